@@ -1,0 +1,159 @@
+// Package config reads Pear's settings from files and the environment.
+package config
+
+import (
+	"cmp"
+	"time"
+)
+
+// Path is the project's configuration file, from the repository's root.
+const Path = ".pear/config.toml"
+
+// Config holds every setting. docs/configuration.md describes each.
+type Config struct {
+	Agent    Agent            `toml:"agent"`
+	Models   map[string]Names `toml:"models"`
+	Roles    map[string]Role  `toml:"roles"`
+	Tests    Tests            `toml:"tests"`
+	Checks   Checks           `toml:"checks"`
+	Limits   Limits           `toml:"limits"`
+	Git      Git              `toml:"git"`
+	Worktree Worktree         `toml:"worktree"`
+	Notify   Notify           `toml:"notify"`
+	Spiral   Spiral           `toml:"spiral"`
+	Eval     Eval             `toml:"eval"`
+}
+
+// Agent says which agent takes the steps, and how it is reached.
+type Agent struct {
+	Name    string   `toml:"name"`
+	Command string   `toml:"command"`
+	BaseURL string   `toml:"base_url"`
+	Timeout Duration `toml:"timeout"`
+	Idle    Duration `toml:"idle"`
+	Sandbox string   `toml:"sandbox"`
+}
+
+// Role overrides the agent and tunes the model for one role, or for "default".
+type Role struct {
+	Agent       string   `toml:"agent"`
+	Command     string   `toml:"command"`
+	BaseURL     string   `toml:"base_url"`
+	Effort      string   `toml:"effort"`
+	MaxTokens   int      `toml:"max_tokens"`
+	Temperature *float64 `toml:"temperature"`
+}
+
+// Tests says how the project's tests run.
+type Tests struct {
+	Timeout Duration `toml:"timeout"`
+	Suites  []Suite  `toml:"suite"`
+}
+
+// Suite is one test runner in one folder.
+type Suite struct {
+	Runner  string            `toml:"runner"`
+	Dir     string            `toml:"dir"`
+	Command string            `toml:"command"`
+	Report  string            `toml:"report"`
+	Env     map[string]string `toml:"env"`
+	Paths   []string          `toml:"paths"`
+}
+
+// Checks holds what the referee runs besides the tests.
+type Checks struct {
+	Commands       []string `toml:"commands"`
+	Mutate         bool     `toml:"mutate"`
+	MutationBudget Duration `toml:"mutation_budget"`
+}
+
+// Limits bounds what a run may spend. Zero is no limit, except for attempts.
+type Limits struct {
+	MaxAttempts   int      `toml:"max_attempts"`
+	MaxIterations int      `toml:"max_iterations"`
+	BudgetUSD     float64  `toml:"budget_usd"`
+	MaxTime       Duration `toml:"max_time"`
+	ContextTokens int      `toml:"context_tokens"`
+}
+
+// Git says what Pear does with accepted work.
+type Git struct {
+	Commit bool `toml:"commit"`
+	Push   bool `toml:"push"`
+}
+
+// Worktree prepares the checkouts that --jobs and --worktree make.
+type Worktree struct {
+	Setup string `toml:"setup"`
+}
+
+// Notify names who is told when a run ends or waits.
+type Notify struct {
+	Command string `toml:"command"`
+	Webhook string `toml:"webhook"`
+}
+
+// Spiral holds the settings of pear spiral.
+type Spiral struct {
+	MaxPasses int      `toml:"max_passes"`
+	Pause     []string `toml:"pause"`
+	Source    string   `toml:"source"`
+	Tests     string   `toml:"tests"`
+	Setup     string   `toml:"setup"`
+	Build     string   `toml:"build"`
+	Test      string   `toml:"test"`
+	Lint      string   `toml:"lint"`
+	Run       string   `toml:"run"`
+}
+
+// Eval holds the settings of pear eval.
+type Eval struct {
+	Default string `toml:"default"`
+	Prompt  string `toml:"prompt"`
+}
+
+// Default returns the settings that hold where nothing else is said.
+func Default() Config {
+	return Config{
+		Agent:  Agent{Timeout: Duration{30 * time.Minute}, Idle: Duration{15 * time.Minute}, Sandbox: "auto"},
+		Tests:  Tests{Timeout: Duration{10 * time.Minute}},
+		Checks: Checks{MutationBudget: Duration{2 * time.Minute}},
+		Limits: Limits{MaxAttempts: 3, MaxIterations: 200, ContextTokens: 100_000},
+		Git:    Git{Commit: true},
+		Spiral: Spiral{MaxPasses: 5},
+	}
+}
+
+// AgentFor returns the agent that plays a role.
+func (c Config) AgentFor(role string) Agent {
+	agent := c.Agent
+	for _, r := range []Role{c.Roles["default"], c.Roles[role]} {
+		if r.Agent != "" && r.Agent != agent.Name {
+			agent.Name, agent.Command, agent.BaseURL = r.Agent, "", ""
+		}
+		agent.Command = cmp.Or(r.Command, agent.Command)
+		agent.BaseURL = cmp.Or(r.BaseURL, agent.BaseURL)
+	}
+	return agent
+}
+
+// Tuning returns a role's effort, output limit and temperature.
+func (c Config) Tuning(role string) Role {
+	own, rest := c.Roles[role], c.Roles["default"]
+	return Role{
+		Effort:      cmp.Or(own.Effort, rest.Effort),
+		MaxTokens:   cmp.Or(own.MaxTokens, rest.MaxTokens),
+		Temperature: cmp.Or(own.Temperature, rest.Temperature),
+	}
+}
+
+// Model returns a role's model after some rejections, each of which moves one
+// up its list. It is empty if the choice is left to the agent.
+func (c Config) Model(role string, rejections int) string {
+	for _, name := range []string{role, "default"} {
+		if models := c.Models[name]; len(models) > 0 {
+			return models[min(rejections, len(models)-1)]
+		}
+	}
+	return ""
+}

@@ -1,0 +1,96 @@
+package config
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"pear/internal/fault"
+	"pear/internal/text"
+)
+
+// Load returns the settings for the project at root.
+func Load(root string) (Config, error) {
+	project, err := readOptional(filepath.Join(root, Path))
+	if err != nil {
+		return Config{}, err
+	}
+	return Parse(project)
+}
+
+// Parse layers the user's file, the given project file and the PEAR_*
+// variables over the defaults, in that order.
+func Parse(project []byte) (Config, error) {
+	c := Default()
+	if dir, err := os.UserConfigDir(); err == nil {
+		path := filepath.Join(dir, "pear", "config.toml")
+		user, err := readOptional(path)
+		if err != nil {
+			return c, err
+		}
+		if err := c.overlay(path, user); err != nil {
+			return c, err
+		}
+	}
+	if err := c.overlay(Path, project); err != nil {
+		return c, err
+	}
+	return c, c.overlayEnvironment(os.Environ())
+}
+
+func readOptional(path string) ([]byte, error) {
+	data, err := text.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return data, err
+}
+
+func (c *Config) overlay(name string, data []byte) error {
+	const hint = "docs/configuration.md lists every setting, and `pear init` writes an example."
+	err := toml.NewDecoder(strings.NewReader(text.Decode(data))).DisallowUnknownFields().Decode(c)
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		line, _ := unknown.Errors[0].Position()
+		return fault.New(fault.Input, "%s:%d: unknown key %s on line %d", name, line, strings.Join(unknown.Errors[0].Key(), "."), line).Hint(hint)
+	}
+	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := bad.Position()
+		return fault.New(fault.Input, "%s:%d: %s\n%s", name, line, strings.TrimPrefix(bad.Error(), "toml: "), bad.String()).Hint(hint)
+	}
+	if err == nil {
+		err = c.Validate()
+	}
+	if err != nil {
+		return fault.New(fault.Input, "%s: %w", name, err).Hint(hint)
+	}
+	return nil
+}
+
+// Validate reports the first value that is out of range.
+func (c *Config) Validate() error {
+	switch l := c.Limits; {
+	case !slices.Contains([]string{"auto", "on", "off"}, c.Agent.Sandbox):
+		return errors.New(`agent.sandbox must be "auto", "on" or "off"`)
+	case l.MaxAttempts < 1:
+		return errors.New("limits.max_attempts must be 1 or more")
+	case l.MaxIterations < 0:
+		return errors.New("limits.max_iterations cannot be negative")
+	case !(l.BudgetUSD >= 0):
+		return errors.New("limits.budget_usd cannot be negative")
+	case l.ContextTokens < 1000:
+		return errors.New("limits.context_tokens must be 1000 or more")
+	case c.Spiral.MaxPasses < 1:
+		return errors.New("spiral.max_passes must be 1 or more")
+	}
+	for _, suite := range c.Tests.Suites {
+		if suite.Dir != "" && !filepath.IsLocal(suite.Dir) {
+			return errors.New("tests.suite.dir must be a folder inside the repository, not " + suite.Dir)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,79 @@
+// Package text reads what people save and makes what programs print safe to show.
+package text
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"unicode"
+
+	"github.com/charmbracelet/x/ansi"
+	xunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"pear/internal/fault"
+)
+
+// MaxFile is the size limit of a plan, brief, configuration or assertion file.
+const MaxFile = 16 << 20
+
+// Decode turns a file's bytes into text, obeying a byte-order mark.
+func Decode(data []byte) string {
+	// The decoders replace what they cannot read, so there is no error to report.
+	decoded, _, _ := transform.Bytes(xunicode.BOMOverride(xunicode.UTF8.NewDecoder()), data)
+	return string(decoded)
+}
+
+// ReadFile returns the bytes of a file that a person supplied, up to MaxFile.
+func ReadFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fault.New(fault.Input, "%w", err).Hint("Check the path.")
+	} else if err != nil {
+		return nil, fault.New(fault.Input, "%w", err).Hint("Check the file's permissions.")
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, MaxFile+1))
+	if err != nil {
+		return nil, fault.New(fault.Input, "%w", err).Hint("Name a readable file.")
+	}
+	if len(data) > MaxFile {
+		return nil, fault.New(fault.Input, "%s is larger than the limit of %d MiB", path, MaxFile>>20).Hint("Split it into smaller files.")
+	}
+	return data, nil
+}
+
+// Clean removes everything that a terminal would obey rather than show.
+func Clean(s string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			return -1
+		}
+		return r
+	}, ansi.Strip(strings.ToValidUTF8(s, "\uFFFD")))
+}
+
+// Line puts s on one clean line of at most width columns.
+func Line(s string, width int) string {
+	return ansi.Truncate(strings.Join(strings.Fields(Clean(s)), " "), width, "…")
+}
+
+// Clip shortens s to about limit bytes by leaving out its middle, and says so.
+func Clip(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	head, tail := strings.ToValidUTF8(s[:limit/2], ""), strings.ToValidUTF8(s[len(s)-limit/2:], "")
+	return fmt.Sprintf("%s\n[… %d bytes left out …]\n%s", head, len(s)-len(head)-len(tail), tail)
+}
+
+// Count writes a number with its noun: "1 test", "3 tests".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
