@@ -1,0 +1,78 @@
+package workspace
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+
+	"pear/internal/fault"
+	"pear/internal/process"
+)
+
+// call is one run of git.
+type call struct {
+	dir   string
+	index string // an index file to use in place of the user's
+	input string
+}
+
+// run never kills git: a finished call leaves no lock file behind, and in a
+// group of its own it is out of reach of Ctrl-C too.
+func (c call) run(ctx context.Context, args ...string) (string, error) {
+	if err := ctx.Err(); err != nil {
+		return "", err
+	}
+	cmd := exec.CommandContext(context.WithoutCancel(ctx), "git", args...)
+	cmd.Dir, cmd.Stdin = c.dir, strings.NewReader(c.input)
+	cmd.Env = append(process.Environ(), process.Mark(), "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0")
+	if c.index != "" {
+		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+c.index)
+	}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	var stdout, stderr bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	err := cmd.Run()
+	if errors.Is(err, exec.ErrNotFound) {
+		return "", fault.New(fault.Environment, "git is not installed").Hint("Pear needs git on PATH.")
+	} else if err != nil {
+		return stdout.String(), &gitError{args, cmp.Or(strings.TrimSpace(stderr.String()), err.Error()), cmd.ProcessState.ExitCode()}
+	}
+	return stdout.String(), nil
+}
+
+// line is run for a call that prints one line.
+func (c call) line(ctx context.Context, args ...string) (string, error) {
+	out, err := c.run(ctx, args...)
+	return strings.TrimSuffix(out, "\n"), err
+}
+
+// list is run for a call that prints NUL-terminated fields.
+func (c call) list(ctx context.Context, args ...string) ([]string, error) {
+	out, err := c.run(ctx, args...)
+	fields := strings.Split(out, "\x00")
+	return fields[:len(fields)-1], err
+}
+
+type gitError struct {
+	args   []string
+	stderr string
+	code   int
+}
+
+func (e *gitError) Error() string {
+	verb := slices.IndexFunc(e.args, func(arg string) bool { return !strings.HasPrefix(arg, "-") && !strings.Contains(arg, "=") })
+	return "git " + e.args[max(verb, 0)] + ": " + e.stderr
+}
+
+// exitCode returns git's exit code, or -1 if err did not come from git.
+func exitCode(err error) int {
+	if e, ok := errors.AsType[*gitError](err); ok {
+		return e.code
+	}
+	return -1
+}

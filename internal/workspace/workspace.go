@@ -1,0 +1,89 @@
+// Package workspace is Pear's use of git: it snapshots a work tree, restores
+// it and commits parts of it, and leaves the user's index and stash alone.
+package workspace
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"pear/internal/fault"
+)
+
+// ErrNoRepository reports a folder that git does not manage.
+var ErrNoRepository = errors.New("not in a git repository")
+
+// Workspace is one work tree of a repository.
+type Workspace struct {
+	Root   string // the top of the work tree
+	Prefix string // the folder that it was opened in, from Root
+
+	gitDir, commonDir string
+
+	mu    sync.Mutex // guards index
+	index string     // Pear's own index, made by the first snapshot
+}
+
+// Open finds the work tree that holds dir.
+func Open(ctx context.Context, dir string) (*Workspace, error) {
+	out, err := call{dir: dir}.run(ctx, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir", "--show-prefix")
+	if exitCode(err) > 0 {
+		return nil, fault.New(fault.Input, "%s is %w (%w)", dir, ErrNoRepository, err).Hint("Run `git init` there: Pear keeps your work safe in git.")
+	} else if err != nil {
+		return nil, err
+	}
+	lines := strings.Split(out, "\n")
+	return &Workspace{Root: lines[0], gitDir: lines[1], commonDir: lines[2], Prefix: strings.TrimSuffix(lines[3], "/")}, nil
+}
+
+// Init makes dir a repository and opens it.
+func Init(ctx context.Context, dir string) (*Workspace, error) {
+	if _, err := (call{dir: dir}).run(ctx, "-c", "init.defaultBranch=main", "init", "--quiet"); err != nil {
+		return nil, err
+	}
+	return Open(ctx, dir)
+}
+
+// Close keeps Pear's index for the next process, whose first snapshot then
+// need not read every file again.
+func (w *Workspace) Close() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.index != "" {
+		_ = os.Rename(w.index, w.local("index")) // Only a cache is at stake.
+		_ = os.Remove(w.index)                   // Renaming onto another link to the same file leaves both.
+		w.index = ""
+	}
+}
+
+// StateDir is the folder for Pear's state, which all work trees share.
+func (w *Workspace) StateDir() string { return filepath.Join(w.commonDir, "pear") }
+
+// Abs turns a slash-separated path from the root into an absolute one.
+func (w *Workspace) Abs(path string) string { return filepath.Join(w.Root, filepath.FromSlash(path)) }
+
+// Rel turns an absolute path into a slash-separated one from the root, and
+// reports whether it lies in the work tree.
+func (w *Workspace) Rel(path string) (string, bool) {
+	rel, err := filepath.Rel(w.Root, path)
+	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
+}
+
+// Git runs git at the root and returns its output without the last newline.
+func (w *Workspace) Git(ctx context.Context, args ...string) (string, error) {
+	return w.git().line(ctx, args...)
+}
+
+func (w *Workspace) git() call { return call{dir: w.Root} }
+
+// local names a file of Pear's that belongs to this work tree alone.
+func (w *Workspace) local(name string) string { return filepath.Join(w.gitDir, "pear", name) }
+
+// temporary names a new file or folder of Pear's, without making it.
+func (w *Workspace) temporary() (string, error) {
+	return filepath.Join(w.local("tmp"), rand.Text()), os.MkdirAll(w.local("tmp"), 0o700)
+}
