@@ -1,0 +1,108 @@
+// Package agent defines what Pear asks of a coding agent. Each folder below it
+// is one back end.
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"pear/internal/process"
+)
+
+// Agent takes one step in a fresh context.
+type Agent interface {
+	// Describe names the agent and the login that pays for it, on one line.
+	Describe() string
+	// Step returns the usage so far even with an error. The error is an *Error,
+	// or ctx's if that was cancelled.
+	Step(ctx context.Context, req Request) (Result, error)
+}
+
+// Request is one step's work order.
+type Request struct {
+	Role   string
+	Task   string // the task's title, if the step belongs to one
+	Dir    string // the tree that the agent works in
+	System string // the stable part of the prompt
+	Prompt string
+	Schema json.RawMessage // set if the answer must be JSON
+
+	// Model is empty for the back end's choice. Strong and Cheap stand for the
+	// back end's model of that class.
+	Model       string
+	Effort      string
+	MaxTokens   int
+	Temperature *float64
+	BudgetUSD   float64 // what the step may still spend; zero is no limit
+
+	ReadOnly bool // the step should change no file
+	Isolated bool // leave out the user's own agent notes, hooks and MCP servers
+	Sandbox  *process.Sandbox
+	Timeout  time.Duration
+	Idle     time.Duration
+
+	// Observe receives the step's activity, one call at a time. It is never nil.
+	Observe func(Activity)
+}
+
+// Model classes that every back end understands.
+const (
+	Strong = "strong"
+	Cheap  = "cheap"
+)
+
+// Activity is something that the agent is doing. One field is set.
+type Activity struct {
+	Text   string // the next piece of its answer
+	Tool   string // a tool call on one line, such as "Edit src/cart.ts"
+	Notice string // a retry, or the like
+}
+
+// Result is what a step said and cost. What it did is in the tree.
+type Result struct {
+	Text  string // the final answer; the JSON document if a schema was given
+	Usage Usage
+}
+
+// Usage counts what was spent. Input excludes cached tokens.
+type Usage struct {
+	Input      int64   `json:"input"`
+	Output     int64   `json:"output"`
+	CacheWrite int64   `json:"cache_write"`
+	CacheRead  int64   `json:"cache_read"`
+	APICalls   int64   `json:"api_calls"`
+	CostUSD    float64 `json:"cost_usd"`
+}
+
+// Plus returns the sum of two usages.
+func (u Usage) Plus(v Usage) Usage {
+	return Usage{
+		u.Input + v.Input, u.Output + v.Output, u.CacheWrite + v.CacheWrite,
+		u.CacheRead + v.CacheRead, u.APICalls + v.APICalls, u.CostUSD + v.CostUSD,
+	}
+}
+
+// Tokens returns the number of tokens of all kinds.
+func (u Usage) Tokens() int64 { return u.Input + u.Output + u.CacheWrite + u.CacheRead }
+
+// Failure is the reason that a step gave no result, which decides what happens next.
+type Failure int
+
+// The kinds of failure.
+const (
+	Failed      Failure = iota // the agent gave up, crashed or timed out: an attempt is spent
+	Unreachable                // a connection or server error: back off and try again
+	RateLimited                // wait until RetryAt, and try again
+	Unusable                   // no program, login, credit, model or permission: stop the run
+)
+
+// Error is a failed step.
+type Error struct {
+	Failure Failure
+	Message string
+	Hint    string    // the next step for a person
+	RetryAt time.Time // when a rate limit ends, if the agent said
+}
+
+func (e *Error) Error() string { return e.Message }

@@ -1,0 +1,53 @@
+package event
+
+import (
+	"context"
+	"sync"
+)
+
+// Controls lets a person steer a run between its steps. The zero value is ready.
+type Controls struct {
+	mu       sync.Mutex
+	resumed  chan struct{} // not nil while paused
+	guidance []string
+}
+
+// TogglePause holds back the next step or lets it go, and reports whether the
+// run is now paused.
+func (c *Controls) TogglePause() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.resumed == nil {
+		c.resumed = make(chan struct{})
+		return true
+	}
+	close(c.resumed)
+	c.resumed = nil
+	return false
+}
+
+// Guide adds a person's words to the next step's prompt.
+func (c *Controls) Guide(words string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.guidance = append(c.guidance, words)
+}
+
+// Next waits out a pause, and takes the guidance given since the last step.
+func (c *Controls) Next(ctx context.Context) ([]string, error) {
+	c.mu.Lock()
+	resumed := c.resumed
+	c.mu.Unlock()
+	if resumed != nil {
+		select {
+		case <-resumed:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	guidance := c.guidance
+	c.guidance = nil
+	return guidance, nil
+}
