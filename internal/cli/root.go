@@ -1,0 +1,91 @@
+// Package cli reads the command line, wires the parts together and turns the
+// outcome into an exit code.
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"pear/internal/fault"
+)
+
+// app holds what every command shares.
+type app struct {
+	stdin, stdout, stderr *os.File
+
+	dir     string // -C; absolute once a command runs
+	json    bool
+	started bool // the command line was understood
+	printed bool // the JSON document has been written
+}
+
+// commands lists every command, in the order of the help text.
+func (a *app) commands() []*cobra.Command {
+	return []*cobra.Command{}
+}
+
+// Main runs the command that os.Args names, and returns the exit code.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	command, err := a.root().ExecuteContextC(ctx)
+	if err != nil && !a.started && fault.HintOf(err) == "" {
+		err = fault.New(fault.Input, "%w", err).Hint("See `%s --help`.", command.CommandPath())
+	}
+	return a.exit(err)
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "pear",
+		Short:         "Take a feature from idea to proven code",
+		Long:          "Pear takes a feature from idea to code through gated, test-first workflows.\nAn agent proposes; Pear runs the tests itself, and decides what is done.",
+		Example:       "  pear demo\n  pear new \"Discount codes for the cart\" --path src/discounts\n  pear build PLAN.md\n  pear check --base main",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(*cobra.Command, []string) (err error) {
+			if a.dir, err = filepath.Abs(a.dir); err == nil {
+				a.dir, err = filepath.EvalSymlinks(a.dir)
+			}
+			a.started = err == nil
+			return err
+		},
+	}
+	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", ".", "run as if started in `DIR`")
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON document on standard output")
+	root.AddCommand(a.commands()...)
+	return root
+}
+
+// path resolves a path from the command line against -C.
+func (a *app) path(name string) string {
+	if filepath.IsAbs(name) {
+		return filepath.Clean(name)
+	}
+	return filepath.Join(a.dir, name)
+}
+
+// human returns where text for people goes: with --json, standard output is
+// reserved for the document.
+func (a *app) human() *os.File {
+	if a.json {
+		return a.stderr
+	}
+	return a.stdout
+}
+
+// printJSON writes the command's one document.
+func (a *app) printJSON(document any) error {
+	a.printed = true
+	encoder := json.NewEncoder(a.stdout)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(document)
+}

@@ -1,0 +1,95 @@
+package cli_test
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/tidwall/gjson"
+
+	"pear/internal/cli"
+	"pear/internal/toolchain"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"pear": func() { os.Exit(cli.Main()) }})
+}
+
+// TestScripts runs the transcripts in each folder of testdata.
+func TestScripts(t *testing.T) {
+	scripts, _ := filepath.Glob("testdata/*/*.txtar")
+	byTopic := map[string][]string{}
+	for _, script := range scripts {
+		topic := filepath.Base(filepath.Dir(script))
+		byTopic[topic] = append(byTopic[topic], script)
+	}
+	for topic, files := range byTopic {
+		t.Run(topic, func(t *testing.T) {
+			testscript.Run(t, testscript.Params{
+				Files:         files,
+				UpdateScripts: os.Getenv("UPDATE") != "",
+				Setup:         setup,
+				Cmds: map[string]func(*testscript.TestScript, bool, []string){
+					"exits": exits, "json": jsonField, "repo": repo, "need": need, "pinned": pinned,
+				},
+			})
+		})
+	}
+}
+
+func setup(env *testscript.Env) error {
+	t := env.T().(testing.TB)
+	env.Values["t"] = t
+	env.Vars = append(env.Vars, toolchain.Environ(t)...)
+	env.Vars = append(env.Vars, "TMPDIR="+t.TempDir(), "TESTDATA="+filepath.Join(toolchain.Root(), "internal", "cli", "testdata"))
+	return nil
+}
+
+// exits CODE PROGRAM ARGS… runs a program and demands its exit code.
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	code := 0
+	err := ts.Exec(args[1], args[2:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		code = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if strconv.Itoa(code) != args[0] {
+		ts.Fatalf("exit code %d, want %s", code, args[0])
+	}
+}
+
+// json PATH VALUE compares a field of the last standard output; PATH is gjson's.
+func jsonField(ts *testscript.TestScript, negate bool, args []string) {
+	document := ts.ReadFile("stdout")
+	if !gjson.Valid(document) {
+		ts.Fatalf("standard output is not one JSON document")
+	}
+	if got := gjson.Get(document, args[0]+"|@ugly").String(); (got == args[1]) == negate {
+		ts.Fatalf("%s is %s", args[0], got)
+	}
+}
+
+// repo makes the current folder a repository, with everything committed.
+func repo(ts *testscript.TestScript, _ bool, _ []string) {
+	for _, command := range []string{"init -q -b main", "add -A", "commit -q --allow-empty -m Base"} {
+		ts.Check(ts.Exec("git", strings.Fields(command)...))
+	}
+}
+
+// need PROGRAM… demands programs on PATH.
+func need(ts *testscript.TestScript, _ bool, args []string) {
+	for _, program := range args {
+		toolchain.Need(ts.Value("t").(testing.TB), program)
+	}
+}
+
+// pinned VARIABLE NAME sets a variable to a path among the pinned npm packages.
+func pinned(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Setenv(args[0], toolchain.Pinned(ts.Value("t").(testing.TB), args[1]))
+}

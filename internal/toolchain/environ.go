@@ -1,0 +1,56 @@
+package toolchain
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// Environ returns a scrubbed environment for a test: a private HOME, a git
+// identity, the toolchains' own caches, and no agent on PATH or key to pay one.
+func Environ(t testing.TB) []string {
+	t.Helper()
+	home, _ := os.UserHomeDir()
+	cache, _ := os.UserCacheDir()
+	environ := []string{
+		"HOME=" + t.TempDir(), "PATH=" + withoutAgents(t), "LANG=C.UTF-8", "GIT_CONFIG_NOSYSTEM=1",
+		"GIT_AUTHOR_NAME=Test", "GIT_AUTHOR_EMAIL=test@example.com",
+		"GIT_COMMITTER_NAME=Test", "GIT_COMMITTER_EMAIL=test@example.com",
+	}
+	for name, fallback := range map[string]string{
+		"GOCACHE":        filepath.Join(cache, "go-build"),
+		"GOPATH":         filepath.Join(home, "go"),
+		"CARGO_HOME":     filepath.Join(home, ".cargo"),
+		"RUSTUP_HOME":    filepath.Join(home, ".rustup"),
+		"PYENV_ROOT":     filepath.Join(home, ".pyenv"),
+		"PYTHONUSERBASE": filepath.Join(home, ".local"),
+	} {
+		if value, ok := os.LookupEnv(name); ok {
+			fallback = value
+		}
+		environ = append(environ, name+"="+fallback)
+	}
+	return environ
+}
+
+// withoutAgents returns PATH, with each folder that holds an agent replaced by
+// links to its other programs.
+func withoutAgents(t testing.TB) string {
+	isAgent := func(entry os.DirEntry) bool { return entry.Name() == "claude" || entry.Name() == "codex" }
+	dirs := filepath.SplitList(os.Getenv("PATH"))
+	for i, dir := range dirs {
+		entries, _ := os.ReadDir(dir)
+		if !slices.ContainsFunc(entries, isAgent) {
+			continue
+		}
+		dirs[i] = t.TempDir()
+		for _, entry := range slices.DeleteFunc(entries, isAgent) {
+			if err := os.Symlink(filepath.Join(dir, entry.Name()), filepath.Join(dirs[i], entry.Name())); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	return strings.Join(dirs, string(filepath.ListSeparator))
+}
