@@ -1,0 +1,36 @@
+package term
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"pear/internal/event"
+)
+
+// isQuestion reports whether a gate wants words rather than a decision.
+func isQuestion(gate event.Gate) bool { return len(gate.Choices) > 0 && gate.Choices[0].Asks != "" }
+
+func longestName(gate event.Gate) int {
+	longest := 0
+	for _, name := range gate.Names() {
+		longest = max(longest, ansi.StringWidth(name))
+	}
+	return longest
+}
+
+// editor is the person's editor on a file. As in git, the setting is a piece
+// of shell and so may have arguments. No context ends it: it may hold unsaved work.
+func editor(file string) *exec.Cmd {
+	return exec.Command("sh", "-c", cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi")+` "$@"`, "sh", file)
+}
+
+func editorError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("the editor failed (%w); check $VISUAL and $EDITOR, or choose again", err)
+}

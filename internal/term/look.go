@@ -1,0 +1,141 @@
+package term
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"pear/internal/agent"
+	"pear/internal/text"
+)
+
+// style is a list of SGR parameters. Only the terminal's own palette is used,
+// which suits light and dark themes without asking which is in use.
+type style string
+
+const (
+	normal    style = ""
+	bold      style = "1"
+	faint     style = "2"
+	italic    style = "3"
+	underline style = "4"
+	inverse   style = "7"
+	struck    style = "9"
+	red       style = "31"
+	green     style = "32"
+	yellow    style = "33"
+	blue      style = "34"
+	magenta   style = "35"
+	cyan      style = "36"
+)
+
+func (s style) and(t style) style { return style(strings.Trim(string(s+";"+t), ";")) }
+
+// look is how lines are drawn.
+type look struct {
+	width int // 0 leaves lines unwrapped and Markdown as it is
+	color bool
+}
+
+func (l look) rich() bool { return l.width > 0 }
+
+// inset returns the look of a block that has lost some columns to a margin.
+func (l look) inset(columns int) look {
+	if l.rich() {
+		l.width = max(l.width-columns, 2)
+	}
+	return l
+}
+
+// paint styles clean text that holds no line break.
+func (l look) paint(s style, words string) string {
+	if !l.color || s == normal || words == "" {
+		return words
+	}
+	return "\x1b[" + string(s) + "m" + words + "\x1b[m"
+}
+
+// wrap cleans, wraps and paints text from outside.
+func (l look) wrap(s style, words string) []string {
+	words = strings.TrimRight(text.Clean(words), "\n")
+	if l.rich() {
+		words = ansi.Wrap(untab(words), l.width, "")
+	}
+	lines := strings.Split(words, "\n")
+	for i, line := range lines {
+		lines[i] = l.paint(s, line)
+	}
+	return lines
+}
+
+// note wraps text behind a mark, which may be painted.
+func (l look) note(mark string, s style, words string) []string {
+	columns := ansi.StringWidth(mark)
+	return hang(mark, strings.Repeat(" ", columns), l.inset(columns).wrap(s, words))
+}
+
+// hang puts first before the first of the lines, and rest before the others.
+func hang(first, rest string, lines []string) []string {
+	for i, line := range lines {
+		if line == "" {
+			first = strings.TrimRight(first, " ")
+		}
+		lines[i], first = first+line, rest
+	}
+	return lines
+}
+
+func indent(margin string, lines []string) []string { return hang(margin, margin, lines) }
+
+func oneLine(s string) string { return text.Line(s, math.MaxInt) }
+
+func untab(s string) string { return strings.ReplaceAll(s, "\t", "    ") }
+
+func pad(s string, width int) string {
+	return s + strings.Repeat(" ", max(width-ansi.StringWidth(s), 0))
+}
+
+// dotted joins those parts that are not empty.
+func dotted(parts ...string) string {
+	var kept []string
+	for _, part := range parts {
+		if part != "" {
+			kept = append(kept, part)
+		}
+	}
+	return strings.Join(kept, " · ")
+}
+
+// clock writes a duration in whole seconds, as "45s", "3m05s" or "2h10m".
+func clock(d time.Duration) string {
+	switch s := int(max(d, 0).Round(time.Second).Seconds()); {
+	case s < 60:
+		return fmt.Sprintf("%ds", s)
+	case s < 3600:
+		return fmt.Sprintf("%dm%02ds", s/60, s%60)
+	default:
+		return fmt.Sprintf("%dh%02dm", s/3600, s/60%60)
+	}
+}
+
+// spent writes tokens and cost, as far as they are known.
+func spent(u agent.Usage) string {
+	var tokens, cost string
+	switch n := u.Tokens(); {
+	case n >= 999_950:
+		tokens = fmt.Sprintf("%.1fM tokens", float64(n)/1e6)
+	case n >= 1000:
+		tokens = fmt.Sprintf("%.1fk tokens", float64(n)/1e3)
+	case n > 0:
+		tokens = text.Count(int(n), "token")
+	}
+	if u.CostUSD >= 0.005 {
+		cost = fmt.Sprintf("$%.2f", u.CostUSD)
+	} else if u.CostUSD > 0 {
+		cost = "<$0.01"
+	}
+	return dotted(tokens, cost)
+}
