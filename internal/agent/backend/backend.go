@@ -1,0 +1,60 @@
+// Package backend chooses the agent that the configuration asks for.
+package backend
+
+import (
+	"strings"
+
+	"pear/internal/agent"
+	"pear/internal/agent/command"
+	"pear/internal/config"
+	"pear/internal/fault"
+)
+
+type backend struct {
+	name string
+	open func(c config.Agent, root string) (agent.Agent, error)
+}
+
+// backends lists every back end, in order of preference.
+func backends() []backend {
+	return []backend{
+		{"command", command.New},
+	}
+}
+
+// Names returns the names that New knows.
+func Names() (names []string) {
+	for _, b := range backends() {
+		names = append(names, b.name)
+	}
+	return names
+}
+
+// New returns the configured agent, having checked for free that its program or
+// key is there. Relative programs are taken from root. With no name, a command
+// means the command agent, and otherwise the first that is usable is chosen.
+func New(c config.Agent, root string) (agent.Agent, error) {
+	name := strings.ToLower(strings.TrimSpace(c.Name))
+	if name == "" && c.Command != "" {
+		name = "command"
+	}
+	if name == "" {
+		return detect(c, root)
+	}
+	for _, b := range backends() {
+		if b.name == name {
+			return b.open(c, root)
+		}
+	}
+	return nil, fault.New(fault.Input, "unknown agent %q", c.Name).Hint("Choose one of %s.", strings.Join(Names(), ", "))
+}
+
+func detect(c config.Agent, root string) (agent.Agent, error) {
+	for _, b := range backends() {
+		if found, err := b.open(c, root); err == nil {
+			return found, nil
+		}
+	}
+	return nil, fault.New(fault.Environment, "no agent found: neither claude nor codex is on PATH, and neither ANTHROPIC_API_KEY nor OPENAI_API_KEY is set").
+		Hint("Install Claude Code or Codex, export a key, or name an agent under [agent] in %s. `pear demo` needs none.", config.Path)
+}
