@@ -54,7 +54,8 @@ type Ruling struct {
 	Passed   int      `json:"passed"`
 	Failed   int      `json:"failed"`
 	Skipped  int      `json:"skipped"`
-	Turned   []string `json:"turned,omitempty"` // the tests that turned green, or red
+	Turned   []string `json:"turned,omitempty"`   // the tests that turned green, or red
+	Unlocked []string `json:"unlocked,omitempty"` // files whose existing tests were changed, by permission
 }
 
 // Item is a line of a progress list.

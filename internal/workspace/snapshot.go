@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"fmt"
 	"os"
 
 	"pear/internal/fault"
@@ -70,8 +71,21 @@ func (w *Workspace) indexOf(ctx context.Context, tree Tree, warm string) (call, 
 	return git, nil
 }
 
-// Keep pins a tree under refs/pear/name, so that git's clean-up spares it.
-func (w *Workspace) Keep(ctx context.Context, name string, tree Tree) error {
-	_, err := w.Git(ctx, "update-ref", "refs/pear/"+name, string(tree))
+// Keep pins trees or commits under refs/pear/, by name, so that git's clean-up spares them.
+func (w *Workspace) Keep(ctx context.Context, trees map[string]Tree) error {
+	git := w.git()
+	for name, tree := range trees {
+		git.input += fmt.Sprintf("update refs/pear/%s %s\n", name, tree)
+	}
+	_, err := git.run(ctx, "update-ref", "--stdin")
+	return err
+}
+
+// Forget drops all that is kept under refs/pear/name/.
+func (w *Workspace) Forget(ctx context.Context, name string) (err error) {
+	git := w.git()
+	if git.input, err = git.run(ctx, "for-each-ref", "--format=delete %(refname)", "refs/pear/"+name+"/"); err == nil {
+		_, err = git.run(ctx, "update-ref", "--stdin")
+	}
 	return err
 }
