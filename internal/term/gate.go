@@ -14,6 +14,21 @@ import (
 // isQuestion reports whether a gate wants words rather than a decision.
 func isQuestion(gate event.Gate) bool { return len(gate.Choices) > 0 && gate.Choices[0].Asks != "" }
 
+func (l look) question(gate event.Gate) []string {
+	return l.note(l.paint(bold.and(yellow), "? "), bold, gate.Question)
+}
+
+// answer draws the record of how a gate was answered.
+func (l look) answer(gate event.Gate, a event.Answer) []string {
+	words := a.Choice
+	if a.Text != "" && a.Choice == gate.Choices[0].Name {
+		words = a.Text
+	} else if a.Text != "" {
+		words += ": " + a.Text
+	}
+	return l.note(l.paint(cyan, "❯ "), cyan, words)
+}
+
 func longestName(gate event.Gate) int {
 	longest := 0
 	for _, name := range gate.Names() {

@@ -3,6 +3,7 @@ package term
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,7 +23,6 @@ const (
 	faint     style = "2"
 	italic    style = "3"
 	underline style = "4"
-	inverse   style = "7"
 	struck    style = "9"
 	red       style = "31"
 	green     style = "32"
@@ -32,7 +32,12 @@ const (
 	cyan      style = "36"
 )
 
-func (s style) and(t style) style { return style(strings.Trim(string(s+";"+t), ";")) }
+func (s style) and(t style) style {
+	if slices.Contains(strings.Split(string(s), ";"), string(t)) {
+		return s
+	}
+	return style(strings.Trim(string(s+";"+t), ";"))
+}
 
 // look is how lines are drawn.
 type look struct {
@@ -50,23 +55,69 @@ func (l look) inset(columns int) look {
 	return l
 }
 
-// paint styles clean text that holds no line break.
+// paint styles clean text.
 func (l look) paint(s style, words string) string {
 	if !l.color || s == normal || words == "" {
 		return words
 	}
-	return "\x1b[" + string(s) + "m" + words + "\x1b[m"
+	return "\x1b[" + string(s) + "m" + words + ansi.ResetStyle
 }
 
-// wrap cleans, wraps and paints text from outside.
+// wrap cleans, paints and wraps text from outside.
 func (l look) wrap(s style, words string) []string {
-	words = strings.TrimRight(text.Clean(words), "\n")
-	if l.rich() {
-		words = ansi.Wrap(untab(words), l.width, "")
+	var lines []string
+	for _, line := range l.split(words) {
+		lines = append(lines, l.fold(l.paint(s, line))...)
 	}
-	lines := strings.Split(words, "\n")
+	return lines
+}
+
+// The most of one text that is laid out. The plain view prints all of it.
+const (
+	mostLines = 5000
+	mostBytes = 1 << 20
+)
+
+// split returns the clean lines of a text. Each is cleaned by itself, so that a
+// control sequence that never ends cannot hide the lines after it.
+func (l look) split(words string) []string {
+	words = strings.TrimRight(words, "\r\n")
+	if l.rich() {
+		words = text.Clip(words, mostBytes)
+	}
+	var lines []string
+	for line := range strings.SplitSeq(words, "\n") {
+		if line = text.Clean(line); l.rich() {
+			line = untab(line)
+		}
+		if l.rich() && len(lines) == mostLines {
+			return append(lines, "[… "+text.Count(strings.Count(words, "\n")+1-mostLines, "more line")+" …]")
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+// fold breaks a painted line between words.
+func (l look) fold(line string) []string {
+	if !l.rich() {
+		return []string{line}
+	}
+	return l.chop(ansi.Wrap(line, l.width, ""))
+}
+
+// chop breaks painted text at the last column. A style that spans a break is
+// closed and opened again, which keeps it out of the margins.
+func (l look) chop(painted string) []string {
+	lines := strings.Split(ansi.Hardwrap(painted, l.width, true), "\n")
+	open := ""
 	for i, line := range lines {
-		lines[i] = l.paint(s, line)
+		line, open = open+line, ""
+		if at := strings.LastIndexByte(line, ansi.ESC); at >= 0 && !strings.HasPrefix(line[at:], ansi.ResetStyle) {
+			open = line[at : at+strings.IndexByte(line[at:], 'm')+1]
+			line += ansi.ResetStyle
+		}
+		lines[i] = line
 	}
 	return lines
 }

@@ -113,7 +113,7 @@ func (p *plain) prompt(ctx context.Context) (string, error) {
 
 // menu draws a gate for a line prompt.
 func (l look) menu(gate event.Gate) []string {
-	lines := append([]string{""}, l.note(l.paint(bold.and(yellow), "? "), bold, gate.Question)...)
+	lines := append([]string{""}, l.question(gate)...)
 	if isQuestion(gate) {
 		lines = append(lines, l.suggestions(gate.Choices[0])...)
 		hint := "Type your answer"

@@ -6,6 +6,7 @@ import (
 	"context"
 	"os"
 
+	"golang.org/x/sys/unix"
 	xterm "golang.org/x/term"
 
 	"pear/internal/event"
@@ -36,7 +37,11 @@ type view interface {
 // Open starts a view. The caller must Close it.
 func Open(o Options) *Terminal {
 	t := &Terminal{canAsk: isTerminal(o.In), asking: make(chan struct{}, 1)}
-	t.view = newPlain(o)
+	if o.Plain || os.Getenv("TERM") == "dumb" || !isTerminal(o.Out) || inBackground(o.Out) {
+		t.view = newPlain(o)
+	} else {
+		t.view = newLive(o)
+	}
 	return t
 }
 
@@ -65,6 +70,13 @@ func (t *Terminal) Ask(ctx context.Context, gate event.Gate) (event.Answer, erro
 func (t *Terminal) Close() { t.view.Close() }
 
 func isTerminal(f *os.File) bool { return f != nil && xterm.IsTerminal(int(f.Fd())) }
+
+// inBackground reports whether Pear is a background job of the terminal, which
+// would stop it for changing the terminal's modes.
+func inBackground(f *os.File) bool {
+	group, err := unix.IoctlGetInt(int(f.Fd()), unix.TIOCGPGRP)
+	return err == nil && group != 0 && group != unix.Getpgrp()
+}
 
 // colorful reports whether out may be sent colours.
 func colorful(out *os.File) bool {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"pear/internal/event"
 	"pear/internal/text"
 )
@@ -26,16 +28,18 @@ func newTranscript(l look) *transcript {
 
 // add returns the lines that an event adds.
 func (t *transcript) add(e event.Event) []string {
-	if e.Kind == event.Progress {
+	switch {
+	case t.rich() && (e.Kind == event.Progress || e.Kind == event.Busy):
+		return nil // the live region shows these
+	case e.Kind == event.Progress:
 		changed := changes(t.items, e.Items)
 		t.items = slices.Clone(e.Items)
 		return t.place("", t.changedItems(changed))
-	}
-	if e.Kind == event.Text {
+	case e.Kind == event.Text:
 		if t.streams[e.Lane] == nil {
-			t.streams[e.Lane] = &stream{}
+			t.streams[e.Lane] = &stream{blocks: t.rich()}
 		}
-		return t.place(e.Lane, indent("  ", t.streams[e.Lane].add(e.Text)))
+		return t.prose(e.Lane, t.streams[e.Lane].add(e.Text))
 	}
 	lines := t.endStream(e.Lane)
 	if e.Kind == event.Wait {
@@ -44,7 +48,28 @@ func (t *transcript) add(e event.Event) []string {
 		}
 		t.waits[e.Lane] = e.Until
 	}
-	return append(lines, t.place(e.Lane, t.draw(e))...)
+	return append(lines, t.place(e.Lane, t.beside(e.Lane).draw(e))...)
+}
+
+// prose draws finished parts of an agent's text.
+func (t *transcript) prose(lane string, parts []string) []string {
+	var lines []string
+	for _, part := range parts {
+		block := t.beside(lane).inset(2).markdown(part)
+		if t.rich() && strings.HasSuffix(part, "\n\n") {
+			block = append(block, "")
+		}
+		lines = append(lines, t.place(lane, indent("  ", block))...)
+	}
+	return lines
+}
+
+// pending returns the end of a lane's text that has not been drawn yet.
+func (t *transcript) pending(lane string) string {
+	if s := t.streams[lane]; s != nil {
+		return s.tail()
+	}
+	return ""
 }
 
 // flush returns the text that is still held back.
@@ -62,7 +87,7 @@ func (t *transcript) endStream(lane string) []string {
 		return nil
 	}
 	delete(t.streams, lane)
-	return t.place(lane, indent("  ", s.end()))
+	return t.prose(lane, s.end())
 }
 
 // place puts a lane's name before its lines, and keeps the blank lines around
@@ -88,8 +113,11 @@ func (l look) tag(lane string) string {
 	if lane == "" {
 		return ""
 	}
-	return l.paint(magenta, "["+oneLine(lane)+"]") + " "
+	return l.paint(magenta, "["+l.inset(l.width*3/4).cut(oneLine(lane))+"]") + " "
 }
+
+// beside returns the look of what stands beside a lane's tag.
+func (l look) beside(lane string) look { return l.inset(ansi.StringWidth(l.tag(lane))) }
 
 // draw returns the lines of an event that stands by itself.
 func (l look) draw(e event.Event) []string {
@@ -106,15 +134,18 @@ func (l look) draw(e event.Event) []string {
 	case event.Step:
 		return append([]string{""}, l.note(l.paint(cyan, "● "), bold, oneLine(dotted(e.Role, e.Title, e.Text)))...)
 	case event.Tool:
-		return []string{"  " + l.paint(cyan, "→ ") + l.paint(faint, text.Line(e.Text, 200))}
+		return []string{"  " + l.paint(cyan, "→ ") + l.paint(faint, l.inset(4).cut(text.Line(e.Text, 200)))}
 	case event.StepEnd:
 		return l.note("  ", faint, stepSummary(e))
 	case event.Verdict:
 		return l.verdict(e.Title, e.Ruling)
 	case event.Markdown:
-		return apart(l.wrap(normal, e.Text))
+		return apart(l.document(e.Text))
 	case event.Diff:
-		return apart(l.diff(e.Title, e.Text))
+		if e.Title == "" {
+			return apart(l.diff(e.Text))
+		}
+		return apart(append(l.wrap(bold, e.Title), l.diff(e.Text)...))
 	case event.Wait:
 		return l.note(l.paint(yellow, "waiting: "), normal, countdown(e))
 	default:
@@ -126,14 +157,11 @@ func (l look) draw(e event.Event) []string {
 func apart(lines []string) []string { return slices.Concat([]string{""}, lines, []string{""}) }
 
 func (l look) heading(title string) []string {
-	return l.wrap(bold.and(green), "== "+oneLine(title)+" ==")
-}
-
-func (l look) diff(title, diff string) []string {
-	if title == "" {
-		return l.wrap(normal, diff)
+	if !l.rich() {
+		return l.wrap(bold.and(green), "== "+oneLine(title)+" ==")
 	}
-	return append(l.wrap(bold, title), l.wrap(normal, diff)...)
+	title = "━━ " + oneLine(title) + " "
+	return l.wrap(bold.and(green), title+strings.Repeat("━", max(min(l.width, 72)-ansi.StringWidth(title), 0)))
 }
 
 func stepSummary(e event.Event) string {
@@ -149,46 +177,4 @@ func countdown(e event.Event) string {
 		e.Time = time.Now()
 	}
 	return fmt.Sprintf("%s (%s, until %s)", e.Text, clock(e.Until.Sub(e.Time)), e.Until.Format(time.TimeOnly))
-}
-
-// mostTurned is how many of the tests that turned a verdict names.
-const mostTurned = 12
-
-func (l look) verdict(title string, r *event.Ruling) []string {
-	if r == nil {
-		return nil
-	}
-	mark, color, turn := "?", yellow, "green"
-	switch r.Verdict {
-	case "verified":
-		mark, color = "✓", green
-	case "rejected":
-		mark, color = "✗", red
-	case "red":
-		mark, color, turn = "◆", magenta, "red"
-	}
-	badge := l.paint(bold.and(color), mark+" "+oneLine(r.Verdict))
-	if title != "" {
-		badge += ": "
-	}
-	lines := l.note(badge, bold, oneLine(title))
-	body := l.inset(2)
-	var details []string
-	for _, finding := range r.Findings {
-		summary, more, _ := strings.Cut(strings.TrimSpace(finding), "\n")
-		details = append(details, body.note(l.paint(color, "• "), bold, summary)...)
-		if more != "" {
-			details = append(details, body.note("  ", normal, text.Clip(more, 2000))...)
-		}
-	}
-	for _, name := range r.Turned[:min(len(r.Turned), mostTurned)] {
-		details = append(details, body.note(l.paint(color, "now "+turn+": "), normal, oneLine(name))...)
-	}
-	if more := len(r.Turned) - mostTurned; more > 0 {
-		details = append(details, l.paint(faint, fmt.Sprintf("… and %d more", more)))
-	}
-	if r.Passed+r.Failed+r.Skipped > 0 {
-		details = append(details, body.wrap(faint, fmt.Sprintf("%d passed, %d failed, %d skipped", r.Passed, r.Failed, r.Skipped))...)
-	}
-	return apart(append(lines, indent("  ", details)...))
 }

@@ -1,0 +1,55 @@
+package term
+
+import (
+	"fmt"
+	"strings"
+
+	"pear/internal/event"
+	"pear/internal/text"
+)
+
+// mostTurned is how many of the tests that turned a verdict names.
+const mostTurned = 12
+
+func (l look) verdict(title string, r *event.Ruling) []string {
+	if r == nil {
+		return nil
+	}
+	mark, color, turn := "?", yellow, "green"
+	switch r.Verdict {
+	case "verified":
+		mark, color = "✓", green
+	case "rejected":
+		mark, color = "✗", red
+	case "red":
+		mark, color, turn = "◆", magenta, "red"
+	}
+	badge := l.paint(bold.and(color), mark+" "+oneLine(r.Verdict))
+	if title != "" {
+		badge += ": "
+	}
+	lines := l.note(badge, bold, oneLine(title))
+	body := l.inset(2)
+	var details []string
+	for _, finding := range r.Findings {
+		summary, more, _ := strings.Cut(strings.TrimSpace(finding), "\n")
+		details = append(details, body.note(l.paint(color, "• "), bold, summary)...)
+		if more != "" {
+			details = append(details, body.note("  ", normal, text.Clip(more, 2000))...)
+		}
+	}
+	for _, name := range r.Turned[:min(len(r.Turned), mostTurned)] {
+		details = append(details, body.note(l.paint(color, "now "+turn+": "), normal, oneLine(name))...)
+	}
+	if more := len(r.Turned) - mostTurned; more > 0 {
+		details = append(details, l.paint(faint, fmt.Sprintf("… and %d more", more)))
+	}
+	if r.Passed+r.Failed+r.Skipped > 0 {
+		details = append(details, body.wrap(faint, fmt.Sprintf("%d passed, %d failed, %d skipped", r.Passed, r.Failed, r.Skipped))...)
+	}
+	margin := "  "
+	if l.rich() {
+		margin = l.paint(color, "┃") + " "
+	}
+	return apart(append(lines, indent(margin, details)...))
+}
