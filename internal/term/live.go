@@ -77,6 +77,7 @@ func (v *live) pump(program *tea.Program) {
 			for some := range slices.Chunk(lines, batch) {
 				program.Println(cmp.Or(strings.Join(some, "\n"), " ")) // it would drop an empty line
 			}
+			program.Send(lines)
 		}
 	}
 	program.Send(closing{})

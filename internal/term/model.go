@@ -48,6 +48,7 @@ type model struct {
 
 	start, now time.Time
 	ticking    bool
+	spaced     bool // the line above the region is blank
 	lanes      lanes
 	items      []event.Item
 	total      agent.Usage
@@ -79,6 +80,8 @@ func (m *model) update(msg tea.Msg) tea.Cmd {
 		return m.typed(msg)
 	case shown:
 		m.record(msg)
+	case printed:
+		m.spaced = msg[len(msg)-1] == ""
 	case *request:
 		m.request, m.dialog = msg, nil
 		delete(m.lanes, "")
@@ -162,15 +165,17 @@ func keyOf(msg tea.Msg) string {
 }
 
 func (m *model) halt() tea.Cmd {
-	m.guidance = nil
-	if m.stop != nil {
-		m.stopping = true
-		m.stop()
+	m.guidance, m.stopping = nil, m.stop != nil
+	stop, open := m.stop, m.request
+	return func() tea.Msg { // outside the event loop, since stop may draw or close
+		if stop != nil {
+			stop()
+		}
+		if open != nil {
+			open.cancel()
+		}
+		return nil
 	}
-	if m.request != nil {
-		m.request.cancel()
-	}
-	return nil
 }
 
 func (m *model) guide(msg tea.Msg) tea.Cmd {
@@ -181,6 +186,7 @@ func (m *model) guide(msg tea.Msg) tea.Cmd {
 		words := m.guidance.value()
 		if m.guidance = nil; words != "" {
 			m.controls.Guide(words)
+			m.spaced = false
 			return tea.Println(m.paint(cyan, "❯ ") + text.Line("Guidance for the next step: "+words, m.inset(2).width))
 		}
 	default:

@@ -34,7 +34,10 @@ func (m *model) View() tea.View {
 	if len(list) > 0 && m.dialog != nil {
 		list = append(list, "")
 	}
-	lines := slices.Concat(tail, []string{""}, list, work, foot)
+	if len(tail) > 0 || !m.spaced {
+		tail = append(tail, "")
+	}
+	lines := slices.Concat(tail, list, work, foot)
 	lines = lines[max(len(lines)-room, 0):]
 	for i, line := range lines {
 		lines[i] = m.cut(line)

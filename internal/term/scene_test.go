@@ -54,7 +54,7 @@ func pieces(lane, words string, size int) []event.Event {
 
 // scene is a short run with every kind of event.
 func scene() []event.Event {
-	noon := time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC)
+	noon := time.Date(2030, 1, 1, 12, 0, 0, 0, time.Local)
 	usage := agent.Usage{Input: 12000, Output: 345, CostUSD: 0.04}
 	wait := event.Event{Kind: event.Wait, Text: "usage limit reached", Time: noon, Until: noon.Add(185 * time.Second)}
 	events := []event.Event{

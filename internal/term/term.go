@@ -62,6 +62,9 @@ func (t *Terminal) Ask(ctx context.Context, gate event.Gate) (event.Answer, erro
 	if ctx.Err() != nil {
 		return event.Answer{}, ctx.Err()
 	}
+	if !t.canAsk {
+		return event.Answer{}, context.Canceled
+	}
 	return t.view.Ask(ctx, gate)
 }
 

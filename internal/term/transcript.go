@@ -176,5 +176,5 @@ func countdown(e event.Event) string {
 	if e.Time.IsZero() {
 		e.Time = time.Now()
 	}
-	return fmt.Sprintf("%s (%s, until %s)", e.Text, clock(e.Until.Sub(e.Time)), e.Until.Format(time.TimeOnly))
+	return fmt.Sprintf("%s (%s, until %s)", e.Text, clock(e.Until.Sub(e.Time)), e.Until.Local().Format(time.TimeOnly))
 }
