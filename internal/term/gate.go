@@ -9,6 +9,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"pear/internal/event"
+	"pear/internal/text"
 )
 
 // isQuestion reports whether a gate wants words rather than a decision.
@@ -26,7 +27,7 @@ func (l look) answer(gate event.Gate, a event.Answer) []string {
 	} else if a.Text != "" {
 		words += ": " + a.Text
 	}
-	return l.note(l.paint(cyan, "❯ "), cyan, words)
+	return l.note(l.paint(cyan, "❯ "), cyan, text.Clip(words, longestPaste))
 }
 
 func longestName(gate event.Gate) int {

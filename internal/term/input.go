@@ -1,6 +1,7 @@
 package term
 
 import (
+	"fmt"
 	"strings"
 
 	"charm.land/bubbles/v2/textarea"
@@ -10,11 +11,18 @@ import (
 	"pear/internal/text"
 )
 
-// inputRows is how far an input grows before it scrolls.
-const inputRows = 8
+const (
+	inputRows = 8 // how far an input grows before it scrolls
+	// longestPaste is the most that is pasted into the field itself, which is
+	// laid out afresh on every key. A label stands in for anything longer.
+	longestPaste = 2000
+)
 
 // input is a field for text of several lines. Enter is left to its owner.
-type input struct{ area textarea.Model }
+type input struct {
+	area   textarea.Model
+	pastes []string // pairs of a label and the text that it stands for
+}
 
 func newInput() *input {
 	area := textarea.New()
@@ -24,15 +32,22 @@ func newInput() *input {
 	area.SetStyles(textarea.Styles{Cursor: textarea.CursorStyle{Blink: true}})
 	area.SetVirtualCursor(false)
 	area.Focus()
-	return &input{area}
+	return &input{area: area}
 }
 
-func (in *input) value() string { return strings.TrimSpace(text.Clean(in.area.Value())) }
+func (in *input) value() string {
+	return strings.TrimSpace(strings.NewReplacer(in.pastes...).Replace(text.Clean(in.area.Value())))
+}
 
 func (in *input) update(msg tea.Msg) {
 	if paste, ok := msg.(tea.PasteMsg); ok {
 		// Terminals paste a line break as a carriage return.
-		msg = tea.PasteMsg{Content: text.Clean(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(paste.Content))}
+		words := text.Clean(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(paste.Content))
+		if len(words) > longestPaste {
+			label := fmt.Sprintf("[paste %d: %s]", len(in.pastes)/2+1, text.Count(len(strings.Fields(words)), "word"))
+			in.pastes, words = append(in.pastes, label, words), label
+		}
+		msg = tea.PasteMsg{Content: words}
 	}
 	in.area, _ = in.area.Update(msg) // its commands serve a drawn cursor and the clipboard
 }

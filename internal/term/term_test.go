@@ -112,6 +112,7 @@ func TestGates(t *testing.T) {
 		{"stray words", live, approval(""), "no\rmake it short\rq\r", "quit", ""},
 		{"empty text", live, approval(""), "m\r\r日本\r", "modify", "日本"},
 		{"paste", live, question(), "\x1b[200~" + strings.Repeat("a\r\n", 200) + "b\rc\x1b[201~\r", "answer", strings.Repeat("a\n", 200) + "b\nc"},
+		{"a long paste", live, question(), "see \x1b[200~" + strings.Repeat("\ta\r", 11000) + "\x1b[201~ok\r", "answer", "see " + strings.Repeat("\ta\n", 11000) + "ok"},
 		{"suggestion", live, question(), down + down + " page\r", "answer", "A checkout page"},
 		{"escape", live, question(), "half" + esc + "s\r", "skip", ""},
 		{"ctrl-c", live, question(), "half\x03", "", ""},
