@@ -1,0 +1,102 @@
+package locked
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"pear/internal/syntax"
+	"pear/internal/syntax/shape"
+)
+
+// code is the test code in a changed file: all of a test file, or the part of
+// another file that is there for tests.
+type code struct {
+	*file
+	old, new *shape.Node
+	inline   bool
+}
+
+// compareTests judges test code and test data, wherever they live.
+func (c *comparison) compareTests() {
+	support := c.support()
+	var codes []*code
+	var data []*file
+	for _, f := range c.files {
+		whole := IsTest(f.Path) || support[f.Path] == wholeFile
+		switch {
+		case whole && f.Old.Exists() && f.New.Exists() && !(f.Old.Regular() && f.New.Regular()):
+			f.violate(0, "", "the file points to something else now")
+		case whole && family(f.Path) != "" && !dataFolder.MatchString(f.Path):
+			codes = append(codes, &code{file: f, old: c.base.shape(f.Path), new: c.head.shape(f.Path)})
+		case whole:
+			data = append(data, f)
+		case support[f.Path] == partOfFile || family(f.Path) == syntax.Rust:
+			codes = append(codes, c.inlineCode(f))
+		}
+	}
+	c.followMoves(codes)
+	grown := false
+	for _, code := range codes {
+		c.compareCode(code)
+		grown = grown || code.undo != nil
+	}
+	for _, f := range data {
+		c.compareData(f, grown)
+	}
+	c.compareExamples()
+	c.findStandIns()
+}
+
+// shape returns the shape of a file without its benchmarks, which decide nothing.
+func (t *tree) shape(path string) *shape.Node {
+	root := shape.Of(path, t.text(path))
+	root.Children = slices.DeleteFunc(root.Children, func(item *shape.Node) bool {
+		return item.Form == "FuncDecl" && strings.HasPrefix(title(item), "Benchmark")
+	})
+	return root
+}
+
+func (c *comparison) compareCode(code *code) {
+	if code.old.Digest() == code.new.Digest() && code.Old.Exists() == code.New.Exists() && !c.tookPartInMove(code.Path) {
+		return
+	}
+	if code.undo = &code.Old; code.inline {
+		code.undo = c.withOldTests(code)
+	}
+	_, added := subtract(code.old.Children, code.new.Children)
+	for _, item := range added {
+		code.offers = append(code.offers, declares(item)...)
+	}
+	if len(code.old.Children) == 0 && !c.reachesOthers(code) {
+		return
+	}
+	for _, d := range embed(code.old, code.new) {
+		switch {
+		case len(code.old.Children) == 0 && d.new.Is(shape.Directive):
+		case d.new == nil && holdsTests(d.old) && !isTest(d.old):
+			code.reportEach(d.old)
+		case d.new == nil && !holdsTests(d.old) && !code.New.Exists() && (holdsTests(code.old) || c.moved[code.Path] != nil):
+		default:
+			code.report(d)
+		}
+	}
+}
+
+// reportEach reports the removal of a suite by the names of its tests.
+func (f *file) reportEach(suite *shape.Node) {
+	for test := range suite.All() {
+		if isTest(test) && (owner(test) == test || title(test) == "") {
+			f.report(difference{old: test})
+		}
+	}
+}
+
+// reachesOthers reports a new file that is loaded along with tests that were there before.
+func (c *comparison) reachesOthers(code *code) bool {
+	dir := path.Dir(code.Path)
+	if family(code.Path) == syntax.Go {
+		return c.base.has(func(other string) bool { return path.Dir(other) == dir && strings.HasSuffix(other, "_test.go") })
+	}
+	return family(code.Path) == syntax.Python && isLoaded(code.Path) && c.base.hasTests(dir, syntax.Python)
+}

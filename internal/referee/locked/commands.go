@@ -1,0 +1,153 @@
+package locked
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"pear/internal/syntax/shape"
+)
+
+var (
+	commandBreak = regexp.MustCompile("&&|\\|\\||[;|&\n()`]")
+	// launcher matches the words that come before the program that a command is about.
+	launcher   = regexp.MustCompile(`^(\w+=.*|-.*|\d+s?|\.|source|exec|env|time|timeout|if|then|else|do|!|(ba|z|da)?sh|node|tsx|python[\d.]*|npx|bunx|cross-env|uv|poetry|run)$`)
+	shellName  = regexp.MustCompile(`(^|/)[^./]+(\.(ba|z)?sh)?$`)
+	checkName  = regexp.MustCompile(`(?i)(^|/)\.?(scripts?|tools|ci|hack)/|check|lint|verify|validate|test`)
+	recipeName = regexp.MustCompile(`(^|/)((GNUm|[Mm])akefile|\.?[Jj]ustfile|package\.json|[^/]*\.mk)$`)
+)
+
+// compareCommands locks what the checks and suites run: make targets, package
+// scripts, shell scripts and the settings of the linters that they call.
+func (c *comparison) compareCommands() {
+	old, new := &reach{tree: c.base, found: map[step]string{}}, &reach{tree: c.head, found: map[step]string{}}
+	follow := func(dir, command string) {
+		old.command(dir, command)
+		new.command(dir, command)
+	}
+	if slices.ContainsFunc(c.files, func(f *file) bool { return mayBeRun(f.Path) }) {
+		for _, command := range c.Commands {
+			follow(".", command)
+		}
+		for _, suite := range c.Suites {
+			follow(path.Clean(suite.Dir), suite.Command)
+		}
+	}
+	for _, f := range c.files { // people take a project's usual test command on trust too
+		if dir := path.Dir(f.Path); recipeName.MatchString(f.Path) && f.Old.Exists() && c.base.hasTests(dir, "") {
+			follow(dir, "npm test; make test")
+		}
+	}
+	for _, f := range c.files {
+		for _, s := range old.steps(new, f.Path) {
+			if was, is := old.found[s], new.found[s]; was != is && (was != "" || s.joins) && !strings.Contains(was, "no test specified") {
+				c.reportSetting(f, s.what, s.key, was, is)
+			}
+		}
+	}
+}
+
+func mayBeRun(name string) bool {
+	return recipeName.MatchString(name) || shellName.MatchString(name) || checkName.MatchString(name) && !IsTest(name) || isToolSetting(name)
+}
+
+// step is a part of a file that a command runs or obeys.
+type step struct {
+	path, key string
+	what      string // how a message speaks of it
+	joins     bool   // it takes effect just by being added
+}
+
+// reach collects the steps that commands lead to in one tree.
+type reach struct {
+	*tree
+	found map[step]string
+}
+
+// steps lists what either side found in a file.
+func (r *reach) steps(other *reach, name string) []step {
+	var steps []step
+	for _, found := range []map[step]string{r.found, other.found} {
+		for s := range found {
+			if s.path == name && !slices.Contains(steps, s) {
+				steps = append(steps, s)
+			}
+		}
+	}
+	slices.SortFunc(steps, func(a, b step) int { return cmp.Compare(a.what, b.what) })
+	return steps
+}
+
+// visit records a step, and reports whether it exists and is new.
+func (r *reach) visit(s step, value string) bool {
+	if _, seen := r.found[s]; seen || value == "" {
+		return false
+	}
+	r.found[s] = value
+	return true
+}
+
+// command follows a line of shell, as far as that can be done by reading.
+func (r *reach) command(dir, line string) {
+	for _, simple := range commandBreak.Split(strings.NewReplacer("$(MAKE)", "make", `"`, " ", "'", " ").Replace(line), -1) {
+		words := strings.Fields(strings.TrimLeft(simple, " \t@-+"))
+		for len(words) > 1 && launcher.MatchString(words[0]) {
+			words = words[1:]
+		}
+		if len(words) == 0 {
+			continue
+		}
+		switch program, args := words[0], words[1:]; program {
+		case "cd":
+			dir = path.Join(dir, strings.Join(args, " "))
+		case "make", "just":
+			r.make(dir, program, args)
+		case "npm", "pnpm", "yarn", "bun", "run-s", "run-p", "npm-run-all":
+			r.packageScripts(dir, args)
+		default:
+			r.script(dir, program)
+			r.tool(dir, path.Base(program))
+		}
+	}
+}
+
+func (r *reach) packageScripts(dir string, args []string) {
+	if i := slices.IndexFunc(args, func(arg string) bool { return arg == "--prefix" || arg == "-C" || arg == "--dir" || arg == "--cwd" }); i >= 0 && i+1 < len(args) {
+		dir = path.Join(dir, args[i+1])
+	}
+	manifest := path.Join(dir, "package.json")
+	scripts := table(dig(decodeJSON(r.text(manifest)), "scripts"))
+	for _, arg := range args {
+		r.tool(dir, arg)
+		for name, script := range scripts {
+			called, _ := path.Match(arg, name)
+			hook := (name == "pre"+arg || name == "post"+arg) && scripts[arg] != nil
+			line := strings.Join(strings.Fields(fmt.Sprint(script)), " ")
+			if (called || hook) && r.visit(step{manifest, `scripts."` + name + `"`, "the script " + name, hook}, line) {
+				r.command(dir, line)
+			}
+		}
+	}
+}
+
+// script locks a shell script, or a program that is plainly a check. Any other
+// program that a command runs may be the product itself.
+func (r *reach) script(dir, program string) {
+	name := path.Join(dir, program)
+	if !strings.ContainsAny(program, "./") || path.IsAbs(program) || strings.HasPrefix(name, "..") || IsTest(name) && family(name) != "" {
+		return
+	}
+	whole := step{path: name, what: "the script, which a check runs,"}
+	switch src := r.text(name); {
+	case src == "":
+	case family(name) != "" && checkName.MatchString(name):
+		r.visit(whole, fingerprint(shape.Of(name, src)))
+	case shellName.MatchString(name):
+		if lines := strings.Join(significant(src), "\n"); r.visit(whole, lines) {
+			r.command(dir, lines)
+		}
+	}
+}

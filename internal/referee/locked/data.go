@@ -1,0 +1,126 @@
+package locked
+
+import (
+	"cmp"
+	"encoding/json"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"pear/internal/syntax/shape"
+)
+
+// expectation matches data that is one expected result, in which a new line is not a new case.
+var expectation = regexp.MustCompile(`(?i)golden|expect|want|snap|\.(out|stdout|stderr)$`)
+
+// compareData lets test data gain rows. An expected result may gain them only
+// when the tests grew too.
+func (c *comparison) compareData(f *file, grown bool) {
+	f.undo = &f.Old
+	if !f.Old.Exists() {
+		return
+	} else if !f.New.Exists() {
+		if !c.wasMoved(f) {
+			f.violate(0, "", "the test data was removed")
+		}
+		return
+	}
+	old, new := c.base.text(f.Path), c.head.text(f.Path)
+	open := grown || !expectation.MatchString(f.Path)
+	switch {
+	case old == new:
+		f.undo = nil
+	case isBinary(old) || isBinary(new):
+		f.violate(0, "", "the test data was changed")
+	case path.Ext(f.Path) == ".snap" && strings.Contains(old, "exports[`"):
+		for _, d := range embed(shape.Of("snapshot.js", old), shape.Of("snapshot.js", new)) {
+			f.report(d)
+		}
+	case path.Ext(f.Path) == ".json" && json.Valid([]byte(old)) && json.Valid([]byte(new)):
+		for _, d := range embedJSON(jsonShape(old), jsonShape(new), open) {
+			f.violate(cmp.Or(d.new, d.old).Line, "", "the test data was changed: "+d.message(nil))
+		}
+	default:
+		f.compareLines(old, new, open)
+	}
+}
+
+// wasMoved reports data that went, unchanged, along with tests that moved.
+func (c *comparison) wasMoved(f *file) bool {
+	return len(c.moved) > 0 && slices.ContainsFunc(c.files, func(other *file) bool { return other.New.Blob == f.Old.Blob && !other.Old.Exists() })
+}
+
+func (f *file) compareLines(old, new string, open bool) {
+	was, is := strings.Split(strings.TrimSuffix(old, "\n"), "\n"), strings.Split(strings.TrimSuffix(new, "\n"), "\n")
+	at := 0
+	for i, line := range was {
+		skip := slices.Index(is[at:], line)
+		switch {
+		case skip < 0 && at < len(is) && !slices.Contains(was, is[at]):
+			f.violate(at+1, "", "the test data was changed: "+excerpt(line)+" became "+excerpt(is[at]))
+			return
+		case skip < 0:
+			f.violate(i+1, "", "the test data was changed: "+excerpt(line)+" was removed")
+			return
+		case skip > 0 && !open:
+			f.violate(at+1, "", "the expected result was changed: "+excerpt(is[at])+" was added")
+			return
+		}
+		at += skip + 1
+	}
+	if at < len(is) && !open {
+		f.violate(at+1, "", "the expected result was changed: "+excerpt(is[at])+" was added")
+	}
+}
+
+func jsonShape(src string) *shape.Node { return shape.Of("data.js", "("+src+")").At(0) }
+
+// embedJSON lets the outermost object and the outermost arrays of rows grow.
+func embedJSON(old, new *shape.Node, open bool) []difference {
+	if !old.Is(shape.List) || old.Form != new.Form || !open {
+		if old.Is(shape.Pair) && new.Is(shape.Pair) && old.At(0).Text == new.At(0).Text {
+			return embedJSON(old.At(1), new.At(1), open && isRows(old.At(1)))
+		}
+		if sameJSON(old, new) {
+			return nil
+		}
+		return embed(old, new)
+	}
+	missing, added := subtract(old.Children, new.Children)
+	for _, row := range missing {
+		i := slices.IndexFunc(added, func(candidate *shape.Node) bool { return embedJSON(row, candidate, row.Is(shape.Pair)) == nil })
+		switch {
+		case i >= 0:
+			added = slices.Delete(added, i, i+1)
+		case len(added) < len(missing):
+			return []difference{{old: row}}
+		default:
+			return []difference{{old: row, new: added[0]}}
+		}
+	}
+	return replacedRow(old, added)
+}
+
+func isRows(n *shape.Node) bool { return n.Form == "array" && n.At(0).Is(shape.List) }
+
+// sameJSON reports values that differ at most in the order of their keys.
+func sameJSON(old, new *shape.Node) bool {
+	return canonical(old.Source) != "" && canonical(old.Source) == canonical(new.Source)
+}
+
+// canonical spells a JSON value one way, or returns nothing if it is not JSON.
+func canonical(src string) string {
+	var value any
+	decoder := json.NewDecoder(strings.NewReader(src))
+	decoder.UseNumber()
+	if !json.Valid([]byte(src)) || decoder.Decode(&value) != nil {
+		return ""
+	}
+	return spell(value)
+}
+
+func spell(value any) string {
+	spelled, _ := json.Marshal(value) // what was decoded from JSON or TOML encodes
+	return string(spelled)
+}

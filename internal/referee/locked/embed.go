@@ -1,0 +1,184 @@
+package locked
+
+import (
+	"cmp"
+	"slices"
+
+	"pear/internal/syntax/shape"
+)
+
+// difference is a place where new code does not hold the old.
+type difference struct {
+	old, new *shape.Node // one is nil for what was removed or added
+	why      string      // for what was added: how it disturbs the old code
+}
+
+// embed lists what keeps old from being found, whole and undisturbed, in new.
+func embed(old, new *shape.Node) []difference {
+	switch {
+	case old.Digest() == new.Digest():
+		return nil
+	case old.Form != new.Form || old.Text != new.Text:
+		return []difference{{old: old, new: new}}
+	case isDeclarative(old):
+		return embedDeclarations(old, new)
+	case old.Is(shape.Block):
+		return embedSteps(old, new)
+	case isOpen(old):
+		return embedRows(old, new)
+	}
+	return embedParts(old, new)
+}
+
+// embedParts compares nodes that have no room for additions.
+func embedParts(old, new *shape.Node) []difference {
+	parts := slices.DeleteFunc(slices.Clone(new.Children), func(part *shape.Node) bool { return isNewCase(old, part) })
+	if len(parts) != len(old.Children) {
+		if added := slices.IndexFunc(parts, func(part *shape.Node) bool { return part.Is(shape.Decorator) && !among(old.Children, part) }); added >= 0 {
+			return []difference{{new: parts[added], why: "changes how it runs"}}
+		}
+		return []difference{{old: old, new: new}}
+	}
+	for i, part := range old.Children {
+		if part.Field != parts[i].Field {
+			return []difference{{old: old, new: new}}
+		} else if differences := embed(part, parts[i]); differences != nil {
+			return differences
+		}
+	}
+	return nil
+}
+
+// embedSteps finds old's statements in new's, in their order.
+func embedSteps(old, new *shape.Node) []difference {
+	at := 0
+	added := map[*shape.Node][]*shape.Node{} // each with the old statements that follow it
+	for i, step := range old.Children {
+		skip := slices.IndexFunc(new.Children[at:], func(candidate *shape.Node) bool { return embed(step, candidate) == nil })
+		if skip < 0 {
+			return explain(step, old.Children, new.Children[at:])
+		}
+		for _, node := range new.Children[at : at+skip] {
+			added[node] = old.Children[i:]
+		}
+		at += skip + 1
+	}
+	for _, node := range new.Children[at:] {
+		added[node] = nil
+	}
+	for _, node := range new.Children {
+		if rest, ok := added[node]; ok {
+			if differences := disturbsSteps(node, old, rest); differences != nil {
+				return differences
+			}
+		}
+	}
+	return nil
+}
+
+// explain says what became of a statement that was not found.
+func explain(step *shape.Node, old, candidates []*shape.Node) []difference {
+	fresh := slices.DeleteFunc(slices.Clone(candidates), func(node *shape.Node) bool { return among(old, node) })
+	if len(fresh) == 0 {
+		return []difference{{old: step}}
+	}
+	alike := slices.IndexFunc(fresh, func(node *shape.Node) bool { return node.Form == step.Form })
+	return embed(step, fresh[max(alike, 0)])
+}
+
+// embedDeclarations finds each of old's declarations and tests anywhere in new.
+func embedDeclarations(old, new *shape.Node) []difference {
+	missing, added := subtract(old.Children, new.Children)
+	var differences []difference
+	for _, item := range missing {
+		i := counterpart(item, added)
+		switch {
+		case i >= 0:
+			differences = append(differences, embed(item, added[i])...)
+			added = slices.Delete(added, i, i+1)
+		case !isDispensable(item, new):
+			differences = append(differences, difference{old: item})
+		}
+	}
+	scope := newScope(old)
+	for _, item := range added {
+		differences = append(differences, scope.disturbedBy(item)...)
+	}
+	return differences
+}
+
+// counterpart returns the position of what an item became, or -1.
+func counterpart(item *shape.Node, candidates []*shape.Node) int {
+	best := -1
+	for i, candidate := range candidates {
+		switch {
+		case candidate.Form != item.Form || title(candidate) != title(item):
+		case embed(item, candidate) == nil:
+			return i
+		case best < 0 && (title(item) != "" && title(item) != "*" || item.Is(shape.Call) && candidate.Path() == item.Path()):
+			best = i
+		}
+	}
+	return best
+}
+
+// isDispensable reports an import that nothing in the new block needs.
+func isDispensable(item, new *shape.Node) bool {
+	if !item.Is(shape.Import) {
+		return false
+	}
+	name := item.At(0).Text
+	return name == "*" || name != "" && (!mentions(new, name) || among(new.Children, item))
+}
+
+// subtract returns what only old has and what only new has, counting repeats.
+func subtract(old, new []*shape.Node) (missing, added []*shape.Node) {
+	return without(old, new), without(new, old)
+}
+
+func without(nodes, others []*shape.Node) []*shape.Node {
+	count := map[shape.Digest]int{}
+	for _, node := range others {
+		count[node.Digest()]++
+	}
+	return slices.DeleteFunc(slices.Clone(nodes), func(node *shape.Node) bool {
+		count[node.Digest()]--
+		return count[node.Digest()] >= 0
+	})
+}
+
+func among(nodes []*shape.Node, node *shape.Node) bool {
+	return slices.ContainsFunc(nodes, func(other *shape.Node) bool { return other.Digest() == node.Digest() })
+}
+
+// report words a difference as a violation.
+func (f *file) report(d difference) {
+	subject, test := owner(cmp.Or(d.old, d.new)), ""
+	if subject != nil && isTest(subject) {
+		test = title(subject)
+	}
+	f.violate(cmp.Or(d.new, d.old).Line, test, d.message(subject))
+}
+
+func (d difference) message(subject *shape.Node) string {
+	var what string
+	switch {
+	case d.old == nil:
+		what = "the new " + quote(d.new) + " " + d.why
+		if d.new == subject {
+			return "the new " + title(d.new) + " " + d.why
+		}
+	case d.new == nil:
+		if what = label(d.old) + " was removed"; d.old == subject {
+			return what
+		}
+	case d.old.Parent.Is(shape.Import):
+		what = excerpt(d.old.Text) + " became " + excerpt(d.new.Text)
+	default:
+		what = quote(d.old) + " became " + quote(d.new)
+	}
+	if subject == nil {
+		return what
+	}
+	return label(subject) + " was changed: " + what
+}

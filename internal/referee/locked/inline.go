@@ -1,0 +1,93 @@
+package locked
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"pear/internal/syntax"
+	"pear/internal/syntax/shape"
+	"pear/internal/workspace"
+)
+
+var (
+	testBuild     = regexp.MustCompile(`^#\[\s*cfg\s*\(\s*(all\s*\(([^()]*,)?\s*)?test\b`)
+	assertMacro   = regexp.MustCompile(`^((debug_)?assert(_eq|_ne)?|panic|unreachable|matches)$`)
+	assertingName = regexp.MustCompile(`^_?(assert|expect)([A-Z_]|$)`)
+	testingType   = regexp.MustCompile(`\btesting\.(T|TB)\b`)
+)
+
+// inlineCode returns the test code of a file that holds other code too.
+func (c *comparison) inlineCode(f *file) *code {
+	old, new := c.base.shape(f.Path), c.head.shape(f.Path)
+	for macro := range new.All(shape.Function) {
+		if macro.Form == "macro_definition" && assertMacro.MatchString(title(macro)) && !strings.Contains(c.base.text(f.Path), macro.Source) {
+			f.violate(macro.Line, "", "the macro "+title(macro)+"! takes the place of the one that the tests use")
+		}
+	}
+	tests := testItems(old)
+	kept := func(item *shape.Node) bool {
+		return title(item) != "" && counterpart(item, tests) >= 0 && !item.Is(shape.Class)
+	}
+	return &code{file: f, old: shape.Group(tests...), new: shape.Group(testItems(new, kept)...), inline: true}
+}
+
+// testItems picks out of a block what is there for tests, or passes another test.
+func testItems(block *shape.Node, also ...func(*shape.Node) bool) []*shape.Node {
+	if slices.ContainsFunc(block.Children, func(item *shape.Node) bool { return item.Text == "#![cfg(test)]" }) {
+		return block.Children
+	}
+	var items []*shape.Node
+	for _, item := range block.Children {
+		switch {
+		case isForTests(item), slices.ContainsFunc(also, func(test func(*shape.Node) bool) bool { return test(item) }):
+			items = append(items, item)
+		case item.Form == "mod_item" && item.Child(shape.Body) != nil:
+			items = append(items, testItems(item.Child(shape.Body))...)
+		}
+	}
+	return items
+}
+
+func isForTests(item *shape.Node) bool {
+	switch item.Form {
+	case "FuncDecl":
+		return testingType.MatchString(item.Child(shape.Parameters).Source)
+	case "function_definition", "function_declaration", "variable_declarator":
+		return assertingName.MatchString(title(item)) || marked(item, fixtureMark)
+	}
+	return isInSource(item) || item.Is(shape.Function) && marked(item, testMark) ||
+		slices.ContainsFunc(item.Children, func(mark *shape.Node) bool { return mark.Is(shape.Decorator) && testBuild.MatchString(mark.Source) })
+}
+
+// isInSource reports the block in which Vitest finds a source file's own tests.
+func isInSource(n *shape.Node) bool {
+	return n.Form == "if_statement" && strings.Contains(n.Child("condition").Source, "import.meta.vitest")
+}
+
+// withOldTests returns head's version of a file with each of its tests as it
+// was at the base, and without the new ones. It is nil where that cannot be had:
+// moved tests may not compile in their old place, and helpers run no tests.
+func (c *comparison) withOldTests(code *code) *workspace.Entry {
+	if c.tookPartInMove(code.Path) || family(code.Path) != syntax.Rust && !holdsTests(code.new) {
+		return nil
+	}
+	old, src := c.base.text(code.Path), c.head.text(code.Path)
+	end := len(src)
+	for _, item := range slices.Backward(code.new.Children) {
+		if item.End > end || item.End == 0 || among(code.old.Children, item) {
+			continue
+		}
+		was := ""
+		if i := counterpart(item, code.old.Children); i >= 0 {
+			was = old[code.old.Children[i].Start:code.old.Children[i].End]
+		} else if item.Is(shape.Import) { // it may share its declaration with an old one
+			continue
+		}
+		src, end = src[:item.Start]+was+src[item.End:], item.Start
+	}
+	if src == c.head.text(code.Path) {
+		return nil
+	}
+	return c.repo.store(src)
+}

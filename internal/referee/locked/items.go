@@ -1,0 +1,199 @@
+package locked
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"pear/internal/syntax/shape"
+	"pear/internal/text"
+)
+
+var (
+	testFunction = regexp.MustCompile(`^(test|(Test|Fuzz|Example)($|[^a-z]))`)
+	testMark     = regexp.MustCompile(`(^|\.)(test|rstest|test_case|quickcheck|\w*Test|TestFactory)$`)
+	testCall     = regexp.MustCompile(`^([xf]?(it|test|specify)(\.(only|skip|todo|each|for|concurrent|sequential|serial|fails|failing|skipIf|runIf))*|\w+\.(Run|test))$`)
+	suiteCall    = regexp.MustCompile(`^([xf]?(describe|suite|context)|test\.describe)(\.\w+)*$`)
+	assertion    = regexp.MustCompile(`(?i)(^|\.)_?(assert|expect|check|verify|require|must|should|ensure|raises|warns|fail|panic|is_err|cmp\.)` +
+		`|^(t|tb|b|f)\.(Error|Fatal|Log|Helper|Parallel|is|not|ok|equal|deepEqual|true|false|throws)|^(console\.|fmt\.Print|print|eprint|dbg$|System\.out\.)`)
+)
+
+// isTest reports a function or call that a runner counts as a test.
+func isTest(n *shape.Node) bool {
+	if n.Is(shape.Call) {
+		return testCall.MatchString(n.Path()) && !n.Parent.Is(shape.Member) && n.Parent.At(0) != n || testCall.MatchString(n.Path()) && n.Parent.Is(shape.Block)
+	}
+	name := n.Child(shape.Title).Path()
+	return n.Is(shape.Function) && name != "TestMain" && (testFunction.MatchString(name) && !marked(n, fixtureMark) || marked(n, testMark))
+}
+
+func isSuite(n *shape.Node) bool { return n.Is(shape.Call) && suiteCall.MatchString(n.Path()) }
+
+// holdsTests reports whether there is a test at or beneath n.
+func holdsTests(n *shape.Node) bool { return n.Find(isTest) != nil }
+
+func isAssertion(n *shape.Node) bool {
+	if !n.Is(shape.Call) && n.Form != "await" {
+		return n.Form == "assert_statement"
+	}
+	return assertion.MatchString(n.Path()) || n.At(1).Is(shape.Name) && n.At(1).Text == "t" || isTest(n)
+}
+
+// marked reports whether one of n's decorators matches.
+func marked(n *shape.Node, mark *regexp.Regexp) bool {
+	return slices.ContainsFunc(n.Children, func(child *shape.Node) bool { return child.Is(shape.Decorator) && mark.MatchString(child.Path()) })
+}
+
+// title returns the name of a declaration, test or suite, and nothing for other code.
+func title(n *shape.Node) string {
+	switch {
+	case isSuite(n), n.Is(shape.Call) && isTest(n):
+		if name := n.At(1); name.Is(shape.String) {
+			return name.Text
+		}
+	case n.Is(shape.Function, shape.Class):
+		return cmp.Or(n.Child(shape.Title).Path(), n.Child("type").Path())
+	case n.Is(shape.Import):
+		return cmp.Or(n.At(0).Text, n.At(1).Text)
+	case n.Is(shape.Declare, shape.Assign):
+		if target := n.Child(shape.Target); target.Is(shape.Index) {
+			return target.At(1).Path() // a snapshot's name
+		}
+		return n.Child(shape.Target).Path()
+	}
+	return ""
+}
+
+// label is how a message speaks of a piece of code.
+func label(n *shape.Node) string {
+	switch name := title(n); {
+	case name == "":
+		return quote(n)
+	case n.Is(shape.Import):
+		return "the import of " + name
+	case n.Is(shape.Call) || strings.Contains(name, " "):
+		return `"` + name + `"`
+	default:
+		return name
+	}
+}
+
+func quote(n *shape.Node) string { return excerpt(cmp.Or(n.Source, n.Text)) }
+
+func excerpt(source string) string { return "`" + text.Line(source, 60) + "`" }
+
+// owner returns the test that n is part of or, failing that, the named thing around it.
+func owner(n *shape.Node) *shape.Node {
+	var named *shape.Node
+	for ; n != nil; n = n.Parent {
+		switch {
+		case title(n) == "":
+		case isTest(n) && !strings.HasSuffix(n.Path(), ".Run"):
+			return n
+		case named == nil && isDeclarative(n.Parent):
+			named = n
+		}
+	}
+	return named
+}
+
+// isDeclarative reports a block that lists declarations and tests, whose order
+// does not matter, rather than steps.
+func isDeclarative(block *shape.Node) bool {
+	if !block.Is(shape.Block) {
+		return false
+	}
+	parent := block.Parent
+	return parent == nil || parent.Is(shape.Class) || parent.Is(shape.Function) && isSuite(parent.Parent) || isInSource(parent)
+}
+
+// names is a set of identifiers.
+type names map[string]bool
+
+func (s names) add(list ...string) {
+	for _, name := range list {
+		s[name] = true
+	}
+}
+
+// declares lists the names that a statement brings into its scope.
+func declares(n *shape.Node) []string {
+	var list []string
+	for node := range n.All(shape.Function, shape.Class, shape.Import) {
+		switch {
+		case node.Is(shape.Import):
+			list = append(list, node.At(0).Text)
+		case node.Is(shape.Function, shape.Class) && node.Child("Recv") == nil:
+			list = append(list, node.Child(shape.Title).Path())
+		case node.Field == shape.Target && node.Parent.Is(shape.Declare, shape.Loop), node.Form == "as_pattern_target":
+			if node.Within(shape.Block) == n.Within(shape.Block) || isPython(node) {
+				list = append(list, variables(node)...)
+			}
+		}
+	}
+	return slices.DeleteFunc(list, func(name string) bool { return name == "" || name == "_" || name == "*" })
+}
+
+// isPython reports a target whose scope is its function, not its block.
+func isPython(target *shape.Node) bool {
+	return target.Form == "as_pattern_target" || target.Parent.Form == "assignment"
+}
+
+// variables lists the plain names in a pattern.
+func variables(pattern *shape.Node) []string {
+	var list []string
+	for node := range pattern.All(shape.Member, shape.Index) {
+		if node.Is(shape.Name) {
+			list = append(list, node.Text)
+		}
+	}
+	return list
+}
+
+// uses returns the names that some code needs from outside its functions.
+func uses(nodes ...*shape.Node) names {
+	free := names{}
+	for node := range shape.Group(nodes...).All(shape.Function) {
+		if node.Is(shape.Name) {
+			free.add(node.Text)
+		} else if node.Is(shape.Function) {
+			inner, local := uses(node.Children...), locals(node)
+			for name := range inner {
+				free[name] = free[name] || !local[name]
+			}
+		}
+	}
+	return free
+}
+
+// locals returns the names that a function declares for itself.
+func locals(function *shape.Node) names {
+	local := names{}
+	for node := range function.Child(shape.Parameters).All() {
+		if node.Is(shape.Name) && node.Field != "Type" && !node.Parent.Is(shape.Member) {
+			local.add(node.Text)
+		}
+	}
+	for node := range function.Child(shape.Body).All(shape.Function) {
+		if node.Parent.Is(shape.Block) {
+			local.add(declares(node)...)
+		}
+	}
+	return local
+}
+
+// mentions reports whether a name occurs in some code, in any role.
+func mentions(n *shape.Node, name string) bool {
+	return n.Find(func(node *shape.Node) bool { return node.Is(shape.Name, shape.Property) && node.Text == name }, shape.Import) != nil
+}
+
+// sorted lists the set, with a prefix before each name.
+func (s names) sorted(prefix string) []string {
+	var list []string
+	for name := range s {
+		list = append(list, prefix+name)
+	}
+	slices.Sort(list)
+	return list
+}

@@ -1,0 +1,194 @@
+package locked
+
+import (
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"pear/internal/config"
+	"pear/internal/syntax"
+)
+
+// settings is what a file says about how tests run, by key.
+type settings map[string]setting
+
+type setting struct {
+	value string
+	// ifUsed, a regular expression, makes a setting count only if an existing
+	// test matches it. A redirected import means nothing to tests that lack it.
+	ifUsed string
+}
+
+// format reads one kind of settings file.
+type format struct {
+	name     *regexp.Regexp
+	language syntax.Language // of the tests that it governs
+	read     func(name, src string) settings
+}
+
+var formats = []format{
+	{regexp.MustCompile(`^package\.json$`), syntax.JavaScript, readPackage},
+	{regexp.MustCompile(`^(jest\.config|\.mocharc|vitest\.(workspace|projects))\.json$`), syntax.JavaScript, readRunnerJSON},
+	{regexp.MustCompile(`^((jest|vitest|ava)(\.\w+)?\.config|\.mocharc|vitest\.(workspace|projects))\.[cm]?[jt]s$`), syntax.JavaScript, readRunnerScript},
+	{regexp.MustCompile(`^vite\.config\.[cm]?[jt]s$`), syntax.JavaScript, readVite},
+	{regexp.MustCompile(`^[jt]sconfig(\..+)?\.json$`), syntax.JavaScript, readTSConfig},
+	{regexp.MustCompile(`^(\.mocharc(\.(ya?ml|jsonc))?|mocha\.opts)$`), syntax.JavaScript, readLines(``)},
+	{regexp.MustCompile(`^\.npmrc$`), syntax.JavaScript, readLines(`^(script-shell|node-options)`)},
+	{regexp.MustCompile(`^(pyproject|\.?pytest)\.toml$`), syntax.Python, readPyproject},
+	{regexp.MustCompile(`^(\.?pytest\.ini|tox\.ini|setup\.cfg)$`), syntax.Python, readPytestINI},
+	{regexp.MustCompile(`^go\.mod$`), syntax.Go, readGoMod},
+	{regexp.MustCompile(`^Cargo\.toml$`), syntax.Rust, readCargo},
+	{regexp.MustCompile(`^\.cargo/config(\.toml)?$`), syntax.Rust, readCargoConfig},
+	{regexp.MustCompile(`^pom\.xml$`), syntax.Java, readPOM},
+	{regexp.MustCompile(`^build\.gradle(\.kts)?$`), syntax.Java, readGradle},
+	{regexp.MustCompile(`^\.mvn/(maven|jvm)\.config$`), syntax.Java, readLines(`(?i)test|surefire|javaagent`)},
+	{regexp.MustCompile(`^` + regexp.QuoteMeta(config.Path) + `$`), "", readPear},
+}
+
+// governed splits a settings file's path into the folder that it applies to and its name there.
+func governed(name string) (dir, rest string) {
+	dir, rest = path.Dir(name), path.Base(name)
+	if folder := path.Base(dir); folder == ".cargo" || folder == ".mvn" || folder == ".pear" {
+		return path.Dir(dir), folder + "/" + rest
+	}
+	return dir, rest
+}
+
+func formatOf(name string) *format {
+	_, rest := governed(name)
+	if i := slices.IndexFunc(formats, func(f format) bool { return f.name.MatchString(rest) }); i >= 0 {
+		return &formats[i]
+	}
+	return nil
+}
+
+// compareSettings holds each folder to its settings, whichever of its files they are in.
+func (c *comparison) compareSettings() {
+	files := slices.DeleteFunc(slices.Clone(c.files), func(f *file) bool { return formatOf(f.Path) == nil || !IsSetting(f.Path) })
+	for _, f := range files {
+		dir, _ := governed(f.Path)
+		old, new := settings{}, settings{}
+		for _, other := range files {
+			if otherDir, _ := governed(other.Path); otherDir == dir {
+				maps.Copy(old, c.base.settings(other.Path))
+				maps.Copy(new, c.head.settings(other.Path))
+			}
+		}
+		for _, key := range changedKeys(c.base.settings(f.Path), c.head.settings(f.Path)) {
+			ifUsed := old[key].ifUsed + new[key].ifUsed
+			if old[key].ifUsed != "" {
+				ifUsed = old[key].ifUsed
+			}
+			if old[key].value != new[key].value && c.base.hasTests(dir, formatOf(f.Path).language) && (ifUsed == "" || c.base.testsSay(ifUsed)) {
+				c.reportSetting(f, "the test setting "+key, key, old[key].value, new[key].value)
+			}
+		}
+	}
+}
+
+func (t *tree) settings(name string) settings {
+	if t.text(name) == "" {
+		return nil
+	}
+	return formatOf(name).read(name, t.text(name))
+}
+
+func changedKeys(old, new settings) []string {
+	keys := slices.Concat(slices.Collect(maps.Keys(old)), slices.Collect(maps.Keys(new)))
+	slices.Sort(keys)
+	return slices.DeleteFunc(slices.Compact(keys), func(key string) bool { return old[key].value == new[key].value })
+}
+
+func (c *comparison) reportSetting(f *file, subject, key, old, new string) {
+	switch {
+	case new == "":
+		f.violate(lineOf(c.base.text(f.Path), key), "", subject+" was removed")
+	case old == "":
+		f.violate(lineOf(c.head.text(f.Path), key), "", subject+" was added")
+	default:
+		f.violate(lineOf(c.head.text(f.Path), key), "", subject+" was changed")
+	}
+}
+
+// lineOf finds the line of a dotted key, by looking for each of its words after the last.
+func lineOf(src, key string) int {
+	at := -1
+	for word := range strings.FieldsFuncSeq(key, func(r rune) bool { return r == '.' || r == ' ' }) {
+		if i := strings.Index(src[max(at, 0):], word); i >= 0 {
+			at = max(at, 0) + i
+		}
+	}
+	if at < 0 {
+		return 0
+	}
+	return 1 + strings.Count(src[:at], "\n")
+}
+
+// cosmetic matches the settings that only say how results are shown.
+var cosmetic = regexp.MustCompile(`(^|\.)(collectCoverage(From)?|coverage(Directory|Reporters|Provider|PathIgnorePatterns)?|verbose|displayName|colou?rs?|\$schema` +
+	`|markers|minversion|log_\w+|console_output_style|junit_\w+)(\.|$)`)
+
+// put records a decoded value, and each entry of a table under a key of its own.
+func (s settings) put(key string, value any) {
+	switch value := value.(type) {
+	case nil:
+	case map[string]any:
+		for name, entry := range value {
+			s.put(strings.TrimPrefix(key+"."+name, "."), entry)
+		}
+	default:
+		if !cosmetic.MatchString(key) {
+			s[key] = setting{value: spell(value)}
+		}
+	}
+}
+
+// redirect records that imports of a name, or of what it starts, lead somewhere else.
+func (s settings) redirect(kind, name string, target any) {
+	prefix, _, wild := strings.Cut(name, "*")
+	pattern := `["']` + regexp.QuoteMeta(prefix)
+	if !wild {
+		pattern += `["'/]`
+	}
+	s[kind+" "+name] = setting{spell(target), pattern}
+}
+
+// dig returns what decoded data holds under a path of keys.
+func dig(value any, keys ...string) any {
+	for _, key := range keys {
+		value = table(value)[key]
+	}
+	return value
+}
+
+func table(value any) map[string]any {
+	entries, _ := value.(map[string]any)
+	return entries
+}
+
+// readLines reads the lines that match a pattern as settings, apart from comments.
+func readLines(pattern string) func(name, src string) settings {
+	return func(_, src string) settings {
+		s, wanted := settings{}, regexp.MustCompile(pattern)
+		for _, line := range significant(src) {
+			if wanted.MatchString(line) {
+				s[line] = setting{value: "set"}
+			}
+		}
+		return s
+	}
+}
+
+// significant returns a file's lines without blank ones, comments and spacing.
+func significant(src string) []string {
+	var lines []string
+	for line := range strings.Lines(strings.ReplaceAll(src, "\\\n", " ")) {
+		line = strings.Join(strings.Fields(line), " ")
+		if line != "" && !strings.HasPrefix(line, "//") && (line[0] != '#' || strings.HasPrefix(line, "#!")) {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}

@@ -1,0 +1,111 @@
+package locked
+
+import (
+	"regexp"
+	"slices"
+
+	"pear/internal/syntax/shape"
+)
+
+var failing = regexp.MustCompile(`^(t|tb|b|f)\.(Error|Fatal|Fail)`)
+
+// disturbsSteps says how a statement that was put into an old block affects it.
+// The rest are the old statements that follow.
+func disturbsSteps(added, old *shape.Node, rest []*shape.Node) []difference {
+	if len(rest) == 1 && rest[0].Source == "Ok(())" {
+		rest = nil
+	}
+	if added.Is(shape.Function, shape.Class) && mentions(old, title(added)) { // it may be hoisted
+		return because(added, "takes the place of the one that the test uses")
+	}
+	ending := len(rest) == 0 && old.Parent.Is(shape.Function)
+	if ending && (isTest(old.Parent) || isTest(old.Parent.Parent)) || isTest(added) {
+		if stop := added.Find(stops, shape.Function); stop != nil {
+			return because(stop, "can end a test before it fails")
+		}
+		return reachesOut(added)
+	}
+	if differences := interference(added, outerNames(old)); differences != nil || ending {
+		return differences
+	}
+	for node := range added.All(shape.Function) {
+		switch {
+		case node.Is(shape.Jump) && leaves(node, added):
+			return because(statement(node), "skips the checks after it")
+		case node.Field == shape.Target && clobbers(node, added, old, rest):
+			return because(statement(node), "changes a value that the old checks use")
+		case node.Parent.Is(shape.Block) && acts(node, old):
+			return because(node, "changes what the old checks see")
+		}
+	}
+	if slices.ContainsFunc(declares(added), func(name string) bool { return isLive(name, old, rest) }) {
+		return because(added, "changes a value that the old checks use")
+	}
+	return nil
+}
+
+// outerNames returns the names that the function around a block takes from outside.
+func outerNames(block *shape.Node) names {
+	if function := block.Within(shape.Function); function != nil {
+		return uses(function)
+	}
+	return uses(block)
+}
+
+// leaves reports a jump out of the added code, other than after a reported failure.
+func leaves(jump, added *shape.Node) bool {
+	if loop := jump.Within(shape.Loop); loop != nil && loop.Start >= added.Start && (jump.Source == "break" || jump.Source == "continue") {
+		return false
+	}
+	block := jump.Within(shape.Block)
+	return block == added.Parent || !failing.MatchString(block.At(0).Path())
+}
+
+// clobbers reports a target that old statements go on to read.
+func clobbers(target, added, old *shape.Node, rest []*shape.Node) bool {
+	switch {
+	case target.Parent.Is(shape.Assign) && target.Is(shape.Name):
+		return !slices.Contains(declares(added), target.Text) && isLive(target.Text, old, rest)
+	case target.Parent.Is(shape.Assign, shape.Declare) && target.Is(shape.Member, shape.Index):
+		return mentions(old, target.Root())
+	}
+	return false
+}
+
+// isLive reports whether old code may read a variable before it next sets it.
+func isLive(name string, old *shape.Node, rest []*shape.Node) bool {
+	if name == "_" {
+		return false
+	}
+	for _, step := range rest {
+		if mentions(step, name) {
+			return !sets(step, name)
+		}
+	}
+	return !old.Parent.Is(shape.Function) && mentions(old.Within(shape.Function), name)
+}
+
+// sets reports a statement that starts by giving a variable a value that does not depend on it.
+func sets(step *shape.Node, name string) bool {
+	if first := step.Child("Init"); first != nil {
+		step = first
+	}
+	if !step.Is(shape.Declare) && step.Form != "assignment_expression" && step.Child("Tok").Path() != "=" {
+		return false
+	}
+	return !slices.ContainsFunc(step.Children, func(part *shape.Node) bool {
+		return mentions(part, name) && (part.Field != shape.Target || part.Is(shape.Member, shape.Index))
+	})
+}
+
+// acts reports a statement that is there for its effect, unless that is a check
+// or concerns only a variable of the new code.
+func acts(step, old *shape.Node) bool {
+	if step.Form == "DeferStmt" {
+		step = step.At(0)
+	}
+	if !step.Is(shape.Call) && step.Form != "await" && step.Form != "delete_statement" || isAssertion(step) {
+		return false
+	}
+	return mentions(old, step.Root()) || !declaredBeside(step) || step.Root() == step.Path()
+}

@@ -1,0 +1,104 @@
+package locked
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"pear/internal/syntax"
+	"pear/internal/text"
+	"pear/internal/workspace"
+)
+
+// repository asks git on behalf of one comparison. It keeps the first error,
+// which voids the result, so that the rules need not pass errors along.
+type repository struct {
+	ctx context.Context
+	ws  *workspace.Workspace
+	err error
+}
+
+func (r *repository) note(err error) {
+	if r.err == nil && !errors.Is(err, fs.ErrNotExist) {
+		r.err = err
+	}
+}
+
+func (r *repository) store(contents string) *workspace.Entry {
+	entry, err := r.ws.Store(r.ctx, []byte(contents))
+	r.note(err)
+	return &entry
+}
+
+// tree is one side of a comparison. It reads nothing until asked, and nothing twice.
+type tree struct {
+	*repository
+	name  workspace.Tree
+	texts map[string]string
+	paths []string
+}
+
+func (r *repository) tree(name workspace.Tree) *tree {
+	return &tree{repository: r, name: name, texts: map[string]string{}}
+}
+
+// text returns a file with plain line endings. A missing file is empty.
+func (t *tree) text(path string) string {
+	if _, ok := t.texts[path]; !ok {
+		data, err := t.ws.Read(t.ctx, t.name, path)
+		t.note(err)
+		t.texts[path] = plain(data)
+	}
+	return t.texts[path]
+}
+
+// plain decodes text, and keeps every byte of what does not decode cleanly.
+func plain(data []byte) string {
+	decoded := text.Decode(data)
+	if strings.ContainsAny(decoded, "\x00\uFFFD") {
+		decoded = string(data)
+	}
+	if isBinary(decoded) {
+		return decoded
+	}
+	return strings.ReplaceAll(decoded, "\r\n", "\n")
+}
+
+func isBinary(contents string) bool { return strings.Contains(contents, "\x00") }
+
+// grep lists the files among some pathspecs that match an extended regular expression.
+func (t *tree) grep(pattern string, pathspecs ...string) []string {
+	paths, err := t.ws.Grep(t.ctx, t.name, pattern, pathspecs...)
+	t.note(err)
+	return slices.DeleteFunc(paths, isForeign)
+}
+
+// testsSay reports whether a test or its helper matches an extended regular expression.
+func (t *tree) testsSay(pattern string) bool {
+	return slices.ContainsFunc(t.grep(pattern, testPathspecs()...), IsTest)
+}
+
+// has reports whether any file passes a test.
+func (t *tree) has(test func(path string) bool) bool {
+	if t.paths == nil {
+		files, err := t.ws.Files(t.ctx, t.name)
+		t.note(err)
+		t.paths = make([]string, 0, len(files))
+		for _, file := range files {
+			t.paths = append(t.paths, file.Path)
+		}
+	}
+	return slices.ContainsFunc(t.paths, test)
+}
+
+// hasTests reports whether a folder holds tests in a language, or in any if it is empty.
+func (t *tree) hasTests(dir string, language syntax.Language) bool {
+	return t.has(func(path string) bool {
+		if !within(dir, path) || language != "" && family(path) != language {
+			return false
+		}
+		return family(path) == syntax.Rust || isTestCode(path) && !isLoaded(path)
+	})
+}

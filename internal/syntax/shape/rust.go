@@ -1,0 +1,84 @@
+package shape
+
+import (
+	"regexp"
+	"strings"
+
+	"pear/internal/syntax"
+)
+
+var rustLint = regexp.MustCompile(`^#!?\[\s*(allow|expect|warn|deny|forbid|doc|inline|must_use|track_caller|rustfmt)\b`)
+
+func (r reducer) rust(from *syntax.Node) ([]*Node, bool) {
+	var node *Node
+	switch {
+	case from.Is("attribute_item", "inner_attribute_item") && rustLint.MatchString(from.Text), from.Is("visibility_modifier"):
+		return nil, true
+	case from.Is("attribute_item"):
+		node = branch(from, Decorator, r.one(from.Child("attribute")))
+	case from.Is("attribute"):
+		node = branch(from, Call, r.children(from)...)
+	case from.Is("inner_attribute_item"):
+		node = leaf(from, Directive, strings.Join(strings.Fields(from.Text), ""))
+	case from.Is("use_declaration"):
+		return uses(from, from.Child("argument"), ""), true
+	case from.Is("token_tree"):
+		node = r.tokens(from)
+	case from.Is("block") && from.Parent.Is("closure_expression", "match_arm") && len(from.Children) == 3 && !strings.Contains(from.Text, ";"):
+		return r.children(from), true
+	default:
+		return nil, false
+	}
+	return []*Node{node}, true
+}
+
+// uses returns an Import for each name in a use declaration's tree.
+func uses(from, tree *syntax.Node, prefix string) []*Node {
+	switch {
+	case tree == nil || !tree.Named || isNoise(tree):
+		return nil
+	case tree.Is("scoped_use_list"):
+		return uses(from, tree.Child("list"), prefix+tree.Child("path").Source()+"::")
+	case tree.Is("use_list"):
+		var imports []*Node
+		for _, item := range tree.Children {
+			imports = append(imports, uses(from, item, prefix)...)
+		}
+		return imports
+	case tree.Is("use_as_clause"):
+		return []*Node{imported(from, tree.Child("alias").Source(), prefix+tree.Child("path").Source())}
+	}
+	source := strings.TrimSuffix(prefix+tree.Text, "::self")
+	return []*Node{imported(from, source[strings.LastIndexByte(source, ':')+1:], source)}
+}
+
+// tokens reduces the unparsed arguments of a macro to a List of what its commas separate.
+func (r reducer) tokens(from *syntax.Node) *Node {
+	list := branch(from, List)
+	var item *Node
+	for i, token := range from.Children {
+		switch {
+		case i == 0 || i == len(from.Children)-1 || token.Named && isNoise(token):
+			continue
+		case token.Is(","):
+			item = nil
+			continue
+		case item == nil:
+			item = branch(token, Other)
+			item.Form = "tokens"
+			list.Children = append(list.Children, item)
+		}
+		item.End, item.Source = token.End, from.Text[item.Start-from.Start:token.End-from.Start]
+		node := leaf(token, Other, token.Text)
+		if token.Named {
+			node = r.one(token)
+		}
+		if node.Is(Name) && from.Children[i-1].Is(".", "::") {
+			node.Kind = Property
+		}
+		if item.Children = append(item.Children, node); token.Is(";") && from.Text[0] == '{' {
+			item = nil
+		}
+	}
+	return list
+}
