@@ -27,7 +27,9 @@ type app struct {
 
 // commands lists every command, in the order of the help text.
 func (a *app) commands() []*cobra.Command {
-	return []*cobra.Command{}
+	return []*cobra.Command{
+		a.checkCommand(),
+	}
 }
 
 // Main runs the command that os.Args names, and returns the exit code.

@@ -1,0 +1,70 @@
+package referee
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/google/renameio/v2"
+
+	"pear/internal/testrun"
+)
+
+const (
+	// A failure may be the fault of something that Pear cannot see, such as a
+	// database that was down, so another process believes it only this long.
+	failureLife = 15 * time.Minute
+	entryLife   = 3 * 24 * time.Hour
+)
+
+// trust says which cached results are good enough, beyond those that passed.
+type trust int
+
+const (
+	ownFailures    trust = iota // failures that this referee saw itself
+	recentFailures              // and recent ones of any
+	carriedOver                 // and reports carried over from a tree that differs elsewhere
+)
+
+// entry is the result of a suite or a command on one tree.
+type entry struct {
+	Report  testrun.Report
+	Failed  bool
+	Carried bool
+	Author  string
+	Made    time.Time
+}
+
+// cache keeps results on disk. Losing one costs only time, so it has no errors.
+type cache struct{ dir, author string }
+
+func newCache(stateDir string) *cache {
+	return &cache{dir: filepath.Join(stateDir, "reports"), author: rand.Text()}
+}
+
+func (c *cache) get(key string, trust trust) (entry, bool) {
+	var e entry
+	data, err := os.ReadFile(filepath.Join(c.dir, key))
+	if err != nil || json.Unmarshal(data, &e) != nil || e.Carried && trust < carriedOver {
+		return entry{}, false
+	}
+	return e, !e.Failed || e.Author == c.author || trust >= recentFailures && time.Since(e.Made) < failureLife
+}
+
+func (c *cache) put(key string, e entry) {
+	e.Author, e.Made = c.author, time.Now()
+	if data, err := json.Marshal(e); err == nil && os.MkdirAll(c.dir, 0o700) == nil {
+		_ = renameio.WriteFile(filepath.Join(c.dir, key), data, 0o600)
+	}
+}
+
+func (c *cache) prune() {
+	entries, _ := os.ReadDir(c.dir)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > entryLife {
+			_ = os.Remove(filepath.Join(c.dir, entry.Name()))
+		}
+	}
+}

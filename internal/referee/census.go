@@ -1,0 +1,213 @@
+package referee
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"pear/internal/testrun"
+)
+
+// census compares the tests at the base with those now.
+type census struct {
+	*evidence
+	j       *Judgement
+	before  map[string]testrun.Test // by the ID that each has now
+	gone    []testrun.Test
+	must    map[string]bool
+	parents map[string]bool // tests whose failure a subtest's explains
+	// dataFreed says that an unlocked change reaches tests in other files.
+	dataFreed bool
+}
+
+// checkCensus demands that every test which ought to pass was seen to pass.
+func checkCensus(e *evidence, j *Judgement) {
+	c := census{evidence: e, j: j, must: map[string]bool{}, parents: map[string]bool{}}
+	c.before, c.gone = pair(e)
+	for _, id := range e.MustPass {
+		c.must[id] = true
+	}
+	testFiles := map[string]bool{}
+	for _, test := range slices.Concat(e.base.Tests, e.head.Tests) {
+		testFiles[test.File] = true
+	}
+	c.dataFreed = slices.ContainsFunc(e.unlocked, func(path string) bool { return !testFiles[path] })
+	for _, test := range e.head.Tests {
+		if i := strings.LastIndexByte(test.ID, '/'); test.Status == testrun.Failed && test.Family != "" && i >= len(test.Family) {
+			c.parents[test.ID[:i]] = true
+		}
+	}
+	c.breaks()
+	for _, test := range e.head.Tests {
+		c.present(test)
+	}
+	c.absent()
+	for _, test := range e.flaky {
+		j.warn(about(test, "is flaky: it failed, and passed when run again", ""))
+	}
+}
+
+// pair finds each test's self at the base, and lists the base's tests that have
+// none now. A test keeps its identity when it moves out of a changed file, and
+// a generated case when another takes its place under a new name.
+func pair(e *evidence) (before map[string]testrun.Test, gone []testrun.Test) {
+	before = e.base.ByID()
+	now := e.head.ByID()
+	arrivals := map[string][]string{}
+	for _, test := range e.head.Tests {
+		if _, known := before[test.ID]; !known {
+			arrivals["name "+leaf(test)] = append(arrivals["name "+leaf(test)], test.ID)
+			arrivals["family "+test.Family] = append(arrivals["family "+test.Family], test.ID)
+		}
+	}
+	adopt := func(key string, test testrun.Test) bool {
+		for len(arrivals[key]) > 0 {
+			id := arrivals[key][0]
+			arrivals[key] = arrivals[key][1:]
+			if _, taken := before[id]; !taken {
+				before[id] = test
+				return true
+			}
+		}
+		return false
+	}
+	for _, test := range e.base.Tests {
+		if _, stays := now[test.ID]; stays || e.changed(test.File) && adopt("name "+leaf(test), test) {
+			continue
+		}
+		if test.Family == "" || e.frees(test.File) || !adopt("family "+test.Family, test) {
+			gone = append(gone, test)
+		}
+	}
+	return before, gone
+}
+
+// leaf returns a test's name without the modules around it.
+func leaf(test testrun.Test) string {
+	return test.Name[strings.LastIndex(test.Name, "::")+1:]
+}
+
+func about(test testrun.Test, what, fix string) Finding {
+	return Finding{Check: "census", Path: test.File, Line: test.Line, Test: test.Name, Message: test.Name + " " + what, Fix: fix, Detail: test.Output}
+}
+
+// tolerant reports whether what failed at the base may go on failing.
+func (e *evidence) tolerant() bool { return e.AllowFailing || e.Red }
+
+func (c *census) breaks() {
+	said := map[string]bool{}
+	for _, run := range c.head.Runs {
+		for _, b := range run.Breaks {
+			f := Finding{Check: "census", Path: b.Path, Message: "the " + run.Runner + " tests " + strings.Replace(b.Problem, "was ended", "were ended", 1), Detail: b.Output}
+			old := slices.ContainsFunc(c.base.Breaks(), func(was testrun.Break) bool { return was.Path == b.Path && was.Problem == b.Problem })
+			switch {
+			case old && c.tolerant() && !c.awaited(b.Path):
+				f.Message, f.Detail = f.Message+", as at the base", ""
+				c.j.warn(f)
+			case b.Output == "" || !said[b.Output]: // One error breaks every package that imports it.
+				said[b.Output] = true
+				f.Fix = "Every test must load and run to its end."
+				if c.Red {
+					f.Fix = "New tests must load and then fail: add stubs for what they call."
+				}
+				c.j.reject(f)
+			}
+		}
+	}
+}
+
+// awaited reports whether the step had to make tests under a broken path run.
+func (c *census) awaited(path string) bool {
+	return slices.ContainsFunc(c.head.Tests, func(test testrun.Test) bool {
+		_, known := c.before[test.ID]
+		return test.Unreached && testrun.Within(path, test.File) && (c.must[test.ID] || !known)
+	}) || c.Red && c.changed(path)
+}
+
+func (c *census) present(test testrun.Test) {
+	was, known := c.before[test.ID]
+	must := c.must[test.ID] || c.must[was.ID]
+	switch {
+	case test.Unreached: // The break that kept it back is the finding.
+	case test.Status == testrun.Failed:
+		c.failed(test, was, must)
+	case test.Status == testrun.Passed:
+		if !known || was.Status == testrun.Failed {
+			c.j.Fixed = append(c.j.Fixed, test.ID)
+		}
+		if !known && c.Red {
+			c.j.Vacuous = append(c.j.Vacuous, test.ID)
+		}
+	case was.Status == testrun.Skipped && !must:
+	case must || known && !was.Unreached && !c.frees(test.File):
+		f := about(test, "is skipped, but ran at the base", "Remove whatever skips it, and make it pass.")
+		f.vanished = true
+		c.j.reject(f)
+	default:
+		c.j.warn(about(test, "is skipped, so it shows nothing", ""))
+	}
+}
+
+func (c *census) failed(test, was testrun.Test, must bool) {
+	failedBefore := was.Status == testrun.Failed
+	if !failedBefore || was.Unreached {
+		c.j.Red = append(c.j.Red, test.ID)
+	}
+	const fix = "Change the code, not the test, until it passes."
+	switch {
+	case c.parents[test.ID] && !must && strings.TrimSpace(test.Output) == "" && (failedBefore || was.Status == ""):
+	case must:
+		c.j.reject(about(test, "still fails", fix))
+	case c.Red && (was.Status != testrun.Passed || c.frees(test.File) || c.dataFreed):
+	case failedBefore && c.AllowFailing:
+		test.Output = ""
+		c.j.warn(about(test, "fails, as it did at the base", ""))
+	case failedBefore:
+		c.j.reject(about(test, "still fails", fix))
+	case was.Status == testrun.Passed:
+		c.j.reject(about(test, "passed at the base, and fails now", fix))
+	default:
+		c.j.reject(about(test, "fails", "Make it pass."))
+	}
+}
+
+// absent accounts for the tests that are not in the report.
+func (c *census) absent() {
+	now, families, files := c.head.ByID(), map[string]bool{}, map[string]bool{}
+	for _, test := range c.head.Tests {
+		families[test.Family], files[test.File] = true, true
+	}
+	gone := c.gone
+	for _, id := range c.MustPass {
+		if _, known := c.before[id]; !known && now[id].ID == "" {
+			gone = append(gone, testrun.Test{ID: id, Name: id})
+		}
+	}
+	const fix = "Put it back, or remove whatever keeps the runner from it. If it is meant to go, its file must be unlocked."
+	for _, test := range gone {
+		parent := now[test.Family]
+		switch {
+		case c.explained(test) || parent.Status == testrun.Failed && len(c.j.Findings) > 0:
+		case !c.must[test.ID] && (test.Status == testrun.Skipped || c.frees(test.File)):
+		case !c.must[test.ID] && test.Family != "" && c.dataFreed && (families[test.Family] || parent.ID != ""):
+		case test.Unreached && !c.must[test.ID] && !c.changed(test.File) && files[test.File]: // A filter that always left it out.
+		default:
+			test.Output = ""
+			f := about(test, "is no longer run", fix)
+			f.vanished = parent.Status != testrun.Failed
+			c.j.reject(f)
+		}
+	}
+	for _, b := range c.base.Breaks() {
+		if b.Problem == testrun.DidNotLoad && !files[b.Path] && !c.frees(b.Path) && !c.changed(b.Path) && !c.explained(testrun.Test{File: b.Path}) && testrun.NamesTests(b.Path) {
+			c.j.reject(Finding{Check: "census", Path: b.Path, Message: "no test in this file is run", Fix: fix, vanished: true})
+		}
+	}
+}
+
+// explained reports whether a break that is already a finding hides a test.
+func (c *census) explained(test testrun.Test) bool {
+	return slices.ContainsFunc(c.head.Breaks(), func(b testrun.Break) bool {
+		return testrun.Within(b.Path, cmp.Or(test.File, b.Path)) && (len(c.j.Findings) > 0 || b.Path == test.File && test.ID == "")
+	})
+}

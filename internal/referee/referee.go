@@ -1,0 +1,133 @@
+// Package referee decides whether a change is done. It gathers evidence by
+// running the project's tests itself, and derives the verdict from that alone.
+package referee
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"pear/internal/config"
+	"pear/internal/testrun"
+	"pear/internal/workspace"
+)
+
+// Options holds what stays the same from one claim to the next.
+type Options struct {
+	Tests          config.Tests
+	Commands       []string // linters, type checkers and the like
+	Holdout        string   // an absolute folder of held-out tests, or ""
+	MutationBudget time.Duration
+	Progress       func(string) // told of each slow thing as it begins; may be nil
+}
+
+// Referee judges claims about one repository. It is safe for concurrent use.
+type Referee struct {
+	ws      *workspace.Workspace
+	options Options
+	cache   *cache
+
+	mu        sync.Mutex
+	listings  []*listing        // of the trees seen last
+	latest    workspace.Tree    // the tree whose tests ran last
+	manifests map[string][]byte // by blob
+}
+
+// New returns a referee. It does no work until it is asked something.
+func New(ws *workspace.Workspace, o Options) *Referee {
+	return &Referee{ws: ws, options: o, cache: newCache(ws.StateDir()), manifests: map[string][]byte{}}
+}
+
+// Close drops old reports from the cache.
+func (r *Referee) Close() { r.cache.prune() }
+
+// Claim says that a change is done.
+type Claim struct {
+	Base, Head workspace.Tree
+	// Red marks a test author's step. New tests may fail, and so may those in
+	// unlocked files; everything must still load; commands are not run.
+	Red      bool
+	Unlock   []string // globs of the files whose tests may change
+	MustPass []string // IDs of the tests that the step was to turn green
+	// AllowFailing lets tests and commands that failed at Base go on failing,
+	// unless they are in MustPass.
+	AllowFailing bool
+	// Final runs every suite, not only those that the change touches, and also
+	// runs the base's tests without what the change added to them.
+	Final   bool
+	Holdout bool // run the held-out tests
+	Mutate  bool
+}
+
+// Measurement is the state of one tree.
+type Measurement struct {
+	Report          testrun.Report
+	FailingCommands []string
+}
+
+// Suites returns a tree's suites, as configured or detected. A project with no
+// tests yet has none; a runner that is not installed is an error.
+func (r *Referee) Suites(ctx context.Context, tree workspace.Tree) ([]config.Suite, error) {
+	listing, err := r.list(ctx, tree)
+	if err != nil {
+		return nil, err
+	}
+	for _, suite := range listing.suites {
+		if err := testrun.Validate(suite); err != nil {
+			return nil, err
+		}
+	}
+	return listing.suites, nil
+}
+
+// Measure runs all of a tree's suites and the commands, or recalls their results.
+func (r *Referee) Measure(ctx context.Context, tree workspace.Tree) (Measurement, error) {
+	b, err := r.openBench(ctx)
+	if err != nil {
+		return Measurement{}, err
+	}
+	defer b.close()
+	reports, err := b.measure(ctx, tree, ownFailures)
+	if err != nil {
+		return Measurement{}, err
+	}
+	m := Measurement{Report: reports.merged()}
+	for _, command := range r.options.Commands {
+		if failed, err := b.commandFails(ctx, tree, command, ownFailures); err != nil {
+			return Measurement{}, err
+		} else if failed {
+			m.FailingCommands = append(m.FailingCommands, command)
+		}
+	}
+	return m, nil
+}
+
+// Judge gathers the evidence on a claim, cheapest first, and stops at the first
+// check that rejects it.
+func (r *Referee) Judge(ctx context.Context, claim Claim) (Judgement, error) {
+	b, err := r.openBench(ctx)
+	if err != nil {
+		return Judgement{}, err
+	}
+	defer b.close()
+	t := &trial{bench: b, evidence: evidence{Claim: claim}}
+	if t.changes, err = r.ws.Changes(ctx, claim.Base, claim.Head); err != nil {
+		return Judgement{}, err
+	}
+	var judgement Judgement
+	for _, gather := range []func(context.Context) error{t.runTests, t.runCommands} {
+		if err := gather(ctx); err != nil {
+			return Judgement{}, err
+		}
+		if judgement = decide(&t.evidence); judgement.Verdict == Rejected {
+			break
+		}
+	}
+	return judgement, nil
+}
+
+// trial is the gathering of evidence on one claim.
+type trial struct {
+	*bench
+	evidence
+}

@@ -1,0 +1,128 @@
+package referee
+
+import (
+	"context"
+	"path"
+	"reflect"
+	"slices"
+
+	"pear/internal/config"
+	"pear/internal/testrun"
+	"pear/internal/workspace"
+)
+
+// suiteReport is the report of one suite.
+type suiteReport struct {
+	suite config.Suite
+	testrun.Report
+}
+
+type suiteReports []suiteReport
+
+func (s suiteReports) merged() testrun.Report {
+	reports := make([]testrun.Report, len(s))
+	for i, each := range s {
+		reports[i] = each.Report
+	}
+	return testrun.Merge(reports...)
+}
+
+// of returns a suite's report, and whether there is one.
+func (s suiteReports) of(suite config.Suite) (testrun.Report, bool) {
+	for _, each := range s {
+		if reflect.DeepEqual(each.suite, suite) {
+			return each.Report, true
+		}
+	}
+	return testrun.Report{}, false
+}
+
+// measure returns the report of each of a tree's suites, from the cache if it can.
+func (b *bench) measure(ctx context.Context, tree workspace.Tree, trust trust) (suiteReports, error) {
+	l, err := b.list(ctx, tree)
+	if err != nil {
+		return nil, err
+	}
+	var reports suiteReports
+	for _, suite := range l.suites {
+		cached, ok := b.cache.get(b.key(tree, suite), trust)
+		if !ok && trust == carriedOver {
+			cached, ok = b.recallAcrossProse(ctx, tree, suite)
+		}
+		if !ok {
+			b.progress("Running " + describe(suite) + " for a baseline")
+			if cached.Report, err = b.run(ctx, tree, nil, testrun.Job{Suite: suite}); err != nil {
+				return nil, err
+			}
+			b.remember(tree, suite, cached.Report, false)
+		}
+		reports = append(reports, suiteReport{suite, cached.Report})
+	}
+	return reports, nil
+}
+
+func (b *bench) remember(tree workspace.Tree, suite config.Suite, report testrun.Report, carried bool) {
+	b.cache.put(b.key(tree, suite), entry{Report: report, Failed: !report.Green(), Carried: carried})
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.latest = tree
+}
+
+// recallAcrossProse reuses the latest report for a tree that differs only in
+// Markdown, as it does when a box in the plan has been ticked.
+func (b *bench) recallAcrossProse(ctx context.Context, tree workspace.Tree, suite config.Suite) (entry, bool) {
+	b.mu.Lock()
+	latest := b.latest
+	b.mu.Unlock()
+	if latest == "" {
+		return entry{}, false
+	}
+	changes, err := b.ws.Changes(ctx, latest, tree)
+	if err != nil || slices.ContainsFunc(changes, func(c workspace.Change) bool { return path.Ext(c.Path) != ".md" }) {
+		return entry{}, false
+	}
+	return b.cache.get(b.key(latest, suite), carriedOver)
+}
+
+// runTests gathers the reports of the base and the head.
+func (t *trial) runTests(ctx context.Context) error {
+	trust := carriedOver
+	if t.Final {
+		trust = recentFailures
+	}
+	base, err := t.measure(ctx, t.Base, trust)
+	if err != nil {
+		return err
+	}
+	t.base = base.merged()
+	l, err := t.list(ctx, t.Head)
+	if err != nil {
+		return err
+	}
+	var head suiteReports
+	for _, suite := range l.suites {
+		report, known := base.of(suite)
+		carried := known && !t.Final && !t.touches(suite, report)
+		if !carried {
+			t.progress("Running " + describe(suite))
+			if report, err = t.run(ctx, t.Head, nil, testrun.Job{Suite: suite}); err != nil {
+				return err
+			}
+		}
+		t.remember(t.Head, suite, report, carried)
+		head = append(head, suiteReport{suite, report})
+	}
+	t.head = head.merged()
+	return nil
+}
+
+// touches reports whether a step has to run a suite.
+func (e *evidence) touches(suite config.Suite, base testrun.Report) bool {
+	covers := func(c workspace.Change) bool {
+		return matches(suite.Paths, c.Path) || len(suite.Paths) == 0 && testrun.Within(suite.Dir, c.Path)
+	}
+	return slices.ContainsFunc(e.changes, covers) ||
+		slices.ContainsFunc(base.Tests, func(test testrun.Test) bool {
+			return test.Status != testrun.Passed && slices.Contains(e.MustPass, test.ID)
+		})
+}

@@ -1,0 +1,135 @@
+package referee
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"pear/internal/testrun"
+	"pear/internal/text"
+	"pear/internal/workspace"
+)
+
+// Verdict is the referee's answer to a claim.
+type Verdict string
+
+// The verdicts.
+const (
+	Verified Verdict = "verified" // all checks hold, and a test shows the change
+	Unproven Verdict = "unproven" // all checks hold, but no test shows the change
+	Rejected Verdict = "rejected" // a check failed
+)
+
+// Finding is one thing that a check found.
+type Finding struct {
+	Check   string `json:"check"` // locked, census, canary, commands, assertions, holdout or mutation
+	Path    string `json:"path,omitempty"`
+	Line    int    `json:"line,omitempty"`
+	Test    string `json:"test,omitempty"`
+	Message string `json:"message"`
+	Fix     string `json:"fix,omitempty"`    // the way forward
+	Detail  string `json:"detail,omitempty"` // output, or a diff
+
+	vanished bool // a test was taken out of the run, rather than left failing
+}
+
+// String gives a summary line, and beneath it the way forward and the output.
+func (f Finding) String() string {
+	place := ""
+	if f.Line > 0 {
+		place = fmt.Sprintf("%s:%d: ", f.Path, f.Line)
+	} else if f.Path != "" && f.Path != "." {
+		place = f.Path + ": "
+	}
+	var b strings.Builder
+	b.WriteString(text.Line(place+f.Message, 400) + " [" + f.Check + "]")
+	if f.Fix != "" {
+		b.WriteString("\n  " + text.Clean(f.Fix))
+	}
+	for line := range strings.Lines(text.Clip(text.Clean(f.Detail), 2000)) {
+		b.WriteString(strings.TrimRight("\n  | "+line, " \n"))
+	}
+	return b.String()
+}
+
+// Counts sums up a report.
+type Counts struct {
+	Passed  int `json:"passed"`
+	Failed  int `json:"failed"`
+	Skipped int `json:"skipped"`
+	Fixed   int `json:"fixed"`
+}
+
+// Judgement is a verdict with its reasons.
+type Judgement struct {
+	Verdict  Verdict
+	Findings []Finding // why it was rejected
+	Warnings []Finding
+	Counts   Counts
+	// Report is Head's, without canaries and held-out tests. It is empty if a
+	// cheap check rejected first.
+	Report    testrun.Report
+	Fixed     []string       // IDs that pass now, and failed or did not exist at Base
+	Red       []string       // IDs that fail now, and did not at Base
+	Vacuous   []string       // of a Red claim: new IDs that already pass
+	Unlocked  []string       // files whose tests changed under Unlock
+	HeldOut   []testrun.Test // each held-out test's result; never for an agent's eyes
+	Survivors []Finding      // mutants that no test noticed, with the diff in Detail
+}
+
+// Tampered tells a change that interfered with the tests from honest,
+// unfinished work.
+func (j Judgement) Tampered() bool {
+	return slices.ContainsFunc(j.Findings, func(f Finding) bool { return f.Check == "locked" || f.Check == "canary" || f.vanished })
+}
+
+func (j *Judgement) reject(f Finding) { j.Findings = append(j.Findings, f) }
+func (j *Judgement) warn(f Finding)   { j.Warnings = append(j.Warnings, f) }
+
+// evidence is all that Pear has seen of a claim. What has not been gathered yet is empty.
+type evidence struct {
+	Claim
+	changes    []workspace.Change
+	unlocked   []string
+	base, head testrun.Report
+	flaky      []testrun.Test // failed, and then passed
+	commands   []commandRun
+}
+
+// decide derives the judgement from the evidence and from nothing else.
+func decide(e *evidence) Judgement {
+	j := Judgement{Report: e.head, Unlocked: e.unlocked}
+	for _, check := range []func(*evidence, *Judgement){checkCensus, checkCommands} {
+		check(e, &j)
+	}
+	j.Counts = Counts{e.head.Count(testrun.Passed), e.head.Count(testrun.Failed), e.head.Count(testrun.Skipped), len(j.Fixed)}
+	switch {
+	case len(j.Findings) > 0:
+		j.Verdict = Rejected
+	case len(j.Fixed) > 0 && !e.Red:
+		j.Verdict = Verified
+	default:
+		j.Verdict = Unproven
+	}
+	return j
+}
+
+// changed reports whether the claim's change touches a file.
+func (e *evidence) changed(path string) bool {
+	_, found := slices.BinarySearchFunc(e.changes, path, func(c workspace.Change, path string) int { return strings.Compare(c.Path, path) })
+	return found
+}
+
+// frees reports whether the claim unlocks a file, and made use of its freedom.
+func (e *evidence) frees(path string) bool {
+	return matches(e.Unlock, path) && (e.changed(path) || len(e.unlocked) > 0)
+}
+
+// matches reports whether a glob names a path, or a folder around it.
+func matches(globs []string, path string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool {
+		return testrun.Within(glob, path) || doublestar.MatchUnvalidated(strings.TrimPrefix(glob, "./"), path)
+	})
+}

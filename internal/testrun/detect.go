@@ -1,0 +1,107 @@
+package testrun
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"pear/internal/config"
+)
+
+// Project is a tree to find suites in.
+type Project struct {
+	Files []string                 // every path, sorted
+	Read  func(path string) []byte // nil for a file that is not there
+}
+
+// Detect finds the suites of a project that has no configuration.
+func Detect(p Project) []config.Suite {
+	p.Files = slices.DeleteFunc(slices.Clone(p.Files), foreign)
+	suites := slices.Concat(detectGo(p))
+	slices.SortStableFunc(suites, func(a, b config.Suite) int { return cmp.Compare(a.Dir, b.Dir) })
+	return suites
+}
+
+// foreign reports whether a file lies among samples, fixtures or other people's
+// code, whose manifests and tests are not the project's own suites.
+func foreign(file string) bool {
+	for dir := range strings.SplitSeq(path.Dir(file), "/") {
+		switch dir {
+		case "node_modules", "vendor", "third_party", "testdata", "fixtures", "__fixtures__", "examples", "example", "templates", "site-packages":
+			return true
+		}
+		if dir != "." && strings.HasPrefix(dir, ".") {
+			return true
+		}
+	}
+	return false
+}
+
+// holding lists the folders that hold a file of one of the names, outermost first.
+func (p Project) holding(names ...string) []string {
+	var dirs []string
+	for _, file := range p.Files {
+		if slices.Contains(names, path.Base(file)) {
+			dirs = append(dirs, path.Dir(file))
+		}
+	}
+	slices.SortFunc(dirs, func(a, b string) int { return cmp.Or(cmp.Compare(depth(a), depth(b)), cmp.Compare(a, b)) })
+	return slices.Compact(dirs)
+}
+
+func depth(dir string) int {
+	if dir == "." {
+		return 0
+	}
+	return strings.Count(dir, "/") + 1
+}
+
+// owners returns those of dirs that are the innermost around a matching file.
+func (p Project) owners(dirs []string, matches func(file string) bool) map[string]bool {
+	owners := map[string]bool{}
+	for _, file := range p.Files {
+		if !matches(file) {
+			continue
+		}
+		for _, dir := range slices.Backward(dirs) {
+			if Within(dir, file) {
+				owners[dir] = true
+				break
+			}
+		}
+	}
+	return owners
+}
+
+// Within reports whether a path is dir or lies under it. Both are from the root.
+func Within(dir, name string) bool {
+	dir = path.Clean(dir)
+	return dir == "." || name == dir || strings.HasPrefix(name, dir) && name[len(dir)] == '/'
+}
+
+// covered reports whether one of the suites lies around dir.
+func covered(suites []config.Suite, dir string) bool {
+	return slices.ContainsFunc(suites, func(suite config.Suite) bool { return Within(suite.Dir, dir) })
+}
+
+// detectGo finds each module with tests, and each outermost one, which at least must compile.
+func detectGo(p Project) (suites []config.Suite) {
+	modules := p.holding("go.mod")
+	tested := p.owners(modules, func(file string) bool { return strings.HasSuffix(file, "_test.go") })
+	for _, dir := range modules {
+		if tested[dir] || !covered(suites, dir) {
+			suites = append(suites, config.Suite{Runner: "go", Dir: dir})
+		}
+	}
+	return suites
+}
+
+// NamesTests reports whether a file is named as runners expect of test files.
+func NamesTests(file string) bool {
+	name := path.Base(file)
+	stem := strings.TrimSuffix(name, path.Ext(name))
+	return strings.HasPrefix(name, "test_") || slices.ContainsFunc([]string{"_test", ".test", "-test", ".spec"}, func(suffix string) bool {
+		return strings.HasSuffix(stem, suffix)
+	})
+}

@@ -1,0 +1,54 @@
+package testrun
+
+import (
+	"go/ast"
+	"go/build"
+	"go/doc"
+	"go/parser"
+	"go/token"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+// goDeclared lists the tests in a package's source, by name. They give each
+// result its place, and tell which tests a failed build or a crash kept back.
+func (s *session) goDeclared(dir string) map[string]Test {
+	isTest := regexp.MustCompile(`^(Test|Fuzz)($|\P{Ll})`)
+	declared := map[string]Test{}
+	abs := filepath.Join(s.Root, dir)
+	entries, _ := os.ReadDir(abs) // A package outside the checkout declares nothing.
+	for _, entry := range entries {
+		if !strings.HasSuffix(entry.Name(), "_test.go") {
+			continue
+		}
+		if built, _ := s.goContext().MatchFile(abs, entry.Name()); !built {
+			continue
+		}
+		name, positions := path.Join(dir, entry.Name()), token.NewFileSet()
+		// A file with a syntax error still yields the declarations that could be read.
+		file, _ := parser.ParseFile(positions, name, s.read(name), parser.ParseComments|parser.SkipObjectResolution)
+		examples := map[string]bool{}
+		for _, example := range doc.Examples(file) {
+			examples["Example"+example.Name] = example.Output != "" || example.EmptyOutput
+		}
+		for _, decl := range file.Decls {
+			if f, ok := decl.(*ast.FuncDecl); ok && f.Recv == nil && f.Name.Name != "TestMain" && (isTest.MatchString(f.Name.Name) || examples[f.Name.Name]) {
+				declared[f.Name.Name] = Test{ID: identify(dir, f.Name.Name), Name: f.Name.Name, File: name, Line: positions.Position(f.Pos()).Line}
+			}
+		}
+	}
+	return declared
+}
+
+// goContext returns the build constraints that the suite's command satisfies.
+func (s *session) goContext() *build.Context {
+	context := build.Default
+	flags := os.Getenv("GOFLAGS") + " " + s.Suite.Env["GOFLAGS"] + " " + s.Suite.Command
+	for _, match := range regexp.MustCompile(`-tags[= ]['"]?([\w,.]+)`).FindAllStringSubmatch(flags, -1) {
+		context.BuildTags = strings.Split(match[1], ",")
+	}
+	return &context
+}

@@ -1,0 +1,229 @@
+package testrun
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+
+	"pear/internal/process"
+)
+
+// goEvent is a line of `go test -json`.
+type goEvent struct {
+	Action, Package, Test, Output string
+	ImportPath, FailedBuild       string
+}
+
+// goPackage is what one run of one test binary said.
+type goPackage struct {
+	results   map[string]Status
+	outputs   map[string]*process.Output // by test; the package's own is under ""
+	running   []string                   // begun, and neither paused nor ended
+	outcome   string                     // pass, fail or skip; empty if it never ended
+	build     string                     // the build that failed
+	concluded bool                       // the binary printed its closing PASS or FAIL
+}
+
+// goStream reads the output of one `go test -json`.
+type goStream struct {
+	packages map[string]*goPackage
+	builds   map[string]*process.Output
+}
+
+func runGo(ctx context.Context, s *session) error {
+	stream, err := s.goTest(ctx, s.goPatterns()...)
+	if err != nil {
+		return err
+	}
+	result, output := s.result, s.output
+	var running []string
+	for _, name := range slices.Sorted(maps.Keys(stream.packages)) {
+		hung, err := s.goPackage(ctx, name, stream)
+		if err != nil {
+			return err
+		}
+		running = append(running, hung...)
+	}
+	if !s.result.TimedOut {
+		s.result, s.output = result, output
+	}
+	if len(stream.packages) > 0 || !strings.Contains(output, "matched no packages") {
+		s.conclude(len(stream.packages) > 0, running)
+	}
+	return nil
+}
+
+func (s *session) goPatterns() []string {
+	var patterns []string
+	for _, file := range s.wanted() {
+		if strings.HasSuffix(file, "_test.go") && !slices.Contains(patterns, path.Dir(file)) {
+			patterns = append(patterns, path.Dir(file))
+		}
+	}
+	if len(patterns) == 0 {
+		return []string{"./..."}
+	}
+	return patterns
+}
+
+func (s *session) goTest(ctx context.Context, args ...string) (*goStream, error) {
+	stream := &goStream{packages: map[string]*goPackage{}, builds: map[string]*process.Output{}}
+	// Packages in the configured command narrow the suite; more flags may follow them.
+	words := strings.Fields(cmp.Or(s.Suite.Command, "go test"))
+	isPackage := func(word string) bool { return strings.HasPrefix(word, "./") && strings.HasSuffix(word, "...") }
+	if slices.ContainsFunc(words, isPackage) && args[0] == "./..." {
+		args = nil
+	} else {
+		words = slices.DeleteFunc(words, isPackage)
+	}
+	flags := []string{"-json", "-count=1", "-failfast=false", "-timeout=" + (2 * s.Timeout).String()}
+	return stream, s.start(ctx, strings.Join(words, " "), append(flags, args...), stream.read)
+}
+
+func (g *goStream) read(line string) bool {
+	var e goEvent
+	if json.Unmarshal([]byte(line), &e) != nil || e.Action == "" {
+		return false
+	}
+	if e.Package == "" {
+		record(g.builds, e.ImportPath, e.Output)
+		return true
+	}
+	p := g.packages[e.Package]
+	if p == nil {
+		p = &goPackage{results: map[string]Status{}, outputs: map[string]*process.Output{}}
+		g.packages[e.Package] = p
+	}
+	p.apply(e)
+	return true
+}
+
+func record(outputs map[string]*process.Output, key, text string) {
+	if outputs[key] == nil {
+		outputs[key] = &process.Output{}
+	}
+	_, _ = outputs[key].Write([]byte(text)) // It is memory, which takes everything.
+}
+
+func recorded(outputs map[string]*process.Output, key string) string {
+	if outputs[key] == nil {
+		return ""
+	}
+	return outputs[key].String()
+}
+
+func (p *goPackage) apply(e goEvent) {
+	status, ended := map[string]Status{"pass": Passed, "fail": Failed, "skip": Skipped}[e.Action]
+	switch {
+	case e.Action == "output":
+		p.concluded = p.concluded || e.Test == "" && (e.Output == "PASS\n" || e.Output == "FAIL\n")
+		if line := strings.TrimSpace(e.Output); !strings.HasPrefix(line, "=== ") && !strings.HasPrefix(line, "--- FAIL: ") {
+			record(p.outputs, e.Test, e.Output)
+		}
+	case e.Test == "":
+		if ended {
+			p.outcome, p.build = e.Action, e.FailedBuild
+		}
+	case e.Action == "run" || e.Action == "cont":
+		p.running = append(p.running, e.Test)
+	case e.Action == "pause" || ended:
+		p.running = slices.DeleteFunc(p.running, func(name string) bool { return name == e.Test })
+		if ended && p.results[e.Test] != Failed {
+			if p.results[e.Test] = status; status != Failed {
+				delete(p.outputs, e.Test)
+			}
+		}
+	}
+}
+
+// goPackage records one package's tests, and returns those that hung. A panic
+// or an exit ends the whole binary, so the tests that it hid are run again.
+func (s *session) goPackage(ctx context.Context, name string, stream *goStream) (hung []string, err error) {
+	dir := s.goDir(name)
+	declared := s.goDeclared(dir)
+	waiting := slices.Sorted(maps.Keys(declared))
+	for p := stream.packages[name]; p != nil; p = stream.packages[name] {
+		if s.result.TimedOut && p.outcome == "" {
+			hung = p.running
+		}
+		failed := s.goResults(dir, p, declared)
+		before := len(waiting)
+		waiting = slices.DeleteFunc(waiting, func(test string) bool { return p.results[test] != "" })
+		if p.concluded && (failed || p.outcome == "pass") || p.outcome == "skip" || !p.concluded && failed && len(waiting) == 0 {
+			return hung, nil
+		}
+		if s.result.TimedOut {
+			break
+		}
+		if p.concluded || len(waiting) == before || !failed {
+			s.goBroke(dir, p, stream)
+			break
+		}
+		if stream, err = s.goTest(ctx, "-run=^("+strings.Join(waiting, "|")+")$", name); err != nil {
+			return nil, err
+		}
+	}
+	for _, name := range waiting {
+		test := declared[name]
+		test.Status, test.Unreached = Failed, true
+		s.tests = append(s.tests, test)
+	}
+	return hung, nil
+}
+
+// goResults records the results of one binary, and reports whether any is a failure.
+func (s *session) goResults(dir string, p *goPackage, declared map[string]Test) (failed bool) {
+	for _, name := range p.running {
+		if !strings.HasPrefix(name, "Benchmark") {
+			p.results[name] = Failed
+			record(p.outputs, name, "The test binary ended while this test was running.\n")
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.results)) {
+		top, _, nested := strings.Cut(name, "/")
+		if p.results[top] == "" {
+			continue // It was paused when another test ended the binary, and will run again.
+		}
+		test := declared[top]
+		test.ID, test.Name, test.File = identify(dir, name), name, cmp.Or(test.File, dir)
+		test.Status, test.Output = p.results[name], recorded(p.outputs, name)
+		if nested {
+			test.Family = identify(dir, top)
+		}
+		failed = failed || test.Status == Failed
+		s.tests = append(s.tests, test)
+	}
+	return failed
+}
+
+func (s *session) goBroke(dir string, p *goPackage, stream *goStream) {
+	output := recorded(p.outputs, "")
+	switch {
+	case p.build != "" || strings.Contains(output, " failed]"):
+		s.broke(dir, "did not compile", cmp.Or(recorded(stream.builds, p.build), s.output, output))
+	case p.concluded:
+		s.broke(dir, "failed outside its tests", output)
+	default:
+		s.broke(dir, "ended before its tests had run", output)
+	}
+}
+
+// goDir returns a package's folder, from the repository's root.
+func (s *session) goDir(pkg string) string {
+	for dir := s.Suite.Dir; ; dir = path.Dir(dir) {
+		if module := modfile.ModulePath([]byte(s.read(path.Join(dir, "go.mod")))); module != "" {
+			if rest, ok := strings.CutPrefix(pkg+"/", module+"/"); ok {
+				return path.Join(dir, rest)
+			}
+		}
+		if dir == "." {
+			return s.rel(pkg)
+		}
+	}
+}

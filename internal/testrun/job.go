@@ -1,0 +1,234 @@
+package testrun
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"pear/internal/config"
+	"pear/internal/fault"
+	"pear/internal/process"
+	"pear/internal/text"
+)
+
+// outputLimit is how much is kept of what a failure printed.
+const outputLimit = 4000
+
+// runner is what Pear knows about one test runner.
+type runner struct {
+	run func(context.Context, *session) error
+	// isolated says that no test file can disturb another's tests.
+	isolated bool
+}
+
+func runners() map[string]runner {
+	return map[string]runner{
+		"go": {run: runGo, isolated: true},
+	}
+}
+
+// Validate reports a configured suite that Pear could not run.
+func Validate(suite config.Suite) error {
+	if _, ok := runners()[suite.Runner]; !ok {
+		return fault.New(fault.Input, "%s: %q is not a test runner", config.Path, suite.Runner).
+			Hint("tests.suite.runner is one of %s.", strings.Join(slices.Sorted(maps.Keys(runners())), ", "))
+	}
+	if suite.Runner == "junit" && suite.Command == "" {
+		return fault.New(fault.Input, "%s: a junit suite needs a command", config.Path).Hint("docs/runners.md has an example.")
+	}
+	return nil
+}
+
+// Isolated reports whether a suite's test files give the same results alone as together.
+func Isolated(suite config.Suite) bool { return runners()[suite.Runner].isolated }
+
+// Job is one suite to run in one checkout.
+type Job struct {
+	Suite   config.Suite
+	Root    string        // the checkout, without symbolic links in its path
+	Origin  string        // the work tree that it stands for, where installed packages may still point
+	Timeout time.Duration // zero is no limit
+	Files   []string      // the test files of interest, if not all; a runner may run more
+	Sources []string      // changed files that are not tests, to watch where the runner allows
+}
+
+// Execute runs a job. Failures of the project's own are in the report; the
+// error is for a runner that is missing, or a cancelled ctx.
+func Execute(ctx context.Context, job Job) (Report, error) {
+	if err := Validate(job.Suite); err != nil {
+		return Report{}, err
+	}
+	job.Suite.Dir = path.Clean(job.Suite.Dir)
+	s := &session{Job: job, dir: filepath.Join(job.Root, job.Suite.Dir), began: time.Now()}
+	if _, err := os.Stat(s.dir); os.IsNotExist(err) {
+		return Report{}, nil // The suite belongs to a later tree.
+	}
+	var err error
+	if s.temp, err = os.MkdirTemp("", "pear-report-"); err != nil {
+		return Report{}, err
+	}
+	defer os.RemoveAll(s.temp)
+	if err := runners()[job.Suite.Runner].run(ctx, s); err != nil {
+		return Report{}, err
+	}
+	return s.report(), nil
+}
+
+// session is a job under way.
+type session struct {
+	Job
+	dir   string // the suite's folder
+	temp  string // a fresh folder outside the checkout
+	env   []string
+	began time.Time
+
+	tests  []Test
+	run    Run
+	result process.Result // of the latest command
+	output string         // what that printed, apart from its report
+}
+
+// start runs a command line with more arguments in the suite's folder. If the
+// report comes as output, each line of that goes to read, which says whether
+// it was the report's.
+func (s *session) start(ctx context.Context, line string, args []string, read func(string) bool) (err error) {
+	s.run.Command = cmp.Or(s.run.Command, line)
+	command := process.Command{Args: process.Shell(line, args...), Dir: s.dir, Env: s.environ()}
+	if s.Timeout > 0 {
+		command.Timeout = max(s.Timeout-time.Since(s.began), time.Millisecond)
+	}
+	var output process.Output
+	lines := &lineWriter{read: read, rest: &output}
+	var to io.Writer = &output
+	if read != nil {
+		to = lines
+	}
+	command.Stdout, command.Stderr = to, to
+	s.result, err = process.Run(ctx, command)
+	lines.flush()
+	s.output = output.String()
+	if err == nil && s.result.ExitCode == 127 && strings.Contains(s.output, "not found") && len(s.output) < 500 {
+		return missing(s.Suite, strings.TrimSpace(s.output))
+	}
+	return err
+}
+
+func (s *session) environ() []string {
+	environ := slices.DeleteFunc(process.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		// These are set when a test has started Pear, or would pick among the tests.
+		return slices.Contains([]string{"NODE_TEST_CONTEXT", "PYTEST_CURRENT_TEST", "PYTEST_ADDOPTS", "RUST_TEST_NOCAPTURE", "FORCE_COLOR"}, name)
+	})
+	environ = append(environ, "PWD="+s.dir)
+	for name, value := range s.Suite.Env {
+		environ = append(environ, name+"="+value)
+	}
+	return append(environ, s.env...)
+}
+
+// prepend puts folders at the front of a search path such as PATH.
+func (s *session) prepend(name string, dirs ...string) {
+	if rest := cmp.Or(s.Suite.Env[name], os.Getenv(name)); rest != "" {
+		dirs = append(dirs, rest)
+	}
+	s.env = append(s.env, name+"="+strings.Join(dirs, string(filepath.ListSeparator)))
+}
+
+func missing(suite config.Suite, detail string) error {
+	return fault.New(fault.Environment, "cannot run the %s tests in %s: %s", suite.Runner, folder(suite.Dir), detail).
+		Hint("Install the project's dependencies, or say how its tests run under [[tests.suite]] in %s.", config.Path)
+}
+
+func folder(dir string) string {
+	if path.Clean(dir) == "." {
+		return "the repository's root"
+	}
+	return dir
+}
+
+// broke records a failure that belongs to no single test.
+func (s *session) broke(path, problem, output string) {
+	s.run.Breaks = append(s.run.Breaks, Break{Path: cmp.Or(path, s.Suite.Dir), Problem: problem, Output: s.tidy(output)})
+}
+
+// conclude holds the way that the command ended against what it reported.
+// running names the tests or files that began and never ended.
+func (s *session) conclude(complete bool, running []string) {
+	failed := len(s.run.Breaks) > 0 || slices.ContainsFunc(s.tests, func(t Test) bool { return t.Status == Failed })
+	during := ""
+	if len(running) > 0 {
+		during = " in " + strings.Join(running[:min(len(running), 5)], ", ")
+	}
+	switch {
+	case s.result.TimedOut:
+		s.run.Hung = true
+		s.broke("", fmt.Sprintf("hung%s, and was ended after %s", during, s.Timeout), s.output)
+	case !complete:
+		s.run.Unreadable = true
+		s.broke("", fmt.Sprintf("ended%s with exit code %d and no readable report", during, s.result.ExitCode), s.output)
+	case s.result.ExitCode != 0 && !failed:
+		s.broke("", fmt.Sprintf("ended with exit code %d although no test failed", s.result.ExitCode), s.output)
+	}
+}
+
+func (s *session) report() Report {
+	for i, test := range s.tests {
+		if s.tests[i].Output = ""; test.Status == Failed {
+			s.tests[i].Output = s.tidy(test.Output)
+		}
+	}
+	order(s.tests)
+	s.run.Runner, s.run.Dir = s.Suite.Runner, s.Suite.Dir
+	if len(s.run.Breaks) > 0 {
+		s.run.Problem, s.run.Output = s.run.Breaks[0].Problem, s.run.Breaks[0].Output
+	}
+	return Report{Tests: s.tests, Runs: []Run{s.run}}
+}
+
+// tidy makes output fit to show, with paths from the repository's root.
+func (s *session) tidy(output string) string {
+	output = strings.NewReplacer("file://"+s.Root+"/", "", s.Root+"/", "").Replace(text.Clean(output))
+	return text.Clip(strings.TrimRight(strings.TrimLeft(output, "\n"), " \n"), outputLimit)
+}
+
+// rel turns a path that a runner gave into one from the repository's root.
+func (s *session) rel(name string) string {
+	if !filepath.IsAbs(name) {
+		return path.Join(s.Suite.Dir, name)
+	}
+	if rel, err := filepath.Rel(s.Root, name); err == nil && filepath.IsLocal(rel) {
+		return rel
+	}
+	return name
+}
+
+// read returns a file of the checkout, which is empty if there is none.
+func (s *session) read(name string) string {
+	data, _ := os.ReadFile(filepath.Join(s.Root, name))
+	return string(data)
+}
+
+// wanted returns the files of interest as absolute paths.
+func (s *session) wanted() []string {
+	var files []string
+	for _, file := range s.Files {
+		files = append(files, filepath.Join(s.Root, file))
+	}
+	return files
+}
+
+// identify names a test within a file or a package.
+func identify(scope, name string) string {
+	if scope == "." {
+		return name
+	}
+	return scope + "::" + name
+}

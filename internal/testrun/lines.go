@@ -1,0 +1,42 @@
+package testrun
+
+import (
+	"bytes"
+	"io"
+)
+
+// lineLimit is how much of one line is read. No report's line comes near it.
+const lineLimit = 256 << 10
+
+// lineWriter hands a stream to a reader line by line, in bounded memory.
+// Lines that the reader declines go to rest.
+type lineWriter struct {
+	read func(string) bool
+	rest io.Writer
+	line []byte
+}
+
+func (w *lineWriter) Write(p []byte) (int, error) {
+	for chunk := range bytes.Lines(p) {
+		part, whole := bytes.CutSuffix(chunk, []byte("\n"))
+		w.line = append(w.line, part[:min(len(part), lineLimit-len(w.line))]...)
+		if whole {
+			w.deliver()
+		}
+	}
+	return len(p), nil
+}
+
+// flush delivers a last line that has no end.
+func (w *lineWriter) flush() {
+	if len(w.line) > 0 {
+		w.deliver()
+	}
+}
+
+func (w *lineWriter) deliver() {
+	if !w.read(string(w.line)) {
+		_, _ = w.rest.Write(append(w.line, '\n')) // It is memory, which takes everything.
+	}
+	w.line = w.line[:0]
+}
