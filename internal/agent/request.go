@@ -2,7 +2,10 @@ package agent
 
 import (
 	"cmp"
+	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"pear/internal/text"
 )
@@ -39,4 +42,41 @@ func (r Request) ModelAmong(usual, strong, cheap string) string {
 func (r Request) ToolCall(name, subject string) Activity {
 	const width = 160
 	return Activity{Tool: text.Line(name+" "+strings.ReplaceAll(subject, r.Dir+"/", ""), width)}
+}
+
+// StrictSchema reports whether the providers' strict modes all take the
+// request's schema. They refuse optional fields, free-form maps and most keywords.
+func (r Request) StrictSchema() bool {
+	schema := gjson.ParseBytes(r.Schema)
+	return schema.Get("type").Str == "object" && strict(schema)
+}
+
+func strict(schema gjson.Result) bool {
+	keywords := []string{"type", "title", "description", "enum", "items", "properties", "required", "additionalProperties"}
+	for keyword := range schema.Map() {
+		if !slices.Contains(keywords, keyword) {
+			return false
+		}
+	}
+	switch kind := schema.Get("type").Raw; {
+	case strings.Contains(kind, "array"):
+		return strict(schema.Get("items"))
+	case strings.Contains(kind, "object"):
+		properties := schema.Get("properties|@values").Array()
+		return len(properties) > 0 && len(properties) == len(schema.Get("required").Array()) &&
+			schema.Get("additionalProperties").Raw == "false" &&
+			!slices.ContainsFunc(properties, func(p gjson.Result) bool { return !strict(p) })
+	default:
+		return kind != ""
+	}
+}
+
+// WithTreeLocked returns the request with ReadOnly enforced by its sandbox, if it has one.
+func (r Request) WithTreeLocked() Request {
+	if r.ReadOnly && r.Sandbox != nil {
+		sandbox := *r.Sandbox
+		sandbox.ReadOnly = append([]string{r.Dir}, sandbox.ReadOnly...)
+		r.Sandbox = &sandbox
+	}
+	return r
 }

@@ -5,7 +5,12 @@ import (
 	"strings"
 
 	"pear/internal/agent"
+	"pear/internal/agent/acp"
+	"pear/internal/agent/anthropic"
+	"pear/internal/agent/claude"
+	"pear/internal/agent/codex"
 	"pear/internal/agent/command"
+	"pear/internal/agent/openai"
 	"pear/internal/config"
 	"pear/internal/fault"
 )
@@ -18,6 +23,11 @@ type backend struct {
 // backends lists every back end, in order of preference.
 func backends() []backend {
 	return []backend{
+		{"claude", claude.New},
+		{"codex", codex.New},
+		{"anthropic", anthropic.New},
+		{"openai", openai.New},
+		{"acp", acp.New},
 		{"command", command.New},
 	}
 }
@@ -32,13 +42,19 @@ func Names() (names []string) {
 
 // New returns the configured agent, having checked for free that its program or
 // key is there. Relative programs are taken from root. With no name, a command
-// means the command agent, and otherwise the first that is usable is chosen.
+// means command, a base URL means openai, and otherwise the first usable one wins.
 func New(c config.Agent, root string) (agent.Agent, error) {
 	name := strings.ToLower(strings.TrimSpace(c.Name))
-	if name == "" && c.Command != "" {
-		name = "command"
+	if err := agent.CheckURL(c.BaseURL); err != nil {
+		return nil, err
 	}
-	if name == "" {
+	switch {
+	case name != "":
+	case c.Command != "":
+		name = "command"
+	case c.BaseURL != "":
+		name = "openai"
+	default:
 		return detect(c, root)
 	}
 	for _, b := range backends() {

@@ -148,3 +148,11 @@ func TempFile(pattern string, content []byte) (path string, remove func(), err e
 	}
 	return "", nil, agent.Fail(agent.Unusable, "cannot write a temporary file: %v", err).WithHint("Check TMPDIR, and that its disk has room.")
 }
+
+// Literal keeps an agent from running a prompt as one of its slash commands.
+func Literal(prompt string) string {
+	if strings.HasPrefix(strings.TrimSpace(prompt), "/") {
+		return "Your task:\n\n" + prompt
+	}
+	return prompt
+}

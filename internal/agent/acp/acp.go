@@ -1,0 +1,133 @@
+// Package acp runs any program that speaks the Agent Client Protocol as the agent.
+package acp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"log/slog"
+	"strings"
+
+	sdk "github.com/coder/acp-go-sdk"
+	"github.com/tidwall/gjson"
+
+	"pear/internal/agent"
+	"pear/internal/agent/claude"
+	"pear/internal/agent/program"
+	"pear/internal/config"
+	"pear/internal/fault"
+)
+
+const login = "Log in with the agent's own program, or set its API key."
+
+type acp struct{ program program.Program }
+
+// New returns the agent that c.Command starts.
+func New(c config.Agent, root string) (agent.Agent, error) {
+	if strings.TrimSpace(c.Command) == "" {
+		return nil, fault.New(fault.Input, "the acp agent has no program to run").
+			Hint(`Set command = "claude-code-acp", or another ACP program, under [agent] in %s.`, config.Path)
+	}
+	found, err := program.Find(c.Command, root)
+	if err != nil {
+		return nil, err
+	}
+	return acp{found}, nil
+}
+
+func (a acp) Describe() string {
+	return "acp: " + a.program.String() + ", paid by its own login or by an API key in the environment"
+}
+
+func (a acp) Step(ctx context.Context, req agent.Request) (agent.Result, error) {
+	stdin, toAgent := io.Pipe()
+	fromAgent, stdout := io.Pipe()
+	// The SDK gives up on a long line, so it reads them shortened.
+	lines := &program.Lines{Each: func(line []byte) { _, _ = stdout.Write(append(line, '\n')) }}
+	running, stop := context.WithCancel(ctx)
+	ended := make(chan error, 1)
+	go func() {
+		// The commonest ACP program wraps Claude Code; others ignore its variables.
+		ended <- a.program.Run(running, req.WithTreeLocked(), program.Call{Env: claude.Environ(req), Stdin: stdin, Stdout: lines})
+		stdin.Close()
+		stdout.Close()
+	}()
+
+	client := newClient(req)
+	connection := sdk.NewConnection(client.handle, toAgent, fromAgent)
+	connection.SetLogger(slog.New(slog.DiscardHandler))
+	response, err := converse(ctx, connection, req)
+	stop() // ACP programs wait for another prompt, even after their input closes.
+	fromAgent.Close()
+	toAgent.Close()
+	exit := <-ended
+
+	result := client.finish(response)
+	if ctx.Err() != nil {
+		return result, ctx.Err()
+	}
+	if err != nil {
+		return result, failure(err, exit)
+	}
+	if reason := response.Get("stopReason").Str; reason != string(sdk.StopReasonEndTurn) {
+		return result, agent.Fail(agent.Failed, "the agent stopped early: %s", strings.ReplaceAll(reason, "_", " "))
+	}
+	return result, nil
+}
+
+// failure explains a broken conversation, by the program's end if that came first.
+func failure(err, exit error) error {
+	if exit == nil {
+		return agent.Fail(agent.Unusable, "the agent ended without answering").WithHint("Check that agent.command starts it in its ACP mode.")
+	}
+	if !errors.Is(exit, context.Canceled) {
+		return exit
+	}
+	if refusal, ok := errors.AsType[*sdk.RequestError](err); ok {
+		if refusal.Code == sdk.NewAuthRequired(nil).Code {
+			return agent.Fail(agent.Unusable, "the agent is not logged in").WithHint(login)
+		}
+		return program.Classify(refusal.Message+" "+string(refusal.Data), login)
+	}
+	return agent.Fail(agent.Failed, "the conversation with the agent broke off: %v", err)
+}
+
+func converse(ctx context.Context, connection *sdk.Connection, req agent.Request) (gjson.Result, error) {
+	call := func(method string, params any) (gjson.Result, error) {
+		response, err := sdk.SendRequest[json.RawMessage](connection, ctx, method, params)
+		return gjson.ParseBytes(response), err
+	}
+	if _, err := call(sdk.AgentMethodInitialize, sdk.InitializeRequest{ProtocolVersion: sdk.ProtocolVersionNumber}); err != nil {
+		return gjson.Result{}, err
+	}
+	session, err := call(sdk.AgentMethodSessionNew, map[string]any{"cwd": req.Dir, "mcpServers": []any{}, "_meta": claudeOptions(req)})
+	if err != nil {
+		return gjson.Result{}, err
+	}
+	id := session.Get("sessionId").Str
+	if model := req.ModelAmong("", "", ""); model != "" {
+		if option := session.Get(`configOptions.#(category=="model").id`); option.Exists() {
+			_, err = call(sdk.AgentMethodSessionSetConfigOption, map[string]string{"sessionId": id, "configId": option.Str, "value": model})
+		} else {
+			_, err = call("session/set_model", map[string]string{"sessionId": id, "modelId": model})
+		}
+		if err != nil {
+			req.Observe(agent.Activity{Notice: "the agent does not take the model " + model + ", and uses its own choice"})
+		}
+	}
+	prompt := sdk.TextBlock(program.Literal(req.SchemaInPrompt().Text()))
+	return call(sdk.AgentMethodSessionPrompt, sdk.PromptRequest{SessionId: sdk.SessionId(id), Prompt: []sdk.ContentBlock{prompt}})
+}
+
+// claudeOptions says what the protocol has no words for, to the one program known to listen.
+func claudeOptions(req agent.Request) map[string]any {
+	options := map[string]any{}
+	if req.Isolated {
+		options["settingSources"], options["strictMcpConfig"] = []string{}, true
+	}
+	if req.ReadOnly {
+		options["disallowedTools"] = []string{"Bash", "Write", "Edit", "NotebookEdit"}
+	}
+	return map[string]any{"claudeCode": map[string]any{"options": options}}
+}

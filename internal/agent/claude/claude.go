@@ -1,0 +1,117 @@
+// Package claude runs the Claude Code program as the agent.
+package claude
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"pear/internal/agent"
+	"pear/internal/agent/program"
+	"pear/internal/config"
+)
+
+type claude struct {
+	program program.Program
+	baseURL string
+}
+
+// New returns the agent that runs claude, or c.Command in its place.
+func New(c config.Agent, root string) (agent.Agent, error) {
+	found, err := program.Find(cmp.Or(c.Command, "claude"), root)
+	if err != nil {
+		return nil, err
+	}
+	return claude{found, c.BaseURL}, nil
+}
+
+// Describe follows the order in which Claude Code chooses among logins.
+func (c claude) Describe() string {
+	for _, login := range []struct{ variable, payer string }{
+		{"CLAUDE_CODE_USE_BEDROCK", "your Amazon Bedrock account"},
+		{"CLAUDE_CODE_USE_VERTEX", "your Google Vertex account"},
+		{"CLAUDE_CODE_USE_FOUNDRY", "your Microsoft Foundry account"},
+		{"ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_AUTH_TOKEN, not by a subscription"},
+		{"ANTHROPIC_API_KEY", "the API key in ANTHROPIC_API_KEY, not by a subscription"},
+		{"CLAUDE_CODE_OAUTH_TOKEN", "the subscription in CLAUDE_CODE_OAUTH_TOKEN"},
+	} {
+		if value := os.Getenv(login.variable); value != "" && value != "0" && value != "false" {
+			return "claude, paid by " + login.payer
+		}
+	}
+	return "claude, paid by the login that Claude Code has saved"
+}
+
+func (c claude) Step(ctx context.Context, req agent.Request) (agent.Result, error) {
+	call := program.Call{Args: flags(req), Env: Environ(req)}
+	if c.baseURL != "" {
+		call.Env = append(call.Env, "ANTHROPIC_BASE_URL="+c.baseURL)
+	}
+	if req.System != "" {
+		path, remove, err := program.TempFile("pear-system-*.md", []byte(req.System))
+		if err != nil {
+			return agent.Result{}, err
+		}
+		defer remove()
+		call.Args = append(call.Args, "--append-system-prompt-file", path)
+	}
+	// The schema becomes a tool's input, which has to be an object.
+	if gjson.GetBytes(req.Schema, "type").Str == "object" {
+		call.Args = append(call.Args, "--json-schema", string(req.Schema))
+	} else {
+		req = req.SchemaInPrompt()
+	}
+	call.Stdin = strings.NewReader(program.Literal(req.Prompt))
+
+	events := newStream(req)
+	if err := c.program.Stream(ctx, req, call, events.read); err != nil {
+		return agent.Result{Usage: events.usage()}, err
+	}
+	return events.outcome()
+}
+
+func flags(req agent.Request) []string {
+	tools := "Bash,Read,Write,Edit,Glob,Grep"
+	if req.ReadOnly {
+		tools = "Read,Glob,Grep"
+	}
+	args := []string{
+		"-p", "--output-format", "stream-json", "--verbose", "--include-partial-messages", "--no-session-persistence",
+		// bypassPermissions would be refused as root, and would ignore the user's deny rules.
+		"--permission-mode", "dontAsk", "--tools", tools, "--allowedTools", tools,
+	}
+	if model := req.ModelAmong("", "opus", "haiku"); model != "" {
+		args = append(args, "--model", model)
+	}
+	if req.Effort != "" {
+		args = append(args, "--effort", req.Effort)
+	}
+	if req.BudgetUSD > 0 {
+		args = append(args, "--max-budget-usd", strconv.FormatFloat(req.BudgetUSD, 'f', -1, 64))
+	}
+	if req.Isolated {
+		args = append(args, "--setting-sources", "", "--strict-mcp-config", "--disable-slash-commands")
+	}
+	return args
+}
+
+// Environ returns the variables that fit Claude Code to a step, however it is started.
+func Environ(req agent.Request) []string {
+	environ := []string{
+		"CLAUDE_CODE_DISABLE_ATTACHMENTS=1", // or "@path" in a prompt would inline that file
+		"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1",
+		// A few retries save the step's context from a blip; longer waits are the engine's to show.
+		"CLAUDE_CODE_MAX_RETRIES=" + cmp.Or(os.Getenv("CLAUDE_CODE_MAX_RETRIES"), "2"),
+	}
+	if req.Isolated {
+		environ = append(environ, "CLAUDE_CODE_DISABLE_AUTO_MEMORY=1")
+	}
+	if req.MaxTokens > 0 {
+		environ = append(environ, "CLAUDE_CODE_MAX_OUTPUT_TOKENS="+strconv.Itoa(req.MaxTokens))
+	}
+	return environ
+}

@@ -1,0 +1,110 @@
+// Package codex runs the Codex program as the agent.
+package codex
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"runtime"
+	"strconv"
+	"strings"
+
+	"pear/internal/agent"
+	"pear/internal/agent/program"
+	"pear/internal/config"
+	"pear/internal/process"
+)
+
+type codex struct {
+	program program.Program
+	config  config.Agent
+}
+
+// New returns the agent that runs codex, or c.Command in its place.
+func New(c config.Agent, root string) (agent.Agent, error) {
+	found, err := program.Find(cmp.Or(c.Command, "codex"), root)
+	if err != nil {
+		return nil, err
+	}
+	return codex{found, c}, nil
+}
+
+func (c codex) Describe() string {
+	switch {
+	case c.config.BaseURL != "" && os.Getenv("OPENAI_API_KEY") != "":
+		return "codex at " + agent.Host(c.config.BaseURL) + ", paid by the API key in OPENAI_API_KEY"
+	case c.config.BaseURL != "":
+		return "codex at " + agent.Host(c.config.BaseURL) + ", with no key"
+	case os.Getenv("CODEX_API_KEY") != "":
+		return "codex, paid by the API key in CODEX_API_KEY, not by a subscription"
+	}
+	return "codex, paid by the login that Codex has saved"
+}
+
+func (c codex) Step(ctx context.Context, req agent.Request) (agent.Result, error) {
+	args := append(c.flags(req), "--sandbox", c.ownSandbox(ctx, req))
+	if req.StrictSchema() {
+		path, remove, err := program.TempFile("pear-schema-*.json", req.Schema)
+		if err != nil {
+			return agent.Result{}, err
+		}
+		defer remove()
+		args = append(args, "--output-schema", path)
+	} else {
+		req = req.SchemaInPrompt()
+	}
+	events := &stream{req: req, started: map[string]bool{}}
+	call := program.Call{Args: append(args, "-"), Stdin: strings.NewReader(req.Text())}
+	if err := c.program.Stream(ctx, req.WithTreeLocked(), call, events.read); err != nil {
+		return events.result, err
+	}
+	return events.outcome()
+}
+
+func (c codex) flags(req agent.Request) []string {
+	args := []string{"exec", "--json", "--ephemeral", "--skip-git-repo-check"}
+	settings := []string{
+		"allow_login_shell=false", // A login shell would reset PATH.
+		"features.unbounded_connection_retries=false",
+		"sandbox_workspace_write.network_access=true",
+		"check_for_update_on_startup=false",
+	}
+	cheap := "gpt-6-luna"
+	if c.config.BaseURL != "" {
+		cheap, settings = "", append(settings, `model_provider="pear"`, "model_providers.pear="+provider(c.config.BaseURL))
+	}
+	if model := req.ModelAmong("", "", cheap); model != "" {
+		args = append(args, "--model", model)
+	}
+	if req.Effort != "" {
+		settings = append(settings, "model_reasoning_effort="+strconv.Quote(req.Effort))
+	}
+	if req.Isolated {
+		args, settings = append(args, "--ignore-user-config", "--ignore-rules"), append(settings, "project_doc_max_bytes=0")
+	}
+	for _, setting := range settings {
+		args = append(args, "-c", setting)
+	}
+	return args
+}
+
+func provider(baseURL string) string {
+	key := ""
+	if os.Getenv("OPENAI_API_KEY") != "" {
+		key = `,env_key="OPENAI_API_KEY"`
+	}
+	return fmt.Sprintf(`{name="pear",base_url=%q,wire_api="responses",request_max_retries=0,stream_max_retries=2%s}`, baseURL, key)
+}
+
+// ownSandbox chooses the mode of Codex's sandbox. Inside Pear's, or where
+// bubblewrap does not work, it would fail every command and still exit 0.
+func (c codex) ownSandbox(ctx context.Context, req agent.Request) string {
+	switch {
+	case req.Sandbox != nil, c.config.Sandbox == "off" && !req.ReadOnly, runtime.GOOS == "linux" && process.ProbeSandbox(ctx) != nil:
+		return "danger-full-access"
+	case req.ReadOnly:
+		return "read-only"
+	}
+	return "workspace-write"
+}

@@ -1,0 +1,173 @@
+// Package toolloop makes an agent of a bare model API: it gives the model a few
+// tools that are held inside the tree, and runs its calls until it answers.
+package toolloop
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"pear/internal/agent"
+	"pear/internal/agent/codeblock"
+)
+
+const (
+	maxTurns    = 200
+	maxRepeats  = 4       // turns in a row with the same calls and the same results
+	maxResponse = 2 << 20 // bytes that the model may write in one turn
+	maxRetries  = 2
+	longestWait = time.Minute // for a retry; longer waits are the engine's to show
+)
+
+// Conversation is one step's exchange with a model, in a provider's own format.
+type Conversation interface {
+	// Send asks for the model's next turn, and keeps it if there is no error. It
+	// calls heard for each piece that arrives, with its text and its whole size.
+	// An error is an *agent.Error; the turn's usage counts even then.
+	Send(ctx context.Context, heard func(text string, size int)) (Turn, error)
+	// Add records the results of the last turn's calls.
+	Add(results []Result)
+}
+
+// Turn is one response of the model.
+type Turn struct {
+	Text  string
+	Calls []Call
+	Usage agent.Usage
+}
+
+// Call is a tool call, with its input as JSON.
+type Call struct{ ID, Name, Input string }
+
+// Result is what a call gave.
+type Result struct {
+	ID, Output string
+	Failed     bool
+}
+
+// System returns the system prompt for a request.
+func System(req agent.Request) string {
+	how := "Use the tools to read and change its files. "
+	if req.ReadOnly {
+		how = "Use the tools to read its files; you cannot change them. "
+	}
+	return strings.TrimSpace("You work in a software project, and paths are relative to its top. " + how +
+		"When you are finished, give your answer without calling a tool.\n\n" + req.System)
+}
+
+// CutOff is the error for a response that reached the output limit.
+func CutOff() *agent.Error {
+	return agent.Fail(agent.Failed, "the model's response was cut off at its output or context limit").
+		WithHint("Raise max_tokens under [roles.default], give a local server a larger context, or split the task.")
+}
+
+// Run takes a step, within the request's limits.
+func Run(ctx context.Context, req agent.Request, conversation Conversation) (agent.Result, error) {
+	tree, err := openTree(req)
+	if err != nil {
+		return agent.Result{}, agent.Fail(agent.Unusable, "cannot open the agent's folder: %v", err)
+	}
+	defer tree.root.Close()
+	limited, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	if req.Timeout > 0 {
+		defer time.AfterFunc(req.Timeout, func() { stop(agent.TimedOut(req.Timeout)) }).Stop()
+	}
+	l := loop{req: req, conversation: conversation, tree: tree, stop: stop}
+	err = l.run(limited)
+	if ctx.Err() != nil {
+		err = ctx.Err()
+	} else if err != nil && limited.Err() != nil {
+		err = context.Cause(limited)
+	}
+	if len(req.Schema) > 0 {
+		l.result.Text = codeblock.JSON(l.result.Text)
+	}
+	return l.result, err
+}
+
+type loop struct {
+	req          agent.Request
+	conversation Conversation
+	tree         tree
+	stop         context.CancelCauseFunc
+	result       agent.Result
+}
+
+func (l *loop) run(ctx context.Context) error {
+	last, repeats := "", 0
+	for n := range maxTurns {
+		if l.req.BudgetUSD > 0 && l.result.Usage.CostUSD >= l.req.BudgetUSD {
+			return agent.Fail(agent.Failed, "the step used up its budget of $%.2f", l.req.BudgetUSD)
+		}
+		turn, err := l.sendPatiently(ctx, n > 0)
+		l.result.Text = turn.Text
+		if err != nil || len(turn.Calls) == 0 {
+			return err
+		}
+		results, trace := l.call(ctx, turn.Calls)
+		l.conversation.Add(results)
+		if trace != last {
+			last, repeats = trace, 0
+		}
+		if repeats++; repeats == maxRepeats {
+			// Weak models do the work and then cannot stop. The referee judges the tree either way.
+			l.req.Observe(agent.Activity{Notice: "the model keeps repeating itself, so its step ends here"})
+			return nil
+		}
+	}
+	return agent.Fail(agent.Failed, "the model had not finished after %d turns", maxTurns).WithHint("Split the task, or use a stronger model.")
+}
+
+// call runs a turn's calls. The trace is equal for two turns that did the same.
+func (l *loop) call(ctx context.Context, calls []Call) (results []Result, trace string) {
+	for _, call := range calls {
+		result := l.tree.call(ctx, call)
+		results, trace = append(results, result), trace+call.Name+call.Input+result.Output
+	}
+	return results, trace
+}
+
+// sendPatiently rides out a blip in the middle of a step, where starting again
+// would pay for the same turns twice.
+func (l *loop) sendPatiently(ctx context.Context, begun bool) (Turn, error) {
+	for retry := 0; ; retry++ {
+		turn, err := l.send(ctx)
+		failure, ok := errors.AsType[*agent.Error](err)
+		if !ok || !begun || retry == maxRetries || ctx.Err() != nil || failure.Failure != agent.Unreachable && failure.Failure != agent.RateLimited {
+			return turn, err
+		}
+		wait := max(time.Second<<retry, time.Until(failure.RetryAt))
+		if wait > longestWait {
+			return turn, err
+		}
+		l.req.Observe(agent.Activity{Notice: fmt.Sprintf("%s; trying again in %s", failure.Message, wait.Round(time.Second))})
+		select {
+		case <-ctx.Done():
+			return turn, err
+		case <-time.After(wait):
+		}
+	}
+}
+
+func (l *loop) send(ctx context.Context) (Turn, error) {
+	alive := func() {}
+	if l.req.Idle > 0 {
+		silence := time.AfterFunc(l.req.Idle, func() { l.stop(agent.FellSilent(l.req.Idle)) })
+		defer silence.Stop()
+		alive = func() { silence.Reset(l.req.Idle) }
+	}
+	written := 0
+	turn, err := l.conversation.Send(ctx, func(text string, size int) {
+		alive()
+		if written += size; written > maxResponse {
+			l.stop(CutOff())
+		} else if text != "" {
+			l.req.Observe(agent.Activity{Text: text})
+		}
+	})
+	l.result.Usage = l.result.Usage.Plus(turn.Usage)
+	return turn, err
+}
