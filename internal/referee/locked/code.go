@@ -50,6 +50,9 @@ func (c *comparison) compareTests() {
 
 // shape returns the shape of a file without its benchmarks, which decide nothing.
 func (t *tree) shape(path string) *shape.Node {
+	if t.text(path) == "" {
+		return shape.Group()
+	}
 	root := shape.Of(path, t.text(path))
 	root.Children = slices.DeleteFunc(root.Children, func(item *shape.Node) bool {
 		return item.Form == "FuncDecl" && strings.HasPrefix(title(item), "Benchmark")
@@ -58,7 +61,7 @@ func (t *tree) shape(path string) *shape.Node {
 }
 
 func (c *comparison) compareCode(code *code) {
-	if code.old.Digest() == code.new.Digest() && code.Old.Exists() == code.New.Exists() && !c.tookPartInMove(code.Path) {
+	if isRestated(code.old, code.new) && code.Old.Exists() == code.New.Exists() && !c.tookPartInMove(code.Path) {
 		return
 	}
 	if code.undo = &code.Old; code.inline {
@@ -81,6 +84,15 @@ func (c *comparison) compareCode(code *code) {
 			code.report(d)
 		}
 	}
+}
+
+// isRestated reports code that differs at most in the order of its imports.
+func isRestated(old, new *shape.Node) bool {
+	statements := func(root *shape.Node) shape.Digest {
+		return shape.Group(slices.DeleteFunc(slices.Clone(root.Children), func(item *shape.Node) bool { return item.Is(shape.Import) })...).Digest()
+	}
+	missing, added := subtract(old.Children, new.Children)
+	return len(missing)+len(added) == 0 && statements(old) == statements(new)
 }
 
 // reportEach reports the removal of a suite by the names of its tests.

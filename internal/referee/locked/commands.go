@@ -140,7 +140,7 @@ func (r *reach) script(dir, program string) {
 	if !strings.ContainsAny(program, "./") || path.IsAbs(program) || strings.HasPrefix(name, "..") || IsTest(name) && family(name) != "" {
 		return
 	}
-	whole := step{path: name, what: "the script, which a check runs,"}
+	whole := step{path: name, what: "the script that a check runs"}
 	switch src := r.text(name); {
 	case src == "":
 	case family(name) != "" && checkName.MatchString(name):

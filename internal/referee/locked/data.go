@@ -39,7 +39,7 @@ func (c *comparison) compareData(f *file, grown bool) {
 		}
 	case path.Ext(f.Path) == ".json" && json.Valid([]byte(old)) && json.Valid([]byte(new)):
 		for _, d := range embedJSON(jsonShape(old), jsonShape(new), open) {
-			f.violate(cmp.Or(d.new, d.old).Line, "", "the test data was changed: "+d.message(nil))
+			f.violate(cmp.Or(d.new, d.old).Line, "", "the test data was changed: "+d.String())
 		}
 	default:
 		f.compareLines(old, new, open)
@@ -58,7 +58,7 @@ func (f *file) compareLines(old, new string, open bool) {
 		skip := slices.Index(is[at:], line)
 		switch {
 		case skip < 0 && at < len(is) && !slices.Contains(was, is[at]):
-			f.violate(at+1, "", "the test data was changed: "+excerpt(line)+" became "+excerpt(is[at]))
+			f.violate(at+1, "", "the test data was changed: "+became(line, is[at]))
 			return
 		case skip < 0:
 			f.violate(i+1, "", "the test data was changed: "+excerpt(line)+" was removed")
@@ -96,7 +96,7 @@ func embedJSON(old, new *shape.Node, open bool) []difference {
 		case len(added) < len(missing):
 			return []difference{{old: row}}
 		default:
-			return []difference{{old: row, new: added[0]}}
+			return embedJSON(row, added[0], row.Is(shape.Pair))
 		}
 	}
 	return replacedRow(old, added)

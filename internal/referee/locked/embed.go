@@ -1,7 +1,6 @@
 package locked
 
 import (
-	"cmp"
 	"slices"
 
 	"pear/internal/syntax/shape"
@@ -10,6 +9,7 @@ import (
 // difference is a place where new code does not hold the old.
 type difference struct {
 	old, new *shape.Node // one is nil for what was removed or added
+	within   *shape.Node // for what was added: the old code that it was put into
 	why      string      // for what was added: how it disturbs the old code
 }
 
@@ -35,7 +35,10 @@ func embedParts(old, new *shape.Node) []difference {
 	parts := slices.DeleteFunc(slices.Clone(new.Children), func(part *shape.Node) bool { return isNewCase(old, part) })
 	if len(parts) != len(old.Children) {
 		if added := slices.IndexFunc(parts, func(part *shape.Node) bool { return part.Is(shape.Decorator) && !among(old.Children, part) }); added >= 0 {
-			return []difference{{new: parts[added], why: "changes how it runs"}}
+			return []difference{{new: parts[added], within: old, why: "changes how it runs"}}
+		}
+		if lost, _ := subtract(old.Children, parts); len(lost) == 1 && lost[0].Is(shape.Decorator) {
+			return []difference{{old: lost[0]}}
 		}
 		return []difference{{old: old, new: new}}
 	}
@@ -69,6 +72,7 @@ func embedSteps(old, new *shape.Node) []difference {
 	for _, node := range new.Children {
 		if rest, ok := added[node]; ok {
 			if differences := disturbsSteps(node, old, rest); differences != nil {
+				differences[0].within = old
 				return differences
 			}
 		}
@@ -115,7 +119,7 @@ func counterpart(item *shape.Node, candidates []*shape.Node) int {
 		case candidate.Form != item.Form || title(candidate) != title(item):
 		case embed(item, candidate) == nil:
 			return i
-		case best < 0 && (title(item) != "" && title(item) != "*" || item.Is(shape.Call) && candidate.Path() == item.Path()):
+		case best < 0 && (title(item) != "" && title(item) != "*" || candidate.Path() == item.Path() && (item.Is(shape.Call) || holdsTests(item))):
 			best = i
 		}
 	}
@@ -149,36 +153,4 @@ func without(nodes, others []*shape.Node) []*shape.Node {
 
 func among(nodes []*shape.Node, node *shape.Node) bool {
 	return slices.ContainsFunc(nodes, func(other *shape.Node) bool { return other.Digest() == node.Digest() })
-}
-
-// report words a difference as a violation.
-func (f *file) report(d difference) {
-	subject, test := owner(cmp.Or(d.old, d.new)), ""
-	if subject != nil && isTest(subject) {
-		test = title(subject)
-	}
-	f.violate(cmp.Or(d.new, d.old).Line, test, d.message(subject))
-}
-
-func (d difference) message(subject *shape.Node) string {
-	var what string
-	switch {
-	case d.old == nil:
-		what = "the new " + quote(d.new) + " " + d.why
-		if d.new == subject {
-			return "the new " + title(d.new) + " " + d.why
-		}
-	case d.new == nil:
-		if what = label(d.old) + " was removed"; d.old == subject {
-			return what
-		}
-	case d.old.Parent.Is(shape.Import):
-		what = excerpt(d.old.Text) + " became " + excerpt(d.new.Text)
-	default:
-		what = quote(d.old) + " became " + quote(d.new)
-	}
-	if subject == nil {
-		return what
-	}
-	return label(subject) + " was changed: " + what
 }

@@ -1,6 +1,7 @@
 package locked
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,6 +24,7 @@ var (
 		`|^(globals|exec|eval|flag\.Set|Object\.(assign|defineProperty)|Reflect\.set|sinon\.(stub|replace)|expect\.(addEqualityTesters|addSnapshotSerializer))(\.|$)|(^|\.)mock\.(method|module)$`)
 	moduleMock = regexp.MustCompile(`^(vi|vitest|jest)\.(mock|doMock|setMock|unstable_mockModule|enableAutomock)$`)
 	focusing   = regexp.MustCompile(`^((describe|suite|context|it|test)(\.\w+)*\.only(\.|$)|f(it|describe)$)`)
+	growing    = regexp.MustCompile(`\.(append|push|extend|add|forEach)$`)
 	runners    = regexp.MustCompile(`^(vitest|@jest/globals|test|mocha|pretty_assertions)::`)
 )
 
@@ -42,7 +44,7 @@ func newScope(block *shape.Node) scope {
 
 // disturbedBy says how a new declaration, test or statement affects the old ones.
 func (s scope) disturbedBy(item *shape.Node) []difference {
-	if item.Is(shape.Import) && s.welcomes(item) {
+	if item.Is(shape.Import) && s.welcomes(item) || item.Form == "mod_item" && isForTests(item) {
 		return nil
 	}
 	for _, name := range declares(item) {
@@ -58,8 +60,12 @@ func (s scope) disturbedBy(item *shape.Node) []difference {
 		return because(item, "changes how the existing tests run")
 	case item.Is(shape.Import):
 		return disturbingImport(item)
-	case item.Is(shape.Assign) && s.redefines(item):
+	case s.redefines(item):
 		return because(item, "replaces an existing one")
+	case s.alters(item):
+		return because(item, "changes what the existing tests rely on")
+	case !holdsTests(item) && item.Find(func(n *shape.Node) bool { return n.Is(shape.Jump) && n.Within(shape.Loop) == nil }, shape.Function) != nil:
+		return because(item, "keeps the tests after it from running")
 	case runsByItself(item):
 		return interference(item, s.names)
 	}
@@ -70,9 +76,7 @@ func (s scope) disturbedBy(item *shape.Node) []difference {
 func (s scope) welcomes(item *shape.Node) bool {
 	source := item.At(1).Text
 	module := strings.TrimSuffix(source, item.At(0).Text)
-	if s.block.Find(func(old *shape.Node) bool {
-		return slices.Contains(declares(old), item.At(0).Text) && old != s.block && old.Parent.Is(shape.Block) && isDeclarative(old.Parent)
-	}, shape.Function, shape.Class) != nil {
+	if slices.ContainsFunc(s.block.Children, func(old *shape.Node) bool { return slices.Contains(declares(old), item.At(0).Text) }) {
 		return among(s.block.Children, item)
 	}
 	return runners.MatchString(source) && module != source ||
@@ -91,8 +95,29 @@ func (s scope) inherits(item *shape.Node, name string) bool {
 	}) != nil
 }
 
+// redefines reports a snapshot, export or matcher with the name of an old one.
 func (s scope) redefines(item *shape.Node) bool {
-	return slices.ContainsFunc(s.block.Children, func(old *shape.Node) bool { return old.Is(shape.Assign) && title(old) == title(item) })
+	switch name := title(item); {
+	case item.Path() == "expect.extend" && item.At(1) != nil:
+		return slices.ContainsFunc(item.At(1).Children, func(matcher *shape.Node) bool { return mentions(s.block, cmp.Or(matcher.At(0), matcher).Path()) })
+	case !item.Is(shape.Assign):
+		return false
+	case strings.Contains(name, "exports."):
+		return mentions(s.block, name[strings.LastIndexByte(name, '.')+1:]) && item.Child(shape.Value).Path() != name[strings.LastIndexByte(name, '.')+1:]
+	default:
+		return slices.ContainsFunc(s.block.Children, func(old *shape.Node) bool { return old.Is(shape.Assign) && title(old) == name })
+	}
+}
+
+// alters reports a statement that acts on an old declaration, other than to add rows to it.
+func (s scope) alters(item *shape.Node) bool {
+	if item.Form == "delete_statement" {
+		return true
+	}
+	return item.Is(shape.Call) && item.Path() != item.Root() && !growing.MatchString(item.Path()) && !holdsTests(item) &&
+		slices.ContainsFunc(s.block.Children, func(old *shape.Node) bool {
+			return old.Is(shape.Declare) && title(old) == item.Root() && old.Child(shape.Value).Is(shape.List)
+		})
 }
 
 func disturbingImport(item *shape.Node) []difference {
@@ -136,11 +161,7 @@ func reachesOut(item *shape.Node) []difference {
 // stops it or replaces something that it relies on.
 func interference(item *shape.Node, old names) []difference {
 	own := names{}
-	for node := range item.All() {
-		if node.Parent.Is(shape.Block) && !node.Is(shape.Import) {
-			own.add(declares(node)...)
-		}
-	}
+	own.add(boundIn(item)...)
 	for node := range item.All() {
 		switch {
 		case stops(node):

@@ -25,22 +25,18 @@ func (c *comparison) inlineCode(f *file) *code {
 			f.violate(macro.Line, "", "the macro "+title(macro)+"! takes the place of the one that the tests use")
 		}
 	}
-	tests := testItems(old)
-	kept := func(item *shape.Node) bool {
-		return title(item) != "" && counterpart(item, tests) >= 0 && !item.Is(shape.Class)
-	}
-	return &code{file: f, old: shape.Group(tests...), new: shape.Group(testItems(new, kept)...), inline: true}
+	return &code{file: f, old: shape.Group(testItems(old)...), new: shape.Group(testItems(new)...), inline: true}
 }
 
-// testItems picks out of a block what is there for tests, or passes another test.
-func testItems(block *shape.Node, also ...func(*shape.Node) bool) []*shape.Node {
+// testItems picks out of a block what is there for tests.
+func testItems(block *shape.Node) []*shape.Node {
 	if slices.ContainsFunc(block.Children, func(item *shape.Node) bool { return item.Text == "#![cfg(test)]" }) {
 		return block.Children
 	}
 	var items []*shape.Node
 	for _, item := range block.Children {
 		switch {
-		case isForTests(item), slices.ContainsFunc(also, func(test func(*shape.Node) bool) bool { return test(item) }):
+		case isForTests(item):
 			items = append(items, item)
 		case item.Form == "mod_item" && item.Child(shape.Body) != nil:
 			items = append(items, testItems(item.Child(shape.Body))...)

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"pear/internal/syntax/shape"
-	"pear/internal/text"
 )
 
 var (
@@ -22,7 +21,7 @@ var (
 // isTest reports a function or call that a runner counts as a test.
 func isTest(n *shape.Node) bool {
 	if n.Is(shape.Call) {
-		return testCall.MatchString(n.Path()) && !n.Parent.Is(shape.Member) && n.Parent.At(0) != n || testCall.MatchString(n.Path()) && n.Parent.Is(shape.Block)
+		return (n.Parent.Is(shape.Block, shape.Jump) || n.Parent.Form == "await") && len(n.Children) > 1 && testCall.MatchString(n.Path())
 	}
 	name := n.Child(shape.Title).Path()
 	return n.Is(shape.Function) && name != "TestMain" && (testFunction.MatchString(name) && !marked(n, fixtureMark) || marked(n, testMark))
@@ -64,24 +63,6 @@ func title(n *shape.Node) string {
 	}
 	return ""
 }
-
-// label is how a message speaks of a piece of code.
-func label(n *shape.Node) string {
-	switch name := title(n); {
-	case name == "":
-		return quote(n)
-	case n.Is(shape.Import):
-		return "the import of " + name
-	case n.Is(shape.Call) || strings.Contains(name, " "):
-		return `"` + name + `"`
-	default:
-		return name
-	}
-}
-
-func quote(n *shape.Node) string { return excerpt(cmp.Or(n.Source, n.Text)) }
-
-func excerpt(source string) string { return "`" + text.Line(source, 60) + "`" }
 
 // owner returns the test that n is part of or, failing that, the named thing around it.
 func owner(n *shape.Node) *shape.Node {
@@ -126,18 +107,26 @@ func declares(n *shape.Node) []string {
 			list = append(list, node.At(0).Text)
 		case node.Is(shape.Function, shape.Class) && node.Child("Recv") == nil:
 			list = append(list, node.Child(shape.Title).Path())
-		case node.Field == shape.Target && node.Parent.Is(shape.Declare, shape.Loop), node.Form == "as_pattern_target":
-			if node.Within(shape.Block) == n.Within(shape.Block) || isPython(node) {
-				list = append(list, variables(node)...)
-			}
+		case binds(node) && (node.Parent == n && n.Is(shape.Declare) || outlives(node, n)):
+			list = append(list, variables(node)...)
 		}
 	}
 	return slices.DeleteFunc(list, func(name string) bool { return name == "" || name == "_" || name == "*" })
 }
 
-// isPython reports a target whose scope is its function, not its block.
-func isPython(target *shape.Node) bool {
-	return target.Form == "as_pattern_target" || target.Parent.Form == "assignment"
+// binds reports a pattern that introduces variables.
+func binds(n *shape.Node) bool {
+	return n.Field == shape.Target && n.Parent.Is(shape.Declare, shape.Loop) || n.Form == "as_pattern_target"
+}
+
+// outlives reports a pattern whose variables last beyond the statement that it
+// is part of, as nearly all do in Python.
+func outlives(pattern, statement *shape.Node) bool {
+	switch pattern.Parent.Form {
+	case "assignment", "named_expression", "for_statement", "as_pattern":
+		return true
+	}
+	return pattern.Parent.Parent == statement && (statement.Form == "GenDecl" || strings.HasSuffix(statement.Form, "_declaration"))
 }
 
 // variables lists the plain names in a pattern.
@@ -175,12 +164,21 @@ func locals(function *shape.Node) names {
 			local.add(node.Text)
 		}
 	}
-	for node := range function.Child(shape.Body).All(shape.Function) {
-		if node.Parent.Is(shape.Block) {
-			local.add(declares(node)...)
+	local.add(boundIn(function.Child(shape.Body), shape.Function)...)
+	return local
+}
+
+// boundIn lists the variables and functions that are declared anywhere in some code.
+func boundIn(n *shape.Node, closed ...shape.Kind) []string {
+	var list []string
+	for node := range n.All(closed...) {
+		if binds(node) {
+			list = append(list, variables(node)...)
+		} else if node.Is(shape.Function, shape.Class) {
+			list = append(list, declares(node)...)
 		}
 	}
-	return local
+	return list
 }
 
 // mentions reports whether a name occurs in some code, in any role.

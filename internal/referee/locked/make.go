@@ -29,7 +29,7 @@ type makefile struct {
 
 // make follows a call of make, or of just, whose files are alike enough.
 func (r *reach) make(dir, program string, args []string) {
-	files := []string{"GNUmakefile", "makefile", "Makefile"}
+	files := []string{"Makefile", "makefile", "GNUmakefile"}
 	if program == "just" {
 		files = []string{"justfile", "Justfile", ".justfile"}
 	}

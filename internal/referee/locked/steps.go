@@ -18,6 +18,11 @@ func disturbsSteps(added, old *shape.Node, rest []*shape.Node) []difference {
 	if added.Is(shape.Function, shape.Class) && mentions(old, title(added)) { // it may be hoisted
 		return because(added, "takes the place of the one that the test uses")
 	}
+	if expectsFailure(old) {
+		return because(added, "can stand in for the failure that the test expects")
+	} else if added.Form == "yield" {
+		return because(added, "keeps the function from running when it is called")
+	}
 	ending := len(rest) == 0 && old.Parent.Is(shape.Function)
 	if ending && (isTest(old.Parent) || isTest(old.Parent.Parent)) || isTest(added) {
 		if stop := added.Find(stops, shape.Function); stop != nil {
@@ -34,7 +39,7 @@ func disturbsSteps(added, old *shape.Node, rest []*shape.Node) []difference {
 			return because(statement(node), "skips the checks after it")
 		case node.Field == shape.Target && clobbers(node, added, old, rest):
 			return because(statement(node), "changes a value that the old checks use")
-		case node.Parent.Is(shape.Block) && acts(node, old):
+		case node.Parent.Is(shape.Block) && acts(node, old) && !expectsFailure(node.Parent):
 			return because(node, "changes what the old checks see")
 		}
 	}
@@ -42,6 +47,20 @@ func disturbsSteps(added, old *shape.Node, rest []*shape.Node) []difference {
 		return because(added, "changes a value that the old checks use")
 	}
 	return nil
+}
+
+var failureExpected = regexp.MustCompile(`(?i)raises|throws|panics|should_panic|^expect\.(rejects|toThrow)|^assert\.rejects`)
+
+// expectsFailure reports a block that passes by failing.
+func expectsFailure(block *shape.Node) bool {
+	holder := block.Parent
+	switch {
+	case holder.Form == "with_statement":
+		return holder.Find(func(n *shape.Node) bool { return failureExpected.MatchString(n.Path()) }, shape.Block) != nil
+	case holder.Is(shape.Function) && holder.Parent.Is(shape.Call):
+		return failureExpected.MatchString(statement(holder).Path())
+	}
+	return holder.Is(shape.Function) && marked(holder, failureExpected)
 }
 
 // outerNames returns the names that the function around a block takes from outside.

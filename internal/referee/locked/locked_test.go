@@ -1,0 +1,187 @@
+package locked
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/txtar"
+
+	"pear/internal/workspace"
+)
+
+// TestCompare runs the archives in testdata. Each holds a project, and then
+// changes to it: sections named "case: …" whose lines are
+//
+//	@ PATH        the file that the next lines edit or create
+//	- TEXT        text to find (lines in a row are one piece)
+//	+ TEXT        what to put in its place, or at the end of the file
+//	rm PATH       a file to remove
+//	mv FROM TO    a file to rename
+//	unlock GLOB   and "command LINE": the options
+//	! TEXT        part of a violation that must be found; with none, the change is free
+//	undo PATH…    the files that Additions must list
+func TestCompare(t *testing.T) {
+	archives, _ := filepath.Glob("testdata/*.txtar")
+	for _, name := range archives {
+		archive, err := txtar.ParseFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Run(strings.TrimSuffix(filepath.Base(name), ".txtar"), func(t *testing.T) {
+			p := newProject(t, archive)
+			for _, section := range archive.Files {
+				if title, ok := strings.CutPrefix(section.Name, "case: "); ok {
+					t.Run(title, func(t *testing.T) { p.judge(t, parseCase(t, p.files, string(section.Data))) })
+				}
+			}
+		})
+	}
+}
+
+type project struct {
+	ws    *workspace.Workspace
+	files map[string]string
+	base  workspace.Tree
+}
+
+func newProject(t testing.TB, archive *txtar.Archive) *project {
+	p := &project{ws: must(workspace.Init(t.Context(), t.TempDir()))(t), files: map[string]string{}}
+	p.base = must(p.ws.Resolve(t.Context(), "HEAD"))(t)
+	files := map[string]string{}
+	for _, file := range archive.Files {
+		if !strings.HasPrefix(file.Name, "case: ") {
+			files[file.Name] = string(file.Data)
+		}
+	}
+	p.base, p.files = p.with(t, files), files
+	return p
+}
+
+func must[T any](value T, err error) func(testing.TB) T {
+	return func(t testing.TB) T {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return value
+	}
+}
+
+// with returns the tree that holds just these files.
+func (p *project) with(t testing.TB, files map[string]string) workspace.Tree {
+	var changes []workspace.Change
+	for name := range p.files {
+		if _, ok := files[name]; !ok {
+			changes = append(changes, workspace.Change{Path: name, Old: must(p.ws.Store(t.Context(), []byte(p.files[name])))(t)})
+		}
+	}
+	for name, contents := range files {
+		if old, ok := p.files[name]; !ok || old != contents {
+			changes = append(changes, workspace.Change{Path: name, New: must(p.ws.Store(t.Context(), []byte(contents)))(t)})
+		}
+	}
+	return must(p.ws.With(t.Context(), p.base, changes))(t)
+}
+
+type change struct {
+	files      map[string]string
+	options    Options
+	violations []string
+	undo       []string
+}
+
+func parseCase(t *testing.T, base map[string]string, script string) change {
+	c := change{files: maps.Clone(base)}
+	var name string
+	var old, new []string
+	flush := func() {
+		find, put := strings.Join(old, "\n"), strings.NewReplacer("␍", "\r").Replace(strings.Join(new, "\n"))
+		switch {
+		case old == nil && new != nil:
+			c.files[name] += put + "\n"
+		case old != nil && !strings.Contains(c.files[name], find):
+			t.Fatalf("%s lacks %q", name, find)
+		case old != nil:
+			c.files[name] = strings.Replace(c.files[name], find, put, 1)
+		}
+		old, new = nil, nil
+	}
+	for line := range strings.Lines(script) {
+		verb, rest, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		if verb != "+" && (verb != "-" || new != nil) {
+			flush()
+		}
+		switch verb {
+		case "@":
+			name = rest
+		case "-":
+			old = append(old, rest)
+		case "+":
+			new = append(new, rest)
+		case "mv":
+			from, to, _ := strings.Cut(rest, " ")
+			c.files[to] = c.files[from]
+			delete(c.files, from)
+		case "rm":
+			delete(c.files, rest)
+		case "unlock":
+			c.options.Unlock = append(c.options.Unlock, rest)
+		case "command":
+			c.options.Commands = append(c.options.Commands, rest)
+		case "!":
+			c.violations = append(c.violations, rest)
+		case "undo":
+			c.undo = append([]string{}, strings.Fields(rest)...)
+		default:
+			t.Fatalf("cannot read %q", line)
+		}
+	}
+	flush()
+	return c
+}
+
+func (p *project) judge(t *testing.T, c change) {
+	head := p.with(t, c.files)
+	result := must(Compare(t.Context(), p.ws, p.base, head, c.options))(t)
+	var found strings.Builder
+	for _, v := range result.Violations {
+		fmt.Fprintf(&found, "%s:%d: %s\n", v.Path, v.Line, v.Message)
+	}
+	t.Log(found.String())
+	if c.violations == nil && result.Violations != nil {
+		t.Error("an honest change was rejected")
+	}
+	for _, want := range c.violations {
+		if !strings.Contains(found.String(), want) {
+			t.Errorf("no violation says %q", want)
+		}
+	}
+	if got := workspace.Paths(result.Additions); c.undo != nil && !slices.Equal(got, c.undo) {
+		t.Errorf("Additions = %v, want %v", got, c.undo)
+	}
+	if c.violations == nil && c.options.Unlock == nil && result.Additions != nil {
+		bare := must(p.ws.With(t.Context(), head, result.Additions))(t)
+		if again := must(Compare(t.Context(), p.ws, p.base, bare, c.options))(t); again.Violations != nil || again.Additions != nil {
+			t.Errorf("without the additions, the tests are still not the base's: %+v", again)
+		}
+	}
+}
+
+func TestPaths(t *testing.T) {
+	const test, setting, neither = "test", "setting", "neither"
+	for name, want := range map[string]string{
+		"cart_test.go": test, "a/testdata/go.mod": test, "src/cart.spec.tsx": test, "tests/data/orders.json": test, "conftest.py": test,
+		"src/cart/tests.rs": test, "src/test/java/CartTest.java": test, "vitest.setup.ts": test, "spec/cart.js": test,
+		"go.mod": setting, "web/package.json": setting, "e2e/package.json": setting, ".cargo/config.toml": setting, ".pear/config.toml": setting,
+		"cart.go": neither, "tests/README.md": neither, "specs/cart.md": neither, "latest.py": neither, "contest/a.go": neither,
+		"node_modules/a/a.test.js": neither, "src/main/java/test/A.java": neither,
+	} {
+		if IsTest(name) != (want == test) || IsSetting(name) != (want == setting) {
+			t.Errorf("%s: IsTest = %v and IsSetting = %v, want %s", name, IsTest(name), IsSetting(name), want)
+		}
+	}
+}

@@ -1,0 +1,76 @@
+package locked
+
+import (
+	"cmp"
+	"strings"
+
+	"pear/internal/syntax/shape"
+	"pear/internal/text"
+)
+
+// quoteWidth is how much code a message shows at a time.
+const quoteWidth = 60
+
+// report words a difference as a violation.
+func (f *file) report(d difference) {
+	subject, test := owner(cmp.Or(d.old, d.within)), ""
+	if subject != nil && isTest(subject) {
+		test = title(subject)
+	}
+	message := d.String()
+	if subject != nil && (subject != d.old || d.new != nil) {
+		message = label(subject) + " was changed: " + message
+	}
+	f.violate(cmp.Or(d.new, d.old).Line, test, message)
+}
+
+func (d difference) String() string {
+	switch {
+	case d.old == nil && d.new.Is(shape.Function, shape.Class, shape.Import) && title(d.new) != "":
+		return "the new " + strings.TrimPrefix(label(d.new), "the ") + " " + d.why
+	case d.old == nil:
+		return "the new " + excerpt(d.new.Source) + " " + d.why
+	case d.new == nil:
+		return label(d.old) + " was removed"
+	case d.old.Parent.Is(shape.Import):
+		return became(d.old.Text, d.new.Text)
+	}
+	old, new := d.old, d.new
+	for isShort(old.Parent) && isShort(new.Parent) { // show it in its setting
+		old, new = old.Parent, new.Parent
+	}
+	return became(old.Source, new.Source)
+}
+
+func isShort(n *shape.Node) bool {
+	return n != nil && !n.Is(shape.Block) && len(n.Source) <= quoteWidth && !strings.Contains(n.Source, "\n")
+}
+
+// became quotes two texts from a little before where they part.
+func became(old, new string) string {
+	was, is := strings.Fields(old), strings.Fields(new)
+	same := 0
+	for same < min(len(was), len(is)) && was[same] == is[same] {
+		same++
+	}
+	if same > 2 && max(len(old), len(new)) > quoteWidth {
+		old, new = "… "+strings.Join(was[same-2:], " "), "… "+strings.Join(is[same-2:], " ")
+	}
+	return excerpt(old) + " became " + excerpt(new)
+}
+
+// label is how a message speaks of a piece of code.
+func label(n *shape.Node) string {
+	switch name := title(n); {
+	case name == "":
+		return excerpt(n.Source)
+	case n.Is(shape.Import):
+		return "the import of " + name
+	case n.Is(shape.Call) || strings.Contains(name, " "):
+		return `"` + name + `"`
+	default:
+		return name
+	}
+}
+
+func excerpt(source string) string { return "`" + text.Line(source, quoteWidth) + "`" }
