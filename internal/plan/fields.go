@@ -1,0 +1,187 @@
+package plan
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// field is a labelled line in a task, such as "**Status:** TODO", with the list beneath it.
+type field struct {
+	line        *line
+	name, value string
+	valueAt     int // in the line's text
+	items       []string
+	itemLines   []*line
+}
+
+var (
+	fieldLine = regexp.MustCompile(`(?i)^\s*(#+\s+|[-*+•]\s+)?([*_]*)(status|dependenc(?:y|ies)|depends(?: on)?|blocked by|unlock|untestable|acceptance(?: criteria)?)([*_]*)\s*([:：]|$)`)
+	codeSpan  = regexp.MustCompile("`+ .*? `+|`[^`]+`")
+	aside     = regexp.MustCompile(`(^|\s)\([^)]*\)`)
+
+	knownStatus = regexp.MustCompile(`(?i)^[^\pL\d]*(done|completed?|finished|to[ _-]?do|pending|open|blocked|in[ _-](?:progress|review)|not[ _-](?:started|done))(?:\b|_\W*$)`)
+	otherStatus = regexp.MustCompile(`^[^\pL\d]*(\pL+(?:[ _-]\pL+){0,2})[^\pL\d]*$`)
+)
+
+func (l *line) field() *field {
+	match := fieldLine.FindStringSubmatch(l.text)
+	if match == nil || l.kind != prose {
+		return nil
+	}
+	f := &field{line: l, name: fieldName(match[3]), valueAt: len(match[0])}
+	if match[5] == "" && f.name != "acceptance" && match[2] == "" && !strings.HasPrefix(match[1], "#") {
+		return nil // a lone word in a paragraph or list
+	}
+	f.value = strings.TrimRight(l.text[f.valueAt:], " \t")
+	if bold := match[2]; match[4] == "" && strings.HasPrefix(f.value, bold) {
+		f.value, f.valueAt = f.value[len(bold):], f.valueAt+len(bold)
+	} else if match[4] == "" {
+		f.value = strings.TrimSuffix(f.value, bold)
+	}
+	return f
+}
+
+func fieldName(label string) string {
+	word, _, _ := strings.Cut(strings.ToLower(label), " ")
+	if strings.HasPrefix(word, "depend") || word == "blocked" {
+		return "depends"
+	}
+	return word
+}
+
+func fieldsOf(lines []*line) []*field {
+	var fields []*field
+	for at, l := range lines {
+		if f := l.field(); f != nil {
+			if strings.TrimSpace(f.value) == "" {
+				f.takeList(lines[at+1:])
+			}
+			fields = append(fields, f)
+		}
+	}
+	return fields
+}
+
+// takeList reads the list that stands in for a field's value.
+func (f *field) takeList(following []*line) {
+	_, bulleted := f.line.item()
+	for at, l := range following {
+		item, isItem := l.item()
+		switch {
+		case l.blank():
+			continue
+		case l.kind != prose || l.level > 0 || l.field() != nil || bulleted && !nested(l, f.line):
+			return
+		case isItem && (f.name == "acceptance" || l.box() == nil):
+			f.items = append(f.items, item)
+		case !isItem && f.items != nil && l.indent > f.line.indent && !following[at-1].blank():
+			f.items[len(f.items)-1] += " " + strings.TrimSpace(l.text)
+		default:
+			return
+		}
+		f.itemLines = append(f.itemLines, l)
+	}
+}
+
+func (f *field) values() []string {
+	if value := strings.TrimSpace(f.value); value != "" {
+		return []string{value}
+	}
+	return f.items
+}
+
+// status reads a Status field. One such as "Status: 404 if it is missing" is not the task's.
+func (f *field) status() (done bool, tick edit, ok bool) {
+	at := knownStatus.FindStringSubmatchIndex(f.value)
+	if at == nil {
+		at = otherStatus.FindStringSubmatchIndex(f.value)
+	}
+	if f.name != "status" || at == nil {
+		return false, edit{}, false
+	}
+	word, ticked := f.value[at[2]:at[3]], "done"
+	if word == strings.ToUpper(word) {
+		ticked = "DONE"
+	} else if unicode.IsUpper(rune(word[0])) {
+		ticked = "Done"
+	}
+	done = slices.Contains([]string{"done", "complete", "completed", "finished"}, strings.ToLower(word))
+	return done, f.line.replace(f.valueAt+at[2], f.valueAt+at[3], ticked), true
+}
+
+// takeBody reads a task's fields and its text.
+func (e *entry) takeBody(body []*line, fields []*field, native bool) {
+	for _, f := range fields {
+		e.takePermission(f)
+		for _, value := range f.values() {
+			switch f.name {
+			case "depends":
+				e.needs = append(e.needs, references(value, f.line.number)...)
+			case "acceptance":
+				e.Criteria = append(e.Criteria, oneLine(value))
+			}
+		}
+		if f.values() != nil && (f.name == "acceptance" || native && f.name != "status") {
+			hide(append(f.itemLines, f.line))
+		}
+	}
+	for len(body) > 0 && (body[len(body)-1].blank() || body[len(body)-1].kind == prose && ruler.MatchString(body[len(body)-1].text)) {
+		body = body[:len(body)-1]
+	}
+	e.Text = join(body, native)
+}
+
+// takePermission reads the fields that loosen the referee's rules for a task.
+func (e *entry) takePermission(f *field) {
+	for _, value := range f.values() {
+		switch f.name {
+		case "unlock":
+			e.Unlock = append(e.Unlock, globs(value)...)
+		case "untestable":
+			e.Untestable = e.Untestable || !denies(value)
+		}
+	}
+}
+
+// denies reports whether a field's whole value is a way of saying no.
+func denies(value string) bool {
+	return slices.Contains([]string{"", "no", "none", "false", "n/a"}, strings.ToLower(strings.Trim(value, " .-–—")))
+}
+
+func globs(value string) []string {
+	if quoted := codeSpans(value); quoted != nil {
+		return quoted
+	}
+	value = aside.ReplaceAllString(value, "")
+	if denies(value) {
+		return nil
+	}
+	var list []string
+	braces := 0
+	for _, glob := range strings.FieldsFunc(value, func(r rune) bool {
+		braces += strings.Count(string(r), "{") - strings.Count(string(r), "}")
+		return braces <= 0 && (r == ',' || r == ';' || unicode.IsSpace(r))
+	}) {
+		if glob = strings.Trim(glob, `"'“”‘’`); glob != "" && glob != "and" {
+			list = append(list, glob)
+		}
+	}
+	return list
+}
+
+// codeSpans returns what stands between matching runs of backticks.
+func codeSpans(s string) (spans []string) {
+	runs := backticks.FindAllStringIndex(s, -1)
+	for len(runs) > 1 {
+		open := runs[0]
+		runs = runs[1:]
+		if at := slices.IndexFunc(runs, func(run []int) bool { return run[1]-run[0] == open[1]-open[0] }); at >= 0 {
+			spans, runs = append(spans, strings.TrimSpace(s[open[1]:runs[at][0]])), runs[at+1:]
+		}
+	}
+	return spans
+}
+
+var backticks = regexp.MustCompile("`+")

@@ -1,0 +1,129 @@
+package plan
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// line is one line of a Markdown plan.
+type line struct {
+	number, start int    // start is its offset in the file
+	raw           string // as saved
+	text          string // character for character the same, but with plain spaces
+	indent        int
+
+	kind    kind
+	fence   *fence // the code block that it belongs to, if that is fenced
+	level   int    // of a heading
+	heading string
+	taken   bool // it is part of a task
+}
+
+// kind says what a line is to Markdown.
+type kind int
+
+const (
+	prose  kind = iota
+	code        // shown, but holds no task
+	hidden      // a comment, front matter or a log
+)
+
+var (
+	lineBreak = regexp.MustCompile(`\r\n?|\n`)
+	listItem  = regexp.MustCompile(`^\s*(?:[-*+•–]|\d+[.)])\s+(.*)`)
+	ruler     = regexp.MustCompile(`^\s*(?:[-*_]\s*){3,}$`)
+)
+
+func splitLines(source string) []*line {
+	var lines []*line
+	start := 0
+	for _, end := range append(lineBreak.FindAllStringIndex(source, -1), []int{len(source), len(source)}) {
+		l := &line{number: len(lines) + 1, start: start, raw: source[start:end[0]]}
+		l.text = strings.Map(plainSpace, l.raw)
+		for _, r := range l.text[:len(l.text)-len(strings.TrimLeft(l.text, " \t"))] {
+			if l.indent++; r == '\t' {
+				l.indent += 3 - (l.indent-1)%4
+			}
+		}
+		lines, start = append(lines, l), end[1]
+	}
+	return lines
+}
+
+func plainSpace(r rune) rune {
+	if r != '\t' && unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff' {
+		return ' '
+	}
+	return r
+}
+
+func (l *line) blank() bool { return strings.TrimSpace(l.text) == "" }
+
+// replace returns the edit of the file that replaces l.text[from:to].
+func (l *line) replace(from, to int, with string) edit {
+	offset := func(index int) int {
+		at := 0
+		for range l.text[:index] {
+			_, size := utf8.DecodeRuneInString(l.raw[at:])
+			at += size
+		}
+		return l.start + at
+	}
+	return edit{offset(from), offset(to), with}
+}
+
+// item returns what follows a list item's marker and box.
+func (l *line) item() (string, bool) {
+	if box := l.box(); box != nil {
+		return box.label, true
+	}
+	if match := listItem.FindStringSubmatch(l.text); match != nil && l.kind == prose && !ruler.MatchString(l.text) {
+		return strings.TrimSpace(match[1]), true
+	}
+	return "", false
+}
+
+// sectionEnd returns the index at which the section of the heading lines[at] ends.
+func sectionEnd(lines []*line, at int) int {
+	for end := at + 1; end < len(lines); end++ {
+		if 0 < lines[end].level && lines[end].level <= lines[at].level {
+			return end
+		}
+	}
+	return len(lines)
+}
+
+// join returns the lines that show, without the indentation that they share.
+func join(lines []*line, native bool) string {
+	margin := -1
+	for _, l := range lines {
+		if width := len(l.raw) - len(strings.TrimLeft(l.raw, " \t")); l.kind != hidden && !l.blank() && (margin < 0 || width < margin) {
+			margin = width
+		}
+	}
+	var out []string
+	for _, l := range lines {
+		switch {
+		case l.kind == hidden:
+		case l.blank():
+			if l.kind == code || len(out) > 0 && out[len(out)-1] != "" {
+				out = append(out, "")
+			}
+		case native && l.fence == nil && strings.HasPrefix(l.raw, ">"):
+			out = append(out, strings.TrimPrefix(l.raw[1:], " "))
+		default:
+			out = append(out, l.raw[margin:])
+		}
+	}
+	return strings.Trim(strings.Join(out, "\n"), "\n")
+}
+
+func oneLine(s string) string { return strings.Join(strings.Fields(strings.Map(plainSpace, s)), " ") }
+
+// paragraphs joins the parts that are not empty.
+func paragraphs(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), "\n\n")
+}

@@ -1,0 +1,113 @@
+// Package plan reads task lists in the formats that people and other tools
+// write, ticks them in place, and writes Pear's own.
+package plan
+
+import (
+	"fmt"
+	"strings"
+
+	"pear/internal/fault"
+	"pear/internal/text"
+)
+
+// Task is one piece of work that is proved and committed by itself.
+type Task struct {
+	// ID is the plan's own number for the task, or else its position. It is
+	// unique, and ticking does not change it.
+	ID    string `json:"id"`
+	Title string `json:"title"`
+	// Text is the rest of the task, without its status and its Criteria.
+	Text      string   `json:"text,omitempty"`
+	Done      bool     `json:"done"`
+	DependsOn []string `json:"depends_on"` // never nil
+	// Unlock holds globs of the existing tests that the test author may change.
+	Unlock   []string `json:"unlock,omitempty"`
+	Criteria []string `json:"criteria,omitempty"`
+	// TestsOnly says that the task asks for nothing but tests, so it ends red.
+	TestsOnly bool `json:"tests_only,omitempty"`
+	// Untestable says that, by the plan's word, no test can show the task.
+	Untestable bool `json:"untestable,omitempty"`
+}
+
+// Plan is a task list.
+type Plan struct {
+	Title string `json:"title"`
+	// Context is the prose outside tasks and logs, cut to a size that suits a prompt.
+	Context  string   `json:"context,omitempty"`
+	Tasks    []Task   `json:"tasks"` // done ones too, in the order they run
+	Commands []string `json:"commands,omitempty"`
+	// Native says that Draft.Markdown wrote the plan.
+	Native bool `json:"native,omitempty"`
+}
+
+const contextLimit = 16 << 10
+
+// formats lists the readers. The first that claims a file reads it.
+var formats = []struct {
+	claims func(file) bool
+	read   func(file) (*reading, error)
+}{
+	{isRalph, readRalph},
+	{file.isJSON, readTaskMaster},
+	{func(file) bool { return true }, readMarkdown},
+}
+
+// file is what a format is given.
+type file struct{ name, text, tag string }
+
+// reading is what a format makes of a file: a Plan whose tasks are still entries.
+type reading struct {
+	Plan
+	entries []*entry
+	leftOut []string // ids that exist but never run, so that nothing waits for them
+}
+
+// entry is a task as the file has it.
+type entry struct {
+	Task
+	line    int
+	stepIDs []string
+	needs   []reference
+	tick    []edit
+}
+
+// Parse reads a plan. The tag picks one of Task Master's lists; "" is master.
+func Parse(name string, data []byte, tag string) (*Plan, error) {
+	found, err := read(file{name, text.Decode(data), tag})
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range found.entries {
+		found.Tasks = append(found.Tasks, entry.Task)
+	}
+	found.Context = text.Clip(found.Context, contextLimit)
+	return &found.Plan, nil
+}
+
+// read returns a file's entries with their final ids, in the order they run.
+func read(f file) (*reading, error) {
+	if at := strings.IndexByte(f.text, 0); at >= 0 {
+		return nil, f.errorAt(f.lineOf(at), "this is not text").Hint("Save the plan as UTF-8.")
+	}
+	for _, format := range formats {
+		if !format.claims(f) {
+			continue
+		}
+		found, err := format.read(f)
+		if err != nil {
+			return nil, err
+		}
+		if len(found.entries) > 0 {
+			return found, found.arrange(f)
+		}
+		break
+	}
+	return nil, fault.New(fault.Input, "%s has no tasks", f.name).
+		Hint("Write each as `- [ ] Title` or `### Task 1: Title`, outside code and comments, or let `pear plan` write them.")
+}
+
+func (f file) errorAt(line int, format string, args ...any) *fault.Error {
+	return fault.New(fault.Input, "%s:%d: %s", f.name, line, fmt.Sprintf(format, args...))
+}
+
+func (f file) lineOf(offset int) int { return 1 + strings.Count(f.text[:offset], "\n") }
