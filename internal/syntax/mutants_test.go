@@ -1,0 +1,79 @@
+package syntax
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+func TestMutants(t *testing.T) {
+	for name, c := range map[string]struct {
+		src  string
+		want []string // line 3 of each mutant
+	}{
+		"a.go": {
+			"package a\nfunc f(n int) {\nif n < 1 && !ok { n += a+-b; save(n); log.Print(\"a\" + s) }\nn++\n}",
+			[]string{
+				`if !(n < 1 && !ok) { n += a+-b; save(n); log.Print("a" + s) }`,
+				`if n <= 1 && !ok { n += a+-b; save(n); log.Print("a" + s) }`,
+				`if n < 2 && !ok { n += a+-b; save(n); log.Print("a" + s) }`,
+				`if n < 1 || !ok { n += a+-b; save(n); log.Print("a" + s) }`,
+				`if n < 1 && ok { n += a+-b; save(n); log.Print("a" + s) }`,
+				`if n < 1 && !ok { n -= a+-b; save(n); log.Print("a" + s) }`,
+				`if n < 1 && !ok { n += a- -b; save(n); log.Print("a" + s) }`,
+				`if n < 1 && !ok { n += a+-b; if false { save(n) }; log.Print("a" + s) }`,
+			},
+		},
+		"a.ts": {
+			"// é\nfunction f(n: 1) {\nconst m: Map<1, true> = g(false); if (n === m) { h(); return n * m; }\nreturn 1 }",
+			[]string{
+				"const m: Map<1, true> = g(true); if (n === m) { h(); return n * m; }",
+				"const m: Map<1, true> = g(false); if (n !== m) { h(); return n * m; }",
+				"const m: Map<1, true> = g(false); if (n === m) { ; return n * m; }",
+				"const m: Map<1, true> = g(false); if (n === m) { h(); return undefined; }",
+				"const m: Map<1, true> = g(false); if (n === m) { h(); return n / m; }",
+			},
+		},
+		"a.py": {
+			"def f(n):\n  '1 + 1'\n  if n not in s or n >= 10: g(True)\n  return n",
+			[]string{
+				"  if not (n not in s or n >= 10): g(True)",
+				"  if n in s or n >= 10: g(True)",
+				"  if n not in s and n >= 10: g(True)",
+				"  if n not in s or n > 10: g(True)",
+				"  if n not in s or n >= 11: g(True)",
+				"  if n not in s or n >= 10: pass",
+				"  if n not in s or n >= 10: g(False)",
+			},
+		},
+		"a.rs": {"\n\nfn f() -> bool { 1 < 2 }", nil},
+	} {
+		var got []string
+		for _, mutant := range Mutants(name, []byte(c.src), func(line int) bool { return line == 3 }) {
+			mutated := mutant.Apply([]byte(c.src))
+			if Parse(name, mutated).Broken {
+				t.Errorf("%s: %s broke the syntax", name, mutant.Description)
+			}
+			got = append(got, strings.Split(string(mutated), "\n")[2])
+		}
+		if diff := cmp.Diff(c.want, got); diff != "" {
+			t.Errorf("%s:\n%s", name, diff)
+		}
+	}
+}
+
+func FuzzMutants(f *testing.F) {
+	f.Add("package a\nfunc f() { if a < 1 { g(!b) }; i++ }")
+	f.Add("if not a: return b + 1")
+	f.Add("if (a) { return f() }")
+	f.Fuzz(func(t *testing.T, src string) {
+		for _, name := range []string{"a.go", "a.ts", "a.py"} {
+			for _, mutant := range Mutants(name, []byte(src), func(int) bool { return true }) {
+				if string(mutant.Apply([]byte(src))) == src {
+					t.Errorf("%s: %s changed nothing", name, mutant.Description)
+				}
+			}
+		}
+	})
+}
