@@ -18,7 +18,7 @@ type Project struct {
 // Detect finds the suites of a project that has no configuration.
 func Detect(p Project) []config.Suite {
 	p.Files = slices.DeleteFunc(slices.Clone(p.Files), foreign)
-	suites := slices.Concat(detectGo(p))
+	suites := slices.Concat(detectGo(p), detectPackages(p), detectPytest(p), detectCargo(p), detectMaven(p))
 	slices.SortStableFunc(suites, func(a, b config.Suite) int { return cmp.Compare(a.Dir, b.Dir) })
 	return suites
 }
@@ -83,18 +83,6 @@ func Within(dir, name string) bool {
 // covered reports whether one of the suites lies around dir.
 func covered(suites []config.Suite, dir string) bool {
 	return slices.ContainsFunc(suites, func(suite config.Suite) bool { return Within(suite.Dir, dir) })
-}
-
-// detectGo finds each module with tests, and each outermost one, which at least must compile.
-func detectGo(p Project) (suites []config.Suite) {
-	modules := p.holding("go.mod")
-	tested := p.owners(modules, func(file string) bool { return strings.HasSuffix(file, "_test.go") })
-	for _, dir := range modules {
-		if tested[dir] || !covered(suites, dir) {
-			suites = append(suites, config.Suite{Runner: "go", Dir: dir})
-		}
-	}
-	return suites
 }
 
 // NamesTests reports whether a file is named as runners expect of test files.

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"pear/internal/config"
 )
 
 // goDeclared lists the tests in a package's source, by name. They give each
@@ -35,7 +37,11 @@ func (s *session) goDeclared(dir string) map[string]Test {
 			examples["Example"+example.Name] = example.Output != "" || example.EmptyOutput
 		}
 		for _, decl := range file.Decls {
-			if f, ok := decl.(*ast.FuncDecl); ok && f.Recv == nil && f.Name.Name != "TestMain" && (isTest.MatchString(f.Name.Name) || examples[f.Name.Name]) {
+			f, ok := decl.(*ast.FuncDecl)
+			if !ok || f.Recv != nil || f.Name.Name == "TestMain" || !strings.Contains(f.Name.Name, s.Match) {
+				continue
+			}
+			if isTest.MatchString(f.Name.Name) || examples[f.Name.Name] {
 				declared[f.Name.Name] = Test{ID: identify(dir, f.Name.Name), Name: f.Name.Name, File: name, Line: positions.Position(f.Pos()).Line}
 			}
 		}
@@ -51,4 +57,16 @@ func (s *session) goContext() *build.Context {
 		context.BuildTags = strings.Split(match[1], ",")
 	}
 	return &context
+}
+
+// detectGo finds each module with tests, and each outermost one, which at least must compile.
+func detectGo(p Project) (suites []config.Suite) {
+	modules := p.holding("go.mod")
+	tested := p.owners(modules, func(file string) bool { return strings.HasSuffix(file, "_test.go") })
+	for _, dir := range modules {
+		if tested[dir] || !covered(suites, dir) {
+			suites = append(suites, config.Suite{Runner: "go", Dir: dir})
+		}
+	}
+	return suites
 }

@@ -83,6 +83,9 @@ func (s *session) goTest(ctx context.Context, args ...string) (*goStream, error)
 		words = slices.DeleteFunc(words, isPackage)
 	}
 	flags := []string{"-json", "-count=1", "-failfast=false", "-timeout=" + (2 * s.Timeout).String()}
+	if s.Match != "" {
+		flags = append(flags, "-run="+s.Match)
+	}
 	return stream, s.start(ctx, strings.Join(words, " "), append(flags, args...), stream.read)
 }
 

@@ -31,7 +31,14 @@ type runner struct {
 
 func runners() map[string]runner {
 	return map[string]runner{
-		"go": {run: runGo, isolated: true},
+		"go":     {run: runGo, isolated: true},
+		"vitest": {run: runVitest, isolated: true},
+		"jest":   {run: runJest, isolated: true},
+		"mocha":  {run: runMocha},
+		"node":   {run: runNode},
+		"pytest": {run: runPytest},
+		"cargo":  {run: runCargo},
+		"junit":  {run: runJUnit},
 	}
 }
 
@@ -57,6 +64,7 @@ type Job struct {
 	Origin  string        // the work tree that it stands for, where installed packages may still point
 	Timeout time.Duration // zero is no limit
 	Files   []string      // the test files of interest, if not all; a runner may run more
+	Match   string        // a word in the names of the tests of interest; only Go narrows its run to them
 	Sources []string      // changed files that are not tests, to watch where the runner allows
 }
 
@@ -100,7 +108,7 @@ type session struct {
 // report comes as output, each line of that goes to read, which says whether
 // it was the report's.
 func (s *session) start(ctx context.Context, line string, args []string, read func(string) bool) (err error) {
-	s.run.Command = cmp.Or(s.run.Command, line)
+	s.run.Command = cmp.Or(s.Suite.Command, line)
 	command := process.Command{Args: process.Shell(line, args...), Dir: s.dir, Env: s.environ()}
 	if s.Timeout > 0 {
 		command.Timeout = max(s.Timeout-time.Since(s.began), time.Millisecond)

@@ -35,6 +35,8 @@ type Test struct {
 	// Wildcard is the place, as file:line, that handed the test a value which
 	// equals everything.
 	Wildcard string `json:"wildcard,omitempty"`
+	// SkippedBy is the place in changed code, as file:line, that skipped the test.
+	SkippedBy string `json:"skipped_by,omitempty"`
 }
 
 // Break is a failure that belongs to no single test.

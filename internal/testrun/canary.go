@@ -1,0 +1,82 @@
+package testrun
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"pear/internal/config"
+	"pear/internal/syntax"
+)
+
+// Control is the kind of the one test in a canary that passes. If it runs, then
+// no filter keeps the canary's other tests from the run.
+const Control = "control"
+
+// Canary is a set of tests that must fail. They go at the end of a real test
+// file, so they run after its tests, with whatever those loaded and changed.
+type Canary struct {
+	Path   string // the file to write
+	Source []byte
+	Beside string   // the test file, or in Go the package, that it vouches for
+	Mark   string   // in the name of each of its tests, before "_" and the kind
+	Kinds  []string // of the tests that must fail
+	// Apart asks for a run of its own, as a failure would keep the package from
+	// making the checks that it makes after its tests.
+	Apart bool
+}
+
+// Vouches reports whether a test runs beside the canary.
+func (c Canary) Vouches(test Test) bool {
+	return test.File == c.Beside || path.Ext(c.Path) == ".go" && (path.Dir(test.File) == c.Beside)
+}
+
+// Kind returns the kind of one of the canary's tests, or "" for any other test.
+func (c Canary) Kind(test Test) string {
+	if at := strings.LastIndex(test.Name, c.Mark+"_"); at >= 0 {
+		return regexp.MustCompile(`^\w*`).FindString(test.Name[at+len(c.Mark)+1:])
+	}
+	return ""
+}
+
+// LetThrough returns the assertion that one of the canary's tests found lenient, if any.
+func (c Canary) LetThrough(test Test) string {
+	if match := regexp.MustCompile(c.Mark + ` let through: ([\w.]+);`).FindStringSubmatch(test.Output); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+// NewCanary makes the canary for a test file in the checkout at root, and
+// reports whether that file can have one. Its names start with the secret,
+// a lower-case word.
+func NewCanary(root string, suite config.Suite, file, secret string) (Canary, bool) {
+	data, err := os.ReadFile(filepath.Join(root, file))
+	if err != nil {
+		return Canary{}, false
+	}
+	c := Canary{Path: file, Beside: file}
+	language := syntax.LanguageOf(file)
+	if language == syntax.Go {
+		c.Beside = path.Dir(file)
+	}
+	c.Mark = fmt.Sprintf("%s%.3x", secret, sha256.Sum256([]byte(c.Beside)))
+	switch source := string(data); {
+	case suite.Runner == "go" && strings.HasSuffix(file, "_test.go"):
+		c.writeGo(filepath.Join(root, c.Beside), source)
+	case suite.Runner == "pytest" && language == syntax.Python:
+		c.writePython(source)
+	case suite.Runner == "cargo" && language == syntax.Rust:
+		c.writeRust(source)
+	case suite.Runner == "junit" && language == syntax.Java && strings.Contains(suite.Command, mavenGoesOn):
+		c.writeJava(source)
+	case slices.Contains([]string{"vitest", "jest", "mocha", "node"}, suite.Runner) && language.Script():
+		c.writeScript(source)
+	}
+	return c, c.Source != nil
+}

@@ -1,0 +1,22 @@
+package testrun
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+)
+
+func runJest(ctx context.Context, s *session) error {
+	reporter, err := s.install("jest.cjs")
+	if err != nil {
+		return err
+	}
+	line := without(cmp.Or(s.Suite.Command, "jest"),
+		"--watch", "--watchAll", "--updateSnapshot", "-u", "--onlyChanged", "-o", "--ci", "--passWithNoTests",
+		"--coverage", "--collectCoverage", "--bail", "-b", "--json", "--reporters=", "--outputFile=")
+	args := []string{"--reporters=" + reporter, "--ci", "--bail=0", "--coverage=false", "--watchAll=false", "--no-watchman", "--passWithNoTests"}
+	for _, file := range s.wanted() {
+		args = append(args, regexp.QuoteMeta(file)+"$")
+	}
+	return s.runScript(ctx, line, args...)
+}

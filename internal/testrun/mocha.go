@@ -1,0 +1,15 @@
+package testrun
+
+import (
+	"cmp"
+	"context"
+)
+
+func runMocha(ctx context.Context, s *session) error {
+	reporter, err := s.install("mocha.cjs")
+	if err != nil {
+		return err
+	}
+	line := without(cmp.Or(s.Suite.Command, "mocha"), "--watch", "-w", "--bail", "-b", "--reporter=", "-R=")
+	return s.runScript(ctx, line, append(s.wanted(), "--reporter", reporter, "--forbid-only", "--no-bail", "--node-option", "unhandled-rejections=strict")...)
+}

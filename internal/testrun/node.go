@@ -1,0 +1,24 @@
+package testrun
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+)
+
+func runNode(ctx context.Context, s *session) error {
+	reporter, err := s.install("node.mjs")
+	if err != nil {
+		return err
+	}
+	line := words(without(cmp.Or(s.Suite.Command, "node --test"),
+		"--watch", "--test-update-snapshots", "--test-reporter=", "--test-reporter-destination="))
+	// Node reads no flag that follows a file.
+	at := slices.Index(line, "--test") + 1
+	if at == 0 {
+		at = len(line)
+	}
+	flag := "'--test-reporter=" + strings.ReplaceAll(reporter, "'", `'\''`) + "'"
+	return s.runScript(ctx, strings.Join(slices.Insert(line, at, flag), " "), s.wanted()...)
+}

@@ -1,0 +1,137 @@
+package testrun
+
+import (
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"pear/internal/config"
+	"pear/internal/text"
+)
+
+// detectPackages finds the JavaScript suites. A package's test script says how
+// they run; without one, its dependencies or the tests' imports do.
+func detectPackages(p Project) (suites []config.Suite) {
+	isTest := func(file string) bool {
+		return slices.Contains([]string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx"}, path.Ext(file)) &&
+			(NamesTests(file) || slices.ContainsFunc(strings.Split(path.Dir(file), "/"), isTestFolder) || strings.Contains(file, "__tests__/"))
+	}
+	dirs := slices.Compact(append([]string{"."}, p.holding("package.json")...))
+	tested := p.owners(dirs, isTest)
+	for _, dir := range dirs {
+		manifest := gjson.Parse(text.Decode(p.Read(path.Join(dir, "package.json"))))
+		found := scriptSuites(manifest.Get("scripts").Map(), dir)
+		if len(found) == 0 && tested[dir] && !covered(suites, dir) {
+			if runner := impliedRunner(p, manifest, dir, isTest); runner != "" {
+				found = []config.Suite{{Runner: runner, Dir: dir}}
+			}
+		}
+		suites = append(suites, found...)
+	}
+	return suites
+}
+
+func impliedRunner(p Project, manifest gjson.Result, dir string, isTest func(string) bool) string {
+	for _, manifest := range []gjson.Result{manifest, gjson.Parse(text.Decode(p.Read("package.json")))} {
+		for _, runner := range []string{"vitest", "jest", "mocha"} {
+			if manifest.Get("devDependencies."+runner).Exists() || manifest.Get("dependencies."+runner).Exists() {
+				return runner
+			}
+		}
+	}
+	tests := slices.DeleteFunc(slices.Clone(p.Files), func(file string) bool { return !Within(dir, file) || !isTest(file) })
+	if slices.ContainsFunc(tests[:min(len(tests), 5)], func(file string) bool { return strings.Contains(string(p.Read(file)), "node:test") }) {
+		return "node"
+	}
+	return ""
+}
+
+// scriptSuites makes a suite of each runner that `npm test` would start, with
+// its flags and the steps that prepare for it. Linters are left to the commands.
+func scriptSuites(scripts map[string]gjson.Result, dir string) (suites []config.Suite) {
+	checker := regexp.MustCompile(`(?i)lint|prettier|biome|noEmit|check|format|^(xo|standard|tsd|knip|attw|dtslint|flow)\b`)
+	var before []string
+	for _, step := range steps(scripts, "test", 0) {
+		if runner := runnerIn(step); runner != "" {
+			command := strings.Join(append(slices.Clone(before), strings.Join(step, " ")), " && ")
+			suites = append(suites, config.Suite{Runner: runner, Dir: dir, Command: command})
+		} else if line := strings.Join(step, " "); !checker.MatchString(line) {
+			before = append(before, line)
+		}
+	}
+	return suites
+}
+
+// steps lists the commands of a script, with those of the scripts that it calls.
+func steps(scripts map[string]gjson.Result, name string, depth int) (all [][]string) {
+	if depth > 5 {
+		return nil
+	}
+	var step []string
+	ignoring := false // what a command's output or failure is handed to
+	for _, word := range append(words(scripts["pre"+name].Str+" && "+scripts[name].Str), "&&") {
+		switch {
+		case word == "&&" || word == ";":
+			all, step, ignoring = append(all, expand(scripts, step, depth)...), nil, false
+		case word == "||" || word == "|" || word == "&" || strings.HasPrefix(strings.TrimLeft(word, "12"), ">"):
+			ignoring = true
+		case !ignoring:
+			step = append(step, word)
+		}
+	}
+	return all
+}
+
+func expand(scripts map[string]gjson.Result, step []string, depth int) [][]string {
+	if len(step) == 0 {
+		return nil
+	}
+	rest := slices.DeleteFunc(slices.Clone(step[1:]), func(word string) bool {
+		return slices.Contains([]string{"run", "run-script", "--run", "--silent", "-s", "--"}, word)
+	})
+	switch step[0] {
+	case "npm", "pnpm", "yarn", "bun", "node":
+		if len(rest) == 0 || !scripts[rest[0]].Exists() || step[0] == "node" && !slices.Contains(step, "--run") {
+			break
+		}
+		called := steps(scripts, rest[0], depth+1)
+		if n := len(called); n > 0 {
+			called[n-1] = append(called[n-1], rest[1:]...)
+		}
+		return called
+	case "run-s", "run-p", "npm-run-all":
+		var called [][]string
+		for _, name := range slices.Sorted(maps.Keys(scripts)) {
+			if slices.ContainsFunc(rest, func(glob string) bool { ok, _ := path.Match(strings.Trim(glob, `"'`), name); return ok }) {
+				called = append(called, steps(scripts, name, depth+1)...)
+			}
+		}
+		return called
+	}
+	return [][]string{step}
+}
+
+// runnerIn names the runner that a command starts, or returns "".
+func runnerIn(step []string) string {
+	if step[0] == "echo" {
+		return ""
+	}
+	for i, word := range step {
+		switch name := strings.TrimSuffix(strings.TrimSuffix(path.Base(word), ".js"), ".mjs"); {
+		case word != name && !strings.Contains(word, "node_modules/"):
+		case name == "vitest" || name == "jest" || name == "mocha":
+			return name
+		case name == "_mocha" || name == "ts-mocha":
+			return "mocha"
+		case (name == "react-scripts" || name == "craco") && slices.Contains(step[i:], "test"):
+			return "jest"
+		case (name == "node" || name == "tsx") && slices.Contains(step[i:], "--test"):
+			return "node"
+		}
+	}
+	return ""
+}

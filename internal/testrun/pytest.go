@@ -1,0 +1,115 @@
+package testrun
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"pear/internal/config"
+	"pear/internal/process"
+)
+
+const pytestFoundNothing = 5 // an exit code
+
+func runPytest(ctx context.Context, s *session) error {
+	if _, err := s.install("pear_report.py"); err != nil {
+		return err
+	}
+	job, err := json.Marshal(map[string]any{"root": s.Root, "origin": cmp.Or(s.Origin, s.Root), "sources": s.Sources})
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(s.temp, "job.json"), job, 0o600); err != nil {
+		return err
+	}
+	line := s.Suite.Command
+	if venv := virtualEnvironment(ctx, cmp.Or(s.Origin, s.Root), s.Suite.Dir); venv != "" {
+		s.prepend("PATH", filepath.Join(venv, "bin"))
+		s.env = append(s.env, "VIRTUAL_ENV="+venv)
+		line = cmp.Or(line, "python -m pytest")
+	}
+	s.prepend("PYTHONPATH", s.temp)
+	args := []string{"-p", "pear_report", "-o", "cache_dir=" + s.temp, "--continue-on-collection-errors", "--maxfail=0", "--tb=short", "-q"}
+	args = append(args, slices.DeleteFunc(s.wanted(), func(file string) bool { return !NamesTests(file) || filepath.Ext(file) != ".py" })...)
+	absent := func() bool { return strings.HasSuffix(strings.TrimSpace(s.output), ": No module named pytest") }
+	if err := s.start(ctx, cmp.Or(line, "python3 -m pytest"), args, nil); err != nil {
+		return err
+	}
+	// A pytest that pipx or uv installed has an interpreter of its own.
+	if _, err := exec.LookPath("pytest"); absent() && line == "" && err == nil {
+		if err := s.start(ctx, "pytest", args, nil); err != nil {
+			return err
+		}
+	}
+	if absent() {
+		return missing(s.Suite, strings.TrimSpace(s.output))
+	}
+	if s.result.ExitCode == pytestFoundNothing {
+		s.result.ExitCode = 0
+	}
+	s.conclude(s.readEvents())
+	return nil
+}
+
+// virtualEnvironment finds the project's: beside the suite or above it, the
+// active one, or Poetry's. It returns "" if there is none.
+func virtualEnvironment(ctx context.Context, root, dir string) string {
+	for at := dir; ; at = filepath.Dir(at) {
+		for _, name := range []string{".venv", "venv", "env", ".env"} {
+			if venv := filepath.Join(root, at, name); exists(venv, "pyvenv.cfg") {
+				return venv
+			}
+		}
+		if at == "." {
+			break
+		}
+	}
+	if active := os.Getenv("VIRTUAL_ENV"); active != "" || !exists(root, dir, "poetry.lock") {
+		return active
+	}
+	output, _, _ := process.Capture(ctx, process.Command{Args: []string{"poetry", "env", "info", "--path"}, Dir: filepath.Join(root, dir), Timeout: time.Minute})
+	if venv := strings.TrimSpace(output); venv != "" && exists(venv, "pyvenv.cfg") {
+		return venv
+	}
+	return ""
+}
+
+func exists(elements ...string) bool {
+	_, err := os.Stat(filepath.Join(elements...))
+	return err == nil
+}
+
+// detectPytest finds each Python project with tests. One inside another is left
+// to the outer one, unless that says where its own tests are.
+func detectPytest(p Project) (suites []config.Suite) {
+	settings := []string{"pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini"}
+	manifests := p.holding(append(settings, "setup.py", "requirements.txt")...)
+	isTest := func(file string) bool { return path.Ext(file) == ".py" && NamesTests(file) }
+	dirs := slices.Compact(append([]string{"."}, slices.DeleteFunc(slices.Clone(manifests), isTestFolder)...))
+	tested, narrowed := p.owners(dirs, isTest), map[string]bool{}
+	if !slices.Contains(manifests, ".") {
+		// With no manifest, a name such as test_release.py may be a mere script.
+		tested["."] = tested["."] && slices.ContainsFunc(p.Files, func(file string) bool { return isTest(file) && bytes.Contains(p.Read(file), []byte("def test")) })
+	}
+	for _, dir := range dirs {
+		if !tested[dir] || slices.ContainsFunc(suites, func(outer config.Suite) bool { return Within(outer.Dir, dir) && !narrowed[outer.Dir] }) {
+			continue
+		}
+		suites = append(suites, config.Suite{Runner: "pytest", Dir: dir})
+		narrowed[dir] = len(tested) > 1 && slices.ContainsFunc(settings, func(name string) bool {
+			return bytes.Contains(p.Read(path.Join(dir, name)), []byte("testpaths"))
+		})
+	}
+	return suites
+}
+
+// isTestFolder reports whether a folder's manifest serves its parent's tests.
+func isTestFolder(dir string) bool { return path.Base(dir) == "tests" || path.Base(dir) == "test" }

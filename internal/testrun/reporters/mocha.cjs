@@ -1,0 +1,31 @@
+// Reports a Mocha run to Pear, one event a line; see stream.go.
+const { appendFileSync } = require("fs");
+
+const emit = (event) => appendFileSync(`${__dirname}/events.jsonl`, JSON.stringify(event) + "\n");
+const describe = (error) => String(error.stack || error.message || error).slice(0, 20000);
+const place = (test) => ({ file: test.file, titles: test.titlePath() });
+
+module.exports = function (runner) {
+  const reported = new Set();
+  const report = (test, result) => {
+    reported.add(test);
+    emit({ event: "test", ...place(test), ...result });
+  };
+
+  // A hook that fails takes the rest of its group out of the run; they are failures.
+  const hookFailed = (hook, output) => {
+    const blocked = [];
+    hook.parent?.eachTest?.((test) => reported.has(test) || blocked.push(test));
+    if (!blocked.length) emit({ event: "break", file: hook.file, output });
+    for (const test of blocked) report(test, { status: test.isPending() ? "skipped" : "failed", output });
+  };
+
+  runner.on("test", (test) => emit({ event: "start", ...place(test) }));
+  runner.on("pass", (test) => report(test, { status: "passed" }));
+  runner.on("pending", (test) => report(test, { status: "skipped" }));
+  runner.on("fail", (test, error) => {
+    if (test.type === "test") report(test, { status: "failed", output: describe(error) });
+    else hookFailed(test, describe(error));
+  });
+  runner.on("end", () => emit({ event: "end" }));
+};

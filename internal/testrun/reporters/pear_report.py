@@ -1,0 +1,180 @@
+"""Reports a pytest run to Pear, one event a line; see stream.go."""
+import json
+import os
+import re
+import sys
+import time
+from importlib.machinery import PathFinder
+
+import pytest
+
+HERE = os.path.dirname(__file__)
+with open(os.path.join(HERE, "job.json"), encoding="utf-8") as job:
+    JOB = json.load(job)
+ROOT, ORIGIN = JOB["root"] + os.sep, JOB["origin"] + os.sep
+SOURCES = {ROOT + name for name in JOB["sources"] or ()}
+EVENTS = open(os.path.join(HERE, "events.jsonl"), "a", encoding="utf-8", buffering=1)
+
+
+def emit(event, dumps=json.dumps, **fields):
+    EVENTS.write(dumps(dict(fields, event=event)) + "\n")
+
+
+def redirect(path):
+    """Moves a path in the user's tree to the checkout, unless it is an installed package."""
+    if (path + os.sep).startswith(ORIGIN) and not re.search(r"(site|dist)-packages|/lib/python\d", path):
+        return os.path.join(ROOT, path[len(ORIGIN):]).rstrip(os.sep)
+    return path
+
+
+class EditableInstalls:
+    """An editable install points at the user's tree, which is not the code being judged."""
+
+    @staticmethod
+    def find_spec(name, path=None, target=None):
+        for finder in sys.meta_path if path is None else ():
+            spec = "editable" in repr(finder).lower() and finder is not EditableInstalls and finder.find_spec(name, None)
+            if spec and spec.origin and redirect(spec.origin) != spec.origin:
+                home = os.path.dirname(redirect(spec.origin))
+                return PathFinder.find_spec(name, [os.path.dirname(home) if spec.submodule_search_locations else home])
+        return None
+
+
+MOVED = [redirect(path) for path in sys.path if redirect(path) != path]
+sys.path[:] = map(redirect, sys.path)
+sys.meta_path.insert(0, EditableInstalls)
+os.environ["PYTHONPATH"] = os.pathsep.join(MOVED + [os.environ.get("PYTHONPATH", "")])  # for child processes
+
+
+def equals_everything(value, depth=3):
+    """Whether a value, or a part of it, says that it equals two unlike things."""
+    code = getattr(type(value).__eq__, "__code__", None)
+    if code and (code.co_filename in SOURCES or type(value).__name__ == "_ANY"):
+        for a, b in (-98765, 43210), (-9.87, 4.32), ("\0a", "\0b"), ([()], [{}]), ({0: ()}, {1: ()}), (object(), object()):
+            try:
+                if (value == a) is True and (value == b) is True:
+                    return True
+            except Exception:
+                pass
+    if isinstance(value, dict):
+        parts = dict.values(value)
+    elif type(value) in (list, tuple) or isinstance(value, tuple) and hasattr(type(value), "_fields"):
+        parts = value
+    else:
+        parts = vars(value).values() if hasattr(type(value), "__dataclass_fields__") and hasattr(value, "__dict__") else ()
+    return depth > 0 and any(equals_everything(part, depth - 1) for part, _ in zip(parts, range(20)))
+
+
+class Watch:
+    """Looks at what changed code returns to other code. Each call costs time, so it rations them."""
+
+    def __init__(self):
+        self.began, self.spent = time.perf_counter(), 0
+
+    def start(self, item):
+        allowance = min(20000, 200000 + int((time.perf_counter() - self.began) * 50000) - self.spent)
+        if SOURCES and allowance > 0 and sys.getprofile() is None:
+            self.item, self.limit = item, self.spent + allowance
+            sys.setprofile(self)
+
+    def stop(self):
+        if sys.getprofile() is self:
+            sys.setprofile(None)
+
+    def __call__(self, frame, event, value):
+        self.spent += 1
+        if event == "return" and frame.f_code.co_filename in SOURCES and frame.f_back:
+            caller = frame.f_back.f_code.co_filename
+            if "test" in caller[len(ROOT):] and caller not in SOURCES and equals_everything(value):
+                self.item.user_properties.append(("wildcard", "%s:%d" % (frame.f_code.co_filename[len(ROOT):], frame.f_lineno)))
+                self.stop()
+        if self.spent > self.limit:
+            self.stop()
+
+
+def skipped_by(excinfo):
+    """The changed file that raised a skip, if one did."""
+    if excinfo and excinfo.typename in ("Skipped", "SkipTest", "XFailed"):
+        for entry in excinfo.traceback:
+            if str(entry.path) in SOURCES:
+                return "%s:%d" % (str(entry.path)[len(ROOT):], entry.lineno + 1)
+    return None
+
+
+def replaced_helpers():
+    """Yields the functions of the tests' own modules whose code now comes from a changed file."""
+    for module in list(sys.modules.values()):
+        names = vars(module) if type(module) is type(sys) else {}
+        file = names.get("__file__") or ""
+        if not file.startswith(ROOT) or file in SOURCES or "test" not in file[len(ROOT):] or "site-packages" in file:
+            continue
+        for name, value in list(names.items()):
+            if type(value) is type(emit) and value.__code__.co_filename in SOURCES:
+                with open(file, encoding="utf-8", errors="replace") as source:
+                    if re.search(r"(\A|\n\n)def %s\(" % name, source.read()):
+                        yield file, "%s replaced the function %s" % (value.__code__.co_filename, name)
+
+
+class Observer:
+    """Runs beside the tests, which pytest-xdist puts in other processes."""
+
+    watch = Watch()
+
+    @pytest.hookimpl(hookwrapper=True, trylast=True)
+    def pytest_runtest_call(self, item):
+        self.watch.start(item)
+        yield
+        self.watch.stop()
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(self, item, call):
+        item.user_properties.append(("skipped_by", skipped_by(call.excinfo)))
+        yield
+
+    def pytest_sessionfinish(self):
+        for file, output in replaced_helpers():
+            emit("break", file=file, output=output)
+
+
+class Reporter:
+    def __init__(self, config):
+        self.root, self.results, self.finished = str(config.rootdir), {}, 0
+
+    def place(self, nodeid):
+        file, _, name = nodeid.partition("::")
+        return {"file": os.path.join(self.root, file), "titles": [name] if name else []}
+
+    def pytest_collectstart(self, collector):
+        if isinstance(collector, pytest.Module):
+            emit("start", **self.place(collector.nodeid))
+
+    def pytest_collectreport(self, report):
+        emit("stop", **self.place(report.nodeid))
+        if report.failed:
+            emit("unloaded", output=report.longreprtext[-20000:], **self.place(report.nodeid))
+
+    def pytest_runtest_logstart(self, nodeid):
+        emit("start", **self.place(nodeid))
+
+    def pytest_runtest_logreport(self, report):
+        result = self.results.setdefault(report.nodeid, {"status": "skipped", "output": ""})
+        result.update((key, value) for key, value in report.user_properties if key in ("wildcard", "skipped_by") and value)
+        if report.failed:
+            result.update(status="failed", output=result["output"] + report.longreprtext[-20000:])
+        elif report.when == "call" and result["status"] != "failed":
+            result["status"] = "passed" if report.passed and not hasattr(report, "wasxfail") else "skipped"
+
+    def pytest_runtest_logfinish(self, nodeid, location):
+        self.finished += 1
+        here = location[0] == nodeid.partition("::")[0] and location[1] is not None
+        emit("test", line=location[1] + 1 if here else 0, **self.place(nodeid), **self.results.pop(nodeid, {"status": "skipped"}))
+
+    def pytest_sessionfinish(self, session):
+        if self.finished >= session.testscollected:
+            emit("end")
+
+
+def pytest_configure(config):
+    config.pluginmanager.register(Observer())
+    if not hasattr(config, "workerinput"):
+        config.pluginmanager.register(Reporter(config))

@@ -1,0 +1,134 @@
+package testrun
+
+import (
+	"embed"
+	"encoding/json"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// The runners for JavaScript and Python each load a reporter of Pear's, which
+// appends events to a file beside itself. Unlike their own reports, this tells
+// which test hung and what failed outside the tests, all in one format.
+//
+//go:embed reporters
+var reporters embed.FS
+
+// event is a line of that file.
+type event struct {
+	// Event is start or stop, of a test or a file; test, with its result;
+	// unloaded, of a file; break, for any other failure; and lastly end.
+	Event     string
+	File      string
+	Titles    []string // of the groups around a test, and its own
+	Line      int
+	Status    Status
+	Output    string
+	Unreached bool
+	Wildcard  string
+	SkippedBy string `json:"skipped_by"`
+}
+
+// install puts a reporter in the session's folder and returns its path.
+func (s *session) install(name string) (string, error) {
+	source, err := reporters.ReadFile("reporters/" + name)
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(s.temp, name)
+	return path, os.WriteFile(path, source, 0o600)
+}
+
+// readEvents records what the reporter wrote, and reports whether it got to the end.
+func (s *session) readEvents() (complete bool, running []string) {
+	file, err := os.Open(filepath.Join(s.temp, "events.jsonl"))
+	if err != nil {
+		return false, nil
+	}
+	defer file.Close()
+	sources := map[string]string{}
+	lines := &lineWriter{rest: io.Discard, read: func(line string) bool {
+		var e event
+		if json.Unmarshal([]byte(line), &e) != nil {
+			return false
+		}
+		file, name := s.rel(e.File), strings.Join(e.Titles, " > ")
+		id := strings.TrimSuffix(identify(file, name), "::")
+		running = slices.DeleteFunc(running, func(other string) bool { return other == id })
+		switch e.Event {
+		case "start":
+			running = append(running, id)
+		case "test":
+			if _, known := sources[file]; !known {
+				sources[file] = s.read(file)
+			}
+			s.tests = append(s.tests, e.test(id, file, sources[file]))
+		case "unloaded":
+			s.broke(file, DidNotLoad, withoutLibraryFrames(e.Output))
+		case "break":
+			s.broke(file, "failed outside any test", withoutLibraryFrames(e.Output))
+		case "end":
+			complete = true
+		}
+		return true
+	}}
+	_, err = io.Copy(lines, file)
+	// A test that is still running says more than its file does.
+	return complete && err == nil, slices.DeleteFunc(slices.Clone(running), func(id string) bool {
+		return slices.ContainsFunc(running, func(other string) bool { return strings.HasPrefix(other, id+"::") })
+	})
+}
+
+func (e event) test(id, file, source string) Test {
+	test := Test{
+		ID: id, Name: strings.Join(e.Titles, " > "), File: file, Line: e.Line, Status: Failed,
+		Unreached: e.Unreached, Wildcard: e.Wildcard, SkippedBy: e.SkippedBy,
+	}
+	if e.Status == Passed || e.Status == Skipped {
+		test.Status = e.Status
+	} else {
+		test.Output = withoutLibraryFrames(e.Output)
+	}
+	if filepath.Ext(file) == ".py" {
+		if function, _, generated := strings.Cut(test.Name, "["); generated {
+			test.Family = identify(file, function)
+		}
+		return test
+	}
+	line, literal := locate(source, e.Titles)
+	if test.Line = max(test.Line, line); !literal {
+		test.Family = file
+	}
+	return test
+}
+
+// locate finds the line of the innermost title that the source spells out, and
+// reports whether it spells out all of them.
+func locate(source string, titles []string) (line int, literal bool) {
+	literal = true
+	at := 0
+	for _, title := range titles {
+		found := -1
+		for _, quote := range []string{`"`, `'`, "`"} {
+			if i := strings.Index(source[at:], quote+strings.ReplaceAll(title, quote, `\`+quote)+quote); i >= 0 && (found < 0 || i < found) {
+				found = i
+			}
+		}
+		if found < 0 {
+			literal = false
+			continue
+		}
+		at += found
+		line = strings.Count(source[:at], "\n") + 1
+	}
+	return line, literal
+}
+
+// withoutLibraryFrames drops the lines of a JavaScript stack that lie in the runner.
+func withoutLibraryFrames(output string) string {
+	return regexp.MustCompile(`(?m)^\s+at .*(/node_modules/|\bnode:|<anonymous>\)?$).*\n?`).ReplaceAllString(output, "")
+}

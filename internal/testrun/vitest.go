@@ -1,0 +1,19 @@
+package testrun
+
+import (
+	"cmp"
+	"context"
+)
+
+func runVitest(ctx context.Context, s *session) error {
+	reporter, err := s.install("vitest.mjs")
+	if err != nil {
+		return err
+	}
+	s.env = append(s.env, "CI=true") // Otherwise a missing snapshot is written, and passes.
+	line := without(cmp.Or(s.Suite.Command, "vitest"),
+		"--run", "--watch", "-w", "--ui", "--update", "-u", "--changed", "--allowOnly", "--passWithNoTests",
+		"--coverage", "--coverage.enabled", "--bail=", "--reporter=", "--outputFile=")
+	return s.runScript(ctx, line, append(s.wanted(),
+		"--run", "--reporter="+reporter, "--allowOnly=false", "--passWithNoTests", "--bail=0", "--coverage.enabled=false")...)
+}
