@@ -42,8 +42,6 @@ type Result struct {
 	// Additions, laid over head with Workspace.With, take out everything that the
 	// tests gained, which leaves base's tests with head's code.
 	Additions []workspace.Change
-	// Moved lists, by the file that tests left unchanged, the files that they are in now.
-	Moved map[string][]string
 }
 
 // Compare finds where the tests of head do not mean what those of base did.
@@ -75,7 +73,7 @@ type comparison struct {
 	repo       *repository
 	base, head *tree
 	files      []*file
-	moved      map[string][]string
+	moved      map[string][]string // where tests went, by the file that they left
 }
 
 // file is a changed file, and what was found in it.
@@ -93,7 +91,7 @@ func (f *file) violate(line int, test, message string) {
 }
 
 func (c *comparison) result() Result {
-	result := Result{Moved: c.moved}
+	var result Result
 	for _, f := range c.files {
 		if len(f.violations) > 0 && c.unlocks(f.Path) {
 			result.Unlocked = append(result.Unlocked, f.Path)

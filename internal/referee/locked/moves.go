@@ -13,6 +13,7 @@ import (
 // them as old code of the file that has them now, along with what they rely on.
 // That file is then held to them as if they had always been there.
 func (c *comparison) followMoves(codes []*code) {
+	openModules(codes)
 	for _, from := range codes {
 		gone, _ := subtract(from.old.Children, from.new.Children)
 		gone = slices.DeleteFunc(gone, func(item *shape.Node) bool { return !isMovable(item) || counterpart(item, from.new.Children) >= 0 })
@@ -28,13 +29,45 @@ func (c *comparison) followMoves(codes []*code) {
 			if len(moved) == 0 || family(from.Path) != syntax.Go && !slices.ContainsFunc(moved, holdsTests) && holdsTests(from.old) {
 				continue
 			}
-			luggage := without(append(needs(moved, from), moved...), to.old.Children)
-			to.old = shape.Group(append(luggage, to.old.Children...)...)
+			to.old = shape.Group(slices.Concat(without(needs(moved, from), to.old.Children), moved, to.old.Children)...)
 			from.old = shape.Group(without(from.old.Children, moved)...)
 			gone = without(gone, moved)
 			c.moved[from.Path] = append(c.moved[from.Path], to.Path)
 		}
 	}
+}
+
+// openModules lays out the contents of Rust's test modules as if they were
+// their files', if a test has left one file's module for another's.
+func openModules(codes []*code) {
+	rust := slices.DeleteFunc(slices.Clone(codes), func(c *code) bool { return family(c.Path) != syntax.Rust })
+	var left, arrived []*shape.Node
+	for _, code := range rust {
+		missing, added := subtract(opened(code.old).Children, opened(code.new).Children)
+		left, arrived = append(left, missing...), append(arrived, added...)
+	}
+	if slices.ContainsFunc(left, func(item *shape.Node) bool { return isTest(item) && among(arrived, item) }) {
+		for _, code := range rust {
+			code.old, code.new = opened(code.old), opened(code.new)
+		}
+	}
+}
+
+func opened(root *shape.Node) *shape.Node {
+	var items []*shape.Node
+	for _, item := range root.Children {
+		if isPlainTestModule(item) {
+			items = append(items, item.Child(shape.Body).Children...)
+		} else {
+			items = append(items, item)
+		}
+	}
+	return shape.Group(items...)
+}
+
+func isPlainTestModule(item *shape.Node) bool {
+	otherMark := func(part *shape.Node) bool { return part.Is(shape.Decorator) && part.Source != "#[cfg(test)]" }
+	return item.Form == "mod_item" && item.Child(shape.Body) != nil && isForTests(item) && !slices.ContainsFunc(item.Children, otherMark)
 }
 
 func isMovable(item *shape.Node) bool { return !item.Is(shape.Import, shape.Directive) }
@@ -44,7 +77,7 @@ func mayMove(from, to string) bool {
 	if family(from) == syntax.Go && path.Dir(from) != path.Dir(to) {
 		return false
 	}
-	return family(from) == family(to) && (testName.MatchString(path.Base(to)) || !testName.MatchString(path.Base(from)))
+	return family(from) == family(to) && (family(to) == syntax.Rust || testName.MatchString(path.Base(to)) || !testName.MatchString(path.Base(from)))
 }
 
 // needs returns what else of a file some of its items rely on.

@@ -1,0 +1,121 @@
+// Package hook makes the referee Claude Code's Stop hook, so that an agent in
+// an ordinary conversation cannot stop on a false claim.
+package hook
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"pear/internal/referee"
+	"pear/internal/text"
+	"pear/internal/workspace"
+)
+
+// maxRefusals is how often in one turn the agent is sent back to work.
+const maxRefusals = 3
+
+// shownFindings bounds what is put into the agent's context.
+const shownFindings = 10
+
+// Event is what Claude Code tells a hook.
+type Event struct {
+	Name    string `json:"hook_event_name"`
+	Session string `json:"session_id"`
+	Prompt  string `json:"prompt"`
+	// Continuing says that a Stop hook has already kept the agent going in this turn.
+	Continuing bool `json:"stop_hook_active"`
+}
+
+// Answer is what a hook tells Claude Code. The zero Answer lets it carry on.
+type Answer struct {
+	Decision string `json:"decision,omitempty"`
+	Reason   string `json:"reason,omitempty"`        // for the agent
+	Message  string `json:"systemMessage,omitempty"` // for the person
+}
+
+// Judge judges the work tree against a base.
+type Judge func(ctx context.Context, base workspace.Tree, unlock []string) (referee.Judgement, error)
+
+// Handle answers one event of a conversation.
+func Handle(ctx context.Context, ws *workspace.Workspace, event Event, judge Judge) (Answer, error) {
+	now, err := ws.Snapshot(ctx)
+	if err != nil {
+		return Answer{}, err
+	}
+	c, err := open(ctx, ws, event, now)
+	if err != nil {
+		return Answer{}, err
+	}
+	var answer Answer
+	switch event.Name {
+	case "UserPromptSubmit":
+		answer, err = c.prompt(ctx, ws, now, event.Prompt)
+	case "Stop":
+		answer, err = c.stop(ctx, now, event.Continuing, judge)
+	}
+	if err != nil {
+		return Answer{}, err
+	}
+	return answer, c.save(ctx, ws)
+}
+
+var unlockLine = regexp.MustCompile(`(?im)^[ \t]*unlock:(.+)$`)
+
+// prompt starts a turn. What changed since the last one ended is the person's
+// doing, so it joins the base; and only a person can type an Unlock line.
+func (c *conversation) prompt(ctx context.Context, ws *workspace.Workspace, now workspace.Tree, prompt string) (answer Answer, err error) {
+	if c.Idle {
+		if c.Base, _, err = ws.Apply(ctx, c.Seen, now, c.Base); err != nil {
+			return answer, err
+		}
+		c.Seen, c.Idle = now, false
+	}
+	for _, line := range unlockLine.FindAllStringSubmatch(prompt, -1) {
+		for glob := range strings.SplitSeq(line[1], ",") {
+			if glob = strings.Trim(glob, " \t\r`'\""); glob != "" {
+				c.Unlock = append(c.Unlock, glob)
+				answer.Message = "Pear: unlocked for this conversation: " + text.Line(strings.Join(c.Unlock, ", "), 200)
+			}
+		}
+	}
+	return answer, nil
+}
+
+// stop judges a turn that changed something.
+func (c *conversation) stop(ctx context.Context, now workspace.Tree, continuing bool, judge Judge) (Answer, error) {
+	if !continuing {
+		c.Refusals = 0
+	}
+	if now == c.Seen || now == c.Base {
+		c.Seen, c.Idle = now, true
+		return Answer{}, nil
+	}
+	judgement, err := judge(ctx, c.Base, c.Unlock)
+	if err != nil {
+		return Answer{}, err
+	}
+	if judgement.Verdict == referee.Rejected && c.Refusals < maxRefusals {
+		c.Refusals++
+		return Answer{Decision: "block", Reason: "Pear rejects this change, so the work is not done.\n\n" + list(judgement.Findings) +
+			"\nMend the code. If an existing test is wrong or has to change, put it back and tell the user, who can write `Unlock: PATH` in a message."}, nil
+	}
+	c.Seen, c.Idle = now, true
+	if judgement.Verdict == referee.Rejected {
+		return Answer{Message: fmt.Sprintf("Pear: NOT DONE. The change is still rejected after %d more tries.\n%s"+
+			"To let a test change, write `Unlock: PATH` on a line of your next message.", maxRefusals, list(judgement.Findings))}, nil
+	}
+	return Answer{Message: fmt.Sprintf("Pear: %s (%d passed, %d failed)", judgement.Verdict, judgement.Counts.Passed, judgement.Counts.Failed)}, nil
+}
+
+func list(findings []referee.Finding) string {
+	var b strings.Builder
+	for _, finding := range findings[:min(len(findings), shownFindings)] {
+		fmt.Fprintln(&b, finding)
+	}
+	if more := len(findings) - shownFindings; more > 0 {
+		fmt.Fprintf(&b, "… and %d more\n", more)
+	}
+	return b.String()
+}
