@@ -47,7 +47,7 @@ func New(c config.Agent, _ string) (agent.Agent, error) {
 		return nil, fault.New(fault.Environment, "the openai agent has no API key").
 			Hint("Export OPENAI_API_KEY, or set agent.base_url to a local server. Pear does not read .env files.")
 	}
-	// Services, not a whole client: that would link every other API into the binary.
+	// Services, not a whole client, which would send any server the OPENAI_* account headers.
 	options := []option.RequestOption{option.WithBaseURL(baseURL), option.WithAPIKey(cmp.Or(key, "none")), option.WithMaxRetries(0)}
 	o.chat, o.models = sdk.NewChatCompletionService(options...), sdk.NewModelService(options...)
 	return o, nil

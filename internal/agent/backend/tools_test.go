@@ -1,0 +1,144 @@
+package backend_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"pear/internal/agent"
+	"pear/internal/agent/modeltest"
+	"pear/internal/process"
+)
+
+func calling(name, input string) reply {
+	return reply{Calls: []modeltest.Call{{Name: name, Input: input}}, Text: "Done."}
+}
+
+func TestTools(t *testing.T) {
+	for _, c := range []struct{ tool, input, output, file, content string }{
+		{"read", `{"path": "src/a.txt", "line": 2}`, "two\r\n", "", ""},
+		{"read", `{"path": "long.txt"}`, "[the file goes on at line", "", ""},
+		{"list", `{}`, "dangling\ngit\nlong.txt\nout\nsrc/a.txt\nsrc/a_test.go\n", "", ""},
+		{"search", `{"pattern": "^(two|secret)$"}`, "src/a.txt:2: two\n", "", ""},
+		{"write", `{"path": "new/b.txt", "content": "b"}`, "Written", "new/b.txt", "b"},
+		{"edit", `{"path": "src/a.txt", "old": "one\ntwo", "new": "1\n2"}`, "Edited", "src/a.txt", "1\r\n2\r\n"},
+		{"edit", `{"path": "src/a.txt", "old": "o", "new": "0"}`, "occurs 2 times", "src/a.txt", "one\r\ntwo\r\n"},
+		{"write", `{"path": "src/a.txt"}`, `needs the string "content"`, "src/a.txt", "one\r\ntwo\r\n"},
+		{"write", `{"path": "src/a.txt", "content": "cut`, "not valid JSON", "src/a.txt", "one\r\ntwo\r\n"},
+		{"write", `{"path": "src/a_test.go", "content": "x"}`, "locked", "src/a_test.go", "test"},
+		{"write", `{"path": "../b.txt", "content": "x"}`, "outside", "../b.txt", ""},
+		{"write", `{"path": "out/b.txt", "content": "x"}`, "outside", "out/b.txt", ""},
+		{"write", `{"path": ".git/config", "content": "x"}`, "off limits", ".git/config", "secret"},
+		{"write", `{"path": "git/config", "content": "x"}`, "off limits", ".git/config", "secret"},
+		{"write", `{"path": "dangling", "content": "x"}`, "Error", ".git/new", ""},
+		{"read", `{"path": "held/a.txt"}`, "off limits", "", ""},
+		{"paint", `{}`, "the tools are read,", "", ""},
+	} {
+		t.Run(c.tool, func(t *testing.T) {
+			s := scripted(t, "openai", inTurn(calling(c.tool, c.input)))
+			for name, content := range map[string]string{
+				"src/a.txt": "one\r\ntwo\r\n", "src/a_test.go": "test", "long.txt": strings.Repeat("line\n", 20_000),
+				".git/config": "secret", "held/a.txt": "secret", "node_modules/a.js": "secret",
+			} {
+				write(t, s.path(name), content)
+			}
+			for name, target := range map[string]string{"out": t.TempDir(), "git": ".git", "dangling": ".git/new"} {
+				if err := os.Symlink(target, s.path(name)); err != nil {
+					t.Fatal(err)
+				}
+			}
+			s.Sandbox = &process.Sandbox{ReadOnly: []string{s.path("src/a_test.go")}, Hidden: []string{s.path("held")}}
+			s.succeed()
+			if output := s.lastRequest().Output; !strings.Contains(output, c.output) || strings.Contains(output, "secret") {
+				t.Errorf("%s gave %.200q, want %q", c.input, output, c.output)
+			}
+			if c.file != "" && s.file(c.file) != c.content {
+				t.Errorf("after %s, the file holds %q", c.input, s.file(c.file))
+			}
+		})
+	}
+}
+
+func TestShellHasNoKeyAndBoundedOutput(t *testing.T) {
+	s := scripted(t, "anthropic", inTurn(reply{Shell: `seq 1000000; echo "key=$ANTHROPIC_API_KEY."; exit 3`, Text: "Done."}))
+	s.succeed()
+	if output := s.lastRequest().Output; len(output) > 32<<10 || !strings.HasSuffix(output, "key=.\n\n[exit code 3]\n") {
+		t.Errorf("the model saw %d bytes, ending in %q", len(output), output[len(output)-40:])
+	}
+}
+
+func TestAnthropicCachesAndKeepsItsBudget(t *testing.T) {
+	s := scripted(t, "anthropic", inTurn(reply{Shell: "true"}))
+	s.Model, s.Effort, s.BudgetUSD = "opus", "low", 0.0015
+	if result, _ := s.fail(agent.Failed, "budget"); result.Usage.APICalls != 2 {
+		t.Errorf("the usage is %+v", result.Usage)
+	}
+	got := s.lastRequest().Body.Get("[model,output_config.effort,cache_control.type,system.0.cache_control.type]").Raw
+	if got != `["claude-opus-5-5","low","ephemeral","ephemeral"]` {
+		t.Errorf("the request has %s", got)
+	}
+}
+
+func TestBrokenConnections(t *testing.T) {
+	for _, name := range []string{"anthropic", "openai"} {
+		t.Run(name+"/at the start", func(t *testing.T) {
+			scripted(t, name, inTurn(reply{Dropped: true})).fail(agent.Unreachable, "in the middle")
+		})
+		t.Run(name+"/after work", func(t *testing.T) {
+			replies := []reply{{Shell: "echo x >> count"}, {Dropped: true}, {Text: "Done."}}
+			s := scripted(t, name, func(modeltest.Request) (next reply) {
+				next, replies = replies[0], replies[1:]
+				return next
+			})
+			if got := s.succeed().Text; got != "Done." || s.file("count") != "x\n" || len(s.notices) != 1 {
+				t.Errorf("answer %q, file %q, notices %q", got, s.file("count"), s.notices)
+			}
+		})
+	}
+}
+
+func TestWeakModels(t *testing.T) {
+	const call = `{"name": "write", "arguments": {"path": "a.txt", "content": "a"}}`
+	for name, first := range map[string]string{"tagged call": "Sure.\n<tool_call>\n" + call + "\n</tool_call>", "fenced call": "```json\n" + call + "\n```"} {
+		t.Run(name, func(t *testing.T) {
+			s := scripted(t, "openai", func(req modeltest.Request) reply {
+				if req.Output == "" {
+					return reply{Text: first}
+				}
+				return reply{Text: "Done."}
+			})
+			if got := s.succeed().Text; got != "Done." || s.file("a.txt") != "a" {
+				t.Errorf("answer %q, file %q", got, s.file("a.txt"))
+			}
+		})
+	}
+	t.Run("cannot stop", func(t *testing.T) {
+		if usage := scripted(t, "openai", inTurn(reply{Files: map[string]string{"a.txt": "a"}})).succeed().Usage; usage.APICalls != 4 {
+			t.Errorf("the usage is %+v", usage)
+		}
+	})
+	t.Run("no tools, key, model or path", func(t *testing.T) {
+		s := scripted(t, "openai", func(req modeltest.Request) reply {
+			if len(req.Tools) > 0 {
+				return reply{Status: 400, Text: "tiny does not support tools"}
+			}
+			return reply{Text: req.Model}
+		})
+		t.Setenv("OPENAI_API_KEY", "")
+		s.config.BaseURL, s.Model = s.model.URL, agent.Cheap
+		if got := s.succeed().Text; got != "scripted" || !strings.Contains(s.lastRequest().Prompt, "fenced code block") {
+			t.Errorf("the model was %q, and the prompt %q", got, s.lastRequest().Prompt)
+		}
+	})
+	t.Run("absolute path", func(t *testing.T) {
+		var dir string
+		s := scripted(t, "openai", func(modeltest.Request) reply {
+			return calling("write", `{"path": "`+filepath.Join(dir, "a.txt")+`", "content": "a"}`)
+		})
+		dir = s.Dir
+		if s.succeed(); s.file("a.txt") != "a" || s.tools[0] != "write a.txt" {
+			t.Errorf("file %q, calls %q", s.file("a.txt"), s.tools)
+		}
+	})
+}
