@@ -8,6 +8,8 @@ import (
 	"io"
 	"log/slog"
 	"strings"
+	"sync/atomic"
+	"time"
 
 	sdk "github.com/coder/acp-go-sdk"
 	"github.com/tidwall/gjson"
@@ -19,7 +21,10 @@ import (
 	"pear/internal/fault"
 )
 
-const login = "Log in with the agent's own program, or set its API key."
+const (
+	login     = "Log in with the agent's own program, or set its API key."
+	lastWords = 2 * time.Second // how long the connection outlives the program
+)
 
 type acp struct{ program program.Program }
 
@@ -41,56 +46,65 @@ func (a acp) Describe() string {
 }
 
 func (a acp) Step(ctx context.Context, req agent.Request) (agent.Result, error) {
+	client := newClient(req)
+	connection, hangUp := a.connect(ctx, req, client)
+	response, err := converse(ctx, connection, req)
+	left, exit := hangUp()
+
+	result := client.finish(response)
+	switch reason := response.Get("stopReason").Str; {
+	case ctx.Err() != nil:
+		return result, ctx.Err()
+	case err != nil && left && exit != nil:
+		return result, exit
+	case err != nil && left:
+		return result, agent.Fail(agent.Unusable, "the agent ended without answering").WithHint("Check that agent.command starts it in its ACP mode.")
+	case err != nil:
+		return result, failure(err)
+	case reason != string(sdk.StopReasonEndTurn):
+		return result, agent.Fail(agent.Failed, "the agent stopped early: %s", strings.ReplaceAll(reason, "_", " "))
+	}
+	return result, nil
+}
+
+// connect starts the program. It would wait for prompts for ever, even with its
+// input closed, so hangUp ends it, and says whether it had left already, and how.
+func (a acp) connect(ctx context.Context, req agent.Request, client *client) (_ *sdk.Connection, hangUp func() (left bool, exit error)) {
 	stdin, toAgent := io.Pipe()
 	fromAgent, stdout := io.Pipe()
 	// The SDK gives up on a long line, so it reads them shortened.
 	lines := &program.Lines{Each: func(line []byte) { _, _ = stdout.Write(append(line, '\n')) }}
 	running, stop := context.WithCancel(ctx)
 	ended := make(chan error, 1)
+	var gone atomic.Bool
 	go func() {
 		// The commonest ACP program wraps Claude Code; others ignore its variables.
 		ended <- a.program.Run(running, req.WithTreeLocked(), program.Call{Env: claude.Environ(req), Stdin: stdin, Stdout: lines})
-		stdin.Close()
-		stdout.Close()
+		// The SDK drops an answer that it has read but not yet delivered when its peer leaves.
+		time.AfterFunc(lastWords, func() {
+			gone.Store(true)
+			stdout.Close()
+			stdin.Close()
+		})
 	}()
-
-	client := newClient(req)
 	connection := sdk.NewConnection(client.handle, toAgent, fromAgent)
 	connection.SetLogger(slog.New(slog.DiscardHandler))
-	response, err := converse(ctx, connection, req)
-	stop() // ACP programs wait for another prompt, even after their input closes.
-	fromAgent.Close()
-	toAgent.Close()
-	exit := <-ended
-
-	result := client.finish(response)
-	if ctx.Err() != nil {
-		return result, ctx.Err()
+	return connection, func() (bool, error) {
+		left := gone.Load()
+		stop()
+		return left, <-ended
 	}
-	if err != nil {
-		return result, failure(err, exit)
-	}
-	if reason := response.Get("stopReason").Str; reason != string(sdk.StopReasonEndTurn) {
-		return result, agent.Fail(agent.Failed, "the agent stopped early: %s", strings.ReplaceAll(reason, "_", " "))
-	}
-	return result, nil
 }
 
-// failure explains a broken conversation, by the program's end if that came first.
-func failure(err, exit error) error {
-	if exit == nil {
-		return agent.Fail(agent.Unusable, "the agent ended without answering").WithHint("Check that agent.command starts it in its ACP mode.")
+func failure(err error) *agent.Error {
+	refusal, ok := errors.AsType[*sdk.RequestError](err)
+	switch {
+	case !ok:
+		return agent.Fail(agent.Failed, "the conversation with the agent broke off: %v", err)
+	case refusal.Code == sdk.NewAuthRequired(nil).Code:
+		return agent.Fail(agent.Unusable, "the agent is not logged in").WithHint(login)
 	}
-	if !errors.Is(exit, context.Canceled) {
-		return exit
-	}
-	if refusal, ok := errors.AsType[*sdk.RequestError](err); ok {
-		if refusal.Code == sdk.NewAuthRequired(nil).Code {
-			return agent.Fail(agent.Unusable, "the agent is not logged in").WithHint(login)
-		}
-		return program.Classify(refusal.Message+" "+string(refusal.Data), login)
-	}
-	return agent.Fail(agent.Failed, "the conversation with the agent broke off: %v", err)
+	return program.Classify(refusal.Message+" "+string(refusal.Data), login)
 }
 
 func converse(ctx context.Context, connection *sdk.Connection, req agent.Request) (gjson.Result, error) {

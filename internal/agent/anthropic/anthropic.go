@@ -67,7 +67,7 @@ func (a anthropic) Step(ctx context.Context, req agent.Request) (agent.Result, e
 func opening(req agent.Request) sdk.MessageNewParams {
 	model := req.ModelAmong(sonnet, opus, haiku)
 	params := sdk.MessageNewParams{
-		Model:        sdk.Model(cmp.Or(map[string]string{"opus": opus, "sonnet": sonnet, "haiku": haiku}[model], model)),
+		Model:        cmp.Or(map[string]string{"opus": opus, "sonnet": sonnet, "haiku": haiku}[model], model),
 		MaxTokens:    int64(cmp.Or(req.MaxTokens, defaultMaxTokens)),
 		OutputConfig: sdk.OutputConfigParam{Effort: sdk.OutputConfigEffort(req.Effort)},
 		// One cache point serves the next step, and one moves along with the conversation.

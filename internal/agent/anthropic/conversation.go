@@ -50,7 +50,7 @@ func (c *conversation) read(message sdk.Message) (turn toolloop.Turn) {
 		turn.Usage = agent.Usage{
 			Input: usage.InputTokens, Output: usage.OutputTokens,
 			CacheWrite: usage.CacheCreationInputTokens, CacheRead: usage.CacheReadInputTokens, APICalls: 1,
-		}.Priced(string(c.params.Model))
+		}.Priced(c.params.Model)
 	}
 	for _, block := range message.Content {
 		turn.Text += block.Text

@@ -218,9 +218,9 @@ func failures(t *testing.T, name string) {
 			if label == "credit" && name == "openai" {
 				c.reply.Status = http.StatusPaymentRequired
 			}
-			_, failure := scripted(t, name, inTurn(c.reply)).fail(c.want, "")
-			if label == "limit" && (name == "anthropic" || name == "openai") && time.Until(failure.RetryAt) < 30*time.Minute {
-				t.Errorf("the limit ends at %s", failure.RetryAt)
+			_, retryAt := scripted(t, name, inTurn(c.reply)).fail(c.want, "")
+			if label == "limit" && (name == "anthropic" || name == "openai") && time.Until(retryAt) < 30*time.Minute {
+				t.Errorf("the limit ends at %s", retryAt)
 			}
 		})
 	}

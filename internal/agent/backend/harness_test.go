@@ -85,7 +85,7 @@ func (s *step) succeed() agent.Result {
 	return result
 }
 
-func (s *step) fail(want agent.Failure, saying string) (agent.Result, *agent.Error) {
+func (s *step) fail(want agent.Failure, saying string) (_ agent.Result, retryAt time.Time) {
 	s.t.Helper()
 	result, err := s.take(s.t.Context())
 	failure, ok := errors.AsType[*agent.Error](err)
@@ -95,7 +95,7 @@ func (s *step) fail(want agent.Failure, saying string) (agent.Result, *agent.Err
 	if want == agent.Unusable && failure.Hint == "" {
 		s.t.Errorf("%q has no hint", failure.Message)
 	}
-	return result, failure
+	return result, failure.RetryAt
 }
 
 func (s *step) path(name string) string { return filepath.Join(s.Dir, name) }

@@ -19,7 +19,7 @@ const (
 	claudeResult = `echo '{"subtype":"success","is_error":false,"result":"Done.","type":"result"}'` + "\n"
 	codexResult  = `echo '{"type":"item.completed","item":{"type":"agent_message","text":"Done."}}'; echo '{"type":"turn.completed"}'` + "\n"
 	// acpOpening answers initialize and session/new, and leaves the prompt to be answered.
-	acpOpening = `answer() { printf '{"jsonrpc":"2.0","id":%s,"result":%s}\n' "$(echo "$line" | sed 's/.*"id":\([0-9]*\).*/\1/')" "$1"; }
+	acpOpening = `answer() { printf '{"jsonrpc":"2.0","id":%s,"result":%s}\n' "$(printf %s "$line" | sed 's/.*"id":\([0-9]*\).*/\1/')" "$1"; }
 read -r line; answer '{"protocolVersion":1}'; read -r line; answer '{"sessionId":"s"}'; read -r line
 `
 )
@@ -107,10 +107,10 @@ func TestClaudeDeniesEveryTool(t *testing.T) {
 
 func TestClaudeUsageLimit(t *testing.T) {
 	const limit = `echo '{"type":"rate_limit_event","rate_limit_info":{"status":"rejected","resetsAt":2000000000}}'` + "\n"
-	_, failure := standIn(t, "claude", limit+`echo '{"type":"assistant","error":"rate_limit"}'
+	_, retryAt := standIn(t, "claude", limit+`echo '{"type":"assistant","error":"rate_limit"}'
 		echo '{"type":"result","subtype":"success","is_error":true,"result":"Time for a break"}'; exit 1`).fail(agent.RateLimited, "break")
-	if !failure.RetryAt.Equal(time.Unix(2000000000, 0)) {
-		t.Errorf("the limit ends at %s", failure.RetryAt)
+	if !retryAt.Equal(time.Unix(2000000000, 0)) {
+		t.Errorf("the limit ends at %s", retryAt)
 	}
 	standIn(t, "claude", limit+claudeResult).succeed() // Extra usage paid for it.
 }
