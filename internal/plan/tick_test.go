@@ -1,0 +1,104 @@
+package plan_test
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"pear/internal/fault"
+	"pear/internal/plan"
+)
+
+// tickAll ticks every task in turn, and checks that each tick finishes that task alone, once.
+func tickAll(t *testing.T, name string, data []byte) []byte {
+	t.Helper()
+	done := map[string]bool{}
+	tasks := parse(t, name, string(data)).Tasks
+	for _, task := range tasks {
+		done[task.ID] = task.Done
+	}
+	for _, task := range tasks {
+		ticked, err := plan.Tick(name, data, "", task.ID)
+		if err != nil {
+			t.Fatal(err)
+		}
+		done[task.ID], data = true, ticked
+		after := parse(t, name, string(data)).Tasks
+		if len(after) != len(tasks) || slices.ContainsFunc(after, func(got plan.Task) bool { return got.Done != done[got.ID] }) {
+			t.Fatalf("after ticking %s:\n%s\nreads as %+v", task.ID, data, after)
+		}
+		if again, err := plan.Tick(name, data, "", task.ID); err != nil || !bytes.Equal(again, data) {
+			t.Fatalf("ticking %s again gave %q, %v", task.ID, again, err)
+		}
+	}
+	return data
+}
+
+func TestTickingTheSamples(t *testing.T) {
+	for name, want := range samples(t) {
+		if want.Error == "" {
+			tickAll(t, name, sample(t, name))
+		}
+	}
+}
+
+func TestTickChangesOnlyTheMark(t *testing.T) {
+	for before, want := range map[string]string{
+		"- [] Gr\xf6\xdfe\n  - [~] a\n  - [ ]* b":                                                  "- [x] Gr\xf6\xdfe\n  - [x] a\n  - [ ]* b",
+		"# Task 1\n**Status:**\u00a0IN_PROGRESS (Monday)\n":                                        "# Task 1\n**Status:**\u00a0DONE (Monday)\n",
+		"# Task 1: A\r\nText":                                                                      "# Task 1: A\r\n- Status: done\r\nText",
+		` {"userStories":[{"notes":"passes", "passes" : false}]}`:                                  ` {"userStories":[{"notes":"passes", "passes" : true}]}`,
+		`{"master":{"tasks":[{"id":1,"subtasks":[{"status":"review"},{"status":"cancelled"}] }]}}`: `{"master":{"tasks":[{"id":1,"subtasks":[{"status":"done"},{"status":"cancelled"}], "status": "done" }]}}`,
+	} {
+		if got := tickAll(t, "plan", []byte(before)); string(got) != want {
+			t.Errorf("got  %q\nwant %q", got, want)
+		}
+	}
+	if _, err := plan.Tick("plan", []byte("- [ ] A"), "", "2"); fault.KindOf(err) != fault.Input {
+		t.Errorf("ticking an unknown task: %v", err)
+	}
+}
+
+func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
+
+func TestTickInAnyEncoding(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 200 {
+		// § stands for a mark that must be ticked.
+		source := "# Größe 🍐\n\n- [§] First\n"
+		for range random.IntN(8) {
+			source += pick(random, "- [§] 日本語\n", "*\u00a0[§] 🍐 [ ]\n", "- [X] Old\n\t- [§] step\n", "\n```\n- [ ] code\n```\n", "\nProse [ ]\n\n", "<!-- - [ ] -->\n")
+		}
+		source = strings.ReplaceAll(source, "\n", pick(random, "\n", "\r\n"))
+		encoding := pick(random, unicode.UTF8, unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM))
+		saved := func(mark string) []byte {
+			data, err := encoding.NewEncoder().Bytes([]byte(strings.ReplaceAll(source, "§", mark)))
+			if err != nil {
+				t.Fatal(err)
+			}
+			return data
+		}
+		if got := tickAll(t, "plan.md", saved(pick(random, " ", "", "-", "\u00a0", "✓"))); !bytes.Equal(got, saved("x")) {
+			t.Fatalf("got  %q\nwant %q", got, saved("x"))
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	for name := range samples(f) {
+		f.Add(sample(f, name))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		p, err := plan.Parse("plan", data, "")
+		if err == nil {
+			_, err = plan.Tick("plan", data, "", p.Tasks[0].ID)
+		}
+		if err != nil && fault.KindOf(err) != fault.Input {
+			t.Fatal(err)
+		}
+	})
+}
