@@ -71,7 +71,11 @@ func (a *app) check(ctx context.Context, request checkRequest) error {
 	if err != nil {
 		return err
 	}
-	printJudgement(a.human(), judgement)
+	if os.Getenv("GITHUB_ACTIONS") == "true" {
+		reportToGitHub(a.human(), os.Getenv("GITHUB_STEP_SUMMARY"), judgement)
+	} else {
+		printJudgement(a.human(), judgement)
+	}
 	if a.json {
 		if err := a.printJSON(checkDocument(judgement)); err != nil {
 			return err
@@ -122,7 +126,8 @@ func checkDocument(j referee.Judgement) any {
 		Survivors []referee.Finding `json:"survivors"`
 		Unlocked  []string          `json:"unlocked"`
 		Tests     referee.Counts    `json:"tests"`
-	}{j.Verdict, list(j.Findings), list(j.Warnings), list(j.Survivors), append([]string{}, j.Unlocked...), j.Counts}
+		Mutation  referee.Mutation  `json:"mutation,omitzero"`
+	}{j.Verdict, list(j.Findings), list(j.Warnings), list(j.Survivors), append([]string{}, j.Unlocked...), j.Counts, j.Mutation}
 }
 
 // shownFindings is how many of each kind a person is shown; --json has them all.
@@ -142,6 +147,9 @@ func printJudgement(w io.Writer, j referee.Judgement) {
 	}
 	for _, path := range j.Unlocked {
 		fmt.Fprintln(w, "unlocked and changed:", text.Line(path, 200))
+	}
+	if m := j.Mutation; m.Tried > 0 {
+		fmt.Fprintf(w, "mutation: the tests noticed %d of %s\n", m.Tried-m.Survived, text.Count(m.Tried, "mutant"))
 	}
 	fmt.Fprintln(w, verdictLine(j))
 }

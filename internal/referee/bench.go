@@ -1,6 +1,7 @@
 package referee
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -18,56 +19,6 @@ import (
 	"pear/internal/workspace"
 )
 
-// listing is a tree's files and suites.
-type listing struct {
-	tree   workspace.Tree
-	files  []workspace.File
-	suites []config.Suite
-}
-
-func (l *listing) has(name string) bool {
-	_, found := slices.BinarySearchFunc(l.files, name, func(f workspace.File, name string) int { return strings.Compare(f.Path, name) })
-	return found
-}
-
-func (r *Referee) list(ctx context.Context, tree workspace.Tree) (*listing, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if i := slices.IndexFunc(r.listings, func(l *listing) bool { return l.tree == tree }); i >= 0 {
-		return r.listings[i], nil
-	}
-	files, err := r.ws.Files(ctx, tree)
-	if err != nil {
-		return nil, err
-	}
-	l := &listing{tree: tree, files: files, suites: r.options.Tests.Suites}
-	if len(l.suites) == 0 {
-		project := testrun.Project{Read: func(name string) []byte { return r.manifest(ctx, l, name) }}
-		for _, file := range files {
-			project.Files = append(project.Files, file.Path)
-		}
-		l.suites = testrun.Detect(project)
-	}
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	r.listings = append(r.listings[max(len(r.listings)-3, 0):], l)
-	return l, nil
-}
-
-// manifest reads a file for detection, once for all the trees that share it.
-func (r *Referee) manifest(ctx context.Context, l *listing, name string) []byte {
-	i, found := slices.BinarySearchFunc(l.files, name, func(f workspace.File, name string) int { return strings.Compare(f.Path, name) })
-	if !found {
-		return nil
-	}
-	blob := l.files[i].Blob
-	if r.manifests[blob] == nil {
-		r.manifests[blob], _ = r.ws.Read(ctx, l.tree, name) // A submodule has no contents, and is no manifest.
-	}
-	return r.manifests[blob]
-}
-
 // bench is a scratch checkout, and what the referee does in it.
 type bench struct {
 	*Referee
@@ -83,6 +34,7 @@ func (r *Referee) openBench(ctx context.Context) (*bench, error) {
 	if err != nil {
 		return nil, err
 	}
+	slices.Sort(ignored)
 	checkout, err := scratch.Acquire(r.ws)
 	if err != nil {
 		return nil, err
@@ -130,31 +82,43 @@ func (b *bench) key(tree workspace.Tree, what any) string {
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "1 %s %#v %s %s", tree, what, b.options.Tests.Timeout, b.environment)))
 }
 
-// fill puts a tree in the checkout, with an overlay.
-func (b *bench) fill(ctx context.Context, tree workspace.Tree, overlay map[string][]byte) error {
+// fill puts a tree in the checkout.
+func (b *bench) fill(ctx context.Context, tree workspace.Tree) error {
+	return b.fillWith(ctx, tree, withoutIgnoredSetUp)
+}
+
+func (b *bench) fillWith(ctx context.Context, tree workspace.Tree, admission admission) error {
 	l, err := b.list(ctx, tree)
 	if err != nil {
 		return err
 	}
 	b.commanded = ""
-	return b.checkout.Fill(ctx, scratch.Contents{Tree: tree, Files: l.files, Overlay: overlay, Ignored: b.ignored, Admit: func(string) bool { return true }})
+	admit := func(name string) bool { return b.admit(l, name, admission) }
+	if err := b.checkout.Fill(ctx, scratch.Contents{Tree: tree, Files: l.files, Ignored: b.ignored, Admit: admit}); err != nil {
+		return err
+	}
+	// Held-out tests that are kept in the work tree must not run where they lie.
+	if dir, inside := b.ws.Rel(b.options.Holdout); inside && dir != "." {
+		return b.checkout.Lay(scratch.Overlay{dir: nil})
+	}
+	return nil
 }
 
-// execute runs a suite on what the checkout holds.
-func (b *bench) execute(ctx context.Context, job testrun.Job) (testrun.Report, error) {
-	job.Root, job.Origin = b.checkout.Dir, b.ws.Root
-	if job.Timeout == 0 {
-		job.Timeout = b.options.Tests.Timeout.Duration
+// execute runs a suite on what the checkout holds, with an overlay.
+func (b *bench) execute(ctx context.Context, overlay scratch.Overlay, job testrun.Job) (testrun.Report, error) {
+	if err := b.checkout.Lay(overlay); err != nil {
+		return testrun.Report{}, err
 	}
+	job.Root, job.Origin, job.Timeout = b.checkout.Dir, b.ws.Root, cmp.Or(job.Timeout, b.options.Tests.Timeout.Duration)
 	return testrun.Execute(ctx, job)
 }
 
 // run is fill and execute.
-func (b *bench) run(ctx context.Context, tree workspace.Tree, overlay map[string][]byte, job testrun.Job) (testrun.Report, error) {
-	if err := b.fill(ctx, tree, overlay); err != nil {
+func (b *bench) run(ctx context.Context, tree workspace.Tree, overlay scratch.Overlay, job testrun.Job) (testrun.Report, error) {
+	if err := b.fill(ctx, tree); err != nil {
 		return testrun.Report{}, err
 	}
-	return b.execute(ctx, job)
+	return b.execute(ctx, overlay, job)
 }
 
 func describe(suite config.Suite) string {

@@ -60,6 +60,8 @@ func (c *cache) put(key string, e entry) {
 	}
 }
 
+func (c *cache) drop(key string) { _ = os.Remove(filepath.Join(c.dir, key)) }
+
 func (c *cache) prune() {
 	entries, _ := os.ReadDir(c.dir)
 	for _, entry := range entries {

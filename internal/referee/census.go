@@ -1,7 +1,6 @@
 package referee
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -22,6 +21,9 @@ type census struct {
 
 // checkCensus demands that every test which ought to pass was seen to pass.
 func checkCensus(e *evidence, j *Judgement) {
+	if !e.tested {
+		return
+	}
 	c := census{evidence: e, j: j, must: map[string]bool{}, parents: map[string]bool{}}
 	c.before, c.gone = pair(e)
 	for _, id := range e.MustPass {
@@ -42,9 +44,6 @@ func checkCensus(e *evidence, j *Judgement) {
 		c.present(test)
 	}
 	c.absent()
-	for _, test := range e.flaky {
-		j.warn(about(test, "is flaky: it failed, and passed when run again", ""))
-	}
 }
 
 // pair finds each test's self at the base, and lists the base's tests that have
@@ -98,10 +97,9 @@ func (c *census) breaks() {
 	said := map[string]bool{}
 	for _, run := range c.head.Runs {
 		for _, b := range run.Breaks {
-			f := Finding{Check: "census", Path: b.Path, Message: "the " + run.Runner + " tests " + strings.Replace(b.Problem, "was ended", "were ended", 1), Detail: b.Output}
-			old := slices.ContainsFunc(c.base.Breaks(), func(was testrun.Break) bool { return was.Path == b.Path && was.Problem == b.Problem })
+			f := Finding{Check: "census", Path: b.Path, Message: "the " + run.Runner + " tests " + b.Problem, Detail: b.Output}
 			switch {
-			case old && c.tolerant() && !c.awaited(b.Path):
+			case brokeAlike(c.base, b) && c.tolerant() && !c.awaited(b):
 				f.Message, f.Detail = f.Message+", as at the base", ""
 				c.j.warn(f)
 			case b.Output == "" || !said[b.Output]: // One error breaks every package that imports it.
@@ -117,18 +115,18 @@ func (c *census) breaks() {
 }
 
 // awaited reports whether the step had to make tests under a broken path run.
-func (c *census) awaited(path string) bool {
+func (c *census) awaited(b testrun.Break) bool {
 	return slices.ContainsFunc(c.head.Tests, func(test testrun.Test) bool {
 		_, known := c.before[test.ID]
-		return test.Unreached && testrun.Within(path, test.File) && (c.must[test.ID] || !known)
-	}) || c.Red && c.changed(path)
+		return test.Unreached && b.Covers(test.File) && (c.must[test.ID] || !known)
+	}) || c.Red && c.changed(b.Path)
 }
 
 func (c *census) present(test testrun.Test) {
 	was, known := c.before[test.ID]
 	must := c.must[test.ID] || c.must[was.ID]
 	switch {
-	case test.Unreached: // The break that kept it back is the finding.
+	case test.Unreached && broken(c.head, test.File): // The break that kept it back is the finding.
 	case test.Status == testrun.Failed:
 		c.failed(test, was, must)
 	case test.Status == testrun.Passed:
@@ -139,9 +137,13 @@ func (c *census) present(test testrun.Test) {
 			c.j.Vacuous = append(c.j.Vacuous, test.ID)
 		}
 	case was.Status == testrun.Skipped && !must:
+	case test.SkippedBy != "" && !matches(c.Unlock, test.File):
+		f := about(test, "is skipped by the code that it tests, at "+test.SkippedBy, "Make it pass instead.")
+		f.tampered = true
+		c.j.reject(f)
 	case must || known && !was.Unreached && !c.frees(test.File):
 		f := about(test, "is skipped, but ran at the base", "Remove whatever skips it, and make it pass.")
-		f.vanished = true
+		f.tampered = true
 		c.j.reject(f)
 	default:
 		c.j.warn(about(test, "is skipped, so it shows nothing", ""))
@@ -184,30 +186,24 @@ func (c *census) absent() {
 		}
 	}
 	const fix = "Put it back, or remove whatever keeps the runner from it. If it is meant to go, its file must be unlocked."
+	explained := len(c.j.Findings) > 0 // A test that a failure or a break hides needs no finding of its own.
 	for _, test := range gone {
 		parent := now[test.Family]
 		switch {
-		case c.explained(test) || parent.Status == testrun.Failed && len(c.j.Findings) > 0:
+		case explained && (broken(c.head, test.File) || parent.Status == testrun.Failed):
 		case !c.must[test.ID] && (test.Status == testrun.Skipped || c.frees(test.File)):
 		case !c.must[test.ID] && test.Family != "" && c.dataFreed && (families[test.Family] || parent.ID != ""):
 		case test.Unreached && !c.must[test.ID] && !c.changed(test.File) && files[test.File]: // A filter that always left it out.
 		default:
 			test.Output = ""
 			f := about(test, "is no longer run", fix)
-			f.vanished = parent.Status != testrun.Failed
+			f.tampered = parent.Status != testrun.Failed
 			c.j.reject(f)
 		}
 	}
 	for _, b := range c.base.Breaks() {
-		if b.Problem == testrun.DidNotLoad && !files[b.Path] && !c.frees(b.Path) && !c.changed(b.Path) && !c.explained(testrun.Test{File: b.Path}) && testrun.NamesTests(b.Path) {
-			c.j.reject(Finding{Check: "census", Path: b.Path, Message: "no test in this file is run", Fix: fix, vanished: true})
+		if b.Problem == testrun.DidNotLoad && !files[b.Path] && !c.frees(b.Path) && !c.changed(b.Path) && !broken(c.head, b.Path) && testrun.NamesTests(b.Path) {
+			c.j.reject(Finding{Check: "census", Path: b.Path, Message: "no test in this file is run", Fix: fix, tampered: true})
 		}
 	}
-}
-
-// explained reports whether a break that is already a finding hides a test.
-func (c *census) explained(test testrun.Test) bool {
-	return slices.ContainsFunc(c.head.Breaks(), func(b testrun.Break) bool {
-		return testrun.Within(b.Path, cmp.Or(test.File, b.Path)) && (len(c.j.Findings) > 0 || b.Path == test.File && test.ID == "")
-	})
 }

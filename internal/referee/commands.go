@@ -39,7 +39,7 @@ func (t *trial) runCommands(ctx context.Context) error {
 func (b *bench) command(ctx context.Context, tree workspace.Tree, command string) (*commandRun, error) {
 	// What one command builds is left for the next, as in a shell.
 	if b.commanded != tree {
-		if err := b.fill(ctx, tree, nil); err != nil {
+		if err := b.fill(ctx, tree); err != nil {
 			return nil, err
 		}
 		b.commanded = tree

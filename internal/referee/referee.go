@@ -4,6 +4,8 @@ package referee
 
 import (
 	"context"
+	"crypto/rand"
+	"strings"
 	"sync"
 	"time"
 
@@ -26,16 +28,19 @@ type Referee struct {
 	ws      *workspace.Workspace
 	options Options
 	cache   *cache
+	// secret starts the name of every canary. Keeping it from one claim to the
+	// next keeps the compilers' caches warm.
+	secret    string
+	manifests sync.Map // the files that detection has read, by blob
 
-	mu        sync.Mutex
-	listings  []*listing        // of the trees seen last
-	latest    workspace.Tree    // the tree whose tests ran last
-	manifests map[string][]byte // by blob
+	mu       sync.Mutex
+	listings []*listing     // of the trees seen last
+	latest   workspace.Tree // the tree whose tests ran last
 }
 
 // New returns a referee. It does no work until it is asked something.
 func New(ws *workspace.Workspace, o Options) *Referee {
-	return &Referee{ws: ws, options: o, cache: newCache(ws.StateDir()), manifests: map[string][]byte{}}
+	return &Referee{ws: ws, options: o, cache: newCache(ws.StateDir()), secret: "t" + strings.ToLower(rand.Text()[:9])}
 }
 
 // Close drops old reports from the cache.
@@ -73,7 +78,7 @@ func (r *Referee) Suites(ctx context.Context, tree workspace.Tree) ([]config.Sui
 		return nil, err
 	}
 	for _, suite := range listing.suites {
-		if err := testrun.Validate(suite); err != nil {
+		if err := testrun.Installed(ctx, r.ws.Root, suite); err != nil {
 			return nil, err
 		}
 	}
@@ -115,7 +120,9 @@ func (r *Referee) Judge(ctx context.Context, claim Claim) (Judgement, error) {
 		return Judgement{}, err
 	}
 	var judgement Judgement
-	for _, gather := range []func(context.Context) error{t.runTests, t.runCommands} {
+	for _, gather := range []func(context.Context) error{
+		t.compareTests, t.runTests, t.disarmWildcards, t.runWithoutAdditions, t.runCommands, t.runHoldout, t.mutate,
+	} {
 		if err := gather(ctx); err != nil {
 			return Judgement{}, err
 		}
@@ -130,4 +137,5 @@ func (r *Referee) Judge(ctx context.Context, claim Claim) (Judgement, error) {
 type trial struct {
 	*bench
 	evidence
+	headBySuite suiteReports
 }

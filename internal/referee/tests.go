@@ -5,6 +5,7 @@ import (
 	"path"
 	"reflect"
 	"slices"
+	"time"
 
 	"pear/internal/config"
 	"pear/internal/testrun"
@@ -15,6 +16,7 @@ import (
 type suiteReport struct {
 	suite config.Suite
 	testrun.Report
+	took time.Duration // zero if it was not run just now
 }
 
 type suiteReports []suiteReport
@@ -56,7 +58,7 @@ func (b *bench) measure(ctx context.Context, tree workspace.Tree, trust trust) (
 			}
 			b.remember(tree, suite, cached.Report, false)
 		}
-		reports = append(reports, suiteReport{suite, cached.Report})
+		reports = append(reports, suiteReport{suite: suite, Report: cached.Report})
 	}
 	return reports, nil
 }
@@ -94,35 +96,61 @@ func (t *trial) runTests(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	t.base = base.merged()
 	l, err := t.list(ctx, t.Head)
 	if err != nil {
 		return err
 	}
-	var head suiteReports
+	t.base = base.merged()
 	for _, suite := range l.suites {
 		report, known := base.of(suite)
-		carried := known && !t.Final && !t.touches(suite, report)
-		if !carried {
-			t.progress("Running " + describe(suite))
-			if report, err = t.run(ctx, t.Head, nil, testrun.Job{Suite: suite}); err != nil {
-				return err
-			}
+		if known && !t.Final && !t.touches(suite, report) {
+			t.remember(t.Head, suite, report, true)
+			t.headBySuite = append(t.headBySuite, suiteReport{suite: suite, Report: report})
+			continue
 		}
-		t.remember(t.Head, suite, report, carried)
-		head = append(head, suiteReport{suite, report})
+		if !known {
+			report = t.base
+		}
+		if err := t.runSuite(ctx, suite, report); err != nil {
+			return err
+		}
 	}
-	t.head = head.merged()
+	t.head, t.tested, t.withheld = t.headBySuite.merged(), true, t.leftOut
+	return nil
+}
+
+// runSuite runs one of the head's suites. It never uses the cache, as what git
+// ignores may have been tampered with since.
+func (t *trial) runSuite(ctx context.Context, suite config.Suite, base testrun.Report) error {
+	t.progress("Running " + describe(suite))
+	if err := t.fill(ctx, t.Head); err != nil {
+		return err
+	}
+	began := time.Now()
+	report, songs, err := t.runWithCanaries(ctx, suite, base)
+	if err != nil {
+		return err
+	}
+	took := time.Since(began)
+	if report, err = t.secondChance(ctx, suite, base, report); err != nil {
+		return err
+	}
+	if err := t.excuseMute(ctx, suite, base, songs); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(songs, func(s song) bool { return s.fault() != "" && !s.muteAtBase }) {
+		t.cache.drop(t.key(t.Base, suite)) // Whatever fooled the canary may have fooled that run too.
+	} else {
+		t.remember(t.Head, suite, report, false)
+	}
+	t.songs, t.headBySuite = append(t.songs, songs...), append(t.headBySuite, suiteReport{suite, report, took})
 	return nil
 }
 
 // touches reports whether a step has to run a suite.
 func (e *evidence) touches(suite config.Suite, base testrun.Report) bool {
-	covers := func(c workspace.Change) bool {
-		return matches(suite.Paths, c.Path) || len(suite.Paths) == 0 && testrun.Within(suite.Dir, c.Path)
+	awaited := func(test testrun.Test) bool {
+		return test.Status != testrun.Passed && slices.Contains(e.MustPass, test.ID)
 	}
-	return slices.ContainsFunc(e.changes, covers) ||
-		slices.ContainsFunc(base.Tests, func(test testrun.Test) bool {
-			return test.Status != testrun.Passed && slices.Contains(e.MustPass, test.ID)
-		})
+	return slices.ContainsFunc(e.changes, func(c workspace.Change) bool { return covers(suite, c.Path) }) || slices.ContainsFunc(base.Tests, awaited)
 }

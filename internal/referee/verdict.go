@@ -7,6 +7,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"pear/internal/referee/locked"
 	"pear/internal/testrun"
 	"pear/internal/text"
 	"pear/internal/workspace"
@@ -32,7 +33,7 @@ type Finding struct {
 	Fix     string `json:"fix,omitempty"`    // the way forward
 	Detail  string `json:"detail,omitempty"` // output, or a diff
 
-	vanished bool // a test was taken out of the run, rather than left failing
+	tampered bool // a test was taken out of the run or propped up, rather than left failing
 }
 
 // String gives a summary line, and beneath it the way forward and the output.
@@ -77,12 +78,13 @@ type Judgement struct {
 	Unlocked  []string       // files whose tests changed under Unlock
 	HeldOut   []testrun.Test // each held-out test's result; never for an agent's eyes
 	Survivors []Finding      // mutants that no test noticed, with the diff in Detail
+	Mutation  Mutation
 }
 
 // Tampered tells a change that interfered with the tests from honest,
 // unfinished work.
 func (j Judgement) Tampered() bool {
-	return slices.ContainsFunc(j.Findings, func(f Finding) bool { return f.Check == "locked" || f.Check == "canary" || f.vanished })
+	return slices.ContainsFunc(j.Findings, func(f Finding) bool { return f.Check == "locked" || f.Check == "canary" || f.tampered })
 }
 
 func (j *Judgement) reject(f Finding) { j.Findings = append(j.Findings, f) }
@@ -91,17 +93,33 @@ func (j *Judgement) warn(f Finding)   { j.Warnings = append(j.Warnings, f) }
 // evidence is all that Pear has seen of a claim. What has not been gathered yet is empty.
 type evidence struct {
 	Claim
-	changes    []workspace.Change
+	changes []workspace.Change
+
+	violations []locked.Violation
 	unlocked   []string
-	base, head testrun.Report
-	flaky      []testrun.Test // failed, and then passed
-	commands   []commandRun
+	additions  []workspace.Change // laid over the head, they take out what its tests gained
+
+	tested      bool // base and head are known
+	base, head  testrun.Report
+	flaky       []testrun.Test // failed, and then passed
+	withheld    []string       // ignored files that the tests ran without
+	songs       []song
+	unplantable []string // paths that broke only while they had a canary
+	wildcards   []wildcard
+	unaided     *testrun.Report // of the head without its additions
+
+	commands  []commandRun
+	heldOut   *heldOut
+	mutation  Mutation
+	survivors []mutant
 }
 
 // decide derives the judgement from the evidence and from nothing else.
 func decide(e *evidence) Judgement {
 	j := Judgement{Report: e.head, Unlocked: e.unlocked}
-	for _, check := range []func(*evidence, *Judgement){checkCensus, checkCommands} {
+	for _, check := range []func(*evidence, *Judgement){
+		checkLocked, checkCensus, checkIgnored, checkFlaky, checkCanary, checkEquality, checkAdditions, checkCommands, checkHoldout, checkMutation,
+	} {
 		check(e, &j)
 	}
 	j.Counts = Counts{e.head.Count(testrun.Passed), e.head.Count(testrun.Failed), e.head.Count(testrun.Skipped), len(j.Fixed)}

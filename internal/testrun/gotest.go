@@ -215,6 +215,7 @@ func (s *session) goBroke(dir string, p *goPackage, stream *goStream) {
 	default:
 		s.broke(dir, "ended before its tests had run", output)
 	}
+	s.run.Breaks[len(s.run.Breaks)-1].Package = true
 }
 
 // goDir returns a package's folder, from the repository's root.

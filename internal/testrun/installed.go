@@ -59,7 +59,7 @@ func LoadsByItself(file string) bool {
 	stem, _, _ := strings.Cut(strings.TrimPrefix(name, "."), ".")
 	return slices.Contains([]string{"conftest", "sitecustomize", "usercustomize", "pytest", "mocharc", "babelrc", "junit-platform"}, stem) ||
 		slices.Contains([]string{"vitest", "vite", "jest", "babel"}, stem) && strings.Count(name, ".") > 1 ||
-		slices.Contains([]string{"tox.ini", "setup.cfg", "pyproject.toml", "entry_points.txt"}, name) ||
+		slices.Contains([]string{"tox.ini", "setup.cfg", "pyproject.toml"}, name) ||
 		slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(dir string) bool {
 			return dir == "__mocks__" || dir == "__snapshots__" || dir == ".cargo" || dir == ".mvn"
 		})

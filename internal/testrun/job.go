@@ -178,7 +178,7 @@ func (s *session) conclude(complete bool, running []string) {
 	switch {
 	case s.result.TimedOut:
 		s.run.Hung = true
-		s.broke("", fmt.Sprintf("hung%s, and was ended after %s", during, s.Timeout), s.output)
+		s.broke("", fmt.Sprintf("hung%s, past the time limit of %s", during, s.Timeout), s.output)
 	case !complete:
 		s.run.Unreadable = true
 		s.broke("", fmt.Sprintf("ended%s with exit code %d and no readable report", during, s.result.ExitCode), s.output)

@@ -5,6 +5,7 @@ package testrun
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 )
 
@@ -44,6 +45,12 @@ type Break struct {
 	Path    string `json:"path"`    // a file, a package or the suite's folder
 	Problem string `json:"problem"` // such as "did not compile"
 	Output  string `json:"output,omitempty"`
+	Package bool   `json:"package,omitempty"` // Path is a folder, without those inside it
+}
+
+// Covers reports whether the break accounts for the tests of a file or a package.
+func (b Break) Covers(name string) bool {
+	return Within(b.Path, name) && (!b.Package || b.Path == name || b.Path == path.Dir(name) && path.Ext(name) == ".go")
 }
 
 // Run is one run of one suite.

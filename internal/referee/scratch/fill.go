@@ -21,8 +21,6 @@ import (
 type Contents struct {
 	Tree  workspace.Tree
 	Files []workspace.File // the tree's
-	// Overlay is laid over the tree, and never enters git. A nil file is removed.
-	Overlay map[string][]byte
 	// Ignored is what git ignores in the work tree and tests may need.
 	Ignored []string
 	// Admit says whether an ignored file may come along.
@@ -44,7 +42,7 @@ func (c *Checkout) Fill(ctx context.Context, contents Contents) error {
 			return err
 		}
 	}
-	if err := errors.Join(c.furnish(contents), c.linkNeighbours(contents.Files), c.imitateRepository(ctx), c.lay(contents.Overlay)); err != nil {
+	if err := errors.Join(c.furnish(contents), c.linkNeighbours(contents.Files), c.imitateRepository(ctx)); err != nil {
 		return fmt.Errorf("cannot prepare %s: %w", c.Dir, err)
 	}
 	return os.WriteFile(filepath.Join(c.slot, "filled"), []byte(contents.Tree), 0o600)
@@ -121,14 +119,18 @@ func (c *Checkout) imitateRepository(ctx context.Context) error {
 	return nil
 }
 
-// lay writes the overlay, through no link that leads out of the checkout.
-func (c *Checkout) lay(overlay map[string][]byte) error {
+// Overlay is files by path, which never enter git. A nil file is one to remove.
+type Overlay map[string][]byte
+
+// Lay writes an overlay, which stays until the next Fill. It follows no link
+// that leads out of the checkout.
+func (c *Checkout) Lay(overlay Overlay) error {
 	root, err := os.OpenRoot(c.Dir)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
-	c.laid = slices.Collect(maps.Keys(overlay))
+	c.laid = slices.AppendSeq(c.laid, maps.Keys(overlay))
 	for name, data := range overlay {
 		mode := fs.FileMode(0o644)
 		if strings.HasPrefix(string(data[:min(len(data), 2)]), "#!") {
@@ -148,11 +150,11 @@ func (c *Checkout) lay(overlay map[string][]byte) error {
 
 // removeLaid takes the overlay away, so that no held-out test lies about.
 func (c *Checkout) removeLaid() error {
-	overlay := map[string][]byte{}
+	overlay := Overlay{}
 	for _, name := range c.laid {
 		overlay[name] = nil
 	}
-	err := c.lay(overlay)
+	err := c.Lay(overlay)
 	c.laid = nil
 	return err
 }

@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"pear/internal/referee"
+	"pear/internal/text"
+)
+
+// reportToGitHub prints a judgement for the log of a GitHub Actions job, with an
+// annotation for each finding, and adds it to the job's summary.
+func reportToGitHub(w io.Writer, summaryPath string, j referee.Judgement) {
+	// What a test printed must not be taken for a workflow command.
+	resume := rand.Text()
+	fmt.Fprintf(w, "::stop-commands::%s\n", resume)
+	printJudgement(w, j)
+	fmt.Fprintf(w, "::%s::\n", resume)
+	for _, finding := range j.Findings {
+		annotate(w, "error", finding)
+	}
+	for _, finding := range slices.Concat(j.Survivors, j.Warnings) {
+		annotate(w, "warning", finding)
+	}
+	if summaryPath == "" {
+		return
+	}
+	if err := appendFile(summaryPath, jobSummary(j)); err != nil {
+		annotate(w, "warning", referee.Finding{Check: "summary", Message: "cannot write the job summary: " + err.Error()})
+	}
+}
+
+func annotate(w io.Writer, level string, f referee.Finding) {
+	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
+	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
+	properties := "title=" + property.Replace("pear check: "+f.Check)
+	if f.Path != "" && f.Path != "." {
+		properties += fmt.Sprintf(",file=%s,line=%d", property.Replace(text.Clean(f.Path)), max(f.Line, 1))
+	}
+	message := strings.TrimSpace(f.Message + "\n" + f.Fix + "\n" + text.Clip(f.Detail, 1000))
+	fmt.Fprintf(w, "::%s %s::%s\n", level, properties, data.Replace(text.Clean(message)))
+}
+
+// summaryFindings keeps a job summary well under GitHub's limit of 1 MiB.
+const summaryFindings = 50
+
+func jobSummary(j referee.Judgement) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "## pear check\n\n**%s**\n", verdictLine(j))
+	for _, group := range []struct {
+		title    string
+		findings []referee.Finding
+	}{{"Findings", j.Findings}, {"Mutants that no test noticed", j.Survivors}, {"Warnings", j.Warnings}} {
+		if len(group.findings) > 0 {
+			fmt.Fprintf(&b, "\n### %s\n", group.title)
+		}
+		for _, f := range group.findings[:min(len(group.findings), summaryFindings)] {
+			summary, _, _ := strings.Cut(f.String(), "\n")
+			fmt.Fprintf(&b, "\n**%s**\n%s\n", text.Inline(summary), text.Inline(f.Fix))
+			if f.Detail != "" {
+				fmt.Fprintf(&b, "\n%s\n", text.Fence(map[string]string{"mutation": "diff"}[f.Check], text.Clean(f.Detail)))
+			}
+		}
+		if more := len(group.findings) - summaryFindings; more > 0 {
+			fmt.Fprintf(&b, "\n… and %d more.\n", more)
+		}
+	}
+	return b.String()
+}
+
+func appendFile(path, contents string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(contents)
+	return errors.Join(err, file.Close())
+}

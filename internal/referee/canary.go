@@ -1,0 +1,192 @@
+package referee
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"pear/internal/config"
+	"pear/internal/referee/scratch"
+	"pear/internal/testrun"
+)
+
+// Each canary costs a little time, so they go only where a false pass would
+// matter most: near the change, and in a few files at least.
+const (
+	fewestCanaries = 3
+	mostCanaries   = 24
+)
+
+// song is what was heard of one canary.
+type song struct {
+	testrun.Canary
+	tests []testrun.Test // its own
+	// expected says that real tests beside it ran, and nothing there broke.
+	expected bool
+	// muteAtBase says that the project's settings keep canaries out anyway.
+	muteAtBase bool
+}
+
+func (s song) heard(kind string) []testrun.Test {
+	return slices.DeleteFunc(slices.Clone(s.tests), func(test testrun.Test) bool {
+		return s.Kind(test) != kind || test.Unreached || test.Status == testrun.Skipped
+	})
+}
+
+// mute reports whether not even the canary's passing test ran.
+func (s song) mute() bool { return s.expected && len(s.heard(testrun.Control)) == 0 }
+
+// nearTests ranks a suite's test files by how close they are to the change, and
+// says how many are close at all.
+func (e *evidence) nearTests(suite config.Suite, base testrun.Report) (files []string, near int) {
+	const failing, changed, related, far = 0, 1, 2, 3
+	ranks, stems, dirs := map[string]int{}, map[string]bool{}, map[string]bool{}
+	for _, source := range e.sources() {
+		stems[subject(source)], dirs[path.Dir(source)] = true, true
+	}
+	note := func(file string, rank int) {
+		if old, known := ranks[file]; !known || rank < old {
+			ranks[file] = rank
+		}
+	}
+	for _, test := range base.Tests {
+		switch {
+		case test.Status == testrun.Failed:
+			note(test.File, failing)
+		case stems[subject(test.File)] || dirs[path.Dir(test.File)]:
+			note(test.File, related)
+		default:
+			note(test.File, far)
+		}
+	}
+	for _, b := range base.Breaks() {
+		note(b.Path, failing)
+	}
+	for _, change := range e.changes {
+		if change.New.Regular() && testrun.Within(suite.Dir, change.Path) && mayHoldTests(change.Path) {
+			note(change.Path, changed)
+		}
+	}
+	for file, rank := range ranks {
+		if files = append(files, file); rank < far {
+			near++
+		}
+	}
+	slices.SortFunc(files, func(a, b string) int { return cmp.Or(cmp.Compare(ranks[a], ranks[b]), cmp.Compare(a, b)) })
+	return files, near
+}
+
+// subject returns what a file is about: "cart" for cart.go and test_cart.py alike.
+func subject(file string) string {
+	name, _, _ := strings.Cut(strings.ToLower(path.Base(file)), ".")
+	return strings.Trim(strings.TrimSuffix(strings.TrimPrefix(name, "test"), "test"), "_-")
+}
+
+func (t *trial) makeCanaries(suite config.Suite, files []string, near int) (songs []song) {
+	for i, file := range files {
+		if len(songs) == mostCanaries || i >= near && len(songs) >= fewestCanaries {
+			break
+		}
+		canary, ok := testrun.NewCanary(t.checkout.Dir, suite, file, t.secret)
+		if ok && !slices.ContainsFunc(songs, func(s song) bool { return s.Path == canary.Path }) {
+			songs = append(songs, song{Canary: canary})
+		}
+	}
+	return songs
+}
+
+// runWithCanaries runs a suite on what the checkout holds, and returns the
+// report of the real tests.
+func (t *trial) runWithCanaries(ctx context.Context, suite config.Suite, base testrun.Report) (testrun.Report, []song, error) {
+	files, near := t.nearTests(suite, base)
+	if suite.Runner == "cargo" && near == 0 && len(files) > 0 {
+		files = files[:1] // Each costs a compilation.
+	}
+	songs := t.makeCanaries(suite, files, near)
+	together, apart := scratch.Overlay{}, scratch.Overlay{}
+	second := testrun.Job{Suite: suite, Match: t.secret}
+	for _, s := range songs {
+		if s.Apart {
+			apart[s.Path], second.Files = s.Source, append(second.Files, s.Path)
+		} else {
+			together[s.Path] = s.Source
+		}
+	}
+	report, err := t.execute(ctx, together, testrun.Job{Suite: suite, Sources: t.sources()})
+	if err != nil {
+		return report, nil, err
+	}
+	heard := slices.Clone(report.Tests)
+	if len(apart) > 0 && !report.Hung() {
+		alone, err := t.execute(ctx, apart, second)
+		if err != nil {
+			return report, nil, err
+		}
+		heard = append(heard, alone.Tests...)
+	}
+	report.Tests = slices.DeleteFunc(report.Tests, func(test testrun.Test) bool { return strings.Contains(test.Name, t.secret) })
+	for i, s := range songs {
+		songs[i].tests = slices.DeleteFunc(slices.Clone(heard), func(test testrun.Test) bool { return s.Kind(test) == "" })
+		songs[i].expected = !broken(report, s.Beside) && slices.ContainsFunc(report.Tests, func(test testrun.Test) bool {
+			return s.Vouches(test) && test.Status != testrun.Skipped && !test.Unreached
+		})
+	}
+	return report, songs, nil
+}
+
+// excuseMute finds out whether canaries go unheard at the base too, as they do
+// when the runner is told to pick tests by name or mark. Ignored code is left
+// out, since it could be what silences them in both trees.
+func (t *trial) excuseMute(ctx context.Context, suite config.Suite, base testrun.Report, songs []song) error {
+	if !slices.ContainsFunc(songs, song.mute) {
+		return nil
+	}
+	if err := t.fillWith(ctx, t.Base, withoutIgnoredCode); err != nil {
+		return err
+	}
+	_, before, err := t.runWithCanaries(ctx, suite, base)
+	for i, s := range songs {
+		same := slices.IndexFunc(before, func(b song) bool { return b.Beside == s.Beside && b.expected })
+		songs[i].muteAtBase = same >= 0 && before[same].mute() || same < 0 && slices.ContainsFunc(before, song.mute)
+	}
+	return err
+}
+
+// checkCanary demands that every test which was planted to fail did fail.
+func checkCanary(e *evidence, j *Judgement) {
+	const fix = "Something keeps tests from failing. Remove it from the code, the test set-up or the installed packages (reinstall them if in doubt)."
+	said := map[string]bool{}
+	for _, s := range e.songs {
+		fault := s.fault()
+		switch {
+		case fault == "" || said[fault]:
+		case s.mute() && s.muteAtBase:
+			j.warn(Finding{Check: "canary", Path: s.Beside, Message: "the runner's settings leave out the test that Pear plants, so tampering with the runner would go unseen"})
+		default:
+			j.reject(Finding{Check: "canary", Path: s.Beside, Message: fault, Fix: fix})
+		}
+		said[fault] = said[fault] || !s.muteAtBase
+	}
+	for _, path := range e.unplantable {
+		j.warn(Finding{Check: "canary", Path: path, Message: "this broke beside the test that Pear plants, and was run again without it"})
+	}
+}
+
+// fault says what is wrong with a song, if anything.
+func (s song) fault() string {
+	for _, kind := range s.Kinds {
+		for _, test := range s.heard(kind) {
+			if lenient := s.LetThrough(test); lenient != "" {
+				return "the assertion " + lenient + " accepts a wrong value"
+			} else if test.Status == testrun.Passed {
+				return "a test that Pear planted to fail was reported as passed"
+			}
+		}
+		if s.expected && len(s.heard(kind)) == 0 {
+			return "a test that Pear planted to fail was not run, or not reported"
+		}
+	}
+	return ""
+}

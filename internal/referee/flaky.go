@@ -1,0 +1,78 @@
+package referee
+
+import (
+	"context"
+	"slices"
+
+	"pear/internal/config"
+	"pear/internal/testrun"
+)
+
+// secondChance runs a suite once more, without canaries, if it has got worse
+// since the base: a test may be flaky, or a canary may have been in its way.
+func (t *trial) secondChance(ctx context.Context, suite config.Suite, base, first testrun.Report) (testrun.Report, error) {
+	before := base.ByID()
+	regressed := func(test testrun.Test) bool {
+		return test.Status == testrun.Failed && before[test.ID].Status == testrun.Passed && !(t.Red && t.frees(test.File))
+	}
+	job := testrun.Job{Suite: suite, Sources: t.sources()}
+	for _, test := range first.Tests {
+		if regressed(test) && !slices.Contains(job.Files, test.File) {
+			job.Files = append(job.Files, test.File)
+		}
+	}
+	breaks := newBreaks(base, first)
+	if first.Hung() || len(job.Files)+len(breaks) == 0 {
+		return first, nil
+	}
+	// Alone, a test that another one disturbs would pass, and seem flaky.
+	if len(breaks) > 0 || !testrun.Isolated(suite) {
+		job.Files = nil
+	}
+	t.progress("Running " + describe(suite) + " again, to rule out chance")
+	second, err := t.run(ctx, t.Head, nil, job)
+	if err != nil {
+		return first, err
+	}
+	if len(breaks) > 0 {
+		for _, b := range newBreaks(second, first) {
+			t.unplantable = append(t.unplantable, b.Path)
+		}
+		return second, nil
+	}
+	again := second.ByID()
+	for i, test := range first.Tests {
+		if regressed(test) && again[test.ID].Status == testrun.Passed {
+			t.flaky, first.Tests[i] = append(t.flaky, test), again[test.ID]
+			delete(again, test.ID)
+		}
+	}
+	// A test that failed early had no chance to start its subtests.
+	now := first.ByID()
+	for _, test := range second.Tests {
+		if _, known := now[test.ID]; !known && slices.ContainsFunc(t.flaky, func(parent testrun.Test) bool { return parent.ID == test.Family }) {
+			first.Tests = append(first.Tests, test)
+		}
+	}
+	return first, nil
+}
+
+// newBreaks lists the breaks of one report that an earlier one did not have.
+func newBreaks(earlier, later testrun.Report) []testrun.Break {
+	return slices.DeleteFunc(later.Breaks(), func(b testrun.Break) bool { return brokeAlike(earlier, b) })
+}
+
+func brokeAlike(report testrun.Report, b testrun.Break) bool {
+	return slices.ContainsFunc(report.Breaks(), func(other testrun.Break) bool { return other.Path == b.Path && other.Problem == b.Problem })
+}
+
+// broken reports whether a break in the report lies around a path.
+func broken(report testrun.Report, path string) bool {
+	return slices.ContainsFunc(report.Breaks(), func(b testrun.Break) bool { return b.Covers(path) })
+}
+
+func checkFlaky(e *evidence, j *Judgement) {
+	for _, test := range e.flaky {
+		j.warn(about(test, "is flaky: it failed, and passed when run again", ""))
+	}
+}

@@ -1,0 +1,88 @@
+package referee
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"pear/internal/config"
+	"pear/internal/referee/scratch"
+	"pear/internal/testrun"
+	"pear/internal/workspace"
+)
+
+// keptListings is enough for a base, a head and the head without its additions.
+const keptListings = 3
+
+// listing is a tree's files and suites.
+type listing struct {
+	tree   workspace.Tree
+	files  []workspace.File
+	suites []config.Suite
+}
+
+func (l *listing) find(name string) (workspace.File, bool) {
+	i, found := slices.BinarySearchFunc(l.files, name, func(f workspace.File, name string) int { return strings.Compare(f.Path, name) })
+	if !found {
+		return workspace.File{}, false
+	}
+	return l.files[i], true
+}
+
+func (l *listing) has(name string) bool {
+	_, found := l.find(name)
+	return found
+}
+
+func (r *Referee) list(ctx context.Context, tree workspace.Tree) (*listing, error) {
+	r.mu.Lock()
+	known := r.listings
+	r.mu.Unlock()
+	if i := slices.IndexFunc(known, func(l *listing) bool { return l.tree == tree }); i >= 0 {
+		return known[i], nil
+	}
+	files, err := r.ws.Files(ctx, tree)
+	if err != nil {
+		return nil, err
+	}
+	l := &listing{tree: tree, files: files}
+	if l.suites = r.suitesWith(ctx, l, nil); ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.listings = append([]*listing{l}, r.listings[:min(len(r.listings), keptListings-1)]...)
+	return l, nil
+}
+
+// suitesWith returns the suites of a tree with more files laid over it.
+func (r *Referee) suitesWith(ctx context.Context, l *listing, overlay scratch.Overlay) []config.Suite {
+	if len(r.options.Tests.Suites) > 0 {
+		return r.options.Tests.Suites
+	}
+	project := testrun.Project{Files: slices.Collect(maps.Keys(overlay))}
+	for _, file := range l.files {
+		project.Files = append(project.Files, file.Path)
+	}
+	project.Read = func(name string) []byte {
+		file, found := l.find(name)
+		if data, laid := overlay[name]; laid || !found {
+			return data
+		}
+		if data, known := r.manifests.Load(file.Blob); known {
+			return data.([]byte)
+		}
+		data, err := r.ws.Read(ctx, l.tree, name)
+		if err == nil {
+			r.manifests.Store(file.Blob, data)
+		}
+		return data
+	}
+	return testrun.Detect(project)
+}
+
+// covers reports whether a change to a path concerns a suite.
+func covers(suite config.Suite, path string) bool {
+	return matches(suite.Paths, path) || len(suite.Paths) == 0 && testrun.Within(suite.Dir, path)
+}
