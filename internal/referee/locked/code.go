@@ -54,9 +54,9 @@ func (t *tree) shape(path string) *shape.Node {
 		return shape.Group()
 	}
 	root := shape.Of(path, t.text(path))
-	root.Children = slices.DeleteFunc(root.Children, func(item *shape.Node) bool {
-		return item.Form == "FuncDecl" && strings.HasPrefix(title(item), "Benchmark")
-	})
+	for block := range root.All(shape.Function) {
+		block.Children = slices.DeleteFunc(block.Children, isBenchmark)
+	}
 	return root
 }
 

@@ -17,37 +17,51 @@ var (
 	launcher   = regexp.MustCompile(`^(\w+=.*|-.*|\d+s?|\.|source|exec|env|time|timeout|if|then|else|do|!|(ba|z|da)?sh|node|tsx|python[\d.]*|npx|bunx|cross-env|uv|poetry|run)$`)
 	shellName  = regexp.MustCompile(`(^|/)[^./]+(\.(ba|z)?sh)?$`)
 	checkName  = regexp.MustCompile(`(?i)(^|/)\.?(scripts?|tools|ci|hack)/|check|lint|verify|validate|test`)
+	aside      = regexp.MustCompile(`lint|format|fmt|build|type|\bvet|docs?$|install|deps| setting`)
 	recipeName = regexp.MustCompile(`(^|/)((GNUm|[Mm])akefile|\.?[Jj]ustfile|package\.json|[^/]*\.mk)$`)
 )
 
 // compareCommands locks what the checks and suites run: make targets, package
 // scripts, shell scripts and the settings of the linters that they call.
 func (c *comparison) compareCommands() {
-	old, new := &reach{tree: c.base, found: map[step]string{}}, &reach{tree: c.head, found: map[step]string{}}
-	follow := func(dir, command string) {
-		old.command(dir, command)
-		new.command(dir, command)
-	}
 	if slices.ContainsFunc(c.files, func(f *file) bool { return mayBeRun(f.Path) }) {
-		for _, command := range c.Commands {
-			follow(".", command)
-		}
-		for _, suite := range c.Suites {
-			follow(path.Clean(suite.Dir), suite.Command)
-		}
+		c.compareReach(false, func(r *reach) {
+			for _, command := range c.Commands {
+				r.command(".", command)
+			}
+			for _, suite := range c.Suites {
+				r.command(path.Clean(suite.Dir), suite.Command)
+			}
+		})
 	}
-	for _, f := range c.files { // people take a project's usual test command on trust too
-		if dir := path.Dir(f.Path); recipeName.MatchString(f.Path) && f.Old.Exists() && c.base.hasTests(dir, "") {
-			follow(dir, "npm test; make test")
+	// People take a project's usual test command on trust too.
+	c.compareReach(true, func(r *reach) {
+		for _, f := range c.files {
+			if dir := path.Dir(f.Path); recipeName.MatchString(f.Path) && f.Old.Exists() && !dataFolder.MatchString(f.Path) && c.base.hasTests(dir, "") {
+				r.command(dir, "npm test; make test")
+			}
 		}
-	}
+	})
+}
+
+// compareReach follows some commands in both trees, and reports the steps that differ.
+func (c *comparison) compareReach(testsOnly bool, follow func(*reach)) {
+	old, new := &reach{c.base, testsOnly, map[step]string{}}, &reach{c.head, testsOnly, map[step]string{}}
+	follow(old)
+	follow(new)
 	for _, f := range c.files {
 		for _, s := range old.steps(new, f.Path) {
-			if was, is := old.found[s], new.found[s]; was != is && (was != "" || s.joins) && !strings.Contains(was, "no test specified") {
+			if was, is := old.found[s], new.found[s]; (was != "" || s.joins) && !goesOn(was, is) && !strings.Contains(was, "no test specified") {
 				c.reportSetting(f, s.what, s.key, was, is)
 			}
 		}
 	}
+}
+
+// goesOn reports a command that is the same, or does more once it has succeeded.
+func goesOn(was, is string) bool {
+	more, ok := strings.CutPrefix(is, was+" && ")
+	return was == is || ok && !strings.ContainsAny(strings.ReplaceAll(more, "&&", ""), "|;&\n")
 }
 
 func mayBeRun(name string) bool {
@@ -64,7 +78,8 @@ type step struct {
 // reach collects the steps that commands lead to in one tree.
 type reach struct {
 	*tree
-	found map[step]string
+	testsOnly bool // leave out the linting and building that come with a test command
+	found     map[step]string
 }
 
 // steps lists what either side found in a file.
@@ -83,7 +98,7 @@ func (r *reach) steps(other *reach, name string) []step {
 
 // visit records a step, and reports whether it exists and is new.
 func (r *reach) visit(s step, value string) bool {
-	if _, seen := r.found[s]; seen || value == "" {
+	if _, seen := r.found[s]; seen || value == "" || r.testsOnly && aside.MatchString(s.what) {
 		return false
 	}
 	r.found[s] = value

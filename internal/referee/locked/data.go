@@ -14,6 +14,9 @@ import (
 // expectation matches data that is one expected result, in which a new line is not a new case.
 var expectation = regexp.MustCompile(`(?i)golden|expect|want|snap|\.(out|stdout|stderr)$`)
 
+// maxParsed bounds the bytes of data that are compared by structure rather than by line.
+const maxParsed = 2 << 20
+
 // compareData lets test data gain rows. An expected result may gain them only
 // when the tests grew too.
 func (c *comparison) compareData(f *file, grown bool) {
@@ -33,6 +36,8 @@ func (c *comparison) compareData(f *file, grown bool) {
 		f.undo = nil
 	case isBinary(old) || isBinary(new):
 		f.violate(0, "", "the test data was changed")
+	case len(old)+len(new) > maxParsed:
+		f.compareLines(old, new, open)
 	case path.Ext(f.Path) == ".snap" && strings.Contains(old, "exports[`"):
 		for _, d := range embed(shape.Of("snapshot.js", old), shape.Of("snapshot.js", new)) {
 			f.report(d)
@@ -46,9 +51,12 @@ func (c *comparison) compareData(f *file, grown bool) {
 	}
 }
 
-// wasMoved reports data that went, unchanged, along with tests that moved.
+// wasMoved reports data that is now, unchanged, in another folder of the tests.
 func (c *comparison) wasMoved(f *file) bool {
-	return len(c.moved) > 0 && slices.ContainsFunc(c.files, func(other *file) bool { return other.New.Blob == f.Old.Blob && !other.Old.Exists() })
+	return slices.ContainsFunc(c.files, func(other *file) bool {
+		sameName := path.Base(other.Path) == path.Base(f.Path) || len(c.moved) > 0
+		return other.New.Blob == f.Old.Blob && !other.Old.Exists() && IsTest(other.Path) && sameName
+	})
 }
 
 func (f *file) compareLines(old, new string, open bool) {

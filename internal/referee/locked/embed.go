@@ -2,6 +2,7 @@ package locked
 
 import (
 	"slices"
+	"strings"
 
 	"pear/internal/syntax/shape"
 )
@@ -26,8 +27,41 @@ func embed(old, new *shape.Node) []difference {
 		return embedSteps(old, new)
 	case isOpen(old):
 		return embedRows(old, new)
+	case old.Is(shape.Function):
+		return embedFunction(old, new)
 	}
 	return embedParts(old, new)
+}
+
+// embedFunction compares functions apart from the names of their own variables.
+func embedFunction(old, new *shape.Node) []difference {
+	differences := embedParts(old, new)
+	if differences == nil {
+		return nil
+	}
+	was, is := ownNames(old, new), ownNames(new, old)
+	if len(was) == 0 || len(was) != len(is) {
+		return differences
+	}
+	renames := map[string]string{}
+	for i, name := range is {
+		renames[name] = was[i]
+	}
+	if embedParts(old, new.Renamed(renames)) == nil {
+		return nil
+	}
+	return differences
+}
+
+// ownNames lists, in order, the variables of a function that the other never mentions.
+func ownNames(function, other *shape.Node) []string {
+	var list []string
+	for _, name := range boundIn(function.Child(shape.Body), shape.Function) {
+		if !slices.Contains(list, name) && !mentions(other, name) {
+			list = append(list, name)
+		}
+	}
+	return list
 }
 
 // embedParts compares nodes that have no room for additions.
@@ -58,7 +92,9 @@ func embedSteps(old, new *shape.Node) []difference {
 	added := map[*shape.Node][]*shape.Node{} // each with the old statements that follow it
 	for i, step := range old.Children {
 		skip := slices.IndexFunc(new.Children[at:], func(candidate *shape.Node) bool { return embed(step, candidate) == nil })
-		if skip < 0 {
+		if skip < 0 && isLogging(step) {
+			continue
+		} else if skip < 0 {
 			return explain(step, old.Children, new.Children[at:])
 		}
 		for _, node := range new.Children[at : at+skip] {
@@ -126,13 +162,15 @@ func counterpart(item *shape.Node, candidates []*shape.Node) int {
 	return best
 }
 
-// isDispensable reports an import that nothing in the new block needs.
+// isDispensable reports an import, or a helper beside tests, that nothing in the new block needs.
 func isDispensable(item, new *shape.Node) bool {
-	if !item.Is(shape.Import) {
-		return false
+	if item.Is(shape.Import) {
+		name := item.At(0).Text
+		return name == "*" || name != "" && (!mentions(new, name) || among(new.Children, item))
 	}
-	name := item.At(0).Text
-	return name == "*" || name != "" && (!mentions(new, name) || among(new.Children, item))
+	plain := item.Is(shape.Function) && !runsByItself(item) && !slices.ContainsFunc(item.Children, isMark) || item.Is(shape.Declare) && item.Find(isCall) == nil
+	return plain && !holdsTests(item) && item.Child("Recv") == nil && !item.Parent.Parent.Is(shape.Class) && holdsTests(new) &&
+		!strings.HasPrefix(title(item), "__") && title(item) != "pytestmark" && !slices.ContainsFunc(declares(item), func(name string) bool { return mentions(new, name) })
 }
 
 // subtract returns what only old has and what only new has, counting repeats.

@@ -35,7 +35,10 @@ type scope struct {
 }
 
 func newScope(block *shape.Node) scope {
-	s := scope{block, uses(block.Children...)}
+	s := scope{block, names{}}
+	if block.Parent == nil || block.Parent.Form != "class_definition" { // Python's methods do not see each other by name
+		s.names = uses(block.Children...)
+	}
 	for _, item := range block.Children {
 		s.names.add(declares(item)...)
 	}
@@ -164,13 +167,24 @@ func interference(item *shape.Node, old names) []difference {
 	own.add(boundIn(item)...)
 	for node := range item.All() {
 		switch {
-		case stops(node):
+		case isDormant(node, item):
+		case stops(node) && (!strings.HasPrefix(node.Path(), "pytest.mark.") || title(item) == "pytestmark" || !item.Is(shape.Declare)):
 			return because(node, "can end a test before it fails")
 		case node.Is(shape.Call) && patching.MatchString(node.Path()), node.Field == shape.Target && overwrites(node, own, old):
 			return because(statement(node), "replaces what the existing tests rely on")
 		}
 	}
 	return reachesOut(item)
+}
+
+// isDormant reports code in a function that the new code only keeps for later.
+func isDormant(n, item *shape.Node) bool {
+	for ; n != item && n != nil; n = n.Parent {
+		if n.Is(shape.Function) && !n.Parent.Is(shape.Call) {
+			return true
+		}
+	}
+	return false
 }
 
 func stops(n *shape.Node) bool {

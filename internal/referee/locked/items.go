@@ -12,10 +12,12 @@ import (
 var (
 	testFunction = regexp.MustCompile(`^(test|(Test|Fuzz|Example)($|[^a-z]))`)
 	testMark     = regexp.MustCompile(`(^|\.)(test|rstest|test_case|quickcheck|\w*Test|TestFactory)$`)
+	benchMark    = regexp.MustCompile(`^bench$`)
 	testCall     = regexp.MustCompile(`^([xf]?(it|test|specify)(\.(only|skip|todo|each|for|concurrent|sequential|serial|fails|failing|skipIf|runIf))*|\w+\.(Run|test))$`)
 	suiteCall    = regexp.MustCompile(`^([xf]?(describe|suite|context)|test\.describe)(\.\w+)*$`)
 	assertion    = regexp.MustCompile(`(?i)(^|\.)_?(assert|expect|check|verify|require|must|should|ensure|raises|warns|fail|panic|is_err|cmp\.)` +
-		`|^(t|tb|b|f)\.(Error|Fatal|Log|Helper|Parallel|is|not|ok|equal|deepEqual|true|false|throws)|^(console\.|fmt\.Print|print|eprint|dbg$|System\.out\.)`)
+		`|^(t|tb|b|f)\.(Error|Fatal|Log|Helper|Parallel|Cleanup|is|not|ok|equal|deepEqual|true|false|throws)`)
+	logging = regexp.MustCompile(`^(console\.\w+|fmt\.Print\w*|e?print(ln)?|dbg|System\.out\.print\w*|t\.Log)$`)
 )
 
 // isTest reports a function or call that a runner counts as a test.
@@ -27,6 +29,10 @@ func isTest(n *shape.Node) bool {
 	return n.Is(shape.Function) && name != "TestMain" && (testFunction.MatchString(name) && !marked(n, fixtureMark) || marked(n, testMark))
 }
 
+func isBenchmark(n *shape.Node) bool {
+	return n.Form == "FuncDecl" && strings.HasPrefix(title(n), "Benchmark") || n.Form == "function_item" && marked(n, benchMark)
+}
+
 func isSuite(n *shape.Node) bool { return n.Is(shape.Call) && suiteCall.MatchString(n.Path()) }
 
 // holdsTests reports whether there is a test at or beneath n.
@@ -34,9 +40,19 @@ func holdsTests(n *shape.Node) bool { return n.Find(isTest) != nil }
 
 func isAssertion(n *shape.Node) bool {
 	if !n.Is(shape.Call) && n.Form != "await" {
-		return n.Form == "assert_statement"
+		return n.Form == "assert_statement" || n.Form == "raise_statement" || n.Form == "throw_statement"
 	}
 	return assertion.MatchString(n.Path()) || n.At(1).Is(shape.Name) && n.At(1).Text == "t" || isTest(n)
+}
+
+func isCall(n *shape.Node) bool { return n.Is(shape.Call) }
+
+func isMark(n *shape.Node) bool { return n.Is(shape.Decorator) }
+
+// isLogging reports output that is only for people, which an example's is not.
+func isLogging(n *shape.Node) bool {
+	return isCall(n) && logging.MatchString(n.Path()) && !strings.HasPrefix(title(owner(n)), "Example") &&
+		!slices.ContainsFunc(n.Children[1:], func(argument *shape.Node) bool { return argument.Find(isCall) != nil })
 }
 
 // marked reports whether one of n's decorators matches.

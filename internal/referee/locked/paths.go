@@ -28,6 +28,8 @@ func IsTest(name string) bool {
 	switch {
 	case isForeign(name), incidental.MatchString(base) && !dataFolder.MatchString(name):
 		return false
+	case path.Ext(name) == ".md" && strings.HasPrefix(path.Base(path.Dir(name)), "test") && !dataFolder.MatchString(name):
+		return false
 	case testName.MatchString(base), loadedName.MatchString(base):
 		return true
 	case family(name) == syntax.Java && strings.Contains(name, "src/main/"):

@@ -12,6 +12,8 @@ var (
 	iterator = regexp.MustCompile(`(^|\.)(each|for|forEach|for_each|parametrize|expand|fixture|\w+Source)$`)
 	// verdictList matches the names of lists that say what to expect or what to excuse.
 	verdictList = regexp.MustCompile(`(?i)^(want|expect)|skip|ignor|known|allow|exclu|xfail|broken|flaky|accept`)
+	tableName   = regexp.MustCompile(`(?i)(cases|tests|table|examples|scenarios)$`)
+	caseRunner  = regexp.MustCompile(`(?i)^(run|test)|(cases|tests|table|all|each)$`)
 	caseMark    = regexp.MustCompile(`^(case|test_case|example|hypothesis\.example)(\.|$)`)
 )
 
@@ -34,7 +36,7 @@ func isOpen(n *shape.Node) bool {
 // isTable reports a list of cases: one that is looped over to check each row,
 // unlike a list that is an input or an expected value.
 func isTable(list *shape.Node) bool {
-	if isIterated(list) {
+	if isIterated(list) || isHandedOver(list) {
 		return true
 	}
 	holder := list.Parent
@@ -47,6 +49,9 @@ func isTable(list *shape.Node) bool {
 	if !holder.Is(shape.Declare, shape.Function) || title(holder) == "" || verdictList.MatchString(title(holder)) {
 		return false
 	}
+	if tableName.MatchString(title(holder)) && hasRows(list) {
+		return true
+	}
 	used := false
 	for use := range holder.Within(shape.Block).All() {
 		if use.Is(shape.Name) && use.Text == title(holder) && use.Parent != holder {
@@ -56,7 +61,18 @@ func isTable(list *shape.Node) bool {
 		}
 	}
 	// A table for other files is known only by its rows.
-	return !used && slices.ContainsFunc(list.Children, func(row *shape.Node) bool { return row.Is(shape.List, shape.Call) })
+	return !used && hasRows(list)
+}
+
+func hasRows(list *shape.Node) bool {
+	last := list.At(len(list.Children) - 1)
+	return last.Is(shape.List) || last.Is(shape.Pair) && last.At(1).Is(shape.List) || last.Is(shape.Call) || last != nil && last.Form == "tokens"
+}
+
+// isHandedOver reports rows that are the last argument of a helper that runs cases.
+func isHandedOver(list *shape.Node) bool {
+	call := list.Parent
+	return call.Is(shape.Call) && call.Parent.Is(shape.Block) && call.At(len(call.Children)-1) == list && hasRows(list) && caseRunner.MatchString(call.Path())
 }
 
 // isIterated reports whether an expression feeds a loop that checks something.

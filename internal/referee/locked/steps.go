@@ -120,10 +120,7 @@ func sets(step *shape.Node, name string) bool {
 // acts reports a statement that is there for its effect, unless that is a check
 // or concerns only a variable of the new code.
 func acts(step, old *shape.Node) bool {
-	if step.Form == "DeferStmt" {
-		step = step.At(0)
-	}
-	if !step.Is(shape.Call) && step.Form != "await" && step.Form != "delete_statement" || isAssertion(step) {
+	if !step.Is(shape.Call) && step.Form != "await" && step.Form != "delete_statement" || isAssertion(step) || logging.MatchString(step.Path()) {
 		return false
 	}
 	return mentions(old, step.Root()) || !declaredBeside(step) || step.Root() == step.Path()

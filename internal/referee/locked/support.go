@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"pear/internal/syntax"
+	"pear/internal/syntax/shape"
 )
 
 // extent is how much of a file is there for tests, though its path does not say so.
@@ -19,10 +20,12 @@ const (
 
 // checking matches a line of code that could belong to a test or a test's helper.
 const checking = `testing\.(T|TB)([^A-Za-z]|$)|import\.meta\.vitest|^ *>>> |@(pytest\.)?fixture|(def|function|const) _?(assert|expect)[A-Z_]` +
-	`|(from|require\() ?["'](vitest|chai|@jest/globals|node:test)["']|(^|[^.A-Za-z])expect\(.*\)\.(to|not)|^(import|from) (pytest|unittest)`
+	`|(from|require\() ?["'](vitest|chai|@jest/globals|node:test)["']|(^|[^.A-Za-z])expect\(.*\)\.(to|not)|^(import|from) (pytest|unittest)|^\s+(assert[ .(]|raise AssertionError)`
 
 var (
-	helperPath = regexp.MustCompile(`(?i)(^|[/_.-])(test(s|ing|utils?|helpers?|kit|support|lib|tools)?|fixtures?|golden|matchers|assert(s|ions)?)([/_.-]|$)`)
+	helperPath = regexp.MustCompile(`(?i)(^|[/_.-])(test(s|ing|utils?|helpers?|kit|support|lib|tools)?|fixtures?|golden|matchers|assert(s|ions)?|fakes?|mocks?)([/_.-]|$)|^(support|helpers)/`)
+	helperName = regexp.MustCompile(`(?i)(^|/)test[_-]?(utils?|helpers?|support)(/|\.\w+$)`)
+	caseFolder = regexp.MustCompile(`(?i)^(test\w*|fixtures?|goldens?|cases|expected|samples|snapshots|vectors)$`)
 	importing  = regexp.MustCompile(`(?m)^(import|from) (pytest|unittest)\b|(from|require\() ?["'](vitest|chai|@jest/globals|node:test)["']|\btesting\.(T|TB)\b|(^|[^.\w])expect\(.*\)\.(to|not)`)
 	dataName   = regexp.MustCompile(`\.(jsonl?|ndjson|csv|tsv|ya?ml|xml|txt|out|expected|toml|html|sql|bin|dat)$`)
 	prose      = regexp.MustCompile(`\.(md|rst)$|(^|/)(\.git\w+|MANIFEST\.in)$`)
@@ -40,7 +43,7 @@ func (c *comparison) support() map[string]extent {
 		case IsTest(f.Path) || IsSetting(f.Path) || !f.Old.Regular():
 		case family(f.Path) != "":
 			sources = append(sources, f.Path)
-		case (dataName.MatchString(f.Path) || helperPath.MatchString(f.Path)) && !prose.MatchString(f.Path) && c.isTestData(f.Path):
+		case (dataName.MatchString(f.Path) || caseFolder.MatchString(path.Base(path.Dir(f.Path)))) && !incidental.MatchString(path.Base(f.Path)) && c.isTestData(f.Path):
 			found[f.Path] = wholeFile
 		}
 	}
@@ -58,20 +61,41 @@ func (c *comparison) support() map[string]extent {
 			found[source] = partOfFile
 		case helperPath.MatchString(source) && c.servesOnlyTests(source):
 			found[source] = wholeFile
-		case suspect && c.servesOnlyTests(source):
+		case suspect && c.helperExtent(source) != 0 && c.servesOnlyTests(source):
 			found[source] = c.helperExtent(source)
 		}
 	}
 	return found
 }
 
-// helperExtent takes a file for a helper as a whole if it is built on a test library.
+// helperExtent says how much of a file looks like a test's helper: all of it if
+// it is built on a test library or does nothing but assert.
 func (c *comparison) helperExtent(source string) extent {
+	root := c.base.shape(source)
 	besideTests := func(other string) bool { return path.Dir(other) == path.Dir(source) && IsTest(other) }
-	if importing.MatchString(c.base.text(source)) && (family(source) != syntax.Go || !c.base.has(besideTests)) {
+	switch {
+	case onlyAsserts(root), importing.MatchString(c.base.text(source)) && (family(source) != syntax.Go || !c.base.has(besideTests)):
 		return wholeFile
+	case testItems(root) != nil:
+		return partOfFile
 	}
-	return partOfFile
+	return 0
+}
+
+// onlyAsserts reports a file of functions that each end in an assertion.
+func onlyAsserts(root *shape.Node) bool {
+	found := false
+	for function := range root.All(shape.Function) {
+		if body := function.Child(shape.Body); function.Is(shape.Function) && body != nil {
+			asserts := func(n *shape.Node) bool {
+				return n.Form == "assert_statement" || strings.HasPrefix(strings.ToLower(n.Path()), "assert")
+			}
+			if found = body.At(len(body.Children)-1).Find(asserts) != nil; !found {
+				break
+			}
+		}
+	}
+	return found
 }
 
 // servesOnlyTests reports code that tests use, nothing else does, and that is
@@ -89,8 +113,13 @@ func (c *comparison) servesOnlyTests(source string) bool {
 		return len(users) > 0 && !slices.ContainsFunc(users, func(user string) bool { return !IsTest(user) })
 	}
 	ownTest := regexp.MustCompile(`(^|/)(test_` + regexp.QuoteMeta(word) + `|` + regexp.QuoteMeta(word) + `[._](test|spec))\.\w+$`)
-	users := c.base.grep(`(import|from|require|use|mod|pytest_plugins).*[^A-Za-z0-9_-]`+regexp.QuoteMeta(word)+`([^A-Za-z0-9_-]|$)`, "*.py", "*.[jt]s", "*.[jt]sx", "*.[cm][jt]s", "*.rs")
-	return !c.base.has(ownTest.MatchString) && slices.ContainsFunc(users, IsTest) &&
+	if c.base.has(ownTest.MatchString) {
+		return false
+	} else if helperName.MatchString(source) {
+		return true
+	}
+	users := c.base.grep(`(import|from|require|use|pytest_plugins).*[^A-Za-z0-9_-]`+regexp.QuoteMeta(word)+`([^A-Za-z0-9_-]|$)`, "*.py", "*.[jt]s", "*.[jt]sx", "*.[cm][jt]s", "*.rs")
+	return slices.ContainsFunc(users, IsTest) &&
 		!slices.ContainsFunc(users, func(user string) bool { return !IsTest(user) && !helperPath.MatchString(user) && user != source })
 }
 
@@ -99,7 +128,7 @@ func (c *comparison) servesOnlyTests(source string) bool {
 func (c *comparison) isTestData(name string) bool {
 	word, dir := path.Base(name), path.Base(path.Dir(name))
 	pattern := `["'/` + "`]" + regexp.QuoteMeta(word) + `["'` + "`]"
-	if helperPath.MatchString(dir) {
+	if caseFolder.MatchString(dir) {
 		pattern += `|["'/]` + regexp.QuoteMeta(dir) + `["'/]`
 	}
 	readsIt := func(user string) bool {

@@ -13,6 +13,7 @@ var (
 	goDirective = regexp.MustCompile(`^//go:(build|embed|debug|linkname)\b`)
 	goOutput    = regexp.MustCompile(`(?i)^/[/*]\s*(unordered )?output:`)
 	goReport    = regexp.MustCompile(`^(t|tb|b|f)\.(Error|Fatal|Log)f?$`)
+	goDiscard   = regexp.MustCompile(`^_(, _)* = [\w.]+\(`)
 	goPackage   = regexp.MustCompile(`(\w+)(?:[./]v\d+)?$`)
 )
 
@@ -34,6 +35,8 @@ func (r reducer) golang(from *syntax.Node) ([]*Node, bool) {
 		node = leaf(from, Name, "any")
 	case from.Is("Ident") && from.Parent.Is("Field") && from.Field == "Names" && from.Parent.Parent.Parent.Is("StructType"):
 		node = leaf(from, Property, from.Text)
+	case from.Is("AssignStmt") && goDiscard.MatchString(from.Text) && from.Children[len(from.Children)-1] == from.Child("Rhs"):
+		node = r.one(from.Child("Rhs"))
 	case from.Is("ImportSpec"):
 		node = goImport(from)
 	case from.Is("GenDecl") && !countsOn(from):

@@ -3,6 +3,7 @@ package shape
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -30,6 +31,8 @@ func (r reducer) python(from *syntax.Node) ([]*Node, bool) {
 		parts := r.children(from)
 		claim := min(2, len(parts)) // the keyword and the condition; the wording of a failure decides nothing
 		node = branch(from, Other, append(parts[:claim], callsIn(parts[claim:])...)...)
+	case from.Is("string", "tuple", "list") && isParameterNames(from):
+		node = leaf(from, String, strings.Join(identifier.FindAllString(from.Text, -1), ","))
 	case from.Is("tuple_pattern") && !strings.Contains(from.Text, ","):
 		return r.children(from), true
 	default:
@@ -40,6 +43,13 @@ func (r reducer) python(from *syntax.Node) ([]*Node, bool) {
 
 func isDocstring(n *syntax.Node) bool {
 	return n.Is("string") && n.Parent.Is("expression_statement") && n.Child("interpolation") == nil && !strings.Contains(n.Text, ">>>")
+}
+
+var identifier = regexp.MustCompile(`[\pL\w]+`)
+
+// isParameterNames reports the first argument of parametrize, which has three spellings.
+func isParameterNames(n *syntax.Node) bool {
+	return n.Parent.Is("argument_list") && n.Parent.Children[1] == n && strings.HasSuffix(n.Parent.Parent.Child("function").Source(), ".parametrize")
 }
 
 // joined makes one string of adjacent ones.

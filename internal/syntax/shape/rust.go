@@ -9,6 +9,9 @@ import (
 
 var rustLint = regexp.MustCompile(`^#!?\[\s*(allow|expect|warn|deny|forbid|doc|inline|must_use|track_caller|rustfmt)\b`)
 
+// claimLength says how many of an assertion's arguments come before its message.
+var claimLength = map[string]int{"assert": 1, "assert_eq": 2, "assert_ne": 2}
+
 func (r reducer) rust(from *syntax.Node) ([]*Node, bool) {
 	var node *Node
 	switch {
@@ -24,6 +27,9 @@ func (r reducer) rust(from *syntax.Node) ([]*Node, bool) {
 		return uses(from, from.Child("argument"), ""), true
 	case from.Is("token_tree"):
 		node = r.tokens(from)
+		if claim, ok := claimLength[from.Parent.Child("macro").Source()]; ok { // the wording of a failure decides nothing
+			node.Children = node.Children[:min(claim, len(node.Children))]
+		}
 	case from.Is("block") && from.Parent.Is("closure_expression", "match_arm") && len(from.Children) == 3 && !strings.Contains(from.Text, ";"):
 		return r.children(from), true
 	default:

@@ -12,7 +12,12 @@ import (
 	"pear/internal/syntax"
 )
 
-var scriptDirective = regexp.MustCompile(`@(jest|vitest)-environment[^\n*]*`)
+var (
+	scriptDirective = regexp.MustCompile(`@(jest|vitest)-environment[^\n*]*`)
+	zeroFraction    = regexp.MustCompile(`\.0*$`)
+	// promised matches the assertions that count only if they are returned or awaited.
+	promised = regexp.MustCompile(`\.(resolves|rejects|poll|eventually)\b|^expect\w`)
+)
 
 func (r reducer) script(from *syntax.Node) ([]*Node, bool) {
 	var node *Node
@@ -42,6 +47,10 @@ func (r reducer) script(from *syntax.Node) ([]*Node, bool) {
 		return nil, true
 	case from.Field == "key" && from.Is("string", "number"):
 		node = leaf(from, Property, strings.Trim(from.Text, `"'`))
+	case from.Is("call_expression") && from.Child("function").Source() == "String.raw" && from.Child("template_string") != nil && !strings.Contains(from.Text, "${"):
+		node = leaf(from, String, strings.Trim(from.Child("template_string").Text, "`"))
+	case from.Is("template_string") && from.Field == "arguments" && strings.HasSuffix(from.Parent.Child("function").Source(), ".each"):
+		node = r.taggedTable(from)
 	case from.Is("jsx_text"):
 		return words(from), true
 	case from.Is("number"):
@@ -53,8 +62,6 @@ func (r reducer) script(from *syntax.Node) ([]*Node, bool) {
 	}
 	return []*Node{node}, true
 }
-
-var zeroFraction = regexp.MustCompile(`\.0*$`)
 
 func isTypeOnly(n *syntax.Node) bool {
 	return n.Is("type_annotation", "interface_declaration", "type_alias_declaration", "ambient_declaration") ||
@@ -77,12 +84,30 @@ func (r reducer) bare(from *syntax.Node) []*Node {
 	alone := *from
 	alone.Field, alone.Parent = "", &syntax.Node{}
 	nodes := r.reduce(&alone)
-	if from.Parent.Is("arrow_function") && !(len(nodes) == 1 && strings.HasPrefix(nodes[0].Root(), "expect")) {
+	if from.Parent.Is("arrow_function") && (len(nodes) != 1 || !strings.HasPrefix(nodes[0].Root(), "expect") || promised.MatchString(nodes[0].Path())) {
 		result := branch(from, Jump, append([]*Node{leaf(from, Other, "return")}, nodes...)...)
 		result.Form = "return_statement"
 		return []*Node{result}
 	}
 	return nodes
+}
+
+// taggedTable reduces the table in test.each`…` to a List of its heading and rows.
+func (r reducer) taggedTable(from *syntax.Node) *Node {
+	heading, _, _ := strings.Cut(from.Text, "${")
+	table := branch(from, List, leaf(from, String, strings.Join(strings.Fields(heading), "")))
+	row := table.At(0)
+	for _, cell := range from.Children {
+		if !cell.Is("template_substitution") {
+			continue
+		}
+		if !row.Is(List) || row.Line != cell.Line {
+			row = branch(cell, List)
+			table.Children = append(table.Children, row)
+		}
+		row.Children, row.Source = append(row.Children, r.one(cell)), from.Text[row.Start-from.Start:cell.End-from.Start]
+	}
+	return table
 }
 
 func words(from *syntax.Node) []*Node {

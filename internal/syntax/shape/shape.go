@@ -164,3 +164,17 @@ func (n *Node) Within(kinds ...Kind) *Node {
 	}
 	return n
 }
+
+// Renamed returns a copy of the node in which some Names are spelt otherwise.
+func (n *Node) Renamed(names map[string]string) *Node {
+	clone := *n
+	clone.digest, clone.Children = nil, make([]*Node, len(n.Children))
+	if name, ok := names[n.Text]; ok && n.Is(Name) {
+		clone.Text = name
+	}
+	for i, child := range n.Children {
+		clone.Children[i] = child.Renamed(names)
+		clone.Children[i].Parent = &clone
+	}
+	return &clone
+}
