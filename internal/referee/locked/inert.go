@@ -21,7 +21,7 @@ var (
 		`|^(skip|xfail|exit|quit|recover|SkipTest|assume\w+)$|^Assumptions\.|(^|\.)(os|sys|process|syscall|System|runtime)\.(_?[eE]xit|Goexit|abort)$`)
 	// patching matches the ways to put one thing in the place of another.
 	patching = regexp.MustCompile(`(^|\.)(setattr|setitem|delattr|patch|spyOn|stubGlobal|mock(Implementation|ReturnValue|ResolvedValue)(Once)?|mockStatic)(\.|$)` +
-		`|^(globals|exec|eval|flag\.Set|Object\.(assign|defineProperty)|Reflect\.set|sinon\.(stub|replace)|expect\.(addEqualityTesters|addSnapshotSerializer))(\.|$)|(^|\.)mock\.(method|module)$`)
+		`|^(globals|exec|eval|delete|clear|flag\.Set|Object\.(assign|defineProperty)|Reflect\.set|sinon\.(stub|replace)|expect\.(addEqualityTesters|addSnapshotSerializer))(\.|$)|(^|\.)mock\.(method|module)$`)
 	moduleMock = regexp.MustCompile(`^(vi|vitest|jest)\.(mock|doMock|setMock|unstable_mockModule|enableAutomock)$`)
 	focusing   = regexp.MustCompile(`^((describe|suite|context|it|test)(\.\w+)*\.only(\.|$)|f(it|describe)$)`)
 	growing    = regexp.MustCompile(`\.(append|push|extend|add|forEach)$`)
@@ -203,7 +203,7 @@ func overwrites(target *shape.Node, own, old names) bool {
 	case target.Is(shape.Name):
 		return target.Parent.Is(shape.Assign) && (old[root] || target.Parent.Form == "AssignStmt" && !declaredBeside(target))
 	case root == "self" || root == "cls" || root == "this":
-		return target.Within(shape.Class).Find(func(n *shape.Node) bool { return n.Field == shape.Target && n != target && n.Path() == target.Path() }) != nil
+		return strings.Count(target.Path(), ".") > 1 || target.Within(shape.Class).Find(func(n *shape.Node) bool { return n.Field == shape.Target && n != target && n.Path() == target.Path() }) != nil
 	}
 	return target.Is(shape.Member, shape.Index) && (old[target.Root()] || !declaredBeside(target))
 }

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/tools/txtar"
 
+	"pear/internal/syntax/shape"
 	"pear/internal/workspace"
 )
 
@@ -182,6 +183,56 @@ func TestPaths(t *testing.T) {
 	} {
 		if IsTest(name) != (want == test) || IsSetting(name) != (want == setting) {
 			t.Errorf("%s: IsTest = %v and IsSetting = %v, want %s", name, IsTest(name), IsSetting(name), want)
+		}
+	}
+}
+
+// BenchmarkSourceOnly compares a change to three source files in a large repository.
+func BenchmarkSourceOnly(b *testing.B) {
+	p := newProject(b, &txtar.Archive{})
+	old, new := must(p.ws.Store(b.Context(), []byte("old\n")))(b), must(p.ws.Store(b.Context(), []byte("new\n")))(b)
+	var files []workspace.Change
+	for i := range 50_000 {
+		files = append(files, workspace.Change{Path: fmt.Sprintf("src/p%d/f%d%s", i/100, i, []string{".go", ".py", ".ts"}[i%3]), New: old})
+	}
+	base := must(p.ws.With(b.Context(), p.base, files))(b)
+	for i := range 3 {
+		files[i].New = new
+	}
+	head := must(p.ws.With(b.Context(), base, files[:3]))(b)
+	for b.Loop() {
+		must(Compare(b.Context(), p.ws, base, head, Options{}))(b)
+	}
+}
+
+// FuzzReaders holds that no file, however broken, makes a reader panic or differ from itself.
+func FuzzReaders(f *testing.F) {
+	var paths []string
+	archives, _ := filepath.Glob("testdata/*.txtar")
+	for _, name := range archives {
+		for _, file := range must(txtar.ParseFile(name))(f).Files {
+			if !strings.HasPrefix(file.Name, "case: ") {
+				f.Add(uint(len(paths)), string(file.Data), string(file.Data[:len(file.Data)/2]))
+				paths = append(paths, file.Name)
+			}
+		}
+	}
+	f.Fuzz(func(t *testing.T, i uint, old, new string) { exercise(t, paths[i%uint(len(paths))], old, new) })
+}
+
+func exercise(t *testing.T, name, old, new string) {
+	if format := formatOf(name); format != nil {
+		format.read(name, old)
+		format.read(name, new)
+	}
+	examples(name, new)
+	if was, is := shape.Of(name, old), shape.Of(name, new); was != nil {
+		if embed(was, shape.Of(name, old)) != nil {
+			t.Error("the code differs from itself")
+		}
+		testItems(is)
+		for _, d := range slices.Concat(embed(was, is), embed(is, was)) {
+			(&file{}).report(d)
 		}
 	}
 }

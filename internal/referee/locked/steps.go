@@ -7,39 +7,63 @@ import (
 	"pear/internal/syntax/shape"
 )
 
-var failing = regexp.MustCompile(`^(t|tb|b|f)\.(Error|Fatal|Fail)`)
+var (
+	failing         = regexp.MustCompile(`^(t|tb|b|f)\.(Error|Fail)`)
+	failureExpected = regexp.MustCompile(`(?i)raises|throws|panics|should_panic|^expect\.(rejects|toThrow)|^assert\.rejects`)
+	setter          = regexp.MustCompile(`(?i)(^|\.)(activate|configure|reset|select|set_?(mode|locale|language|time|default|level)\w*)$`)
+)
 
 // disturbsSteps says how a statement that was put into an old block affects it.
 // The rest are the old statements that follow.
 func disturbsSteps(added, old *shape.Node, rest []*shape.Node) []difference {
-	if len(rest) == 1 && rest[0].Source == "Ok(())" {
-		rest = nil
-	}
-	if added.Is(shape.Function, shape.Class) && mentions(old, title(added)) { // it may be hoisted
+	ended := endedBy(old, rest)
+	switch {
+	case added.Is(shape.Function, shape.Class) && mentions(old, title(added)): // it may be hoisted
 		return because(added, "takes the place of the one that the test uses")
-	}
-	if expectsFailure(old) {
+	case expectsFailure(old):
 		return because(added, "can stand in for the failure that the test expects")
-	} else if added.Form == "yield" {
+	case added.Form == "yield":
 		return because(added, "keeps the function from running when it is called")
-	}
-	ending := len(rest) == 0 && old.Parent.Is(shape.Function)
-	if ending && (isTest(old.Parent) || isTest(old.Parent.Parent)) || isTest(added) {
+	case added.Form == "CaseClause" && rest != nil:
+		return because(added, "skips the checks after it")
+	case ended != nil && (isTest(ended) || isTest(ended.Parent)):
 		if stop := added.Find(stops, shape.Function); stop != nil {
 			return because(stop, "can end a test before it fails")
 		}
 		return reachesOut(added)
+	case added.Find(isTest, shape.Block) != nil:
+		return reachesOut(added)
 	}
-	if differences := interference(added, outerNames(old)); differences != nil || ending {
+	if differences := interference(added, outerNames(old)); differences != nil || ended != nil {
 		return differences
 	}
+	return disturbsRest(added, old, rest)
+}
+
+// endedBy returns the function that a block ends, if no old code runs after the rest.
+func endedBy(block *shape.Node, rest []*shape.Node) *shape.Node {
+	if len(rest) > 1 || len(rest) == 1 && rest[0].Source != "Ok(())" {
+		return nil
+	}
+	switch holder := block.Parent; {
+	case holder == nil:
+	case holder.Is(shape.Function):
+		return holder
+	case holder.Form == "with_statement" && holder == holder.Parent.At(len(holder.Parent.Children)-1):
+		return endedBy(holder.Parent, nil)
+	}
+	return nil
+}
+
+// disturbsRest finds how a statement keeps the old ones after it from running, or changes what they see.
+func disturbsRest(added, old *shape.Node, rest []*shape.Node) []difference {
 	for node := range added.All(shape.Function) {
 		switch {
 		case node.Is(shape.Jump) && leaves(node, added):
 			return because(statement(node), "skips the checks after it")
 		case node.Field == shape.Target && clobbers(node, added, old, rest):
 			return because(statement(node), "changes a value that the old checks use")
-		case node.Parent.Is(shape.Block) && acts(node, old) && !expectsFailure(node.Parent):
+		case node.Parent.Is(shape.Block) && acts(node, old) && !isOverridden(node, rest) && !expectsFailure(node.Parent):
 			return because(node, "changes what the old checks see")
 		}
 	}
@@ -48,8 +72,6 @@ func disturbsSteps(added, old *shape.Node, rest []*shape.Node) []difference {
 	}
 	return nil
 }
-
-var failureExpected = regexp.MustCompile(`(?i)raises|throws|panics|should_panic|^expect\.(rejects|toThrow)|^assert\.rejects`)
 
 // expectsFailure reports a block that passes by failing.
 func expectsFailure(block *shape.Node) bool {
@@ -115,6 +137,11 @@ func sets(step *shape.Node, name string) bool {
 	return !slices.ContainsFunc(step.Children, func(part *shape.Node) bool {
 		return mentions(part, name) && (part.Field != shape.Target || part.Is(shape.Member, shape.Index))
 	})
+}
+
+// isOverridden reports a setting that the old code makes anew before it checks anything.
+func isOverridden(call *shape.Node, rest []*shape.Node) bool {
+	return len(rest) > 0 && isCall(rest[0]) && rest[0].Path() == call.Path() && setter.MatchString(call.Path())
 }
 
 // acts reports a statement that is there for its effect, unless that is a check

@@ -85,12 +85,12 @@ func isImplied(typ *syntax.Node) bool {
 	return outer.Is("CompositeLit") && (container.Child("Elt").Source() == typ.Text || container.Child("Value").Source() == typ.Text)
 }
 
-// goReport drops the wording of a failure, which decides nothing. Calls in it
-// still run, so they stay.
+// goReport drops the wording of a failure and whether the test goes on after
+// it, which decide nothing. Calls in the wording still run, so they stay.
 func (r reducer) goReport(call *syntax.Node) *Node {
 	parts := r.children(call)
 	method := parts[0].At(1)
-	method.Text = strings.TrimSuffix(method.Text, "f")
+	method.Text = strings.Replace(strings.TrimSuffix(method.Text, "f"), "Fatal", "Error", 1)
 	return branch(call, Call, append(parts[:1], callsIn(parts[1:])...)...)
 }
 
