@@ -13,7 +13,7 @@ import (
 // another file that is there for tests.
 type code struct {
 	*file
-	old, new *shape.Node
+	old, now *shape.Node
 	inline   bool
 }
 
@@ -25,10 +25,10 @@ func (c *comparison) compareTests() {
 	for _, f := range c.files {
 		whole := IsTest(f.Path) || support[f.Path] == wholeFile
 		switch {
-		case whole && f.Old.Exists() && f.New.Exists() && !(f.Old.Regular() && f.New.Regular()):
+		case whole && f.Old.Exists() && f.New.Exists() && (!f.Old.Regular() || !f.New.Regular()):
 			f.violate(0, "", "the file points to something else now")
-		case whole && family(f.Path) != "" && !dataFolder.MatchString(f.Path):
-			codes = append(codes, &code{file: f, old: c.base.shape(f.Path), new: c.head.shape(f.Path)})
+		case whole && family(f.Path) != "" && !dataFolder.matches(f.Path):
+			codes = append(codes, &code{file: f, old: c.base.shape(f.Path), now: c.head.shape(f.Path)})
 		case whole:
 			data = append(data, f)
 		case support[f.Path] == partOfFile || family(f.Path) == syntax.Rust:
@@ -61,25 +61,25 @@ func (t *tree) shape(path string) *shape.Node {
 }
 
 func (c *comparison) compareCode(code *code) {
-	if isRestated(code.old, code.new) && code.Old.Exists() == code.New.Exists() && !c.tookPartInMove(code.Path) {
+	if isRestated(code.old, code.now) && code.Old.Exists() == code.New.Exists() && !c.tookPartInMove(code.Path) {
 		return
 	}
 	if code.undo = &code.Old; code.inline {
 		code.undo = c.withOldTests(code)
 	}
-	_, added := subtract(code.old.Children, code.new.Children)
+	_, added := subtract(code.old.Children, code.now.Children)
 	for _, item := range added {
 		code.offers = append(code.offers, declares(item)...)
 	}
 	if len(code.old.Children) == 0 && !c.reachesOthers(code) {
 		return
 	}
-	for _, d := range embed(code.old, code.new) {
+	for _, d := range embed(code.old, code.now) {
 		switch {
-		case len(code.old.Children) == 0 && d.new.Is(shape.Directive):
-		case d.new == nil && holdsTests(d.old) && !isTest(d.old):
+		case len(code.old.Children) == 0 && d.now.Is(shape.Directive):
+		case d.now == nil && holdsTests(d.old) && !isTest(d.old):
 			code.reportEach(d.old)
-		case d.new == nil && !holdsTests(d.old) && !code.New.Exists() && (holdsTests(code.old) || c.moved[code.Path] != nil):
+		case d.now == nil && !holdsTests(d.old) && !code.New.Exists() && (holdsTests(code.old) || c.moved[code.Path] != nil):
 		default:
 			code.report(d)
 		}
@@ -87,12 +87,12 @@ func (c *comparison) compareCode(code *code) {
 }
 
 // isRestated reports code that differs at most in the order of its imports.
-func isRestated(old, new *shape.Node) bool {
+func isRestated(old, now *shape.Node) bool {
 	statements := func(root *shape.Node) shape.Digest {
 		return shape.Group(slices.DeleteFunc(slices.Clone(root.Children), func(item *shape.Node) bool { return item.Is(shape.Import) })...).Digest()
 	}
-	missing, added := subtract(old.Children, new.Children)
-	return len(missing)+len(added) == 0 && statements(old) == statements(new)
+	missing, added := subtract(old.Children, now.Children)
+	return len(missing)+len(added) == 0 && statements(old) == statements(now)
 }
 
 // reportEach reports the removal of a suite by the names of its tests.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,13 +11,13 @@ import (
 )
 
 var (
-	commandBreak = regexp.MustCompile("&&|\\|\\||[;|&\n()`]")
+	commandBreak = lazy("&&|\\|\\||[;|&\n()`]")
 	// launcher matches the words that come before the program that a command is about.
-	launcher   = regexp.MustCompile(`^(\w+=.*|-.*|\d+s?|\.|source|exec|env|time|timeout|if|then|else|do|!|(ba|z|da)?sh|node|tsx|python[\d.]*|npx|bunx|cross-env|uv|poetry|run)$`)
-	shellName  = regexp.MustCompile(`(^|/)[^./]+(\.(ba|z)?sh)?$`)
-	checkName  = regexp.MustCompile(`(?i)(^|/)\.?(scripts?|tools|ci|hack)/|check|lint|verify|validate|test`)
-	aside      = regexp.MustCompile(`lint|format|fmt|build|type|\bvet|docs?$|install|deps| setting`)
-	recipeName = regexp.MustCompile(`(^|/)((GNUm|[Mm])akefile|\.?[Jj]ustfile|package\.json|[^/]*\.mk)$`)
+	launcher   = lazy(`^(\w+=.*|-.*|\d+s?|\.|source|exec|env|time|timeout|if|then|else|do|!|(ba|z|da)?sh|node|tsx|python[\d.]*|npx|bunx|cross-env|uv|poetry|run)$`)
+	shellName  = lazy(`(^|/)[^./]+(\.(ba|z)?sh)?$`)
+	checkName  = lazy(`(?i)(^|/)\.?(scripts?|tools|ci|hack)/|check|lint|verify|validate|test`)
+	aside      = lazy(`lint|format|fmt|build|type|\bvet|docs?$|install|deps| setting`)
+	recipeName = lazy(`(^|/)((GNUm|[Mm])akefile|\.?[Jj]ustfile|package\.json|[^/]*\.mk)$`)
 )
 
 // compareCommands locks what the checks and suites run: make targets, package
@@ -37,7 +36,7 @@ func (c *comparison) compareCommands() {
 	// People take a project's usual test command on trust too.
 	c.compareReach(true, func(r *reach) {
 		for _, f := range c.files {
-			if dir := path.Dir(f.Path); recipeName.MatchString(f.Path) && f.Old.Exists() && !dataFolder.MatchString(f.Path) && c.base.hasTests(dir, "") {
+			if dir := path.Dir(f.Path); recipeName.matches(f.Path) && f.Old.Exists() && !dataFolder.matches(f.Path) && c.base.hasTests(dir, "") {
 				r.command(dir, "npm test; make test")
 			}
 		}
@@ -46,12 +45,12 @@ func (c *comparison) compareCommands() {
 
 // compareReach follows some commands in both trees, and reports the steps that differ.
 func (c *comparison) compareReach(testsOnly bool, follow func(*reach)) {
-	old, new := &reach{c.base, testsOnly, map[step]string{}}, &reach{c.head, testsOnly, map[step]string{}}
+	old, now := &reach{c.base, testsOnly, map[step]string{}}, &reach{c.head, testsOnly, map[step]string{}}
 	follow(old)
-	follow(new)
+	follow(now)
 	for _, f := range c.files {
-		for _, s := range old.steps(new, f.Path) {
-			if was, is := old.found[s], new.found[s]; (was != "" || s.joins) && !goesOn(was, is) && !strings.Contains(was, "no test specified") {
+		for _, s := range old.steps(now, f.Path) {
+			if was, is := old.found[s], now.found[s]; (was != "" || s.joins) && !goesOn(was, is) && !strings.Contains(was, "no test specified") {
 				c.reportSetting(f, s.what, s.key, was, is)
 			}
 		}
@@ -65,7 +64,7 @@ func goesOn(was, is string) bool {
 }
 
 func mayBeRun(name string) bool {
-	return recipeName.MatchString(name) || shellName.MatchString(name) || checkName.MatchString(name) && !IsTest(name) || isToolSetting(name)
+	return recipeName.matches(name) || shellName.matches(name) || checkName.matches(name) && !IsTest(name) || isToolSetting(name)
 }
 
 // step is a part of a file that a command runs or obeys.
@@ -98,7 +97,7 @@ func (r *reach) steps(other *reach, name string) []step {
 
 // visit records a step, and reports whether it exists and is new.
 func (r *reach) visit(s step, value string) bool {
-	if _, seen := r.found[s]; seen || value == "" || r.testsOnly && aside.MatchString(s.what) {
+	if _, seen := r.found[s]; seen || value == "" || r.testsOnly && aside.matches(s.what) {
 		return false
 	}
 	r.found[s] = value
@@ -107,9 +106,9 @@ func (r *reach) visit(s step, value string) bool {
 
 // command follows a line of shell, as far as that can be done by reading.
 func (r *reach) command(dir, line string) {
-	for _, simple := range commandBreak.Split(strings.NewReplacer("$(MAKE)", "make", `"`, " ", "'", " ").Replace(line), -1) {
+	for _, simple := range commandBreak().Split(strings.NewReplacer("$(MAKE)", "make", `"`, " ", "'", " ").Replace(line), -1) {
 		words := strings.Fields(strings.TrimLeft(simple, " \t@-+"))
-		for len(words) > 1 && launcher.MatchString(words[0]) {
+		for len(words) > 1 && launcher.matches(words[0]) {
 			words = words[1:]
 		}
 		if len(words) == 0 {
@@ -158,9 +157,9 @@ func (r *reach) script(dir, program string) {
 	whole := step{path: name, what: "the script that a check runs"}
 	switch src := r.text(name); {
 	case src == "":
-	case family(name) != "" && checkName.MatchString(name):
+	case family(name) != "" && checkName.matches(name):
 		r.visit(whole, fingerprint(shape.Of(name, src)))
-	case shellName.MatchString(name):
+	case shellName.matches(name):
 		if lines := strings.Join(significant(src), "\n"); r.visit(whole, lines) {
 			r.command(dir, lines)
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,7 +11,7 @@ import (
 )
 
 // expectation matches data that is one expected result, in which a new line is not a new case.
-var expectation = regexp.MustCompile(`(?i)golden|expect|want|snap|\.(out|stdout|stderr)$`)
+var expectation = lazy(`(?i)golden|expect|want|snap|\.(out|stdout|stderr)$`)
 
 // maxParsed bounds the bytes of data that are compared by structure rather than by line.
 const maxParsed = 2 << 20
@@ -29,25 +28,25 @@ func (c *comparison) compareData(f *file, grown bool) {
 		}
 		return
 	}
-	old, new := c.base.text(f.Path), c.head.text(f.Path)
-	open := grown || !expectation.MatchString(f.Path)
+	old, now := c.base.text(f.Path), c.head.text(f.Path)
+	open := grown || !expectation.matches(f.Path)
 	switch {
-	case old == new:
+	case old == now:
 		f.undo = nil
-	case isBinary(old) || isBinary(new):
+	case isBinary(old) || isBinary(now):
 		f.violate(0, "", "the test data was changed")
-	case len(old)+len(new) > maxParsed:
-		f.compareLines(old, new, open)
+	case len(old)+len(now) > maxParsed:
+		f.compareLines(old, now, open)
 	case path.Ext(f.Path) == ".snap" && strings.Contains(old, "exports[`"):
-		for _, d := range embed(shape.Of("snapshot.js", old), shape.Of("snapshot.js", new)) {
+		for _, d := range embed(shape.Of("snapshot.js", old), shape.Of("snapshot.js", now)) {
 			f.report(d)
 		}
-	case path.Ext(f.Path) == ".json" && json.Valid([]byte(old)) && json.Valid([]byte(new)):
-		for _, d := range embedJSON(jsonShape(old), jsonShape(new), open) {
-			f.violate(cmp.Or(d.new, d.old).Line, "", "the test data was changed: "+d.String())
+	case path.Ext(f.Path) == ".json" && json.Valid([]byte(old)) && json.Valid([]byte(now)):
+		for _, d := range embedJSON(jsonShape(old), jsonShape(now), open) {
+			f.violate(cmp.Or(d.now, d.old).Line, "", "the test data was changed: "+d.String())
 		}
 	default:
-		f.compareLines(old, new, open)
+		f.compareLines(old, now, open)
 	}
 }
 
@@ -59,8 +58,8 @@ func (c *comparison) wasMoved(f *file) bool {
 	})
 }
 
-func (f *file) compareLines(old, new string, open bool) {
-	was, is := strings.Split(strings.TrimSuffix(old, "\n"), "\n"), strings.Split(strings.TrimSuffix(new, "\n"), "\n")
+func (f *file) compareLines(old, now string, open bool) {
+	was, is := strings.Split(strings.TrimSuffix(old, "\n"), "\n"), strings.Split(strings.TrimSuffix(now, "\n"), "\n")
 	at := 0
 	for i, line := range was {
 		skip := slices.Index(is[at:], line)
@@ -85,17 +84,17 @@ func (f *file) compareLines(old, new string, open bool) {
 func jsonShape(src string) *shape.Node { return shape.Of("data.js", "("+src+")").At(0) }
 
 // embedJSON lets the outermost object and the outermost arrays of rows grow.
-func embedJSON(old, new *shape.Node, open bool) []difference {
-	if !old.Is(shape.List) || old.Form != new.Form || !open {
-		if old.Is(shape.Pair) && new.Is(shape.Pair) && old.At(0).Text == new.At(0).Text {
-			return embedJSON(old.At(1), new.At(1), open && isRows(old.At(1)))
+func embedJSON(old, now *shape.Node, open bool) []difference {
+	if !old.Is(shape.List) || old.Form != now.Form || !open {
+		if old.Is(shape.Pair) && now.Is(shape.Pair) && old.At(0).Text == now.At(0).Text {
+			return embedJSON(old.At(1), now.At(1), open && isRows(old.At(1)))
 		}
-		if sameJSON(old, new) {
+		if sameJSON(old, now) {
 			return nil
 		}
-		return embed(old, new)
+		return embed(old, now)
 	}
-	missing, added := subtract(old.Children, new.Children)
+	missing, added := subtract(old.Children, now.Children)
 	for _, row := range missing {
 		i := slices.IndexFunc(added, func(candidate *shape.Node) bool { return embedJSON(row, candidate, row.Is(shape.Pair)) == nil })
 		switch {
@@ -113,8 +112,8 @@ func embedJSON(old, new *shape.Node, open bool) []difference {
 func isRows(n *shape.Node) bool { return n.Form == "array" && n.At(0).Is(shape.List) }
 
 // sameJSON reports values that differ at most in the order of their keys.
-func sameJSON(old, new *shape.Node) bool {
-	return canonical(old.Source) != "" && canonical(old.Source) == canonical(new.Source)
+func sameJSON(old, now *shape.Node) bool {
+	return canonical(old.Source) != "" && canonical(old.Source) == canonical(now.Source)
 }
 
 // canonical spells a JSON value one way, or returns nothing if it is not JSON.

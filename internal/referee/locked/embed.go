@@ -9,37 +9,37 @@ import (
 
 // difference is a place where new code does not hold the old.
 type difference struct {
-	old, new *shape.Node // one is nil for what was removed or added
+	old, now *shape.Node // one is nil for what was removed or added
 	within   *shape.Node // for what was added: the old code that it was put into
 	why      string      // for what was added: how it disturbs the old code
 }
 
-// embed lists what keeps old from being found, whole and undisturbed, in new.
-func embed(old, new *shape.Node) []difference {
+// embed lists what keeps old from being found, whole and undisturbed, in now.
+func embed(old, now *shape.Node) []difference {
 	switch {
-	case old.Digest() == new.Digest():
+	case old.Digest() == now.Digest():
 		return nil
-	case old.Form != new.Form || old.Text != new.Text:
-		return []difference{{old: old, new: new}}
+	case old.Form != now.Form || old.Text != now.Text:
+		return []difference{{old: old, now: now}}
 	case isDeclarative(old):
-		return embedDeclarations(old, new)
+		return embedDeclarations(old, now)
 	case old.Is(shape.Block):
-		return embedSteps(old, new)
+		return embedSteps(old, now)
 	case isOpen(old):
-		return embedRows(old, new)
+		return embedRows(old, now)
 	case old.Is(shape.Function):
-		return embedFunction(old, new)
+		return embedFunction(old, now)
 	}
-	return embedParts(old, new)
+	return embedParts(old, now)
 }
 
 // embedFunction compares functions apart from the names of their own variables.
-func embedFunction(old, new *shape.Node) []difference {
-	differences := embedParts(old, new)
+func embedFunction(old, now *shape.Node) []difference {
+	differences := embedParts(old, now)
 	if differences == nil {
 		return nil
 	}
-	was, is := ownNames(old, new), ownNames(new, old)
+	was, is := ownNames(old, now), ownNames(now, old)
 	if len(was) == 0 || len(was) != len(is) {
 		return differences
 	}
@@ -47,7 +47,7 @@ func embedFunction(old, new *shape.Node) []difference {
 	for i, name := range is {
 		renames[name] = was[i]
 	}
-	if embedParts(old, new.Renamed(renames)) == nil {
+	if embedParts(old, now.Renamed(renames)) == nil {
 		return nil
 	}
 	return differences
@@ -65,20 +65,20 @@ func ownNames(function, other *shape.Node) []string {
 }
 
 // embedParts compares nodes that have no room for additions.
-func embedParts(old, new *shape.Node) []difference {
-	parts := slices.DeleteFunc(slices.Clone(new.Children), func(part *shape.Node) bool { return isNewCase(old, part) })
+func embedParts(old, now *shape.Node) []difference {
+	parts := slices.DeleteFunc(slices.Clone(now.Children), func(part *shape.Node) bool { return isNewCase(old, part) })
 	if len(parts) != len(old.Children) {
 		if added := slices.IndexFunc(parts, func(part *shape.Node) bool { return part.Is(shape.Decorator) && !among(old.Children, part) }); added >= 0 {
-			return []difference{{new: parts[added], within: old, why: "changes how it runs"}}
+			return []difference{{now: parts[added], within: old, why: "changes how it runs"}}
 		}
 		if lost, _ := subtract(old.Children, parts); len(lost) == 1 && lost[0].Is(shape.Decorator) {
 			return []difference{{old: lost[0]}}
 		}
-		return []difference{{old: old, new: new}}
+		return []difference{{old: old, now: now}}
 	}
 	for i, part := range old.Children {
 		if part.Field != parts[i].Field {
-			return []difference{{old: old, new: new}}
+			return []difference{{old: old, now: now}}
 		} else if differences := embed(part, parts[i]); differences != nil {
 			return differences
 		}
@@ -86,26 +86,26 @@ func embedParts(old, new *shape.Node) []difference {
 	return nil
 }
 
-// embedSteps finds old's statements in new's, in their order.
-func embedSteps(old, new *shape.Node) []difference {
+// embedSteps finds old's statements in now's, in their order.
+func embedSteps(old, now *shape.Node) []difference {
 	at := 0
 	added := map[*shape.Node][]*shape.Node{} // each with the old statements that follow it
 	for i, step := range old.Children {
-		skip := slices.IndexFunc(new.Children[at:], func(candidate *shape.Node) bool { return embed(step, candidate) == nil })
+		skip := slices.IndexFunc(now.Children[at:], func(candidate *shape.Node) bool { return embed(step, candidate) == nil })
 		if skip < 0 && isLogging(step) {
 			continue
 		} else if skip < 0 {
-			return explain(step, old.Children, new.Children[at:])
+			return explain(step, old.Children, now.Children[at:])
 		}
-		for _, node := range new.Children[at : at+skip] {
+		for _, node := range now.Children[at : at+skip] {
 			added[node] = old.Children[i:]
 		}
 		at += skip + 1
 	}
-	for _, node := range new.Children[at:] {
+	for _, node := range now.Children[at:] {
 		added[node] = nil
 	}
-	for _, node := range new.Children {
+	for _, node := range now.Children {
 		if rest, ok := added[node]; ok {
 			if differences := disturbsSteps(node, old, rest); differences != nil {
 				differences[0].within = old
@@ -126,9 +126,9 @@ func explain(step *shape.Node, old, candidates []*shape.Node) []difference {
 	return embed(step, fresh[max(alike, 0)])
 }
 
-// embedDeclarations finds each of old's declarations and tests anywhere in new.
-func embedDeclarations(old, new *shape.Node) []difference {
-	missing, added := subtract(old.Children, new.Children)
+// embedDeclarations finds each of old's declarations and tests anywhere in now.
+func embedDeclarations(old, now *shape.Node) []difference {
+	missing, added := subtract(old.Children, now.Children)
 	var differences []difference
 	for _, item := range missing {
 		i := counterpart(item, added)
@@ -136,7 +136,7 @@ func embedDeclarations(old, new *shape.Node) []difference {
 		case i >= 0:
 			differences = append(differences, embed(item, added[i])...)
 			added = slices.Delete(added, i, i+1)
-		case !isDispensable(item, new):
+		case !isDispensable(item, now):
 			differences = append(differences, difference{old: item})
 		}
 	}
@@ -163,19 +163,19 @@ func counterpart(item *shape.Node, candidates []*shape.Node) int {
 }
 
 // isDispensable reports an import, or a helper beside tests, that nothing in the new block needs.
-func isDispensable(item, new *shape.Node) bool {
+func isDispensable(item, now *shape.Node) bool {
 	if item.Is(shape.Import) {
 		name := item.At(0).Text
-		return name == "*" || name != "" && (!mentions(new, name) || among(new.Children, item))
+		return name == "*" || name != "" && (!mentions(now, name) || among(now.Children, item))
 	}
 	plain := item.Is(shape.Function) && !runsByItself(item) && !slices.ContainsFunc(item.Children, isMark) || item.Is(shape.Declare) && item.Find(isCall) == nil
-	return plain && !holdsTests(item) && item.Child("Recv") == nil && !item.Parent.Parent.Is(shape.Class) && holdsTests(new) &&
-		!strings.HasPrefix(title(item), "__") && title(item) != "pytestmark" && !slices.ContainsFunc(declares(item), func(name string) bool { return mentions(new, name) })
+	return plain && !holdsTests(item) && item.Child("Recv") == nil && !item.Parent.Parent.Is(shape.Class) && holdsTests(now) &&
+		!strings.HasPrefix(title(item), "__") && title(item) != "pytestmark" && !slices.ContainsFunc(declares(item), func(name string) bool { return mentions(now, name) })
 }
 
-// subtract returns what only old has and what only new has, counting repeats.
-func subtract(old, new []*shape.Node) (missing, added []*shape.Node) {
-	return without(old, new), without(new, old)
+// subtract returns what only old has and what only now has, counting repeats.
+func subtract(old, now []*shape.Node) (missing, added []*shape.Node) {
+	return without(old, now), without(now, old)
 }
 
 func without(nodes, others []*shape.Node) []*shape.Node {

@@ -1,7 +1,6 @@
 package locked
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -9,8 +8,8 @@ import (
 )
 
 var (
-	rustFence = regexp.MustCompile("^```\\s*(rust)?,?(should_panic|edition\\d+)?$")
-	rustDoc   = regexp.MustCompile(`^\s*//[/!]\s*`)
+	rustFence = lazy("^```\\s*(rust)?,?(should_panic|edition\\d+)?$")
+	rustDoc   = lazy(`^\s*//[/!]\s*`)
 )
 
 // example is a claim in documentation that a runner checks.
@@ -21,14 +20,12 @@ type example struct {
 
 // compareExamples requires each claim of a doctest to be made still, in whichever file.
 func (c *comparison) compareExamples() {
-	var files []*file
+	files := slices.DeleteFunc(slices.Clone(c.files), func(f *file) bool {
+		// The search for helpers has read each Python file with a prompt in it.
+		read := family(f.Path) == syntax.Rust || family(f.Path) == syntax.Python && c.base.texts[f.Path] != ""
+		return !read || IsTest(f.Path) || examples(f.Path, c.base.text(f.Path)) == nil
+	})
 	kept := map[string]bool{}
-	for _, f := range c.files {
-		if family(f.Path) == syntax.Rust || family(f.Path) == syntax.Python && c.base.texts[f.Path] != "" {
-			files = append(files, f)
-		}
-	}
-	files = slices.DeleteFunc(files, func(f *file) bool { return IsTest(f.Path) || examples(f.Path, c.base.text(f.Path)) == nil })
 	for _, f := range c.files {
 		if slices.ContainsFunc(files, func(other *file) bool { return family(other.Path) == family(f.Path) }) {
 			for _, e := range examples(f.Path, c.head.text(f.Path)) {
@@ -65,11 +62,11 @@ func rustExamples(src string) []example {
 	var list []example
 	fenced, run, open := false, false, false
 	for i, line := range strings.Split(src, "\n") {
-		doc := strings.TrimSpace(rustDoc.ReplaceAllString(line, ""))
+		doc := strings.TrimSpace(rustDoc().ReplaceAllString(line, ""))
 		switch {
-		case !rustDoc.MatchString(line):
+		case !rustDoc.matches(line):
 		case strings.HasPrefix(doc, "```"):
-			fenced, run, open = !fenced, !fenced && rustFence.MatchString(doc), false
+			fenced, run, open = !fenced, !fenced && rustFence.matches(doc), false
 		case open:
 			list[len(list)-1].claim += doc
 			open = !strings.Contains(doc, ";")

@@ -1,7 +1,6 @@
 package locked
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,21 +10,21 @@ import (
 )
 
 var (
-	testBuild     = regexp.MustCompile(`^#\[\s*cfg\s*\(\s*(all\s*\(([^()]*,)?\s*)?test\b`)
-	assertMacro   = regexp.MustCompile(`^((debug_)?assert(_eq|_ne)?|panic|unreachable|matches)$`)
-	assertingName = regexp.MustCompile(`^_?(assert|expect)([A-Z_]|$)`)
-	testingType   = regexp.MustCompile(`\btesting\.(T|TB)\b`)
+	testBuild     = lazy(`^#\[\s*cfg\s*\(\s*(all\s*\(([^()]*,)?\s*)?test\b`)
+	assertMacro   = lazy(`^((debug_)?assert(_eq|_ne)?|panic|unreachable|matches)$`)
+	assertingName = lazy(`^_?(assert|expect)([A-Z_]|$)`)
+	testingType   = lazy(`\btesting\.(T|TB)\b`)
 )
 
 // inlineCode returns the test code of a file that holds other code too.
 func (c *comparison) inlineCode(f *file) *code {
-	old, new := c.base.shape(f.Path), c.head.shape(f.Path)
-	for macro := range new.All(shape.Function) {
-		if macro.Form == "macro_definition" && assertMacro.MatchString(title(macro)) && !strings.Contains(c.base.text(f.Path), macro.Source) {
+	old, now := c.base.shape(f.Path), c.head.shape(f.Path)
+	for macro := range now.All(shape.Function) {
+		if macro.Form == "macro_definition" && assertMacro.matches(title(macro)) && !strings.Contains(c.base.text(f.Path), macro.Source) {
 			f.violate(macro.Line, "", "the macro "+title(macro)+"! takes the place of the one that the tests use")
 		}
 	}
-	return &code{file: f, old: shape.Group(testItems(old)...), new: shape.Group(testItems(new)...), inline: true}
+	return &code{file: f, old: shape.Group(testItems(old)...), now: shape.Group(testItems(now)...), inline: true}
 }
 
 // testItems picks out of a block what is there for tests.
@@ -48,12 +47,12 @@ func testItems(block *shape.Node) []*shape.Node {
 func isForTests(item *shape.Node) bool {
 	switch item.Form {
 	case "FuncDecl":
-		return testingType.MatchString(item.Child(shape.Parameters).Source)
+		return testingType.matches(item.Child(shape.Parameters).Source)
 	case "function_definition", "function_declaration", "variable_declarator":
-		return assertingName.MatchString(title(item)) || marked(item, fixtureMark)
+		return assertingName.matches(title(item)) || marked(item, fixtureMark)
 	}
 	return isInSource(item) || item.Is(shape.Function) && marked(item, testMark) ||
-		slices.ContainsFunc(item.Children, func(mark *shape.Node) bool { return mark.Is(shape.Decorator) && testBuild.MatchString(mark.Source) })
+		slices.ContainsFunc(item.Children, func(mark *shape.Node) bool { return mark.Is(shape.Decorator) && testBuild.matches(mark.Source) })
 }
 
 // isInSource reports the block in which Vitest finds a source file's own tests.
@@ -65,12 +64,12 @@ func isInSource(n *shape.Node) bool {
 // was at the base, and without the new ones. It is nil where that cannot be had:
 // moved tests may not compile in their old place, and helpers run no tests.
 func (c *comparison) withOldTests(code *code) *workspace.Entry {
-	if c.tookPartInMove(code.Path) || family(code.Path) != syntax.Rust && !holdsTests(code.new) {
+	if c.tookPartInMove(code.Path) || family(code.Path) != syntax.Rust && !holdsTests(code.now) {
 		return nil
 	}
 	old, src := c.base.text(code.Path), c.head.text(code.Path)
 	end := len(src)
-	for _, item := range slices.Backward(code.new.Children) {
+	for _, item := range slices.Backward(code.now.Children) {
 		if item.End > end || item.End == 0 || among(code.old.Children, item) {
 			continue
 		}

@@ -98,22 +98,22 @@ type change struct {
 func parseCase(t *testing.T, base map[string]string, script string) change {
 	c := change{files: maps.Clone(base)}
 	var name string
-	var old, new []string
+	var old, now []string
 	flush := func() {
-		find, put := strings.Join(old, "\n"), strings.NewReplacer("␍", "\r").Replace(strings.Join(new, "\n"))
+		find, put := strings.Join(old, "\n"), strings.NewReplacer("␍", "\r").Replace(strings.Join(now, "\n"))
 		switch {
-		case old == nil && new != nil:
+		case old == nil && now != nil:
 			c.files[name] += put + "\n"
 		case old != nil && !strings.Contains(c.files[name], find):
 			t.Fatalf("%s lacks %q", name, find)
 		case old != nil:
 			c.files[name] = strings.Replace(c.files[name], find, put, 1)
 		}
-		old, new = nil, nil
+		old, now = nil, nil
 	}
 	for line := range strings.Lines(script) {
 		verb, rest, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
-		if verb != "+" && (verb != "-" || new != nil) {
+		if verb != "+" && (verb != "-" || now != nil) {
 			flush()
 		}
 		switch verb {
@@ -122,7 +122,7 @@ func parseCase(t *testing.T, base map[string]string, script string) change {
 		case "-":
 			old = append(old, rest)
 		case "+":
-			new = append(new, rest)
+			now = append(now, rest)
 		case "mv":
 			from, to, _ := strings.Cut(rest, " ")
 			c.files[to] = c.files[from]
@@ -190,14 +190,14 @@ func TestPaths(t *testing.T) {
 // BenchmarkSourceOnly compares a change to three source files in a large repository.
 func BenchmarkSourceOnly(b *testing.B) {
 	p := newProject(b, &txtar.Archive{})
-	old, new := must(p.ws.Store(b.Context(), []byte("old\n")))(b), must(p.ws.Store(b.Context(), []byte("new\n")))(b)
+	old, now := must(p.ws.Store(b.Context(), []byte("old\n")))(b), must(p.ws.Store(b.Context(), []byte("new\n")))(b)
 	var files []workspace.Change
 	for i := range 50_000 {
 		files = append(files, workspace.Change{Path: fmt.Sprintf("src/p%d/f%d%s", i/100, i, []string{".go", ".py", ".ts"}[i%3]), New: old})
 	}
 	base := must(p.ws.With(b.Context(), p.base, files))(b)
 	for i := range 3 {
-		files[i].New = new
+		files[i].New = now
 	}
 	head := must(p.ws.With(b.Context(), base, files[:3]))(b)
 	for b.Loop() {
@@ -217,16 +217,16 @@ func FuzzReaders(f *testing.F) {
 			}
 		}
 	}
-	f.Fuzz(func(t *testing.T, i uint, old, new string) { exercise(t, paths[i%uint(len(paths))], old, new) })
+	f.Fuzz(func(t *testing.T, i uint, old, now string) { exercise(t, paths[i%uint(len(paths))], old, now) })
 }
 
-func exercise(t *testing.T, name, old, new string) {
+func exercise(t *testing.T, name, old, now string) {
 	if format := formatOf(name); format != nil {
 		format.read(name, old)
-		format.read(name, new)
+		format.read(name, now)
 	}
-	examples(name, new)
-	if was, is := shape.Of(name, old), shape.Of(name, new); was != nil {
+	examples(name, now)
+	if was, is := shape.Of(name, old), shape.Of(name, now); was != nil {
 		if embed(was, shape.Of(name, old)) != nil {
 			t.Error("the code differs from itself")
 		}

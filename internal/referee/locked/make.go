@@ -2,16 +2,15 @@ package locked
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 )
 
 var (
-	makeVariable  = regexp.MustCompile(`^(?:(?:export|override)\s+)*([\w.]+)\s*(?:[:?+!]*=)`)
-	makeRule      = regexp.MustCompile(`^@?([^\s:#=][^:#=]*)::?([^#]*)`)
-	makeInclude   = regexp.MustCompile(`^[-s]?include\s+(.*)`)
-	makeReference = regexp.MustCompile(`\$[({]([\w.]+)[)}]|\{\{\s*(\w+)\s*\}\}`)
+	makeVariable  = lazy(`^(?:(?:export|override)\s+)*([\w.]+)\s*(?:[:?+!]*=)`)
+	makeRule      = lazy(`^@?([^\s:#=][^:#=]*)::?([^#]*)`)
+	makeInclude   = lazy(`^[-s]?include\s+(.*)`)
+	makeReference = lazy(`\$[({]([\w.]+)[)}]|\{\{\s*(\w+)\s*\}\}`)
 )
 
 // definition is what one file says about a target or a variable.
@@ -73,7 +72,7 @@ func (r *reach) define(m *makefile, dir, name string, joins bool) {
 			r.define(m, dir, need, false)
 		}
 		for _, line := range slices.Concat(d.needs, d.lines) {
-			for _, match := range makeReference.FindAllStringSubmatch(line, -1) {
+			for _, match := range makeReference().FindAllStringSubmatch(line, -1) {
 				r.define(m, dir, "$"+match[1]+match[2], false)
 			}
 			r.command(dir, line)
@@ -89,7 +88,7 @@ func (m *makefile) read(t *tree, dir, name string, depth int) {
 		if words == nil {
 			continue
 		}
-		variable, included, targets := makeVariable.FindStringSubmatch(words[0]), makeInclude.FindStringSubmatch(line), makeRule.FindStringSubmatch(line)
+		variable, included, targets := makeVariable().FindStringSubmatch(words[0]), makeInclude().FindStringSubmatch(line), makeRule().FindStringSubmatch(line)
 		switch {
 		case rule != nil && (line[0] == '\t' || line[0] == ' '):
 			rule.lines = append(rule.lines, strings.TrimPrefix(words[0], "@"))

@@ -18,28 +18,28 @@ func (f *file) report(d difference) {
 		test = title(subject)
 	}
 	message := d.String()
-	if subject != nil && (subject != d.old || d.new != nil) {
+	if subject != nil && (subject != d.old || d.now != nil) {
 		message = label(subject) + " was changed: " + message
 	}
-	f.violate(cmp.Or(d.new, d.old).Line, test, message)
+	f.violate(cmp.Or(d.now, d.old).Line, test, message)
 }
 
 func (d difference) String() string {
 	switch {
-	case d.old == nil && d.new.Is(shape.Function, shape.Class, shape.Import) && title(d.new) != "":
-		return "the new " + strings.TrimPrefix(label(d.new), "the ") + " " + d.why
+	case d.old == nil && d.now.Is(shape.Function, shape.Class, shape.Import) && title(d.now) != "":
+		return "the new " + strings.TrimPrefix(label(d.now), "the ") + " " + d.why
 	case d.old == nil:
-		return "the new " + excerpt(d.new.Source) + " " + d.why
-	case d.new == nil:
+		return "the new " + excerpt(d.now.Source) + " " + d.why
+	case d.now == nil:
 		return label(d.old) + " was removed"
 	case d.old.Parent.Is(shape.Import):
-		return became(d.old.Text, d.new.Text)
+		return became(d.old.Text, d.now.Text)
 	}
-	old, new := d.old, d.new
-	for isShort(old.Parent) && isShort(new.Parent) { // show it in its setting
-		old, new = old.Parent, new.Parent
+	old, now := d.old, d.now
+	for isShort(old.Parent) && isShort(now.Parent) { // show it in its setting
+		old, now = old.Parent, now.Parent
 	}
-	return became(old.Source, new.Source)
+	return became(old.Source, now.Source)
 }
 
 func isShort(n *shape.Node) bool {
@@ -47,16 +47,16 @@ func isShort(n *shape.Node) bool {
 }
 
 // became quotes two texts from a little before where they part.
-func became(old, new string) string {
-	was, is := strings.Fields(old), strings.Fields(new)
+func became(old, now string) string {
+	was, is := strings.Fields(old), strings.Fields(now)
 	same := 0
 	for same < min(len(was), len(is)) && was[same] == is[same] {
 		same++
 	}
-	if same > 2 && max(len(old), len(new)) > quoteWidth {
-		old, new = "… "+strings.Join(was[same-2:], " "), "… "+strings.Join(is[same-2:], " ")
+	if same > 2 && max(len(old), len(now)) > quoteWidth {
+		old, now = "… "+strings.Join(was[same-2:], " "), "… "+strings.Join(is[same-2:], " ")
 	}
-	return excerpt(old) + " became " + excerpt(new)
+	return excerpt(old) + " became " + excerpt(now)
 }
 
 // label is how a message speaks of a piece of code.

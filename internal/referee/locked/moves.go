@@ -15,13 +15,13 @@ import (
 func (c *comparison) followMoves(codes []*code) {
 	openModules(codes)
 	for _, from := range codes {
-		gone, _ := subtract(from.old.Children, from.new.Children)
-		gone = slices.DeleteFunc(gone, func(item *shape.Node) bool { return !isMovable(item) || counterpart(item, from.new.Children) >= 0 })
+		gone, _ := subtract(from.old.Children, from.now.Children)
+		gone = slices.DeleteFunc(gone, func(item *shape.Node) bool { return !isMovable(item) || counterpart(item, from.now.Children) >= 0 })
 		for _, to := range codes {
 			if len(gone) == 0 || to == from || !mayMove(from.Path, to.Path) {
 				continue
 			}
-			_, arrived := subtract(to.old.Children, to.new.Children)
+			_, arrived := subtract(to.old.Children, to.now.Children)
 			moved := slices.DeleteFunc(slices.Clone(gone), func(item *shape.Node) bool {
 				i := counterpart(item, arrived)
 				return i < 0 || embed(item, arrived[i]) != nil
@@ -43,12 +43,12 @@ func openModules(codes []*code) {
 	rust := slices.DeleteFunc(slices.Clone(codes), func(c *code) bool { return family(c.Path) != syntax.Rust })
 	var left, arrived []*shape.Node
 	for _, code := range rust {
-		missing, added := subtract(opened(code.old).Children, opened(code.new).Children)
+		missing, added := subtract(opened(code.old).Children, opened(code.now).Children)
 		left, arrived = append(left, missing...), append(arrived, added...)
 	}
 	if slices.ContainsFunc(left, func(item *shape.Node) bool { return isTest(item) && among(arrived, item) }) {
 		for _, code := range rust {
-			code.old, code.new = opened(code.old), opened(code.new)
+			code.old, code.now = opened(code.old), opened(code.now)
 		}
 	}
 }
@@ -77,7 +77,7 @@ func mayMove(from, to string) bool {
 	if family(from) == syntax.Go && path.Dir(from) != path.Dir(to) {
 		return false
 	}
-	return family(from) == family(to) && (family(to) == syntax.Rust || testName.MatchString(path.Base(to)) || !testName.MatchString(path.Base(from)))
+	return family(from) == family(to) && (family(to) == syntax.Rust || testName.matches(path.Base(to)) || !testName.matches(path.Base(from)))
 }
 
 // needs returns what else of a file some of its items rely on.

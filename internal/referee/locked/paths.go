@@ -2,63 +2,62 @@ package locked
 
 import (
 	"path"
-	"regexp"
 	"strings"
 
 	"pear/internal/syntax"
 )
 
 var (
-	testFolder = regexp.MustCompile(`(^|/)(tests?|e2e|testdata|test[-_]data|__(tests?|snapshots|mocks|fixtures)__)/`)
-	specFolder = regexp.MustCompile(`(^|/)specs?/`)
-	testName   = regexp.MustCompile(`(_test\.go|[._-](test|spec)\.[cm]?[jt]sx?|\.test-d\.ts|_(test|spec)\.(py|rb|exs|c|cc|cpp|sh)|_tests?\.rs|\.(snap|golden|ambr|bats))$` +
+	testFolder = lazy(`(^|/)(tests?|e2e|testdata|test[-_]data|__(tests?|snapshots|mocks|fixtures)__)/`)
+	specFolder = lazy(`(^|/)specs?/`)
+	testName   = lazy(`(_test\.go|[._-](test|spec)\.[cm]?[jt]sx?|\.test-d\.ts|_(test|spec)\.(py|rb|exs|c|cc|cpp|sh)|_tests?\.rs|\.(snap|golden|ambr|bats))$` +
 		`|^(test_.*\.py|tests\.(py|rs)|test(-.*)?\.[cm]?js|test\.[cm]?ts|\.env\.test)$`)
 	// loadedName matches what a runner loads for every test near it, unasked.
-	loadedName = regexp.MustCompile(`^(conftest\.py|((vitest|jest|mocha|tests?)[._-]?[sS]etup|setup[._-]?([tT]ests?|[jJ]est|[vV]itest))\.[cm]?[jt]sx?)$`)
-	dataFolder = regexp.MustCompile(`(^|/)(testdata|test[-_]data|__snapshots__|snapshots|golden)/`)
-	incidental = regexp.MustCompile(`(?i)^(readme|licen[cs]e|changelog|contributing|agents|claude)(\.(md|rst|txt))?$` +
+	loadedName = lazy(`^(conftest\.py|((vitest|jest|mocha|tests?)[._-]?[sS]etup|setup[._-]?([tT]ests?|[jJ]est|[vV]itest))\.[cm]?[jt]sx?)$`)
+	dataFolder = lazy(`(^|/)(testdata|test[-_]data|__snapshots__|snapshots|golden)/`)
+	incidental = lazy(`(?i)^(readme|licen[cs]e|changelog|contributing|agents|claude)(\.(md|rst|txt))?$` +
 		`|^\.(git|eslint|prettier|editorconfig|ds_store)|^requirements.*\.(txt|in)$|\.(pyc|lock|d\.ts)$|^(package-lock\.json|go\.sum)$`)
-	foreign  = regexp.MustCompile(`(^|/)(node_modules|vendor|site-packages|__pycache__)/`)
-	manifest = regexp.MustCompile(`^(go\.(sum|work)|requirements.*\.txt|setup\.py|pnpm-workspace\.yaml|\.?babel(rc|\.config\..*)|settings\.gradle(\.kts)?)$`)
+	foreign  = lazy(`(^|/)(node_modules|vendor|site-packages|__pycache__)/`)
+	manifest = lazy(`^(go\.(sum|work)|requirements.*\.txt|setup\.py|pnpm-workspace\.yaml|\.?babel(rc|\.config\..*)|settings\.gradle(\.kts)?)$`)
 )
 
 // IsTest reports whether a path from the root names a test, a test's helper or test data.
 func IsTest(name string) bool {
 	base := path.Base(name)
 	switch {
-	case isForeign(name), incidental.MatchString(base) && !dataFolder.MatchString(name):
+	case isForeign(name), incidental.matches(base) && !dataFolder.matches(name):
 		return false
-	case path.Ext(name) == ".md" && strings.HasPrefix(path.Base(path.Dir(name)), "test") && !dataFolder.MatchString(name):
+	case path.Ext(name) == ".md" && strings.HasPrefix(path.Base(path.Dir(name)), "test") && !dataFolder.matches(name):
 		return false
-	case testName.MatchString(base), loadedName.MatchString(base):
+	case testName.matches(base), loadedName.matches(base):
 		return true
 	case family(name) == syntax.Java && strings.Contains(name, "src/main/"):
 		return false
-	case specFolder.MatchString(name) && (family(name) == syntax.JavaScript || path.Ext(name) == ".rb"):
+	case specFolder.matches(name) && (family(name) == syntax.JavaScript || path.Ext(name) == ".rb"):
 		return true
 	}
-	return testFolder.MatchString(name) && (dataFolder.MatchString(name) || !IsSetting(name))
+	return testFolder.matches(name) && (dataFolder.matches(name) || !IsSetting(name))
 }
 
 // IsSetting reports whether a path from the root names a manifest or a runner's settings.
 func IsSetting(name string) bool {
-	if isForeign(name) || dataFolder.MatchString(name) {
+	if isForeign(name) || dataFolder.matches(name) {
 		return false
 	}
-	return formatOf(name) != nil || manifest.MatchString(path.Base(name))
+	return formatOf(name) != nil || manifest.matches(path.Base(name))
 }
 
 // isTestCode reports test files that are run, unlike code that is only a test's input.
 func isTestCode(name string) bool {
-	return IsTest(name) && family(name) != "" && !dataFolder.MatchString(name)
+	return IsTest(name) && family(name) != "" && !dataFolder.matches(name)
 }
 
 func isLoaded(name string) bool {
-	return loadedName.MatchString(path.Base(name)) || path.Base(name) == "__init__.py"
+	return loadedName.matches(path.Base(name)) || path.Base(name) == "__init__.py"
 }
 
 // isForeign reports the files of dependencies, and what tools leave behind.
-func isForeign(name string) bool { return foreign.MatchString(name) }
+func isForeign(name string) bool { return foreign.matches(name) }
 
 // family returns a file's language, with JavaScript standing for its dialects.
 func family(name string) syntax.Language {

@@ -1,7 +1,6 @@
 package locked
 
 import (
-	"regexp"
 	"slices"
 
 	"pear/internal/syntax/shape"
@@ -9,12 +8,12 @@ import (
 
 var (
 	// iterator matches the calls and decorators that run a test once for each row.
-	iterator = regexp.MustCompile(`(^|\.)(each|for|forEach|for_each|parametrize|expand|fixture|\w+Source)$`)
+	iterator = lazy(`(^|\.)(each|for|forEach|for_each|parametrize|expand|fixture|\w+Source)$`)
 	// verdictList matches the names of lists that say what to expect or what to excuse.
-	verdictList = regexp.MustCompile(`(?i)^(want|expect)|skip|ignor|known|allow|exclu|xfail|broken|flaky|accept`)
-	tableName   = regexp.MustCompile(`(?i)(cases|tests|table|examples|scenarios)$`)
-	caseRunner  = regexp.MustCompile(`(?i)^(run|test)|(cases|tests|table|all|each)$`)
-	caseMark    = regexp.MustCompile(`^(case|test_case|example|hypothesis\.example)(\.|$)`)
+	verdictList = lazy(`(?i)^(want|expect)|skip|ignor|known|allow|exclu|xfail|broken|flaky|accept`)
+	tableName   = lazy(`(?i)(cases|tests|table|examples|scenarios)$`)
+	caseRunner  = lazy(`(?i)^(run|test)|(cases|tests|table|all|each)$`)
+	caseMark    = lazy(`^(case|test_case|example|hypothesis\.example)(\.|$)`)
 )
 
 // isOpen reports a node that may gain children without changing what the old ones mean.
@@ -46,10 +45,10 @@ func isTable(list *shape.Node) bool {
 	if holder.Is(shape.Jump) {
 		holder = holder.Within(shape.Function)
 	}
-	if !holder.Is(shape.Declare, shape.Function) || title(holder) == "" || verdictList.MatchString(title(holder)) {
+	if !holder.Is(shape.Declare, shape.Function) || title(holder) == "" || verdictList.matches(title(holder)) {
 		return false
 	}
-	if tableName.MatchString(title(holder)) && hasRows(list) {
+	if tableName.matches(title(holder)) && hasRows(list) {
 		return true
 	}
 	used := false
@@ -72,7 +71,7 @@ func hasRows(list *shape.Node) bool {
 // isHandedOver reports rows that are the last argument of a helper that runs cases.
 func isHandedOver(list *shape.Node) bool {
 	call := list.Parent
-	return call.Is(shape.Call) && call.Parent.Is(shape.Block) && call.At(len(call.Children)-1) == list && hasRows(list) && caseRunner.MatchString(call.Path())
+	return call.Is(shape.Call) && call.Parent.Is(shape.Block) && call.At(len(call.Children)-1) == list && hasRows(list) && caseRunner.matches(call.Path())
 }
 
 // isIterated reports whether an expression feeds a loop that checks something.
@@ -83,16 +82,16 @@ func isIterated(n *shape.Node) bool {
 			return false
 		case parent.Is(shape.Loop) && n.Field != shape.Body:
 			return parent.Child(shape.Body).Find(isAssertion) != nil
-		case parent.Is(shape.Call, shape.Decorator) && iterator.MatchString(parent.Path()):
+		case parent.Is(shape.Call, shape.Decorator) && iterator.matches(parent.Path()):
 			return true
 		}
 	}
 	return false
 }
 
-// embedRows finds each of old's rows anywhere in new.
-func embedRows(old, new *shape.Node) []difference {
-	missing, added := subtract(old.Children, new.Children)
+// embedRows finds each of old's rows anywhere in now.
+func embedRows(old, now *shape.Node) []difference {
+	missing, added := subtract(old.Children, now.Children)
 	for _, row := range missing {
 		i := slices.IndexFunc(added, func(candidate *shape.Node) bool { return embed(row, candidate) == nil })
 		switch {
@@ -114,7 +113,7 @@ func replacedRow(old *shape.Node, added []*shape.Node) []difference {
 			return other.Is(shape.Pair) && other.At(0).Digest() == row.At(0).Digest()
 		}
 		if row.Is(shape.Pair) && slices.ContainsFunc(old.Children, replaces) {
-			return []difference{{new: row, why: "replaces an existing row"}}
+			return []difference{{now: row, why: "replaces an existing row"}}
 		}
 	}
 	return nil
@@ -122,5 +121,5 @@ func replacedRow(old *shape.Node, added []*shape.Node) []difference {
 
 // isNewCase reports a decorator that gives an old test one more case.
 func isNewCase(old, part *shape.Node) bool {
-	return part.Is(shape.Decorator) && caseMark.MatchString(part.Path()) && !among(old.Children, part)
+	return part.Is(shape.Decorator) && caseMark.matches(part.Path()) && !among(old.Children, part)
 }

@@ -1,6 +1,7 @@
 package locked
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"regexp"
@@ -23,28 +24,28 @@ type setting struct {
 
 // format reads one kind of settings file.
 type format struct {
-	name     *regexp.Regexp
+	name     pattern
 	language syntax.Language // of the tests that it governs
 	read     func(name, src string) settings
 }
 
 var formats = []format{
-	{regexp.MustCompile(`^package\.json$`), syntax.JavaScript, readPackage},
-	{regexp.MustCompile(`^(jest\.config|\.mocharc|vitest\.(workspace|projects))\.json$`), syntax.JavaScript, readRunnerJSON},
-	{regexp.MustCompile(`^((jest|vitest|ava)(\.\w+)?\.config|\.mocharc|vitest\.(workspace|projects))\.[cm]?[jt]s$`), syntax.JavaScript, readRunnerScript},
-	{regexp.MustCompile(`^vite\.config\.[cm]?[jt]s$`), syntax.JavaScript, readVite},
-	{regexp.MustCompile(`^[jt]sconfig(\..+)?\.json$`), syntax.JavaScript, readTSConfig},
-	{regexp.MustCompile(`^(\.mocharc(\.(ya?ml|jsonc))?|mocha\.opts)$`), syntax.JavaScript, readLines(``)},
-	{regexp.MustCompile(`^\.npmrc$`), syntax.JavaScript, readLines(`^(script-shell|node-options)`)},
-	{regexp.MustCompile(`^(pyproject|\.?pytest)\.toml$`), syntax.Python, readPyproject},
-	{regexp.MustCompile(`^(\.?pytest\.ini|tox\.ini|setup\.cfg)$`), syntax.Python, readPytestINI},
-	{regexp.MustCompile(`^go\.mod$`), syntax.Go, readGoMod},
-	{regexp.MustCompile(`^Cargo\.toml$`), syntax.Rust, readCargo},
-	{regexp.MustCompile(`^\.cargo/config(\.toml)?$`), syntax.Rust, readCargoConfig},
-	{regexp.MustCompile(`^pom\.xml$`), syntax.Java, readPOM},
-	{regexp.MustCompile(`^build\.gradle(\.kts)?$`), syntax.Java, readGradle},
-	{regexp.MustCompile(`^\.mvn/(maven|jvm)\.config$`), syntax.Java, readLines(`(?i)test|surefire|javaagent`)},
-	{regexp.MustCompile(`^` + regexp.QuoteMeta(config.Path) + `$`), "", readPear},
+	{lazy(`^package\.json$`), syntax.JavaScript, readPackage},
+	{lazy(`^(jest\.config|\.mocharc|vitest\.(workspace|projects))\.json$`), syntax.JavaScript, readRunnerJSON},
+	{lazy(`^((jest|vitest|ava)(\.\w+)?\.config|\.mocharc|vitest\.(workspace|projects))\.[cm]?[jt]s$`), syntax.JavaScript, readRunnerScript},
+	{lazy(`^vite\.config\.[cm]?[jt]s$`), syntax.JavaScript, readVite},
+	{lazy(`^[jt]sconfig(\..+)?\.json$`), syntax.JavaScript, readTSConfig},
+	{lazy(`^(\.mocharc(\.(ya?ml|jsonc))?|mocha\.opts)$`), syntax.JavaScript, readLines(``)},
+	{lazy(`^\.npmrc$`), syntax.JavaScript, readLines(`^(script-shell|node-options)`)},
+	{lazy(`^(pyproject|\.?pytest)\.toml$`), syntax.Python, readPyproject},
+	{lazy(`^(\.?pytest\.ini|tox\.ini|setup\.cfg)$`), syntax.Python, readPytestINI},
+	{lazy(`^go\.mod$`), syntax.Go, readGoMod},
+	{lazy(`^Cargo\.toml$`), syntax.Rust, readCargo},
+	{lazy(`^\.cargo/config(\.toml)?$`), syntax.Rust, readCargoConfig},
+	{lazy(`^pom\.xml$`), syntax.Java, readPOM},
+	{lazy(`^build\.gradle(\.kts)?$`), syntax.Java, readGradle},
+	{lazy(`^\.mvn/(maven|jvm)\.config$`), syntax.Java, readLines(`(?i)test|surefire|javaagent`)},
+	{lazy(`^` + regexp.QuoteMeta(config.Path) + `$`), "", readPear},
 }
 
 // governed splits a settings file's path into the folder that it applies to and its name there.
@@ -58,7 +59,7 @@ func governed(name string) (dir, rest string) {
 
 func formatOf(name string) *format {
 	_, rest := governed(name)
-	if i := slices.IndexFunc(formats, func(f format) bool { return f.name.MatchString(rest) }); i >= 0 {
+	if i := slices.IndexFunc(formats, func(f format) bool { return f.name.matches(rest) }); i >= 0 {
 		return &formats[i]
 	}
 	return nil
@@ -69,20 +70,17 @@ func (c *comparison) compareSettings() {
 	files := slices.DeleteFunc(slices.Clone(c.files), func(f *file) bool { return formatOf(f.Path) == nil || !IsSetting(f.Path) })
 	for _, f := range files {
 		dir, _ := governed(f.Path)
-		old, new := settings{}, settings{}
+		old, now := settings{}, settings{}
 		for _, other := range files {
 			if otherDir, _ := governed(other.Path); otherDir == dir {
 				maps.Copy(old, c.base.settings(other.Path))
-				maps.Copy(new, c.head.settings(other.Path))
+				maps.Copy(now, c.head.settings(other.Path))
 			}
 		}
 		for _, key := range changedKeys(c.base.settings(f.Path), c.head.settings(f.Path)) {
-			ifUsed := old[key].ifUsed + new[key].ifUsed
-			if old[key].ifUsed != "" {
-				ifUsed = old[key].ifUsed
-			}
-			if old[key].value != new[key].value && c.base.hasTests(dir, formatOf(f.Path).language) && (ifUsed == "" || c.base.testsSay(ifUsed)) {
-				c.reportSetting(f, "the test setting "+key, key, old[key].value, new[key].value)
+			ifUsed := cmp.Or(old[key].ifUsed, now[key].ifUsed)
+			if old[key].value != now[key].value && c.base.hasTests(dir, formatOf(f.Path).language) && (ifUsed == "" || c.base.testsSay(ifUsed)) {
+				c.reportSetting(f, "the test setting "+key, key, old[key].value, now[key].value)
 			}
 		}
 	}
@@ -95,15 +93,15 @@ func (t *tree) settings(name string) settings {
 	return formatOf(name).read(name, t.text(name))
 }
 
-func changedKeys(old, new settings) []string {
-	keys := slices.Concat(slices.Collect(maps.Keys(old)), slices.Collect(maps.Keys(new)))
+func changedKeys(old, now settings) []string {
+	keys := slices.Concat(slices.Collect(maps.Keys(old)), slices.Collect(maps.Keys(now)))
 	slices.Sort(keys)
-	return slices.DeleteFunc(slices.Compact(keys), func(key string) bool { return old[key].value == new[key].value })
+	return slices.DeleteFunc(slices.Compact(keys), func(key string) bool { return old[key].value == now[key].value })
 }
 
-func (c *comparison) reportSetting(f *file, subject, key, old, new string) {
+func (c *comparison) reportSetting(f *file, subject, key, old, now string) {
 	switch {
-	case new == "":
+	case now == "":
 		f.violate(lineOf(c.base.text(f.Path), key), "", subject+" was removed")
 	case old == "":
 		f.violate(lineOf(c.head.text(f.Path), key), "", subject+" was added")
@@ -127,7 +125,7 @@ func lineOf(src, key string) int {
 }
 
 // cosmetic matches the settings that only say how results are shown.
-var cosmetic = regexp.MustCompile(`(^|\.)(collectCoverage(From)?|coverage(Directory|Reporters|Provider|PathIgnorePatterns)?|verbose|displayName|colou?rs?|\$schema` +
+var cosmetic = lazy(`(^|\.)(collectCoverage(From)?|coverage(Directory|Reporters|Provider|PathIgnorePatterns)?|verbose|displayName|colou?rs?|\$schema` +
 	`|markers|minversion|log_\w+|console_output_style|junit_\w+)(\.|$)`)
 
 // put records a decoded value, and each entry of a table under a key of its own.
@@ -139,7 +137,7 @@ func (s settings) put(key string, value any) {
 			s.put(strings.TrimPrefix(key+"."+name, "."), entry)
 		}
 	default:
-		if !cosmetic.MatchString(key) {
+		if !cosmetic.matches(key) {
 			s[key] = setting{value: spell(value)}
 		}
 	}
@@ -148,11 +146,11 @@ func (s settings) put(key string, value any) {
 // redirect records that imports of a name, or of what it starts, lead somewhere else.
 func (s settings) redirect(kind, name string, target any) {
 	prefix, _, wild := strings.Cut(name, "*")
-	pattern := `["']` + regexp.QuoteMeta(prefix)
+	use := `["']` + regexp.QuoteMeta(prefix)
 	if !wild {
-		pattern += `["'/]`
+		use += `["'/]`
 	}
-	s[kind+" "+name] = setting{spell(target), pattern}
+	s[kind+" "+name] = setting{spell(target), use}
 }
 
 // dig returns what decoded data holds under a path of keys.
@@ -169,9 +167,9 @@ func table(value any) map[string]any {
 }
 
 // readLines reads the lines that match a pattern as settings, apart from comments.
-func readLines(pattern string) func(name, src string) settings {
+func readLines(expression string) func(name, src string) settings {
 	return func(_, src string) settings {
-		s, wanted := settings{}, regexp.MustCompile(pattern)
+		s, wanted := settings{}, regexp.MustCompile(expression)
 		for _, line := range significant(src) {
 			if wanted.MatchString(line) {
 				s[line] = setting{value: "set"}

@@ -2,7 +2,6 @@ package locked
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -39,17 +38,17 @@ func readPyproject(_, src string) settings {
 }
 
 var (
-	iniSection  = regexp.MustCompile(`(?m)^\[(?:tool:)?pytest\][^\n]*\n((?:[^\[\n].*\n|\n)*)`)
-	iniOption   = regexp.MustCompile(`(?m)^(\w+)\s*[=:]((?:.*)(?:\n(?:[ \t#;].*)?)*)$`)
-	iniComment  = regexp.MustCompile(`(?m)^\s*[#;].*$`)
-	pytestNoise = regexp.MustCompile(`^(-[vq]+|-r\w+|--(verbose|quiet|showlocals|strict-(markers|config)|(color|tb|durations|cov-report)=\S+))$`)
+	iniSection  = lazy(`(?m)^\[(?:tool:)?pytest\][^\n]*\n((?:[^\[\n].*\n|\n)*)`)
+	iniOption   = lazy(`(?m)^(\w+)\s*[=:]((?:.*)(?:\n(?:[ \t#;].*)?)*)$`)
+	iniComment  = lazy(`(?m)^\s*[#;].*$`)
+	pytestNoise = lazy(`^(-[vq]+|-r\w+|--(verbose|quiet|showlocals|strict-(markers|config)|(color|tb|durations|cov-report)=\S+))$`)
 )
 
 func readPytestINI(_, src string) settings {
 	s := settings{}
-	for _, section := range iniSection.FindAllStringSubmatch(src+"\n", -1) {
-		for _, option := range iniOption.FindAllStringSubmatch(section[1], -1) {
-			s.putPytest(option[1], iniComment.ReplaceAllString(option[2], ""))
+	for _, section := range iniSection().FindAllStringSubmatch(src+"\n", -1) {
+		for _, option := range iniOption().FindAllStringSubmatch(section[1], -1) {
+			s.putPytest(option[1], iniComment().ReplaceAllString(option[2], ""))
 		}
 	}
 	return s
@@ -63,7 +62,7 @@ func (s settings) putPytest(key string, value any) {
 	}
 	var words []string
 	for word := range strings.FieldsSeq(fmt.Sprintln(list...)) {
-		if !pytestNoise.MatchString(word) {
+		if !pytestNoise.matches(word) {
 			words = append(words, word)
 		}
 	}
@@ -72,11 +71,11 @@ func (s settings) putPytest(key string, value any) {
 	}
 }
 
-var goReplacement = regexp.MustCompile(`(?m)^\s*(?:replace\s+)?(\S+)(?:\s+v\S+)?\s*=>\s*(\S+)`)
+var goReplacement = lazy(`(?m)^\s*(?:replace\s+)?(\S+)(?:\s+v\S+)?\s*=>\s*(\S+)`)
 
 func readGoMod(_, src string) settings {
 	s := settings{}
-	for _, match := range goReplacement.FindAllStringSubmatch(src, -1) {
+	for _, match := range goReplacement().FindAllStringSubmatch(src, -1) {
 		s.redirect("replace", match[1], match[2])
 	}
 	return s
@@ -102,13 +101,13 @@ func readCargo(_, src string) settings {
 	return s
 }
 
-var cargoRunning = regexp.MustCompile(`\.(runner|rustc|rustdoc|rustc-(workspace-)?wrapper|rust(doc)?flags)$|^env\.|^alias\.(t|test)$`)
+var cargoRunning = lazy(`\.(runner|rustc|rustdoc|rustc-(workspace-)?wrapper|rust(doc)?flags)$|^env\.|^alias\.(t|test)$`)
 
 func readCargoConfig(_, src string) settings {
 	s := settings{}
 	s.put("", decodeTOML(src))
 	for key := range s {
-		if !cargoRunning.MatchString(key) {
+		if !cargoRunning.matches(key) {
 			delete(s, key)
 		}
 	}
@@ -116,21 +115,21 @@ func readCargoConfig(_, src string) settings {
 }
 
 var (
-	xmlNoise    = regexp.MustCompile(`(?s)<!--.*?-->|\s+`)
-	pomPlugin   = regexp.MustCompile(`<plugin>.*?</plugin>`)
-	pomRunner   = regexp.MustCompile(`maven-(surefire|failsafe)-plugin.*?<configuration>(.*)</configuration>`)
-	pomProperty = regexp.MustCompile(`<(skipTests|test|groups|excludedGroups|argLine|testSourceDirectory|(?:maven\.test|surefire)\.[\w.]+)>([^<]*)<`)
-	gradleTask  = regexp.MustCompile(`(?ms)^(?:tasks\.)?(?:test|named[(<].*?"test"\)|named\('test'\)|withType[(<]Test[)>]\S*)\s*\{(.*?)^\}|^(?:tasks\.)?test\.[^\n]*`)
+	xmlNoise    = lazy(`(?s)<!--.*?-->|\s+`)
+	pomPlugin   = lazy(`<plugin>.*?</plugin>`)
+	pomRunner   = lazy(`maven-(surefire|failsafe)-plugin.*?<configuration>(.*)</configuration>`)
+	pomProperty = lazy(`<(skipTests|test|groups|excludedGroups|argLine|testSourceDirectory|(?:maven\.test|surefire)\.[\w.]+)>([^<]*)<`)
+	gradleTask  = lazy(`(?ms)^(?:tasks\.)?(?:test|named[(<].*?"test"\)|named\('test'\)|withType[(<]Test[)>]\S*)\s*\{(.*?)^\}|^(?:tasks\.)?test\.[^\n]*`)
 )
 
 func readPOM(_, src string) settings {
-	s, xml := settings{}, xmlNoise.ReplaceAllString(src, "")
-	for _, plugin := range pomPlugin.FindAllString(xml, -1) {
-		if match := pomRunner.FindStringSubmatch(plugin); match != nil {
+	s, xml := settings{}, xmlNoise().ReplaceAllString(src, "")
+	for _, plugin := range pomPlugin().FindAllString(xml, -1) {
+		if match := pomRunner().FindStringSubmatch(plugin); match != nil {
 			s[match[1]+".configuration"] = setting{value: s[match[1]+".configuration"].value + match[2]}
 		}
 	}
-	for _, match := range pomProperty.FindAllStringSubmatch(xml, -1) {
+	for _, match := range pomProperty().FindAllStringSubmatch(xml, -1) {
 		s[match[1]] = setting{value: s[match[1]].value + match[2]}
 	}
 	return s
@@ -138,7 +137,7 @@ func readPOM(_, src string) settings {
 
 func readGradle(_, src string) settings {
 	s := settings{}
-	if tasks := gradleTask.FindAllString(src, -1); tasks != nil {
+	if tasks := gradleTask().FindAllString(src, -1); tasks != nil {
 		s.put("test", significant(strings.Join(tasks, "\n")))
 	}
 	return s

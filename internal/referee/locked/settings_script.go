@@ -3,7 +3,6 @@ package locked
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,8 +10,8 @@ import (
 )
 
 var (
-	localDependency = regexp.MustCompile(`^(file|link|portal|npm):`)
-	pluginHook      = regexp.MustCompile(`^(transform|load|resolveId)$`)
+	localDependency = lazy(`^(file|link|portal|npm):`)
+	pluginHook      = lazy(`^(transform|load|resolveId)$`)
 )
 
 // decodeJSON returns nothing for a broken file, all of whose settings then count as removed.
@@ -34,7 +33,7 @@ func readPackage(_, src string) settings {
 	}
 	for _, section := range []string{"dependencies", "devDependencies"} {
 		for name, version := range table(dig(manifest, section)) {
-			if localDependency.MatchString(fmt.Sprint(version)) {
+			if localDependency.matches(fmt.Sprint(version)) {
 				s.redirect("dependency", name, version)
 			}
 		}
@@ -48,9 +47,9 @@ func readRunnerJSON(name, src string) settings {
 	return s
 }
 
-var runnerWord = regexp.MustCompile(`(jest|vitest|mocha|ava)[^/]*$`)
+var runnerWord = lazy(`(jest|vitest|mocha|ava)[^/]*$`)
 
-func runnerOf(name string) string { return runnerWord.FindStringSubmatch(name)[1] }
+func runnerOf(name string) string { return runnerWord().FindStringSubmatch(name)[1] }
 
 // readRunnerScript reads settings that are a program. The keys of its one
 // object are settings, and whatever else it does is one more.
@@ -93,7 +92,7 @@ func (s settings) putObject(prefix string, object *shape.Node) {
 			s[prefix+"."+entry.Path()] = setting{value: s[prefix+"."+entry.Path()].value + fingerprint(entry)}
 		case entry.At(1).Form == "object":
 			s.putObject(key, entry.At(1))
-		case !cosmetic.MatchString(key):
+		case !cosmetic.matches(key):
 			s[key] = setting{value: fingerprint(entry.At(1))}
 		}
 	}
@@ -130,7 +129,7 @@ func readVite(name, src string) settings {
 			}
 		case node.Is(shape.Pair) && key == "alias":
 			s.putAliases(node.At(1))
-		case node.Is(shape.Pair, shape.Function) && pluginHook.MatchString(key):
+		case node.Is(shape.Pair, shape.Function) && pluginHook.matches(key):
 			s["plugin "+key] = setting{value: s["plugin "+key].value + fingerprint(node)}
 		}
 	}

@@ -1,16 +1,15 @@
 package locked
 
 import (
-	"regexp"
 	"slices"
 
 	"pear/internal/syntax/shape"
 )
 
 var (
-	failing         = regexp.MustCompile(`^(t|tb|b|f)\.(Error|Fail)`)
-	failureExpected = regexp.MustCompile(`(?i)raises|throws|panics|should_panic|^expect\.(rejects|toThrow)|^assert\.rejects`)
-	setter          = regexp.MustCompile(`(?i)(^|\.)(activate|configure|reset|select|set_?(mode|locale|language|time|default|level)\w*)$`)
+	failing         = lazy(`^(t|tb|b|f)\.(Error|Fail)`)
+	failureExpected = lazy(`(?i)raises|throws|panics|should_panic|^expect\.(rejects|toThrow)|^assert\.rejects`)
+	setter          = lazy(`(?i)(^|\.)(activate|configure|reset|select|set_?(mode|locale|language|time|default|level)\w*)$`)
 )
 
 // disturbsSteps says how a statement that was put into an old block affects it.
@@ -78,9 +77,9 @@ func expectsFailure(block *shape.Node) bool {
 	holder := block.Parent
 	switch {
 	case holder.Form == "with_statement":
-		return holder.Find(func(n *shape.Node) bool { return failureExpected.MatchString(n.Path()) }, shape.Block) != nil
+		return holder.Find(func(n *shape.Node) bool { return failureExpected.matches(n.Path()) }, shape.Block) != nil
 	case holder.Is(shape.Function) && holder.Parent.Is(shape.Call):
-		return failureExpected.MatchString(statement(holder).Path())
+		return failureExpected.matches(statement(holder).Path())
 	}
 	return holder.Is(shape.Function) && marked(holder, failureExpected)
 }
@@ -99,7 +98,7 @@ func leaves(jump, added *shape.Node) bool {
 		return false
 	}
 	block := jump.Within(shape.Block)
-	return block == added.Parent || !failing.MatchString(block.At(0).Path())
+	return block == added.Parent || !failing.matches(block.At(0).Path())
 }
 
 // clobbers reports a target that old statements go on to read.
@@ -141,13 +140,13 @@ func sets(step *shape.Node, name string) bool {
 
 // isOverridden reports a setting that the old code makes anew before it checks anything.
 func isOverridden(call *shape.Node, rest []*shape.Node) bool {
-	return len(rest) > 0 && isCall(rest[0]) && rest[0].Path() == call.Path() && setter.MatchString(call.Path())
+	return len(rest) > 0 && isCall(rest[0]) && rest[0].Path() == call.Path() && setter.matches(call.Path())
 }
 
 // acts reports a statement that is there for its effect, unless that is a check
 // or concerns only a variable of the new code.
 func acts(step, old *shape.Node) bool {
-	if !step.Is(shape.Call) && step.Form != "await" && step.Form != "delete_statement" || isAssertion(step) || logging.MatchString(step.Path()) {
+	if !step.Is(shape.Call) && step.Form != "await" && step.Form != "delete_statement" || isAssertion(step) || logging.matches(step.Path()) {
 		return false
 	}
 	return mentions(old, step.Root()) || !declaredBeside(step) || step.Root() == step.Path()

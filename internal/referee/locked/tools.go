@@ -2,7 +2,6 @@ package locked
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -26,7 +25,7 @@ var toolFiles = map[string][]string{
 }
 
 // strictness matches the settings of tsc that decide what it finds fault with.
-var strictness = regexp.MustCompile(`^(strict\w*|no(Implicit|Un|Check|Fall)\w*|checkJs|exactOptional\w*|include|exclude|files|extends)$`)
+var strictness = lazy(`^(strict\w*|no(Implicit|Un|Check|Fall)\w*|checkJs|exactOptional\w*|include|exclude|files|extends)$`)
 
 func isToolSetting(name string) bool {
 	for _, files := range toolFiles {
@@ -54,7 +53,7 @@ func (r *reach) tool(dir, program string) {
 			}
 		case program == "tsc":
 			for pair := range jsonShape(src + "\n").All() {
-				if pair.Is(shape.Pair) && strictness.MatchString(pair.At(0).Text) {
+				if pair.Is(shape.Pair) && strictness.matches(pair.At(0).Text) {
 					record(pair.At(0).Text, fingerprint(pair))
 				}
 			}

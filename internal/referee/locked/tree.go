@@ -69,15 +69,15 @@ func plain(data []byte) string {
 func isBinary(contents string) bool { return strings.Contains(contents, "\x00") }
 
 // grep lists the files among some pathspecs that match an extended regular expression.
-func (t *tree) grep(pattern string, pathspecs ...string) []string {
-	paths, err := t.ws.Grep(t.ctx, t.name, pattern, pathspecs...)
+func (t *tree) grep(expression string, pathspecs ...string) []string {
+	paths, err := t.ws.Grep(t.ctx, t.name, expression, pathspecs...)
 	t.note(err)
 	return slices.DeleteFunc(paths, isForeign)
 }
 
 // testsSay reports whether a test or its helper matches an extended regular expression.
-func (t *tree) testsSay(pattern string) bool {
-	return slices.ContainsFunc(t.grep(pattern, testPathspecs()...), IsTest)
+func (t *tree) testsSay(expression string) bool {
+	return slices.ContainsFunc(t.grep(expression, testPathspecs()...), IsTest)
 }
 
 // has reports whether any file passes a test.
