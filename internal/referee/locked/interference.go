@@ -64,7 +64,7 @@ func stops(n *shape.Node) bool {
 		return false
 	}
 	// TestMain has to exit, and only a fixed status hides a failure.
-	return title(owner(n)) != "TestMain" || n.Is(shape.Call) && n.At(1).Path() == "0"
+	return title(owner(n)) != "TestMain" || n.Is(shape.Call) && n.At(1).Path() == "0" && n.Parent.Parent == owner(n)
 }
 
 // overwrites reports an assignment's target that does not belong to the new code.

@@ -81,3 +81,20 @@ func (c *comparison) findStandIns() {
 		}
 	}
 }
+
+func isVendoredGo(name string) bool {
+	return family(name) == syntax.Go && strings.Contains("/"+name, "/vendor/")
+}
+
+// compareVendored reports a vendored package that tests import, if it changed while no go.mod did.
+func (c *comparison) compareVendored() {
+	if slices.ContainsFunc(c.files, func(f *file) bool { return path.Base(f.Path) == "go.mod" }) {
+		return
+	}
+	for _, f := range c.files {
+		_, library, _ := strings.Cut("/"+path.Dir(f.Path), "/vendor/")
+		if isVendoredGo(f.Path) && c.base.testsSay(`"`+regexp.QuoteMeta(library)+`"`) {
+			f.violate(0, "", "the tests' library "+library+" was changed, though its version was not")
+		}
+	}
+}

@@ -53,11 +53,12 @@ func Compare(ctx context.Context, ws *workspace.Workspace, base, head workspace.
 	repo := &repository{ctx: ctx, ws: ws}
 	c := &comparison{Options: o, repo: repo, base: repo.tree(base), head: repo.tree(head), moved: map[string][]string{}}
 	for _, change := range changes {
-		if !isForeign(change.Path) && change.Old.Blob != change.New.Blob {
+		if change.Old.Blob != change.New.Blob && (!isForeign(change.Path) || isVendoredGo(change.Path)) {
 			c.files = append(c.files, &file{Change: change})
 		}
 	}
 	c.compareTests()
+	c.compareVendored()
 	c.compareSettings()
 	c.compareCommands()
 	result := c.result()

@@ -20,6 +20,8 @@ type setting struct {
 	// ifUsed, a regular expression, makes a setting count only if an existing
 	// test matches it. A redirected import means nothing to tests that lack it.
 	ifUsed string
+	// ifThere, a path from the settings, makes a new setting count only if the base has that file.
+	ifThere string
 }
 
 // format reads one kind of settings file.
@@ -78,12 +80,19 @@ func (c *comparison) compareSettings() {
 			}
 		}
 		for _, key := range changedKeys(c.base.settings(f.Path), c.head.settings(f.Path)) {
-			ifUsed := cmp.Or(old[key].ifUsed, now[key].ifUsed)
-			if old[key].value != now[key].value && c.base.hasTests(dir, formatOf(f.Path).language) && (ifUsed == "" || c.base.testsSay(ifUsed)) {
+			if old[key].value != now[key].value && c.base.hasTests(dir, formatOf(f.Path).language) && c.counts(dir, old[key], now[key]) {
 				c.reportSetting(f, "the test setting "+key, key, old[key].value, now[key].value)
 			}
 		}
 	}
+}
+
+// counts reports whether a changed setting concerns any existing test.
+func (c *comparison) counts(dir string, old, now setting) bool {
+	if ifUsed := cmp.Or(old.ifUsed, now.ifUsed); ifUsed != "" {
+		return c.base.testsSay(ifUsed)
+	}
+	return old.value != "" || now.ifThere == "" || c.base.text(path.Join(dir, now.ifThere)) != ""
 }
 
 func (t *tree) settings(name string) settings {
@@ -150,7 +159,7 @@ func (s settings) redirect(kind, name string, target any) {
 	if !wild {
 		use += `["'/]`
 	}
-	s[kind+" "+name] = setting{spell(target), use}
+	s[kind+" "+name] = setting{value: spell(target), ifUsed: use}
 }
 
 // dig returns what decoded data holds under a path of keys.

@@ -94,8 +94,18 @@ func readCargo(_, src string) settings {
 	}
 	targets, _ := dig(manifest, "test").([]any)
 	for _, target := range targets {
-		for _, key := range []string{"test", "harness"} {
-			s.put(fmt.Sprint("test.", dig(target, "name"), ".", key), dig(target, key))
+		name := fmt.Sprint(dig(target, "name"))
+		for _, key := range []string{"test", "harness", "path", "required-features"} {
+			if value, usual := dig(target, key), "tests/"+name+".rs"; value != nil && value != usual {
+				s["test."+name+"."+key] = setting{value: spell(value), ifThere: usual}
+			}
+		}
+	}
+	for _, crates := range []any{dig(manifest, "dev-dependencies"), dig(manifest, "patch", "crates-io")} {
+		for name, source := range table(crates) {
+			if folder := dig(source, "path"); folder != nil {
+				s["dependency "+name] = setting{value: spell(folder), ifUsed: regexp.QuoteMeta(strings.ReplaceAll(name, "-", "_")) + "::"}
+			}
 		}
 	}
 	return s

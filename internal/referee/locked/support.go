@@ -19,14 +19,14 @@ const (
 )
 
 // checking matches a line of code that could belong to a test or a test's helper.
-const checking = `testing\.(T|TB)([^A-Za-z]|$)|import\.meta\.vitest|^ *>>> |@(pytest\.)?fixture|(def|function|const) _?(assert|expect)[A-Z_]` +
+const checking = `testing\.(T|TB)([^A-Za-z]|$)|import\.meta\.vitest|^ *>>> |@(pytest\.)?fixture|^def pytest_|(def|function|const) _?(assert|expect)[A-Z_]` +
 	`|(from|require\() ?["'](vitest|chai|@jest/globals|node:test)["']|(^|[^.A-Za-z])expect\(.*\)\.(to|not)|^(import|from) (pytest|unittest)|^\s+(assert[ .(]|raise AssertionError)`
 
 var (
 	helperPath = lazy(`(?i)(^|[/_.-])(test(s|ing|utils?|helpers?|kit|support|lib|tools)?|fixtures?|golden|matchers|assert(s|ions)?|fakes?|mocks?)([/_.-]|$)|^(support|helpers)/`)
 	helperName = lazy(`(?i)(^|/)test[_-]?(utils?|helpers?|support)(/|\.\w+$)`)
 	caseFolder = lazy(`(?i)^(test\w*|fixtures?|goldens?|cases|expected|samples|snapshots|vectors)$`)
-	importing  = lazy(`(?m)^(import|from) (pytest|unittest)\b|(from|require\() ?["'](vitest|chai|@jest/globals|node:test)["']|\btesting\.(T|TB)\b|(^|[^.\w])expect\(.*\)\.(to|not)`)
+	importing  = lazy(`(?m)^(import|from) (pytest|unittest)\b|^def pytest_|(from|require\() ?["'](vitest|chai|@jest/globals|node:test)["']|\btesting\.(T|TB)\b|(^|[^.\w])expect\(.*\)\.(to|not)`)
 	dataName   = lazy(`\.(jsonl?|ndjson|csv|tsv|ya?ml|xml|txt|out|expected|toml|html|sql|bin|dat)$`)
 	prose      = lazy(`\.(md|rst)$|(^|/)(\.git\w+|MANIFEST\.in)$`)
 )
@@ -38,7 +38,7 @@ func (c *comparison) support() map[string]extent {
 	var sources []string
 	for _, f := range c.files {
 		switch {
-		case IsTest(f.Path) || IsSetting(f.Path) || !f.Old.Regular():
+		case IsTest(f.Path) || IsSetting(f.Path) || isForeign(f.Path) || !f.Old.Regular():
 		case family(f.Path) != "":
 			sources = append(sources, f.Path)
 		case (dataName.matches(f.Path) || caseFolder.matches(path.Base(path.Dir(f.Path)))) && !incidental.matches(path.Base(f.Path)) && c.isTestData(f.Path):
@@ -99,26 +99,39 @@ func onlyAsserts(root *shape.Node) bool {
 // servesOnlyTests reports code that tests use, nothing else does, and that is
 // not itself the subject of a test, as it is in a library for testing.
 func (c *comparison) servesOnlyTests(source string) bool {
-	word := stem(source)
-	if family(source) == syntax.Go {
-		ownTest := strings.TrimSuffix(source, ".go") + "_test.go"
-		if c.base.has(func(other string) bool { return other == ownTest }) {
-			return false
-		} else if testingType.matches(c.base.text(source)) {
-			return true
-		}
-		users := c.base.grep(`/`+regexp.QuoteMeta(path.Dir(source))+`"$`, "*.go")
-		return len(users) > 0 && !slices.ContainsFunc(users, func(user string) bool { return !IsTest(user) })
+	word := regexp.QuoteMeta(strings.TrimSuffix(path.Base(source), path.Ext(source)))
+	if family(source) != syntax.Go {
+		word = regexp.QuoteMeta(stem(source))
 	}
-	ownTest := regexp.MustCompile(`(^|/)(test_` + regexp.QuoteMeta(word) + `|` + regexp.QuoteMeta(word) + `[._](test|spec))\.\w+$`)
-	if c.base.has(ownTest.MatchString) {
+	switch ownTest := regexp.MustCompile(`(^|/)(test_` + word + `|` + word + `[._](test|spec))\.\w+$`); {
+	case c.base.has(func(other string) bool {
+		return ownTest.MatchString(other) && (family(source) != syntax.Go || path.Dir(other) == path.Dir(source))
+	}):
 		return false
-	} else if helperName.matches(source) {
+	case helperName.matches(source), testingType.matches(c.base.text(source)):
 		return true
 	}
-	users := c.base.grep(`(import|from|require|use|pytest_plugins).*[^A-Za-z0-9_-]`+regexp.QuoteMeta(word)+`([^A-Za-z0-9_-]|$)`, "*.py", "*.[jt]s", "*.[jt]sx", "*.[cm][jt]s", "*.rs")
-	return slices.ContainsFunc(users, IsTest) &&
-		!slices.ContainsFunc(users, func(user string) bool { return !IsTest(user) && !helperPath.matches(user) && user != source })
+	users := slices.DeleteFunc(c.users(source), func(user string) bool { return user == source })
+	return (len(users) > 0 || importing.matches(c.base.text(source))) &&
+		!slices.ContainsFunc(users, func(user string) bool { return !IsTest(user) && !helperPath.matches(user) })
+}
+
+// users lists the files that import a source file or, in its own Go package, use what it declares.
+func (c *comparison) users(source string) []string {
+	const edge = `[^A-Za-z0-9_-]`
+	if family(source) != syntax.Go {
+		imports := `(import|from|require|use|pytest_plugins).*` + edge + regexp.QuoteMeta(stem(source)) + `(` + edge + `|$)`
+		return c.base.grep(imports, "*.py", "*.[jt]s", "*.[jt]sx", "*.[cm][jt]s", "*.rs")
+	} else if helperPath.matches(path.Dir(source)) {
+		return c.base.grep(`/`+regexp.QuoteMeta(path.Dir(source))+`"$`, "*.go")
+	}
+	var declared []string
+	for _, item := range c.base.shape(source).Children {
+		if !item.Is(shape.Import) {
+			declared = append(declared, declares(item)...)
+		}
+	}
+	return c.base.grep(edge+`(`+strings.Join(declared, "|")+`)(`+edge+`|$)`, "*.go")
 }
 
 // isTestData reports a file that tests name, by itself or by a folder of
