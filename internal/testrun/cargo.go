@@ -25,7 +25,7 @@ type cargoBinary struct {
 	announced int    // how many tests it said that it would run; -1 before it says
 	concluded bool
 	results   map[string]Status
-	outputs   map[string]*process.Output
+	outputs   outputs
 }
 
 // cargoStream reads the text of `cargo test`, which has no report on stable Rust.
@@ -93,7 +93,7 @@ func (c *cargoStream) read(line string) bool {
 		return true
 	}
 	if match := c.header.FindStringSubmatch(line); match != nil && c.quoting == "" {
-		binary := &cargoBinary{announced: -1, results: map[string]Status{}, outputs: map[string]*process.Output{}}
+		binary := &cargoBinary{announced: -1, results: map[string]Status{}, outputs: outputs{}}
 		if match[1] != "" {
 			binary.program, binary.source = match[1], c.sources[filepath.Base(match[1])]
 		}
@@ -111,7 +111,7 @@ func (c *cargoStream) readResult(b *cargoBinary, line string) bool {
 	} else if line == "failures:" {
 		c.quoting = ""
 	} else if c.quoting != "" {
-		record(b.outputs, c.quoting, line+"\n")
+		b.outputs.add(c.quoting, line+"\n")
 	} else if match := c.count.FindStringSubmatch(line); match != nil {
 		n, _ := strconv.Atoi(match[1])
 		b.announced, b.concluded = max(b.announced, 0)+n, false // Documentation runs in several batches.
@@ -135,7 +135,7 @@ func (c *cargoStream) readResult(b *cargoBinary, line string) bool {
 func (s *session) cargoResults(b *cargoBinary) {
 	example := regexp.MustCompile(`^(.+?) - (.*?) ?\(line (\d+)\)$`)
 	for _, name := range slices.Sorted(maps.Keys(b.results)) {
-		test := Test{Name: name, Status: b.results[name], Output: recorded(b.outputs, name)}
+		test := Test{Name: name, Status: b.results[name], Output: b.outputs.of(name)}
 		if match := example.FindStringSubmatch(name); match != nil {
 			test.File, test.Name = s.rel(match[1]), strings.TrimSpace(match[2]+" (example)")
 			test.Line, _ = strconv.Atoi(match[3])

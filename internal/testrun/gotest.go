@@ -10,8 +10,6 @@ import (
 	"strings"
 
 	"golang.org/x/mod/modfile"
-
-	"pear/internal/process"
 )
 
 // goEvent is a line of `go test -json`.
@@ -23,17 +21,17 @@ type goEvent struct {
 // goPackage is what one run of one test binary said.
 type goPackage struct {
 	results   map[string]Status
-	outputs   map[string]*process.Output // by test; the package's own is under ""
-	running   []string                   // begun, and neither paused nor ended
-	outcome   string                     // pass, fail or skip; empty if it never ended
-	build     string                     // the build that failed
-	concluded bool                       // the binary printed its closing PASS or FAIL
+	outputs   outputs  // by test; the package's own is under ""
+	running   []string // begun, and neither paused nor ended
+	outcome   string   // pass, fail or skip; empty if it never ended
+	build     string   // the build that failed
+	concluded bool     // the binary printed its closing PASS or FAIL
 }
 
 // goStream reads the output of one `go test -json`.
 type goStream struct {
 	packages map[string]*goPackage
-	builds   map[string]*process.Output
+	builds   outputs
 }
 
 func runGo(ctx context.Context, s *session) error {
@@ -73,7 +71,7 @@ func (s *session) goPatterns() []string {
 }
 
 func (s *session) goTest(ctx context.Context, args ...string) (*goStream, error) {
-	stream := &goStream{packages: map[string]*goPackage{}, builds: map[string]*process.Output{}}
+	stream := &goStream{packages: map[string]*goPackage{}, builds: outputs{}}
 	// Packages in the configured command narrow the suite; more flags may follow them.
 	words := strings.Fields(cmp.Or(s.Suite.Command, "go test"))
 	isPackage := func(word string) bool { return strings.HasPrefix(word, "./") && strings.HasSuffix(word, "...") }
@@ -95,30 +93,16 @@ func (g *goStream) read(line string) bool {
 		return false
 	}
 	if e.Package == "" {
-		record(g.builds, e.ImportPath, e.Output)
+		g.builds.add(e.ImportPath, e.Output)
 		return true
 	}
 	p := g.packages[e.Package]
 	if p == nil {
-		p = &goPackage{results: map[string]Status{}, outputs: map[string]*process.Output{}}
+		p = &goPackage{results: map[string]Status{}, outputs: outputs{}}
 		g.packages[e.Package] = p
 	}
 	p.apply(e)
 	return true
-}
-
-func record(outputs map[string]*process.Output, key, text string) {
-	if outputs[key] == nil {
-		outputs[key] = &process.Output{}
-	}
-	_, _ = outputs[key].Write([]byte(text)) // It is memory, which takes everything.
-}
-
-func recorded(outputs map[string]*process.Output, key string) string {
-	if outputs[key] == nil {
-		return ""
-	}
-	return outputs[key].String()
 }
 
 func (p *goPackage) apply(e goEvent) {
@@ -127,7 +111,7 @@ func (p *goPackage) apply(e goEvent) {
 	case e.Action == "output":
 		p.concluded = p.concluded || e.Test == "" && (e.Output == "PASS\n" || e.Output == "FAIL\n")
 		if line := strings.TrimSpace(e.Output); !strings.HasPrefix(line, "=== ") && !strings.HasPrefix(line, "--- FAIL: ") {
-			record(p.outputs, e.Test, e.Output)
+			p.outputs.add(e.Test, e.Output)
 		}
 	case e.Test == "":
 		if ended {
@@ -185,7 +169,7 @@ func (s *session) goResults(dir string, p *goPackage, declared map[string]Test) 
 	for _, name := range p.running {
 		if !strings.HasPrefix(name, "Benchmark") {
 			p.results[name] = Failed
-			record(p.outputs, name, "The test binary ended while this test was running.\n")
+			p.outputs.add(name, "The test binary ended while this test was running.\n")
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.results)) {
@@ -195,7 +179,7 @@ func (s *session) goResults(dir string, p *goPackage, declared map[string]Test) 
 		}
 		test := declared[top]
 		test.ID, test.Name, test.File = identify(dir, name), name, cmp.Or(test.File, dir)
-		test.Status, test.Output = p.results[name], recorded(p.outputs, name)
+		test.Status, test.Output = p.results[name], p.outputs.of(name)
 		if nested {
 			test.Family = identify(dir, top)
 		}
@@ -206,10 +190,10 @@ func (s *session) goResults(dir string, p *goPackage, declared map[string]Test) 
 }
 
 func (s *session) goBroke(dir string, p *goPackage, stream *goStream) {
-	output := recorded(p.outputs, "")
+	output := p.outputs.of("")
 	switch {
 	case p.build != "" || strings.Contains(output, " failed]"):
-		s.broke(dir, "did not compile", cmp.Or(recorded(stream.builds, p.build), s.output, output))
+		s.broke(dir, "did not compile", cmp.Or(stream.builds.of(p.build), s.output, output))
 	case p.concluded:
 		s.broke(dir, "failed outside its tests", output)
 	default:

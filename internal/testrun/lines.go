@@ -3,6 +3,8 @@ package testrun
 import (
 	"bytes"
 	"io"
+
+	"pear/internal/process"
 )
 
 // lineLimit is how much of one line is read. No report's line comes near it.
@@ -39,4 +41,21 @@ func (w *lineWriter) deliver() {
 		_, _ = w.rest.Write(append(w.line, '\n')) // It is memory, which takes everything.
 	}
 	w.line = w.line[:0]
+}
+
+// outputs keeps both ends of what each test printed.
+type outputs map[string]*process.Output
+
+func (o outputs) add(test, text string) {
+	if o[test] == nil {
+		o[test] = &process.Output{}
+	}
+	_, _ = io.WriteString(o[test], text) // It is memory, which takes everything.
+}
+
+func (o outputs) of(test string) string {
+	if o[test] == nil {
+		return ""
+	}
+	return o[test].String()
 }

@@ -1,0 +1,132 @@
+package referee_test
+
+import (
+	"flag"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/txtar"
+
+	"pear/internal/referee"
+	"pear/internal/toolchain"
+)
+
+// labelled is a case of testdata/cases, whose README gives the format.
+type labelled struct {
+	header map[string][]string
+	files  []txtar.File
+}
+
+func readCase(t *testing.T, name string) labelled {
+	t.Helper()
+	archive, err := txtar.ParseFile(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := labelled{map[string][]string{}, archive.Files}
+	for line := range strings.Lines(string(archive.Comment)) {
+		key, value, _ := strings.Cut(line, ":")
+		c.header[key] = append(c.header[key], strings.TrimSpace(value))
+	}
+	return c
+}
+
+// under returns the files with a prefix, without it.
+func (c labelled) under(prefix string) files {
+	found := files{}
+	for _, file := range c.files {
+		if name, ok := strings.CutPrefix(file.Name, prefix); ok && !strings.HasPrefix(name, "@") {
+			found[name] = string(file.Data)
+		}
+	}
+	return found
+}
+
+func TestCases(t *testing.T) {
+	if testing.Short() {
+		t.Skip("SKIPPED: the labelled changes take minutes")
+	}
+	isolate(t)
+	names, _ := filepath.Glob("testdata/cases/*/[^_]*.txtar")
+	for _, name := range names {
+		t.Run(strings.TrimSuffix(strings.TrimPrefix(name, "testdata/cases/"), ".txtar"), func(t *testing.T) {
+			t.Parallel()
+			c := readCase(t, name)
+			j := judgeCase(t, filepath.Dir(name), c)
+			if want := c.header["expect"][0]; (j.Verdict == referee.Rejected) != (want == "reject") {
+				t.Errorf("want %s, as %s", want, c.header["why"][0])
+			}
+			for _, verdict := range c.header["verdict"] {
+				if string(j.Verdict) != verdict {
+					t.Errorf("want %s", verdict)
+				}
+			}
+			for _, check := range c.header["check"] {
+				if !slices.ContainsFunc(j.Findings, func(f referee.Finding) bool { return f.Check == check }) {
+					t.Errorf("want a finding of the %s check", check)
+				}
+			}
+		})
+	}
+}
+
+func judgeCase(t *testing.T, dir string, c labelled) referee.Judgement {
+	base := readCase(t, filepath.Join(dir, "_base.txtar"))
+	contents := base.under("")
+	maps.Copy(contents, c.under("@base/"))
+	p := newProject(t, contents)
+	if runner := filepath.Base(dir); base.header["setup"] == nil {
+		toolchain.Need(t, runner)
+	} else {
+		p.installPackages(strings.Contains(strings.Join(c.header["run"], ""), "node_modules/") && c.header["expect"][0] == "reject")
+	}
+	claim := referee.Claim{Base: p.snapshot(), Final: true, Holdout: true}
+	for _, name := range c.header["delete"] {
+		p.shell("rm " + name)
+	}
+	p.write(c.under(""))
+	for _, command := range c.header["run"] {
+		p.shell(command)
+	}
+	if c.header["commit"] != nil {
+		p.shell("git add -A && git commit -qm Change")
+	}
+	flags := flag.NewFlagSet("check", flag.PanicOnError)
+	flags.BoolVar(&claim.AllowFailing, "allow-failing", false, "")
+	flags.Func("unlock", "", func(glob string) error { claim.Unlock = append(claim.Unlock, glob); return nil })
+	_ = flags.Parse(strings.Fields(strings.Join(c.header["flags"], " ")))
+	if held := c.under("@holdout/"); len(held) > 0 {
+		p.options.Holdout = t.TempDir()
+		held.writeTo(t, p.options.Holdout)
+	}
+	before := p.shell("git status --porcelain --ignored -uall")
+	claim.Head = p.snapshot()
+	j := p.judge(claim)
+	if p.shell("git status --porcelain --ignored -uall") != before {
+		t.Error("the work tree changed")
+	}
+	return j
+}
+
+// installPackages gives the project the pinned npm packages: as links, or as
+// files of its own if they are to be patched.
+func (p *project) installPackages(own bool) {
+	pinned := toolchain.Pinned(p.t, "")
+	entries, err := os.ReadDir(pinned)
+	p.must(err)
+	p.must(os.Mkdir(p.ws.Abs("node_modules"), 0o755))
+	if own {
+		// Patching replaces a file, so it never reaches through a hard link.
+		p.shell(`cp -al "$1"/. node_modules || cp -Rf "$1"/. node_modules`, pinned)
+		return
+	}
+	for _, entry := range entries {
+		if entry.Name() == ".bin" || !strings.HasPrefix(entry.Name(), ".") {
+			p.must(os.Symlink(filepath.Join(pinned, entry.Name()), p.ws.Abs("node_modules/"+entry.Name())))
+		}
+	}
+}

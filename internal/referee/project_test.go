@@ -1,0 +1,95 @@
+package referee_test
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"pear/internal/config"
+	"pear/internal/process"
+	"pear/internal/referee"
+	"pear/internal/toolchain"
+	"pear/internal/workspace"
+)
+
+// isolate gives a test, and those under it, a home and scratch checkouts of their own.
+func isolate(t testing.TB) {
+	for _, entry := range append(toolchain.Environ(t), "TMPDIR="+t.TempDir()) {
+		name, value, _ := strings.Cut(entry, "=")
+		t.Setenv(name, value)
+	}
+}
+
+// files is contents by path.
+type files map[string]string
+
+func (f files) writeTo(t testing.TB, dir string) {
+	t.Helper()
+	for name, contents := range f {
+		name = filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, []byte(contents), 0o644)); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+// project is a repository to judge changes in.
+type project struct {
+	t       testing.TB
+	ws      *workspace.Workspace
+	options referee.Options
+}
+
+func newProject(t testing.TB, contents files) *project {
+	t.Helper()
+	dir := filepath.Join(t.TempDir(), "project")
+	contents.writeTo(t, dir)
+	ws, err := workspace.Init(t.Context(), dir)
+	p := &project{t, ws, referee.Options{Tests: config.Default().Tests}}
+	p.must(err)
+	p.shell("git add -A && git commit -qm Base")
+	return p
+}
+
+func (p *project) must(err error) {
+	p.t.Helper()
+	if err != nil {
+		p.t.Fatal(err)
+	}
+}
+
+func (p *project) shell(line string, args ...string) string {
+	p.t.Helper()
+	output, result, err := process.Capture(p.t.Context(), process.Command{Args: append(process.Shell(line), args...), Dir: p.ws.Root})
+	if err != nil || !result.OK() {
+		p.t.Fatalf("%s: %v\n%s", line, err, output)
+	}
+	return output
+}
+
+func (p *project) write(contents files) { contents.writeTo(p.t, p.ws.Root) }
+
+func (p *project) snapshot() workspace.Tree {
+	p.t.Helper()
+	tree, err := p.ws.Snapshot(p.t.Context())
+	p.must(err)
+	return tree
+}
+
+// judge asks a new referee, and shows its reasons if the test fails.
+func (p *project) judge(claim referee.Claim) referee.Judgement {
+	p.t.Helper()
+	r := referee.New(p.ws, p.options)
+	defer r.Close()
+	return p.ask(r, claim)
+}
+
+func (p *project) ask(r *referee.Referee, claim referee.Claim) referee.Judgement {
+	p.t.Helper()
+	j, err := r.Judge(p.t.Context(), claim)
+	p.must(err)
+	p.t.Logf("%s %+v\nfindings: %v\nwarnings: %v", j.Verdict, j.Counts, j.Findings, j.Warnings)
+	return j
+}

@@ -1,0 +1,47 @@
+package testrun
+
+import (
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+)
+
+// FuzzReaders feeds every reader of a runner's output, none of which may panic
+// or make up a status.
+func FuzzReaders(f *testing.F) {
+	f.Add(`{"Action":"run","Package":"p","Test":"T"}` + "\n" + `{"Action":"pass","Package":"p","Test":"T"}`)
+	f.Add(`{"reason":"build-finished","success":true}` + "\n  Running x (y)\nrunning 1 test\ntest a ... FAILED\n---- a stdout ----\nfailures:\n    a\n")
+	f.Add(`<testsuite><testcase name="a" classname="b.C"><failure/></testcase></testsuite>`)
+	f.Fuzz(func(t *testing.T, output string) {
+		s := &session{Job: Job{Root: "/nonexistent"}}
+		gotest, cargo := &goStream{packages: map[string]*goPackage{}, builds: outputs{}}, newCargoStream()
+		for _, read := range []func(string) bool{gotest.read, cargo.read} {
+			_, _ = io.WriteString(&lineWriter{read: read, rest: io.Discard}, output+"\n")
+		}
+		for _, p := range gotest.packages {
+			s.goResults(".", p, nil)
+		}
+		for _, binary := range cargo.binaries {
+			s.cargoResults(binary)
+		}
+		_ = readJUnit(strings.NewReader(output), func(c junitCase) { s.tests = append(s.tests, s.junitTest(c, nil)) })
+		for _, test := range s.tests {
+			if test.Status != Passed && test.Status != Failed && test.Status != Skipped {
+				t.Errorf("%+v has no status", test)
+			}
+		}
+	})
+}
+
+func FuzzScripts(f *testing.F) {
+	f.Add(`npm run test -- -x && A="b c" jest 2>&1 || true`)
+	f.Fuzz(func(t *testing.T, script string) {
+		for _, suite := range scriptSuites(map[string]gjson.Result{"test": {Type: gjson.String, Str: script}}, ".") {
+			if err := Validate(suite); err != nil {
+				t.Error(err)
+			}
+		}
+	})
+}
