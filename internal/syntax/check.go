@@ -1,0 +1,48 @@
+package syntax
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"go/parser"
+	"go/token"
+	"path"
+	"strings"
+
+	esbuild "github.com/evanw/esbuild/pkg/api"
+)
+
+// Check returns the first syntax error in a Go, JavaScript, TypeScript or JSON
+// file. Other languages pass, as only their own compiler can call them wrong.
+func Check(name string, src []byte) error {
+	switch language := LanguageOf(name); {
+	case language == Go:
+		_, err := parser.ParseFile(token.NewFileSet(), name, src, parser.SkipObjectResolution)
+		return err
+	case language.Script():
+		loader := map[Language]esbuild.Loader{JavaScript: esbuild.LoaderJSX, TypeScript: esbuild.LoaderTS, TSX: esbuild.LoaderTSX}[language]
+		return transform(name, string(src), loader)
+	case path.Ext(name) == ".json":
+		err := json.Unmarshal(bytes.TrimPrefix(src, []byte("\ufeff")), new(json.RawMessage))
+		// Files such as tsconfig.json may hold comments and trailing commas.
+		if lenient, _ := path.Match("[tj]sconfig*", path.Base(name)); err != nil && (lenient || bytes.Contains(src, []byte("// "))) {
+			return transform(name, "("+string(src)+"\n)", esbuild.LoaderJS)
+		} else if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+func transform(name, src string, loader esbuild.Loader) error {
+	result := esbuild.Transform(src, esbuild.TransformOptions{
+		Sourcefile: name, Loader: loader, TsconfigRaw: `{"compilerOptions": {"experimentalDecorators": true}}`,
+	})
+	for _, problem := range result.Errors {
+		// esbuild reads a declaration file as code, in which constants need values.
+		if declarations, _ := path.Match("*.d.*ts", path.Base(name)); problem.Location != nil && (!declarations || !strings.Contains(problem.Text, "must be initialized")) {
+			return fmt.Errorf("%s:%d:%d: %s", name, problem.Location.Line, problem.Location.Column+1, problem.Text)
+		}
+	}
+	return nil
+}
