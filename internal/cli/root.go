@@ -29,6 +29,7 @@ type app struct {
 func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
 		a.checkCommand(),
+		a.inspectCommand(),
 		a.hookCommand(),
 	}
 }
