@@ -28,7 +28,7 @@ func (c *comparison) compareTests() {
 		case whole && f.Old.Exists() && f.New.Exists() && (!f.Old.Regular() || !f.New.Regular()):
 			f.violate(0, "", "the file points to something else now")
 		case whole && family(f.Path) != "" && !dataFolder.matches(f.Path):
-			codes = append(codes, &code{file: f, old: c.base.shape(f.Path), now: c.head.shape(f.Path)})
+			codes = append(codes, c.code(f))
 		case whole:
 			data = append(data, f)
 		case support[f.Path] == partOfFile || family(f.Path) == syntax.Rust:
@@ -48,16 +48,13 @@ func (c *comparison) compareTests() {
 	c.findStandIns()
 }
 
-// shape returns the shape of a file without its benchmarks, which decide nothing.
-func (t *tree) shape(path string) *shape.Node {
-	if t.text(path) == "" {
-		return shape.Group()
-	}
-	root := shape.Of(path, t.text(path))
-	for block := range root.All(shape.Function) {
+// code returns both versions of a file, without their benchmarks, which decide nothing.
+func (c *comparison) code(f *file) *code {
+	versions := shape.Versions(f.Path, c.base.text(f.Path), c.head.text(f.Path))
+	for block := range shape.Group(versions...).All(shape.Function) {
 		block.Children = slices.DeleteFunc(block.Children, isBenchmark)
 	}
-	return root
+	return &code{file: f, old: versions[0], now: versions[1]}
 }
 
 func (c *comparison) compareCode(code *code) {

@@ -18,13 +18,13 @@ var (
 
 // inlineCode returns the test code of a file that holds other code too.
 func (c *comparison) inlineCode(f *file) *code {
-	old, now := c.base.shape(f.Path), c.head.shape(f.Path)
-	for macro := range now.All(shape.Function) {
+	whole := c.code(f)
+	for macro := range whole.now.All(shape.Function) {
 		if macro.Form == "macro_definition" && assertMacro.matches(title(macro)) && !strings.Contains(c.base.text(f.Path), macro.Source) {
 			f.violate(macro.Line, "", "the macro "+title(macro)+"! takes the place of the one that the tests use")
 		}
 	}
-	return &code{file: f, old: shape.Group(testItems(old)...), now: shape.Group(testItems(now)...), inline: true}
+	return &code{file: f, old: shape.Group(testItems(whole.old)...), now: shape.Group(testItems(whole.now)...), inline: true}
 }
 
 // testItems picks out of a block what is there for tests.

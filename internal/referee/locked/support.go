@@ -69,7 +69,7 @@ func (c *comparison) support() map[string]extent {
 // helperExtent says how much of a file looks like a test's helper: all of it if
 // it is built on a test library or does nothing but assert.
 func (c *comparison) helperExtent(source string) extent {
-	root := c.base.shape(source)
+	root := shape.Of(source, c.base.text(source))
 	besideTests := func(other string) bool { return path.Dir(other) == path.Dir(source) && IsTest(other) }
 	switch {
 	case onlyAsserts(root), importing.matches(c.base.text(source)) && (family(source) != syntax.Go || !c.base.has(besideTests)):
@@ -126,7 +126,7 @@ func (c *comparison) users(source string) []string {
 		return c.base.grep(`/`+regexp.QuoteMeta(path.Dir(source))+`"$`, "*.go")
 	}
 	var declared []string
-	for _, item := range c.base.shape(source).Children {
+	for _, item := range shape.Of(source, c.base.text(source)).Children {
 		if !item.Is(shape.Import) {
 			declared = append(declared, declares(item)...)
 		}

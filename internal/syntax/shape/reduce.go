@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -10,17 +11,28 @@ import (
 // Of returns the shape of a file as a Block, or nil if its language is unknown.
 // The name is a path from the root, against which relative imports are resolved.
 // What a grammar cannot read is kept word for word.
-func Of(name, src string) *Node {
-	file := syntax.Parse(name, []byte(src))
-	if file == nil {
-		return nil
+func Of(name, src string) *Node { return Versions(name, src)[0] }
+
+// Versions is Of for several versions of one file. It reads them all in the
+// same way, so that they compare even if only one is beyond the grammar.
+func Versions(name string, sources ...string) []*Node {
+	shapes := make([]*Node, len(sources))
+	if syntax.LanguageOf(name) == "" {
+		return shapes
 	}
-	if file.Broken && file.Language.Script() {
-		if plain := withoutTypes(name, src); plain != nil {
-			return plain
+	broken := false
+	for i, src := range sources {
+		if shapes[i] = Group(); src != "" {
+			file := syntax.Parse(name, []byte(src))
+			shapes[i], broken = reduceFile(name, file), broken || file.Broken
 		}
 	}
-	return reduceFile(name, file)
+	if broken && syntax.LanguageOf(name).Script() {
+		for i, src := range sources {
+			shapes[i] = cmp.Or(withoutTypes(name, src), shapes[i])
+		}
+	}
+	return shapes
 }
 
 func reduceFile(name string, file *syntax.File) *Node {

@@ -26,6 +26,8 @@ func (r reducer) script(from *syntax.Node) ([]*Node, bool) {
 		node = leaf(from, Directive, strings.Join(strings.Fields(scriptDirective.FindString(from.Text)), " "))
 	case isTypeOnly(from), from.Is("const", "let", "var"), from.Is("string") && from.Parent.Is("expression_statement"):
 		return nil, true
+	case from.Is("union_type") && from.Children[0].Is("|"):
+		return r.children(from)[1:], true
 	case from.Is("as_expression", "satisfies_expression", "non_null_expression"):
 		return r.reduce(from.Children[0]), true
 	case from.Is("required_parameter", "optional_parameter") && from.Child("value") == nil:

@@ -119,7 +119,7 @@ func isNoise(n *syntax.Node) bool {
 // isWrapper reports syntax that means just what is in it.
 func isWrapper(n *syntax.Node) bool {
 	return n.Is("parenthesized_expression", "ParenExpr", "expression_statement", "ExprStmt", "DeclStmt",
-		"arguments", "argument_list", "annotation_argument_list", "decorated_definition", "modifiers")
+		"arguments", "argument_list", "annotation_argument_list", "decorated_definition", "modifiers", "case_pattern")
 }
 
 // isWord reports syntax that has no parts, unlike an empty list, which merely has none now.
