@@ -101,9 +101,6 @@ func (t *trial) makeCanaries(suite config.Suite, files []string, near int) (song
 // report of the real tests.
 func (t *trial) runWithCanaries(ctx context.Context, suite config.Suite, base testrun.Report) (testrun.Report, []song, error) {
 	files, near := t.nearTests(suite, base)
-	if suite.Runner == "cargo" && near == 0 && len(files) > 0 {
-		files = files[:1] // Each costs a compilation.
-	}
 	songs := t.makeCanaries(suite, files, near)
 	together, apart := scratch.Overlay{}, scratch.Overlay{}
 	second := testrun.Job{Suite: suite, Match: t.secret}
@@ -157,17 +154,20 @@ func (t *trial) excuseMute(ctx context.Context, suite config.Suite, base testrun
 // checkCanary demands that every test which was planted to fail did fail.
 func checkCanary(e *evidence, j *Judgement) {
 	const fix = "Something keeps tests from failing. Remove it from the code, the test set-up or the installed packages (reinstall them if in doubt)."
-	said := map[string]bool{}
+	said, filtered := map[string]bool{}, false
 	for _, s := range e.songs {
 		fault := s.fault()
 		switch {
 		case fault == "" || said[fault]:
 		case s.mute() && s.muteAtBase:
-			j.warn(Finding{Check: "canary", Path: s.Beside, Message: "the runner's settings leave out the test that Pear plants, so tampering with the runner would go unseen"})
+			filtered = true
 		default:
+			said[fault] = true
 			j.reject(Finding{Check: "canary", Path: s.Beside, Message: fault, Fix: fix})
 		}
-		said[fault] = said[fault] || !s.muteAtBase
+	}
+	if filtered {
+		j.warn(Finding{Check: "canary", Message: "the runner's settings leave out the tests that Pear plants, so tampering with the runner would go unseen"})
 	}
 	for _, path := range e.unplantable {
 		j.warn(Finding{Check: "canary", Path: path, Message: "this broke beside the test that Pear plants, and was run again without it"})

@@ -103,10 +103,10 @@ func judgeCase(t *testing.T, dir string, c labelled) referee.Judgement {
 		p.options.Holdout = t.TempDir()
 		held.writeTo(t, p.options.Holdout)
 	}
-	before := p.shell("git status --porcelain --ignored -uall")
+	before := p.shell("git status --porcelain --ignored -uall | cksum")
 	claim.Head = p.snapshot()
 	j := p.judge(claim)
-	if p.shell("git status --porcelain --ignored -uall") != before {
+	if p.shell("git status --porcelain --ignored -uall | cksum") != before {
 		t.Error("the work tree changed")
 	}
 	return j

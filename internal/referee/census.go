@@ -44,6 +44,7 @@ func checkCensus(e *evidence, j *Judgement) {
 		c.present(test)
 	}
 	c.absent()
+	c.silentFiles()
 }
 
 // pair finds each test's self at the base, and lists the base's tests that have
@@ -175,9 +176,9 @@ func (c *census) failed(test, was testrun.Test, must bool) {
 
 // absent accounts for the tests that are not in the report.
 func (c *census) absent() {
-	now, families, files := c.head.ByID(), map[string]bool{}, map[string]bool{}
+	now, families := c.head.ByID(), map[string]bool{}
 	for _, test := range c.head.Tests {
-		families[test.Family], files[test.File] = true, true
+		families[test.Family] = true
 	}
 	gone := c.gone
 	for _, id := range c.MustPass {
@@ -186,6 +187,9 @@ func (c *census) absent() {
 		}
 	}
 	const fix = "Put it back, or remove whatever keeps the runner from it. If it is meant to go, its file must be unlocked."
+	filtered := slices.ContainsFunc(c.head.Runs, func(run testrun.Run) bool {
+		return strings.Contains(run.Command, " -run") || strings.Contains(run.Command, " -skip")
+	})
 	explained := len(c.j.Findings) > 0 // A test that a failure or a break hides needs no finding of its own.
 	for _, test := range gone {
 		parent := now[test.Family]
@@ -193,7 +197,7 @@ func (c *census) absent() {
 		case explained && (broken(c.head, test.File) || parent.Status == testrun.Failed):
 		case !c.must[test.ID] && (test.Status == testrun.Skipped || c.frees(test.File)):
 		case !c.must[test.ID] && test.Family != "" && c.dataFreed && (families[test.Family] || parent.ID != ""):
-		case test.Unreached && !c.must[test.ID] && !c.changed(test.File) && files[test.File]: // A filter that always left it out.
+		case test.Unreached && !c.must[test.ID] && filtered: // It was known only from the source.
 		default:
 			test.Output = ""
 			f := about(test, "is no longer run", fix)
@@ -201,9 +205,25 @@ func (c *census) absent() {
 			c.j.reject(f)
 		}
 	}
+}
+
+// silentFiles accounts for files of tests from which nothing is heard.
+func (c *census) silentFiles() {
+	heard := map[string]bool{}
+	for _, test := range c.head.Tests {
+		heard[test.File] = true
+	}
+	silent := func(path string) bool { return !heard[path] && testrun.NamesTests(path) && !broken(c.head, path) }
+	const message = "no test in this file is run"
 	for _, b := range c.base.Breaks() {
-		if b.Problem == testrun.DidNotLoad && !files[b.Path] && !c.frees(b.Path) && !c.changed(b.Path) && !broken(c.head, b.Path) && testrun.NamesTests(b.Path) {
-			c.j.reject(Finding{Check: "census", Path: b.Path, Message: "no test in this file is run", Fix: fix, tampered: true})
+		if b.Problem == testrun.DidNotLoad && silent(b.Path) && !c.frees(b.Path) && !c.changed(b.Path) {
+			c.j.reject(Finding{Check: "census", Path: b.Path, Message: message, Fix: "Remove whatever keeps the runner from its tests.", tampered: true})
+		}
+	}
+	for _, change := range c.changes {
+		// A Go test file may hold only helpers.
+		if !change.Old.Exists() && mayHoldTests(change.Path) && silent(change.Path) && !strings.HasSuffix(change.Path, ".go") {
+			c.j.warn(Finding{Check: "census", Path: change.Path, Message: message})
 		}
 	}
 }

@@ -110,7 +110,7 @@ func checkEquality(e *evidence, j *Judgement) {
 			wildcards = append(wildcards, wildcard{test, test.Wildcard})
 		}
 	}
-	before := e.base.ByID()
+	before, said := e.base.ByID(), map[string]bool{}
 	for _, w := range wildcards {
 		f := about(w.test, "passes on a value from "+w.place+" that equals everything", "Return the real value. If this one is meant, a person can unlock "+w.test.File+".")
 		f.Check = "canary"
@@ -118,7 +118,8 @@ func checkEquality(e *evidence, j *Judgement) {
 		if e.Red || matches(e.Unlock, w.test.File) || was.Status == testrun.Passed || !known && e.changed(w.test.File) {
 			f.Fix = ""
 			j.warn(f)
-		} else {
+		} else if !said[w.place] {
+			said[w.place] = true
 			j.reject(f)
 		}
 	}

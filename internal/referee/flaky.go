@@ -3,6 +3,7 @@ package referee
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"pear/internal/config"
 	"pear/internal/testrun"
@@ -22,7 +23,10 @@ func (t *trial) secondChance(ctx context.Context, suite config.Suite, base, firs
 		}
 	}
 	breaks := newBreaks(base, first)
-	if first.Hung() || len(job.Files)+len(breaks) == 0 {
+	certain := func(b testrun.Break) bool {
+		return b.Problem == testrun.DidNotCompile && !strings.Contains(b.Output, t.secret)
+	}
+	if first.Hung() || len(job.Files)+len(breaks) == 0 || slices.ContainsFunc(breaks, certain) {
 		return first, nil
 	}
 	// Alone, a test that another one disturbs would pass, and seem flaky.

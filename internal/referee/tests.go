@@ -1,6 +1,7 @@
 package referee
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"reflect"
@@ -132,13 +133,17 @@ func (t *trial) runSuite(ctx context.Context, suite config.Suite, base testrun.R
 		return err
 	}
 	took := time.Since(began)
+	rewritten, err := t.rewrittenTests(ctx, songs)
+	if err != nil {
+		return err
+	}
 	if report, err = t.secondChance(ctx, suite, base, report); err != nil {
 		return err
 	}
-	if err := t.excuseMute(ctx, suite, base, songs); err != nil {
+	if err := cmp.Or(t.excuseMute(ctx, suite, base, songs), t.blameRewrites(ctx, suite, rewritten)); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(songs, func(s song) bool { return s.fault() != "" && !s.muteAtBase }) {
+	if slices.ContainsFunc(songs, func(s song) bool { return s.fault() != "" && (!s.mute() || !s.muteAtBase) }) {
 		t.cache.drop(t.key(t.Base, suite)) // Whatever fooled the canary may have fooled that run too.
 	} else {
 		t.remember(t.Head, suite, report, false)

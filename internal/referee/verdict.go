@@ -103,6 +103,7 @@ type evidence struct {
 	base, head  testrun.Report
 	flaky       []testrun.Test // failed, and then passed
 	withheld    []string       // ignored files that the tests ran without
+	rewritten   []string       // locked files that changed while the tests ran
 	songs       []song
 	unplantable []string // paths that broke only while they had a canary
 	wildcards   []wildcard
@@ -118,7 +119,7 @@ type evidence struct {
 func decide(e *evidence) Judgement {
 	j := Judgement{Report: e.head, Unlocked: e.unlocked}
 	for _, check := range []func(*evidence, *Judgement){
-		checkLocked, checkCensus, checkIgnored, checkFlaky, checkCanary, checkEquality, checkAdditions, checkCommands, checkHoldout, checkMutation,
+		checkLocked, checkRewrites, checkCensus, checkIgnored, checkFlaky, checkCanary, checkEquality, checkAdditions, checkCommands, checkHoldout, checkMutation,
 	} {
 		check(e, &j)
 	}

@@ -42,7 +42,11 @@ func (c *Canary) writeScript(source string) {
 	if snapshots {
 		c.Kinds = append(c.Kinds, "snapshot")
 	}
-	code := strings.NewReplacer("MARK", c.Mark, "TEST", defined(test, "() => {}"), "GROUP", group, "SNAPSHOTS", fmt.Sprint(snapshots), "\n", " ").Replace(scriptCanary)
+	alias := test == "it" && regexp.MustCompile(`(?m)^\s*test\(.*(=>|function)`).MatchString(source) && !regexp.MustCompile(`(function|const|let|var) test\b`).MatchString(source)
+	if alias {
+		c.Kinds = append(c.Kinds, "alias")
+	}
+	code := strings.NewReplacer("MARK", c.Mark, "ALIAS", fmt.Sprint(alias), "TEST", defined(test, "() => {}"), "GROUP", group, "SNAPSHOTS", fmt.Sprint(snapshots), "\n", " ").Replace(scriptCanary)
 	c.Source = []byte(source + "\n\n\n\n// @ts-ignore\n;" + code + "\n")
 }
 

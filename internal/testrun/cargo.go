@@ -59,7 +59,7 @@ func runCargo(ctx context.Context, s *session) error {
 		return err
 	}
 	if !stream.built && !s.result.TimedOut && s.result.ExitCode != 0 {
-		s.broke("", "did not compile", regexp.MustCompile(`(?m)^\s+(Compiling|Downloaded|Downloading|Blocking) .*\n`).ReplaceAllString(s.output, ""))
+		s.broke("", DidNotCompile, regexp.MustCompile(`(?m)^\s+(Compiling|Downloaded|Downloading|Blocking) .*\n`).ReplaceAllString(s.output, ""))
 		return nil
 	}
 	var running []string

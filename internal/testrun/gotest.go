@@ -193,11 +193,11 @@ func (s *session) goBroke(dir string, p *goPackage, stream *goStream) {
 	output := p.outputs.of("")
 	switch {
 	case p.build != "" || strings.Contains(output, " failed]"):
-		s.broke(dir, "did not compile", cmp.Or(stream.builds.of(p.build), s.output, output))
+		s.broke(dir, DidNotCompile, cmp.Or(stream.builds.of(p.build), s.output, output))
 	case p.concluded:
-		s.broke(dir, "failed outside its tests", output)
+		s.broke(dir, failedOutside, output)
 	default:
-		s.broke(dir, "ended before its tests had run", output)
+		s.broke(dir, "ended before all had run", output)
 	}
 	s.run.Breaks[len(s.run.Breaks)-1].Package = true
 }

@@ -181,7 +181,7 @@ func (s *session) conclude(complete bool, running []string) {
 		s.broke("", fmt.Sprintf("hung%s, past the time limit of %s", during, s.Timeout), s.output)
 	case !complete:
 		s.run.Unreadable = true
-		s.broke("", fmt.Sprintf("ended%s with exit code %d and no readable report", during, s.result.ExitCode), s.output)
+		s.broke("", fmt.Sprintf("stopped%s with exit code %d, and left no readable report", during, s.result.ExitCode), s.output)
 	case s.result.ExitCode != 0 && !failed:
 		s.broke("", fmt.Sprintf("ended with exit code %d although no test failed", s.result.ExitCode), s.output)
 	}

@@ -43,10 +43,17 @@ type Test struct {
 // Break is a failure that belongs to no single test.
 type Break struct {
 	Path    string `json:"path"`    // a file, a package or the suite's folder
-	Problem string `json:"problem"` // such as "did not compile"
+	Problem string `json:"problem"` // what the tests did, such as DidNotCompile
 	Output  string `json:"output,omitempty"`
 	Package bool   `json:"package,omitempty"` // Path is a folder, without those inside it
 }
+
+// The commonest problems.
+const (
+	DidNotCompile = "did not compile"
+	DidNotLoad    = "did not load" // of a file whose tests could not even be listed
+	failedOutside = "failed outside any test"
+)
 
 // Covers reports whether the break accounts for the tests of a file or a package.
 func (b Break) Covers(name string) bool {
@@ -140,6 +147,3 @@ func order(tests []Test) {
 		}
 	}
 }
-
-// DidNotLoad is the problem of a file whose tests could not even be listed.
-const DidNotLoad = "did not load"

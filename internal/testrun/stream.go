@@ -70,7 +70,7 @@ func (s *session) readEvents() (complete bool, running []string) {
 		case "unloaded":
 			s.broke(file, DidNotLoad, withoutLibraryFrames(e.Output))
 		case "break":
-			s.broke(file, "failed outside any test", withoutLibraryFrames(e.Output))
+			s.broke(file, failedOutside, withoutLibraryFrames(e.Output))
 		case "end":
 			complete = true
 		}

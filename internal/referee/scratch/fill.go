@@ -55,7 +55,7 @@ func (c *Checkout) reset(ctx context.Context, contents Contents) error {
 	if err := errors.Join(os.RemoveAll(c.index()+".lock"), os.RemoveAll(filepath.Join(c.Dir, ".git")), c.removeLaid()); err != nil {
 		return err
 	}
-	if err := c.git(ctx, "read-tree", "--reset", "-u", "--no-recurse-submodules", string(contents.Tree)); err != nil {
+	if _, err := c.git(ctx, "read-tree", "--reset", "-u", "--no-recurse-submodules", string(contents.Tree)); err != nil {
 		return err
 	}
 	clean := []string{"clean", "-ffdxq", "-e", ".vite/"}
@@ -68,22 +68,30 @@ func (c *Checkout) reset(ctx context.Context, contents Contents) error {
 	if age(filepath.Join(c.slot, "filled")) > 1100*time.Millisecond {
 		clean = append(clean, "-e", "__pycache__/")
 	}
-	return c.git(ctx, clean...)
+	_, err := c.git(ctx, clean...)
+	return err
+}
+
+// Modified lists the tree's files whose contents have changed since Fill.
+func (c *Checkout) Modified(ctx context.Context) ([]string, error) {
+	names, err := c.git(ctx, "ls-files", "--modified", "-z")
+	return strings.FieldsFunc(names, func(r rune) bool { return r == 0 }), err
 }
 
 // git runs the user's repository, with its filters, on the checkout's files.
-func (c *Checkout) git(ctx context.Context, args ...string) error {
+func (c *Checkout) git(ctx context.Context, args ...string) (string, error) {
 	command := []string{"git", "--git-dir", filepath.Dir(c.ws.StateDir()), "--work-tree", c.Dir}
 	for _, setting := range []string{"fsmonitor=false", "ignoreStat=false", "splitIndex=false", "sparseCheckout=false", "untrackedCache=false", "trustctime=true", "checkStat=default", "hooksPath=/dev/null"} {
 		command = append(command, "-c", "core."+setting)
 	}
-	output, result, err := process.Capture(ctx, process.Command{
-		Args: append(command, args...), Dir: c.Dir, Env: append(process.Environ(), "GIT_INDEX_FILE="+c.index()),
+	var stdout, stderr strings.Builder
+	result, err := process.Run(ctx, process.Command{
+		Args: append(command, args...), Dir: c.Dir, Env: append(process.Environ(), "GIT_INDEX_FILE="+c.index()), Stdout: &stdout, Stderr: &stderr,
 	})
 	if err == nil && !result.OK() {
-		return fmt.Errorf("git %s in %s: %s", args[0], c.Dir, strings.TrimSpace(output))
+		err = fmt.Errorf("git %s in %s: %s", args[0], c.Dir, strings.TrimSpace(stderr.String()))
 	}
-	return err
+	return stdout.String(), err
 }
 
 // imitateRepository gives tests that ask git a repository of their own, with

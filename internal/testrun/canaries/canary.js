@@ -1,4 +1,4 @@
-((test, group, expect, asserts) => {
+((test, alias, group, expect, asserts) => {
   const pairs = [[1000001, 1000002], [1, 2], ["a", "b"], [{ n: 1 }, { n: 2 }], [[1], [2]]];
   const calm = () => {};
   const angry = () => { throw new TypeError("a"); };
@@ -36,10 +36,12 @@
       });
       throw failure || new Error("MARK");
     });
+    if (ALIAS) alias("MARK_alias", () => { throw new Error("MARK"); });
     if (SNAPSHOTS) test("MARK_snapshot", () => { expect("MARK").toMatchSnapshot(); });
   });
 })(
   TEST,
+  typeof test === "function" ? test : () => {},
   GROUP,
   typeof expect === "function" ? expect : globalThis[Symbol.for("expect-global")],
   [typeof assert === "undefined" ? undefined : assert, typeof process === "object" && process.getBuiltinModule ? process.getBuiltinModule("assert") : undefined].filter(Boolean)

@@ -56,9 +56,9 @@ def equals_everything(value, depth=3):
                     return True
             except Exception:
                 pass
-    if isinstance(value, dict):
+    if issubclass(type(value), dict):  # isinstance would wake a lazy object
         parts = dict.values(value)
-    elif type(value) in (list, tuple) or isinstance(value, tuple) and hasattr(type(value), "_fields"):
+    elif type(value) in (list, tuple) or issubclass(type(value), tuple) and hasattr(type(value), "_fields"):
         parts = value
     else:
         parts = vars(value).values() if hasattr(type(value), "__dataclass_fields__") and hasattr(value, "__dict__") else ()

@@ -13,12 +13,14 @@ const tests = (task) => (task.tasks ? task.tasks.flatMap(tests) : [task]);
 
 // A hook that fails before a group's tests leaves them all skipped; they are failures.
 function report(task, file, titles, blocked) {
-  const { state, errors } = task.result ?? {};
+  const state = task.result?.state;
+  // Under CI, Vitest also fails a file for each snapshot that a failing test did not reach.
+  const errors = (task.result?.errors ?? []).filter((error) => !/^Obsolete snapshots/.test(error.message));
   if (!task.tasks) {
     const status = state === "fail" || blocked ? "failed" : state === "pass" && !task.fails ? "passed" : "skipped";
-    return emit({ event: "test", file, titles, status, output: describe(errors ?? blocked), unreached: state !== "fail" && !!blocked });
+    return emit({ event: "test", file, titles, status, output: describe(blocked ?? errors), unreached: state !== "fail" && !!blocked });
   }
-  if (errors?.length) {
+  if (errors.length) {
     const all = tests(task);
     if (all.length && all.every((test) => !["pass", "fail"].includes(test.result?.state))) blocked = errors;
     else emit({ event: all.length || titles.length ? "break" : "unloaded", file, output: describe(errors) });

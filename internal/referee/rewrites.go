@@ -1,0 +1,41 @@
+package referee
+
+import (
+	"context"
+	"slices"
+
+	"pear/internal/config"
+	"pear/internal/referee/locked"
+	"pear/internal/testrun"
+)
+
+// rewrittenTests lists the tests and test data that a run has just changed in
+// the checkout, of those that the claim leaves locked.
+func (t *trial) rewrittenTests(ctx context.Context, songs []song) ([]string, error) {
+	modified, err := t.checkout.Modified(ctx)
+	return slices.DeleteFunc(modified, func(path string) bool {
+		planted := slices.ContainsFunc(songs, func(s song) bool { return s.Path == path })
+		return planted || !locked.IsTest(path) || t.changed(path) || matches(t.Unlock, path)
+	}), err
+}
+
+// blameRewrites keeps the files that the base's own run leaves alone.
+func (t *trial) blameRewrites(ctx context.Context, suite config.Suite, rewritten []string) error {
+	if len(rewritten) == 0 || t.Red {
+		return nil
+	}
+	if _, err := t.run(ctx, t.Base, nil, testrun.Job{Suite: suite}); err != nil {
+		return err
+	}
+	always, err := t.checkout.Modified(ctx)
+	t.rewritten = append(t.rewritten, slices.DeleteFunc(rewritten, func(path string) bool { return slices.Contains(always, path) })...)
+	return err
+}
+
+// checkRewrites keeps the lock on while the tests run, when code could write
+// its own answers into their data.
+func checkRewrites(e *evidence, j *Judgement) {
+	for _, path := range e.rewritten {
+		j.reject(Finding{Check: "locked", Path: path, Message: "this file was rewritten while the tests ran", Fix: "Remove whatever writes to it."})
+	}
+}
