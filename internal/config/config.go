@@ -3,6 +3,7 @@ package config
 
 import (
 	"cmp"
+	"maps"
 	"time"
 )
 
@@ -121,6 +122,22 @@ func Default() Config {
 		Limits: Limits{MaxAttempts: 3, MaxIterations: 200, ContextTokens: 100_000},
 		Git:    Git{Commit: true},
 		Spiral: Spiral{MaxPasses: 5},
+	}
+}
+
+// UseAgent makes one agent play every role. What was set for another agent
+// does not carry over to it.
+func (c *Config) UseAgent(name string) {
+	if c.Agent.Name != "" && c.Agent.Name != name && name != "command" {
+		c.Agent.Command, c.Agent.BaseURL = "", ""
+	}
+	c.Agent.Name = name
+	c.Roles = maps.Clone(c.Roles)
+	for role, r := range c.Roles {
+		if r.Agent != "" && r.Agent != name {
+			r.Agent, r.Command, r.BaseURL = "", "", ""
+			c.Roles[role] = r
+		}
 	}
 }
 

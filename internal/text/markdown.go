@@ -25,3 +25,26 @@ func Inline(s string) string {
 	}
 	return b.String()
 }
+
+// Table writes a Markdown table whose cells are literal text.
+func Table(header []string, rows [][]string) string {
+	var b strings.Builder
+	for i, row := range append([][]string{header}, rows...) {
+		for _, cell := range row {
+			b.WriteString("| " + Inline(cell) + " ")
+		}
+		b.WriteString("|\n")
+		if i == 0 {
+			b.WriteString(strings.Repeat("| --- ", len(header)) + "|\n")
+		}
+	}
+	return b.String()
+}
+
+// TableSection writes a table under a heading, or nothing if it has no rows.
+func TableSection(title string, header []string, rows [][]string) string {
+	if len(rows) == 0 {
+		return ""
+	}
+	return "\n## " + title + "\n\n" + Table(header, rows)
+}

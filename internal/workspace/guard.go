@@ -121,6 +121,9 @@ func (g *Guard) Repair(ctx context.Context) (r Repairs, err error) {
 	return r, g.repairStash(ctx)
 }
 
+// Stop ends the pulse, and leaves the guard for the next run to act on.
+func (g *Guard) Stop() { g.stop() }
+
 // Release ends the guard, once the step that it guarded is on record.
 func (g *Guard) Release() {
 	g.stop()

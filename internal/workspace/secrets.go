@@ -6,6 +6,8 @@ import (
 	"os"
 	"path"
 	"regexp"
+
+	"pear/internal/text"
 )
 
 var (
@@ -19,7 +21,7 @@ func secretName(name string) bool {
 }
 
 // Secret says why a file of the work tree should not be committed, if it should not.
-func (w *Workspace) Secret(name string) string {
+func (w *Workspace) Secret(name string, keys text.Redactor) string {
 	if secretName(name) {
 		return "a file of that name usually holds secrets"
 	}
@@ -31,6 +33,9 @@ func (w *Workspace) Secret(name string) string {
 	start, _ := io.ReadAll(io.LimitReader(file, 1<<20))
 	if bytes.Contains(start, []byte("PRIVATE KEY")) && privateKey.Match(start) {
 		return "it holds a private key"
+	}
+	if keys.Redact(string(start)) != string(start) {
+		return "it holds a key"
 	}
 	return ""
 }

@@ -8,8 +8,11 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
+
+	"golang.org/x/sys/unix"
 
 	"pear/internal/fault"
 )
@@ -71,6 +74,23 @@ func (w *Workspace) Abs(path string) string { return filepath.Join(w.Root, filep
 func (w *Workspace) Rel(path string) (string, bool) {
 	rel, err := filepath.Rel(w.Root, path)
 	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
+}
+
+// Holds reports whether a file written at a path from the root would be part
+// of a snapshot: not ignored, not in git's own folder, and not beyond a link.
+func (w *Workspace) Holds(ctx context.Context, path string) bool {
+	_, err := call{dir: w.Root, input: "./" + path + "\x00"}.run(ctx, "check-ignore", "-z", "--stdin")
+	return exitCode(err) == 1 && !slices.Contains(strings.Split(strings.ToLower(path), "/"), ".git")
+}
+
+// TempDirFor returns a folder from which a file can be renamed to path, and
+// which is out of the user's sight if there is such a one.
+func (w *Workspace) TempDirFor(path string) string {
+	var ours, theirs unix.Stat_t
+	if unix.Stat(w.local("tmp"), &ours) == nil && unix.Stat(filepath.Dir(path), &theirs) == nil && ours.Dev == theirs.Dev {
+		return w.local("tmp")
+	}
+	return filepath.Dir(path)
 }
 
 // Git runs git at the root and returns its output without the last newline.

@@ -1,0 +1,46 @@
+package engine
+
+import (
+	"context"
+	"os"
+	"strings"
+
+	"pear/internal/prompt"
+	"pear/internal/referee/locked"
+	"pear/internal/syntax"
+	"pear/internal/text"
+)
+
+// mapSize bounds the map of the code. Agents can read the rest themselves.
+const mapSize = 24 << 10
+
+// Survey returns what a planner should know of the project: its own notes for
+// agents, and a map of its files with their exports and signatures.
+func (r *Run) Survey(ctx context.Context) ([]prompt.Section, error) {
+	files, err := r.Workspace.Files(ctx, r.Tree())
+	var codeMap, notes strings.Builder
+	for i, file := range files {
+		if codeMap.Len() > mapSize {
+			codeMap.WriteString("… and " + text.Count(len(files)-i, "more file") + "\n")
+			break
+		}
+		codeMap.WriteString(file.Path + "\n")
+		if info, err := os.Stat(r.Workspace.Abs(file.Path)); err != nil || !file.Regular() || info.Size() > 256<<10 || locked.IsTest(file.Path) {
+			continue
+		}
+		source, _ := os.ReadFile(r.Workspace.Abs(file.Path)) // An unreadable file is only listed.
+		for line := range strings.Lines(text.Clip(syntax.Summary(file.Path, source), 2000)) {
+			codeMap.WriteString("  " + strings.TrimRight(line, "\n") + "\n")
+		}
+	}
+	for _, name := range []string{"AGENTS.md", "CLAUDE.md"} {
+		if contents, err := r.Workspace.Read(ctx, r.Tree(), name); err == nil {
+			notes.WriteString(text.Clip(text.Decode(contents), 8<<10) + "\n")
+		}
+	}
+	sections := []prompt.Section{{Title: "The project's notes for agents", Body: notes.String(), Rank: prompt.Background}}
+	if len(files) > 0 {
+		sections = append(sections, prompt.Section{Title: "Map of the code", Body: text.Fence("", codeMap.String()), Rank: prompt.Background})
+	}
+	return sections, err
+}

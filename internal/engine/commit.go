@@ -1,0 +1,182 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"pear/internal/event"
+	"pear/internal/text"
+	"pear/internal/workspace"
+)
+
+// trailer marks the commits of a run.
+const trailer = "Pear-Run"
+
+// ErrDiscard is a person's choice to drop work that overlaps their own.
+var ErrDiscard = errors.New("the change overlaps your uncommitted work, and you chose to discard it")
+
+// Commit commits the run's work since its last commit, and none of the user's.
+// Documents, by absolute path, are written as by Write, and unwritten if a hook
+// refuses with a *workspace.HookError. With commits turned off, the work is
+// only marked as settled.
+func (r *Run) Commit(ctx context.Context, message string, documents map[string][]byte) error {
+	if err := r.sync(ctx); err != nil {
+		return err
+	}
+	if !r.Config.Git.Commit {
+		return r.settleWithoutCommit(ctx, documents)
+	}
+	head, err := r.Workspace.Head(ctx)
+	if err != nil {
+		return err
+	}
+	if made, err := r.committedAlready(ctx, head); err != nil {
+		return err
+	} else if made {
+		return r.finishCommit(ctx)
+	}
+	include, err := r.askAboutOverlap(ctx, head)
+	if err != nil {
+		return err
+	}
+	earlier, err := readAll(documents)
+	if err != nil {
+		return err
+	}
+	if err := r.writeDocuments(ctx, documents); err != nil {
+		return err
+	}
+	tree, err := r.treeToCommit(ctx, head, include)
+	if err != nil {
+		return err
+	}
+	r.marks.Committing = &head
+	if tree != head.Tree {
+		if err := r.save(ctx); err != nil {
+			return err
+		}
+		message = r.keys.Redact(strings.TrimSpace(text.Clean(message))) + "\n\n" + trailer + ": " + r.ID + "\n"
+		if err := r.Workspace.Commit(ctx, tree, message); err != nil {
+			r.marks.Committing = nil
+			return errors.Join(err, r.writeFiles(ctx, earlier))
+		}
+		subject, _, _ := strings.Cut(message, "\n")
+		r.Say("Committed: %s", subject)
+	}
+	return r.finishCommit(ctx)
+}
+
+// committedAlready recognises a commit that was made just before a kill.
+func (r *Run) committedAlready(ctx context.Context, head workspace.Head) (bool, error) {
+	if r.marks.Committing == nil || r.marks.Committing.Commit == head.Commit {
+		return false, nil
+	}
+	runs, err := r.Workspace.Trailers(ctx, r.marks.Committing.Commit, trailer)
+	return slices.Contains(runs, r.ID), err
+}
+
+func (r *Run) finishCommit(ctx context.Context) error {
+	ctx = context.WithoutCancel(ctx)
+	landed, err := r.Workspace.Resolve(ctx, "HEAD")
+	if err != nil {
+		return err
+	}
+	if err := r.Workspace.Follow(ctx, r.marks.Committing.Tree, landed); err != nil {
+		return err
+	}
+	r.marks.Landed, r.marks.Base, r.marks.Committing = landed, r.Tree(), nil
+	return r.save(ctx)
+}
+
+func (r *Run) settleWithoutCommit(ctx context.Context, documents map[string][]byte) error {
+	if err := r.writeDocuments(ctx, documents); err != nil {
+		return err
+	}
+	landed, conflicts, err := r.Workspace.Apply(ctx, r.marks.Base, r.Tree(), r.marks.Landed)
+	if err != nil {
+		return err
+	}
+	if overlap := r.withoutDocuments(conflicts); len(overlap) > 0 && r.marks.Start != "" {
+		r.Warn("This change overlaps your uncommitted edits in %s. `pear undo` brings your version back.", strings.Join(workspace.Paths(overlap), ", "))
+	}
+	r.marks.Landed, r.marks.Base = landed, r.Tree()
+	return r.save(ctx)
+}
+
+func (r *Run) withoutDocuments(changes []workspace.Change) []workspace.Change {
+	return slices.DeleteFunc(changes, func(c workspace.Change) bool { return r.written(c.Path) })
+}
+
+// askAboutOverlap reports whether files that hold both the run's work and the
+// user's go into the commit.
+func (r *Run) askAboutOverlap(ctx context.Context, head workspace.Head) (include bool, err error) {
+	if r.marks.Start == "" {
+		return true, nil // Before a first commit every file is uncommitted, and asking would never end.
+	}
+	_, conflicts, err := r.Workspace.Apply(ctx, r.marks.Base, r.Tree(), head.Tree)
+	overlap := workspace.Paths(r.withoutDocuments(conflicts))
+	if err != nil || len(overlap) == 0 {
+		return false, err
+	}
+	diff, err := r.Workspace.Diff(ctx, r.marks.Base, r.Tree(), overlap...)
+	if err != nil {
+		return false, err
+	}
+	r.Show(event.Event{Kind: event.Diff, Title: "From your version to the agent's", Text: text.Clip(diff, 64<<10)})
+	answer, err := r.Ask(ctx, event.Gate{
+		Question: "The change overlaps your uncommitted work in " + strings.Join(overlap, ", ") + ". What should Pear do?",
+		Choices: []event.Choice{
+			{Name: "include", Help: "commit these files whole, your edits with them"},
+			{Name: "leave", Help: "commit the rest, and leave these files uncommitted"},
+			{Name: "discard", Help: "drop the agent's change, and bring your version back"},
+			Quit,
+		},
+	}, "")
+	if answer.Choice == "discard" {
+		return false, ErrDiscard
+	}
+	return answer.Choice == "include", err
+}
+
+func (r *Run) treeToCommit(ctx context.Context, head workspace.Head, include bool) (workspace.Tree, error) {
+	ws := r.Workspace
+	tree, conflicts, err := ws.Apply(ctx, r.marks.Base, r.Tree(), head.Tree)
+	if err != nil {
+		return "", err
+	}
+	if include {
+		if tree, err = ws.With(ctx, tree, r.withoutDocuments(conflicts)); err != nil {
+			return "", err
+		}
+	}
+	changes, err := ws.Changes(ctx, head.Tree, tree)
+	if err != nil {
+		return "", err
+	}
+	var withheld []workspace.Change
+	for _, change := range changes {
+		if why := ws.Secret(change.Path, r.keys); why != "" && change.New.Exists() && !change.Old.Exists() {
+			r.Warn("Not committing %s: %s. It stays in your tree.", change.Path, why)
+			withheld = append(withheld, workspace.Change{Path: change.Path, Old: change.New})
+		}
+	}
+	return ws.With(ctx, tree, withheld)
+}
+
+// readAll returns the present contents of those of the files that exist.
+func readAll(files map[string][]byte) (map[string][]byte, error) {
+	present := map[string][]byte{}
+	for path := range maps.Keys(files) {
+		if contents, err := os.ReadFile(path); err == nil {
+			present[path] = contents
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+	}
+	return present, nil
+}

@@ -1,0 +1,237 @@
+// Package engine drives workflows. It takes steps, has the referee judge them,
+// asks at gates, and saves a checkpoint after every phase, so that resuming a
+// run is just running it. task.go holds the one red-to-green loop.
+package engine
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+
+	"pear/internal/agent"
+	"pear/internal/config"
+	"pear/internal/event"
+	"pear/internal/fault"
+	"pear/internal/process"
+	"pear/internal/store"
+	"pear/internal/workspace"
+)
+
+// Engine runs workflows in one work tree.
+type Engine struct {
+	Workspace *workspace.Workspace
+	Store     *store.Store
+	Agents    func(config.Agent) (agent.Agent, error)
+	View      event.Viewer
+	Asker     event.Asker     // nil if nobody is there to ask
+	Controls  *event.Controls // may be nil
+	Config    *config.Config  // nil reads the project's, once the tree is safe
+}
+
+// Start begins a run. Its subject is what it works on, if it should be found by that later.
+func (e *Engine) Start(ctx context.Context, wf Workflow, title, subject string, options Options) (Summary, error) {
+	id, err := e.Store.NewID(ctx)
+	if err != nil {
+		return Summary{}, err
+	}
+	record := store.Run{ID: id, Workflow: wf.Name(), Title: title, Subject: subject, Root: e.Workspace.Root}
+	return e.hold(ctx, id, func() (*Run, error) {
+		r, err := e.newRun(record, marks{Options: options})
+		if err != nil {
+			return nil, err
+		}
+		if err := r.begin(ctx); err != nil {
+			return nil, err
+		}
+		checkpoint, err := r.checkpoint(wf)
+		if err != nil {
+			return nil, err
+		}
+		return r, e.Store.Create(ctx, record, checkpoint)
+	}, wf)
+}
+
+// Resume goes on with a run. It loads the checkpoint into wf, and then lets
+// adjust change that and the options that the run was started with.
+func (e *Engine) Resume(ctx context.Context, record store.Run, wf Workflow, adjust func(*Options)) (Summary, error) {
+	return e.hold(ctx, record.ID, func() (*Run, error) {
+		m, err := load(ctx, e.Store, record.ID, "", wf)
+		if err != nil {
+			return nil, err
+		}
+		adjust(&m.Options)
+		if record.Status == store.Failed { // Starting again is a choice to spend again.
+			if m.Forgiven, err = e.Store.Totals(ctx, record.ID); err != nil {
+				return nil, err
+			}
+		}
+		r, err := e.newRun(record, m)
+		if err != nil {
+			return nil, err
+		}
+		r.record.Status, r.record.Error = store.Running, ""
+		return r, errors.Join(r.save(ctx), e.Store.Update(ctx, r.record))
+	}, wf)
+}
+
+// Load reads a run's latest state into wf, for looking at.
+func Load(ctx context.Context, s *store.Store, run string, wf Workflow) error {
+	_, err := load(ctx, s, run, "", wf)
+	return err
+}
+
+func load(ctx context.Context, s *store.Store, run, savepoint string, wf Workflow) (m marks, err error) {
+	checkpoint, err := s.Checkpoint(ctx, run, savepoint)
+	if err != nil {
+		return m, err
+	}
+	if err = json.Unmarshal([]byte(checkpoint.Marks), &m); err == nil && wf != nil {
+		err = json.Unmarshal([]byte(checkpoint.State), wf)
+	}
+	if err != nil {
+		return m, fault.New(fault.Environment, "the checkpoint of run %s is unreadable: %w", run, err).Hint("Its work is still in the tree. Start a new run.")
+	}
+	return m, nil
+}
+
+// hold drives a run while it has the work tree to itself.
+func (e *Engine) hold(ctx context.Context, id string, open func() (*Run, error), wf Workflow) (Summary, error) {
+	lock, err := e.lock(ctx, id)
+	if err != nil {
+		return Summary{}, err
+	}
+	defer lock.Release()
+	r, err := open()
+	if err != nil {
+		return Summary{}, err
+	}
+	return r.stop(ctx, r.drive(ctx, wf))
+}
+
+// lock takes the work tree, and mends what a killed run left in it.
+func (e *Engine) lock(ctx context.Context, id string) (*store.Lock, error) {
+	lock, err := e.Store.Lock(ctx, e.Workspace.Root)
+	if err != nil {
+		return nil, err
+	}
+	if killed := lock.Killed.Mark; killed != "" && killed != process.Mark() {
+		process.Reap(killed)
+	}
+	if err = lock.Claim(store.Holder{Run: id, PID: os.Getpid(), Mark: process.Mark()}); err == nil {
+		err = e.recover(ctx)
+	}
+	if err == nil {
+		err = e.Workspace.Ready()
+	}
+	if err != nil {
+		lock.Release()
+		return nil, err
+	}
+	return lock, nil
+}
+
+// drive advances the workflow until it is done, with a checkpoint after each phase.
+func (r *Run) drive(ctx context.Context, wf Workflow) error {
+	if err := r.open(ctx); err != nil {
+		return err
+	}
+	for done := false; !done; {
+		var err error
+		if err = ctx.Err(); err != nil {
+			return err
+		}
+		if done, err = wf.Advance(ctx, r); err != nil {
+			return err
+		}
+		if err = r.endPhase(ctx, wf); err != nil {
+			return err
+		}
+	}
+	if r.Config.Git.Push && r.Config.Git.Commit {
+		if err := r.Workspace.Push(ctx); err != nil {
+			return fault.New(fault.Environment, "the work is done and committed, but not pushed: %w", err).Hint("Push it yourself, or `pear resume %s` to try again.", r.ID)
+		}
+		r.Say("Pushed.")
+	}
+	return nil
+}
+
+// stop records why the run ended, and tells those who asked to know.
+func (r *Run) stop(ctx context.Context, cause error) (Summary, error) {
+	if ctx.Err() != nil && cause != nil && !errors.Is(cause, context.Canceled) {
+		cause = ctx.Err() // Whatever broke, broke because it was cut short.
+	}
+	ctx = context.WithoutCancel(ctx)
+	r.endJobs(ctx)
+	defer r.close()
+	switch {
+	case cause == nil:
+		r.record.Status = store.Done
+	case errors.Is(cause, context.Canceled):
+		r.record.Status = store.Interrupted
+		cause = fault.New(fault.NotDone, "run %s was %w", r.ID, interrupted{}).Hint("Nothing approved is lost: `pear resume` goes on.")
+	case fault.KindOf(cause) == fault.Waiting:
+		r.record.Status = store.Waiting
+	default:
+		r.record.Status, r.record.Error = store.Failed, cause.Error()
+		if fault.KindOf(cause) == fault.NotDone {
+			r.marks.Replies = nil // Replaying them would only fail the same way.
+		}
+	}
+	saving := errors.Join(r.save(ctx), r.store.Update(ctx, r.record), r.keepMarks(ctx))
+	summary, err := Summarize(ctx, r.store, r.record)
+	if r.record.Status != store.Interrupted {
+		r.notify(ctx, summary)
+	}
+	if cause == nil {
+		cause = errors.Join(saving, err)
+	}
+	return summary, cause
+}
+
+// interrupted is context.Canceled in Pear's words.
+type interrupted struct{}
+
+func (interrupted) Error() string { return "interrupted" }
+func (interrupted) Unwrap() error { return context.Canceled }
+
+// Workflow is a state that JSON can hold, and the phases that advance it.
+type Workflow interface {
+	Name() string
+	// Advance runs one phase. After an error the state is not saved, and the
+	// phase runs again on resuming: its step and its gates then give the same
+	// replies and answers at no cost. So a phase takes at most one step that
+	// changes files, and may ask and judge as it likes around it.
+	Advance(ctx context.Context, r *Run) (done bool, err error)
+}
+
+// Phase names a place in a workflow.
+type Phase string
+
+// The phases that every table has.
+const (
+	Begin Phase = ""
+	Done  Phase = "done"
+)
+
+// Phases is a workflow's table. Each phase returns the next.
+type Phases map[Phase]func(context.Context, *Run) (Phase, error)
+
+// Advance runs the phase that at names, and moves it on.
+func (p Phases) Advance(ctx context.Context, r *Run, at *Phase) (done bool, err error) {
+	if *at == Done {
+		return true, nil
+	}
+	phase, ok := p[*at]
+	if !ok {
+		return false, fmt.Errorf("run %s is in phase %q, which this version of Pear does not have", r.ID, *at)
+	}
+	next, err := phase(ctx, r)
+	if err != nil {
+		return false, err
+	}
+	*at = next
+	return next == Done, nil
+}

@@ -1,0 +1,156 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"pear/internal/prompt"
+	"pear/internal/referee"
+	"pear/internal/testrun"
+	"pear/internal/text"
+)
+
+// green has the implementer make one attempt, and the referee judge it.
+func (t *Task) green(ctx context.Context, r *Run, b Brief) (Phase, error) {
+	failing, err := t.failingTests(ctx, r)
+	if err != nil {
+		return "", err
+	}
+	reply, err := r.Step(ctx, Step{
+		Role: Implementer, Task: t.Title, Frozen: true, Class: b.Class, Rejections: t.Attempts.Green,
+		Prompt: prompt.Prompt{Template: "implementer", Sections: t.sections(b, failing), Conversation: b.Conversation},
+	})
+	if err != nil {
+		return "", err
+	}
+	t.Notes = reply.Notes()
+	if asked, ok := reply.Signal(question); ok {
+		t.ask(r, asked)
+		return green, r.Revert(ctx, reply)
+	}
+	if reason, ok := reply.Signal(dispute); ok {
+		// Without the half-done code, a corrected test can be seen to fail.
+		return t.disputes(r, reason), r.RollBack(ctx, lockedPin)
+	}
+
+	j, err := t.judgeGreen(ctx, r, b, reply)
+	if err != nil {
+		return "", err
+	}
+	unshown := j.Verdict == referee.Unproven && !t.NoRed && !t.Untestable
+	if unshown {
+		Reject(&j, "no test shows this change: none that failed before passes now", "Write a test that fails without it. If none can, the test author must say so with "+untestable+".")
+	}
+	if err := r.Rule(ctx, reply, t.Title, j); err != nil {
+		return "", err
+	}
+	switch {
+	case unshown:
+		t.spend(r, red, Describe(j.Findings))
+		return red, r.RollBack(ctx, lockedPin)
+	case j.Verdict == referee.Rejected:
+		return green, t.retry(ctx, r, reply, j)
+	}
+	t.Verdict, t.Turned, t.Findings = j.Verdict, j.Fixed, Describe(j.Survivors)
+	if len(j.Survivors) > 0 && !t.NoRed {
+		r.Warn("%s survived the tests, and go back to their author.", text.Count(len(j.Survivors), "mutant"))
+		return strengthen, nil
+	}
+	return Done, nil
+}
+
+func (t *Task) judgeGreen(ctx context.Context, r *Run, b Brief, reply Reply) (j referee.Judgement, err error) {
+	if reply.Failure != "" && reply.After == reply.Before {
+		Reject(&j, "the step failed: "+reply.Failure, "")
+		return j, nil
+	}
+	base := r.Pinned(lockedPin)
+	j, err = r.Judge(ctx, referee.Claim{
+		Base: base, Head: reply.After, MustPass: t.Targets, AllowFailing: true,
+		Holdout: t.Holdout, Assertions: b.Assertions, Mutate: r.Config.Checks.Mutate,
+	})
+	if err != nil {
+		return j, err
+	}
+	work, err := r.Workspace.Changes(ctx, base, reply.After)
+	switch idle := len(r.withoutDocuments(work)) == 0; {
+	case reply.Failure != "":
+		Reject(&j, "the step failed: "+reply.Failure, "")
+	case j.Verdict == referee.Rejected:
+	case len(t.Targets) > 0:
+		j.Verdict = referee.Verified // Pear saw them fail, even if a person has helped since.
+	case idle && (!t.Untestable || len(reply.Restored) > 0) && len(t.Guidance) == 0:
+		Reject(&j, "the step changed nothing that counts", "Do the task in the project's files. Words and ticked boxes finish nothing.")
+	}
+	return j, err
+}
+
+// retry prepares the next attempt: honest work stays for it, and tampering does not.
+func (t *Task) retry(ctx context.Context, r *Run, reply Reply, j referee.Judgement) error {
+	if t.blockIfUnreadable(r, j) {
+		return nil
+	}
+	findings := Describe(j.Findings)
+	if j.Tampered() {
+		findings = append(findings, "Your last attempt was rolled back.")
+	} else if reply.After != reply.Before {
+		findings = append(findings, "Your last attempt's work is still in the tree.")
+	}
+	if reply.Failure == "" && t.Notes != "" {
+		findings = append(findings, "You said: "+t.Notes)
+	}
+	t.spend(r, green, findings)
+	t.blockIfStalled(r, reply, j)
+	if j.Tampered() {
+		return r.Revert(ctx, reply)
+	}
+	return nil
+}
+
+// failingTests describes the tests that the implementer is to turn green.
+func (t *Task) failingTests(ctx context.Context, r *Run) (prompt.Section, error) {
+	section := prompt.Section{Title: "Tests that must pass", Rank: prompt.Important}
+	report, err := r.Measure(ctx, r.Pinned(lockedPin))
+	if err != nil {
+		return section, err
+	}
+	if t.Reread && Unreadable(report) == "" {
+		t.Targets = slices.DeleteFunc(t.Targets, func(id string) bool {
+			return !slices.ContainsFunc(report.Tests, func(test testrun.Test) bool { return test.ID == id && test.Status != testrun.Skipped })
+		})
+		t.Reread = false
+	}
+	tests := Failing(report)
+	if len(t.Targets) > 0 {
+		tests = slices.DeleteFunc(tests, func(test testrun.Test) bool { return !slices.Contains(t.Targets, test.ID) })
+	} else {
+		section.Title = "Tests that fail now; make those that belong to this task pass"
+	}
+	section.Body = DescribeTests(tests)
+	return section, nil
+}
+
+// DescribeTests lists failed tests for a prompt, the first few with their output.
+func DescribeTests(tests []testrun.Test) string {
+	const withOutput, most = 5, 50
+	var items []string
+	for i, test := range tests[:min(len(tests), most)] {
+		item := test.Name + " (" + test.File + ")"
+		if i < withOutput && test.Output != "" {
+			item += "\n" + text.Fence("", text.Clip(test.Output, 1000))
+		}
+		items = append(items, item)
+	}
+	if len(tests) > most {
+		items = append(items, "… and "+text.Count(len(tests)-most, "more test"))
+	}
+	return prompt.List(items)
+}
+
+// sections puts what is stable first, so that providers can cache it.
+func (t *Task) sections(b Brief, own ...prompt.Section) []prompt.Section {
+	return slices.Concat(b.Sections, own, []prompt.Section{
+		{Title: "What came of the last attempt", Body: prompt.List(t.Findings), Rank: prompt.Important},
+		{Title: "Guidance from the person", Body: prompt.List(t.Guidance)},
+	})
+}

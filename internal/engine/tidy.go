@@ -1,0 +1,160 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"pear/internal/event"
+	"pear/internal/store"
+	"pear/internal/workspace"
+)
+
+// tidy undoes what an agent may not do, and sets reply.After. With undo, it
+// undoes everything. It returns the snapshot that keeps the agent's work.
+func (r *Run) tidy(ctx context.Context, guard *workspace.Guard, room blindRoom, reply *Reply, undo bool) (workspace.Tree, error) {
+	ws := r.Workspace
+	repairs, err := guard.Repair(ctx)
+	if err != nil {
+		return "", err
+	}
+	if repairs.Head != "" {
+		r.Warn("The agent moved HEAD. Pear put it back, kept the agent's commit as %s, and judges the change like any other.", repairs.Head)
+	}
+	for _, file := range repairs.Files {
+		if rel, inside := ws.Rel(file); inside {
+			file = rel
+		}
+		reply.Restored = append(reply.Restored, file)
+	}
+	if len(reply.Restored) > 0 {
+		r.Warn("Put back %s, which a step may not change. Replaced versions are in %s.", some(reply.Restored), ws.DisplacedDir())
+	}
+
+	left, err := ws.Snapshot(ctx)
+	if err != nil {
+		return "", err
+	}
+	if err := r.adoptUnignored(ctx, guard, reply, left); err != nil {
+		return "", err
+	}
+	if reply.After, err = r.withUsersWork(ctx, guard, left); err != nil {
+		return "", err
+	}
+	if reply.After, reply.Refused, err = room.bringBack(ctx, ws, reply.After); err != nil {
+		return "", err
+	}
+	work := reply.After
+	if undo {
+		reply.After = reply.Before
+	}
+	if err := ws.Keep(ctx, map[string]workspace.Tree{guard.Name + "-before": reply.Before, guard.Name + "-after": work}); err != nil {
+		return "", err
+	}
+	return work, ws.Restore(ctx, left, reply.After)
+}
+
+// adoptUnignored counts as the user's the files that only a changed .gitignore
+// brought to light, so that no rollback deletes them and no commit holds them.
+func (r *Run) adoptUnignored(ctx context.Context, guard *workspace.Guard, reply *Reply, left workspace.Tree) (err error) {
+	if len(guard.Ignored) == 0 {
+		return nil
+	}
+	changes, err := r.Workspace.Changes(ctx, reply.Before, left)
+	if changes = slices.DeleteFunc(changes, func(c workspace.Change) bool { return c.Old.Exists() || !guard.WasIgnored(c.Path) }); err != nil || len(changes) == 0 {
+		return err
+	}
+	for name, tree := range r.marks.Pins {
+		if r.marks.Pins[name], err = r.Workspace.With(ctx, tree, changes); err != nil {
+			return err
+		}
+	}
+	if r.marks.Base, err = r.Workspace.With(ctx, r.marks.Base, changes); err != nil {
+		return err
+	}
+	reply.Before, err = r.Workspace.With(ctx, reply.Before, changes)
+	return err
+}
+
+// withUsersWork lays the user's uncommitted work over the tree again. Where it
+// is still there that changes nothing; where the agent cleaned it away, it is back.
+func (r *Run) withUsersWork(ctx context.Context, guard *workspace.Guard, left workspace.Tree) (workspace.Tree, error) {
+	if r.Config.Git.Commit && r.lane == "" {
+		r.marks.Landed = guard.Head.Tree
+	}
+	if left == guard.Before {
+		return left, nil
+	}
+	whole, _, err := r.Workspace.Apply(ctx, r.marks.Landed, r.marks.Base, left)
+	if err != nil {
+		return "", err
+	}
+	returned, err := r.Workspace.Changes(ctx, left, whole)
+	if len(returned) > 0 {
+		r.Warn("The agent removed your uncommitted work in %s. Pear put it back.", some(workspace.Paths(returned)))
+	}
+	return whole, err
+}
+
+// recover rolls back the step during which a run was killed. What was written
+// after the kill is a person's, and stays.
+func (e *Engine) recover(ctx context.Context) error {
+	ws := e.Workspace
+	guard, err := ws.AbandonedGuard()
+	if guard == nil || err != nil {
+		return err
+	}
+	run, number := path.Split(guard.Name)
+	run = strings.TrimSuffix(run, "/")
+	n, _ := strconv.Atoi(number)
+	steps, err := e.Store.Steps(ctx, run)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(steps, func(s store.Step) bool { return s.N == n }) {
+		guard.Release() // The step was finished; only the guard was left.
+		return nil
+	}
+	ctx = context.WithoutCancel(ctx)
+	if _, err := guard.Repair(ctx); err != nil {
+		return err
+	}
+	left, err := ws.Snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	// A kill during this very rollback must not overwrite what it set aside.
+	kept := guard.Name + "-killed-" + left.Short()
+	if err := ws.Keep(ctx, map[string]workspace.Tree{guard.Name + "-before": guard.Before, kept: left}); err != nil {
+		return err
+	}
+	changes, err := ws.Changes(ctx, left, guard.Before)
+	if err != nil {
+		return err
+	}
+	changes = slices.DeleteFunc(changes, func(c workspace.Change) bool {
+		return guard.Later(ws.Abs(c.Path)) || !c.New.Exists() && guard.WasIgnored(c.Path)
+	})
+	if err := ws.Checkout(ctx, ws.Root, changes); err != nil {
+		return err
+	}
+	if len(changes) > 0 {
+		e.View.Show(event.Event{Kind: event.Warning, Time: time.Now(), Text: fmt.Sprintf(
+			"Run %s was killed during step %d. Its unfinished changes to %s were rolled back, and are kept in refs/pear/%s.", run, n, some(workspace.Paths(changes)), kept)})
+	}
+	guard.Release()
+	return nil
+}
+
+// some names the first few of a list.
+func some(names []string) string {
+	const few = 5
+	if len(names) <= few {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
+}
