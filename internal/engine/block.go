@@ -62,11 +62,12 @@ func (t *Task) spend(r *Run, phase Phase, findings []string) {
 		t.Attempts.Green++
 	}
 	if t.Attempts.Spent++; t.Attempts.Spent >= r.Config.Limits.MaxAttempts {
-		t.block(Stuck, fmt.Sprintf("%s rejected; the last finding: %s", text.Count(t.Attempts.Spent, "attempt"), summary(findings)))
+		t.block(Stuck, fmt.Sprintf("%s rejected; the last finding: %s", text.Count(t.Attempts.Spent, "attempt"), Gist(findings)))
 	}
 }
 
-func summary(findings []string) string {
+// Gist returns the first line of the first of some findings.
+func Gist(findings []string) string {
 	first, _, _ := strings.Cut(strings.Join(findings, "\n"), "\n")
 	return text.Line(first, 300)
 }
@@ -79,7 +80,7 @@ func (t *Task) blockIfStalled(r *Run, reply Reply, j referee.Judgement) {
 	}
 	stronger := r.Config.Model(Implementer, t.Attempts.Green) != r.Config.Model(Implementer, t.Attempts.Green-1)
 	if why := t.Attempts.stalled(reply.After, j.Counts.Passed); why != "" && !stronger {
-		t.block(Stuck, why+"; the last finding: "+summary(t.Findings))
+		t.block(Stuck, why+"; the last finding: "+Gist(t.Findings))
 	}
 }
 
@@ -93,7 +94,7 @@ func (t *Task) blockIfLocked(r *Run, j referee.Judgement) {
 		}
 	}
 	if len(paths) > 0 && (!r.Options.Yes || t.Block != nil) {
-		t.Block = &Block{Stuck, "the test author wants to change locked tests: " + summary(t.Findings), paths}
+		t.Block = &Block{Stuck, "the test author wants to change locked tests: " + Gist(t.Findings), paths}
 	}
 }
 

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -69,6 +70,20 @@ func (r *Run) Commit(ctx context.Context, message string, documents map[string][
 		r.Say("Committed: %s", subject)
 	}
 	return r.finishCommit(ctx)
+}
+
+// CommitDocuments is Commit for work that no agent could mend: if a hook
+// refuses it, or it overlaps the user's, it stays in the tree uncommitted.
+func (r *Run) CommitDocuments(ctx context.Context, message string, documents map[string][]byte) error {
+	if err := cmp.Or(r.sync(ctx), r.writeDocuments(ctx, documents)); err != nil {
+		return err
+	}
+	err := r.Commit(ctx, message, nil)
+	if refusal, ok := errors.AsType[*workspace.HookError](err); ok {
+		r.Warn("Left uncommitted, since %v", refusal)
+		return nil
+	}
+	return err
 }
 
 // committedAlready recognises a commit that was made just before a kill.

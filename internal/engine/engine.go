@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"time"
 
 	"pear/internal/agent"
 	"pear/internal/config"
@@ -16,6 +17,7 @@ import (
 	"pear/internal/fault"
 	"pear/internal/process"
 	"pear/internal/store"
+	"pear/internal/text"
 	"pear/internal/workspace"
 )
 
@@ -36,7 +38,7 @@ func (e *Engine) Start(ctx context.Context, wf Workflow, title, subject string, 
 	if err != nil {
 		return Summary{}, err
 	}
-	record := store.Run{ID: id, Workflow: wf.Name(), Title: title, Subject: subject, Root: e.Workspace.Root}
+	record := store.Run{ID: id, Workflow: wf.Name(), Title: text.Line(title, 80), Subject: subject, Root: e.Workspace.Root, Status: store.Running, Created: time.Now()}
 	return e.hold(ctx, id, func() (*Run, error) {
 		r, err := e.newRun(record, marks{Options: options})
 		if err != nil {
@@ -61,18 +63,25 @@ func (e *Engine) Resume(ctx context.Context, record store.Run, wf Workflow, adju
 		if err != nil {
 			return nil, err
 		}
-		adjust(&m.Options)
 		if record.Status == store.Failed { // Starting again is a choice to spend again.
 			if m.Forgiven, err = e.Store.Totals(ctx, record.ID); err != nil {
 				return nil, err
 			}
+			if retrier, ok := wf.(Retrier); ok {
+				retrier.Retry()
+			}
 		}
+		adjust(&m.Options)
 		r, err := e.newRun(record, m)
 		if err != nil {
 			return nil, err
 		}
 		r.record.Status, r.record.Error = store.Running, ""
-		return r, errors.Join(r.save(ctx), e.Store.Update(ctx, r.record))
+		checkpoint, err := r.checkpoint(wf)
+		if err != nil {
+			return nil, err
+		}
+		return r, e.Store.Reopen(ctx, record.ID, checkpoint)
 	}, wf)
 }
 
@@ -206,6 +215,9 @@ type Workflow interface {
 	// changes files, and may ask and judge as it likes around it.
 	Advance(ctx context.Context, r *Run) (done bool, err error)
 }
+
+// Retrier is a workflow that has something to reset when a run that failed is started again.
+type Retrier interface{ Retry() }
 
 // Phase names a place in a workflow.
 type Phase string

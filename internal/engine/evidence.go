@@ -47,7 +47,7 @@ func (r *Run) Evidence(ctx context.Context, title string, final referee.Judgemen
 
 	var findings, tests [][]string
 	for _, finding := range Describe(final.Findings) {
-		findings = append(findings, []string{summary([]string{finding})})
+		findings = append(findings, []string{Gist([]string{finding})})
 	}
 	for _, test := range final.Report.Tests {
 		tests = append(tests, []string{test.Name, test.File, cmp.Or(before[test.ID], "did not exist"), string(test.Status)})
@@ -82,7 +82,7 @@ func stepTables(steps []store.Step) (rejected, unlocked [][]string) {
 		switch n := fmt.Sprint(step.N); {
 		case step.Ruling == nil:
 		case step.Ruling.Verdict == string(referee.Rejected):
-			rejected = append(rejected, []string{n, step.Role, step.Task, summary(step.Ruling.Findings)})
+			rejected = append(rejected, []string{n, step.Role, step.Task, Gist(step.Ruling.Findings)})
 		default:
 			for _, path := range step.Ruling.Unlocked {
 				unlocked = append(unlocked, []string{n, step.Task, path})

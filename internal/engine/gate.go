@@ -14,8 +14,13 @@ import (
 	"pear/internal/text"
 )
 
-// Quit is the choice that stops a run where it is. Ask acts on it itself.
-var Quit = event.Choice{Name: "quit", Help: "stop here; `pear resume` comes back to this"}
+// The choices that most gates have. Ask acts on Quit itself.
+var (
+	Approve = event.Choice{Name: "approve", Help: "go on"}
+	Modify  = event.Choice{Name: "modify", Help: "tell the agent what to change", Asks: "What should change"}
+	Edit    = event.Choice{Name: "edit", Help: "change it yourself, in $EDITOR", Edit: true}
+	Quit    = event.Choice{Name: "quit", Help: "stop here; `pear resume` comes back to this"}
+)
 
 // Attended reports whether a person is there to decide things as they come up.
 func (r *Run) Attended() bool { return r.engine.Asker != nil && !r.Options.Yes && r.lane == "" }

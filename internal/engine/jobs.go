@@ -45,6 +45,7 @@ func (r *Run) Spawn(ctx context.Context, name string, task *Task, brief Brief) {
 			job.lane, job.protected = name, append(job.protected, r.counterparts(ws, protected)...)
 			err = job.finish(ctx, task, brief)
 			job.referee.Close()
+			job.Busy("")
 			r.jobs.mu.Lock()
 			r.jobs.idle = append(r.jobs.idle, ws)
 			r.jobs.mu.Unlock()

@@ -27,6 +27,9 @@ func (r *Run) Require(commands ...string) {
 	}
 }
 
+// Commands lists the commands that every change must pass.
+func (r *Run) Commands() []string { return r.commands }
+
 // appointReferee gives jobs too the main tree's dependencies, which their worktrees lack.
 func (r *Run) appointReferee() {
 	r.referee = referee.New(r.engine.Workspace, referee.Options{
@@ -41,6 +44,7 @@ func (r *Run) Measure(ctx context.Context, tree workspace.Tree) (testrun.Report,
 	if err != nil {
 		return testrun.Report{}, err
 	}
+	defer r.Busy("")
 	measured, err := r.referee.Measure(ctx, tree)
 	return measured.Report, err
 }
@@ -90,6 +94,7 @@ func (r *Run) Judge(ctx context.Context, claim referee.Claim) (j referee.Judgeme
 	if claim.Head, err = r.knownAs(ctx, claim.Head); err != nil {
 		return j, err
 	}
+	defer r.Busy("")
 	claim.Unlock = append(Literal(r.marks.Written), claim.Unlock...)
 	if j, err = r.referee.Judge(ctx, claim); err == nil && j.Verdict != referee.Rejected {
 		r.marks.Judged = claim.Head
@@ -114,6 +119,17 @@ func (r *Run) knownAs(ctx context.Context, tree workspace.Tree) (workspace.Tree,
 // JudgeAll judges the whole run's work against the tree that it started from,
 // with every suite and the held-out tests.
 func (r *Run) JudgeAll(ctx context.Context, claim referee.Claim) (referee.Judgement, error) {
+	j, err := r.JudgeAllQuietly(ctx, claim)
+	if err != nil {
+		return j, err
+	}
+	shown := j
+	shown.Fixed = nil // Each was named when it turned.
+	return j, r.Rule(ctx, Reply{}, "The whole run", shown)
+}
+
+// JudgeAllQuietly is JudgeAll without showing the outcome.
+func (r *Run) JudgeAllQuietly(ctx context.Context, claim referee.Claim) (referee.Judgement, error) {
 	steps, err := r.store.Steps(ctx, r.ID)
 	if err = cmp.Or(err, r.sync(ctx)); err != nil {
 		return referee.Judgement{}, err
@@ -124,13 +140,7 @@ func (r *Run) JudgeAll(ctx context.Context, claim referee.Claim) (referee.Judgem
 		}
 	}
 	claim.Base, claim.Head, claim.Final, claim.Holdout = r.Pinned(Origin), r.Tree(), true, r.Options.Holdout != ""
-	j, err := r.Judge(ctx, claim)
-	if err != nil {
-		return j, err
-	}
-	shown := j
-	shown.Fixed = nil // Each was named when it turned.
-	return j, r.Rule(ctx, Reply{}, "The whole run", shown)
+	return r.Judge(ctx, claim)
 }
 
 // Rule shows a judgement, and records it with the step that it is about, if any.

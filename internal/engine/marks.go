@@ -92,7 +92,7 @@ func (r *Run) sync(ctx context.Context) error {
 	if err != nil || now == m.Seen {
 		return err
 	}
-	seen, err := r.withOnly(ctx, m.Seen, now, func(path string) bool { return slices.Contains(m.Touching, path) })
+	seen, err := r.WithOnly(ctx, m.Seen, now, func(path string) bool { return slices.Contains(m.Touching, path) })
 	if err != nil {
 		return err
 	}
@@ -116,8 +116,8 @@ func (r *Run) sync(ctx context.Context) error {
 	return r.save(ctx)
 }
 
-// withOnly returns from, with those of the differences to another tree that keep accepts.
-func (r *Run) withOnly(ctx context.Context, from, to workspace.Tree, keep func(path string) bool) (workspace.Tree, error) {
+// WithOnly returns from, with those of the differences to another tree that keep accepts.
+func (r *Run) WithOnly(ctx context.Context, from, to workspace.Tree, keep func(path string) bool) (workspace.Tree, error) {
 	changes, err := r.Workspace.Changes(ctx, from, to)
 	if err != nil {
 		return "", err

@@ -5,12 +5,35 @@ import (
 	"fmt"
 
 	"pear/internal/event"
+	"pear/internal/prompt"
 )
 
 // Question is something that an agent needs a person to settle.
 type Question struct {
 	Question    string   `json:"question"`
 	Suggestions []string `json:"suggestions,omitempty" jsonschema:"likely answers, the best first"`
+}
+
+// maxQuestions bounds one round of questions.
+const maxQuestions = 5
+
+// Clarify has the planner study the project and ask what it needs to know about
+// a request, and returns the exchanges. Under --yes it costs nothing.
+func (r *Run) Clarify(ctx context.Context, request ...prompt.Section) ([]string, error) {
+	if r.Options.Yes {
+		return nil, nil
+	}
+	survey, err := r.Survey(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var answer struct {
+		Questions []Question `json:"questions" jsonschema:"three to five"`
+	}
+	if _, err := r.Step(ctx, Step{Role: Planner, ReadOnly: true, Answer: &answer, Prompt: prompt.Prompt{Template: "questions", Sections: append(survey, request...)}}); err != nil {
+		return nil, err
+	}
+	return r.Interview(ctx, answer.Questions[:min(len(answer.Questions), maxQuestions)])
 }
 
 // Interview asks the questions one by one, and returns each exchange in words

@@ -93,7 +93,7 @@ func (t *Task) judgeRed(ctx context.Context, r *Run, reply Reply) (j referee.Jud
 	}
 	claim := referee.Claim{Base: r.Pinned(TaskStart), Head: reply.After, Red: true, Unlock: t.Unlock, AllowFailing: true}
 	if against := r.Pinned(t.Against); against != "" {
-		tests, err := r.withOnly(ctx, against, claim.Base, locked.IsTest)
+		tests, err := r.WithOnly(ctx, against, claim.Base, locked.IsTest)
 		if err != nil {
 			return j, err
 		}

@@ -137,10 +137,17 @@ func (r *Run) Savepoint(name string) { r.savepoint = name }
 // Store returns the repository's store.
 func (r *Run) Store() *store.Store { return r.store }
 
+// Display shortens an absolute path in the work tree to one from its root.
+func (r *Run) Display(path string) string {
+	if rel, inside := r.Workspace.Rel(path); inside {
+		return rel
+	}
+	return path
+}
+
 // Retitle changes the run's title.
 func (r *Run) Retitle(ctx context.Context, title string) error {
 	r.record.Title = text.Line(title, 80)
-	r.record.Status = store.Running
 	return r.store.Update(ctx, r.record)
 }
 
@@ -184,8 +191,8 @@ func (r *Run) Present(markdown string) { r.Show(event.Event{Kind: event.Markdown
 func (r *Run) Progress(items []event.Item) { r.Show(event.Event{Kind: event.Progress, Items: items}) }
 
 // ShowDiff shows what changed between a snapshot and the tree as it is.
-func (r *Run) ShowDiff(ctx context.Context, title string, from workspace.Tree) error {
-	diff, err := r.Workspace.Diff(ctx, from, r.Tree())
+func (r *Run) ShowDiff(ctx context.Context, title string, from workspace.Tree, paths ...string) error {
+	diff, err := r.Workspace.Diff(ctx, from, r.Tree(), paths...)
 	if diff != "" {
 		r.Show(event.Event{Kind: event.Diff, Title: title, Text: text.Clip(diff, 256<<10)})
 	}

@@ -32,7 +32,7 @@ func (t *Task) unshelve(ctx context.Context, r *Run) error {
 	shelf := t.Shelf
 	t.Shelf = nil
 	// Base lacks the run's uncommitted work, so it is the same in a replay.
-	start, err := r.withOnly(ctx, r.marks.Base, r.Tree(), r.written)
+	start, err := r.WithOnly(ctx, r.marks.Base, r.Tree(), r.written)
 	if err != nil {
 		return err
 	}

@@ -26,10 +26,7 @@ func (r *Run) tidy(ctx context.Context, guard *workspace.Guard, room blindRoom, 
 		r.Warn("The agent moved HEAD. Pear put it back, kept the agent's commit as %s, and judges the change like any other.", repairs.Head)
 	}
 	for _, file := range repairs.Files {
-		if rel, inside := ws.Rel(file); inside {
-			file = rel
-		}
-		reply.Restored = append(reply.Restored, file)
+		reply.Restored = append(reply.Restored, r.Display(file))
 	}
 	if len(reply.Restored) > 0 {
 		r.Warn("Put back %s, which a step may not change. Replaced versions are in %s.", some(reply.Restored), ws.DisplacedDir())

@@ -59,6 +59,14 @@ func (s *Store) Create(ctx context.Context, r Run, c Checkpoint) error {
 	})
 }
 
+// Reopen marks a run as running again, from a checkpoint within its current phase.
+func (s *Store) Reopen(ctx context.Context, id string, c Checkpoint) error {
+	return s.write(ctx, func(exec execFunc) {
+		exec("UPDATE runs SET status = ?, error = '', updated = ? WHERE id = ?", string(Running), now(), id)
+		exec("UPDATE checkpoints SET state = ?, marks = ? WHERE run = ? AND name = ''", c.State, c.Marks, id)
+	})
+}
+
 // Update stores a run's title, status, error and whether it was undone.
 func (s *Store) Update(ctx context.Context, r Run) error {
 	return s.write(ctx, func(exec execFunc) {

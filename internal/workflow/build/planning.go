@@ -1,0 +1,100 @@
+package build
+
+import (
+	"context"
+
+	"pear/internal/engine"
+	"pear/internal/event"
+	"pear/internal/plan"
+	"pear/internal/prompt"
+	"pear/internal/text"
+)
+
+// Planning is the state of pear plan.
+//
+//	ask ─▶ draft ─▶ approve ─▶ done
+//	         ▲─────────╯ modify
+type Planning struct {
+	Idea string `json:"idea"`
+	File File   `json:"file"`
+
+	Phase        engine.Phase `json:"phase,omitempty"`
+	Conversation []string     `json:"conversation,omitempty"`
+	Feedback     string       `json:"feedback,omitempty"`
+}
+
+const (
+	draft   engine.Phase = "draft"
+	approve engine.Phase = "approve"
+)
+
+// Name implements engine.Workflow.
+func (*Planning) Name() string { return "plan" }
+
+// Advance implements engine.Workflow.
+func (p *Planning) Advance(ctx context.Context, r *engine.Run) (bool, error) {
+	return engine.Phases{engine.Begin: p.ask, draft: p.draft, approve: p.approve}.Advance(ctx, r, &p.Phase)
+}
+
+func (p *Planning) ask(ctx context.Context, r *engine.Run) (_ engine.Phase, err error) {
+	if err := r.Prepare(ctx, engine.Planner); err != nil {
+		return "", err
+	}
+	p.Conversation, err = r.Clarify(ctx, prompt.Section{Title: "The idea", Body: p.Idea})
+	return draft, err
+}
+
+// answer is a draft that the plan reader accepts.
+type answer plan.Draft
+
+func (a *answer) Validate() error {
+	_, err := plan.Parse("the plan", plan.Draft(*a).Markdown(), "")
+	return err
+}
+
+func (p *Planning) draft(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	sections, err := r.Survey(ctx)
+	if err != nil {
+		return "", err
+	}
+	sections = append(sections, prompt.Section{Title: "The idea", Body: p.Idea})
+	if p.Feedback != "" {
+		current, _ := text.ReadFile(p.File.Path) // If it is gone, the planner starts afresh.
+		sections = append(sections, prompt.Section{Title: "The plan so far", Body: text.Decode(current)}, prompt.Section{Title: "What to change", Body: p.Feedback})
+	}
+	var drafted answer
+	if _, err := r.Step(ctx, engine.Step{
+		Role: engine.Planner, ReadOnly: true, Answer: &drafted,
+		Prompt: prompt.Prompt{Template: "plan", Sections: sections, Conversation: p.Conversation},
+	}); err != nil {
+		return "", err
+	}
+	return approve, r.Write(ctx, p.File.Path, plan.Draft(drafted).Markdown())
+}
+
+func (p *Planning) approve(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	shown, _ := text.ReadFile(p.File.Path) // Approving reports what is wrong with it.
+	r.Present(text.Decode(shown))
+	answer, err := r.Ask(ctx, event.Gate{
+		Question: "Approve this plan?", File: p.File.Path,
+		Choices: []event.Choice{engine.Approve, engine.Modify, engine.Edit, engine.Quit},
+	}, "approve")
+	switch {
+	case err != nil || answer.Choice == "edit":
+		return approve, err
+	case answer.Choice == "modify":
+		if p.Feedback != "" {
+			p.Conversation = append(p.Conversation, "The person asked for a change: "+p.Feedback)
+		}
+		p.Feedback = answer.Text
+		return draft, nil
+	}
+	if _, err := p.File.Read(); err != nil && !r.Options.Yes {
+		r.Warn("The plan cannot be built as it is: %v", err)
+		return approve, nil
+	} else if err != nil {
+		return "", err
+	}
+	r.Say("The plan is in %[1]s. Next: pear build %[1]s", r.Display(p.File.Path))
+	return engine.Done, r.CommitDocuments(ctx, "Plan "+p.File.Title(), nil)
+}

@@ -1,0 +1,163 @@
+package pair
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"pear/internal/text"
+)
+
+// Outline is the feature cut into units, with the tests that will prove each.
+type Outline struct {
+	Units  []UnitSpec `json:"units" toml:"unit" jsonschema:"in the order to implement them, dependencies first"`
+	Tests  []TestCase `json:"tests" toml:"test"`
+	Manual []string   `json:"manual_checks,omitempty" toml:"manual_checks" jsonschema:"what a person should try by hand at the end, which tests cannot show"`
+}
+
+// UnitSpec is a piece of the feature that is implemented in one step.
+type UnitSpec struct {
+	Name        string   `json:"name" toml:"name"`
+	Description string   `json:"description" toml:"description"`
+	Symbols     []string `json:"symbols,omitempty" toml:"symbols" jsonschema:"the stubbed functions and methods that it implements"`
+	DependsOn   []string `json:"depends_on,omitempty" toml:"depends_on" jsonschema:"the names of the units that it calls"`
+}
+
+// TestCase is a test before it has a body.
+type TestCase struct {
+	Name      string `json:"name" toml:"name" jsonschema:"a few plain words, unique"`
+	Unit      string `json:"unit" toml:"unit" jsonschema:"the name of the unit that makes it pass"`
+	Behaviour string `json:"behaviour" toml:"behaviour" jsonschema:"what it checks, with example values"`
+	Reason    string `json:"suggested_because,omitempty" toml:"suggested_because,omitempty" jsonschema:"only for a case that the person did not describe: why it is worth having"`
+}
+
+// Validate says what is wrong with an outline, from a planner or a person's editor.
+func (o *Outline) Validate() error {
+	if len(o.Units) == 0 || len(o.Tests) == 0 {
+		return errors.New("there must be at least one unit and one test")
+	}
+	for i, u := range o.Units {
+		if key(u.Name) == "" || o.unit(u.Name) != i {
+			return fmt.Errorf("every unit needs a name of its own, and %q is not one", u.Name)
+		}
+		for _, name := range u.DependsOn {
+			if o.unit(name) < 0 {
+				return fmt.Errorf("unit %q depends on %q, which is not a unit", u.Name, name)
+			}
+		}
+	}
+	for i, c := range o.Tests {
+		if key(c.Name) == "" || o.test(c.Name) != i {
+			return fmt.Errorf("every test needs a name of its own, and %q is not one", c.Name)
+		}
+		if o.unit(c.Unit) < 0 {
+			return fmt.Errorf("test %q belongs to %q, which is not a unit", c.Name, c.Unit)
+		}
+	}
+	if len(o.ordered()) < len(o.Units) {
+		return errors.New("the units' dependencies form a cycle")
+	}
+	return nil
+}
+
+// ordered returns the units in their given order, moved only as dependencies
+// demand. It leaves out those in a cycle.
+func (o *Outline) ordered() (order []UnitSpec) {
+	placed := map[string]bool{}
+	for {
+		i := slices.IndexFunc(o.Units, func(u UnitSpec) bool {
+			return !placed[key(u.Name)] && !slices.ContainsFunc(u.DependsOn, func(name string) bool { return !placed[key(name)] })
+		})
+		if i < 0 {
+			return order
+		}
+		order, placed[key(o.Units[i].Name)] = append(order, o.Units[i]), true
+	}
+}
+
+// unit and test return the position of a name, however it is spelt, or -1.
+func (o *Outline) unit(name string) int {
+	return slices.IndexFunc(o.Units, func(u UnitSpec) bool { return key(u.Name) == key(name) })
+}
+
+func (o *Outline) test(name string) int {
+	return slices.IndexFunc(o.Tests, func(c TestCase) bool { return key(c.Name) == key(name) })
+}
+
+func (o *Outline) casesOf(unit string) []TestCase {
+	return slices.DeleteFunc(slices.Clone(o.Tests), func(c TestCase) bool { return key(c.Unit) != key(unit) })
+}
+
+func (o *Outline) unitNames() (names []string) {
+	for _, u := range o.Units {
+		names = append(names, u.Name)
+	}
+	return names
+}
+
+// key is what stays of a name when a language spells it its own way:
+// "rounds half up", TestRoundsHalfUp and test_rounds_half_up are one.
+func key(name string) string {
+	letters := strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, name)
+	if bare := strings.TrimPrefix(letters, "test"); bare != "" {
+		return bare
+	}
+	return letters
+}
+
+// testList writes the test cases as Markdown, the person's own first.
+func (o *Outline) testList() string {
+	var described, suggested strings.Builder
+	for _, c := range o.Tests {
+		line := fmt.Sprintf("- **%s** (%s): %s", text.Inline(c.Name), text.Inline(c.Unit), text.Inline(c.Behaviour))
+		if c.Reason == "" {
+			described.WriteString(line + "\n")
+		} else {
+			suggested.WriteString(line + " *Why: " + text.Inline(c.Reason) + "*\n")
+		}
+	}
+	list := "## Tests of what you described\n\n" + described.String()
+	if suggested.Len() > 0 {
+		list += "\n## Tests that the agent suggests\n\n" + suggested.String()
+	}
+	return list
+}
+
+// order writes the dependency graph and the order of work as Markdown.
+func (o *Outline) order() string {
+	var graph, list strings.Builder
+	drawn := map[string]bool{}
+	for _, u := range slices.Backward(o.Units) {
+		if !drawn[u.Name] {
+			o.draw(&graph, u, "", "", drawn)
+		}
+	}
+	for i, u := range o.Units {
+		fmt.Fprintf(&list, "%d. **%s**: %s\n", i+1, text.Inline(u.Name), text.Inline(u.Description))
+	}
+	return "## Units, each above those that it uses\n\n" + text.Fence("", graph.String()) + "\n\n## Order\n\n" + list.String()
+}
+
+func (o *Outline) draw(b *strings.Builder, u UnitSpec, branch, trunk string, drawn map[string]bool) {
+	b.WriteString(branch + text.Line(u.Name, 60))
+	if drawn[u.Name] && len(u.DependsOn) > 0 {
+		b.WriteString(" (see above)\n")
+		return
+	}
+	b.WriteString("\n")
+	drawn[u.Name] = true
+	for i, name := range u.DependsOn {
+		if used := o.Units[o.unit(name)]; i < len(u.DependsOn)-1 {
+			o.draw(b, used, trunk+"├─▶ ", trunk+"│   ", drawn)
+		} else {
+			o.draw(b, used, trunk+"└─▶ ", trunk+"    ", drawn)
+		}
+	}
+}

@@ -1,0 +1,156 @@
+package pair
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"pear/internal/engine"
+	"pear/internal/event"
+	"pear/internal/fault"
+	"pear/internal/prompt"
+	"pear/internal/text"
+	"pear/internal/workspace"
+)
+
+const (
+	designFile = "DESIGN.md"
+	maxWords   = 500
+)
+
+// intake asks what to build and where, unless the command line said.
+func (p *Pair) intake(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	if err := r.Prepare(ctx, engine.Planner, architect, engine.TestAuthor, engine.Implementer); err != nil {
+		return "", err
+	}
+	if p.Description == "" {
+		answer, err := r.Ask(ctx, event.Gate{Question: "What do you want to build?", Choices: []event.Choice{
+			{Name: "answer", Asks: "The feature, and how it should behave"}, engine.Quit,
+		}}, "")
+		if err != nil {
+			return "", err
+		}
+		p.Description = answer.Text
+	}
+	for here := cmp.Or(r.Workspace.Prefix, "."); p.Folder == ""; {
+		answer, err := r.Ask(ctx, event.Gate{Question: "In which folder?", Choices: []event.Choice{
+			{Name: "answer", Asks: "A path from the repository's root", Suggestions: []string{here}}, {Name: "skip", Help: "use " + here}, engine.Quit,
+		}}, "skip")
+		if err != nil {
+			return "", err
+		}
+		if p.Folder, err = Folder(ctx, r.Workspace, r.Workspace.Abs(cmp.Or(strings.TrimSpace(answer.Text), here))); err != nil {
+			r.Warn("%v", err)
+		}
+	}
+	if _, err := os.Stat(p.file(r, designFile)); err == nil && p.Title == "" {
+		if _, err := r.Ask(ctx, event.Gate{
+			Question: r.Display(p.file(r, designFile)) + " exists. The agent will read it and replace it; `pear undo` brings it back. Go on?",
+			Choices:  []event.Choice{engine.Approve, engine.Quit},
+		}, "approve"); err != nil {
+			return "", err
+		}
+	}
+	return questions, cmp.Or(r.Retitle(ctx, p.Description), r.Baseline(ctx))
+}
+
+// Folder checks a feature's folder, given as an absolute path, and returns it as a path from the root.
+func Folder(ctx context.Context, ws *workspace.Workspace, dir string) (string, error) {
+	rel, inside := ws.Rel(dir)
+	if info, err := os.Stat(dir); !inside || err == nil && !info.IsDir() || !ws.Holds(ctx, filepath.Join(rel, designFile)) {
+		return "", fault.New(fault.Input, "%s cannot hold the feature", dir).Hint("Choose a folder inside the repository that git does not ignore; it need not exist yet.")
+	}
+	return rel, nil
+}
+
+func (p *Pair) questions(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	r.Heading("1 of 4: Planning")
+	exchanges, err := r.Clarify(ctx, p.context(r)...)
+	p.Conversation = append(p.Conversation, exchanges...)
+	return design, err
+}
+
+// designAnswer is the planner's design, from which Pear writes DESIGN.md.
+type designAnswer struct {
+	Title      string   `json:"title" jsonschema:"the feature's name, in a few words"`
+	Problem    string   `json:"problem"`
+	Solution   string   `json:"solution" jsonschema:"the behaviour, as its users will see it"`
+	Approach   string   `json:"technical_approach"`
+	Scope      []string `json:"scope"`
+	OutOfScope []string `json:"out_of_scope"`
+}
+
+func (d *designAnswer) Validate() error {
+	if strings.TrimSpace(d.Title) == "" || strings.TrimSpace(d.Solution) == "" {
+		return errors.New("the design needs a title and a solution")
+	}
+	if words := len(strings.Fields(d.markdown())); words >= maxWords {
+		return fmt.Errorf("the design has %d words, and must stay under %d", words, maxWords)
+	}
+	return nil
+}
+
+func (d *designAnswer) markdown() string {
+	return fmt.Sprintf("# %s\n\n## Problem\n\n%s\n\n## Solution\n\n%s\n\n## Technical approach\n\n%s\n\n## Scope\n\n%s\n## Out of scope\n\n%s",
+		text.Inline(d.Title), strings.TrimSpace(d.Problem), strings.TrimSpace(d.Solution), strings.TrimSpace(d.Approach), prompt.List(d.Scope), prompt.List(d.OutOfScope))
+}
+
+func (p *Pair) design(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	survey, err := r.Survey(ctx)
+	if err != nil {
+		return "", err
+	}
+	var answer designAnswer
+	if _, err := r.Step(ctx, engine.Step{Role: engine.Planner, ReadOnly: true, Answer: &answer, Prompt: prompt.Prompt{
+		Template: "design", Sections: append(survey, p.context(r, p.feedback())...), Conversation: p.Conversation,
+	}}); err != nil {
+		return "", err
+	}
+	p.Title, p.Feedback = text.Line(answer.Title, 80), ""
+	return designGate, cmp.Or(r.Retitle(ctx, p.Title), r.Write(ctx, p.file(r, designFile), []byte(text.Clean(answer.markdown()))))
+}
+
+func (p *Pair) designGate(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	file := p.file(r, designFile)
+	contents, err := text.ReadFile(file)
+	if err != nil {
+		r.Warn("%v. The planner writes it again.", err)
+		return design, nil
+	}
+	r.Present(text.Decode(contents))
+	answer, err := approval(ctx, r, "Approve the design in "+r.Display(file)+"?", file, "your description")
+	switch {
+	case err != nil || answer.Choice == "edit":
+		return designGate, err
+	case answer.Choice == "modify":
+		p.hear("the design", answer.Text)
+		return design, nil
+	case answer.Choice == "back":
+		p.Conversation, p.Description = append(p.Conversation, "The person's earlier description: "+p.Description), ""
+		return engine.Begin, nil
+	case len(p.Outline.Units) > 0:
+		return fitGate, nil
+	}
+	return stubs, nil
+}
+
+// fitGate follows a return to Planning, after which the interface may be out of date.
+func (p *Pair) fitGate(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	answer, err := r.Ask(ctx, event.Gate{Question: "Do the types and tests still fit the design?", Choices: []event.Choice{
+		{Name: "approve", Help: "they fit: keep them"},
+		{Name: "modify", Help: "have the agent bring them in line", Asks: "What no longer fits", Optional: true},
+		back("the design"), engine.Quit,
+	}}, "approve")
+	switch answer.Choice {
+	case "modify":
+		p.hear("the interface", "The design has changed; bring the interface in line. "+answer.Text)
+		return stubs, nil
+	case "back":
+		return designGate, nil
+	}
+	return typesGate, err
+}
