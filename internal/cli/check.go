@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/spf13/cobra"
@@ -49,17 +50,25 @@ func (a *app) checkCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) check(ctx context.Context, request checkRequest) error {
-	for _, glob := range request.unlock {
+// checkTestFlags vets --unlock and --holdout, and returns the latter as an absolute path.
+func (a *app) checkTestFlags(unlock []string, holdout string) (string, error) {
+	for _, glob := range unlock {
 		if !doublestar.ValidatePattern(glob) {
-			return fault.New(fault.Input, "--unlock %q is not a glob", glob).Hint("Give a path from the repository's root, such as 'tests/cart/**'.")
+			return "", fault.New(fault.Input, "--unlock %q is not a glob", glob).Hint("Give a path from the repository's root, such as 'tests/cart/**'.")
 		}
 	}
-	if request.holdout != "" {
-		request.holdout = a.path(request.holdout)
-		if info, err := os.Stat(request.holdout); err != nil || !info.IsDir() {
-			return fault.New(fault.Input, "--holdout %s is not a folder", request.holdout).Hint("Name a folder of tests, laid out as they would be in the repository.")
-		}
+	if holdout == "" {
+		return "", nil
+	}
+	if info, err := os.Stat(a.path(holdout)); err != nil || !info.IsDir() {
+		return "", fault.New(fault.Input, "--holdout %s is not a folder", a.path(holdout)).Hint("Name a folder of tests, laid out as they would be in the repository.")
+	}
+	return filepath.EvalSymlinks(a.path(holdout))
+}
+
+func (a *app) check(ctx context.Context, request checkRequest) (err error) {
+	if request.holdout, err = a.checkTestFlags(request.unlock, request.holdout); err != nil {
+		return err
 	}
 	ws, err := workspace.Open(ctx, a.dir)
 	if err != nil {

@@ -28,9 +28,22 @@ type app struct {
 // commands lists every command, in the order of the help text.
 func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
+		a.demoCommand(),
+		a.newCommand(),
+		a.planCommand(),
+		a.buildCommand(),
 		a.checkCommand(),
 		a.inspectCommand(),
 		a.hookCommand(),
+		a.statusCommand(),
+		a.logCommand(),
+		a.resumeCommand(),
+		a.answerCommand(),
+		a.undoCommand(),
+		a.initCommand(),
+		a.doctorCommand(),
+		a.ejectCommand(),
+		a.scriptedAgentCommand(),
 	}
 }
 

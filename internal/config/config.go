@@ -3,12 +3,18 @@ package config
 
 import (
 	"cmp"
+	_ "embed"
 	"maps"
 	"time"
 )
 
 // Path is the project's configuration file, from the repository's root.
 const Path = ".pear/config.toml"
+
+// Example is a commented configuration file that changes nothing.
+//
+//go:embed example.toml
+var Example string
 
 // Config holds every setting. docs/configuration.md describes each.
 type Config struct {

@@ -12,6 +12,7 @@ import (
 	"pear/internal/fault"
 	"pear/internal/store"
 	"pear/internal/text"
+	"pear/internal/workspace"
 )
 
 // The choices that most gates have. Ask acts on Quit itself.
@@ -88,7 +89,7 @@ func (r *Run) await(ctx context.Context, gate store.Gate, ifYes string) (store.G
 	go r.watch(asking, answered)
 	answer, err := r.engine.Asker.Ask(asking, gate.Gate)
 	if err == nil {
-		err = r.store.Answer(ctx, gate, answer, r.Who(ctx))
+		err = r.store.Answer(ctx, gate, answer, Who(ctx, r.Workspace))
 	}
 	// Whoever answered first, the store has it.
 	asked, readErr := r.store.PhaseGates(ctx, r.ID)
@@ -121,8 +122,8 @@ func (r *Run) setStatus(ctx context.Context, status store.Status) error {
 }
 
 // Who names the person at the keyboard.
-func (r *Run) Who(ctx context.Context) string {
-	name, _ := r.Workspace.Identity(ctx) // Without one, the login name serves.
+func Who(ctx context.Context, ws *workspace.Workspace) string {
+	name, _ := ws.Identity(ctx) // Without one, the login name serves.
 	return cmp.Or(name, os.Getenv("USER"), "unknown")
 }
 

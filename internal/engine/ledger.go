@@ -17,6 +17,7 @@ type ledger struct {
 	spent    store.Totals
 	forgiven store.Totals
 	opened   time.Time
+	unpriced sync.Once // warns that the budget is blind
 }
 
 func (l *ledger) open(limits config.Limits, spent, forgiven store.Totals) {

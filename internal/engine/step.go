@@ -103,6 +103,11 @@ func (r *Run) take(ctx context.Context, s Step) (Reply, error) {
 	result, stepErr := r.converse(ctx, player, request, s.Answer)
 	record.Elapsed, record.Usage = time.Since(record.Started), result.Usage
 	r.Show(event.Event{Kind: event.StepEnd, Role: s.Role, Elapsed: record.Elapsed, Usage: result.Usage, Total: r.ledger.charge(result.Usage)})
+	if request.BudgetUSD > 0 && result.Usage.CostUSD == 0 && stepErr == nil {
+		r.ledger.unpriced.Do(func() {
+			r.Warn("This agent reports no cost, so the budget cannot hold it. --max-iterations and --max-time can.")
+		})
+	}
 	if failed, ok := errors.AsType[*agent.Error](stepErr); ok && failed.Failure == agent.Failed {
 		reply.Failure, stepErr = failed.Message, nil
 	}

@@ -10,7 +10,8 @@ import (
 
 // Gate is a question that a run asked, with its answer once there is one.
 type Gate struct {
-	ID int64 `json:"id"`
+	ID  int64  `json:"id"`
+	Run string `json:"-"`
 	event.Gate
 	Answer   event.Answer `json:"answer,omitzero"`
 	Who      string       `json:"who,omitempty"`
@@ -23,7 +24,7 @@ func (g Gate) Open() bool { return g.Answered.IsZero() }
 
 // OpenGate stores a question.
 func (s *Store) OpenGate(ctx context.Context, run string, gate event.Gate) (Gate, error) {
-	opened := Gate{Gate: gate, Opened: time.Now()}
+	opened := Gate{Run: run, Gate: gate, Opened: time.Now()}
 	err := s.write(ctx, func(exec execFunc) {
 		_, opened.ID = exec("INSERT INTO gates (run, gate, opened) VALUES (?, ?, ?)", run, encode(gate), now())
 	})
@@ -73,8 +74,18 @@ func (s *Store) Waiting(ctx context.Context, run string) (*Gate, error) {
 	return &open[0], nil
 }
 
+// AllWaiting returns the open gate of every run that has one, by run.
+func (s *Store) AllWaiting(ctx context.Context) (map[string]Gate, error) {
+	open, err := s.gates(ctx, "spent = 0 AND answered = 0")
+	byRun := make(map[string]Gate, len(open))
+	for _, gate := range open {
+		byRun[gate.Run] = gate
+	}
+	return byRun, err
+}
+
 func (s *Store) gates(ctx context.Context, condition string, args ...any) ([]Gate, error) {
 	return query(ctx, s, func(g *Gate) []any {
-		return []any{&g.ID, document{&g.Gate}, instant{&g.Opened}, instant{&g.Answered}, &g.Answer.Choice, &g.Answer.Text, &g.Who}
-	}, "SELECT id, gate, opened, answered, choice, text, who FROM gates WHERE "+condition+" ORDER BY id", args...)
+		return []any{&g.ID, &g.Run, document{&g.Gate}, instant{&g.Opened}, instant{&g.Answered}, &g.Answer.Choice, &g.Answer.Text, &g.Who}
+	}, "SELECT id, run, gate, opened, answered, choice, text, who FROM gates WHERE "+condition+" ORDER BY id", args...)
 }

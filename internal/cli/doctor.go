@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"pear/internal/agent/backend"
+	"pear/internal/config"
+	"pear/internal/fault"
+	"pear/internal/process"
+	"pear/internal/prompt"
+	"pear/internal/referee"
+	"pear/internal/text"
+)
+
+// examination is what pear doctor has found.
+type examination struct {
+	Checks []diagnosis `json:"checks"`
+	fault  fault.Kind  // of the first problem
+}
+
+type diagnosis struct {
+	Name   string `json:"name"`
+	OK     bool   `json:"ok"`
+	Detail string `json:"detail"`
+	Hint   string `json:"hint,omitempty"`
+}
+
+// note records a check, and reports whether it passed.
+func (e *examination) note(name, detail string, err error) bool {
+	if err != nil {
+		detail, e.fault = err.Error(), cmp.Or(e.fault, fault.KindOf(err))
+	}
+	e.Checks = append(e.Checks, diagnosis{name, err == nil, detail, fault.HintOf(err)})
+	return err == nil
+}
+
+func (a *app) doctorCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "doctor",
+		Short: "Check git, the configuration, the agent, the test runners and the sandbox",
+		Long:  "Doctor calls no model and runs no test, so it costs nothing.",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			ctx, e := command.Context(), &examination{}
+			if err := a.withProject(ctx, a.dir, func(p project) error { e.project(ctx, p); return nil }); err != nil {
+				e.note("repository", "", err)
+				e.tools(ctx, a.dir)
+			}
+			for _, check := range e.Checks {
+				mark := map[bool]string{true: "ok     ", false: "PROBLEM"}[check.OK]
+				fmt.Fprintf(a.human(), "%s  %-14s %s\n", mark, check.Name, text.Clean(check.Detail))
+				if check.Hint != "" {
+					fmt.Fprintf(a.human(), "%24s%s\n", "", text.Clean(check.Hint))
+				}
+			}
+			if a.json {
+				if err := a.printJSON(e); err != nil {
+					return err
+				}
+			}
+			if e.fault != 0 {
+				return fault.New(e.fault, "not ready: mend the problems above")
+			}
+			return nil
+		},
+	}
+}
+
+func (e *examination) project(ctx context.Context, p project) {
+	version, err := p.ws.Git(ctx, "version")
+	e.note("git", version, err)
+	e.note("repository", p.ws.Root, p.ws.Ready())
+	settings, ok := e.tools(ctx, p.ws.Root)
+	if !ok {
+		return
+	}
+	if settings.Git.Commit {
+		name, err := p.ws.Identity(ctx)
+		e.note("commits", "as "+name, err)
+	}
+	tree, err := p.ws.Snapshot(ctx)
+	if err != nil {
+		e.note("snapshots", "", err)
+		return
+	}
+	r := referee.New(p.ws, referee.Options{Tests: settings.Tests})
+	defer r.Close()
+	suites, err := r.Suites(ctx, tree)
+	var found []string
+	for _, suite := range suites {
+		found = append(found, suite.Runner+" in "+cmp.Or(suite.Dir, "."))
+	}
+	e.note("tests", cmp.Or(strings.Join(found, ", "), "none yet"), err)
+}
+
+// tools checks what needs no repository.
+func (e *examination) tools(ctx context.Context, root string) (config.Config, bool) {
+	settings, err := config.Load(root)
+	if err == nil {
+		_, err = prompt.Load(root)
+	}
+	if !e.note("configuration", "valid", err) {
+		return settings, false
+	}
+	for _, role := range append([]string{""}, slices.Sorted(maps.Keys(settings.Roles))...) {
+		if chosen := settings.AgentFor(role); role == "" || chosen != settings.AgentFor("") {
+			if found, err := backend.New(chosen, root); err != nil {
+				e.note(cmp.Or(role, "agent"), "", err)
+			} else {
+				e.note(cmp.Or(role, "agent"), found.Describe(), nil)
+			}
+		}
+	}
+	switch missing := process.ProbeSandbox(ctx); {
+	case settings.Agent.Sandbox == "off":
+		e.note("sandbox", "off, as configured", nil)
+	case missing == nil:
+		e.note("sandbox", "on (bubblewrap)", nil)
+	case settings.Agent.Sandbox == "on":
+		e.note("sandbox", "", missing)
+	default:
+		e.note("sandbox", "off, since bubblewrap is not usable here; the referee's checks still hold", nil)
+	}
+	return settings, true
+}

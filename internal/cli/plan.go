@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"pear/internal/fault"
+	"pear/internal/text"
+	"pear/internal/workflow/build"
+)
+
+func (a *app) planCommand() *cobra.Command {
+	var output string
+	var force bool
+	command := &cobra.Command{
+		Use:     "plan IDEA",
+		Short:   "Write a task list from an idea, given as text or as a file",
+		Long:    "Plan has the planner study the repository, ask what it needs to know, and write\na Markdown plan for `pear build`. You approve, revise or edit it.",
+		Example: "  pear plan \"Charge a fee for late returns\"\n  pear plan notes/fees.md -o docs/fees-plan.md",
+		Args:    cobra.ExactArgs(1),
+	}
+	flags := addRunFlags(command)
+	command.Flags().StringVarP(&output, "output", "o", "PLAN.md", "write the plan to `FILE`")
+	command.Flags().BoolVar(&force, "force", false, "replace the file if it exists")
+	command.RunE = func(command *cobra.Command, args []string) error {
+		ctx := command.Context()
+		idea, err := a.idea(args[0])
+		if err != nil {
+			return err
+		}
+		planning := &build.Planning{Idea: idea, File: build.File{Path: a.path(output)}}
+		if _, err := os.Lstat(planning.File.Path); err == nil && !force {
+			return fault.New(fault.Input, "%s exists already", output).Hint("Choose another file with -o, or replace it with --force. If a run was writing it, `pear resume` goes on.")
+		}
+		if err := a.offerGit(ctx); err != nil {
+			return err
+		}
+		return a.withProject(ctx, a.dir, func(p project) error { return a.start(ctx, p, flags, planning, idea, "") })
+	}
+	return command
+}
+
+// idea returns the contents of the file that an argument names, or else the argument.
+func (a *app) idea(argument string) (string, error) {
+	idea := argument
+	info, err := os.Stat(a.path(argument))
+	meantAsFile := !strings.ContainsAny(argument, " \n") && (strings.HasSuffix(argument, ".md") || strings.HasSuffix(argument, ".txt"))
+	if meantAsFile || err == nil && !info.IsDir() {
+		contents, err := text.ReadFile(a.path(argument))
+		if err != nil {
+			return "", err
+		}
+		idea = text.Decode(contents)
+	}
+	if idea = strings.TrimSpace(idea); idea == "" {
+		return "", fault.New(fault.Input, "the idea is empty").Hint("Say what you want built, or name a file that does.")
+	}
+	return idea, nil
+}

@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"pear/internal/engine"
+	"pear/internal/store"
+	"pear/internal/term"
+	"pear/internal/text"
+)
+
+// listed is how many runs pear status shows a person, unless asked for all.
+const listed = 20
+
+func (a *app) statusCommand() *cobra.Command {
+	var all bool
+	command := &cobra.Command{
+		Use:   "status",
+		Short: "List runs, newest first, with the gates that they wait at",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			return a.withProject(command.Context(), a.dir, func(p project) error { return a.status(command.Context(), p, all) })
+		},
+	}
+	command.Flags().BoolVar(&all, "all", false, fmt.Sprintf("list every run, not only the latest %d", listed))
+	return command
+}
+
+func (a *app) status(ctx context.Context, p project, all bool) error {
+	type listing struct {
+		store.Run
+		Gate *engine.OpenGate `json:"gate,omitempty"`
+	}
+	runs, err := p.store.Runs(ctx)
+	if err != nil {
+		return err
+	}
+	gates, err := p.store.AllWaiting(ctx)
+	if err != nil {
+		return err
+	}
+	listings := make([]listing, len(runs))
+	for i, run := range runs {
+		listings[i].Run = run
+		if gate, waits := gates[run.ID]; waits && run.Resumable() {
+			listings[i].Gate = &engine.OpenGate{Question: gate.Question, Choices: gate.Names()}
+		}
+	}
+	if a.json {
+		return a.printJSON(map[string]any{"runs": listings})
+	}
+	if len(runs) == 0 {
+		fmt.Fprintln(a.stdout, "No runs yet. `pear new` or `pear build PLAN` starts one.")
+		return nil
+	}
+	if !all {
+		listings = listings[:min(len(listings), listed)]
+	}
+	var rows [][]string
+	var notes strings.Builder
+	for _, l := range listings {
+		rows = append(rows, []string{l.ID, l.Workflow, string(l.Status), l.Updated.Format("2006-01-02 15:04"), l.Title})
+		if l.Gate != nil {
+			fmt.Fprintf(&notes, "\n%s waits: %s\n  pear answer %[1]s %[3]s\n", l.ID, l.Gate.Question, strings.Join(l.Gate.Choices, "|"))
+		}
+	}
+	term.Table(a.stdout, []string{"RUN", "WORKFLOW", "STATUS", "UPDATED", "TITLE"}, rows)
+	if len(runs) > len(listings) {
+		fmt.Fprintf(a.stdout, "… and %d older, which --all lists\n", len(runs)-len(listings))
+	}
+	fmt.Fprint(a.stdout, text.Clean(notes.String()))
+	return nil
+}
