@@ -189,6 +189,7 @@ func (r *Run) stop(ctx context.Context, cause error) (Summary, error) {
 			r.marks.Replies = nil // Replaying them would only fail the same way.
 		}
 	}
+	r.record.Updated = time.Now()
 	saving := errors.Join(r.save(ctx), r.store.Update(ctx, r.record), r.keepMarks(ctx))
 	summary, err := Summarize(ctx, r.store, r.record)
 	if r.record.Status != store.Interrupted {

@@ -154,7 +154,10 @@ func (r *Run) Rule(ctx context.Context, reply Reply, title string, j referee.Jud
 	}
 	r.Show(event.Event{Kind: event.Verdict, Title: title, Ruling: &ruling})
 	for _, warning := range j.Warnings {
-		r.Warn("%s", warning)
+		// Until the end, tests that still fail are the later tasks' business.
+		if reply.Step == 0 || warning.Check != "census" || !slices.Contains(Names(Failing(j.Report)), warning.Test) {
+			r.Warn("%s", warning)
+		}
 	}
 	if reply.Step == 0 {
 		return nil
