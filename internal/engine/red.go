@@ -148,7 +148,7 @@ func (t *Task) strengthen(ctx context.Context, r *Run, b Brief) (Phase, error) {
 	if t.Findings = nil; err != nil || reply.After == reply.Before {
 		return Done, err
 	}
-	j, err := r.Judge(ctx, referee.Claim{Base: reply.Before, Head: reply.After, AllowFailing: true, MustPass: t.Targets, Holdout: t.Holdout, Assertions: b.Assertions})
+	j, err := r.Judge(ctx, referee.Claim{Base: reply.Before, Head: reply.After, AllowFailing: true, MustPass: t.Targets, Holdout: t.Holdout})
 	if err != nil {
 		return "", err
 	}
