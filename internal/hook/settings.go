@@ -50,8 +50,12 @@ func Install(file, program string) error {
 	_, err = edit(file, func(settings string) (string, error) {
 		settings, err := withoutPear(settings)
 		for _, event := range events {
+			path, value := "hooks."+event+".-1", group
+			if !gjson.Get(settings, "hooks."+event).IsArray() {
+				path, value = "hooks."+event, "["+group+"]"
+			}
 			if err == nil {
-				settings, err = sjson.SetRaw(settings, "hooks."+event+".-1", group)
+				settings, err = sjson.SetRaw(settings, path, value)
 			}
 		}
 		return settings, err

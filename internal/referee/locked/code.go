@@ -61,8 +61,13 @@ func (c *comparison) compareCode(code *code) {
 	if isRestated(code.old, code.now) && code.Old.Exists() == code.New.Exists() && !c.tookPartInMove(code.Path) {
 		return
 	}
-	if code.undo = &code.Old; code.inline {
+	switch {
+	case family(code.Path) == syntax.Rust && c.tookPartInMove(code.Path) && !testFolder.matches(code.Path):
+		// Unit tests that moved may not compile in their old place.
+	case code.inline:
 		code.undo = c.withOldTests(code)
+	default:
+		code.undo = &code.Old
 	}
 	_, added := subtract(code.old.Children, code.now.Children)
 	for _, item := range added {

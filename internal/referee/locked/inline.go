@@ -61,10 +61,9 @@ func isInSource(n *shape.Node) bool {
 }
 
 // withOldTests returns head's version of a file with each of its tests as it
-// was at the base, and without the new ones. It is nil where that cannot be had:
-// moved tests may not compile in their old place, and helpers run no tests.
+// was at the base, and without the new ones. It is nil if that changes nothing.
 func (c *comparison) withOldTests(code *code) *workspace.Entry {
-	if c.tookPartInMove(code.Path) || family(code.Path) != syntax.Rust && !holdsTests(code.now) {
+	if family(code.Path) != syntax.Rust && !holdsTests(code.now) {
 		return nil
 	}
 	old, src := c.base.text(code.Path), c.head.text(code.Path)
