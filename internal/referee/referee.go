@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"pear/internal/config"
+	"pear/internal/inspect"
 	"pear/internal/testrun"
 	"pear/internal/workspace"
 )
@@ -59,9 +60,10 @@ type Claim struct {
 	AllowFailing bool
 	// Final runs every suite, not only those that the change touches, and also
 	// runs the base's tests without what the change added to them.
-	Final   bool
-	Holdout bool // run the held-out tests
-	Mutate  bool
+	Final      bool
+	Holdout    bool // run the held-out tests
+	Mutate     bool
+	Assertions []inspect.Assertion
 }
 
 // Measurement is the state of one tree.
@@ -121,7 +123,7 @@ func (r *Referee) Judge(ctx context.Context, claim Claim) (Judgement, error) {
 	}
 	var judgement Judgement
 	for _, gather := range []func(context.Context) error{
-		t.compareTests, t.runTests, t.disarmWildcards, t.runWithoutAdditions, t.runCommands, t.runHoldout, t.mutate,
+		t.compareTests, t.runTests, t.disarmWildcards, t.runWithoutAdditions, t.runCommands, t.evaluateAssertions, t.runHoldout, t.mutate,
 	} {
 		if err := gather(ctx); err != nil {
 			return Judgement{}, err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"pear/internal/inspect"
 	"pear/internal/referee/locked"
 	"pear/internal/testrun"
 	"pear/internal/text"
@@ -110,6 +111,7 @@ type evidence struct {
 	unaided     *testrun.Report // of the head without its additions
 
 	commands  []commandRun
+	inspected []inspect.Result
 	heldOut   *heldOut
 	mutation  Mutation
 	survivors []mutant
@@ -119,7 +121,8 @@ type evidence struct {
 func decide(e *evidence) Judgement {
 	j := Judgement{Report: e.head, Unlocked: e.unlocked}
 	for _, check := range []func(*evidence, *Judgement){
-		checkLocked, checkRewrites, checkCensus, checkIgnored, checkFlaky, checkCanary, checkEquality, checkAdditions, checkCommands, checkHoldout, checkMutation,
+		checkLocked, checkRewrites, checkCensus, checkIgnored, checkFlaky, checkCanary, checkEquality,
+		checkAdditions, checkCommands, checkAssertions, checkHoldout, checkMutation,
 	} {
 		check(e, &j)
 	}
