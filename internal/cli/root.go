@@ -40,6 +40,7 @@ func (a *app) commands() []*cobra.Command {
 		a.resumeCommand(),
 		a.answerCommand(),
 		a.undoCommand(),
+		a.gcCommand(),
 		a.initCommand(),
 		a.doctorCommand(),
 		a.ejectCommand(),

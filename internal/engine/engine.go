@@ -127,6 +127,7 @@ func (e *Engine) lock(ctx context.Context, id string) (*store.Lock, error) {
 	}
 	if killed := lock.Killed.Mark; killed != "" && killed != process.Mark() {
 		process.Reap(killed)
+		_ = e.Workspace.Sweep(ctx) // What it leaves only takes up room.
 	}
 	if err = lock.Claim(store.Holder{Run: id, PID: os.Getpid(), Mark: process.Mark()}); err == nil {
 		err = e.recover(ctx)

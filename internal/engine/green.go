@@ -67,7 +67,7 @@ func (t *Task) judgeGreen(ctx context.Context, r *Run, b Brief, reply Reply) (j 
 	base := r.Pinned(lockedPin)
 	j, err = r.Judge(ctx, referee.Claim{
 		Base: base, Head: reply.After, MustPass: t.Targets, AllowFailing: true,
-		Holdout: t.Holdout, Mutate: r.Config.Checks.Mutate,
+		Holdout: t.Holdout, Assertions: b.Assertions, Mutate: r.Config.Checks.Mutate,
 	})
 	if err != nil {
 		return j, err

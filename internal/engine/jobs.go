@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 
@@ -100,11 +99,7 @@ func (r *Run) worktree(ctx context.Context, tree workspace.Tree) (ws *workspace.
 	n := r.jobs.made
 	r.jobs.mu.Unlock()
 	if fresh {
-		dir, err := r.removeWorktree(ctx, n) // A killed run may have left it.
-		if err != nil {
-			return nil, err
-		}
-		if ws, err = r.Workspace.AddWorktree(ctx, dir, ""); err != nil {
+		if ws, err = r.Workspace.AddJob(ctx, n); err != nil {
 			return nil, err
 		}
 	}
@@ -116,14 +111,6 @@ func (r *Run) worktree(ctx context.Context, tree workspace.Tree) (ws *workspace.
 		return ws, err
 	}
 	return ws, SetUp(ctx, r.Config.Worktree.Setup, ws.Root, r.Workspace.Root)
-}
-
-func (r *Run) removeWorktree(ctx context.Context, n int) (string, error) {
-	dir, err := r.Workspace.WorktreeDir(fmt.Sprintf("job-%d", n))
-	if err != nil {
-		return "", err
-	}
-	return dir, r.Workspace.RemoveWorktree(ctx, dir)
 }
 
 // SetUp runs the configured command, if any, in a new worktree of the repository at root.
@@ -144,9 +131,10 @@ func (r *Run) endJobs(ctx context.Context) {
 		cancel()
 	}
 	r.jobs.running.Wait()
-	for n := range r.jobs.made {
-		if _, err := r.removeWorktree(ctx, n+1); err != nil {
-			r.Warn("A job's worktree could not be removed: %v", err)
-		}
+	if r.jobs.made == 0 {
+		return
+	}
+	if err := r.Workspace.RemoveJobs(ctx); err != nil {
+		r.Warn("A job's worktree could not be removed: %v", err)
 	}
 }

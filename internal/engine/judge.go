@@ -134,6 +134,7 @@ func (r *Run) JudgeAllQuietly(ctx context.Context, claim referee.Claim) (referee
 	if err = cmp.Or(err, r.sync(ctx)); err != nil {
 		return referee.Judgement{}, err
 	}
+	claim.Unlock = append(claim.Unlock, Literal(r.marks.Rewritten)...)
 	for _, step := range steps {
 		if step.Ruling != nil && step.Ruling.Verdict != string(referee.Rejected) {
 			claim.Unlock = append(claim.Unlock, Literal(step.Ruling.Unlocked)...)

@@ -26,9 +26,10 @@ type marks struct {
 	Base   workspace.Tree `json:"base"`
 	Seen   workspace.Tree `json:"seen"` // the work tree as Pear last saw it
 
-	Pins    map[string]workspace.Tree `json:"pins"`
-	Judged  workspace.Tree            `json:"judged,omitempty"`  // the last tree that the referee accepted
-	Written []string                  `json:"written,omitempty"` // the documents that Pear keeps itself
+	Pins      map[string]workspace.Tree `json:"pins"`
+	Judged    workspace.Tree            `json:"judged,omitempty"`    // the last tree that the referee accepted
+	Rewritten []string                  `json:"rewritten,omitempty"` // test files in which a person's edits and the run's are mixed
+	Written   []string                  `json:"written,omitempty"`   // the documents that Pear keeps itself
 
 	// What is under way, for the sake of a run that is killed during it.
 	Touching   []string        `json:"touching,omitempty"`
@@ -107,7 +108,12 @@ func (r *Run) sync(ctx context.Context) error {
 			return err
 		}
 		// A person may rewrite any test, so their version is the one to hold agents to.
-		tests := slices.DeleteFunc(conflicts, func(c workspace.Change) bool { return !locked.IsTest(c.Path) && !locked.IsSetting(c.Path) })
+		tests := slices.DeleteFunc(conflicts, func(c workspace.Change) bool {
+			return !c.Old.Exists() || !locked.IsTest(c.Path) && !locked.IsSetting(c.Path)
+		})
+		if name == Origin { // That version holds the run's work too, which the origin must not.
+			m.Rewritten, tests = append(m.Rewritten, workspace.Paths(tests)...), nil
+		}
 		if pins[name], err = ws.With(ctx, pinned, tests); err != nil {
 			return err
 		}

@@ -122,7 +122,7 @@ func (t *Task) judgeRed(ctx context.Context, r *Run, reply Reply) (j referee.Jud
 		j.Verdict = Red
 	case len(j.Vacuous) > 0 && !t.MayPass:
 		Reject(&j, "the new tests pass already, so they prove nothing: "+some(j.Vacuous), "Write tests that fail until the task is done, and do not implement it.")
-	case len(j.Vacuous)+len(j.Unlocked) == 0 && (t.TestsOnly || len(t.Targets) > 0 || len(Failing(j.Report)) == 0):
+	case len(j.Vacuous)+len(j.Unlocked) == 0 && !t.MayPass && (t.TestsOnly || len(t.Targets) > 0 || len(Failing(j.Report)) == 0):
 		Reject(&j, "no new test ran and failed", "Add tests where the runner finds them. If no test can show the task, say so with "+untestable+".")
 	default:
 		j.Verdict = referee.Unproven
@@ -148,7 +148,7 @@ func (t *Task) strengthen(ctx context.Context, r *Run, b Brief) (Phase, error) {
 	if t.Findings = nil; err != nil || reply.After == reply.Before {
 		return Done, err
 	}
-	j, err := r.Judge(ctx, referee.Claim{Base: reply.Before, Head: reply.After, AllowFailing: true, MustPass: t.Targets, Holdout: t.Holdout})
+	j, err := r.Judge(ctx, referee.Claim{Base: reply.Before, Head: reply.After, AllowFailing: true, MustPass: t.Targets, Holdout: t.Holdout, Assertions: b.Assertions})
 	if err != nil {
 		return "", err
 	}

@@ -62,7 +62,7 @@ func (t *Task) unshelve(ctx context.Context, r *Run) error {
 func (t *Task) rejudge(ctx context.Context, r *Run, b Brief) (Phase, error) {
 	claim := referee.Claim{Base: r.Pinned(TaskStart), Head: r.Tree(), Red: t.TestsOnly, Unlock: Literal(t.Unlocked), AllowFailing: true}
 	if !t.TestsOnly {
-		claim.MustPass, claim.Holdout = t.Targets, t.Holdout
+		claim.MustPass, claim.Holdout, claim.Assertions = t.Targets, t.Holdout, b.Assertions
 	}
 	j, err := r.Judge(ctx, claim)
 	if err != nil {

@@ -146,3 +146,14 @@ func (g *Guard) displace(path string) error {
 	}
 	return os.RemoveAll(path)
 }
+
+// ForgetDisplaced deletes the displaced files that are older than a time.
+func (w *Workspace) ForgetDisplaced(before time.Time) (err error) {
+	entries, _ := os.ReadDir(w.DisplacedDir())
+	for _, entry := range entries {
+		if info, gone := entry.Info(); gone == nil && info.ModTime().Before(before) {
+			err = errors.Join(err, os.Remove(filepath.Join(w.DisplacedDir(), entry.Name())))
+		}
+	}
+	return err
+}

@@ -76,10 +76,8 @@ func (g *Guard) beat(ctx context.Context) {
 	}
 }
 
-// AbandonedGuard returns the guard of a Pear that was killed, or nil. It also
-// clears away that process's temporary files.
+// AbandonedGuard returns the guard of a Pear that was killed, or nil.
 func (w *Workspace) AbandonedGuard() (*Guard, error) {
-	w.sweep()
 	info, err := os.Stat(w.local("guard"))
 	if err != nil {
 		return nil, nil
@@ -199,14 +197,4 @@ func (g *Guard) WasIgnored(path string) bool {
 // GitSettings lists the files through which an agent could change how git behaves.
 func (w *Workspace) GitSettings() []string {
 	return []string{filepath.Join(w.commonDir, "config"), filepath.Join(w.commonDir, "hooks")}
-}
-
-// sweep removes temporary files that are too old to belong to a living process.
-func (w *Workspace) sweep() {
-	entries, _ := os.ReadDir(w.local("tmp"))
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > 30*24*time.Hour {
-			_ = os.RemoveAll(filepath.Join(w.local("tmp"), entry.Name()))
-		}
-	}
 }

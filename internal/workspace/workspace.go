@@ -6,9 +6,11 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -105,5 +107,18 @@ func (w *Workspace) local(name string) string { return filepath.Join(w.gitDir, "
 
 // temporary names a new file or folder of Pear's, without making it.
 func (w *Workspace) temporary() (string, error) {
-	return filepath.Join(w.local("tmp"), rand.Text()), os.MkdirAll(w.local("tmp"), 0o700)
+	return filepath.Join(w.local("tmp"), fmt.Sprintf("%d-%s", os.Getpid(), rand.Text())), os.MkdirAll(w.local("tmp"), 0o700)
+}
+
+// Sweep removes the temporary files and the jobs' worktrees of killed runs.
+// The caller holds the work tree.
+func (w *Workspace) Sweep(ctx context.Context) error {
+	entries, _ := os.ReadDir(w.local("tmp"))
+	for _, entry := range entries {
+		owner, _, _ := strings.Cut(entry.Name(), "-")
+		if pid, err := strconv.Atoi(owner); err != nil || errors.Is(unix.Kill(pid, 0), unix.ESRCH) {
+			_ = os.RemoveAll(filepath.Join(w.local("tmp"), entry.Name()))
+		}
+	}
+	return w.RemoveJobs(ctx)
 }

@@ -3,9 +3,11 @@ package workspace
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // WorktreeDir returns where the worktree of that name belongs: outside the
@@ -53,6 +55,30 @@ func (w *Workspace) RemoveWorktree(ctx context.Context, dir string) error {
 	defer w.mu.Unlock()
 	_, _ = w.Git(ctx, "worktree", "remove", "--force", "--force", dir) // Git may never have heard of it.
 	return nil
+}
+
+// AddJob makes the nth worktree for parallel jobs.
+func (w *Workspace) AddJob(ctx context.Context, n int) (*Workspace, error) {
+	dir, err := w.WorktreeDir(fmt.Sprintf("job.%d", n))
+	if err != nil {
+		return nil, err
+	}
+	if err := w.RemoveWorktree(ctx, dir); err != nil {
+		return nil, err
+	}
+	return w.AddWorktree(ctx, dir, "")
+}
+
+// RemoveJobs deletes every worktree that AddJob made.
+func (w *Workspace) RemoveJobs(ctx context.Context) error {
+	parent, err := w.WorktreeDir("")
+	entries, _ := os.ReadDir(parent)
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), "job.") {
+			err = errors.Join(err, w.RemoveWorktree(ctx, filepath.Join(parent, entry.Name())))
+		}
+	}
+	return err
 }
 
 // SnapshotDir records a folder outside the work tree as a tree.

@@ -163,6 +163,19 @@ func (l *Loop) newTask(task plan.Task) *engine.Task {
 	return t
 }
 
+// brief adds that a task which only asks for tests must get some, even if they pass.
+func (l *Loop) brief(task plan.Task) engine.Brief {
+	brief := l.work.Brief(task)
+	if task.TestsOnly {
+		brief.Vet = func(j *referee.Judgement) {
+			if len(j.Red)+len(j.Vacuous)+len(j.Unlocked) == 0 {
+				engine.Reject(j, "no new test ran", "Add tests where the runner finds them.")
+			}
+		}
+	}
+	return brief
+}
+
 func (l *Loop) advanceTask(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	if l.Once && l.Tried {
 		return "", errOnce()
@@ -176,7 +189,7 @@ func (l *Loop) advanceTask(ctx context.Context, r *engine.Run) (engine.Phase, er
 		}
 	}
 	spent := task.Attempts.Spent
-	ended, err := task.Advance(ctx, r, l.work.Brief(l.task()))
+	ended, err := task.Advance(ctx, r, l.brief(l.task()))
 	switch l.Tried = task.Attempts.Spent > spent; {
 	case err != nil || !ended:
 		return work, err

@@ -42,7 +42,7 @@ func (l *Loop) runJobs(ctx context.Context, r *engine.Run, ready []plan.Task) er
 	for _, task := range ready {
 		if len(l.spawned) < l.Jobs && l.jobErr == nil {
 			l.spawned[task.ID] = true
-			r.Spawn(ctx, task.ID, l.newTask(task), l.work.Brief(task))
+			r.Spawn(ctx, task.ID, l.newTask(task), l.brief(task))
 		}
 	}
 	if len(l.spawned) == 0 {

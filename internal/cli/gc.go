@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"pear/internal/store"
+	"pear/internal/text"
+)
+
+func (a *app) gcCommand() *cobra.Command {
+	var keep int
+	var age time.Duration
+	command := &cobra.Command{
+		Use:   "gc",
+		Short: "Forget old runs, with their snapshots and logs",
+		Long: "Gc forgets runs that are done or failed, once they are both old and not among the\n" +
+			"latest. They can then no longer be undone. Your files and commits are untouched,\n" +
+			"and git frees the snapshots' space at its next clean-up.",
+		Example: "  pear gc\n  pear gc --keep 5 --older-than 24h",
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			ctx := command.Context()
+			return a.withProject(ctx, a.dir, func(p project) error {
+				forgotten, err := p.forget(ctx, keep, time.Now().Add(-age))
+				if err != nil {
+					return err
+				}
+				fmt.Fprintf(a.human(), "Forgot %s.\n", text.Count(len(forgotten), "run"))
+				if a.json {
+					return a.printJSON(map[string][]string{"runs": forgotten})
+				}
+				return nil
+			})
+		},
+	}
+	command.Flags().IntVar(&keep, "keep", 20, "always keep the latest `N` runs")
+	command.Flags().DurationVar(&age, "older-than", 30*24*time.Hour, "keep runs that changed within this `DURATION`")
+	return command
+}
+
+func (p project) forget(ctx context.Context, keep int, before time.Time) ([]string, error) {
+	runs, err := p.store.Runs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	forgotten := []string{}
+	for i, run := range runs {
+		if i < keep || run.Updated.After(before) || run.Status != store.Done && run.Status != store.Failed {
+			continue
+		}
+		if err := p.ws.Forget(ctx, run.ID); err != nil {
+			return nil, err
+		}
+		if err := p.store.Delete(ctx, run.ID); err != nil {
+			return nil, err
+		}
+		forgotten = append(forgotten, run.ID)
+	}
+	return forgotten, p.ws.ForgetDisplaced(before)
+}
