@@ -32,6 +32,8 @@ func (a *app) commands() []*cobra.Command {
 		a.newCommand(),
 		a.planCommand(),
 		a.buildCommand(),
+		a.storyCommand(),
+		a.sprintCommand(),
 		a.checkCommand(),
 		a.inspectCommand(),
 		a.hookCommand(),

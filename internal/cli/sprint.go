@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"pear/internal/engine"
+	"pear/internal/fault"
+	"pear/internal/store"
+	"pear/internal/term"
+	"pear/internal/workflow/sprint"
+)
+
+func (a *app) sprintCommand() *cobra.Command {
+	return group(&cobra.Command{
+		Use:     "sprint",
+		Short:   "Plan, build and archive some stories together",
+		Example: "  pear sprint create 1 2 3\n  pear sprint plan\n  pear sprint approve\n  pear sprint run\n  pear sprint close",
+	}, a.sprintCreate(), a.sprintShow(), a.sprintTick(), a.sprintComplete(), a.sprintHistory())
+}
+
+func (a *app) sprintCreate() *cobra.Command {
+	var title string
+	command := &cobra.Command{Use: "create [STORY…]", Short: "Start a sprint with some stories, or with all that are pending"}
+	command.Flags().StringVar(&title, "title", "", "the sprint's `TITLE` (default from its stories)")
+	return a.onProject(command, func(ctx context.Context, p project, args []string) (err error) {
+		ids := make([]int64, len(args))
+		for i, arg := range args {
+			if ids[i], err = sprint.ParseID(arg); err != nil {
+				return err
+			}
+		}
+		created, dropped, err := sprint.Create(ctx, p.store, title, ids)
+		if err != nil {
+			return err
+		}
+		for _, story := range dropped {
+			fmt.Fprintf(a.human(), "Dropped a duplicate, story %d: %s\n", story.ID, story.Title)
+		}
+		return a.tell(created, "Created sprint %d with %s: %s\nNext: pear sprint plan", created.ID, sprint.Stories(len(created.Stories)), created.Title)
+	})
+}
+
+func (a *app) sprintShow() *cobra.Command {
+	command := &cobra.Command{Use: "show [SPRINT]", Short: "Show the active sprint, or a past one", Args: cobra.MaximumNArgs(1)}
+	return a.onProject(command, func(ctx context.Context, p project, args []string) error {
+		shown, err := p.findSprint(ctx, args)
+		if err != nil {
+			return err
+		}
+		page := sprint.Markdown(shown)
+		if next := sprint.Next(shown); next != "" {
+			page += fmt.Sprintf("\nNext: `pear sprint %s`\n", next)
+		}
+		return a.present(shown, page)
+	})
+}
+
+// findSprint returns the sprint that args names, or else the active one.
+func (p project) findSprint(ctx context.Context, args []string) (store.Sprint, error) {
+	if len(args) == 0 {
+		return sprint.Active(ctx, p.store)
+	}
+	id, err := sprint.ParseID(args[0])
+	if err != nil {
+		return store.Sprint{}, err
+	}
+	return p.store.Sprint(ctx, id)
+}
+
+func (a *app) sprintTick() *cobra.Command {
+	var undo bool
+	command := &cobra.Command{Use: "tick STORY N", Short: "Tick a story's Nth criterion, in your name", Args: cobra.ExactArgs(2)}
+	command.Flags().BoolVar(&undo, "undo", false, "take the tick back")
+	return a.onStory(command, func(ctx context.Context, p project, id int64, rest []string) error {
+		n, err := strconv.Atoi(rest[0])
+		if err != nil {
+			return fault.New(fault.Input, "%q is not a criterion's number", rest[0]).Hint("`pear story show %d` numbers its criteria.", id)
+		}
+		who, did := engine.Who(ctx, p.ws), "Ticked"
+		if undo {
+			who, did = "", "Unticked"
+		}
+		entry, err := sprint.Tick(ctx, p.store, id, n, who)
+		if err != nil {
+			return err
+		}
+		return a.tell(entry, "%s: %s", did, entry.Criteria[n-1].Text)
+	})
+}
+
+func (a *app) sprintComplete() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "complete STORY",
+		Short: "Complete a story by hand",
+		Long:  "Complete records a story as completed by you, not by the referee. Its assertions\nare still evaluated, and one that fails shows again when the sprint closes.",
+		Args:  cobra.ExactArgs(1),
+	}
+	return a.onStory(command, func(ctx context.Context, p project, id int64, _ []string) error {
+		entry, err := sprint.Complete(ctx, p.store, p.ws.Root, id, engine.Who(ctx, p.ws))
+		if err != nil {
+			return err
+		}
+		return a.tell(entry, "Story %d is completed by hand. Assertions: %s.%s", id, sprint.Count(entry), sprint.Failures(entry))
+	})
+}
+
+func (a *app) sprintHistory() *cobra.Command {
+	command := &cobra.Command{Use: "history", Short: "List past sprints, newest first", Args: cobra.NoArgs}
+	return a.onProject(command, func(ctx context.Context, p project, _ []string) error {
+		past, err := p.store.PastSprints(ctx)
+		if err != nil {
+			return err
+		} else if a.json {
+			return a.printJSON(map[string]any{"sprints": past})
+		} else if len(past) == 0 {
+			return a.tell(nil, "No sprint has been closed yet.")
+		}
+		var rows [][]string
+		for _, s := range past {
+			completed := fmt.Sprintf("%d of %d", len(s.Stories)-len(s.Unfinished()), len(s.Stories))
+			tally := sprint.Count(s.Stories...)
+			passed := fmt.Sprintf("%d of %d", tally.Passed, tally.Passed+tally.Failed+tally.NotEvaluated)
+			rows = append(rows, []string{fmt.Sprint(s.ID), s.Closed.Format("2006-01-02 15:04"), completed, passed, s.Closing.Verdict, s.Title})
+		}
+		term.Table(a.stdout, []string{"SPRINT", "CLOSED", "STORIES", "ASSERTIONS", "VERDICT", "TITLE"}, rows)
+		return nil
+	})
+}

@@ -1,0 +1,202 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"pear/internal/event"
+	"pear/internal/fault"
+	"pear/internal/store"
+	"pear/internal/term"
+	"pear/internal/text"
+	"pear/internal/workflow/sprint"
+)
+
+func (a *app) storyCommand() *cobra.Command {
+	return group(&cobra.Command{
+		Use:     "story",
+		Short:   "Keep a backlog of stories",
+		Example: "  pear story add \"Discount codes\" --criterion \"SAVE10 takes 10% off\"\n  pear story import PLAN.md\n  pear story list",
+	}, a.storyAdd(), a.storyList(), a.storyShow(), a.storyEdit(), a.storyRemove(), a.storyImport())
+}
+
+// group makes a command of others. Without a RunE, cobra would answer a mistyped one with exit code 0.
+func group(parent *cobra.Command, commands ...*cobra.Command) *cobra.Command {
+	parent.Args, parent.RunE = cobra.NoArgs, func(command *cobra.Command, _ []string) error { return command.Help() }
+	parent.AddCommand(commands...)
+	return parent
+}
+
+// onProject has a command work on the current folder's repository.
+func (a *app) onProject(command *cobra.Command, action func(ctx context.Context, p project, args []string) error) *cobra.Command {
+	command.RunE = func(command *cobra.Command, args []string) error {
+		return a.withProject(command.Context(), a.dir, func(p project) error { return action(command.Context(), p, args) })
+	}
+	return command
+}
+
+// onStory is onProject for a command whose first argument is a story's id.
+func (a *app) onStory(command *cobra.Command, action func(ctx context.Context, p project, id int64, rest []string) error) *cobra.Command {
+	return a.onProject(command, func(ctx context.Context, p project, args []string) error {
+		id, err := sprint.ParseID(args[0])
+		if err != nil {
+			return err
+		}
+		return action(ctx, p, id, args[1:])
+	})
+}
+
+// tell says what a command did, and prints its document if --json asks for one.
+func (a *app) tell(document any, format string, args ...any) error {
+	if fmt.Fprintln(a.human(), text.Clean(fmt.Sprintf(format, args...))); a.json {
+		return a.printJSON(document)
+	}
+	return nil
+}
+
+// present prints a document with --json, and its Markdown otherwise.
+func (a *app) present(document any, markdown string) error {
+	if a.json {
+		return a.printJSON(document)
+	}
+	terminal := term.Open(term.Options{In: a.stdin, Out: a.stdout, Plain: true})
+	defer terminal.Close()
+	terminal.Show(event.Event{Kind: event.Markdown, Text: text.Clean(markdown)})
+	return nil
+}
+
+func addDraftFlags(command *cobra.Command, d *sprint.Draft) {
+	command.Flags().StringVarP(&d.Description, "description", "d", "", "what is wanted and why, as `TEXT`")
+	command.Flags().StringArrayVarP(&d.Criteria, "criterion", "c", nil, "`TEXT` that must hold when the story is done (repeatable)")
+}
+
+func (a *app) storyAdd() *cobra.Command {
+	var d sprint.Draft
+	command := &cobra.Command{Use: "add TITLE", Short: "Add a story to the backlog", Args: cobra.ExactArgs(1)}
+	addDraftFlags(command, &d)
+	return a.onProject(command, func(ctx context.Context, p project, args []string) error {
+		d.Title = args[0]
+		story, err := sprint.Add(ctx, p.store, d)
+		if err != nil {
+			return err
+		}
+		return a.tell(story, "Added story %d: %s", story.ID, story.Title)
+	})
+}
+
+func (a *app) storyList() *cobra.Command {
+	var only string
+	command := &cobra.Command{Use: "list", Short: "List the stories", Args: cobra.NoArgs}
+	command.Flags().StringVar(&only, "status", "", "list only those with this `STATUS`: pending, in-progress or completed")
+	return a.onProject(command, func(ctx context.Context, p project, _ []string) error {
+		stories, err := p.store.Stories(ctx)
+		if err != nil {
+			return err
+		}
+		if only != "" {
+			status, err := sprint.ParseStatus(only)
+			if err != nil {
+				return err
+			}
+			stories = slices.DeleteFunc(stories, func(story store.Story) bool { return story.Status != status })
+		}
+		if a.json {
+			return a.printJSON(map[string]any{"stories": stories})
+		} else if len(stories) == 0 {
+			return a.tell(nil, "No stories. `pear story add TITLE` adds one.")
+		}
+		var rows [][]string
+		for _, story := range stories {
+			rows = append(rows, []string{fmt.Sprint(story.ID), string(story.Status), fmt.Sprint(len(story.Criteria)), story.Title})
+		}
+		term.Table(a.stdout, []string{"STORY", "STATUS", "CRITERIA", "TITLE"}, rows)
+		return nil
+	})
+}
+
+func (a *app) storyShow() *cobra.Command {
+	command := &cobra.Command{Use: "show STORY", Short: "Show a story, with its specification in the active sprint", Args: cobra.ExactArgs(1)}
+	return a.onStory(command, func(ctx context.Context, p project, id int64, _ []string) error {
+		entry, err := sprint.Find(ctx, p.store, id)
+		if err != nil {
+			return err
+		}
+		return a.present(entry, sprint.StoryMarkdown(entry))
+	})
+}
+
+func (a *app) storyEdit() *cobra.Command {
+	var given sprint.Draft
+	command := &cobra.Command{
+		Use:     "edit STORY",
+		Short:   "Change a story",
+		Long:    "Edit changes what the flags name, and keeps the rest. --criterion replaces all\nof the criteria. Rewording a story of the active sprint undoes its approval.",
+		Example: "  pear story edit 3 --title \"Gift cards\"\n  pear story edit 3 --status pending",
+		Args:    cobra.ExactArgs(1),
+	}
+	flags := command.Flags()
+	addDraftFlags(command, &given)
+	flags.StringVar(&given.Title, "title", "", "the new `TITLE`")
+	flags.StringVar(&given.Status, "status", "", "the new `STATUS`: pending, in-progress or completed")
+	return a.onStory(command, func(ctx context.Context, p project, id int64, _ []string) error {
+		if !slices.ContainsFunc([]string{"title", "description", "criterion", "status"}, flags.Changed) {
+			return fault.New(fault.Input, "nothing to change was given").Hint("Give --title, --description, --criterion or --status.")
+		}
+		story, err := p.store.Story(ctx, id)
+		if err != nil {
+			return err
+		}
+		d := sprint.DraftOf(story)
+		if d.Status = given.Status; flags.Changed("title") {
+			d.Title = given.Title
+		}
+		if flags.Changed("description") {
+			d.Description = given.Description
+		}
+		if flags.Changed("criterion") {
+			d.Criteria = given.Criteria
+		}
+		if story, err = sprint.Edit(ctx, p.store, id, d); err != nil {
+			return err
+		}
+		return a.tell(story, "Changed story %d: %s", story.ID, story.Title)
+	})
+}
+
+func (a *app) storyRemove() *cobra.Command {
+	command := &cobra.Command{Use: "remove STORY", Short: "Take a story out of the backlog", Args: cobra.ExactArgs(1)}
+	return a.onStory(command, func(ctx context.Context, p project, id int64, _ []string) error {
+		story, err := sprint.Remove(ctx, p.store, id)
+		if err != nil {
+			return err
+		}
+		return a.tell(story, "Removed story %d: %s", story.ID, story.Title)
+	})
+}
+
+func (a *app) storyImport() *cobra.Command {
+	var tag string
+	command := &cobra.Command{
+		Use:   "import PLAN",
+		Short: "Add a story for each task of a plan",
+		Long:  "Import reads any format that `pear build` does. A task whose title is in the\nbacklog already is skipped, so importing again adds only what is new.",
+		Args:  cobra.ExactArgs(1),
+	}
+	command.Flags().StringVar(&tag, "tag", "", "the `TAG` of a Task Master file (default master)")
+	return a.onProject(command, func(ctx context.Context, p project, args []string) error {
+		data, err := text.ReadFile(a.path(args[0]))
+		if err != nil {
+			return err
+		}
+		imported, err := sprint.Import(ctx, p.store, args[0], data, tag)
+		if err != nil {
+			return err
+		} else if len(imported.Skipped) > 0 {
+			return a.tell(imported, "Imported %s, and skipped %d that the backlog has already.", sprint.Stories(len(imported.Stories)), len(imported.Skipped))
+		}
+		return a.tell(imported, "Imported %s.", sprint.Stories(len(imported.Stories)))
+	})
+}

@@ -1,0 +1,189 @@
+package sprint
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"pear/internal/fault"
+	"pear/internal/store"
+	"pear/internal/text"
+)
+
+// maxStories bounds a sprint, whose stories must fit one prompt and one answer.
+const maxStories = 50
+
+// Create makes the active sprint from some stories, or from every unfinished one
+// if none is named. It drops, and returns, those that repeat an earlier one word
+// for word. An empty title is proposed.
+func Create(ctx context.Context, s *store.Store, title string, ids []int64) (_ store.Sprint, dropped []store.Story, err error) {
+	chosen, err := choose(ctx, s, ids)
+	if err != nil {
+		return store.Sprint{}, nil, err
+	}
+	var stories []store.Story
+	seen, kept := map[string]bool{}, []int64{}
+	for _, story := range chosen {
+		if seen[wording(story)] {
+			dropped = append(dropped, story)
+			continue
+		}
+		seen[wording(story)], stories, kept = true, append(stories, story), append(kept, story.ID)
+	}
+	if len(stories) > maxStories {
+		return store.Sprint{}, nil, fault.New(fault.Input, "a sprint holds at most %d stories, not %d", maxStories, len(stories)).Hint("Name the first few: pear sprint create 1 2 3")
+	}
+	if title == "" {
+		title = ProposeTitle(stories)
+	} else if title, err = checkTitle(title); err != nil {
+		return store.Sprint{}, nil, err
+	}
+	id, err := s.CreateSprint(ctx, title, kept)
+	if err != nil {
+		return store.Sprint{}, nil, err
+	}
+	created, err := s.Sprint(ctx, id)
+	return created, dropped, err
+}
+
+func choose(ctx context.Context, s *store.Store, ids []int64) (stories []store.Story, err error) {
+	for _, id := range ids {
+		story, err := s.Story(ctx, id)
+		if err != nil {
+			return nil, err
+		} else if story.Status == store.Completed {
+			return nil, fault.New(fault.Input, "story %d is completed", id).Hint("Leave it out, or reopen it: pear story edit %d --status pending", id)
+		}
+		stories = append(stories, story)
+	}
+	if len(ids) > 0 {
+		return stories, nil
+	}
+	stories, err = s.Stories(ctx)
+	if stories = slices.DeleteFunc(stories, func(y store.Story) bool { return y.Status == store.Completed }); err == nil && len(stories) == 0 {
+		err = fault.New(fault.Input, "the backlog has no pending story").Hint("Add one with `pear story add TITLE`, or many with `pear story import PLAN`.")
+	}
+	return stories, err
+}
+
+// ProposeTitle names a sprint after its first stories.
+func ProposeTitle(stories []store.Story) string {
+	const width = 72
+	var titles []string
+	for _, story := range stories {
+		titles = append(titles, story.Title)
+	}
+	if all := strings.Join(titles, "; "); len(titles) < 2 || text.Line(all, width) == all {
+		return text.Line(all, width)
+	}
+	rest := ", and " + Stories(len(titles)-1) + " more"
+	return text.Line(titles[0], width-len(rest)) + rest
+}
+
+// Active returns the active sprint, or an error that says how to make one.
+func Active(ctx context.Context, s *store.Store) (store.Sprint, error) {
+	active, err := s.ActiveSprint(ctx)
+	if err != nil {
+		return store.Sprint{}, err
+	} else if active == nil {
+		return store.Sprint{}, fault.New(fault.Input, "no sprint is active").Hint("`pear sprint create` makes one from the backlog.")
+	}
+	return *active, nil
+}
+
+// Find returns a story of the backlog, with its part in the active sprint if it has one.
+func Find(ctx context.Context, s *store.Store, id int64) (store.Entry, error) {
+	entry, _, err := find(ctx, s, id)
+	return entry, err
+}
+
+func find(ctx context.Context, s *store.Store, id int64) (_ store.Entry, inSprint bool, err error) {
+	active, err := s.ActiveSprint(ctx)
+	if err != nil {
+		return store.Entry{}, false, err
+	} else if active != nil {
+		if entry, found := active.Entry(id); found {
+			return entry, true, nil
+		}
+	}
+	story, err := s.Story(ctx, id)
+	return store.Entry{Story: story, Assertions: []store.Assertion{}}, false, err
+}
+
+func entryOf(p store.Sprint, story int64) (store.Entry, error) {
+	entry, found := p.Entry(story)
+	if !found {
+		return entry, fault.New(fault.Input, "story %d is not in the active sprint", story).Hint("`pear sprint show` lists its stories.")
+	}
+	return entry, nil
+}
+
+// Tick records that a person holds a story's nth criterion, counted from 1, to
+// be met. An empty name takes the tick back. No tick completes a story.
+func Tick(ctx context.Context, s *store.Store, story int64, n int, who string) (store.Entry, error) {
+	active, err := Active(ctx, s)
+	if err != nil {
+		return store.Entry{}, err
+	}
+	entry, err := entryOf(active, story)
+	if err != nil {
+		return entry, err
+	} else if n < 1 || n > len(entry.Criteria) {
+		return entry, fault.New(fault.Input, "story %d has no criterion %d", story, n).Hint("`pear story show %d` numbers its criteria.", story)
+	}
+	entry.Criteria[n-1].TickedBy = who
+	return entry, s.TickCriterion(ctx, story, n, who)
+}
+
+// Complete records that a person completed a story by hand, with the results of
+// its assertions on the project in root. It does so whatever those are.
+func Complete(ctx context.Context, s *store.Store, root string, story int64, who string) (store.Entry, error) {
+	active, err := Active(ctx, s)
+	if err != nil {
+		return store.Entry{}, err
+	}
+	entry, err := unfinishedEntry(active, story)
+	if err != nil {
+		return entry, err
+	}
+	if entry.Assertions, err = evaluate(ctx, root, entry.Assertions, nil); err != nil {
+		return entry, err
+	}
+	entry.Status, entry.Outcome, entry.CompletedBy = store.Completed, store.ByHand, who
+	return entry, s.CompleteStory(ctx, active.ID, entry)
+}
+
+func unfinishedEntry(p store.Sprint, story int64) (store.Entry, error) {
+	entry, err := entryOf(p, story)
+	if err == nil && entry.Done() {
+		err = fault.New(fault.Input, "story %d is completed already (%s)", story, entry.Outcome).Hint("To reopen it: pear story edit %d --status pending", story)
+	}
+	return entry, err
+}
+
+// Next returns the goal that a sprint is ready for, or nothing once it is closed.
+func Next(p store.Sprint) Goal {
+	switch {
+	case p.Stage == store.Closed:
+		return ""
+	case len(p.Unfinished()) == 0:
+		return Close
+	case p.Stage == store.Created:
+		return Plan
+	case p.Stage == store.Planned:
+		return Approve
+	}
+	return Run
+}
+
+// Goal is what a command asks of the sprint's run. It is the command's name.
+type Goal string
+
+// The goals.
+const (
+	Plan    Goal = "plan"
+	Approve Goal = "approve"
+	Run     Goal = "run"
+	Work    Goal = "work"
+	Close   Goal = "close"
+)

@@ -1,0 +1,72 @@
+package sprint
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"pear/internal/inspect"
+	"pear/internal/store"
+)
+
+func inspectable(assertions []store.Assertion) []inspect.Assertion {
+	all := make([]inspect.Assertion, len(assertions))
+	for i, a := range assertions {
+		all[i] = inspect.Assertion{ID: a.ID, Type: a.Type, Target: a.Target, Message: a.Message, Assertion: a.Fields}
+	}
+	return all
+}
+
+// evaluate returns the assertions with their results on the project in root.
+func evaluate(ctx context.Context, root string, assertions []store.Assertion, progress func(done, total int)) ([]store.Assertion, error) {
+	evaluated := slices.Clone(assertions)
+	for i, result := range inspect.Evaluate(ctx, root, inspectable(assertions), progress) {
+		evaluated[i].Status, evaluated[i].Detail = string(result.Status), result.Detail
+	}
+	return evaluated, ctx.Err()
+}
+
+// Tally sums up assertions.
+type Tally struct {
+	Passed       int `json:"passed"`
+	Failed       int `json:"failed"`
+	NotEvaluated int `json:"not_evaluated"`
+	Vacuous      int `json:"vacuous"` // those of Passed that held before the work
+}
+
+// Count sums up the assertions of some stories.
+func Count(entries ...store.Entry) (t Tally) {
+	for _, entry := range entries {
+		for _, a := range entry.Assertions {
+			switch inspect.Status(a.Status) {
+			case inspect.Passed:
+				if t.Passed++; a.Vacuous {
+					t.Vacuous++
+				}
+			case inspect.Failed:
+				t.Failed++
+			default:
+				t.NotEvaluated++
+			}
+		}
+	}
+	return t
+}
+
+func (t Tally) String() string {
+	passed := fmt.Sprintf("%d passed", t.Passed)
+	if t.Vacuous > 0 {
+		passed += fmt.Sprintf(" (%d proving nothing)", t.Vacuous)
+	}
+	return fmt.Sprintf("%s, %d failed, %d not evaluated", passed, t.Failed, t.NotEvaluated)
+}
+
+// Failures lists a story's failed assertions, each on a new line.
+func Failures(entry store.Entry) (lines string) {
+	for _, a := range entry.Assertions {
+		if inspect.Status(a.Status) == inspect.Failed {
+			lines += fmt.Sprintf("\n  %s failed: %s (%s)", a.ID, a.Message, a.Detail)
+		}
+	}
+	return lines
+}

@@ -1,0 +1,164 @@
+package sprint
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"pear/internal/prompt"
+	"pear/internal/store"
+	"pear/internal/text"
+)
+
+// Stories writes a number of stories: "1 story", "3 stories".
+func Stories(n int) string {
+	if n == 1 {
+		return "1 story"
+	}
+	return fmt.Sprint(n, " stories")
+}
+
+// Markdown describes a sprint: where it stands, its stories, its plan and its closing.
+func Markdown(p store.Sprint) string {
+	page := fmt.Sprintf("# Sprint %d: %s\n\nStage: %s. %d of %s completed.\n", p.ID, text.Inline(p.Title), p.Stage, len(p.Stories)-len(p.Unfinished()), Stories(len(p.Stories)))
+	if p.Description != "" {
+		page += "\n" + p.Description + "\n"
+	}
+	page += storyTable(p.Stories) + planMarkdown(p) + list("Questions and feedback", conversation(p))
+	if c := p.Closing; c != nil {
+		page += section("Closing", fmt.Sprintf("Verdict: %s. Assertions: %s.\n\n%s", c.Verdict, Count(p.Stories...), c.Recommendation)) + list("Review", c.Findings)
+	}
+	return page
+}
+
+// StoryMarkdown describes a story, with its part in a sprint if it has one.
+func StoryMarkdown(e store.Entry) string {
+	return fmt.Sprintf("# %s\n\nStatus: %s.\n", name(e), standing(e, string(e.Status))) + wish(e.Story) + section("Specification", e.Spec) + assertionTable(e)
+}
+
+func name(e store.Entry) string { return fmt.Sprintf("Story %d: %s", e.ID, text.Inline(e.Title)) }
+
+// standing says how a story was completed, or else what it is while unfinished.
+func standing(e store.Entry, unfinished string) string {
+	switch {
+	case e.Outcome == store.ByHand:
+		return "completed by hand (" + e.CompletedBy + ")"
+	case e.Done():
+		return "completed, " + e.Outcome
+	}
+	return unfinished
+}
+
+// wish is a story in the person's words.
+func wish(story store.Story) string {
+	var criteria strings.Builder
+	for i, c := range story.Criteria {
+		if fmt.Fprintf(&criteria, "%d. %s", i+1, c.Text); c.TickedBy != "" {
+			fmt.Fprintf(&criteria, " (ticked by %s)", text.Inline(c.TickedBy))
+		}
+		criteria.WriteString("\n")
+	}
+	return paragraph("", story.Description) + paragraph("Acceptance criteria:\n\n", criteria.String())
+}
+
+func storyTable(entries []store.Entry) string {
+	var rows [][]string
+	for _, e := range entries {
+		ticked, assertions := 0, "none"
+		for _, c := range e.Criteria {
+			if c.TickedBy != "" {
+				ticked++
+			}
+		}
+		if len(e.Assertions) > 0 {
+			assertions = fmt.Sprintf("%d of %d passed", Count(e).Passed, len(e.Assertions))
+		}
+		// A later sprint may have completed what this one left.
+		status := strings.Replace(string(e.Status), string(store.Completed), "completed later", 1)
+		rows = append(rows, []string{fmt.Sprint(e.ID), e.Title, standing(e, status), assertions, fmt.Sprintf("%d of %d", ticked, len(e.Criteria))})
+	}
+	return text.TableSection("Stories", []string{"Story", "Title", "Status", "Assertions", "Ticked by hand"}, rows)
+}
+
+func assertionTable(entries ...store.Entry) string {
+	var rows [][]string
+	for _, e := range entries {
+		for _, a := range e.Assertions {
+			result, criterion := cmp.Or(a.Status, "not evaluated"), ""
+			if a.Status != "passed" && a.Detail != "" {
+				result += ": " + a.Detail
+			}
+			if a.Vacuous {
+				result += "; held before the work, so it proves nothing"
+			}
+			if a.Criterion > 0 {
+				criterion = fmt.Sprint(a.Criterion)
+			}
+			rows = append(rows, []string{a.ID, criterion, a.Target, a.Message, result})
+		}
+	}
+	return text.TableSection("Assertions", []string{"Id", "Criterion", "File", "Assertion", "Result"}, rows)
+}
+
+func planMarkdown(p store.Sprint) string {
+	if p.Plan == nil {
+		return ""
+	}
+	var items strings.Builder
+	for _, e := range p.Stories {
+		if e.Item != nil {
+			fmt.Fprintf(&items, "\n### Story %d: %s\n%s", e.ID, text.Inline(e.Item.Title), itemMarkdown(*e.Item))
+		}
+	}
+	return section("Plan", items.String()) + list("Shared components", p.Plan.Components) + list("Risks", p.Plan.Risks)
+}
+
+func itemMarkdown(item store.Item) string {
+	var facts, needs []string
+	for _, id := range item.DependsOn {
+		needs = append(needs, fmt.Sprint("story ", id))
+	}
+	add := func(label string, values ...string) {
+		if joined := strings.Join(values, ", "); joined != "" {
+			facts = append(facts, label+": "+text.Inline(joined))
+		}
+	}
+	add("Creates", item.Creates...)
+	add("Modifies", item.Modifies...)
+	add("Unlocks the tests in", item.Unlock...)
+	add("Depends on", needs...)
+	add("Complexity", item.Complexity)
+	return paragraph("", item.Approach) + paragraph("", prompt.List(facts)) + paragraph("Notes: ", item.Notes)
+}
+
+// conversation puts each turn of the planning in words, for people and prompts alike.
+func conversation(p store.Sprint) (turns []string) {
+	for _, turn := range p.Conversation {
+		switch {
+		case turn.Asked == nil:
+			turns = append(turns, "Feedback on the plan: "+turn.Reply)
+		case turn.Skipped:
+			turns = append(turns, about(*turn.Asked)+": "+turn.Asked.Question+"\nSkipped: the planner decides.")
+		default:
+			turns = append(turns, about(*turn.Asked)+": "+turn.Asked.Question+"\nAnswer: "+cmp.Or(turn.Reply, "none yet."))
+		}
+	}
+	return turns
+}
+
+func about(q store.Question) string {
+	if q.Story == 0 {
+		return "The sprint"
+	}
+	return fmt.Sprint("Story ", q.Story)
+}
+
+func paragraph(lead, body string) string {
+	if body = strings.TrimSpace(body); body == "" {
+		return ""
+	}
+	return "\n" + lead + body + "\n"
+}
+
+func section(title, body string) string        { return paragraph("## "+title+"\n\n", body) }
+func list(title string, items []string) string { return section(title, prompt.List(items)) }
