@@ -36,6 +36,13 @@ func (r *Run) Clarify(ctx context.Context, request ...prompt.Section) ([]string,
 	return r.Interview(ctx, answer.Questions[:min(len(answer.Questions), maxQuestions)])
 }
 
+// Answered reports whether the next gate of this phase has its answer already,
+// as it has when the phase is replayed. What leads up to it need not be shown again.
+func (r *Run) Answered(ctx context.Context) bool {
+	asked, _ := r.store.PhaseGates(ctx, r.ID) // A store that fails here fails again in Ask.
+	return r.lane == "" && r.gatesUsed < len(asked) && !asked[r.gatesUsed].Open()
+}
+
 // Interview asks the questions one by one, and returns each exchange in words
 // for a prompt's conversation. --yes skips them.
 func (r *Run) Interview(ctx context.Context, questions []Question) ([]string, error) {

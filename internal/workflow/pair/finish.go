@@ -6,117 +6,78 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"pear/internal/engine"
-	"pear/internal/event"
 	"pear/internal/fault"
 	"pear/internal/referee"
 	"pear/internal/text"
 	"pear/internal/workspace"
 )
 
-// Check is a person's result for one item of the manual checklist.
-type Check struct {
-	Item   string    `json:"item"`
-	Result string    `json:"result"` // pass, fail or skip
-	Who    string    `json:"who"`
-	When   time.Time `json:"when"`
-	Notes  string    `json:"notes,omitempty"`
-}
-
-// checklist asks about the next manual check.
-func (p *Pair) checklist(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	open := slices.DeleteFunc(slices.Clone(p.Outline.Manual), func(item string) bool {
-		return slices.ContainsFunc(p.Checks, func(c Check) bool { return c.Item == item })
-	})
-	if len(open) == 0 {
-		return finalGate, nil
+// commit writes the evidence, and commits it with the feature.
+func (p *Pair) commit(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	if holds, err := p.proofHolds(ctx, r); err != nil || !holds {
+		return suite, err
 	}
-	answer, err := r.Ask(ctx, event.Gate{
-		Question: fmt.Sprintf("Manual check %d of %d: %s", len(p.Outline.Manual)-len(open)+1, len(p.Outline.Manual), open[0]),
-		Choices: []event.Choice{
-			{Name: "skip", Help: "not tried"},
-			{Name: "pass", Help: "it works", Asks: "Notes", Optional: true},
-			{Name: "fail", Help: "it does not work", Asks: "What happened", Optional: true},
-			{Name: "pass-all", Help: "this and the rest work"}, {Name: "skip-all", Help: "skip this and the rest"},
-			back("a unit or a test"), engine.Quit,
-		},
-	}, "skip-all")
-	if err != nil || answer.Choice == "back" {
-		return reopenGate, err
-	}
-	gate, err := r.LastAnswer(ctx)
-	result, all := strings.CutSuffix(answer.Choice, "-all")
-	if !all {
-		open = open[:1]
-	}
-	for _, item := range open {
-		p.Checks = append(p.Checks, Check{item, result, gate.Who, gate.Answered, answer.Text})
-	}
-	return checklist, err
-}
-
-func (p *Pair) finalGate(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	question, failed := "Finish the feature?", ""
-	for _, check := range p.Checks {
-		if check.Result == "fail" {
-			question = "A manual check failed. Finish the feature even so? The evidence will say that it did."
-			failed += "\nThis manual check failed: " + check.Item + " " + check.Notes
-		}
-	}
-	answer, err := approval(ctx, r, question, "", "a unit or a test")
-	switch answer.Choice {
-	case "modify":
-		return p.startFix(ctx, r, answer.Text+failed, "")
-	case "back":
-		return reopenGate, nil
-	}
-	return finish, err
-}
-
-// finish writes the evidence, commits, and archives the run.
-func (p *Pair) finish(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	final, err := r.JudgeAllQuietly(ctx, referee.Claim{AllowFailing: p.AllowFailing})
-	if err != nil {
-		return "", err
-	}
-	if p.Unproven && engine.Unreadable(final.Report) != "" {
-		final.Verdict = referee.Unproven
-	} else if final.Verdict == referee.Rejected {
-		return suite, nil // The tree was edited since the suite ran.
+	if len(p.Waived) > 0 {
+		p.Proof.Judgement.Verdict = referee.Unproven
 	}
 	own, err := p.ownEvidence(ctx, r)
 	if err != nil {
 		return "", err
 	}
-	evidence, err := r.Evidence(ctx, p.Title, final, own)
+	evidence, err := r.Evidence(ctx, p.Title, p.Proof.Judgement, own)
 	if err != nil {
 		return "", err
 	}
 	err = r.Commit(ctx, p.Title+"\n\n"+text.Clip(p.Description, 2000), map[string][]byte{p.file(r, engine.EvidenceFile): evidence})
 	if refusal, ok := errors.AsType[*workspace.HookError](err); ok {
-		p.Failure = Failure{Title: "A git hook refuses the commit", Detail: text.Fence("", text.Clip(refusal.Output, 4000))}
+		p.Failure = Failure{Title: "A git hook refuses the commit", Detail: text.Fence("", text.Clip(refusal.Output, 4000)) + "\n"}
 		return debug, nil
 	} else if errors.Is(err, engine.ErrDiscard) {
 		return "", fault.New(fault.NotDone, "%w", err).Hint("`pear undo %s` takes the feature out of the tree, and brings your version back.", r.ID)
-	} else if err != nil {
-		return "", err
 	}
-	p.Phase = engine.Done
-	archive, err := r.Archive(ctx, p)
+	return finish, err
+}
+
+// proofHolds has the feature judged again if the person has edited it since the suite ran.
+func (p *Pair) proofHolds(ctx context.Context, r *engine.Run) (bool, error) {
+	edits, err := r.Workspace.Changes(ctx, p.Proof.Tree, r.Tree())
+	edits = slices.DeleteFunc(edits, func(c workspace.Change) bool { return p.isDocument(c.Path) })
+	if err != nil || len(edits) == 0 {
+		return true, err
+	}
+	r.Say("%s changed since the suite ran, so it runs again.", text.Count(len(edits), "file"))
+	j, err := r.JudgeAllQuietly(ctx, referee.Claim{AllowFailing: p.AllowFailing})
+	p.Proof = Proof{r.Tree(), j}
+	return j.Verdict != referee.Rejected, err
+}
+
+// finish archives the run, and sums it up.
+func (p *Pair) finish(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	archived := *p
+	archived.Phase = engine.Done
+	archive, err := r.Archive(ctx, &archived)
 	if err != nil {
 		return "", err
 	}
 	changes, err := r.Changed(ctx, engine.Origin)
-	summary := fmt.Sprintf("## %s is %s\n\n%s passed.\n\n", text.Inline(p.Title), final.Verdict, text.Count(final.Counts.Passed, "test"))
-	for _, change := range changes {
-		summary += "- " + text.Inline(change.Path) + "\n"
+	if err != nil {
+		return "", err
+	}
+	final := p.Proof.Judgement
+	outcome := text.Count(final.Counts.Passed, "test") + " passed"
+	if final.Counts.Failed > 0 {
+		outcome += fmt.Sprintf(", and %d failed", final.Counts.Failed)
+	}
+	if n := len(p.failedChecks()); n > 0 {
+		outcome += "; " + text.Count(n, "manual check") + " failed"
 	}
 	r.Progress(nil)
-	r.Present(summary + "\nThe run is archived in " + text.Inline(r.Display(archive)) + ".")
-	return engine.Done, err
+	r.Present(fmt.Sprintf("## %s: %s\n\n%s. The files:\n\n%s\nThe run is archived in %s.",
+		text.Inline(p.Title), final.Verdict, outcome, bullets(workspace.Paths(changes)), text.Inline(r.Display(archive))))
+	return engine.Done, nil
 }
 
 // ownEvidence writes up the manual checks, and the time that each gate took.
@@ -131,6 +92,7 @@ func (p *Pair) ownEvidence(ctx context.Context, r *engine.Run) (string, error) {
 			gates = append(gates, []string{text.Line(gate.Question, 60), gate.Answer.Choice, cmp.Or(gate.Who, "unknown"), gate.Answered.Sub(gate.Opened).Round(time.Second).String()})
 		}
 	}
-	return text.TableSection("Manual checks", []string{"Check", "Result", "Who", "When", "Notes"}, checks) +
+	return section("Unproven: a person went on without a readable report", bullets(p.Waived)) +
+		text.TableSection("Manual checks", []string{"Check", "Result", "Who", "When", "Notes"}, checks) +
 		text.TableSection("Gates", []string{"Gate", "Answer", "Who", "Time taken"}, gates), err
 }

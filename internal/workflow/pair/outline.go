@@ -97,6 +97,13 @@ func (o *Outline) unitNames() (names []string) {
 	return names
 }
 
+func (o *Outline) testNames() (names []string) {
+	for _, c := range o.Tests {
+		names = append(names, c.Name)
+	}
+	return names
+}
+
 // key is what stays of a name when a language spells it its own way:
 // "rounds half up", TestRoundsHalfUp and test_rounds_half_up are one.
 func key(name string) string {
@@ -106,8 +113,8 @@ func key(name string) string {
 		}
 		return -1
 	}, name)
-	if bare := strings.TrimPrefix(letters, "test"); bare != "" {
-		return bare
+	for len(letters) > len("test") && strings.HasPrefix(letters, "test") { // A case may begin with that word itself.
+		letters = letters[len("test"):]
 	}
 	return letters
 }
@@ -123,11 +130,25 @@ func (o *Outline) testList() string {
 			suggested.WriteString(line + " *Why: " + text.Inline(c.Reason) + "*\n")
 		}
 	}
-	list := "## Tests of what you described\n\n" + described.String()
-	if suggested.Len() > 0 {
-		list += "\n## Tests that the agent suggests\n\n" + suggested.String()
+	return section("Tests of what you described", described.String()) +
+		section("Tests that the agent suggests", suggested.String()) +
+		section("To check by hand at the end", bullets(o.Manual))
+}
+
+// section puts Markdown under a heading, if there is any.
+func section(title, body string) string {
+	if body == "" {
+		return ""
 	}
-	return list
+	return "\n## " + title + "\n\n" + body
+}
+
+func bullets(items []string) string {
+	var b strings.Builder
+	for _, item := range items {
+		b.WriteString("- " + text.Inline(item) + "\n")
+	}
+	return b.String()
 }
 
 // order writes the dependency graph and the order of work as Markdown.

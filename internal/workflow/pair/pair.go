@@ -17,6 +17,7 @@ import (
 	"pear/internal/event"
 	"pear/internal/prompt"
 	"pear/internal/text"
+	"pear/internal/workspace"
 )
 
 // Pair is the state of pear new.
@@ -29,28 +30,36 @@ type Pair struct {
 	Phase        engine.Phase `json:"phase,omitempty"`
 	Title        string       `json:"title,omitempty"`
 	Conversation []string     `json:"conversation,omitempty"`
-	Feedback     string       `json:"feedback,omitempty"` // for the next step
-	Rejections   int          `json:"rejections,omitempty"`
+	Feedback     string       `json:"feedback,omitempty"`   // for the next step
+	Rejections   int          `json:"rejections,omitempty"` // of the stubs
 
-	Outline    Outline           `json:"outline"`
-	Units      map[string]*Unit  `json:"units,omitempty"`
-	Tests      map[string]*Test  `json:"tests,omitempty"`
-	Signatures map[string]string `json:"signatures,omitempty"` // as they were when the person went back
-	ApproveAll bool              `json:"approve_all,omitempty"`
+	Outline Outline          `json:"outline"`
+	Units   map[string]*Unit `json:"units,omitempty"`
+	Tests   map[string]*Test `json:"tests,omitempty"`
+	Dropped []string         `json:"dropped,omitempty"` // cases that left the outline, but still have a body
+	Return  engine.Phase     `json:"return,omitempty"`  // the gate that asked for a new outline
+	Left    workspace.Tree   `json:"left,omitempty"`    // the tree when the person went back to Interface
 
-	Task    *engine.Task `json:"task,omitempty"`    // the work in hand
-	Subject string       `json:"subject,omitempty"` // the unit, or the reopened test, that it is about
+	Task       *engine.Task `json:"task,omitempty"`    // the work in hand
+	Subject    string       `json:"subject,omitempty"` // the unit, or the reopened test, that it is about
+	Red        []string     `json:"red,omitempty"`     // the IDs of the feature's tests that Pear saw fail
+	ApproveAll bool         `json:"approve_all,omitempty"`
 
 	Failure  Failure        `json:"failure,omitzero"`
-	Debugged map[string]int `json:"debugged,omitempty"`
+	Debugged map[string]int `json:"debugged,omitempty"` // fixes applied, by failure
+	Proof    Proof          `json:"proof,omitzero"`
 	Checks   []Check        `json:"checks,omitempty"`
-	Unproven bool           `json:"unproven,omitempty"` // a person waved an unreadable report through
+	Waived   []string       `json:"waived,omitempty"` // where a person went on without a readable report
+
+	// What this process has shown, so that a resumed run says afresh where it stands.
+	stage    string
+	progress []event.Item
 }
 
 // Unit is how far a unit of the outline has come.
 type Unit struct {
 	Status event.Status `json:"status"`
-	Uses   []string     `json:"uses,omitempty"` // the feature's names that its code mentions
+	Uses   []string     `json:"uses,omitempty"` // the names that its code mentions
 	Note   string       `json:"note,omitempty"` // why it needs review
 }
 
@@ -60,29 +69,33 @@ type Test struct {
 	Behaviour string       `json:"behaviour"` // what its body was written for
 }
 
+// The phases, in their order. A name begins with its stage's number.
 const (
-	questions  engine.Phase = "questions"
-	design     engine.Phase = "design"
-	designGate engine.Phase = "design-gate"
-	fitGate    engine.Phase = "fit-gate"
-	stubs      engine.Phase = "stubs"
-	outline    engine.Phase = "outline"
-	typesGate  engine.Phase = "types-gate"
-	testsGate  engine.Phase = "tests-gate"
-	orderGate  engine.Phase = "order-gate"
-	impactGate engine.Phase = "impact-gate"
-	next       engine.Phase = "next"
-	bodies     engine.Phase = "bodies"
-	lockGate   engine.Phase = "lock-gate"
-	unit       engine.Phase = "unit"
-	unitGate   engine.Phase = "unit-gate"
-	suite      engine.Phase = "suite"
-	debug      engine.Phase = "debug"
-	fix        engine.Phase = "fix"
-	checklist  engine.Phase = "checklist"
-	finalGate  engine.Phase = "final-gate"
-	reopenGate engine.Phase = "reopen-gate"
-	finish     engine.Phase = "finish"
+	questions  engine.Phase = "1-questions"
+	design     engine.Phase = "1-design"
+	designGate engine.Phase = "1-design-gate"
+	fitGate    engine.Phase = "2-fit-gate"
+	stubs      engine.Phase = "2-stubs"
+	outline    engine.Phase = "2-outline"
+	typesGate  engine.Phase = "2-types-gate"
+	testsGate  engine.Phase = "2-tests-gate"
+	orderGate  engine.Phase = "2-order-gate"
+	impactGate engine.Phase = "2-impact-gate"
+	reopenTest engine.Phase = "2-reopen-test"
+	reopenUnit engine.Phase = "3-reopen-unit"
+	next       engine.Phase = "3-next"
+	bodies     engine.Phase = "3-bodies"
+	lockGate   engine.Phase = "3-lock-gate"
+	unit       engine.Phase = "3-unit"
+	unitGate   engine.Phase = "3-unit-gate"
+	suite      engine.Phase = "4-suite"
+	debug      engine.Phase = "4-debug"
+	fix        engine.Phase = "4-fix"
+	checklist  engine.Phase = "4-checklist"
+	finalGate  engine.Phase = "4-final-gate"
+	reopenGate engine.Phase = "4-reopen-gate"
+	commit     engine.Phase = "4-commit"
+	finish     engine.Phase = "4-finish"
 )
 
 // Name implements engine.Workflow.
@@ -93,11 +106,17 @@ func (p *Pair) Advance(ctx context.Context, r *engine.Run) (bool, error) {
 	if p.Folder != "" {
 		r.Protect(p.file(r, designFile))
 	}
+	p.orient(ctx, r)
 	return engine.Phases{
-		engine.Begin: p.intake, questions: p.questions, design: p.design, designGate: p.designGate, fitGate: p.fitGate,
-		stubs: p.stubs, outline: p.outline, typesGate: p.typesGate, testsGate: p.testsGate, orderGate: p.orderGate, impactGate: p.impactGate,
-		next: p.next, bodies: p.bodies, lockGate: p.lockGate, unit: p.unit, unitGate: p.unitGate,
-		suite: p.suite, debug: p.debug, fix: p.fix, checklist: p.checklist, finalGate: p.finalGate, reopenGate: p.reopenGate, finish: p.finish,
+		engine.Begin: p.intake, questions: p.questions, design: p.design, designGate: p.designGate,
+
+		fitGate: p.fitGate, stubs: p.stubs, outline: p.outline, typesGate: p.typesGate, testsGate: p.testsGate,
+		orderGate: p.orderGate, impactGate: p.impactGate, reopenTest: p.reopenTest,
+
+		reopenUnit: p.reopenUnit, next: p.next, bodies: p.bodies, lockGate: p.lockGate, unit: p.unit, unitGate: p.unitGate,
+
+		suite: p.suite, debug: p.debug, fix: p.fix, checklist: p.checklist, finalGate: p.finalGate,
+		reopenGate: p.reopenGate, commit: p.commit, finish: p.finish,
 	}.Advance(ctx, r, &p.Phase)
 }
 
@@ -106,19 +125,6 @@ func (p *Pair) Retry() {
 	if p.Rejections, p.Debugged = 0, nil; p.Task != nil && p.Task.Block != nil {
 		p.Task.Unblock(event.Answer{Choice: "guide"})
 	}
-}
-
-// approval puts the usual gate. Edit opens file, if there is one.
-func approval(ctx context.Context, r *engine.Run, question, file, backTo string, more ...event.Choice) (event.Answer, error) {
-	choices := append([]event.Choice{engine.Approve}, append(more, engine.Modify)...)
-	if file != "" {
-		choices = append(choices, engine.Edit)
-	}
-	return r.Ask(ctx, event.Gate{Question: question, File: file, Choices: append(choices, back(backTo), engine.Quit)}, "approve")
-}
-
-func back(to string) event.Choice {
-	return event.Choice{Name: "back", Help: "to " + to + "; your work is kept"}
 }
 
 // hear takes a person's feedback for the next step, and keeps it for later ones.
@@ -132,6 +138,11 @@ func (p *Pair) file(r *engine.Run, name string) string {
 	return r.Workspace.Abs(path.Join(p.Folder, name))
 }
 
+// isDocument reports whether a path from the root is one of the files that Pear writes for people.
+func (p *Pair) isDocument(file string) bool {
+	return file == path.Join(p.Folder, designFile) || file == path.Join(p.Folder, engine.EvidenceFile)
+}
+
 // context returns the sections that open every prompt: the design is never left out.
 func (p *Pair) context(r *engine.Run, more ...prompt.Section) []prompt.Section {
 	design, _ := text.ReadFile(p.file(r, designFile)) // There is none at first.
@@ -143,17 +154,6 @@ func (p *Pair) context(r *engine.Run, more ...prompt.Section) []prompt.Section {
 
 func (p *Pair) feedback() prompt.Section {
 	return prompt.Section{Title: "What to change", Body: p.Feedback}
-}
-
-func (p *Pair) showProgress(r *engine.Run) {
-	var items []event.Item
-	for _, u := range p.Outline.Units {
-		items = append(items, event.Item{Title: u.Name, Status: p.Units[u.Name].Status})
-		for _, c := range p.Outline.casesOf(u.Name) {
-			items = append(items, event.Item{Title: c.Name, Status: p.Tests[c.Name].Status, Depth: 1})
-		}
-	}
-	r.Progress(items)
 }
 
 // started reports whether any unit has code yet.

@@ -34,18 +34,10 @@ func (p *Pair) intake(ctx context.Context, r *engine.Run) (engine.Phase, error) 
 		if err != nil {
 			return "", err
 		}
-		p.Description = answer.Text
+		p.Description = strings.TrimSpace(answer.Text)
 	}
-	for here := cmp.Or(r.Workspace.Prefix, "."); p.Folder == ""; {
-		answer, err := r.Ask(ctx, event.Gate{Question: "In which folder?", Choices: []event.Choice{
-			{Name: "answer", Asks: "A path from the repository's root", Suggestions: []string{here}}, {Name: "skip", Help: "use " + here}, engine.Quit,
-		}}, "skip")
-		if err != nil {
-			return "", err
-		}
-		if p.Folder, err = Folder(ctx, r.Workspace, r.Workspace.Abs(cmp.Or(strings.TrimSpace(answer.Text), here))); err != nil {
-			r.Warn("%v", err)
-		}
+	if err := p.chooseFolder(ctx, r); err != nil {
+		return "", err
 	}
 	if _, err := os.Stat(p.file(r, designFile)); err == nil && p.Title == "" {
 		if _, err := r.Ask(ctx, event.Gate{
@@ -58,6 +50,30 @@ func (p *Pair) intake(ctx context.Context, r *engine.Run) (engine.Phase, error) 
 	return questions, cmp.Or(r.Retitle(ctx, p.Description), r.Baseline(ctx))
 }
 
+func (p *Pair) chooseFolder(ctx context.Context, r *engine.Run) error {
+	for here := cmp.Or(r.Workspace.Prefix, "."); p.Folder == ""; {
+		answer, err := r.Ask(ctx, event.Gate{Question: "In which folder?", Choices: []event.Choice{
+			{Name: "answer", Asks: "A path from the repository's root; it need not exist yet", Suggestions: []string{here}},
+			{Name: "skip", Help: "use " + here},
+			engine.Quit,
+		}}, "skip")
+		if err != nil {
+			return err
+		}
+		dir := cmp.Or(strings.TrimSpace(answer.Text), here)
+		if !filepath.IsAbs(dir) {
+			dir = r.Workspace.Abs(dir)
+		}
+		if p.Folder, err = Folder(ctx, r.Workspace, dir); err != nil && !r.Answered(ctx) {
+			if r.Options.Yes {
+				return err
+			}
+			r.Warn("%v. %s", err, fault.HintOf(err))
+		}
+	}
+	return nil
+}
+
 // Folder checks a feature's folder, given as an absolute path, and returns it as a path from the root.
 func Folder(ctx context.Context, ws *workspace.Workspace, dir string) (string, error) {
 	rel, inside := ws.Rel(dir)
@@ -68,7 +84,6 @@ func Folder(ctx context.Context, ws *workspace.Workspace, dir string) (string, e
 }
 
 func (p *Pair) questions(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	r.Heading("1 of 4: Planning")
 	exchanges, err := r.Clarify(ctx, p.context(r)...)
 	p.Conversation = append(p.Conversation, exchanges...)
 	return design, err
@@ -105,7 +120,7 @@ func (p *Pair) design(ctx context.Context, r *engine.Run) (engine.Phase, error) 
 		return "", err
 	}
 	var answer designAnswer
-	if _, err := r.Step(ctx, engine.Step{Role: engine.Planner, ReadOnly: true, Answer: &answer, Prompt: prompt.Prompt{
+	if _, err := r.Step(ctx, engine.Step{Role: engine.Planner, Task: "The design", ReadOnly: true, Answer: &answer, Prompt: prompt.Prompt{
 		Template: "design", Sections: append(survey, p.context(r, p.feedback())...), Conversation: p.Conversation,
 	}}); err != nil {
 		return "", err
@@ -121,7 +136,7 @@ func (p *Pair) designGate(ctx context.Context, r *engine.Run) (engine.Phase, err
 		r.Warn("%v. The planner writes it again.", err)
 		return design, nil
 	}
-	r.Present(text.Decode(contents))
+	present(ctx, r, text.Decode(contents))
 	answer, err := approval(ctx, r, "Approve the design in "+r.Display(file)+"?", file, "your description")
 	switch {
 	case err != nil || answer.Choice == "edit":

@@ -1,11 +1,9 @@
 package pair
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"pear/internal/engine"
 	"pear/internal/event"
@@ -14,6 +12,7 @@ import (
 	"pear/internal/referee"
 	"pear/internal/testrun"
 	"pear/internal/text"
+	"pear/internal/workspace"
 )
 
 const debugger = "debugger"
@@ -27,21 +26,35 @@ type Failure struct {
 	Old    bool   `json:"old,omitempty"`  // it failed before the run began
 }
 
+// Proof is the referee's last judgement of the whole feature.
+type Proof struct {
+	Tree      workspace.Tree    `json:"tree"`
+	Judgement referee.Judgement `json:"judgement"`
+}
+
 // suite judges the whole feature, and hands the first failure to the debug loop.
 func (p *Pair) suite(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	r.Heading("4 of 4: Testing")
-	j, err := r.JudgeAll(ctx, referee.Claim{AllowFailing: p.AllowFailing})
-	if err != nil || j.Verdict != referee.Rejected {
-		return checklist, err
+	judge, replayed := r.JudgeAll, r.Answered(ctx)
+	if replayed {
+		judge = r.JudgeAllQuietly
+	}
+	j, err := judge(ctx, referee.Claim{AllowFailing: p.AllowFailing})
+	if err != nil {
+		return "", err
+	} else if j.Verdict != referee.Rejected {
+		return p.accept(r, j), nil
 	}
 	if output := engine.Unreadable(j.Report); output != "" && !r.Options.Yes {
-		r.Present(text.Fence("", text.Clip(output, 8000)))
+		present(ctx, r, text.Fence("", text.Clip(output, 8000)))
 		answer, err := r.Ask(ctx, event.Gate{Question: "The test run left no readable report. What now?", Choices: []event.Choice{
-			{Name: "retry", Help: "run the tests again"}, {Name: "debug", Help: "have the agent look into it"},
-			{Name: "proceed", Help: "go on; the feature is recorded as unproven"}, engine.Quit,
+			{Name: "retry", Help: "run the tests again"},
+			{Name: "debug", Help: "have the agent look into it"},
+			{Name: "proceed", Help: "go on; the feature is recorded as unproven"},
+			engine.Quit,
 		}}, "")
-		if p.Unproven = answer.Choice == "proceed"; p.Unproven {
-			return checklist, nil
+		if answer.Choice == "proceed" {
+			p.waive("The whole suite")
+			return p.accept(r, j), nil
 		} else if answer.Choice != "debug" {
 			return suite, err
 		}
@@ -50,13 +63,26 @@ func (p *Pair) suite(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	return debug, err
 }
 
-func (p *Pair) firstFailure(ctx context.Context, r *engine.Run, j referee.Judgement) (Failure, error) {
-	old, err := r.Measure(ctx, r.Pinned(engine.Origin))
-	failedBefore := func(t testrun.Test) bool {
-		return slices.ContainsFunc(engine.Failing(old), func(o testrun.Test) bool { return o.ID == t.ID })
+// accept keeps a judgement for the evidence. Manual checks that failed on other code are asked again.
+func (p *Pair) accept(r *engine.Run, j referee.Judgement) engine.Phase {
+	if p.Proof.Tree != r.Tree() {
+		p.Checks = slices.DeleteFunc(p.Checks, func(c Check) bool { return c.Result == "fail" })
 	}
-	failing := engine.Failing(j.Report)
-	i := slices.IndexFunc(failing, func(t testrun.Test) bool { return !failedBefore(t) })
+	p.Proof = Proof{r.Tree(), j}
+	return checklist
+}
+
+// waive records that a person went on without a readable report.
+func (p *Pair) waive(what string) {
+	if !slices.Contains(p.Waived, what) {
+		p.Waived = append(p.Waived, what)
+	}
+}
+
+func (p *Pair) firstFailure(ctx context.Context, r *engine.Run, j referee.Judgement) (Failure, error) {
+	origin, err := r.Measure(ctx, r.Pinned(engine.Origin))
+	before, failing := origin.ByID(), engine.Failing(j.Report)
+	i := slices.IndexFunc(failing, func(t testrun.Test) bool { return !failed(before[t.ID]) })
 	if i < 0 && (p.AllowFailing || len(failing) == 0) {
 		findings := engine.Describe(j.Findings)
 		return Failure{Title: engine.Gist(findings), Detail: prompt.List(findings), Old: !p.AllowFailing && j.Findings[0].Check == "commands"}, err
@@ -64,7 +90,7 @@ func (p *Pair) firstFailure(ctx context.Context, r *engine.Run, j referee.Judgem
 	test := failing[max(i, 0)]
 	failure := Failure{Title: test.Name + " fails", Detail: engine.DescribeTests([]testrun.Test{test}), Test: test.ID, Old: i < 0}
 	for _, c := range p.Outline.Tests {
-		if slices.Contains(matching(j.Report, old, c), test.ID) {
+		if names(c, test) && !failure.Old {
 			failure.Case = c.Name
 		}
 	}
@@ -94,40 +120,42 @@ func (p *Pair) debug(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 		return "", err
 	}
 	found := fmt.Sprintf("**Issue:** %s\n\n**Root cause:** %s\n\n**Proposed fix:** %s", d.Issue, d.RootCause, d.Fix)
-	r.Present("## " + text.Inline(f.Title) + "\n\n" + found)
-	choices := []event.Choice{{Name: "apply", Help: "have the implementer make the proposed fix"}}
-	if f.Case != "" {
-		choices = append(choices, event.Choice{Name: "respecify", Help: "the test is wrong: have it rewritten", Asks: "What the test should check"})
-	}
-	if f.Old {
-		choices = append(choices, event.Choice{Name: "tolerate", Help: "let what failed before the run go on failing"})
-	}
-	choices = append(choices, event.Choice{Name: "reopen", Help: "take a unit back to Implementation", Asks: "The unit", Suggestions: p.Outline.unitNames()}, back("a unit or a test"), engine.Quit)
 	for {
-		answer, err := r.Ask(ctx, event.Gate{Question: f.Title + ". What now?", Choices: choices}, "apply")
+		present(ctx, r, "## "+text.Inline(f.Title)+"\n\n"+found)
+		answer, err := r.Ask(ctx, p.debugGate(), "apply")
 		switch answer.Choice {
 		case "apply":
 			if p.Debugged == nil {
 				p.Debugged = map[string]int{}
 			}
 			p.Debugged[f.Title]++
-			return p.startFix(ctx, r, f.Detail+"\n\n"+found, f.Test)
+			return p.startFix(ctx, r, f.Detail+"\n"+found, f.Test)
 		case "respecify":
-			return next, p.reopenTest(r, f.Case, answer.Text)
+			return next, p.respecify(r, f.Case, answer.Text)
 		case "tolerate":
 			p.AllowFailing = true
 			return suite, nil
 		case "reopen":
-			if p.Outline.unit(answer.Text) < 0 {
-				r.Warn("There is no unit %q. The units are: %s.", answer.Text, strings.Join(p.Outline.unitNames(), ", "))
-				continue
+			if known(ctx, r, "unit", answer.Text, p.Outline.unitNames()) {
+				p.needsReview(answer.Text, f.Title+".\n\n"+found)
+				return next, nil
 			}
-			p.reopenUnit(answer.Text, found)
-			p.ApproveAll = false
-			return next, nil
+		default:
+			return reopenGate, err
 		}
-		return reopenGate, err
 	}
+}
+
+func (p *Pair) debugGate() event.Gate {
+	choices := []event.Choice{{Name: "apply", Help: "have the implementer make the proposed fix"}}
+	if p.Failure.Case != "" {
+		choices = append(choices, event.Choice{Name: "respecify", Help: "the test is wrong: have it rewritten", Asks: "What the test should check"})
+	}
+	if p.Failure.Old {
+		choices = append(choices, event.Choice{Name: "tolerate", Help: "let what failed before the run go on failing"})
+	}
+	reopen := event.Choice{Name: "reopen", Help: "take a unit back to Implementation", Asks: "The unit", Suggestions: p.Outline.unitNames()}
+	return event.Gate{Question: p.Failure.Title + ". What now?", Choices: append(choices, reopen, back("a unit or a test"), engine.Quit)}
 }
 
 // startFix begins a change that belongs to no one unit.
@@ -143,54 +171,11 @@ func (p *Pair) startFix(ctx context.Context, r *engine.Run, what, test string) (
 }
 
 func (p *Pair) fix(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	sameTargets := func(j *referee.Judgement) { j.Red = p.Task.Targets }
-	onward, err := p.work(ctx, r, sameTargets, suite, prompt.Section{Title: "The task", Body: "Mend this:\n\n" + p.Feedback})
+	sameTargets := func(j *referee.Judgement, _ roll) { j.Red = p.Task.Targets }
+	onward, err := p.work(ctx, r, "Mend this:\n\n"+p.Feedback, sameTargets, suite)
 	if onward != suite {
 		return onward, err
 	}
 	p.Feedback = ""
-	p.Checks = slices.DeleteFunc(p.Checks, func(c Check) bool { return c.Result == "fail" }) // To be tried again.
 	return suite, r.ShowDiff(ctx, p.Task.Title, r.Pinned(engine.TaskStart))
-}
-
-// reopenTest gives one test case a new specification, for its author to follow.
-func (p *Pair) reopenTest(r *engine.Run, name, behaviour string) error {
-	c := &p.Outline.Tests[p.Outline.test(name)]
-	c.Behaviour, p.Tests[c.Name].Status, p.ApproveAll = cmp.Or(behaviour, c.Behaviour), event.NeedsReview, false
-	p.Conversation = append(p.Conversation, "The person reopened the test "+c.Name+": "+c.Behaviour)
-	return p.adopt(r, p.Outline)
-}
-
-// reopenGate is the way back from Testing: one unit, or one test.
-func (p *Pair) reopenGate(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	var tests []string
-	for _, c := range p.Outline.Tests {
-		tests = append(tests, c.Name)
-	}
-	which, err := r.Ask(ctx, event.Gate{Question: "Go back to what?", Choices: []event.Choice{
-		{Name: "stay", Help: "in Testing after all"},
-		{Name: "unit", Help: "Implementation: reopen one unit", Asks: "The unit", Suggestions: p.Outline.unitNames()},
-		{Name: "test", Help: "Interface: reopen one test", Asks: "The test", Suggestions: tests},
-		engine.Quit,
-	}}, "stay")
-	if err != nil || which.Choice == "stay" {
-		return suite, err
-	}
-	known, asks := p.Outline.unit(which.Text) >= 0, "What should change in it"
-	if which.Choice == "test" {
-		known, asks = p.Outline.test(which.Text) >= 0, "What it should check"
-	}
-	if !known {
-		r.Warn("There is no %s %q.", which.Choice, which.Text)
-		return reopenGate, nil
-	}
-	change, err := r.Ask(ctx, event.Gate{Question: "Reopening " + which.Text + ". " + asks + "?", Choices: []event.Choice{{Name: "answer", Asks: asks}, engine.Quit}}, "")
-	if err != nil {
-		return "", err
-	} else if which.Choice == "test" {
-		return next, p.reopenTest(r, which.Text, change.Text)
-	}
-	p.reopenUnit(which.Text, change.Text)
-	p.ApproveAll = false
-	return next, nil
 }

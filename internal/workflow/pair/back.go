@@ -1,0 +1,167 @@
+package pair
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"pear/internal/engine"
+	"pear/internal/event"
+	"pear/internal/text"
+	"pear/internal/workspace"
+)
+
+// backToInterface leaves the work as it is, and remembers the tree that holds
+// it. A pin would not do, since the person's edits are carried into those.
+func (p *Pair) backToInterface(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	if p.Subject != "" {
+		p.needsReview(p.Subject, "The person went back to the interface before approving it. Check that it still fits.")
+	}
+	p.mark(p.cases(event.InProgress, event.AwaitingApproval), event.NeedsReview)
+	p.Task, p.Subject, p.Feedback, p.ApproveAll, p.Left = nil, "", "", false, r.Tree()
+	return typesGate, cmp.Or(p.writeOutline(r), r.Workspace.Keep(ctx, map[string]workspace.Tree{r.ID + "/left": p.Left}))
+}
+
+// impactGate follows a return to Interface: it compares the signatures, and
+// marks for review what uses a changed one.
+func (p *Pair) impactGate(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	if p.Left == "" {
+		return next, nil
+	}
+	edits, err := r.Workspace.Changes(ctx, p.Left, r.Tree())
+	if err != nil {
+		return "", err
+	}
+	was, now := signatures(ctx, r, p.Left, workspace.Paths(edits)), signatures(ctx, r, r.Tree(), workspace.Paths(edits))
+	if changed, diff := compare(was, now); len(changed) > 0 {
+		present(ctx, r, "## Changed signatures\n\n"+text.Fence("diff", diff))
+		if onward, err := p.confirmImpact(ctx, r, changed); err != nil || onward != next {
+			return onward, err
+		}
+	}
+	if p.Left = ""; p.started() && !maps.Equal(was, now) {
+		r.Unpin(stubsPin)
+	}
+	return next, nil
+}
+
+// compare lists the names whose signatures changed or went, and writes that as a diff.
+func compare(was, now map[string]string) (changed []string, diff string) {
+	for _, name := range slices.Sorted(maps.Keys(was)) {
+		if now[name] != was[name] {
+			changed = append(changed, bare(name))
+			diff += fmt.Sprintf("- %s\n+ %s\n", text.Line(was[name], 400), text.Line(cmp.Or(now[name], "(removed)"), 400))
+		}
+	}
+	return changed, diff
+}
+
+func (p *Pair) confirmImpact(ctx context.Context, r *engine.Run, changed []string) (engine.Phase, error) {
+	sources, err := p.sourceFiles(ctx, r)
+	if err != nil {
+		return "", err
+	}
+	units := p.unitsUsing(changed, signatures(ctx, r, r.Tree(), sources))
+	question := "These units will need review: " + strings.Join(units, ", ") + ". Confirm?"
+	if len(units) == 0 {
+		question = "No unit that has code uses what changed. Confirm?"
+	}
+	answer, err := r.Ask(ctx, event.Gate{Question: question, Choices: []event.Choice{
+		engine.Approve,
+		{Name: "modify", Help: "choose the units yourself", Asks: "The units to review, with commas between", Optional: true, Suggestions: p.Outline.unitNames()},
+		back("the order"),
+		engine.Quit,
+	}}, "approve")
+	if err != nil || answer.Choice == "back" {
+		return orderGate, err
+	} else if answer.Choice == "modify" {
+		units = slices.DeleteFunc(strings.Split(answer.Text, ","), func(name string) bool { return key(name) == "" })
+	}
+	if slices.ContainsFunc(units, func(name string) bool { return !known(ctx, r, "unit", name, p.Outline.unitNames()) }) {
+		return impactGate, nil
+	}
+	for _, name := range units {
+		p.needsReview(name, "These signatures changed: "+strings.Join(changed, ", "))
+	}
+	return next, p.reviewTestsUsing(ctx, r, changed)
+}
+
+// reviewTestsUsing hands the tests back to their author, who alone may follow a changed signature.
+func (p *Pair) reviewTestsUsing(ctx context.Context, r *engine.Run, changed []string) error {
+	files, err := p.changedFiles(ctx, r, engine.Origin, true)
+	if err != nil {
+		return err
+	}
+	words, err := added(ctx, r, engine.Origin, files)
+	if overlap(changed, words) {
+		p.mark(p.cases(event.Approved), event.NeedsReview)
+	}
+	return err
+}
+
+// needsReview sends a unit that has code back to its implementer, and then to the person.
+func (p *Pair) needsReview(name, why string) {
+	if u := p.Units[p.Outline.Units[p.Outline.unit(name)].Name]; u.Status != event.Pending {
+		u.Status, u.Note, p.ApproveAll = event.NeedsReview, why, false
+	}
+}
+
+// reopenGate is the way back from Testing: one unit, or one test.
+func (p *Pair) reopenGate(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	answer, err := r.Ask(ctx, event.Gate{Question: "Go back to what?", Choices: []event.Choice{
+		{Name: "stay", Help: "in Testing after all"},
+		{Name: "unit", Help: "Implementation: reopen one unit", Asks: "The unit", Suggestions: p.Outline.unitNames()},
+		{Name: "test", Help: "Interface: reopen one test", Asks: "The test", Suggestions: p.Outline.testNames()},
+		engine.Quit,
+	}}, "stay")
+	switch {
+	case err != nil || answer.Choice == "stay":
+		return suite, err
+	case answer.Choice == "unit" && known(ctx, r, "unit", answer.Text, p.Outline.unitNames()):
+		p.Subject = p.Outline.Units[p.Outline.unit(answer.Text)].Name
+		return reopenUnit, nil
+	case answer.Choice == "test" && known(ctx, r, "test", answer.Text, p.Outline.testNames()):
+		p.Subject = p.Outline.Tests[p.Outline.test(answer.Text)].Name
+		return reopenTest, nil
+	}
+	return reopenGate, nil
+}
+
+func (p *Pair) reopenUnit(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	name, words, err := p.askAboutSubject(ctx, r, "What should change in "+p.Subject+"?")
+	if words == "" {
+		return suite, err
+	}
+	p.needsReview(name, words)
+	return next, nil
+}
+
+func (p *Pair) reopenTest(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	present(ctx, r, "It checks now: "+text.Inline(p.Outline.Tests[p.Outline.test(p.Subject)].Behaviour))
+	name, words, err := p.askAboutSubject(ctx, r, fmt.Sprintf("What should %q check?", p.Subject))
+	if words == "" {
+		return suite, err
+	}
+	return next, p.respecify(r, name, words)
+}
+
+// askAboutSubject lets go of the reopened unit or test, and returns it with the
+// person's words about it. There are none if they change their mind.
+func (p *Pair) askAboutSubject(ctx context.Context, r *engine.Run, question string) (subject, words string, err error) {
+	answer, err := r.Ask(ctx, event.Gate{Question: question, Choices: []event.Choice{{Name: "answer", Asks: question}, back("Testing"), engine.Quit}}, "back")
+	if subject, p.Subject = p.Subject, ""; answer.Choice != "answer" {
+		return subject, "", err
+	}
+	return subject, answer.Text, err
+}
+
+// respecify gives one test case a new description, for its author to follow.
+func (p *Pair) respecify(r *engine.Run, name, behaviour string) error {
+	c := &p.Outline.Tests[p.Outline.test(name)]
+	c.Behaviour, p.Tests[c.Name].Status = behaviour, event.NeedsReview
+	p.Conversation = append(p.Conversation, "The person reopened the test "+c.Name+": "+behaviour)
+	return p.writeOutline(r)
+}

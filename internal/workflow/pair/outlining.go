@@ -1,0 +1,147 @@
+package pair
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"pear/internal/engine"
+	"pear/internal/event"
+	"pear/internal/prompt"
+	"pear/internal/text"
+)
+
+// outlineFile is the private copy of the outline that the person edits.
+const outlineFile = "outline.toml"
+
+// outline has the planner list the units and the test cases.
+func (p *Pair) outline(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	types, err := p.types(ctx, r)
+	if err != nil {
+		return "", err
+	}
+	sections := p.context(r, types)
+	if len(p.Outline.Units) > 0 {
+		earlier, _ := json.Marshal(p.Outline) // Plain data always has a JSON form.
+		sections = append(sections, prompt.Section{Title: "The outline so far; keep the names of what stays", Body: string(earlier)}, p.feedback())
+	}
+	var answer Outline
+	if _, err := r.Step(ctx, engine.Step{Role: engine.Planner, Task: "Units and test cases", ReadOnly: true, Answer: &answer, Prompt: prompt.Prompt{
+		Template: "outline", Sections: sections, Conversation: p.Conversation,
+	}}); err != nil {
+		return "", err
+	}
+	onward := cmp.Or(p.Return, typesGate)
+	p.Feedback, p.Return = "", ""
+	p.adopt(answer)
+	return onward, p.writeOutline(r)
+}
+
+// adopt takes a new outline, and keeps the progress of all that stays the same.
+func (p *Pair) adopt(o Outline) {
+	o.Units = o.ordered()
+	units, tests := map[string]*Unit{}, map[string]*Test{}
+	for _, u := range o.Units {
+		units[u.Name] = &Unit{Status: event.Pending}
+		if i := p.Outline.unit(u.Name); i >= 0 {
+			units[u.Name] = p.Units[p.Outline.Units[i].Name]
+		}
+	}
+	for _, c := range o.Tests {
+		tests[c.Name] = &Test{Status: event.Pending}
+		if i := p.Outline.test(c.Name); i >= 0 {
+			tests[c.Name] = p.Tests[p.Outline.Tests[i].Name]
+		}
+		if test := tests[c.Name]; test.Status != event.Pending && test.Behaviour != c.Behaviour {
+			test.Status = event.NeedsReview
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Tests)) {
+		if p.Tests[name].Status != event.Pending {
+			p.Dropped = append(p.Dropped, name)
+		}
+	}
+	p.Dropped = slices.DeleteFunc(p.Dropped, func(name string) bool { return o.test(name) >= 0 })
+	p.Outline, p.Units, p.Tests = o, units, tests
+}
+
+func (p *Pair) writeOutline(r *engine.Run) error {
+	return r.WritePrivate(outlineFile, p.Outline.toml())
+}
+
+func (p *Pair) testsGate(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	present(ctx, r, p.Outline.testList())
+	return p.outlineGate(ctx, r, "the test cases", "the types", typesGate, orderGate)
+}
+
+func (p *Pair) orderGate(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	present(ctx, r, p.Outline.order())
+	return p.outlineGate(ctx, r, "the order", "the test cases", testsGate, impactGate)
+}
+
+// outlineGate asks about one side of the outline. An edit of its file counts
+// however the gate is answered, and is shown before it can be approved.
+func (p *Pair) outlineGate(ctx context.Context, r *engine.Run, what, backTo string, before, after engine.Phase) (engine.Phase, error) {
+	file := r.PrivatePath(outlineFile)
+	answer, err := approval(ctx, r, "Approve "+what+"?", file, backTo)
+	if err != nil {
+		return "", err
+	}
+	edited, err := p.takeEdit(file)
+	if err != nil && (answer.Choice == "approve" || answer.Choice == "edit") {
+		r.Warn("Your edit of %s was not taken: %v\nCorrect the file, or delete it to drop the edit.", r.Display(file), err)
+		return p.Phase, nil
+	}
+	onward := p.Phase
+	switch {
+	case answer.Choice == "modify":
+		p.hear(what, answer.Text)
+		p.Return, onward = p.Phase, outline
+	case answer.Choice == "back":
+		onward = before
+	case answer.Choice == "approve" && !edited:
+		onward = after
+	}
+	return onward, p.writeOutline(r)
+}
+
+// takeEdit adopts the outline in a file, and reports whether it is another.
+func (p *Pair) takeEdit(file string) (bool, error) {
+	data, err := text.ReadFile(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	o, err := parseOutline(text.Decode(data))
+	if err != nil || bytes.Equal(o.toml(), p.Outline.toml()) {
+		return false, err
+	}
+	p.adopt(o)
+	return true, nil
+}
+
+func (o *Outline) toml() []byte {
+	data, _ := toml.Marshal(o) // Plain data always has a TOML form.
+	return append([]byte("# Units are built from the top down, each after those that it depends on.\n\n"), data...)
+}
+
+func parseOutline(source string) (o Outline, err error) {
+	err = toml.NewDecoder(strings.NewReader(source)).DisallowUnknownFields().Decode(&o)
+	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := bad.Position()
+		return o, fmt.Errorf("line %d: %w", line, bad)
+	} else if err != nil {
+		return o, err
+	}
+	return o, o.Validate()
+}
