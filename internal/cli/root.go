@@ -37,6 +37,7 @@ func (a *app) commands() []*cobra.Command {
 		a.checkCommand(),
 		a.inspectCommand(),
 		a.hookCommand(),
+		a.serveCommand(),
 		a.statusCommand(),
 		a.logCommand(),
 		a.resumeCommand(),

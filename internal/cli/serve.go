@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"fmt"
+	"math"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"pear/internal/fault"
+	"pear/internal/web"
+)
+
+func (a *app) serveCommand() *cobra.Command {
+	var port int
+	command := &cobra.Command{
+		Use:   "serve",
+		Short: "Open the web board",
+		Long: "Serve shows stories, sprints, runs and evals in the browser, live, and lets you answer\n" +
+			"gates there. It listens on loopback only, and the address that it prints holds its token.",
+		Example: "  pear serve\n  pear serve --port 7327",
+		Args:    cobra.NoArgs,
+	}
+	command.Flags().IntVar(&port, "port", 0, "listen on port `N` (default a free one)")
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		if port < 0 || port > math.MaxUint16 {
+			return fault.New(fault.Input, "%d is not a port", port).Hint("Give --port a number up to %d, or leave it out.", math.MaxUint16)
+		}
+		program, err := os.Executable()
+		if err != nil {
+			return err
+		}
+		ctx := command.Context()
+		return a.withProject(ctx, a.dir, func(p project) error {
+			board, err := web.Listen(ctx, p.ws, p.store, port, program)
+			if err != nil {
+				return err
+			}
+			if a.json {
+				err = a.printJSON(map[string]string{"address": board.Address()})
+			} else {
+				_, err = fmt.Fprintln(a.stdout, board.Address())
+			}
+			if err != nil {
+				return err
+			}
+			fmt.Fprintln(a.stderr, "Open that address. Ctrl-C stops the board, and interrupts the runs that it started.")
+			return board.Serve(ctx)
+		})
+	}
+	return command
+}

@@ -1,0 +1,99 @@
+package web
+
+import (
+	"fmt"
+	"html/template"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"pear/internal/text"
+)
+
+// functions are what the templates may call.
+func (b *Board) functions() template.FuncMap {
+	return template.FuncMap{
+		"link": b.link, "markdown": b.markdown.render,
+		"count": text.Count, "line": text.Line, "clean": text.Clean, "join": strings.Join,
+		"sentence": sentence, "label": label, "tone": tone, "isData": isData,
+		"nth": func(index int) int { return index + 1 },
+		"ago": ago, "duration": duration, "amount": amount, "dollars": dollars, "percent": percent,
+	}
+}
+
+// tone is the colour of a status or verdict, as a class of the stylesheet.
+func tone(status any) string {
+	switch fmt.Sprint(status) {
+	case "done", "verified", "approved", "completed", "passed":
+		return "good"
+	case "failed", "rejected", "blocked", "error":
+		return "bad"
+	case "waiting", "awaiting approval", "needs review", "unproven", "by hand":
+		return "warn"
+	case "running", "in progress":
+		return "busy"
+	case "red":
+		return "red"
+	}
+	return "plain"
+}
+
+// sentence starts some words with a capital.
+func sentence(words string) string {
+	first, size := utf8.DecodeRuneInString(words)
+	if size == 0 {
+		return ""
+	}
+	return string(unicode.ToUpper(first)) + words[size:]
+}
+
+// label turns a name such as test-author into words.
+func label(name any) string { return sentence(strings.ReplaceAll(fmt.Sprint(name), "-", " ")) }
+
+// isData tells an answer in JSON from one in prose.
+func isData(answer string) bool { return strings.HasPrefix(strings.TrimSpace(answer), "{") }
+
+func ago(t time.Time) string {
+	switch since := time.Since(t); {
+	case since < time.Minute:
+		return "just now"
+	case since < time.Hour:
+		return text.Count(int(since.Minutes()), "minute") + " ago"
+	case since < 24*time.Hour:
+		return text.Count(int(since.Hours()), "hour") + " ago"
+	}
+	return t.Format("2 Jan 2006")
+}
+
+func duration(d time.Duration) string {
+	if d < 10*time.Second {
+		return fmt.Sprintf("%.1fs", d.Seconds())
+	}
+	return d.Round(time.Second).String()
+}
+
+// amount shortens a count of tokens. An agent that reports none gets a dash, not a zero.
+func amount(n int64) string {
+	switch {
+	case n == 0:
+		return "–"
+	case n < 1000:
+		return fmt.Sprint(n)
+	case n < 999_950:
+		return fmt.Sprintf("%.1fk", float64(n)/1e3)
+	}
+	return fmt.Sprintf("%.2fM", float64(n)/1e6)
+}
+
+func dollars(usd float64) string {
+	switch {
+	case usd == 0:
+		return "–"
+	case usd < 0.01:
+		return "<$0.01"
+	}
+	return fmt.Sprintf("$%.2f", usd)
+}
+
+func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }

@@ -1,0 +1,221 @@
+package web
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"pear/internal/engine"
+	"pear/internal/event"
+	"pear/internal/fault"
+	"pear/internal/store"
+	"pear/internal/workspace"
+)
+
+const runsPerPage = 50
+
+// runCard is a run at a glance.
+type runCard struct {
+	store.Run
+	store.Totals
+	Progress        []event.Item
+	Finished, Parts int // of the progress list
+	Live, Stoppable bool
+	Asking          bool // a gate is open
+}
+
+func (b *Board) runCard(ctx context.Context, run store.Run) (runCard, error) {
+	card := runCard{Run: run, Progress: b.store.Progress(run.ID), Live: b.store.Live(run)}
+	card.Stoppable = run.Status == store.Running && b.launcher.driving(run.ID) != nil
+	for _, item := range card.Progress {
+		if card.Parts++; item.Status == event.Done || item.Status == event.Approved {
+			card.Finished++
+		}
+	}
+	summary, err := engine.Summarize(ctx, b.store, run)
+	card.Totals, card.Asking = summary.Totals, summary.Gate != nil
+	return card, err
+}
+
+func (b *Board) findRun(r *http.Request) (runCard, error) {
+	run, err := b.store.Run(r.Context(), r.PathValue("run"))
+	if err != nil {
+		return runCard{}, err
+	}
+	return b.runCard(r.Context(), run)
+}
+
+// starter is a workflow that a person can start from a form.
+type starter struct{ Command, Name, Asks string }
+
+func starters() []starter {
+	return []starter{
+		{"new", "Build a feature together", "The feature, and how it should behave"},
+		{"plan", "Write a plan", "The idea"},
+		{"build", "Work through a plan", "The plan's path, from the repository's root"},
+		{"spiral", "Refine an answer", "The engineering problem"},
+	}
+}
+
+func (b *Board) runsPage(r *http.Request) (page, error) {
+	data := struct {
+		Runs     []runCard
+		Gates    []*openGate
+		Starters []starter
+		Older    int // where the next page starts
+	}{Starters: starters()}
+	runs, err := b.store.Runs(r.Context())
+	if err != nil {
+		return page{}, err
+	}
+	from, _ := strconv.Atoi(r.FormValue("from")) // Anything else is the first page.
+	if runs = runs[max(0, min(from, len(runs))):]; len(runs) > runsPerPage {
+		runs, data.Older = runs[:runsPerPage], max(0, from)+runsPerPage
+	}
+	for _, run := range runs {
+		card, err := b.runCard(r.Context(), run)
+		if err != nil {
+			return page{}, err
+		}
+		data.Runs = append(data.Runs, card)
+	}
+	data.Gates, err = b.openGates(r.Context())
+	return page{Template: "runs", Section: "runs", Title: "Runs", Data: data}, err
+}
+
+func (b *Board) runPage(r *http.Request) (p page, err error) {
+	var data struct {
+		Run     runCard
+		Gate    *openGate
+		Latest  []entry
+		Steps   []store.Step
+		Answers []store.Gate
+		Tests   *event.Ruling // the last that ran any
+		Charts  []*chart
+	}
+	ctx := r.Context()
+	if data.Run, err = b.findRun(r); err != nil {
+		return p, err
+	}
+	if data.Gate, err = b.openGate(ctx, data.Run.Run); err != nil {
+		return p, err
+	}
+	if data.Steps, err = b.store.Steps(ctx, data.Run.ID); err != nil {
+		return p, err
+	}
+	if data.Answers, err = b.store.Gates(ctx, data.Run.ID); err != nil {
+		return p, err
+	}
+	entries, err := b.transcript(data.Run.ID)
+	for _, e := range entries {
+		if e.Ruling != nil && e.Ruling.Passed+e.Ruling.Failed > 0 {
+			data.Tests = e.Ruling
+		}
+	}
+	data.Latest = latest(entries, time.Time{})
+	data.Answers = slices.DeleteFunc(data.Answers, store.Gate.Open)
+	data.Charts = stepCharts(data.Steps)
+	return page{Template: "run", Section: "runs", Title: data.Run.Title, Data: data}, err
+}
+
+// stepCharts draws what each step used, and what came of it.
+func stepCharts(steps []store.Step) []*chart {
+	var tokens, times, tests []column
+	for _, step := range steps {
+		add := func(to *[]column, values ...float64) {
+			*to = append(*to, column{fmt.Sprint(step.N), fmt.Sprintf("Step %d, %s", step.N, step.Role), values})
+		}
+		u, ruling := step.Usage, event.Ruling{}
+		if step.Ruling != nil {
+			ruling = *step.Ruling
+		}
+		add(&tokens, float64(u.Input), float64(u.Output), float64(u.CacheWrite), float64(u.CacheRead))
+		add(&times, step.Elapsed.Seconds())
+		add(&tests, float64(ruling.Passed), float64(ruling.Failed), float64(ruling.Skipped))
+	}
+	usage := newChart("Tokens by step", []series{{"Input", "busy"}, {"Output", "red"}, {"Cache write", "warn"}, {"Cache read", "plain"}}, tokens,
+		func(n float64) string { return amount(int64(n)) })
+	if usage == nil {
+		usage = newChart("Time by step", []series{{"The agent at work", "busy"}}, times, func(s float64) string { return fmt.Sprintf("%.3gs", s) })
+	}
+	results := newChart("Tests by step", []series{{"Passed", "good"}, {"Failed", "bad"}, {"Skipped", "plain"}}, tests, plainNumber)
+	return slices.DeleteFunc([]*chart{usage, results}, func(c *chart) bool { return c == nil })
+}
+
+func plainNumber(n float64) string { return fmt.Sprintf("%.6g", n) }
+
+func (b *Board) activityPage(r *http.Request) (p page, err error) {
+	var data struct {
+		Run     runCard
+		Entries []entry
+		Clipped bool
+		Gate    *openGate
+	}
+	if data.Run, err = b.findRun(r); err != nil {
+		return p, err
+	}
+	if data.Gate, err = b.openGate(r.Context(), data.Run.Run); err != nil {
+		return p, err
+	} else if data.Gate != nil {
+		data.Gate.Context = nil // It is just above.
+	}
+	data.Entries, err = b.transcript(data.Run.ID)
+	data.Clipped = len(data.Entries) == maxEntries
+	return page{Template: "activity", Section: "runs", Title: data.Run.Title, Data: data}, err
+}
+
+func (b *Board) stepPage(r *http.Request) (p page, err error) {
+	var data struct {
+		store.Step
+		Run            runCard
+		Previous, Next int
+		Files          []*fileDiff
+		Lost           bool // git no longer has its snapshots
+	}
+	if data.Run, err = b.findRun(r); err != nil {
+		return p, err
+	}
+	steps, err := b.store.Steps(r.Context(), data.Run.ID)
+	if err != nil {
+		return p, err
+	}
+	i := slices.IndexFunc(steps, func(step store.Step) bool { return fmt.Sprint(step.N) == r.PathValue("step") })
+	if i < 0 {
+		return p, fault.New(fault.Input, "run %s has no step %s", data.Run.ID, r.PathValue("step"))
+	}
+	padded := slices.Concat([]store.Step{{}}, steps, []store.Step{{}})
+	data.Previous, data.Step, data.Next = padded[i].N, steps[i], padded[i+2].N
+	diff, err := b.ws.Diff(r.Context(), workspace.Tree(data.Before), workspace.Tree(data.After))
+	data.Files, data.Lost = parseDiff(diff), err != nil
+	return page{Template: "step", Section: "runs", Title: fmt.Sprintf("Step %d of %s", data.N, data.Run.Title), Data: data, Still: !data.Run.Live}, nil
+}
+
+func (b *Board) startRun(r *http.Request) (string, error) {
+	command, words := field(r, "command"), strings.TrimSpace(field(r, "text"))
+	if !slices.ContainsFunc(starters(), func(s starter) bool { return s.Command == command }) || words == "" {
+		return "", fault.New(fault.Input, "a run needs a workflow, and something to work on").Hint("Choose one, and fill in its field.")
+	}
+	run, err := b.launcher.start(r.Context(), []string{command}, words)
+	if run == "" {
+		return "", err
+	}
+	return b.link("runs", run), err
+}
+
+func (b *Board) resumeRun(r *http.Request) (string, error) {
+	_, err := b.launcher.start(r.Context(), []string{"resume"}, r.PathValue("run"))
+	return "", err
+}
+
+func (b *Board) stopRun(r *http.Request) (string, error) {
+	children := b.launcher.driving(r.PathValue("run"))
+	if children == nil {
+		return "", fault.New(fault.Input, "the board is not driving run %s", r.PathValue("run")).Hint("If a terminal is, press Ctrl-C there.")
+	}
+	interrupt(children)
+	return "", nil
+}
