@@ -1,0 +1,96 @@
+package config
+
+import (
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"pear/internal/fault"
+)
+
+// userFile gives the test a user's configuration of its own.
+func userFile(t testing.TB, contents string) {
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv("XDG_CONFIG_HOME", "")
+	dir, _ := os.UserConfigDir()
+	if err := os.MkdirAll(filepath.Join(dir, "pear"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(filepath.Join(dir, "pear", "config.toml"), []byte(contents), 0o600); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestVariablesBeatTheProjectWhichBeatsTheUser(t *testing.T) {
+	userFile(t, "[limits]\nmax_attempts = 1\nmax_iterations = 1\nbudget_usd = 1\n[models]\nplanner = 'mine'\n[[tests.suite]]\nrunner = 'jest'\n")
+	t.Setenv("PEAR_LIMITS_BUDGET_USD", "3.5")
+	t.Setenv("PEAR_AGENT_TIMEOUT", "90s")
+	t.Setenv("PEAR_MODELS_TEST_AUTHOR", "careful")
+	c, err := Parse([]byte("\ufeff[limits]\r\nmax_iterations = 2\r\nbudget_usd = 2\r\n[models]\r\ndefault = ['small', 'large']\r\n[[tests.suite]]\r\nrunner = 'go'\r\n"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := []any{c.Limits.MaxAttempts, c.Limits.MaxIterations, c.Limits.BudgetUSD, c.Agent.Timeout.Duration, c.Tests.Suites,
+		c.Model("planner", 0), c.Model("test-author", 0), c.Model("implementer", 0), c.Model("implementer", 5)}
+	want := []any{1, 2, 3.5, 90 * time.Second, []Suite{{Runner: "go"}}, "mine", "careful", "small", "large"}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestMistakesNameTheirPlace(t *testing.T) {
+	userFile(t, "")
+	for contents, want := range map[string]string{
+		"[agent]\n\nnmae = 'claude'":    "config.toml:3: unknown key agent.nmae",
+		"[agent]\ntimeout = 'soon'":     "config.toml:2",
+		"[agent]\ntimeout = 30":         "length of time",
+		"[git]\ncommit = 'yes'":         "config.toml:2",
+		"[agent]\nsandbox = 'maybe'":    "agent.sandbox",
+		"[limits]\nmax_attempts = 0":    "limits.max_attempts",
+		"[limits]\nbudget_usd = nan":    "limits.budget_usd",
+		"[[tests.suite]]\ndir = '../x'": "inside the repository",
+	} {
+		if _, err := Parse([]byte(contents)); err == nil || fault.KindOf(err) != fault.Input || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gave %v, want %q", contents, err, want)
+		}
+	}
+}
+
+func TestARoleWithAnotherAgentInheritsNoProgram(t *testing.T) {
+	userFile(t, "")
+	c, err := Parse([]byte("[agent]\nname = 'claude'\ncommand = '/opt/claude'\n[roles.reviewer]\nagent = 'codex'\neffort = 'high'\n[roles.default]\nmax_tokens = 9"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := c.AgentFor("reviewer"); got.Name != "codex" || got.Command != "" || c.AgentFor("planner").Command != "/opt/claude" {
+		t.Errorf("the reviewer has %+v", got)
+	}
+	if got := c.Tuning("reviewer"); got != (Role{Effort: "high", MaxTokens: 9}) {
+		t.Errorf("the reviewer is tuned %+v", got)
+	}
+	if c.UseAgent("claude"); c.AgentFor("reviewer").Command != "/opt/claude" {
+		t.Errorf("--agent left the reviewer with %+v", c.AgentFor("reviewer"))
+	}
+}
+
+func TestTheExampleIsValidWithEverySettingOn(t *testing.T) {
+	userFile(t, "")
+	c, err := Parse(regexp.MustCompile(`(?m)^# (\w+ = |\[)`).ReplaceAll([]byte(Example), []byte("$1")))
+	if err != nil || c.Agent.Name != "claude" {
+		t.Errorf("got %+v, %v", c.Agent, err)
+	}
+}
+
+func FuzzOverlay(f *testing.F) {
+	f.Add([]byte(Example))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		c := Default()
+		if err := c.overlay(Path, data); err != nil && fault.KindOf(err) != fault.Input {
+			t.Errorf("not an input error: %v", err)
+		}
+	})
+}

@@ -1,0 +1,62 @@
+package text
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"pear/internal/fault"
+)
+
+func TestDecodeObeysTheByteOrderMark(t *testing.T) {
+	for _, saved := range []string{"né", "\xef\xbb\xbfné", "\xff\xfen\x00\xe9\x00", "\xfe\xff\x00n\x00\xe9"} {
+		if got := Decode([]byte(saved)); got != "né" {
+			t.Errorf("Decode(%q) = %q", saved, got)
+		}
+	}
+}
+
+func TestReadFileRefusesWhatIsPastTheLimit(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "plan.md")
+	if err := os.WriteFile(path, make([]byte, MaxFile+1), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := ReadFile(path); fault.KindOf(err) != fault.Input || !strings.Contains(err.Error(), "16 MiB") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestLineCutsByDisplayWidth(t *testing.T) {
+	if got := Line("日本語\nの\x1b[31m題名", 8); got != "日本語 …" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestModelTextCannotBreakOutOfMarkdown(t *testing.T) {
+	if got, want := Fence("go", "```\nx"), "````go\n```\nx\n````"; got != want {
+		t.Errorf("Fence = %q, want %q", got, want)
+	}
+	if got, want := Table([]string{"A"}, [][]string{{"a|b\n<i>"}}), "| A |\n| --- |\n| a\\|b \\<i\\> |\n"; got != want {
+		t.Errorf("Table = %q, want %q", got, want)
+	}
+}
+
+func TestRedactKnowsKeysByNameAndByShape(t *testing.T) {
+	keys := NewRedactor([]string{"MY_API_KEY=hunter2hunter2", "HOME=/home/someone/else", "USE_TOKEN=true"})
+	got := keys.Redact("hunter2hunter2 sk-ant-0123456789abcdefgh /home/someone/else true")
+	if want := "[redacted] [redacted] /home/someone/else true"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func FuzzCleanAndClip(f *testing.F) {
+	f.Add("a\x1b]0;title\x07b\x1b[2J\u009b31m\r\u202e日本語", 9)
+	f.Fuzz(func(t *testing.T, s string, limit int) {
+		clean := Clean(s)
+		if strings.ContainsAny(clean, "\x1b\r\x07\u009b\u202e") || !utf8.ValidString(Clip(clean, max(limit, 0))) {
+			t.Errorf("Clean(%q) = %q", s, clean)
+		}
+	})
+}
