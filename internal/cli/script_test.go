@@ -36,6 +36,7 @@ func TestScripts(t *testing.T) {
 				Setup:         setup,
 				Cmds: map[string]func(*testscript.TestScript, bool, []string){
 					"exits": exits, "json": jsonField, "repo": repo, "need": need, "pinned": pinned,
+					"project": project, "await": await, "gone": gone,
 				},
 			})
 		})
