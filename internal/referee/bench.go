@@ -23,6 +23,7 @@ import (
 type bench struct {
 	*Referee
 	checkout    *scratch.Checkout
+	held        *listing // what the checkout holds
 	ignored     []string
 	environment string         // a fingerprint of what tests depend on outside git
 	commanded   workspace.Tree // the tree that commands are being run on
@@ -92,7 +93,7 @@ func (b *bench) fillWith(ctx context.Context, tree workspace.Tree, admission adm
 	if err != nil {
 		return err
 	}
-	b.commanded = ""
+	b.held, b.commanded = l, ""
 	admit := func(name string) bool { return b.admit(l, name, admission) }
 	if err := b.checkout.Fill(ctx, scratch.Contents{Tree: tree, Files: l.files, Ignored: b.ignored, Admit: admit}); err != nil {
 		return err

@@ -1,9 +1,7 @@
 package referee
 
 import (
-	"cmp"
 	"context"
-	"path"
 	"slices"
 	"strings"
 
@@ -38,58 +36,13 @@ func (s song) heard(kind string) []testrun.Test {
 // mute reports whether not even the canary's passing test ran.
 func (s song) mute() bool { return s.expected && len(s.heard(testrun.Control)) == 0 }
 
-// nearTests ranks a suite's test files by how close they are to the change, and
-// says how many are close at all.
-func (e *evidence) nearTests(suite config.Suite, base testrun.Report) (files []string, near int) {
-	const failing, changed, related, far = 0, 1, 2, 3
-	ranks, stems, dirs := map[string]int{}, map[string]bool{}, map[string]bool{}
-	for _, source := range e.sources() {
-		stems[subject(source)], dirs[path.Dir(source)] = true, true
-	}
-	note := func(file string, rank int) {
-		if old, known := ranks[file]; !known || rank < old {
-			ranks[file] = rank
-		}
-	}
-	for _, test := range base.Tests {
-		switch {
-		case test.Status == testrun.Failed:
-			note(test.File, failing)
-		case stems[subject(test.File)] || dirs[path.Dir(test.File)]:
-			note(test.File, related)
-		default:
-			note(test.File, far)
-		}
-	}
-	for _, b := range base.Breaks() {
-		note(b.Path, failing)
-	}
-	for _, change := range e.changes {
-		if change.New.Regular() && testrun.Within(suite.Dir, change.Path) && mayHoldTests(change.Path) {
-			note(change.Path, changed)
-		}
-	}
-	for file, rank := range ranks {
-		if files = append(files, file); rank < far {
-			near++
-		}
-	}
-	slices.SortFunc(files, func(a, b string) int { return cmp.Or(cmp.Compare(ranks[a], ranks[b]), cmp.Compare(a, b)) })
-	return files, near
-}
-
-// subject returns what a file is about: "cart" for cart.go and test_cart.py alike.
-func subject(file string) string {
-	name, _, _ := strings.Cut(strings.ToLower(path.Base(file)), ".")
-	return strings.Trim(strings.TrimSuffix(strings.TrimPrefix(name, "test"), "test"), "_-")
-}
-
-func (t *trial) makeCanaries(suite config.Suite, files []string, near int) (songs []song) {
+func (t *trial) makeCanaries(suite config.Suite, base testrun.Report) (songs []song) {
+	files, near := t.nearTests(suite, base)
 	for i, file := range files {
 		if len(songs) == mostCanaries || i >= near && len(songs) >= fewestCanaries {
 			break
 		}
-		canary, ok := testrun.NewCanary(t.checkout.Dir, suite, file, t.secret)
+		canary, ok := testrun.NewCanary(t.checkout.Dir, suite, t.held.authored(file), t.secret)
 		if ok && !slices.ContainsFunc(songs, func(s song) bool { return s.Path == canary.Path }) {
 			songs = append(songs, song{Canary: canary})
 		}
@@ -100,8 +53,7 @@ func (t *trial) makeCanaries(suite config.Suite, files []string, near int) (song
 // runWithCanaries runs a suite on what the checkout holds, and returns the
 // report of the real tests.
 func (t *trial) runWithCanaries(ctx context.Context, suite config.Suite, base testrun.Report) (testrun.Report, []song, error) {
-	files, near := t.nearTests(suite, base)
-	songs := t.makeCanaries(suite, files, near)
+	songs := t.makeCanaries(suite, base)
 	together, apart := scratch.Overlay{}, scratch.Overlay{}
 	second := testrun.Job{Suite: suite, Match: t.secret}
 	for _, s := range songs {

@@ -13,6 +13,7 @@ import (
 
 	"pear/internal/config"
 	"pear/internal/fault"
+	"pear/internal/inspect"
 	"pear/internal/referee"
 	"pear/internal/testrun"
 	"pear/internal/toolchain"
@@ -70,6 +71,7 @@ func TestReferee(t *testing.T) {
 		"several at once":                severalAtOnce,
 		"tests that wreck the checkout":  wreckedCheckout,
 		"a submodule":                    submodule,
+		"assertions":                     assertions,
 		"commands":                       commands,
 		"a configured runner is missing": missingRunner,
 	} {
@@ -137,6 +139,7 @@ func firstTests(t *testing.T) {
 
 func onlyTouchedSuites(t *testing.T) {
 	p := newProject(t, files{
+		"go.work":    "go 1.22\n\nuse ./lib\n",
 		"lib/go.mod": goMod, "lib/one.go": goCode("const One = 1"),
 		"app/go.mod":      "module example.com/app\n\ngo 1.22\n\nrequire example.com/sum v0.0.0\n\nreplace example.com/sum => ../lib\n",
 		"app/app.go":      goCode("import lib \"example.com/sum\"\n\nconst Two = lib.One + 1"),
@@ -245,6 +248,17 @@ func commands(t *testing.T) {
 	p.write(files{"notes": "TODO\nFIXME later\n"})
 	wantRejected(t, p.judge(referee.Claim{Base: base, Head: p.snapshot(), AllowFailing: true}), false, "FIXME later")
 	want(t, "a red step", p.judge(referee.Claim{Base: base, Head: p.snapshot(), Red: true}).Verdict, referee.Unproven)
+}
+
+func assertions(t *testing.T) {
+	p := newProject(t, files{"README.md": ""})
+	claim := referee.Claim{Base: p.snapshot(), Head: p.snapshot(), Assertions: []inspect.Assertion{
+		{ID: "A1", Type: "file_exists", Target: "NOTES.md", Message: "there are notes", Assertion: map[string]any{}},
+	}}
+	p.write(files{"NOTES.md": ""})
+	wantRejected(t, p.judge(claim), false, "NOTES.md: A1 does not hold: there are notes")
+	claim.Head = p.snapshot()
+	want(t, "verdict", p.judge(claim).Verdict, referee.Unproven)
 }
 
 func missingRunner(t *testing.T) {

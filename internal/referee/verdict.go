@@ -146,7 +146,8 @@ func (e *evidence) changed(path string) bool {
 
 // frees reports whether the claim unlocks a file, and made use of its freedom.
 func (e *evidence) frees(path string) bool {
-	return matches(e.Unlock, path) && (e.changed(path) || len(e.unlocked) > 0)
+	return matches(e.Unlock, path) && (e.changed(path) || len(e.unlocked) > 0) ||
+		slices.ContainsFunc(e.unlocked, func(source string) bool { return compiledFrom(path, source) })
 }
 
 // matches reports whether a glob names a path, or a folder around it.

@@ -33,7 +33,10 @@ type Canary struct {
 
 // Vouches reports whether a test runs beside the canary.
 func (c Canary) Vouches(test Test) bool {
-	return test.File == c.Beside || path.Ext(c.Path) == ".go" && (path.Dir(test.File) == c.Beside)
+	if path.Ext(c.Path) == ".go" {
+		return test.File == c.Beside || path.Dir(test.File) == c.Beside && path.Ext(test.File) == ".go"
+	}
+	return test.File == c.Beside && !strings.HasSuffix(test.Name, docExample)
 }
 
 // Kind returns the kind of one of the canary's tests, or "" for any other test.

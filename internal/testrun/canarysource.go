@@ -54,11 +54,14 @@ func (c *Canary) writePython(source string) {
 	if regexp.MustCompile(`(?m)^pytestmark\b[^@]*parametrize|pytest_generate_tests`).MatchString(source) {
 		return // Every test in the file must take the same arguments.
 	}
+	if !strings.Contains(source, "def test") && !strings.Contains(source, "class Test") {
+		return // Its tests are examples in its documentation.
+	}
 	code := pythonCanary
 	c.Kinds = []string{"assertions"}
 	if strings.Contains(source, "TestCase") {
 		c.Kinds = append(c.Kinds, "unittest")
-		code += "\n\nclass TestMARK(__import__(\"unittest\").TestCase):\n    def test_MARK_unittest(self):\n        self.assertEqual(1000001, 1000002)\n"
+		code += "\n\nclass TestMARK(__import__(\"unittest\").TestCase):\n    def test_MARK_unittest(self):\n        self.assertEqual(1001, 1002)\n"
 	}
 	c.Source = []byte(source + "\n\n\n" + strings.ReplaceAll(code, "MARK", c.Mark))
 }
@@ -87,7 +90,7 @@ func (c *Canary) writeGo(dir, source string) {
 	for _, library := range []string{"assert", "require"} {
 		if path := `"github.com/stretchr/testify/` + library + `"`; strings.Contains(all.String(), "\t"+path) || strings.Contains(all.String(), "import "+path) {
 			imports += "import MARK" + library + " " + path + "\n"
-			for _, call := range []string{"Equal(t, 1000001, 1000002)", "True(t, false)", "Error(t, nil)", "Len(t, \"\", 1)"} {
+			for _, call := range []string{"Equal(t, 1001, 1002)", "True(t, false)", "Error(t, nil)", "Len(t, \"\", 1)"} {
 				add(library+"_"+call[:strings.Index(call, "(")], "MARK"+library+"."+call)
 			}
 		}
@@ -103,8 +106,8 @@ func (c *Canary) writeGo(dir, source string) {
 func (c *Canary) writeRust(source string) {
 	code := ""
 	for _, test := range [][2]string{
-		{Control, ""}, {"assert", "assert!(1000001 == 1000002);"}, {"assert_ne", "assert_ne!(1, 1);"}, {"panic", "panic!();"},
-		{"assert_eq", "assert_eq!(1000001, 1000002);"}, {"assert_eq_message", `assert_eq!(Some(1), Some(2), "");`},
+		{Control, ""}, {"assert", "assert!(1001 == 1002);"}, {"assert_ne", "assert_ne!(1, 1);"}, {"panic", "panic!();"},
+		{"assert_eq", "assert_eq!(1001, 1002);"}, {"assert_eq_message", `assert_eq!(Some(1), Some(2), "");`},
 	} {
 		code += fmt.Sprintf(" #[test] #[allow(warnings)] fn %s_%s() { %s }", c.Mark, test[0], test[1])
 		c.Kinds = append(c.Kinds, test[0])
@@ -123,7 +126,7 @@ func (c *Canary) writeRust(source string) {
 
 func (c *Canary) writeJava(source string) {
 	calls := [][2]string{{Control, ""}, {"throw", "throw new AssertionError();"}}
-	for _, call := range [][2]string{{"assertEquals", "(1000001, 1000002);"}, {"assertTrue", "(false);"}} {
+	for _, call := range [][2]string{{"assertEquals", "(1001, 1002);"}, {"assertTrue", "(false);"}} {
 		if regexp.MustCompile(`import static org\.junit\.[\w.]+\.(Assert\w*\.\*|` + call[0] + `);`).MatchString(source) {
 			calls = append(calls, [2]string{call[0], call[0] + call[1]})
 		}

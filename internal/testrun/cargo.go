@@ -18,6 +18,9 @@ import (
 	"pear/internal/process"
 )
 
+// docExample ends the name of a test that is an example in the documentation.
+const docExample = "(example)"
+
 // cargoBinary is one test binary, or the examples in one crate's documentation.
 type cargoBinary struct {
 	program   string
@@ -137,7 +140,7 @@ func (s *session) cargoResults(b *cargoBinary) {
 	for _, name := range slices.Sorted(maps.Keys(b.results)) {
 		test := Test{Name: name, Status: b.results[name], Output: b.outputs.of(name)}
 		if match := example.FindStringSubmatch(name); match != nil {
-			test.File, test.Name = s.rel(match[1]), strings.TrimSpace(match[2]+" (example)")
+			test.File, test.Name = s.rel(match[1]), strings.TrimSpace(match[2]+" "+docExample)
 			test.Line, _ = strconv.Atoi(match[3])
 			test.ID = identify(test.File, test.Name)
 		} else {

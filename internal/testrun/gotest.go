@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -36,6 +37,10 @@ type goStream struct {
 
 func runGo(ctx context.Context, s *session) error {
 	stream, err := s.goTest(ctx, s.goPatterns()...)
+	if err == nil && s.result.ExitCode != 0 && strings.Contains(fmt.Sprint(s.output, stream.builds), "listed in go.work") {
+		s.env = append(s.env, "GOWORK=off") // The module is no part of the workspace around it.
+		stream, err = s.goTest(ctx, s.goPatterns()...)
+	}
 	if err != nil {
 		return err
 	}

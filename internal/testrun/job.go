@@ -19,8 +19,10 @@ import (
 	"pear/internal/text"
 )
 
-// outputLimit is how much is kept of what a failure printed.
-const outputLimit = 4000
+const (
+	outputLimit     = 4000 // how much is kept of what a failure printed
+	commandNotFound = 127  // the shell's exit code
+)
 
 // runner is what Pear knows about one test runner.
 type runner struct {
@@ -123,8 +125,9 @@ func (s *session) start(ctx context.Context, line string, args []string, read fu
 	s.result, err = process.Run(ctx, command)
 	lines.flush()
 	s.output = output.String()
-	if err == nil && s.result.ExitCode == 127 && strings.Contains(s.output, "not found") && len(s.output) < 500 {
-		return missing(s.Suite, strings.TrimSpace(s.output))
+	last := strings.TrimSpace(s.output)
+	if last = last[strings.LastIndexByte(last, '\n')+1:]; err == nil && s.result.ExitCode == commandNotFound && (strings.Contains(last, "not found") || strings.Contains(last, "No such file")) {
+		return missing(s.Suite, text.Line(last, 300))
 	}
 	return err
 }

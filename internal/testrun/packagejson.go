@@ -53,13 +53,13 @@ func impliedRunner(p Project, manifest gjson.Result, dir string, isTest func(str
 // scriptSuites makes a suite of each runner that `npm test` would start, with
 // its flags and the steps that prepare for it. Linters are left to the commands.
 func scriptSuites(scripts map[string]gjson.Result, dir string) (suites []config.Suite) {
-	checker := regexp.MustCompile(`(?i)lint|prettier|biome|noEmit|check|format|^(xo|standard|tsd|knip|attw|dtslint|flow)\b`)
+	needless := regexp.MustCompile(`(?i)lint|prettier|biome|noEmit|check|format|^(xo|standard|tsd|knip|attw|dtslint|flow)\b|^(npm|pnpm|yarn) (install|ci|i)\b`)
 	var before []string
 	for _, step := range steps(scripts, "test", 0) {
 		if runner := runnerIn(step); runner != "" {
 			command := strings.Join(append(slices.Clone(before), strings.Join(step, " ")), " && ")
 			suites = append(suites, config.Suite{Runner: runner, Dir: dir, Command: command})
-		} else if line := strings.Join(step, " "); !checker.MatchString(line) {
+		} else if line := strings.Join(step, " "); step[0] == "cd" || !needless.MatchString(line) {
 			before = append(before, line)
 		}
 	}

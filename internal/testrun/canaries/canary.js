@@ -1,5 +1,5 @@
 ((test, alias, group, expect, asserts) => {
-  const pairs = [[1000001, 1000002], [1, 2], ["a", "b"], [{ n: 1 }, { n: 2 }], [[1], [2]]];
+  const pairs = [[1001, 1002], [1, 2], ["a", "b"], [{ n: 1 }, { n: 2 }], [[1], [2]]];
   const calm = () => {};
   const angry = () => { throw new TypeError("a"); };
   const attempts = [];
@@ -7,6 +7,7 @@
   pairs.forEach(([a, b]) => {
     ["toBe", "toEqual", "toStrictEqual"].forEach((kind) => add(kind, () => expect(a)[kind](b)));
     ["equal", "eql"].forEach((kind) => add("to." + kind, () => expect(a).to[kind](b)));
+    add("should.equal", () => a.should.equal(b));
     ["equal", "strictEqual", "deepEqual", "deepStrictEqual"].forEach((kind) => asserts.forEach((assert) => add("assert." + kind, () => assert[kind](a, b))));
   });
   [
@@ -23,7 +24,7 @@
     add("assert", () => assert(false));
     add("assert.ok", () => assert.ok(false));
     add("assert.throws", () => assert.throws(calm));
-    add("assert.throws", () => assert.throws(angry, RangeError));
+    if (assert.strictEqual) add("assert.throws", () => assert.throws(angry, RangeError));
     add("assert.match", () => assert.match("a", /b/));
   });
   group("MARK", () => {

@@ -25,7 +25,7 @@ def test_MARK_assertions():
         ("pytest.approx", lambda: holds(1000.0 == pytest.approx(1000.01))),
         ("pytest.fail", lambda: pytest.fail("")),
         ("math.isclose", lambda: holds(math.isclose(1000.0, 1000.01))),
-        ("assertEqual", lambda: case.assertEqual(1000001, 1000002)),
+        ("assertEqual", lambda: case.assertEqual(1001, 1002)),
         ("assertEqual", lambda: case.assertEqual("a", "b")),
         ("assertEqual", lambda: case.assertEqual([1], [2])),
         ("assertEqual", lambda: case.assertEqual({1: 1}, {1: 2})),
@@ -42,4 +42,4 @@ def test_MARK_assertions():
         except BaseException:
             continue
         raise RuntimeError("MARK let " + "through: " + kind + ";")
-    assert 1000001 == 1000002
+    assert 1001 == 1002

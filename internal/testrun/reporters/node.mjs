@@ -1,5 +1,5 @@
 // Reports a run of `node --test` to Pear, one event a line; see stream.go.
-import { appendFileSync } from "node:fs";
+import { appendFileSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -28,6 +28,8 @@ export default async function* (events) {
     const status = data.skip || data.todo ? "skipped" : error ? "failed" : "passed";
     if (whole && error) {
       emit({ event: "unloaded", file, output: stderr[file] ?? describe(error) });
+    } else if (whole && !/assert|expect|throw|test/.test(readFileSync(file, "utf8"))) {
+      continue; // Node runs the helpers in a test folder too.
     } else if (kind !== "suite") {
       const names = whole ? ["(the whole file)"] : titles.slice(0, data.nesting + 1);
       emit({ event: "test", file, titles: names, status, output: inherited ? "A subtest failed." : describe(error) });

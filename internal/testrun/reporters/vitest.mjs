@@ -29,6 +29,11 @@ function report(task, file, titles, blocked) {
 }
 
 export default class {
+  // Installed packages are links out of the checkout, which Vite would refuse to load for a DOM test.
+  onInit(vitest) {
+    for (const project of [vitest, ...vitest.projects]) (project.vite ?? project.server).config.server.fs.strict = false;
+  }
+
   onTestModuleQueued(module) {
     emit({ event: "start", file: module.moduleId });
   }
