@@ -23,6 +23,7 @@ import (
 	"pear/internal/text"
 	"pear/internal/workflow/build"
 	"pear/internal/workflow/pair"
+	"pear/internal/workflow/sprint"
 	"pear/internal/workspace"
 )
 
@@ -32,6 +33,7 @@ func blankWorkflow(name string) (engine.Workflow, error) {
 		&pair.Pair{},
 		&build.Planning{},
 		&build.Build{},
+		&sprint.Workflow{},
 	} {
 		if wf.Name() == name {
 			return wf, nil

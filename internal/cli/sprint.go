@@ -19,7 +19,8 @@ func (a *app) sprintCommand() *cobra.Command {
 		Use:     "sprint",
 		Short:   "Plan, build and archive some stories together",
 		Example: "  pear sprint create 1 2 3\n  pear sprint plan\n  pear sprint approve\n  pear sprint run\n  pear sprint close",
-	}, a.sprintCreate(), a.sprintShow(), a.sprintTick(), a.sprintComplete(), a.sprintHistory())
+	}, a.sprintCreate(), a.sprintShow(), a.sprintPlan(), a.sprintApprove(), a.sprintRun(), a.sprintWork(),
+		a.sprintTick(), a.sprintComplete(), a.sprintClose(), a.sprintHistory())
 }
 
 func (a *app) sprintCreate() *cobra.Command {

@@ -95,6 +95,14 @@ func (s *Store) ApproveSprint(ctx context.Context, id int64) error {
 	return s.write(ctx, func(exec execFunc) { exec("UPDATE sprints SET approved = ? WHERE id = ?", now(), id) })
 }
 
+// SaveResults stores a story's assertions as they were last evaluated, and marks a pending story as in progress.
+func (s *Store) SaveResults(ctx context.Context, id int64, e Entry) error {
+	return s.write(ctx, func(exec execFunc) {
+		exec("UPDATE sprint_stories SET assertions = ? WHERE sprint = ? AND story = ?", encode(e.Assertions), id, e.ID)
+		exec("UPDATE stories SET status = ? WHERE id = ? AND status = ?", string(InProgress), e.ID, string(Pending))
+	})
+}
+
 // CompleteStory stores a story's outcome and its assertions' results, and marks it as completed.
 func (s *Store) CompleteStory(ctx context.Context, id int64, e Entry) error {
 	return s.write(ctx, func(exec execFunc) {

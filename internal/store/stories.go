@@ -86,13 +86,6 @@ func (s *Store) UpdateStory(ctx context.Context, y Story, reworded bool) error {
 	})
 }
 
-// StartStory marks a pending story as in progress.
-func (s *Store) StartStory(ctx context.Context, id int64) error {
-	return s.write(ctx, func(exec execFunc) {
-		exec("UPDATE stories SET status = ? WHERE id = ? AND status = ?", string(InProgress), id, string(Pending))
-	})
-}
-
 // TickCriterion records who ticked a story's nth criterion, counted from 1. An empty name unticks it.
 func (s *Store) TickCriterion(ctx context.Context, id int64, n int, who string) error {
 	return s.write(ctx, func(exec execFunc) {

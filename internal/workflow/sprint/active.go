@@ -160,30 +160,3 @@ func unfinishedEntry(p store.Sprint, story int64) (store.Entry, error) {
 	}
 	return entry, err
 }
-
-// Next returns the goal that a sprint is ready for, or nothing once it is closed.
-func Next(p store.Sprint) Goal {
-	switch {
-	case p.Stage == store.Closed:
-		return ""
-	case len(p.Unfinished()) == 0:
-		return Close
-	case p.Stage == store.Created:
-		return Plan
-	case p.Stage == store.Planned:
-		return Approve
-	}
-	return Run
-}
-
-// Goal is what a command asks of the sprint's run. It is the command's name.
-type Goal string
-
-// The goals.
-const (
-	Plan    Goal = "plan"
-	Approve Goal = "approve"
-	Run     Goal = "run"
-	Work    Goal = "work"
-	Close   Goal = "close"
-)

@@ -2,10 +2,13 @@ package sprint
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 
+	"pear/internal/engine"
 	"pear/internal/inspect"
+	"pear/internal/prompt"
 	"pear/internal/store"
 )
 
@@ -24,6 +27,31 @@ func evaluate(ctx context.Context, root string, assertions []store.Assertion, pr
 		evaluated[i].Status, evaluated[i].Detail = string(result.Status), result.Detail
 	}
 	return evaluated, ctx.Err()
+}
+
+// beforeWork turns results from before a story's work into what they mean: which assertions prove nothing.
+func beforeWork(evaluated []store.Assertion) []store.Assertion {
+	for i, a := range evaluated {
+		evaluated[i].Vacuous, evaluated[i].Status, evaluated[i].Detail = inspect.Status(a.Status) == inspect.Passed, "", ""
+	}
+	return evaluated
+}
+
+func warnOfVacuous(r *engine.Run, assertions []store.Assertion) {
+	for _, a := range assertions {
+		if a.Vacuous {
+			r.Warn("Assertion %s holds before the work, so it proves nothing: %s", a.ID, a.Message)
+		}
+	}
+}
+
+func assertionsSection(title string, entry store.Entry) prompt.Section {
+	var lines []string
+	for _, a := range entry.Assertions {
+		fields, _ := json.Marshal(a.Fields) // They were read from JSON.
+		lines = append(lines, fmt.Sprintf("%s: %s in %s, %s", a.Message, a.Type, a.Target, fields))
+	}
+	return prompt.Section{Title: title, Body: prompt.List(lines)}
 }
 
 // Tally sums up assertions.

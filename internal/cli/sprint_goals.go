@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"pear/internal/engine"
+	"pear/internal/workflow/sprint"
+)
+
+func (a *app) sprintPlan() *cobra.Command {
+	return a.onGoal(&sprint.Request{Goal: sprint.Plan}, &cobra.Command{
+		Use:   "plan",
+		Short: "Settle the sprint's ambiguities, and plan its stories",
+		Long:  "Plan asks about whatever the stories leave open, and then drafts a plan that your\nfeedback refines. Run it again to change the plan of the stories that remain.",
+		Args:  cobra.NoArgs,
+	})
+}
+
+func (a *app) sprintApprove() *cobra.Command {
+	return a.onGoal(&sprint.Request{Goal: sprint.Approve}, &cobra.Command{
+		Use:   "approve",
+		Short: "Give each story a specification and assertions, and approve them",
+		Long:  "Approve has each planned story specified, and shows it to you. Run it again to\nchange a specification or drop an assertion.",
+		Args:  cobra.NoArgs,
+	})
+}
+
+func (a *app) sprintRun() *cobra.Command {
+	return a.onBuildGoal(sprint.Run, &cobra.Command{
+		Use:     "run [STORY]",
+		Short:   "Build one story, or all of them in plan order",
+		Long:    "Run takes each story from red to green, as `pear build` does a task. A story is\ncompleted only when the referee accepts it, assertions included.",
+		Example: "  pear sprint run --yes\n  pear sprint run 3",
+		Args:    cobra.MaximumNArgs(1),
+	})
+}
+
+func (a *app) sprintWork() *cobra.Command {
+	return a.onBuildGoal(sprint.Work, &cobra.Command{
+		Use:   "work STORY",
+		Short: "Build one story, guiding each step yourself",
+		Args:  cobra.ExactArgs(1),
+	})
+}
+
+func (a *app) onBuildGoal(goal sprint.Goal, command *cobra.Command) *cobra.Command {
+	request := &sprint.Request{Goal: goal}
+	command.Flags().BoolVar(&request.NoRed, "no-red", false, "leave out the test author's step")
+	command.Flags().StringArrayVar(&request.Unlock, "unlock", nil, "let the test author change the tests that match `GLOB` (repeatable)")
+	return a.onGoal(request, command)
+}
+
+func (a *app) sprintClose() *cobra.Command {
+	request := &sprint.Request{Goal: sprint.Close}
+	command := &cobra.Command{
+		Use:   "close",
+		Short: "Judge the whole sprint, write its evidence, and archive it",
+		Long:  "Close evaluates the assertions again, runs every test, and recommends what to do.\nIt offers a review and a commit. Unfinished stories go back to pending.",
+		Args:  cobra.NoArgs,
+	}
+	command.Flags().BoolVar(&request.Review, "review", false, "have a reviewer read the whole diff, without asking")
+	command.Flags().BoolVar(&request.AllowFailing, "allow-failing", false, "let tests that fail already go on failing")
+	return a.onGoal(request, command)
+}
+
+// onGoal has a command start the active sprint's run, or take it up again.
+func (a *app) onGoal(request *sprint.Request, command *cobra.Command) *cobra.Command {
+	flags := addRunFlags(command)
+	return a.onProject(command, func(ctx context.Context, p project, args []string) (err error) {
+		if len(args) > 0 {
+			if request.Story, err = sprint.ParseID(args[0]); err != nil {
+				return err
+			}
+		}
+		if _, err := a.checkTestFlags(request.Unlock, ""); err != nil {
+			return err
+		}
+		active, err := sprint.Active(ctx, p.store)
+		if err != nil {
+			return err
+		}
+		if err := request.Check(active); err != nil {
+			return err
+		}
+		wf := &sprint.Workflow{ID: active.ID}
+		if active.Run == "" {
+			wf.Aim(*request)
+			return a.start(ctx, p, flags, wf, active.Title, fmt.Sprint(active.ID))
+		}
+		run, err := p.store.Run(ctx, active.Run)
+		if err != nil {
+			return err
+		}
+		return a.inTreeOf(ctx, p, run, func(p project) error {
+			return a.drive(ctx, p, flags, wf, func(ctx context.Context, e *engine.Engine) (engine.Summary, error) {
+				return e.Resume(ctx, run, wf, func(o *engine.Options) {
+					*o = flags.options()
+					wf.Aim(*request)
+				})
+			})
+		})
+	})
+}

@@ -1,0 +1,82 @@
+package sprint
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pear/internal/engine"
+	"pear/internal/event"
+	"pear/internal/store"
+	"pear/internal/text"
+)
+
+// approval is how far the person has come through the stories.
+type approval struct {
+	Accepted []int64 `json:"accepted,omitempty"`
+	All      bool    `json:"all,omitempty"`   // the rest are accepted unseen
+	Story    int64   `json:"story,omitempty"` // the one to specify
+	Feedback string  `json:"feedback,omitempty"`
+}
+
+// approve shows the next story's specification, once it has one.
+func (w *Workflow) approve(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	a, stories := &w.Approval, w.sprint.Unfinished()
+	i := slices.IndexFunc(stories, func(e store.Entry) bool { return e.Spec == "" || !slices.Contains(a.Accepted, e.ID) })
+	if i < 0 {
+		if err := r.Store().ApproveSprint(ctx, w.ID); err != nil {
+			return "", err
+		}
+		return w.end(ctx, r)
+	}
+	entry := stories[i]
+	if a.Story, a.Feedback = entry.ID, ""; entry.Spec == "" {
+		return specify, nil
+	}
+	r.Present("# " + name(entry) + "\n" + paragraph("", entry.Spec) + assertionTable(entry))
+	answer, err := event.Answer{}, error(nil)
+	if !a.All {
+		answer, err = r.Ask(ctx, approvalGate(entry, len(stories)-i), engine.Approve.Name)
+	}
+	switch {
+	case err != nil:
+		return "", err
+	case answer.Choice == engine.Modify.Name:
+		a.Feedback = answer.Text
+		return specify, nil
+	case answer.Choice == "drop":
+		return approve, w.drop(ctx, r, entry, answer.Text)
+	}
+	a.Accepted, a.All = append(a.Accepted, entry.ID), a.All || answer.Choice == "approve-all"
+	return approve, nil
+}
+
+func approvalGate(entry store.Entry, left int) event.Gate {
+	choices := []event.Choice{engine.Approve, engine.Modify}
+	if len(entry.Assertions) > 0 {
+		drop := event.Choice{Name: "drop", Help: "do without some of the assertions", Asks: "Their ids"}
+		for _, a := range entry.Assertions {
+			drop.Suggestions = append(drop.Suggestions, a.ID)
+		}
+		choices = append(choices, drop)
+	}
+	if left > 1 {
+		choices = append(choices, event.Choice{Name: "approve-all", Help: "approve this story and the rest"})
+	}
+	return event.Gate{
+		Question: fmt.Sprintf("Approve the specification of story %d, with %s?", entry.ID, text.Count(len(entry.Assertions), "assertion")),
+		Choices:  append(choices, engine.Quit),
+	}
+}
+
+func (w *Workflow) drop(ctx context.Context, r *engine.Run, entry store.Entry, ids string) error {
+	for id := range strings.FieldsSeq(strings.ReplaceAll(ids, ",", " ")) {
+		if i := slices.IndexFunc(entry.Assertions, func(a store.Assertion) bool { return strings.EqualFold(a.ID, id) }); i >= 0 {
+			entry.Assertions = slices.Delete(entry.Assertions, i, i+1)
+		} else {
+			r.Warn("Story %d has no assertion %q.", entry.ID, id)
+		}
+	}
+	return r.Store().SaveSpec(ctx, w.ID, entry)
+}

@@ -1,0 +1,188 @@
+package sprint
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pear/internal/engine"
+	"pear/internal/event"
+	"pear/internal/referee"
+	"pear/internal/store"
+	"pear/internal/text"
+	"pear/internal/workflow/build"
+)
+
+// closing is what the archive will say, while it is being decided.
+type closing struct {
+	store.Closing
+	Title       string       `json:"title,omitempty"`
+	Description string       `json:"description,omitempty"`
+	Message     string       `json:"message,omitempty"`
+	Scope       engine.Scope `json:"scope,omitempty"`
+}
+
+// assess evaluates the completed stories' assertions on the tree as it is now, and draws the conclusion.
+func (w *Workflow) assess(ctx context.Context, r *engine.Run, final referee.Judgement) (err error) {
+	defer r.Busy("")
+	for i := range w.sprint.Stories {
+		entry := &w.sprint.Stories[i]
+		if !entry.Done() {
+			continue
+		}
+		progress := func(done, total int) { r.Busy(fmt.Sprintf("story %d: assertion %d of %d", entry.ID, done, total)) }
+		if entry.Assertions, err = evaluate(ctx, r.Workspace.Root, entry.Assertions, progress); err != nil {
+			return err
+		}
+		if err := r.Store().SaveResults(ctx, w.ID, *entry); err != nil {
+			return err
+		}
+	}
+	w.Closing.Verdict, w.Closing.Recommendation = string(final.Verdict), recommend(w.sprint, final.Verdict)
+	return nil
+}
+
+// recommend says whether a sprint should be closed as it stands.
+func recommend(p store.Sprint, verdict referee.Verdict) string {
+	var faults, caveats []string
+	if verdict == referee.Rejected {
+		faults = append(faults, "the referee rejects the work as a whole")
+	}
+	if failed := Count(p.Stories...).Failed; failed > 0 {
+		faults = append(faults, text.Count(failed, "assertion")+" failed")
+	}
+	if len(faults) > 0 {
+		return "Mend it before closing: " + strings.Join(faults, ", and ") + "."
+	}
+	if left := len(p.Unfinished()); left > 0 {
+		caveats = append(caveats, Stories(left)+" will go back to the backlog")
+	}
+	unproved := slices.DeleteFunc(slices.Clone(p.Stories), func(e store.Entry) bool { return !e.Done() || e.Outcome == string(referee.Verified) })
+	if len(unproved) > 0 {
+		caveats = append(caveats, "no test has shown "+Stories(len(unproved))+" to work")
+	}
+	if len(caveats) > 0 {
+		return "It can be closed, but " + strings.Join(caveats, ", and ") + "."
+	}
+	return "Ready to close: every story is verified, and every assertion holds."
+}
+
+// findings puts the assessment in Markdown.
+func (w *Workflow) findings() string {
+	return storyTable(w.sprint.Stories) + assertionTable(w.sprint.Stories...) +
+		section("Recommendation", fmt.Sprintf("Assertions: %s.\n\n%s", Count(w.sprint.Stories...), w.Closing.Recommendation))
+}
+
+func (w *Workflow) judge(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	final, err := r.JudgeAll(ctx, referee.Claim{AllowFailing: w.AllowFailing})
+	if err != nil {
+		return "", err
+	}
+	if err := w.assess(ctx, r, final); err != nil {
+		return "", err
+	}
+	r.Present(w.findings())
+	answer, err := r.Ask(ctx, event.Gate{Question: w.Closing.Recommendation + " Close the sprint?", Choices: []event.Choice{
+		engine.Approve, {Name: "review", Help: "have a reviewer read the whole diff first"}, engine.Quit,
+	}}, engine.Approve.Name)
+	w.Closing.Title, w.Closing.Description = w.sprint.Title, proposeDescription(w.sprint)
+	if w.Review || answer.Choice == "review" {
+		return review, err
+	}
+	return describe, err
+}
+
+// review offers what the reviewer finds to the backlog.
+func (w *Workflow) review(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	completed := slices.DeleteFunc(slices.Clone(w.sprint.Stories), func(e store.Entry) bool { return !e.Done() })
+	findings, err := build.Review(ctx, r, storiesSection("The completed stories", completed))
+	if err != nil {
+		return "", err
+	}
+	drafts := make([]Draft, len(findings))
+	w.Closing.Reviewed, w.Closing.Findings = true, nil
+	for i, finding := range findings {
+		drafts[i] = Draft{Title: text.Line(finding.Title, maxTitle), Description: text.Clip(finding.Description, 8<<10)}
+		w.Closing.Findings = append(w.Closing.Findings, drafts[i].Title+": "+drafts[i].Description)
+	}
+	if r.Say("The reviewer has %s.", text.Count(len(findings), "finding")); len(findings) == 0 {
+		return describe, nil
+	}
+	r.Present(list("Findings", w.Closing.Findings))
+	answer, err := r.Ask(ctx, event.Gate{Question: "Add the findings to the backlog, as stories?", Choices: []event.Choice{
+		{Name: "approve", Help: "add them"}, {Name: "skip", Help: "keep them in the sprint's record only"}, engine.Quit,
+	}}, "approve")
+	if answer.Choice == "approve" {
+		_, err = addNew(ctx, r.Store(), drafts)
+	}
+	return describe, err
+}
+
+func proposeDescription(p store.Sprint) string {
+	var completed, returned []string
+	for _, e := range p.Stories {
+		if e.Done() {
+			completed = append(completed, e.Title)
+		} else {
+			returned = append(returned, e.Title)
+		}
+	}
+	return strings.TrimSpace(paragraph("Completed: ", strings.Join(completed, "; ")) + paragraph("Returned to the backlog: ", strings.Join(returned, "; ")))
+}
+
+func (w *Workflow) describe(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	c := &w.Closing
+	r.Present("# " + text.Inline(c.Title) + "\n" + paragraph("", c.Description))
+	answer, err := r.Ask(ctx, event.Gate{Question: "Archive the sprint under this title and description?", Choices: []event.Choice{
+		engine.Approve,
+		{Name: "title", Help: "change the title", Asks: "The title"},
+		{Name: "description", Help: "change the description", Asks: "The description", Optional: true},
+		engine.Quit,
+	}}, engine.Approve.Name)
+	switch answer.Choice {
+	case "title":
+		if title, refused := checkTitle(answer.Text); refused != nil {
+			r.Warn("Not changed: %v.", refused)
+		} else {
+			c.Title = title
+		}
+	case "description":
+		c.Description = prose(answer.Text)
+	default:
+		return record, err
+	}
+	return describe, nil
+}
+
+// record writes the evidence. It judges again, since the person may have mended things at a gate.
+func (w *Workflow) record(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	final, err := r.JudgeAllQuietly(ctx, referee.Claim{AllowFailing: w.AllowFailing})
+	if err != nil {
+		return "", err
+	}
+	if err := w.assess(ctx, r, final); err != nil {
+		return "", err
+	}
+	evidence, err := r.Evidence(ctx, w.Closing.Title, final, w.findings()+list("The reviewer's opinion", w.Closing.Findings))
+	if err != nil {
+		return "", err
+	}
+	r.Say("Evidence: %s", engine.EvidenceFile)
+	w.Closing.Message = "Close the sprint: " + w.Closing.Title + "\n" + paragraph("", w.Closing.Description)
+	return offer, r.Write(ctx, r.Workspace.Abs(engine.EvidenceFile), evidence)
+}
+
+func (w *Workflow) archive(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	p := w.sprint
+	p.Title, p.Description, p.Closing = w.Closing.Title, w.Closing.Description, &w.Closing.Closing
+	if err := r.Retitle(ctx, p.Title); err != nil {
+		return "", err
+	}
+	if err := r.Store().ArchiveSprint(ctx, p); err != nil {
+		return "", err
+	}
+	left := len(p.Unfinished())
+	r.Say("Sprint %d is archived: %s completed, %d back in the backlog.", p.ID, Stories(len(p.Stories)-left), left)
+	return engine.Done, nil
+}

@@ -1,0 +1,105 @@
+package sprint
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"pear/internal/engine"
+	"pear/internal/event"
+	"pear/internal/referee"
+	"pear/internal/text"
+	"pear/internal/workspace"
+)
+
+// offer shows what is not committed yet, and asks whether to commit it.
+func (w *Workflow) offer(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	theirs, err := w.showCommit(ctx, r)
+	if err != nil {
+		return "", err
+	}
+	head, err := r.Workspace.Head(ctx)
+	if err != nil {
+		return "", err
+	}
+	question := "Make this commit?"
+	if branch := strings.TrimPrefix(head.Branch, "refs/heads/"); branch == "main" || branch == "master" {
+		r.Warn("You are on %s, so this commit would go straight to it.", branch)
+		question = "Make this commit, straight to " + branch + "?"
+	}
+	choices := []event.Choice{{Name: "approve", Help: "commit the sprint's changes"}}
+	if theirs {
+		choices = append(choices, event.Choice{Name: "include", Help: "commit your own changes with them"})
+	}
+	ifYes := "skip"
+	if r.Config.Git.Commit && w.Closing.Verdict != string(referee.Rejected) && Count(w.sprint.Stories...).Failed == 0 {
+		ifYes = "approve"
+	}
+	answer, err := r.Ask(ctx, event.Gate{Question: question, Choices: append(choices,
+		event.Choice{Name: "message", Help: "change the message", Asks: "The message"},
+		event.Choice{Name: "skip", Help: "archive the sprint without a commit"}, engine.Quit,
+	)}, ifYes)
+	switch w.Closing.Scope = engine.Scope(answer.Choice == "include"); answer.Choice {
+	case "message":
+		w.Closing.Message = prose(answer.Text)
+		return offer, nil
+	case "skip":
+		return archive, nil
+	}
+	return commit, err
+}
+
+// showCommit sums up the changes, and reports whether the person has some of their own.
+func (w *Workflow) showCommit(ctx context.Context, r *engine.Run) (bool, error) {
+	own, err := r.Uncommitted(ctx, engine.OwnWork)
+	if err != nil {
+		return false, err
+	}
+	all, err := r.Uncommitted(ctx, engine.AllWork)
+	if err != nil {
+		return false, err
+	}
+	whole, err := r.Changed(ctx, engine.Origin)
+	if err != nil {
+		return false, err
+	}
+	committed := slices.DeleteFunc(whole, func(c workspace.Change) bool { return slices.Contains(workspace.Paths(own), c.Path) })
+	theirs := slices.DeleteFunc(all, func(c workspace.Change) bool { return slices.Contains(own, c) })
+	r.Present(changeList("Committed with the stories", committed) + changeList("To commit", own) +
+		changeList("Your own uncommitted changes", theirs) + section("Message", text.Fence("", w.Closing.Message)))
+	return len(theirs) > 0, nil
+}
+
+func changeList(title string, changes []workspace.Change) string {
+	const most = 40
+	var lines []string
+	for _, c := range changes[:min(len(changes), most)] {
+		how := "changed"
+		if !c.Old.Exists() {
+			how = "added"
+		} else if !c.New.Exists() {
+			how = "deleted"
+		}
+		lines = append(lines, text.Inline(c.Path)+" ("+how+")")
+	}
+	if len(changes) > most {
+		lines = append(lines, "… and "+text.Count(len(changes)-most, "more file"))
+	}
+	return list(title, lines)
+}
+
+func (w *Workflow) commit(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	err := r.CommitAsAsked(ctx, w.Closing.Message, w.Closing.Scope)
+	if _, refused := errors.AsType[*workspace.HookError](err); refused || errors.Is(err, engine.ErrDiscard) {
+		if r.Warn("Nothing was committed, and the tree is as it was: %s", text.Clip(err.Error(), 4000)); r.Options.Yes {
+			return archive, nil
+		}
+		return offer, nil
+	} else if err != nil {
+		return "", err
+	}
+	head, err := r.Workspace.Head(ctx)
+	w.Closing.Commit = head.Commit
+	return archive, err
+}

@@ -1,0 +1,82 @@
+package sprint
+
+import (
+	"pear/internal/fault"
+	"pear/internal/store"
+)
+
+// Goal is what a command asks of the sprint's run. It is the command's name.
+type Goal string
+
+// The goals.
+const (
+	Plan    Goal = "plan"
+	Approve Goal = "approve"
+	Run     Goal = "run"
+	Work    Goal = "work"
+	Close   Goal = "close"
+)
+
+// Next returns the goal that a sprint is ready for, or nothing once it is closed.
+func Next(p store.Sprint) Goal {
+	switch {
+	case p.Stage == store.Closed:
+		return ""
+	case len(p.Unfinished()) == 0:
+		return Close
+	case p.Stage == store.Created:
+		return Plan
+	case p.Stage == store.Planned:
+		return Approve
+	}
+	return Run
+}
+
+// Request is a goal with its command's arguments.
+type Request struct {
+	Goal Goal `json:"goal"`
+
+	Story  int64    `json:"story,omitempty"` // the one to run or work on; 0 is all
+	NoRed  bool     `json:"no_red,omitempty"`
+	Unlock []string `json:"unlock,omitempty"`
+
+	Review       bool `json:"review,omitempty"`
+	AllowFailing bool `json:"allow_failing,omitempty"`
+}
+
+// Check says why a sprint is not ready for the request, or returns nil.
+func (q Request) Check(p store.Sprint) error {
+	switch next := Next(p); {
+	case next == Close && (q.Goal == Plan || q.Goal == Approve):
+		return fault.New(fault.Input, "the sprint has no story left to %s", q.Goal).Hint("`pear sprint close` archives it.")
+	case next == Plan && (q.Goal == Approve || q.Goal == Run):
+		return fault.New(fault.Input, "the sprint has no plan yet").Hint("`pear sprint plan` makes one. `pear sprint work STORY` needs none.")
+	case next == Approve && q.Goal == Run:
+		return errUnapproved()
+	case q.Story == 0:
+		return nil
+	}
+	entry, err := unfinishedEntry(p, q.Story)
+	for _, id := range dependencies(entry) {
+		if needed, found := p.Entry(id); err == nil && found && !needed.Done() {
+			err = fault.New(fault.Input, "story %d depends on story %d, which is not completed", q.Story, id).Hint("Take that first: pear sprint %s %d", q.Goal, id)
+		}
+	}
+	return err
+}
+
+func errUnapproved() error {
+	return fault.New(fault.Input, "the sprint is not approved as it stands").Hint("`pear sprint approve` gives each story its specification and assertions.")
+}
+
+func dependencies(e store.Entry) []int64 {
+	if e.Item == nil {
+		return nil
+	}
+	return e.Item.DependsOn
+}
+
+// builds reports whether the request is to build a story.
+func (q Request) builds(story int64) bool {
+	return (q.Goal == Run || q.Goal == Work) && (q.Story == 0 || q.Story == story)
+}

@@ -1,0 +1,178 @@
+package sprint
+
+import (
+	"context"
+
+	"pear/internal/engine"
+	"pear/internal/prompt"
+	"pear/internal/store"
+	"pear/internal/text"
+	"pear/internal/workflow/build"
+)
+
+// Workflow is the state of a sprint's run. What the sprint has achieved is in
+// the store, where people change it too, so each phase reads it afresh.
+type Workflow struct {
+	ID int64 `json:"sprint"`
+	Request
+	Phase engine.Phase `json:"phase,omitempty"`
+
+	Complaint string     `json:"complaint,omitempty"` // about the planner's last answer, which it gets one chance to mend
+	Approval  approval   `json:"approval"`
+	Loop      build.Loop `json:"loop"`
+	Paused    bool       `json:"paused,omitempty"`    // the person has yet to see the last step
+	LastStep  int        `json:"last_step,omitempty"` // as of the last phase of the loop
+	Closing   closing    `json:"closing"`
+
+	sprint store.Sprint
+}
+
+const (
+	analyse  engine.Phase = "analyse"
+	planning engine.Phase = "planning"
+	specify  engine.Phase = "specify"
+	approve  engine.Phase = "approve"
+	building engine.Phase = "building"
+	judge    engine.Phase = "judge"
+	review   engine.Phase = "review"
+	describe engine.Phase = "describe"
+	record   engine.Phase = "record"
+	offer    engine.Phase = "offer"
+	commit   engine.Phase = "commit"
+	archive  engine.Phase = "archive"
+)
+
+// Name implements engine.Workflow.
+func (*Workflow) Name() string { return store.SprintWorkflow }
+
+// Advance implements engine.Workflow.
+func (w *Workflow) Advance(ctx context.Context, r *engine.Run) (done bool, err error) {
+	if w.sprint, err = r.Store().Sprint(ctx, w.ID); err != nil {
+		return false, err
+	} else if w.sprint.Stage == store.Closed {
+		return true, nil
+	}
+	return engine.Phases{
+		engine.Begin: w.begin,
+		analyse:      w.analyse,
+		planning:     w.planning,
+		specify:      w.specify,
+		approve:      w.approve,
+		building:     w.building,
+		judge:        w.judge,
+		review:       w.review,
+		describe:     w.describe,
+		record:       w.record,
+		offer:        w.offer,
+		commit:       w.commit,
+		archive:      w.archive,
+	}.Advance(ctx, r, &w.Phase)
+}
+
+// Retry implements engine.Retrier.
+func (w *Workflow) Retry() { w.Loop.Retry() }
+
+// Aim turns the run to a request. One that it was pursuing already goes on where it stopped.
+func (w *Workflow) Aim(q Request) {
+	same := q.Goal == w.Goal && q.Story == w.Story && w.Phase != engine.Done
+	if !same {
+		w.Loop.Retry()
+		// Starting over would forget a step that is paid for, but not yet judged.
+		if w.Phase != building || w.Loop.Current == "" || !q.builds(storyID(w.Loop.Current)) {
+			w.Phase, w.Complaint, w.Approval, w.Closing = engine.Begin, "", approval{}, closing{}
+		}
+	}
+	w.Request, w.Loop.Settings = q, build.Settings{NoRed: q.NoRed, Unlock: q.Unlock}
+}
+
+// begin clears the tree of a story that the goal is not about, and turns to the goal.
+func (w *Workflow) begin(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	if w.Loop.Current != "" {
+		return engine.Begin, w.putAside(ctx, r)
+	}
+	switch w.Goal {
+	case Plan:
+		r.Heading("Planning: %s", w.sprint.Title)
+		if w.sprint.Plan != nil || len(w.sprint.Conversation) > 0 {
+			return planning, nil
+		}
+		return analyse, nil
+	case Approve:
+		r.Heading("Approving: %s", w.sprint.Title)
+		return approve, nil
+	case Close:
+		r.Heading("Closing: %s", w.sprint.Title)
+		return judge, nil
+	}
+	roles := []string{engine.Implementer}
+	if !w.NoRed {
+		roles = append(roles, engine.TestAuthor)
+	}
+	if err := r.Prepare(ctx, roles...); err != nil {
+		return "", err
+	}
+	return building, r.Baseline(ctx)
+}
+
+// end reaches the goal, and says what comes next.
+func (w *Workflow) end(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	now, err := r.Store().Sprint(ctx, w.ID)
+	if err == nil {
+		r.Say("Next: pear sprint %s", Next(now))
+	}
+	return engine.Done, err
+}
+
+// maxNotes bounds the branch's notes in a prompt.
+const maxNotes = 20
+
+// history returns what has been settled so far: by the person, and in the branch's earlier stories.
+func (w *Workflow) history(ctx context.Context, r *engine.Run) ([]prompt.Section, error) {
+	head, err := r.Workspace.Head(ctx)
+	if err != nil {
+		return nil, err
+	}
+	notes, err := r.Store().Notes(ctx, head.Branch, maxNotes)
+	var decisions []string
+	for _, note := range notes {
+		decisions = append(decisions, note.Story+": "+text.Clip(note.Text, 1500))
+	}
+	return []prompt.Section{
+		{Title: "Notes from earlier stories on this branch", Body: prompt.List(decisions), Rank: prompt.Background},
+		{Title: "Questions and feedback so far", Body: prompt.List(conversation(w.sprint))},
+	}, err
+}
+
+// consult has the planner fill in an answer, knowing the project and the history.
+func (w *Workflow) consult(ctx context.Context, r *engine.Run, template, task string, answer any, own ...prompt.Section) (engine.Reply, error) {
+	sections, err := r.Survey(ctx)
+	if err != nil {
+		return engine.Reply{}, err
+	}
+	history, err := w.history(ctx, r)
+	if err != nil {
+		return engine.Reply{}, err
+	}
+	sections = append(append(sections, history...), own...)
+	sections = append(sections, prompt.Section{Title: "What was wrong with your last answer", Body: w.Complaint})
+	return r.Step(ctx, engine.Step{Role: engine.Planner, Task: task, ReadOnly: true, Answer: answer, Prompt: prompt.Prompt{Template: template, Sections: sections}})
+}
+
+// complain reports whether the planner gets another go at an answer that has a problem.
+func (w *Workflow) complain(r *engine.Run, problem string) (again bool) {
+	if problem == "" || w.Complaint != "" {
+		w.Complaint = ""
+		return false
+	}
+	r.Warn("The planner's answer is not usable (%s). Asking once more.", text.Line(problem, 200))
+	w.Complaint = problem
+	return true
+}
+
+func storiesSection(title string, entries []store.Entry) prompt.Section {
+	section := prompt.Section{Title: title}
+	for _, e := range entries {
+		section.Body += "### " + name(e) + "\n" + wish(e.Story) + "\n"
+	}
+	return section
+}
