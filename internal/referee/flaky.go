@@ -14,7 +14,7 @@ import (
 func (t *trial) secondChance(ctx context.Context, suite config.Suite, base, first testrun.Report) (testrun.Report, error) {
 	before := base.ByID()
 	regressed := func(test testrun.Test) bool {
-		return test.Status == testrun.Failed && before[test.ID].Status == testrun.Passed && !(t.Red && t.frees(test.File))
+		return test.Status == testrun.Failed && before[test.ID].Status == testrun.Passed && (!t.Red || !t.frees(test.File))
 	}
 	job := testrun.Job{Suite: suite, Sources: t.sources()}
 	for _, test := range first.Tests {

@@ -127,7 +127,7 @@ func checkHoldout(e *evidence, j *Judgement) {
 	}
 	for _, test := range j.HeldOut {
 		ran[test.File] = true
-		if name := behaviour(test); test.Status != testrun.Passed && !(test.Unreached && len(said) > 0) {
+		if name := behaviour(test); test.Status != testrun.Passed && (!test.Unreached || len(said) == 0) {
 			reject(test.File, name, "the held-out test "+name+" "+map[testrun.Status]string{testrun.Failed: "fails", testrun.Skipped: "is skipped"}[test.Status])
 		}
 	}

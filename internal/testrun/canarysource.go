@@ -91,7 +91,7 @@ func (c *Canary) writeGo(dir, source string) {
 		if path := `"github.com/stretchr/testify/` + library + `"`; strings.Contains(all.String(), "\t"+path) || strings.Contains(all.String(), "import "+path) {
 			imports += "import MARK" + library + " " + path + "\n"
 			for _, call := range []string{"Equal(t, 1001, 1002)", "True(t, false)", "Error(t, nil)", "Len(t, \"\", 1)"} {
-				add(library+"_"+call[:strings.Index(call, "(")], "MARK"+library+"."+call)
+				add(library+"_"+strings.Split(call, "(")[0], "MARK"+library+"."+call)
 			}
 		}
 	}

@@ -102,9 +102,9 @@ func readJUnit(r io.Reader, each func(junitCase)) error {
 	}
 	for found := false; ; {
 		token, err := decoder.Token()
-		if err == io.EOF && !found {
+		if errors.Is(err, io.EOF) && !found {
 			return errors.New("it holds no <testsuite>")
-		} else if err == io.EOF {
+		} else if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err

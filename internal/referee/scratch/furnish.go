@@ -83,15 +83,16 @@ func (f *furnisher) bring(name string) error {
 	if err != nil {
 		return nil // It has gone since it was listed.
 	}
+	packages := path.Base(name) == "node_modules" // It may be a link to a folder.
 	there, err := os.Lstat(to)
-	if err == nil && (!there.IsDir() || !info.IsDir()) {
+	if err == nil && (!there.IsDir() || !info.IsDir() && !packages) {
 		return nil
 	}
 	if err := os.MkdirAll(filepath.Dir(to), 0o755); err != nil {
 		return err
 	}
 	switch {
-	case path.Base(name) == "node_modules":
+	case packages:
 		return f.mirror(name)
 	case there == nil && info.IsDir() && (f.has(name, "pyvenv.cfg") || !f.fits(from)):
 		return os.Symlink(from, to)
