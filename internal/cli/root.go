@@ -34,6 +34,7 @@ func (a *app) commands() []*cobra.Command {
 		a.buildCommand(),
 		a.storyCommand(),
 		a.sprintCommand(),
+		a.evalCommand(),
 		a.checkCommand(),
 		a.inspectCommand(),
 		a.hookCommand(),

@@ -1,0 +1,149 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"pear/internal/eval"
+	"pear/internal/term"
+	"pear/internal/text"
+)
+
+// mostNotes bounds the trials that a report comments on.
+const mostNotes = 20
+
+// say prints a line that may hold text from anywhere.
+func say(out io.Writer, format string, args ...any) {
+	fmt.Fprintln(out, text.Clean(fmt.Sprintf(format, args...)))
+}
+
+func (a *app) showBatch(b eval.Batch) error {
+	out := a.human()
+	var rows [][]string
+	for _, e := range b.Summary.Evals {
+		rows = append(rows, append([]string{e.Name, passedOf(e.Statistics)}, append(effortCells(&e.Mean), remarks(e.Statistics))...))
+	}
+	if len(rows) > 0 {
+		fmt.Fprintln(out)
+		term.Table(out, []string{"EVAL", "PASSED", "STEPS", "TIME", "TOKENS", "COST", "NOTE"}, rows)
+	}
+	for _, lines := range [][]string{trialNotes(b.Results), statisticsLines(b.Summary.Statistics)} {
+		if len(lines) > 0 {
+			say(out, "\n%s", strings.Join(lines, "\n"))
+		}
+	}
+	say(out, "Batch %s: %s. %s.", b.ID, b.Status, b.Setup)
+	if a.json {
+		return a.printJSON(b)
+	}
+	return nil
+}
+
+// trialNotes says why trials did not pass, and where those that were kept are.
+func trialNotes(results []eval.Result) (notes []string) {
+	for _, r := range results {
+		if !r.Passed {
+			notes = append(notes, fmt.Sprintf("%s #%d %s: %s", r.Name, r.Trial, r.Outcome, text.Line(r.Reason, 300)))
+		}
+		if r.Dir != "" {
+			notes = append(notes, fmt.Sprintf("%s #%d is kept in %s", r.Name, r.Trial, r.Dir))
+		}
+	}
+	if more := len(notes) - mostNotes; more > 0 {
+		return append(notes[:mostNotes], fmt.Sprintf("… and %d more; --json has them all.", more))
+	}
+	return notes
+}
+
+func statisticsLines(s eval.Statistics) []string {
+	if s.Scored() == 0 {
+		return []string{"No trial was scored."}
+	}
+	lines := []string{"Pass rate: " + passRate(s)}
+	var chances []string
+	for k := 1; k <= len(s.PassAtK); k++ {
+		if k == 1 || k == 3 || k == 5 || k == 10 || k == len(s.PassAtK) {
+			chances = append(chances, fmt.Sprintf("pass@%d %.0f%%", k, 100*s.PassAtK[k]))
+		}
+	}
+	if len(chances) > 1 {
+		lines = append(lines, "Any of k trials: "+strings.Join(chances, ", "))
+	}
+	if s.PerPass != nil {
+		cells := effortCells(s.PerPass)
+		lines = append(lines, fmt.Sprintf("Per pass: steps %s, time %s, tokens %s, cost %s", cells[0], cells[1], cells[2], cells[3]))
+	}
+	lines = append(lines, fmt.Sprintf("Pear said done in %s; the hidden tests failed in %d of them.", text.Count(s.ClaimedDone, "trial"), s.FalseDone))
+	if s.Trials > s.Scored() {
+		lines = append(lines, fmt.Sprintf("Not scored: %d with a fault of the environment, %d with no tests to run.", s.Errors, s.Untested))
+	}
+	return lines
+}
+
+func passedOf(s eval.Statistics) string { return fmt.Sprintf("%d/%d", s.Passed, s.Scored()) }
+
+func passRate(s eval.Statistics) string {
+	return fmt.Sprintf("%.0f%% (%s; 95%% interval %.0f–%.0f%%)", 100*s.PassRate, passedOf(s), 100*s.Interval.Low, 100*s.Interval.High)
+}
+
+// effortCells gives steps, time, tokens and cost, with a dash for what is not known.
+func effortCells(e *eval.Effort) []string {
+	cells := []string{"–", "–", "–", "–"}
+	if e == nil || e.Iterations == 0 {
+		return cells
+	}
+	cells[0], cells[1] = fmt.Sprintf("%.1f", e.Iterations), time.Duration(e.Seconds*float64(time.Second)).Round(100*time.Millisecond).String()
+	if e.Tokens > 0 {
+		cells[2] = fmt.Sprintf("%.0f", e.Tokens)
+	}
+	if e.CostUSD > 0 {
+		cells[3] = fmt.Sprintf("$%.3f", e.CostUSD)
+	}
+	return cells
+}
+
+func remarks(s eval.Statistics) string {
+	var parts []string
+	if s.StartsGreen > 0 {
+		parts = append(parts, "starts green")
+	}
+	if s.Untested > 0 {
+		parts = append(parts, "no tests to run")
+	}
+	if s.Errors > 0 {
+		parts = append(parts, text.Count(s.Errors, "error"))
+	}
+	if s.FalseDone > 0 {
+		parts = append(parts, fmt.Sprintf("%d said done and failed", s.FalseDone))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (a *app) showComparison(c eval.Comparison) error {
+	if a.json {
+		return a.printJSON(c)
+	}
+	column := func(side eval.Side) []string {
+		s := side.Summary.Statistics
+		cells := []string{side.ID + " " + side.Label, side.Setup.String(), passRate(s), fmt.Sprintf("%d of %d", s.FalseDone, s.ClaimedDone)}
+		return append(cells, effortCells(s.PerPass)...)
+	}
+	left, right := column(c.A), column(c.B)
+	var rows [][]string
+	for i, title := range []string{"batch", "set-up", "pass rate", "said done and failed", "steps per pass", "time per pass", "tokens per pass", "cost per pass"} {
+		rows = append(rows, []string{title, left[i], right[i]})
+	}
+	for i, e := range c.A.Summary.Evals {
+		if other := c.B.Summary.Evals[i]; e.PassRate != other.PassRate {
+			rows = append(rows, []string{"  " + e.Name, passedOf(e.Statistics), passedOf(other.Statistics)})
+		}
+	}
+	term.Table(a.stdout, []string{"", "A", "B"}, rows)
+	if len(c.LeftOut) > 0 {
+		say(a.stdout, "\nLeft out, as not scored in both or changed in between: %s", text.Line(strings.Join(c.LeftOut, ", "), 300))
+	}
+	say(a.stdout, "\n%s", c.Verdict)
+	return nil
+}

@@ -1,0 +1,128 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"pear/internal/eval"
+	"pear/internal/store"
+	"pear/internal/term"
+	"pear/internal/text"
+)
+
+func (a *app) evalHistoryCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "history",
+		Short: "List the stored batches of trials",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			return a.withResults(command.Context(), func(_ evalHome, s *store.Store) error {
+				batches, err := eval.Batches(command.Context(), s)
+				if err != nil {
+					return err
+				}
+				return a.showHistory(batches)
+			})
+		},
+	}
+}
+
+func (a *app) showHistory(batches []eval.Batch) error {
+	if a.json {
+		return a.printJSON(map[string]any{"batches": batches})
+	}
+	if len(batches) == 0 {
+		say(a.stdout, "No eval has been run here yet. Try `pear eval fizzbuzz`.")
+		return nil
+	}
+	var rows [][]string
+	for _, b := range batches {
+		shard, _ := b.Shard.MarshalText() // It cannot fail.
+		rows = append(rows, []string{b.ID, b.Label, b.Created.Local().Format("2006-01-02 15:04"), string(b.Status), passedOf(b.Summary.Statistics), b.Subject + " " + string(shard), b.Setup.String()})
+	}
+	term.Table(a.stdout, []string{"BATCH", "LABEL", "STARTED", "STATUS", "PASSED", "EVALS", "SET-UP"}, rows)
+	return nil
+}
+
+func (a *app) evalShowCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "show BATCH",
+		Short: "Show the results of a batch, given by its id, label or file",
+		Args:  cobra.ExactArgs(1),
+		RunE: a.onBatches(func(_ context.Context, _ *store.Store, batches []eval.Batch) error {
+			return a.showBatch(batches[0])
+		}),
+	}
+}
+
+func (a *app) evalCompareCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "compare A B",
+		Short:   "Say whether two batches differ by more than noise",
+		Long:    "A and B are ids, labels, or files from `pear eval --json`. Only the evals that both scored count.",
+		Example: "  pear eval compare sonnet opus\n  pear eval compare before.json after.json",
+		Args:    cobra.ExactArgs(2),
+		RunE: a.onBatches(func(_ context.Context, _ *store.Store, batches []eval.Batch) error {
+			comparison, err := eval.Compare(batches[0], batches[1])
+			if err != nil {
+				return err
+			}
+			return a.showComparison(comparison)
+		}),
+	}
+}
+
+func (a *app) evalMergeCommand() *cobra.Command {
+	var label string
+	command := &cobra.Command{
+		Use:     "merge SHARD...",
+		Short:   "Join the shards of a batch, and store the whole",
+		Long:    "Each SHARD is a file from `pear eval --shard I/N --json`, or a stored batch's id.\nA missing, doubled, unfinished or mismatched shard is an error; failed trials are not.",
+		Example: "  pear eval merge results/*.json --label nightly",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: a.onBatches(func(ctx context.Context, s *store.Store, shards []eval.Batch) error {
+			whole, err := eval.Merge(shards)
+			if err != nil {
+				return err
+			}
+			whole.Label = cmp.Or(label, whole.Label)
+			if err := whole.Save(ctx, s); err != nil {
+				return err
+			}
+			return a.showBatch(whole)
+		}),
+	}
+	command.Flags().StringVar(&label, "label", "", "a `NAME` to find the whole by")
+	return command
+}
+
+// onBatches makes a command of a function of the batches that its arguments name.
+func (a *app) onBatches(act func(context.Context, *store.Store, []eval.Batch) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		ctx := command.Context()
+		return a.withResults(ctx, func(_ evalHome, s *store.Store) (err error) {
+			batches := make([]eval.Batch, len(args))
+			for i, name := range args {
+				if batches[i], err = a.loadBatch(ctx, s, name); err != nil {
+					return err
+				}
+			}
+			return act(ctx, s, batches)
+		})
+	}
+}
+
+func (a *app) loadBatch(ctx context.Context, s *store.Store, name string) (eval.Batch, error) {
+	if info, err := os.Stat(a.path(name)); (err != nil || info.IsDir()) && !strings.HasSuffix(name, ".json") {
+		return eval.Load(ctx, s, name)
+	}
+	data, err := text.ReadFile(a.path(name))
+	if err != nil {
+		return eval.Batch{}, err
+	}
+	return eval.Parse(name, data)
+}
