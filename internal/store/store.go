@@ -70,7 +70,10 @@ func (s *Store) open(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	return s.migrate(ctx)
+	if err := s.migrate(ctx); err != nil {
+		return err
+	}
+	return s.relocate(ctx)
 }
 
 func (s *Store) path() string { return filepath.Join(s.dir, "pear.db") }

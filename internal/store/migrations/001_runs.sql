@@ -56,3 +56,6 @@ CREATE TABLE gates (
     spent    INTEGER NOT NULL DEFAULT 0 -- a checkpoint holds the answer's effect
 );
 CREATE INDEX gates_by_run ON gates (run, spent);
+
+-- Where the repository was when the paths above were stored.
+CREATE TABLE home (root TEXT NOT NULL);
