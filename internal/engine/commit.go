@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -63,6 +62,9 @@ func (r *Run) Commit(ctx context.Context, message string, documents map[string][
 		}
 		message = r.keys.Redact(strings.TrimSpace(text.Clean(message))) + "\n\n" + trailer + ": " + r.ID + "\n"
 		if err := r.Workspace.Commit(ctx, tree, message); err != nil {
+			if ctx.Err() != nil {
+				return err // It may have been made, which resuming will see.
+			}
 			r.marks.Committing = nil
 			return errors.Join(err, r.writeFiles(ctx, earlier))
 		}
@@ -73,7 +75,7 @@ func (r *Run) Commit(ctx context.Context, message string, documents map[string][
 }
 
 // CommitDocuments is Commit for work that no agent could mend: if a hook
-// refuses it, or it overlaps the user's, it stays in the tree uncommitted.
+// refuses it, it stays in the tree uncommitted.
 func (r *Run) CommitDocuments(ctx context.Context, message string, documents map[string][]byte) error {
 	if err := cmp.Or(r.sync(ctx), r.writeDocuments(ctx, documents)); err != nil {
 		return err
@@ -175,9 +177,9 @@ func (r *Run) treeToCommit(ctx context.Context, head workspace.Head, include boo
 	}
 	var withheld []workspace.Change
 	for _, change := range changes {
-		if why := ws.Secret(change.Path, r.keys); why != "" && change.New.Exists() && !change.Old.Exists() {
+		if why := ws.Secret(ctx, change, r.keys); why != "" {
 			r.Warn("Not committing %s: %s. It stays in your tree.", change.Path, why)
-			withheld = append(withheld, workspace.Change{Path: change.Path, Old: change.New})
+			withheld = append(withheld, workspace.Change{Path: change.Path, Old: change.New, New: change.Old})
 		}
 	}
 	return ws.With(ctx, tree, withheld)
@@ -186,7 +188,7 @@ func (r *Run) treeToCommit(ctx context.Context, head workspace.Head, include boo
 // readAll returns the present contents of those of the files that exist.
 func readAll(files map[string][]byte) (map[string][]byte, error) {
 	present := map[string][]byte{}
-	for path := range maps.Keys(files) {
+	for path := range files {
 		if contents, err := os.ReadFile(path); err == nil {
 			present[path] = contents
 		} else if !errors.Is(err, fs.ErrNotExist) {

@@ -26,7 +26,7 @@ func (w *Workspace) Commit(ctx context.Context, tree Tree, message string) error
 		return err
 	}
 	defer os.Remove(git.index)
-	git.input = message
+	git.input, git.slow = message, true
 	// Housekeeping would carry on in the background, where Pear allows nothing.
 	out, err := git.run(ctx, "-c", "maintenance.auto=false", "-c", "gc.auto=0", "commit", "--quiet", "--cleanup=whitespace", "--file=-")
 	if exitCode(err) == 1 {
@@ -96,6 +96,6 @@ func (w *Workspace) Rewind(ctx context.Context, commit string) error {
 
 // Push sends the branch to its remote.
 func (w *Workspace) Push(ctx context.Context) error {
-	_, err := w.Git(ctx, "-c", "push.default=current", "push", "--quiet")
+	_, err := call{dir: w.Root, slow: true}.run(ctx, "-c", "push.default=current", "push", "--quiet")
 	return err
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"pear/internal/fault"
 	"pear/internal/process"
@@ -19,15 +20,23 @@ type call struct {
 	dir   string
 	index string // an index file to use in place of the user's
 	input string
+	// slow marks a call that waits on hooks or the network, which an
+	// interruption ends with SIGTERM. Git removes its lock files on that.
+	slow bool
 }
 
-// run never kills git: a finished call leaves no lock file behind, and in a
-// group of its own it is out of reach of Ctrl-C too.
+// run lets git finish, even if Pear is interrupted or killed, since a finished
+// call leaves no lock file behind.
 func (c call) run(ctx context.Context, args ...string) (string, error) {
 	if err := ctx.Err(); err != nil {
 		return "", err
 	}
-	cmd := exec.CommandContext(context.WithoutCancel(ctx), "git", args...)
+	if !c.slow {
+		ctx = context.WithoutCancel(ctx)
+	}
+	cmd := exec.CommandContext(ctx, "git", args...)
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	cmd.WaitDelay = 5 * time.Second // A hook's background job may hold the output open.
 	cmd.Dir, cmd.Stdin = c.dir, strings.NewReader(c.input)
 	cmd.Env = append(process.Environ(), process.Mark(), "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0")
 	if c.index != "" {
@@ -39,7 +48,9 @@ func (c call) run(ctx context.Context, args ...string) (string, error) {
 	err := cmd.Run()
 	if errors.Is(err, exec.ErrNotFound) {
 		return "", fault.New(fault.Environment, "git is not installed").Hint("Pear needs git on PATH.")
-	} else if err != nil {
+	} else if err != nil && ctx.Err() != nil {
+		return "", ctx.Err()
+	} else if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		return stdout.String(), &gitError{args, cmp.Or(strings.TrimSpace(stderr.String()), err.Error()), cmd.ProcessState.ExitCode()}
 	}
 	return stdout.String(), nil

@@ -1,11 +1,12 @@
 package workspace
 
 import (
-	"bytes"
+	"context"
 	"io"
 	"os"
 	"path"
 	"regexp"
+	"strings"
 
 	"pear/internal/text"
 )
@@ -20,21 +21,32 @@ func secretName(name string) bool {
 	return secretFile.MatchString(path.Base(name)) && !sampleFile.MatchString(name)
 }
 
-// Secret says why a file of the work tree should not be committed, if it should not.
-func (w *Workspace) Secret(name string, keys text.Redactor) string {
-	if secretName(name) {
+// Secret says why a change to a file of the work tree should not be committed, if it should not.
+func (w *Workspace) Secret(ctx context.Context, change Change, keys text.Redactor) string {
+	if !change.New.Regular() {
+		return ""
+	} else if secretName(change.Path) {
 		return "a file of that name usually holds secrets"
 	}
-	file, err := os.Open(w.Abs(name))
+	file, err := os.Open(w.Abs(change.Path))
 	if err != nil {
 		return ""
 	}
 	defer file.Close()
 	start, _ := io.ReadAll(io.LimitReader(file, 1<<20))
-	if bytes.Contains(start, []byte("PRIVATE KEY")) && privateKey.Match(start) {
-		return "it holds a private key"
+	why := secretIn(string(start), keys)
+	if why != "" && change.Old.Regular() {
+		if earlier, _ := w.git().run(ctx, "cat-file", "blob", change.Old.Blob); secretIn(earlier, keys) != "" {
+			return "" // The user committed such a thing here themselves, as a fixture perhaps.
+		}
 	}
-	if keys.Redact(string(start)) != string(start) {
+	return why
+}
+
+func secretIn(contents string, keys text.Redactor) string {
+	if strings.Contains(contents, "PRIVATE KEY") && privateKey.MatchString(contents) {
+		return "it holds a private key"
+	} else if keys.Redact(contents) != contents {
 		return "it holds a key"
 	}
 	return ""

@@ -1,0 +1,79 @@
+package workspace
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+)
+
+// TestAnySnapshotRestoresToAnyOther covers files that become folders and links, and awkward names.
+func TestAnySnapshotRestoresToAnyOther(t *testing.T) {
+	_, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "25")
+	ws, err := Init(t.Context(), t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer ws.Close()
+	names := rapid.SampledFrom([]string{"a", "a/b", "a/b/c", "d e", "-f", ":(glob)*", "ü\n/x"})
+	rapid.Check(t, func(r *rapid.T) {
+		var trees [2]Tree
+		for i := range trees {
+			for range rapid.IntRange(1, 4).Draw(r, "edits") {
+				path := ws.Abs(names.Draw(r, "name"))
+				for dir := filepath.Dir(path); dir != ws.Root; dir = filepath.Dir(dir) {
+					if info, err := os.Lstat(dir); err == nil && !info.IsDir() {
+						_ = os.Remove(dir)
+					}
+				}
+				_, _ = os.RemoveAll(path), os.MkdirAll(filepath.Dir(path), 0o755)
+				switch rapid.IntRange(0, 3).Draw(r, "kind") {
+				case 0:
+					_ = os.Symlink("nowhere", path)
+				case 1:
+					_ = os.WriteFile(path, []byte("run"), 0o755)
+				case 2:
+					_ = os.WriteFile(path, rapid.SliceOf(rapid.Byte()).Draw(r, "contents"), 0o644)
+				}
+			}
+			if trees[i], err = ws.Snapshot(t.Context()); err != nil {
+				r.Fatal(err)
+			}
+		}
+		if err := ws.Restore(t.Context(), trees[1], trees[0]); err != nil {
+			r.Fatal(err)
+		}
+		if got, err := ws.Snapshot(t.Context()); got != trees[0] {
+			r.Fatalf("restored %s, want %s: %v", got, trees[0], err)
+		}
+	})
+}
+
+func TestApplyMergesWhatItCanAndKeepsTheRest(t *testing.T) {
+	ctx := t.Context()
+	ws, err := Init(ctx, t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	empty, _ := ws.Resolve(ctx, "HEAD")
+	tree := func(files map[string]string) Tree {
+		var changes []Change
+		for path, contents := range files {
+			entry, _ := ws.Store(ctx, []byte(contents))
+			changes = append(changes, Change{Path: path, New: entry})
+		}
+		made, _ := ws.With(ctx, empty, changes)
+		return made
+	}
+	got, conflicts, err := ws.Apply(ctx,
+		tree(map[string]string{"apart": "1\n2\n3\n4\n5\n", "same line": "1\n", "removed": "1\n"}),
+		tree(map[string]string{"apart": "1\n2\n3\n4\nv\n", "same line": "theirs\n", "added": "1\n"}),
+		tree(map[string]string{"apart": "i\n2\n3\n4\n5\n", "same line": "ours\n", "removed": "1\n"}))
+	want := tree(map[string]string{"apart": "i\n2\n3\n4\nv\n", "same line": "ours\n", "added": "1\n"})
+	if diff := cmp.Diff([]string{"same line"}, Paths(conflicts)); got != want || diff != "" || err != nil {
+		t.Errorf("got %s, want %s: %v\n%s", got, want, err, diff)
+	}
+}
