@@ -32,6 +32,7 @@ func (a *app) commands() []*cobra.Command {
 		a.newCommand(),
 		a.planCommand(),
 		a.buildCommand(),
+		a.spiralCommand(),
 		a.storyCommand(),
 		a.sprintCommand(),
 		a.evalCommand(),

@@ -23,6 +23,7 @@ import (
 	"pear/internal/text"
 	"pear/internal/workflow/build"
 	"pear/internal/workflow/pair"
+	"pear/internal/workflow/spiral"
 	"pear/internal/workflow/sprint"
 	"pear/internal/workspace"
 )
@@ -34,6 +35,7 @@ func blankWorkflow(name string) (engine.Workflow, error) {
 		&build.Planning{},
 		&build.Build{},
 		&sprint.Workflow{},
+		&spiral.Spiral{},
 	} {
 		if wf.Name() == name {
 			return wf, nil

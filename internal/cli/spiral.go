@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"pear/internal/config"
+	"pear/internal/engine"
+	"pear/internal/fault"
+	"pear/internal/store"
+	"pear/internal/workflow/spiral"
+)
+
+func (a *app) spiralCommand() *cobra.Command {
+	var asked spiral.Spiral
+	command := &cobra.Command{
+		Use:   "spiral [BRIEF]",
+		Short: "Refine an answer to an engineering problem, pass by pass",
+		Long: "Spiral scopes the problem in BRIEF (default " + spiral.DefaultBrief + "), and then solves it in\n" +
+			"passes of growing fidelity. Its domain tests are written blind, and its numbers come\n" +
+			"from running the program. Run it again to go on where it stopped.",
+		Example: "  pear spiral init\n  pear spiral\n  pear spiral drag/BRIEF.md --yes --max-passes 8",
+		Args:    cobra.MaximumNArgs(1),
+	}
+	flags := addRunFlags(command)
+	command.Flags().IntVar(&asked.MaxPasses, "max-passes", 0, "stop after pass `N` (default from the configuration)")
+	command.Flags().BoolVar(&asked.AllowFailing, "allow-failing", false, "let tests that fail already go on failing")
+	command.RunE = func(command *cobra.Command, args []string) error {
+		ctx := command.Context()
+		if command.Flags().Changed("max-passes") && asked.MaxPasses < 1 {
+			return fault.New(fault.Input, "--max-passes must be 1 or more").Hint("Convergence needs at least 2.")
+		}
+		if err := a.offerGit(ctx); err != nil {
+			return err
+		}
+		return a.withProject(ctx, a.dir, func(p project) error { return a.spiral(ctx, p, flags, &asked, a.path(briefPath(args))) })
+	}
+	command.AddCommand(a.spiralInitCommand())
+	return command
+}
+
+func briefPath(args []string) string { return cmp.Or(append(args, spiral.DefaultBrief)...) }
+
+// spiral goes on with the brief's unfinished run, or starts one.
+func (a *app) spiral(ctx context.Context, p project, flags *runFlags, asked *spiral.Spiral, brief string) error {
+	if target, err := filepath.EvalSymlinks(brief); err == nil {
+		brief = target
+	}
+	last, found, err := p.store.Latest(ctx, func(r store.Run) bool { return r.Workflow == asked.Name() && r.Subject == brief && r.Root == p.ws.Root })
+	if err != nil {
+		return err
+	}
+	if found && last.Resumable() {
+		resumed := &spiral.Spiral{}
+		return a.drive(ctx, p, flags, resumed, func(ctx context.Context, e *engine.Engine) (engine.Summary, error) {
+			return e.Resume(ctx, last, resumed, func(o *engine.Options) {
+				*o, resumed.MaxPasses, resumed.AllowFailing = flags.options(), cmp.Or(asked.MaxPasses, resumed.MaxPasses), asked.AllowFailing
+			})
+		})
+	}
+	if _, err := spiral.ReadBrief(brief); err != nil {
+		return err
+	}
+	var inside bool
+	if asked.Brief, inside = p.ws.Rel(brief); !inside || !p.ws.Holds(ctx, asked.Brief) {
+		return fault.New(fault.Input, "the brief %s is outside the repository, or git ignores it", brief).Hint("Move it in: the passes' documents go beside it.")
+	}
+	settings, err := config.Load(p.ws.Root)
+	if err = cmp.Or(err, spiral.Check(settings.Spiral)); err != nil {
+		return err
+	}
+	return a.start(ctx, p, flags, asked, asked.Brief, brief)
+}
+
+func (a *app) spiralInitCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "init [BRIEF]",
+		Short:   "Write a brief to fill in, and a folder for references",
+		Example: "  pear spiral init\n  pear spiral init drag/BRIEF.md",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			brief, next := briefPath(args), "pear spiral"
+			references, err := spiral.Init(a.path(brief))
+			if err != nil {
+				return err
+			}
+			if brief != spiral.DefaultBrief {
+				next += " " + brief
+			}
+			fmt.Fprintf(a.human(), "Describe the problem in %s, and put your sources in %s.\nThen run: %s\n", brief, filepath.Join(filepath.Dir(brief), filepath.Base(references)), next)
+			if a.json {
+				return a.printJSON(map[string]string{"brief": a.path(brief), "references": references})
+			}
+			return nil
+		},
+	}
+}

@@ -1,0 +1,165 @@
+// Package spiral solves an engineering problem in passes of growing scope and
+// fidelity, until the answer converges.
+//
+//	scope ─▶ gate ─▶ refine ─▶ red ─▶ build ─▶ execute ─▶ validate ─▶ gate ─▶ accept
+//	  ▲───────╯        ▲───────────────────────────────────────────────╯
+//	   refine                         continue, or redirect
+//
+// Agents share no memory: each reads the Markdown that Pear wrote from the
+// answers of those before it.
+package spiral
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pear/internal/engine"
+	"pear/internal/fault"
+	"pear/internal/workflow/build"
+)
+
+// Spiral is the state of pear spiral.
+type Spiral struct {
+	Brief        string `json:"brief"`                // from the repository's root
+	MaxPasses    int    `json:"max_passes,omitempty"` // zero leaves it to the configuration
+	AllowFailing bool   `json:"allow_failing,omitempty"`
+
+	Phase    engine.Phase `json:"phase,omitempty"`
+	Passes   []Pass       `json:"passes,omitempty"`   // the last is the current one
+	Guidance []string     `json:"guidance,omitempty"` // what the person said at the gates
+	Domain   []string     `json:"domain,omitempty"`   // the files of the domain tests
+
+	Loop    build.Loop `json:"loop"`
+	CatchUp bool       `json:"catch_up,omitempty"` // the plan is done, but domain tests still failed
+
+	Then     engine.Phase `json:"then,omitempty"`     // where to go after paused, stuck or failed
+	Attempts int          `json:"attempts,omitempty"` // rejected, in this phase
+	Findings []string     `json:"findings,omitempty"` // for the next attempt
+	Failure  string       `json:"failure,omitempty"`
+
+	settings settings
+	scope    Scope // as the file has it now, once it is approved
+}
+
+// The phases. Those that a person can pause after are named as in the configuration.
+const (
+	scoping    engine.Phase = "scope"
+	scopeGate  engine.Phase = "scope-gate"
+	refining   engine.Phase = "refine"
+	red        engine.Phase = "red"
+	building   engine.Phase = "build"
+	executing  engine.Phase = "execute"
+	validating engine.Phase = "validate"
+	passGate   engine.Phase = "pass"
+	accepting  engine.Phase = "accept"
+	paused     engine.Phase = "paused"
+	stuck      engine.Phase = "stuck"
+	failed     engine.Phase = "failed"
+)
+
+// The roles, one for each phase. Build has the loop's test author and implementer.
+const (
+	scoper       = "scoper"
+	refiner      = "refiner"
+	domainTester = "domain-tester"
+	executor     = "executor"
+	validator    = "validator"
+)
+
+// Name implements engine.Workflow.
+func (*Spiral) Name() string { return "spiral" }
+
+// Advance implements engine.Workflow.
+func (s *Spiral) Advance(ctx context.Context, r *engine.Run) (done bool, err error) {
+	if err := s.takeStock(r); err != nil {
+		return false, err
+	}
+	return engine.Phases{
+		engine.Begin: s.begin,
+		scoping:      s.draftScope,
+		scopeGate:    s.approveScope,
+		refining:     s.refine,
+		red:          s.red,
+		building:     s.build,
+		executing:    s.execute,
+		validating:   s.validate,
+		passGate:     s.decide,
+		accepting:    s.accept,
+		paused:       s.pause,
+		stuck:        s.unstick,
+		failed:       s.fail,
+	}.Advance(ctx, r, &s.Phase)
+}
+
+// Retry implements engine.Retrier.
+func (s *Spiral) Retry() {
+	if s.Phase == failed {
+		s.Phase, s.Failure, s.Attempts = s.Then, "", 0
+		s.Loop.Retry()
+	}
+}
+
+// takeStock reads what a person may edit between phases, and puts it out of agents' reach.
+func (s *Spiral) takeStock(r *engine.Run) (err error) {
+	if s.settings, err = readSettings(r.Config.Spiral); err != nil {
+		return err
+	}
+	protected := slices.Concat([]string{s.Brief, s.path(referencesDir), s.path(scopeFile)}, s.Domain)
+	for _, pass := range s.Passes {
+		protected = append(protected, s.passFile(pass, ""))
+	}
+	for _, path := range protected {
+		r.Protect(r.Workspace.Abs(path))
+	}
+	if len(s.Passes) == 0 {
+		return nil // No command of the scope's is approved yet.
+	}
+	if s.scope, err = s.readScope(r); err != nil {
+		return err
+	}
+	r.Require(s.scope.Commands.Build, s.scope.Commands.Lint, s.scope.Commands.Test)
+	return nil
+}
+
+// begin finds what would stop the run, before it spends anything.
+func (s *Spiral) begin(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	if err := r.Prepare(ctx, scoper, refiner, domainTester, engine.TestAuthor, engine.Implementer, executor, validator); err != nil {
+		return "", err
+	}
+	if err := s.askToReplace(ctx, r); err != nil {
+		return "", err
+	}
+	if problem, err := setUp(ctx, r, r.Config.Spiral.Setup); err != nil {
+		return "", err
+	} else if problem != "" {
+		return "", fault.New(fault.Environment, "%s", problem).Hint("Correct spiral.setup in the configuration, then `pear resume`.")
+	}
+	var err error
+	if s.Domain, err = filesIn(ctx, r, s.settings.domain); err != nil {
+		return "", err
+	}
+	return scoping, r.Baseline(ctx)
+}
+
+// pass returns the current pass.
+func (s *Spiral) pass() *Pass { return &s.Passes[len(s.Passes)-1] }
+
+// nextPass opens a pass.
+func (s *Spiral) nextPass() engine.Phase {
+	s.Passes = append(s.Passes, Pass{Number: len(s.Passes) + 1})
+	s.Loop, s.CatchUp = build.Loop{}, false
+	return refining
+}
+
+// announce heads the current phase, and clears away the last Build's tasks.
+func (s *Spiral) announce(r *engine.Run) {
+	r.Progress(nil)
+	r.Heading("%s", s.task())
+}
+
+func title(phase engine.Phase) string { return strings.ToUpper(string(phase[:1])) + string(phase[1:]) }
+
+// savepoint lets `pear undo --pass` come back to the end of this phase.
+func savepoint(r *engine.Run, pass int) { r.Savepoint(fmt.Sprint("pass-", pass)) }

@@ -1,0 +1,198 @@
+package spiral
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pear/internal/engine"
+	"pear/internal/event"
+	"pear/internal/prompt"
+	"pear/internal/referee"
+	"pear/internal/testrun"
+	"pear/internal/text"
+)
+
+// Audit is a model's opinion of a pass. It informs the person, and decides nothing.
+type Audit struct {
+	Checks         []AuditCheck `json:"checks" jsonschema:"of units, orders of magnitude, bounds and the scope's sanity checks"`
+	Limits         []string     `json:"limits" jsonschema:"where the answer does not hold, and what it leaves out"`
+	Recommendation string       `json:"recommendation" jsonschema:"accept, continue or redirect"`
+	Reason         string       `json:"reason" jsonschema:"why, and what the next pass should do, in a sentence or two"`
+}
+
+// AuditCheck is one thing that the validator looked at.
+type AuditCheck struct {
+	Check   string `json:"check"`
+	Holds   bool   `json:"holds"`
+	Finding string `json:"finding"`
+}
+
+// validateAnswer is the validator's answer.
+type validateAnswer struct {
+	Audit
+	Trace []link `json:"trace" jsonschema:"one for each acceptance criterion"`
+}
+
+// link is the validator's word on what meets a criterion.
+type link struct {
+	Criterion string   `json:"criterion" jsonschema:"its ID, such as C1"`
+	Tests     []string `json:"tests" jsonschema:"the tests that show it, named exactly as listed"`
+	Code      []string `json:"code" jsonschema:"the files that implement it, from the repository's root"`
+}
+
+func (a *validateAnswer) Validate() error {
+	if len(a.Checks) == 0 || !slices.Contains([]string{"accept", "continue", "redirect"}, a.Recommendation) {
+		return errors.New("the audit needs checks, and one of accept, continue and redirect as its recommendation")
+	}
+	return nil
+}
+
+// validate has the referee judge all the work so far, and a model audit the numbers.
+func (s *Spiral) validate(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	s.announce(r)
+	tests, err := s.verify(ctx, r)
+	if err != nil {
+		return "", err
+	}
+	var names []string
+	for _, test := range tests {
+		names = append(names, fmt.Sprintf("%s (%s, %s, %s)", test.Name, s.kind(test), test.File, test.Status))
+	}
+	pass := s.pass()
+	var answer validateAnswer
+	if _, err := s.step(ctx, r, engine.Step{Role: validator, ReadOnly: true, Answer: &answer},
+		read(r, "The program's output", s.passFile(*pass, resultFile), prompt.Important),
+		prompt.Section{Title: "What Pear measured", Body: s.answerTable() + "\n" + s.standing()},
+		prompt.Section{Title: "The tests", Body: prompt.List(names), Rank: prompt.Important},
+	); err != nil {
+		return "", err
+	}
+	files, err := filesIn(ctx, r, ".")
+	if err != nil {
+		return "", err
+	}
+	pass.Audit, pass.Trace = answer.Audit, trace(s.scope.Criteria, answer.Trace, tests, files)
+	if pass.Spent, err = r.Store().Totals(ctx, r.ID); err != nil {
+		return "", err
+	}
+	savepoint(r, pass.Number)
+	return passGate, r.CommitDocuments(ctx, fmt.Sprintf("Pass %d: validate the result", pass.Number), documents(r, map[string]string{
+		s.passFile(*pass, validationFile): s.overview() + section("Audit", pass.Audit.table()) +
+			section("Limits", list(pass.Audit.Limits)) + section("Disputes", list(pass.Disputes)),
+	}))
+}
+
+// verify records the referee's view of the whole run, and returns every test.
+func (s *Spiral) verify(ctx context.Context, r *engine.Run) ([]testrun.Test, error) {
+	final, err := r.JudgeAll(ctx, referee.Claim{AllowFailing: s.AllowFailing})
+	if err != nil {
+		return nil, err
+	}
+	report, err := r.Measure(ctx, r.Tree())
+	pass := s.pass()
+	pass.Rejected, pass.Tests = nil, map[string]Tally{domainTests: {}, unitTests: {}, integrationTests: {}}
+	for _, finding := range engine.Describe(final.Findings) {
+		pass.Rejected = append(pass.Rejected, engine.Gist([]string{finding}))
+	}
+	for _, test := range report.Tests {
+		pass.Tests[s.kind(test)][test.Status]++
+	}
+	return report.Tests, err
+}
+
+// trace holds the validator's links to the tests that ran and the files that exist.
+func trace(criteria []Criterion, links []link, tests []testrun.Test, files []string) (rows [][]string) {
+	for _, criterion := range criteria {
+		var shownBy, code []string
+		for _, l := range links {
+			if l.Criterion != criterion.ID {
+				continue
+			}
+			for _, name := range l.Tests {
+				shownBy = append(shownBy, name+" ("+outcome(name, tests)+")")
+			}
+			for _, file := range l.Code {
+				if !slices.Contains(files, file) {
+					file += " (no such file)"
+				}
+				code = append(code, file)
+			}
+		}
+		rows = append(rows, []string{criterion.ID, criterion.Text, cmp.Or(strings.Join(shownBy, ", "), "untested"), cmp.Or(strings.Join(code, ", "), "none")})
+	}
+	return rows
+}
+
+// outcome is the worst result among the tests of a name.
+func outcome(name string, tests []testrun.Test) string {
+	for _, status := range []testrun.Status{testrun.Failed, testrun.Skipped, testrun.Passed} {
+		if slices.ContainsFunc(tests, func(test testrun.Test) bool { return test.Name == name && test.Status == status }) {
+			return string(status)
+		}
+	}
+	return "no such test"
+}
+
+func (a Audit) table() string {
+	var rows [][]string
+	for _, check := range a.Checks {
+		rows = append(rows, []string{check.Check, map[bool]string{true: "yes", false: "NO"}[check.Holds], check.Finding})
+	}
+	return text.Table([]string{"Check", "Holds", "Finding"}, rows)
+}
+
+// overview is what a person needs to decide on the current pass.
+func (s *Spiral) overview() string {
+	pass := s.pass()
+	return fmt.Sprintf("# Pass %d: %s\n\n%s\n%s\n%s\nSpent so far: %s.\n\nThe validator recommends: **%s**. %s\n",
+		pass.Number, text.Inline(pass.Aim), s.answerTable(), s.standing(), pass.testTable(),
+		engine.Spending(pass.Spent), pass.Audit.Recommendation, text.Inline(pass.Audit.Reason))
+}
+
+// decide is the pass gate. Left to itself, Pear accepts only an answer that has converged.
+func (s *Spiral) decide(ctx context.Context, r *engine.Run) (_ engine.Phase, err error) {
+	r.Present(s.overview())
+	pass, objections := s.pass(), s.objections()
+	for _, check := range pass.Audit.Checks {
+		if !check.Holds {
+			r.Warn("The validator doubts %s: %s", text.Line(check.Check, 200), text.Line(check.Finding, 500))
+		}
+	}
+	answer, standing := event.Answer{Choice: "accept"}, "converged"
+	if len(objections) > 0 {
+		answer.Choice, standing = "continue", "not converged"
+	}
+	if s.settings.pausesAt(passGate) {
+		question := fmt.Sprintf("Pass %d gives %s, and has %s. What next?", pass.Number, text.Line(s.summary(*pass), 300), standing)
+		if answer, err = r.Ask(ctx, event.Gate{Question: question, Choices: pass.choices(len(objections) == 0)}, answer.Choice); err != nil {
+			return "", err
+		}
+	}
+	if answer.Choice == "accept" {
+		return accepting, nil
+	}
+	s.hear(answer.Text)
+	if limit := cmp.Or(s.MaxPasses, r.Config.Spiral.MaxPasses); pass.Number >= limit {
+		return s.giveUp(passGate, strings.Join(append([]string{fmt.Sprintf("the pass limit of %d was reached", limit)}, objections...), "\n  ")), nil
+	}
+	return s.nextPass(), nil
+}
+
+// choices puts Pear's own first. Not even a person can accept work that the referee rejects.
+func (p Pass) choices(converged bool) []event.Choice {
+	accept := event.Choice{Name: "accept", Help: "write the answer and the report"}
+	choices := []event.Choice{
+		{Name: "continue", Help: "make another pass"},
+		{Name: "redirect", Help: "make another pass, with your guidance", Asks: "What the next pass should do"},
+	}
+	if converged {
+		choices = slices.Insert(choices, 0, accept)
+	} else if len(p.Rejected) == 0 {
+		choices = append(choices, accept)
+	}
+	return append(choices, engine.Quit)
+}
