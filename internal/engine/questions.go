@@ -30,7 +30,7 @@ func (r *Run) Clarify(ctx context.Context, request ...prompt.Section) ([]string,
 	var answer struct {
 		Questions []Question `json:"questions" jsonschema:"three to five"`
 	}
-	if _, err := r.Step(ctx, Step{Role: Planner, ReadOnly: true, Answer: &answer, Prompt: prompt.Prompt{Template: "questions", Sections: append(survey, request...)}}); err != nil {
+	if _, err := r.Step(ctx, Step{Role: Planner, Task: "Questions", ReadOnly: true, Answer: &answer, Prompt: prompt.Prompt{Template: "questions", Sections: append(survey, request...)}}); err != nil {
 		return nil, err
 	}
 	return r.Interview(ctx, answer.Questions[:min(len(answer.Questions), maxQuestions)])

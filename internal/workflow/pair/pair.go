@@ -40,10 +40,11 @@ type Pair struct {
 	Return  engine.Phase     `json:"return,omitempty"`  // the gate that asked for a new outline
 	Left    workspace.Tree   `json:"left,omitempty"`    // the tree when the person went back to Interface
 
-	Task       *engine.Task `json:"task,omitempty"`    // the work in hand
-	Subject    string       `json:"subject,omitempty"` // the unit, or the reopened test, that it is about
-	Red        []string     `json:"red,omitempty"`     // the IDs of the feature's tests that Pear saw fail
-	ApproveAll bool         `json:"approve_all,omitempty"`
+	Task       *engine.Task   `json:"task,omitempty"`    // the work in hand
+	Subject    string         `json:"subject,omitempty"` // the unit, or the reopened test, that it is about
+	Judged     workspace.Tree `json:"judged,omitempty"`  // the tree that its verdict is on
+	Red        []string       `json:"red,omitempty"`     // the IDs of the feature's tests that Pear saw fail
+	ApproveAll bool           `json:"approve_all,omitempty"`
 
 	Failure  Failure        `json:"failure,omitzero"`
 	Debugged map[string]int `json:"debugged,omitempty"` // fixes applied, by failure

@@ -1,0 +1,75 @@
+package pair
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"pear/internal/engine"
+	"pear/internal/event"
+	"pear/internal/prompt"
+	"pear/internal/referee"
+)
+
+// bodies has the blind author write the tests, and Pear see them fail.
+func (p *Pair) bodies(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	wanted := p.cases(event.InProgress)
+	task := "Write one test for each of these approved cases, or bring it up to date with the types and with its description. Name it after the case, " +
+		"in the language's spelling (\"rounds half up\" is TestRoundsHalfUp in Go). The stubs exist already.\n\n" + describe(wanted)
+	if len(p.Dropped) > 0 {
+		task += "\nRemove the tests of these cases, which the person dropped:\n\n" + prompt.List(p.Dropped)
+	}
+	onward, err := p.work(ctx, r, task, p.everyUnitIsRed, lockGate)
+	if onward == lockGate {
+		p.mark(wanted, event.AwaitingApproval)
+		p.Red, p.Dropped = slices.Compact(slices.Sorted(slices.Values(append(p.Red, p.Task.Targets...)))), nil
+	}
+	return onward, err
+}
+
+// everyUnitIsRed sends tests back if those of a whole unit pass against its
+// stub. It does so once, since a unit may only keep what works already.
+func (p *Pair) everyUnitIsRed(j *referee.Judgement, roll roll) {
+	for _, u := range p.Outline.Units {
+		own := roll.of(p.Outline.casesOf(u.Name)...)
+		if len(own) > 0 && !slices.ContainsFunc(own, failed) && !p.Task.MayPass && p.Task.Attempts.Red == 0 {
+			engine.Reject(j, "the tests of "+u.Name+" pass against its stub, so they prove nothing", "Check a result that only a real implementation gives.")
+		}
+	}
+}
+
+func (p *Pair) lockGate(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	question := "Lock these tests? The implementer cannot change them."
+	if p.Task.Verdict == engine.Red {
+		question = fmt.Sprintf("Lock these tests? Pear saw %d fail; the implementer cannot change them.", len(p.Task.Targets))
+	}
+	answer, err := p.review(ctx, r, true, question)
+	written := p.cases(event.AwaitingApproval)
+	switch answer.Choice {
+	case "approve":
+		p.mark(written, event.Approved)
+		return next, p.reopenFailingUnits(ctx, r)
+	case "modify":
+		p.mark(written, event.InProgress)
+		p.Task.Revise(answer.Text)
+		return bodies, nil
+	case "back":
+		return p.backToInterface(ctx, r)
+	}
+	return lockGate, err
+}
+
+// reopenFailingUnits sends approved units back if rewritten tests now fail them.
+// Code written first meets its tests in the Testing phase instead.
+func (p *Pair) reopenFailingUnits(ctx context.Context, r *engine.Run) error {
+	if !p.started() || p.CodeFirst {
+		return nil
+	}
+	roll, err := measure(ctx, r)
+	for _, u := range p.Outline.Units {
+		if slices.ContainsFunc(roll.of(p.Outline.casesOf(u.Name)...), failed) && p.Units[u.Name].Status == event.Approved {
+			p.needsReview(u.Name, "Its tests have changed.")
+		}
+	}
+	return err
+}
