@@ -132,7 +132,7 @@ func (d *dialog) view(l look, rows int) ([]string, *tea.Cursor) {
 	}
 	choice := d.choice()
 	if choice.Asks != d.gate.Question {
-		head = append(head, "  "+l.paint(faint, oneLine(choice.Asks)))
+		head = append(head, "  "+l.paint(faint, d.label()))
 	}
 	foot := d.foot(l, d.writingKeys()...)
 	field, cursor := d.input.view(l, len(head), rows-len(head)-len(foot))
@@ -145,6 +145,19 @@ func (d *dialog) view(l look, rows int) ([]string, *tea.Cursor) {
 		field = append(field, l.paint(s, mark+oneLine(choice.Suggestions[i])))
 	}
 	return slices.Concat(head, field, foot), cursor
+}
+
+// label says what the input is for, and for which choice.
+func (d *dialog) label() string {
+	choice := d.choice()
+	label := choice.Asks
+	if d.selected > 0 {
+		label = choice.Name + " · " + label
+	}
+	if choice.Optional {
+		label += " (optional)"
+	}
+	return oneLine(label)
 }
 
 func (d *dialog) choices(l look, rows int) []string {

@@ -23,7 +23,9 @@ func (l look) diff(diff string) []string {
 			if word, _, _ := strings.Cut(line, " "); l.rich() && (word == "index" || word == "---" || word == "+++") {
 				continue
 			}
-			s = faint
+			if s = faint; l.rich() { // An ordinary file's mode says nothing.
+				line = strings.TrimSuffix(line, " mode 100644")
+			}
 		case strings.HasPrefix(line, "+"):
 			s = green
 		case strings.HasPrefix(line, "-"):

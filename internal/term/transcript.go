@@ -136,6 +136,9 @@ func (l look) draw(e event.Event) []string {
 	case event.Tool:
 		return []string{"  " + l.paint(cyan, "→ ") + l.paint(faint, l.inset(4).cut(text.Line(e.Text, 200)))}
 	case event.StepEnd:
+		if e.Elapsed < time.Second/2 && spent(e.Usage) == "" {
+			return nil
+		}
 		return l.note("  ", faint, stepSummary(e))
 	case event.Verdict:
 		return l.verdict(e.Title, e.Ruling)

@@ -34,8 +34,9 @@ func (l look) verdict(title string, r *event.Ruling) []string {
 	for _, finding := range r.Findings {
 		summary, more, _ := strings.Cut(strings.TrimSpace(finding), "\n")
 		details = append(details, body.note(l.paint(color, "• "), bold, summary)...)
-		if more != "" {
-			details = append(details, body.note("  ", normal, text.Clip(more, 2000))...)
+		for line := range strings.Lines(text.Clip(more, 2000)) { // Each wraps under its own indent.
+			words := strings.TrimLeft(line, " ")
+			details = append(details, body.note(strings.Repeat(" ", min(max(len(line)-len(words), 2), 8)), normal, strings.TrimRight(words, "\n"))...)
 		}
 	}
 	for _, name := range r.Turned[:min(len(r.Turned), mostTurned)] {
@@ -45,7 +46,11 @@ func (l look) verdict(title string, r *event.Ruling) []string {
 		details = append(details, l.paint(faint, fmt.Sprintf("… and %d more", more)))
 	}
 	if r.Passed+r.Failed+r.Skipped > 0 {
-		details = append(details, body.wrap(faint, fmt.Sprintf("%d passed, %d failed, %d skipped", r.Passed, r.Failed, r.Skipped))...)
+		failed := "failed"
+		if l.rich() && r.Verdict == "verified" && r.Failed > 0 {
+			failed = "still red" // They wait for later work.
+		}
+		details = append(details, body.wrap(faint, fmt.Sprintf("%d passed, %d %s, %d skipped", r.Passed, r.Failed, failed, r.Skipped))...)
 	}
 	margin := "  "
 	if l.rich() {

@@ -35,7 +35,11 @@ func (p *Pair) items() (items []event.Item) {
 	for _, u := range p.Outline.Units {
 		items = append(items, event.Item{Title: u.Name, Status: p.Units[u.Name].Status})
 		for _, c := range p.Outline.casesOf(u.Name) {
-			items = append(items, event.Item{Title: c.Name, Status: p.Tests[c.Name].Status, Depth: 1})
+			status := p.Tests[c.Name].Status
+			if status == event.Approved { // A locked test is red until its unit is done, and must not look otherwise.
+				status = p.Units[u.Name].Status
+			}
+			items = append(items, event.Item{Title: c.Name, Status: status, Depth: 1})
 		}
 	}
 	return items
