@@ -71,6 +71,7 @@ func (a *app) root() *cobra.Command {
 		Short:         "Take a feature from idea to proven code",
 		Long:          "Pear takes a feature from idea to code through gated, test-first workflows.\nAn agent proposes; Pear runs the tests itself, and decides what is done.",
 		Example:       "  pear demo\n  pear new \"Discount codes for the cart\" --path src/discounts\n  pear build PLAN.md\n  pear check --base main",
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(*cobra.Command, []string) (err error) {

@@ -1,0 +1,183 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+)
+
+const (
+	shortPlanTasks = 100
+	longPlanTasks  = 1000
+	promptTask     = 200 // the task whose prompt is held against the first
+)
+
+// built is a project that Pear has worked on.
+type built struct {
+	project
+	outcome
+}
+
+// job describes a build to measure.
+type job struct {
+	language
+	tasks int
+	first int // how many of the tasks to do, if not all
+	extra files
+	env   []string
+	flags []string
+}
+
+func (l *lab) build(ctx context.Context, j job) (b built, err error) {
+	if b.project, err = l.newProject(ctx, j.language, j.tasks, j.extra); err != nil {
+		return b, err
+	}
+	b.shell = b.with(j.env...)
+	if b.outcome, err = b.build(ctx, cmp.Or(j.first, j.tasks), j.flags...); err == nil && b.peakMB == 0 {
+		err = errors.New("cannot read Pear's memory: the benchmark needs Linux's /proc")
+	}
+	return b, err
+}
+
+func (l *lab) bareTime(ctx context.Context, lang language, tasks int) (time.Duration, error) {
+	p, err := l.newProject(ctx, lang, tasks, nil)
+	if err != nil {
+		return 0, err
+	}
+	bare, err := p.bare(ctx)
+	return bare.took, err
+}
+
+// peerTime has the peer work through a Go plan, with no flag and no setting.
+func (l *lab) peerTime(ctx context.Context, tasks int) (time.Duration, error) {
+	if l.peer == "" {
+		return 0, nil
+	}
+	p, err := l.newProject(ctx, golang(), tasks, nil)
+	if err != nil {
+		return 0, err
+	}
+	peer, err := p.run(ctx, l.peer, "PLAN.md")
+	if err != nil {
+		return 0, err
+	}
+	return peer.took, p.demandCommits(ctx, "^Add [0-9]", tasks)
+}
+
+func (l *lab) goTasks(ctx context.Context) ([]row, error) {
+	const tasks = 20
+	pear, err := l.build(ctx, job{language: golang(), tasks: tasks})
+	if err != nil {
+		return nil, err
+	}
+	bare, err := l.bareTime(ctx, golang(), tasks)
+	if err != nil {
+		return nil, err
+	}
+	peer, err := l.peerTime(ctx, tasks)
+	if err != nil {
+		return nil, err
+	}
+	return []row{
+		peerRatio("20 Go tasks, against ralphex at its defaults", pear.took, peer, 0.6),
+		timeRatio("20 Go tasks, against the agent's steps and two bare test runs a task", pear.took, bare, 1.5),
+		{measure: "Peak memory, 20 Go tasks", result: pear.peakMB, target: 60, unit: megabytes},
+	}, nil
+}
+
+func (l *lab) smallStep(ctx context.Context) ([]row, error) {
+	return l.ownTime(ctx, "Pear's own time for a step, small repository", job{language: plainText(), tasks: 20}, 100)
+}
+
+func (l *lab) largeStep(ctx context.Context) ([]row, error) {
+	extra := files{}
+	for n := range 50_000 {
+		extra[fmt.Sprintf("lib/%d/%d/%d.txt", n/1000, n/50%20, n)] = fmt.Sprintln(n)
+	}
+	return l.ownTime(ctx, "Pear's own time for a step, 50,000 files", job{language: plainText(), tasks: 6, extra: extra}, 1000)
+}
+
+// ownTime shares a task's time, less the agent's and the tests', between its two steps.
+func (l *lab) ownTime(ctx context.Context, measure string, j job, target float64) ([]row, error) {
+	pear, err := l.build(ctx, j)
+	if err != nil {
+		return nil, err
+	}
+	pace, err := pear.pace(j.tasks)
+	if err != nil {
+		return nil, err
+	}
+	bare, err := l.bareTime(ctx, j.language, j.tasks)
+	if err != nil {
+		return nil, err
+	}
+	tasks := time.Duration(j.tasks)
+	own, once := (pace-bare/tasks)/2, pear.took-pace*tasks
+	return []row{{measure: measure, result: own.Seconds() * 1000, target: target, unit: milliseconds, detail: "and " + brief(once) + " once a run"}}, nil
+}
+
+func (l *lab) longPlan(ctx context.Context) ([]row, error) {
+	short, err := l.build(ctx, job{language: plainText(), tasks: shortPlanTasks})
+	if err != nil {
+		return nil, err
+	}
+	long, err := l.build(ctx, job{language: plainText(), tasks: longPlanTasks, first: l.planTasks})
+	if err != nil {
+		return nil, err
+	}
+	shortPace, shortErr := short.pace(shortPlanTasks)
+	longPace, longErr := long.pace(l.planTasks)
+	first, firstErr := long.firstPrompt(1)
+	later, laterErr := long.firstPrompt(promptTask)
+	if err := errors.Join(shortErr, longErr, firstErr, laterErr); err != nil {
+		return nil, err
+	}
+	plans := fmt.Sprintf("a plan of 1,000 (its first %d) against one of 100", l.planTasks)
+	return []row{
+		timeRatio("Time for a task, "+plans, longPace, shortPace, 1.2),
+		{
+			measure: "Peak memory, " + plans, result: long.peakMB / short.peakMB, target: 1.2, unit: times,
+			detail: megabytes.of(long.peakMB) + " against " + megabytes.of(short.peakMB),
+		},
+		{
+			measure: "Prompt of task 200, against the first", result: float64(later.Size()) / float64(first.Size()), target: 1.2, unit: times,
+			detail: fmt.Sprintf("%d bytes against %d", later.Size(), first.Size()),
+		},
+	}, nil
+}
+
+func (l *lab) longLine(ctx context.Context) ([]row, error) {
+	const loud = `package sums
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func TestLoud(t *testing.T) { fmt.Println(strings.Repeat("x", 70e6)) }
+`
+	pear, err := l.build(ctx, job{language: golang(), tasks: 1, extra: files{"loud_test.go": loud}, env: []string{"LINE=70000000"}})
+	if err != nil {
+		return nil, err
+	}
+	return []row{{measure: "Peak memory, output lines of 70 MB", result: pear.peakMB, target: 100, unit: megabytes}}, nil
+}
+
+func (l *lab) jobs(ctx context.Context) ([]row, error) {
+	j := job{language: golang(), tasks: 8, env: []string{"PACE=5"}}
+	serial, err := l.build(ctx, j)
+	if err != nil {
+		return nil, err
+	}
+	j.flags = []string{"--jobs", "4"}
+	parallel, err := l.build(ctx, j)
+	if err != nil {
+		return nil, err
+	}
+	speedUp := timeRatio("Speed-up of `--jobs 4`, eight Go tasks at 5 s a step", serial.took, parallel.took, 3)
+	speedUp.atLeast = true
+	return []row{speedUp}, nil
+}

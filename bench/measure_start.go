@@ -1,0 +1,63 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"pear/internal/store"
+)
+
+const (
+	storedRuns = 1000
+	starts     = 101
+)
+
+// startUp takes the commands in turns, so that a slow moment slows them all alike.
+func (l *lab) startUp(ctx context.Context) ([]row, error) {
+	p, err := l.newProject(ctx, plainText(), 1, nil)
+	if err != nil {
+		return nil, err
+	}
+	if err := storeRuns(ctx, p.dir); err != nil {
+		return nil, err
+	}
+	if listed, err := p.run(ctx, l.pear, "status"); err != nil || !strings.Contains(listed.output, fmt.Sprint("Plan ", storedRuns)) {
+		return nil, errors.Join(err, fmt.Errorf("pear status does not list the stored runs:\n%s", listed.output))
+	}
+	commands := [][]string{{l.pear, "--version"}, {l.pear, "status"}, {l.peer, "--version"}}
+	took := make([][]time.Duration, len(commands))
+	for range starts {
+		for i, command := range commands {
+			var o outcome
+			if command[0] != "" {
+				if o, err = p.run(ctx, command[0], command[1:]...); err != nil {
+					return nil, err
+				}
+			}
+			took[i] = append(took[i], o.took)
+		}
+	}
+	version, status, peer := median(took[0]), median(took[1]), median(took[2])
+	return []row{
+		peerRatio("`pear --version`, against ralphex's", version, peer, 1),
+		peerRatio("`pear status` with 1,000 runs, against ralphex's `--version`", status, peer, 2),
+	}, nil
+}
+
+// storeRuns puts finished runs in a repository's store, each with a checkpoint of a usual size.
+func storeRuns(ctx context.Context, root string) error {
+	s, err := store.Open(ctx, filepath.Join(root, ".git", "pear"))
+	if err != nil {
+		return err
+	}
+	checkpoint := store.Checkpoint{State: `"` + strings.Repeat("x", 4<<10) + `"`, Marks: "{}"}
+	for n := 1; n <= storedRuns && err == nil; n++ {
+		run := store.Run{ID: fmt.Sprintf("%04d", n), Workflow: "build", Title: fmt.Sprint("Plan ", n), Root: root, Status: store.Done}
+		err = errors.Join(s.Create(ctx, run, checkpoint), s.Update(ctx, run))
+	}
+	return errors.Join(err, s.Close())
+}

@@ -1,0 +1,87 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"pear/internal/process"
+	"pear/internal/text"
+)
+
+// shell runs programs in one folder of the lab.
+type shell struct {
+	dir  string
+	env  []string
+	code int // the exit code that they must end with
+}
+
+func (l *lab) at(dir string) shell { return shell{dir: dir, env: l.env} }
+
+// with adds variables to the environment.
+func (s shell) with(variables ...string) shell {
+	s.env = slices.Concat(s.env, variables)
+	return s
+}
+
+// exiting demands an exit code other than 0.
+func (s shell) exiting(code int) shell {
+	s.code = code
+	return s
+}
+
+// outcome is what a program printed and what it cost.
+type outcome struct {
+	output string
+	took   time.Duration
+	peakMB float64 // of its own process, without its children
+}
+
+func (s shell) run(ctx context.Context, name string, args ...string) (outcome, error) {
+	var output process.Output
+	cmd := exec.CommandContext(ctx, name, args...)
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = s.dir, s.env, &output, &output
+	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
+	began := time.Now()
+	if err := cmd.Start(); err != nil {
+		return outcome{}, err
+	}
+	ended, peak := make(chan struct{}), make(chan float64)
+	go func() { peak <- watchMemory(cmd.Process.Pid, ended) }()
+	_ = cmd.Wait() // The exit code says how it went.
+	took := time.Since(began)
+	close(ended)
+	o := outcome{output: output.String(), took: took, peakMB: <-peak}
+	if code := cmd.ProcessState.ExitCode(); code != s.code {
+		return o, fmt.Errorf("%s exited with %d, not %d:\n%s", cmd, code, s.code, text.Clip(o.output, 4000))
+	}
+	return o, nil
+}
+
+// script runs a shell command line, which finds its programs on the lab's PATH.
+func (s shell) script(ctx context.Context, line string) (outcome, error) {
+	return s.run(ctx, "/bin/sh", "-ec", line)
+}
+
+// watchMemory follows Linux's high-water mark of a process's resident memory.
+// The figure that wait gives will not do: it is that of the largest
+// descendant, which is Go's linker.
+func watchMemory(pid int, ended <-chan struct{}) (peakMB float64) {
+	for ticks := time.Tick(20 * time.Millisecond); ; {
+		select {
+		case <-ended:
+			return peakMB
+		case <-ticks:
+		}
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+		_, mark, _ := strings.Cut(string(status), "VmHWM:")
+		var kibibytes float64
+		if _, err := fmt.Sscan(mark, &kibibytes); err == nil {
+			peakMB = kibibytes * 1024 / 1e6
+		}
+	}
+}
