@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
@@ -23,10 +24,14 @@ type fence struct {
 var (
 	atxHeading  = regexp.MustCompile(`^ {0,3}(#{1,6})(?:\s+|(?i:(task|iteration)))`)
 	frontKey    = regexp.MustCompile(`^(#.*|["']?[\w-]+["']?\s*[:=].*)$`)
-	overNested  = regexp.MustCompile(`^(?:\s*(?:>|[-*+]\s|\d+[.)]\s)){100}|^\s{400,}[-*+\d>]`)
 	logHeading  = regexp.MustCompile(`(?i)^[^\pL\d]*(completed this iteration|recent attempts|iteration log)[^\pL\d]*$`)
 	lineComment = regexp.MustCompile(`^\s*(?:[-*+]\s+)?<!--`)
 )
+
+// overNested is large, and no line under 100 bytes can match it, so it is compiled on first use.
+var overNested = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:\s*(?:>|[-*+]\s|\d+[.)]\s)){100}|^\s{400,}[-*+\d>]`)
+})
 
 // classify splits a Markdown file into lines, and says what each is.
 func classify(f file) (lines []*line, native bool, err error) {
@@ -35,7 +40,7 @@ func classify(f file) (lines []*line, native bool, err error) {
 	hide(frontMatter(lines))
 	hide(progressSection(lines))
 	for _, l := range lines {
-		if l.kind == prose && overNested.MatchString(l.text) {
+		if l.kind == prose && len(l.text) >= 100 && overNested().MatchString(l.text) {
 			return nil, false, f.errorAt(l.number, "this line is nested too deeply").Hint("Flatten the list.")
 		}
 	}
@@ -161,7 +166,7 @@ func hideComments(lines []*line, native bool) *line {
 	var trailing *line // text, then a comment that the line does not close
 	for at := 0; at < len(lines); at++ {
 		l := lines[at]
-		if l.kind != prose || strings.HasPrefix(l.text, ">") {
+		if l.kind != prose || strings.HasPrefix(l.text, ">") || !strings.Contains(l.text, "--") {
 			continue
 		}
 		bare := codeSpan.ReplaceAllString(l.text, "")
@@ -187,7 +192,10 @@ func hideComments(lines []*line, native bool) *line {
 
 func markHeadings(lines []*line) {
 	for _, l := range lines {
-		if match := atxHeading.FindStringSubmatch(l.text); match != nil && l.kind == prose {
+		if l.kind != prose || !strings.Contains(l.text, "#") {
+			continue
+		}
+		if match := atxHeading.FindStringSubmatch(l.text); match != nil {
 			l.level, l.heading = len(match[1]), strings.TrimSpace(match[2]+l.text[len(match[0]):])
 		}
 	}

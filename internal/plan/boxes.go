@@ -16,7 +16,7 @@ type box struct {
 }
 
 var (
-	boxLine   = regexp.MustCompile(`^\s*(#+\s+|[-*+•–]\s*|(\d+)[.)]\s*)?\[(\s*[^\]\s]?\x{FE0F}?\s*)\](\\?\*(?:\s|$))?(.*)`)
+	boxLine   = regexp.MustCompile(`^\s*(#+\s+|[-*+•–]\s*|(\d+)[.)]\s*)?\[(\s*[^\]\s]?\x{FE0F}?\s*)\](\\?\*(?:\s|$))?`)
 	boxNumber = regexp.MustCompile(`^[*\[]*(?:(?i:task)\s+#?(\d+(?:\.\d+)*)|(` + codedID + `)|([A-Z]+-\d+)(?:[:\]]|\*\*)|(\d+(?:\.\d+)+)|(\d+)[.):])[-*\].:)]*(?:\s+[-–—]\s|\s|$)`)
 	// specKitTags mark a task as parallel, or as part of a user story.
 	specKitTags = regexp.MustCompile(`^(\[(P|US\d+)\]\s*)+`)
@@ -30,7 +30,7 @@ func (l *line) box() *box {
 	if at == nil {
 		return nil
 	}
-	mark, rest := strings.TrimSpace(l.text[at[6]:at[7]]), l.text[at[10]:]
+	mark, rest := strings.TrimSpace(l.text[at[6]:at[7]]), l.text[at[1]:]
 	done, optional := mark == "x" || mark == "X", at[8] >= 0
 	link := !optional && (strings.HasPrefix(rest, "(") || strings.HasPrefix(rest, "[") && mark != "" && !done)
 	// Spec-kit's legend explains [P] in a list, and [1] is a footnote.

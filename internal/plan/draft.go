@@ -126,5 +126,7 @@ func span(s string) string {
 	return ticks + s + ticks
 }
 
-func tidy(s string) string      { return strings.TrimSpace(text.Clean(lineBreak.ReplaceAllString(s, "\n"))) }
+func tidy(s string) string      { return strings.TrimSpace(text.Clean(newlines.Replace(s))) }
 func draftLine(s string) string { return oneLine(tidy(s)) }
+
+var newlines = strings.NewReplacer("\r\n", "\n", "\r", "\n")

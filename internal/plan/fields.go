@@ -26,8 +26,11 @@ var (
 )
 
 func (l *line) field() *field {
+	if l.kind != prose || l.blank() {
+		return nil
+	}
 	match := fieldLine.FindStringSubmatch(l.text)
-	if match == nil || l.kind != prose {
+	if match == nil {
 		return nil
 	}
 	f := &field{line: l, name: fieldName(match[3]), valueAt: len(match[0])}
@@ -94,11 +97,14 @@ func (f *field) values() []string {
 
 // status reads a Status field. One such as "Status: 404 if it is missing" is not the task's.
 func (f *field) status() (done bool, tick edit, ok bool) {
+	if f.name != "status" {
+		return false, edit{}, false
+	}
 	at := knownStatus.FindStringSubmatchIndex(f.value)
 	if at == nil {
 		at = otherStatus.FindStringSubmatchIndex(f.value)
 	}
-	if f.name != "status" || at == nil {
+	if at == nil {
 		return false, edit{}, false
 	}
 	word, ticked := f.value[at[2]:at[3]], "done"

@@ -32,23 +32,26 @@ const (
 )
 
 var (
-	lineBreak = regexp.MustCompile(`\r\n?|\n`)
-	listItem  = regexp.MustCompile(`^\s*(?:[-*+•–]|\d+[.)])\s+(.*)`)
-	ruler     = regexp.MustCompile(`^\s*(?:[-*_]\s*){3,}$`)
+	listMarker = regexp.MustCompile(`^\s*(?:[-*+•–]|\d+[.)])\s`)
+	ruler      = regexp.MustCompile(`^\s*(?:[-*_]\s*){3,}$`)
 )
 
 func splitLines(source string) []*line {
 	var lines []*line
-	start := 0
-	for _, end := range append(lineBreak.FindAllStringIndex(source, -1), []int{len(source), len(source)}) {
-		l := &line{number: len(lines) + 1, start: start, raw: source[start:end[0]]}
+	for start := 0; start <= len(source); start++ {
+		l := &line{number: len(lines) + 1, start: start, raw: source[start:]}
+		if end := strings.IndexAny(l.raw, "\r\n"); end >= 0 {
+			l.raw = l.raw[:end]
+		}
 		l.text = strings.Map(plainSpace, l.raw)
 		for _, r := range l.text[:len(l.text)-len(strings.TrimLeft(l.text, " \t"))] {
 			if l.indent++; r == '\t' {
 				l.indent += 3 - (l.indent-1)%4
 			}
 		}
-		lines, start = append(lines, l), end[1]
+		if lines, start = append(lines, l), start+len(l.raw); strings.HasPrefix(source[start:], "\r\n") {
+			start++
+		}
 	}
 	return lines
 }
@@ -80,8 +83,8 @@ func (l *line) item() (string, bool) {
 	if box := l.box(); box != nil {
 		return box.label, true
 	}
-	if match := listItem.FindStringSubmatch(l.text); match != nil && l.kind == prose && !ruler.MatchString(l.text) {
-		return strings.TrimSpace(match[1]), true
+	if marker := listMarker.FindString(l.text); marker != "" && l.kind == prose && !ruler.MatchString(l.text) {
+		return strings.TrimSpace(l.text[len(marker):]), true
 	}
 	return "", false
 }

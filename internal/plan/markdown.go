@@ -62,10 +62,13 @@ func context(lines []*line) []*line {
 
 // plain returns a title without comments and bold type.
 func plain(title string) string {
-	if !strings.Contains(title, "`") {
+	if strings.ContainsAny(title, "<#") && !strings.Contains(title, "`") {
 		title = decoration.ReplaceAllString(title, "")
 	}
-	return oneLine(emphasis.ReplaceAllString(title, "$1$2"))
+	if strings.Contains(title, "**") {
+		title = emphasis.ReplaceAllString(title, "$1$2")
+	}
+	return oneLine(title)
 }
 
 // afterLabel returns the title that follows a label such as "**Task 1:". Bold

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"pear/internal/fault"
 	"pear/internal/plan"
@@ -124,7 +125,7 @@ Monday: began.
 			{ID: "2", Title: "Describe it", Text: "**Untestable: only prose**", DependsOn: []string{}, Untestable: true},
 		},
 	}
-	if diff := cmp.Diff(want, got); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(plan.Plan{})); diff != "" {
 		t.Error(diff)
 	}
 }

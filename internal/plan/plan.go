@@ -38,6 +38,10 @@ type Plan struct {
 	Commands []string `json:"commands,omitempty"`
 	// Native says that Draft.Markdown wrote the plan.
 	Native bool `json:"native,omitempty"`
+
+	data  []byte
+	file  file
+	ticks map[string][]edit // of the open tasks, by id
 }
 
 const contextLimit = 16 << 10
@@ -73,15 +77,19 @@ type entry struct {
 
 // Parse reads a plan. The tag picks one of Task Master's lists; "" is master.
 func Parse(name string, data []byte, tag string) (*Plan, error) {
-	found, err := read(file{name, text.Decode(data), tag})
+	f := file{name, text.Decode(data), tag}
+	found, err := read(f)
 	if err != nil {
 		return nil, err
 	}
+	p := found.Plan
+	p.Context, p.data, p.file, p.ticks = text.Clip(p.Context, contextLimit), data, f, map[string][]edit{}
 	for _, entry := range found.entries {
-		found.Tasks = append(found.Tasks, entry.Task)
+		if p.Tasks = append(p.Tasks, entry.Task); !entry.Done {
+			p.ticks[entry.ID] = entry.tick
+		}
 	}
-	found.Context = text.Clip(found.Context, contextLimit)
-	return &found.Plan, nil
+	return &p, nil
 }
 
 // read returns a file's entries with their final ids, in the order they run.

@@ -20,11 +20,13 @@ var (
 	separator      = regexp.MustCompile(`[,;&+]|\band\b`)
 	noReference    = regexp.MustCompile(`(?i)^\W*(none|nothing|n/a|no)\b`)
 	inlineClause   = regexp.MustCompile(`(?i)\b(?:depends on|blocked by):?\s+([^)]+)|\(after\s+([^)]+)`)
+
+	unmarked = strings.NewReplacer("*", "", "`", "", "_", "", "[", "", "]", " ")
 )
 
 // references reads a list such as "Task 1, Tasks 3-5 and T007 (for the parser)".
 func references(list string, line int) (found []reference) {
-	list = strings.TrimSpace(strings.NewReplacer("*", "", "`", "", "_", "", "[", "", "]", " ").Replace(list))
+	list = strings.TrimSpace(unmarked.Replace(list))
 	if noReference.MatchString(list) {
 		return nil
 	}
@@ -45,6 +47,9 @@ func references(list string, line int) (found []reference) {
 
 // inlineReferences reads a title's "(depends on T005, T006)".
 func inlineReferences(title string, line int) (found []reference) {
+	if lower := strings.ToLower(title); !strings.Contains(lower, "depends") && !strings.Contains(lower, "blocked") && !strings.Contains(lower, "(after") {
+		return nil // The search is slow, and most titles have no clause.
+	}
 	for _, match := range inlineClause.FindAllStringSubmatch(title, -1) {
 		found = append(found, references(match[1]+match[2], line)...)
 	}

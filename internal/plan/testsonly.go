@@ -3,6 +3,7 @@ package plan
 import (
 	"regexp"
 	"slices"
+	"strings"
 )
 
 const testKind = `(?:(?:failing|new|more|missing|unit|contract|integration|acceptance|regression|end-to-end|e2e|property|property-based|table|table-driven|smoke)(?:,| and)? )`
@@ -22,6 +23,9 @@ var (
 // onlyTests reports whether a task asks for tests and nothing else. In doubt
 // it does not, since such a task is ticked without any code being written.
 func onlyTests(title, under string, steps []string) bool {
+	if !strings.Contains(strings.ToLower(title+under), "test") {
+		return false // Every pattern needs the word, and they are slow.
+	}
 	namesFile, underTests := testFile.MatchString(title), testsHeading.MatchString(under)
 	asks := asksForTests.MatchString(title) ||
 		startsTest.MatchString(title) && (namesFile || underTests) ||

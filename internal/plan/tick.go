@@ -39,6 +39,16 @@ func Tick(name string, data []byte, tag, id string) ([]byte, error) {
 	return save(apply(source, found.entries[at].tick)), nil
 }
 
+// Tick is the function of that name on the bytes that p was parsed from. It
+// spares a long plan a second reading, unless decoding has moved its marks.
+func (p *Plan) Tick(id string) ([]byte, error) {
+	source, save, lossless := editable(p.data)
+	if edits, open := p.ticks[id]; open && lossless && source == p.file.text {
+		return save(apply(source, edits)), nil
+	}
+	return Tick(p.file.name, p.data, p.file.tag, id)
+}
+
 // editable returns a file's text, and the way back to its bytes. Unlike
 // text.Decode it keeps bytes that are not UTF-8, so that they survive.
 func editable(data []byte) (source string, save func(string) []byte, lossless bool) {

@@ -26,6 +26,9 @@ func tickAll(t *testing.T, name string, data []byte) []byte {
 		if err != nil {
 			t.Fatal(err)
 		}
+		if spared, err := parse(t, name, string(data)).Tick(task.ID); err != nil || !bytes.Equal(spared, ticked) {
+			t.Fatalf("ticking %s in the parsed plan gave %q, %v", task.ID, spared, err)
+		}
 		done[task.ID], data = true, ticked
 		after := parse(t, name, string(data)).Tasks
 		if len(after) != len(tasks) || slices.ContainsFunc(after, func(got plan.Task) bool { return got.Done != done[got.ID] }) {
