@@ -88,6 +88,7 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	// The kernel's parent-death signal follows the thread that forked.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
+	began := time.Now()
 	if err := cmd.Start(); err != nil {
 		if ctx.Err() != nil {
 			return Result{}, ctx.Err()
@@ -97,7 +98,7 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	_ = cmd.Wait() // ProcessState tells the same, without the wrapping.
 	cause := context.Cause(limited)
 	_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
-	Reap(mark)
+	reapAfter(mark, cmd.Process.Pid, time.Since(began))
 	return Result{
 		ExitCode: cmd.ProcessState.ExitCode(),
 		TimedOut: errors.Is(cause, errTimedOut),

@@ -39,7 +39,7 @@ func TestNoChildOutlivesANormalExit(t *testing.T) {
 	if output != "done\n" || !result.OK() || err != nil {
 		t.Fatalf("got %q, %+v, %v", output, result, err)
 	}
-	if left := marked(Mark()); len(left) > 0 {
+	if left := marked(Mark(), 0); len(left) > 0 {
 		t.Errorf("still running: %v", left)
 	}
 }

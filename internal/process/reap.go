@@ -16,9 +16,20 @@ func Mark() string { return self }
 
 // Reap ends every process that carries the mark. SIGTERM comes first, so that
 // git removes its lock files.
-func Reap(mark string) {
+func Reap(mark string) { reap(mark, 0) }
+
+// reapAfter is Reap for the descendants of a child that has ended. Within a
+// second, process ids cannot come full circle, so the lower ones need no search.
+func reapAfter(mark string, child int, ran time.Duration) {
+	if ran > time.Second {
+		child = 0
+	}
+	reap(mark, child)
+}
+
+func reap(mark string, since int) {
 	start := time.Now()
-	for pids := marked(mark); len(pids) > 0 && time.Since(start) < 2*grace; pids = marked(mark) {
+	for pids := marked(mark, since); len(pids) > 0 && time.Since(start) < 2*grace; pids = marked(mark, since) {
 		signal := syscall.SIGTERM
 		if time.Since(start) > grace/4 {
 			signal = syscall.SIGKILL

@@ -12,7 +12,8 @@ import (
 // Pear's terminal nor write to it.
 func attributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
 
-func marked(mark string) (pids []int) {
+// marked lists the processes that carry the mark.
+func marked(mark string, _ int) (pids []int) {
 	processes, _ := unix.SysctlKinfoProcSlice("kern.proc.uid", os.Getuid())
 	for _, p := range processes {
 		pid := int(p.Proc.P_pid)
