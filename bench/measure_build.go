@@ -35,7 +35,7 @@ func (l *lab) build(ctx context.Context, j job) (b built, err error) {
 		return b, err
 	}
 	b.shell = b.with(j.env...)
-	if b.outcome, err = b.build(ctx, cmp.Or(j.first, j.tasks), j.flags...); err == nil && b.peakMB == 0 {
+	if b.outcome, err = b.build(ctx, cmp.Or(j.first, j.tasks), j.flags...); err == nil && b.peak == 0 {
 		err = errors.New("cannot read Pear's memory: the benchmark needs Linux's /proc")
 	}
 	return b, err
@@ -83,7 +83,7 @@ func (l *lab) goTasks(ctx context.Context) ([]row, error) {
 	return []row{
 		peerRatio("20 Go tasks, against ralphex at its defaults", pear.took, peer, 0.6),
 		timeRatio("20 Go tasks, against the agent's steps and two bare test runs a task", pear.took, bare, 1.5),
-		{measure: "Peak memory, 20 Go tasks", result: pear.peakMB, target: 60, unit: megabytes},
+		memoryRow("Peak memory, 20 Go tasks", pear.memory, 60),
 	}, nil
 }
 
@@ -138,8 +138,8 @@ func (l *lab) longPlan(ctx context.Context) ([]row, error) {
 	return []row{
 		timeRatio("Time for a task, "+plans, longPace, shortPace, 1.2),
 		{
-			measure: "Peak memory, " + plans, result: long.peakMB / short.peakMB, target: 1.2, unit: times,
-			detail: megabytes.of(long.peakMB) + " against " + megabytes.of(short.peakMB),
+			measure: "Peak memory, " + plans, result: long.peak / short.peak, target: 1.2, unit: times,
+			detail: megabytes.of(long.peak) + " against " + megabytes.of(short.peak),
 		},
 		{
 			measure: "Prompt of task 200, against the first", result: float64(later.Size()) / float64(first.Size()), target: 1.2, unit: times,
@@ -163,7 +163,7 @@ func TestLoud(t *testing.T) { fmt.Println(strings.Repeat("x", 70e6)) }
 	if err != nil {
 		return nil, err
 	}
-	return []row{{measure: "Peak memory, output lines of 70 MB", result: pear.peakMB, target: 100, unit: megabytes}}, nil
+	return []row{memoryRow("Peak memory, output lines of 70 MB", pear.memory, 100)}, nil
 }
 
 func (l *lab) jobs(ctx context.Context) ([]row, error) {

@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"slices"
-	"strings"
 	"time"
 
 	"pear/internal/process"
@@ -38,7 +37,7 @@ func (s shell) exiting(code int) shell {
 type outcome struct {
 	output string
 	took   time.Duration
-	peakMB float64 // of its own process, without its children
+	memory
 }
 
 func (s shell) run(ctx context.Context, name string, args ...string) (outcome, error) {
@@ -50,12 +49,12 @@ func (s shell) run(ctx context.Context, name string, args ...string) (outcome, e
 	if err := cmd.Start(); err != nil {
 		return outcome{}, err
 	}
-	ended, peak := make(chan struct{}), make(chan float64)
-	go func() { peak <- watchMemory(cmd.Process.Pid, ended) }()
+	ended, watched := make(chan struct{}), make(chan memory)
+	go func() { watched <- watchMemory(cmd.Process.Pid, ended) }()
 	_ = cmd.Wait() // The exit code says how it went.
 	took := time.Since(began)
 	close(ended)
-	o := outcome{output: output.String(), took: took, peakMB: <-peak}
+	o := outcome{output: output.String(), took: took, memory: <-watched}
 	if code := cmd.ProcessState.ExitCode(); code != s.code {
 		return o, fmt.Errorf("%s exited with %d, not %d:\n%s", cmd, code, s.code, text.Clip(o.output, 4000))
 	}
@@ -65,23 +64,4 @@ func (s shell) run(ctx context.Context, name string, args ...string) (outcome, e
 // script runs a shell command line, which finds its programs on the lab's PATH.
 func (s shell) script(ctx context.Context, line string) (outcome, error) {
 	return s.run(ctx, "/bin/sh", "-ec", line)
-}
-
-// watchMemory follows Linux's high-water mark of a process's resident memory.
-// The figure that wait gives will not do: it is that of the largest
-// descendant, which is Go's linker.
-func watchMemory(pid int, ended <-chan struct{}) (peakMB float64) {
-	for ticks := time.Tick(20 * time.Millisecond); ; {
-		select {
-		case <-ended:
-			return peakMB
-		case <-ticks:
-		}
-		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-		_, mark, _ := strings.Cut(string(status), "VmHWM:")
-		var kibibytes float64
-		if _, err := fmt.Sscan(mark, &kibibytes); err == nil {
-			peakMB = kibibytes * 1024 / 1e6
-		}
-	}
 }
