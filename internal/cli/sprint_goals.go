@@ -63,6 +63,8 @@ func (a *app) sprintClose() *cobra.Command {
 	}
 	command.Flags().BoolVar(&request.Review, "review", false, "have a reviewer read the whole diff, without asking")
 	command.Flags().BoolVar(&request.AllowFailing, "allow-failing", false, "let tests that fail already go on failing")
+	command.Flags().BoolVar(&request.Abandon, "abandon", false, "archive the sprint at once, without a verdict, evidence or a commit")
+	command.MarkFlagsMutuallyExclusive("abandon", "review")
 	return a.onGoal(request, command)
 }
 

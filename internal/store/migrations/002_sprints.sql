@@ -40,3 +40,16 @@ CREATE TABLE branch_notes (
     note   TEXT NOT NULL,
     PRIMARY KEY (branch, story)
 );
+
+-- Undoing a sprint's run takes its work out of the tree, so the verdicts on it no longer hold.
+-- +goose StatementBegin
+CREATE TRIGGER reopen_undone_stories AFTER UPDATE OF undone ON runs
+WHEN new.workflow = 'sprint' AND new.undone AND NOT old.undone
+BEGIN
+    UPDATE stories SET status = 'pending' WHERE id IN (
+        SELECT story FROM sprint_stories JOIN sprints ON sprints.id = sprint
+        WHERE sprint = new.subject AND closed = 0 AND outcome != 'by hand');
+    UPDATE sprint_stories SET outcome = ''
+    WHERE outcome != 'by hand' AND sprint = (SELECT id FROM sprints WHERE id = new.subject AND closed = 0);
+END;
+-- +goose StatementEnd

@@ -2,6 +2,7 @@ package sprint
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -76,7 +77,7 @@ func ProposeTitle(stories []store.Story) string {
 	if all := strings.Join(titles, "; "); len(titles) < 2 || text.Line(all, width) == all {
 		return text.Line(all, width)
 	}
-	rest := ", and " + Stories(len(titles)-1) + " more"
+	rest := fmt.Sprintf(", and %d more", len(titles)-1)
 	return text.Line(titles[0], width-len(rest)) + rest
 }
 
@@ -146,7 +147,7 @@ func Complete(ctx context.Context, s *store.Store, root string, story int64, who
 	if err != nil {
 		return entry, err
 	}
-	if entry.Assertions, err = evaluate(ctx, root, entry.Assertions, nil); err != nil {
+	if entry.Assertions, err = evaluate(ctx, root, entry.Assertions); err != nil {
 		return entry, err
 	}
 	entry.Status, entry.Outcome, entry.CompletedBy = store.Completed, store.ByHand, who

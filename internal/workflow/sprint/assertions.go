@@ -21,9 +21,9 @@ func inspectable(assertions []store.Assertion) []inspect.Assertion {
 }
 
 // evaluate returns the assertions with their results on the project in root.
-func evaluate(ctx context.Context, root string, assertions []store.Assertion, progress func(done, total int)) ([]store.Assertion, error) {
+func evaluate(ctx context.Context, root string, assertions []store.Assertion) ([]store.Assertion, error) {
 	evaluated := slices.Clone(assertions)
-	for i, result := range inspect.Evaluate(ctx, root, inspectable(assertions), progress) {
+	for i, result := range inspect.Evaluate(ctx, root, inspectable(assertions), nil) {
 		evaluated[i].Status, evaluated[i].Detail = string(result.Status), result.Detail
 	}
 	return evaluated, ctx.Err()

@@ -124,7 +124,7 @@ func (w *Workflow) advanceLoop(ctx context.Context, r *engine.Run) (ended bool, 
 
 // start looks again at which assertions hold already, since earlier stories have landed.
 func (w *Workflow) start(ctx context.Context, r *engine.Run, entry store.Entry) error {
-	evaluated, err := evaluate(ctx, r.Workspace.Root, entry.Assertions, nil)
+	evaluated, err := evaluate(ctx, r.Workspace.Root, entry.Assertions)
 	if err != nil {
 		return err
 	}
@@ -135,7 +135,7 @@ func (w *Workflow) start(ctx context.Context, r *engine.Run, entry store.Entry) 
 
 // complete moves a landed story's outcome from the loop to the store, with what was decided on the way.
 func (w *Workflow) complete(ctx context.Context, r *engine.Run, entry store.Entry, task *engine.Task) (err error) {
-	if entry.Assertions, err = evaluate(ctx, r.Workspace.Root, entry.Assertions, nil); err != nil {
+	if entry.Assertions, err = evaluate(ctx, r.Workspace.Root, entry.Assertions); err != nil {
 		return err
 	}
 	head, err := r.Workspace.Head(ctx)

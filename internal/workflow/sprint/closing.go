@@ -2,7 +2,6 @@ package sprint
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -23,16 +22,26 @@ type closing struct {
 	Scope       engine.Scope `json:"scope,omitempty"`
 }
 
+// beginClosing proposes what the archive will say. An abandoned sprint goes straight there, so it needs no test runner.
+func (w *Workflow) beginClosing() engine.Phase {
+	w.Closing = closing{Title: w.sprint.Title, Description: proposeDescription(w.sprint)}
+	if w.Abandon {
+		w.Closing.Verdict, w.Closing.Recommendation = "not judged", "The sprint was abandoned."
+		return archive
+	}
+	return judge
+}
+
 // assess evaluates the completed stories' assertions on the tree as it is now, and draws the conclusion.
 func (w *Workflow) assess(ctx context.Context, r *engine.Run, final referee.Judgement) (err error) {
+	r.Busy("Evaluating the assertions")
 	defer r.Busy("")
 	for i := range w.sprint.Stories {
 		entry := &w.sprint.Stories[i]
 		if !entry.Done() {
 			continue
 		}
-		progress := func(done, total int) { r.Busy(fmt.Sprintf("story %d: assertion %d of %d", entry.ID, done, total)) }
-		if entry.Assertions, err = evaluate(ctx, r.Workspace.Root, entry.Assertions, progress); err != nil {
+		if entry.Assertions, err = evaluate(ctx, r.Workspace.Root, entry.Assertions); err != nil {
 			return err
 		}
 		if err := r.Store().SaveResults(ctx, w.ID, *entry); err != nil {
@@ -68,10 +77,8 @@ func recommend(p store.Sprint, verdict referee.Verdict) string {
 	return "Ready to close: every story is verified, and every assertion holds."
 }
 
-// findings puts the assessment in Markdown.
-func (w *Workflow) findings() string {
-	return storyTable(w.sprint.Stories) + assertionTable(w.sprint.Stories...) +
-		section("Recommendation", fmt.Sprintf("Assertions: %s.\n\n%s", Count(w.sprint.Stories...), w.Closing.Recommendation))
+func assessment(p store.Sprint) string {
+	return storyTable(p.Stories) + assertionTable(p.Stories...) + paragraph("Assertions: ", Count(p.Stories...).String()+".")
 }
 
 func (w *Workflow) judge(ctx context.Context, r *engine.Run) (engine.Phase, error) {
@@ -82,11 +89,11 @@ func (w *Workflow) judge(ctx context.Context, r *engine.Run) (engine.Phase, erro
 	if err := w.assess(ctx, r, final); err != nil {
 		return "", err
 	}
-	r.Present(w.findings())
+	w.Closing.Description = proposeDescription(w.sprint) // A story may have been completed at this gate.
+	present(r, assessment(w.sprint))
 	answer, err := r.Ask(ctx, event.Gate{Question: w.Closing.Recommendation + " Close the sprint?", Choices: []event.Choice{
 		engine.Approve, {Name: "review", Help: "have a reviewer read the whole diff first"}, engine.Quit,
 	}}, engine.Approve.Name)
-	w.Closing.Title, w.Closing.Description = w.sprint.Title, proposeDescription(w.sprint)
 	if w.Review || answer.Choice == "review" {
 		return review, err
 	}
@@ -109,7 +116,7 @@ func (w *Workflow) review(ctx context.Context, r *engine.Run) (engine.Phase, err
 	if r.Say("The reviewer has %s.", text.Count(len(findings), "finding")); len(findings) == 0 {
 		return describe, nil
 	}
-	r.Present(list("Findings", w.Closing.Findings))
+	present(r, list("Findings", w.Closing.Findings))
 	answer, err := r.Ask(ctx, event.Gate{Question: "Add the findings to the backlog, as stories?", Choices: []event.Choice{
 		{Name: "approve", Help: "add them"}, {Name: "skip", Help: "keep them in the sprint's record only"}, engine.Quit,
 	}}, "approve")
@@ -164,7 +171,8 @@ func (w *Workflow) record(ctx context.Context, r *engine.Run) (engine.Phase, err
 	if err := w.assess(ctx, r, final); err != nil {
 		return "", err
 	}
-	evidence, err := r.Evidence(ctx, w.Closing.Title, final, w.findings()+list("The reviewer's opinion", w.Closing.Findings))
+	own := assessment(w.sprint) + section("Recommendation", w.Closing.Recommendation) + list("The reviewer's opinion", w.Closing.Findings)
+	evidence, err := r.Evidence(ctx, w.Closing.Title, final, own)
 	if err != nil {
 		return "", err
 	}

@@ -66,8 +66,8 @@ func (w *Workflow) showCommit(ctx context.Context, r *engine.Run) (bool, error) 
 	}
 	committed := slices.DeleteFunc(whole, func(c workspace.Change) bool { return slices.Contains(workspace.Paths(own), c.Path) })
 	theirs := slices.DeleteFunc(all, func(c workspace.Change) bool { return slices.Contains(own, c) })
-	r.Present(changeList("Committed with the stories", committed) + changeList("To commit", own) +
-		changeList("Your own uncommitted changes", theirs) + section("Message", text.Fence("", w.Closing.Message)))
+	present(r, changeList("Committed with the stories", committed)+changeList("To commit", own)+
+		changeList("Your own uncommitted changes", theirs)+section("Message", text.Fence("", w.Closing.Message)))
 	return len(theirs) > 0, nil
 }
 

@@ -42,6 +42,7 @@ type Request struct {
 
 	Review       bool `json:"review,omitempty"`
 	AllowFailing bool `json:"allow_failing,omitempty"`
+	Abandon      bool `json:"abandon,omitempty"` // close without judging or asking
 }
 
 // Check says why a sprint is not ready for the request, or returns nil.

@@ -124,7 +124,7 @@ func (w *Workflow) planning(ctx context.Context, r *engine.Run) (engine.Phase, e
 	if w.sprint.Plan == nil || slices.ContainsFunc(turns, func(t store.Turn) bool { return t.Reply != "" && !t.Heeded }) {
 		return planning, w.draft(ctx, r)
 	}
-	r.Present(planMarkdown(w.sprint) + list("What changed", w.sprint.Plan.Changes))
+	present(r, planMarkdown(w.sprint)+list("What changed", w.sprint.Plan.Changes))
 	answer, err := r.Ask(ctx, event.Gate{Question: "Keep this plan?", Choices: []event.Choice{engine.Approve, engine.Modify, engine.Quit}}, engine.Approve.Name)
 	if err != nil {
 		return "", err

@@ -64,7 +64,7 @@ func (s specification) assertionsFor(ctx context.Context, root string, e store.E
 			usable = append(usable, a)
 		}
 	}
-	evaluated, err := evaluate(ctx, root, usable, nil)
+	evaluated, err := evaluate(ctx, root, usable)
 	evaluated = slices.DeleteFunc(evaluated, func(a store.Assertion) bool {
 		if inspect.Status(a.Status) == inspect.Error {
 			problems = append(problems, fmt.Sprintf("%q: %s", a.Message, a.Detail))

@@ -2,6 +2,7 @@ package sprint
 
 import (
 	"context"
+	"strings"
 
 	"pear/internal/engine"
 	"pear/internal/prompt"
@@ -74,12 +75,12 @@ func (w *Workflow) Retry() { w.Loop.Retry() }
 
 // Aim turns the run to a request. One that it was pursuing already goes on where it stopped.
 func (w *Workflow) Aim(q Request) {
-	same := q.Goal == w.Goal && q.Story == w.Story && w.Phase != engine.Done
+	same := q.Goal == w.Goal && q.Story == w.Story && q.Abandon == w.Abandon && w.Phase != engine.Done
 	if !same {
 		w.Loop.Retry()
 		// Starting over would forget a step that is paid for, but not yet judged.
 		if w.Phase != building || w.Loop.Current == "" || !q.builds(storyID(w.Loop.Current)) {
-			w.Phase, w.Complaint, w.Approval, w.Closing = engine.Begin, "", approval{}, closing{}
+			w.Phase, w.Complaint, w.Approval = engine.Begin, "", approval{}
 		}
 	}
 	w.Request, w.Loop.Settings = q, build.Settings{NoRed: q.NoRed, Unlock: q.Unlock}
@@ -102,7 +103,7 @@ func (w *Workflow) begin(ctx context.Context, r *engine.Run) (engine.Phase, erro
 		return approve, nil
 	case Close:
 		r.Heading("Closing: %s", w.sprint.Title)
-		return judge, nil
+		return w.beginClosing(), nil
 	}
 	roles := []string{engine.Implementer}
 	if !w.NoRed {
@@ -122,6 +123,8 @@ func (w *Workflow) end(ctx context.Context, r *engine.Run) (engine.Phase, error)
 	}
 	return engine.Done, err
 }
+
+func present(r *engine.Run, markdown string) { r.Present(strings.TrimSpace(markdown)) }
 
 // maxNotes bounds the branch's notes in a prompt.
 const maxNotes = 20

@@ -1,0 +1,75 @@
+package sprint
+
+import (
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"pear/internal/fault"
+	"pear/internal/store"
+)
+
+func openStore(t *testing.T, dir string) *store.Store {
+	t.Helper()
+	s, err := store.Open(t.Context(), dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { s.Close() })
+	return s
+}
+
+func TestOfRacingSprintsOneIsCreated(t *testing.T) {
+	dir := t.TempDir()
+	if _, err := Add(t.Context(), openStore(t, dir), Draft{Title: "Tax"}); err != nil {
+		t.Fatal(err)
+	}
+	var racers sync.WaitGroup
+	var created atomic.Int32
+	for range 4 {
+		s := openStore(t, dir)
+		racers.Go(func() {
+			if _, _, err := Create(t.Context(), s, "", nil); err == nil {
+				created.Add(1)
+			} else if fault.KindOf(err) != fault.Input {
+				t.Error(err)
+			}
+		})
+	}
+	if racers.Wait(); created.Load() != 1 {
+		t.Errorf("%d sprints were created", created.Load())
+	}
+}
+
+func TestImportAddsAllOrNone(t *testing.T) {
+	s := openStore(t, t.TempDir())
+	plan := "### Task 1: Small\n- [ ] a\n### Task 2: Huge\n- [ ] b\n" + strings.Repeat("words words\n", maxStory/10)
+	if _, err := Import(t.Context(), s, "PLAN.md", []byte(plan), ""); err == nil || !strings.Contains(err.Error(), `"Huge" is too big`) {
+		t.Errorf("got %v", err)
+	}
+	if stories, err := s.Stories(t.Context()); len(stories) != 0 || err != nil {
+		t.Errorf("the backlog has %d stories (%v)", len(stories), err)
+	}
+}
+
+func TestImportKeepsAllOfALongTitle(t *testing.T) {
+	title := strings.Repeat("é", maxTitle+1)
+	got, err := Import(t.Context(), openStore(t, t.TempDir()), "PLAN.md", []byte("\uFEFF- [ ] "+title+"\r\n"), "")
+	if err != nil || !strings.HasSuffix(got.Stories[0].Title, "é…") || got.Stories[0].Description != title {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestProposeTitle(t *testing.T) {
+	long := strings.Repeat("税", 50)
+	for want, stories := range map[string][]store.Story{
+		"":              nil,
+		"Tax; Shipping": {{Title: "Tax"}, {Title: "Shipping"}},
+		strings.Repeat("税", 29) + "…, and 2 more": {{Title: long}, {Title: "Tax"}, {Title: "Shipping"}},
+	} {
+		if got := ProposeTitle(stories); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
