@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"pear/internal/agent"
 )
 
 // chart is a bar chart, laid out in percent so that it stretches while its text does not.
@@ -90,4 +92,19 @@ func newChart(title string, all []series, columns []column, format func(float64)
 func roundUp(value float64) float64 {
 	unit := 2 * math.Pow(10, math.Floor(math.Log10(value/2)))
 	return unit * math.Ceil(value/unit)
+}
+
+// drawn leaves out the charts that have nothing to show.
+func drawn(charts ...*chart) []*chart {
+	return slices.DeleteFunc(charts, func(c *chart) bool { return c == nil })
+}
+
+func plainNumber(n float64) string { return fmt.Sprintf("%.6g", n) }
+
+func tokenSeries() []series {
+	return []series{{"Input", "busy"}, {"Output", "red"}, {"Cache write", "warn"}, {"Cache read", "plain"}}
+}
+
+func tokenValues(u agent.Usage) []float64 {
+	return []float64{float64(u.Input), float64(u.Output), float64(u.CacheWrite), float64(u.CacheRead)}
 }

@@ -14,11 +14,12 @@ import (
 // functions are what the templates may call.
 func (b *Board) functions() template.FuncMap {
 	return template.FuncMap{
-		"link": b.link, "markdown": b.markdown.render,
+		"link": b.link, "token": func() string { return b.token }, "markdown": b.markdown.render,
 		"count": text.Count, "line": text.Line, "clean": text.Clean, "join": strings.Join,
 		"sentence": sentence, "label": label, "tone": tone, "isData": isData,
 		"nth": func(index int) int { return index + 1 },
 		"ago": ago, "duration": duration, "amount": amount, "dollars": dollars, "percent": percent,
+		"seconds": seconds, "tokens": tokens,
 	}
 }
 
@@ -85,6 +86,11 @@ func amount(n int64) string {
 	}
 	return fmt.Sprintf("%.2fM", float64(n)/1e6)
 }
+
+// tokens is amount for a mean.
+func tokens(n float64) string { return amount(int64(n)) }
+
+func seconds(s float64) string { return duration(time.Duration(s * float64(time.Second))) }
 
 func dollars(usd float64) string {
 	switch {

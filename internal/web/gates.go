@@ -68,15 +68,12 @@ func (b *Board) openGate(ctx context.Context, run store.Run) (*openGate, error) 
 		lastAnswer = asked[i-1].Answered
 	}
 	entries, err := b.transcript(run.ID)
-	gate.Context = latest(entries, lastAnswer)
+	gate.Context = news(latest(entries, lastAnswer))
 	if gate.File != "" {
 		if data, err := text.ReadFile(gate.File); err == nil && len(data) <= maxDocument {
 			path, _ := b.ws.Rel(gate.File)
 			gate.Editor = &editor{path, text.Decode(data), version(data)}
 		}
-	}
-	if !b.store.Live(run) { // It has quit already.
-		gate.Choices = slices.DeleteFunc(gate.Choices, func(c event.Choice) bool { return c.Name == engine.Quit.Name })
 	}
 	return gate, err
 }

@@ -86,8 +86,8 @@ func (l *launcher) spawn(ctx context.Context, args []string) *child {
 
 // failure reads a command's error from its exit code and its JSON document.
 func failure(result process.Result, document []byte, said string) error {
-	const waiting = 3
-	if result.OK() || result.ExitCode == waiting {
+	const waiting, interrupted = 3, 130
+	if result.OK() || result.ExitCode == waiting || result.ExitCode == interrupted {
 		return nil
 	}
 	var report struct{ Error, Hint string }

@@ -124,29 +124,26 @@ func (b *Board) runPage(r *http.Request) (p page, err error) {
 
 // stepCharts draws what each step used, and what came of it.
 func stepCharts(steps []store.Step) []*chart {
-	var tokens, times, tests []column
+	var spent, times, tests []column
 	for _, step := range steps {
 		add := func(to *[]column, values ...float64) {
 			*to = append(*to, column{fmt.Sprint(step.N), fmt.Sprintf("Step %d, %s", step.N, step.Role), values})
 		}
-		u, ruling := step.Usage, event.Ruling{}
+		var ruling event.Ruling
 		if step.Ruling != nil {
 			ruling = *step.Ruling
 		}
-		add(&tokens, float64(u.Input), float64(u.Output), float64(u.CacheWrite), float64(u.CacheRead))
+		add(&spent, tokenValues(step.Usage)...)
 		add(&times, step.Elapsed.Seconds())
 		add(&tests, float64(ruling.Passed), float64(ruling.Failed), float64(ruling.Skipped))
 	}
-	usage := newChart("Tokens by step", []series{{"Input", "busy"}, {"Output", "red"}, {"Cache write", "warn"}, {"Cache read", "plain"}}, tokens,
-		func(n float64) string { return amount(int64(n)) })
+	usage := newChart("Tokens by step", tokenSeries(), spent, tokens)
 	if usage == nil {
 		usage = newChart("Time by step", []series{{"The agent at work", "busy"}}, times, func(s float64) string { return fmt.Sprintf("%.3gs", s) })
 	}
 	results := newChart("Tests by step", []series{{"Passed", "good"}, {"Failed", "bad"}, {"Skipped", "plain"}}, tests, plainNumber)
-	return slices.DeleteFunc([]*chart{usage, results}, func(c *chart) bool { return c == nil })
+	return drawn(usage, results)
 }
-
-func plainNumber(n float64) string { return fmt.Sprintf("%.6g", n) }
 
 func (b *Board) activityPage(r *http.Request) (p page, err error) {
 	var data struct {

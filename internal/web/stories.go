@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,8 +18,8 @@ import (
 type storyCard struct {
 	store.Entry
 	InSprint bool
-	Runnable bool
-	Eligible bool // for a new sprint
+	Goals    []sprint.Goal // those that can build it now
+	Eligible bool          // for a new sprint
 }
 
 func newStoryCard(story store.Story, active *sprintCard) storyCard {
@@ -26,7 +27,9 @@ func newStoryCard(story store.Story, active *sprintCard) storyCard {
 	if active != nil {
 		if entry, found := active.Entry(story.ID); found {
 			card.Entry, card.InSprint = entry, true
-			card.Runnable = active.Stage == store.Approved && !entry.Done() && !active.Busy()
+			card.Goals = slices.DeleteFunc([]sprint.Goal{sprint.Run, sprint.Work}, func(goal sprint.Goal) bool {
+				return active.Busy() || sprint.Request{Goal: goal, Story: story.ID}.Check(active.Sprint) != nil
+			})
 		}
 	}
 	return card

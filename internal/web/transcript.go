@@ -27,6 +27,8 @@ type entry struct {
 	Model   string
 	Tools   []string
 	Working bool
+
+	repeated bool
 }
 
 // transcript is the end of a run's log.
@@ -86,10 +88,11 @@ func (t *transcript) add(e event.Event) {
 		step.Working, step.Elapsed, step.Usage = false, e.Elapsed, e.Usage
 	default:
 		// A phase that is replayed says again what it said since its step.
+		before, since := len(t.entries), step.N
 		t.entries = slices.DeleteFunc(t.entries, func(old entry) bool {
-			return old.N > step.N && old.Kind == e.Kind && old.Lane == e.Lane && old.Title == e.Title && old.Text == e.Text
+			return old.N > since && old.Kind == e.Kind && old.Lane == e.Lane && old.Title == e.Title && old.Text == e.Text
 		})
-		t.push(entry{Event: e})
+		t.push(entry{Event: e, repeated: len(t.entries) < before})
 	}
 }
 
@@ -117,6 +120,15 @@ func latest(entries []entry, since time.Time) []entry {
 		} else if e.Kind == event.Step || e.Kind == event.Heading {
 			return entries[i:]
 		}
+	}
+	return entries
+}
+
+// news drops what a replay repeated, unless nothing else would be left to read.
+func news(entries []entry) []entry {
+	fresh := slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return e.repeated })
+	if slices.ContainsFunc(fresh, func(e entry) bool { return e.Kind == event.Markdown || e.Kind == event.Diff }) {
+		return fresh
 	}
 	return entries
 }

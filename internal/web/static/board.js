@@ -155,7 +155,9 @@ document.addEventListener("click", (event) => {
   if (target instanceof HTMLButtonElement && target.classList.contains("suggestion")) {
     const field = target.form?.querySelector("textarea");
     if (!field) return;
-    field.value = [field.value.trim(), target.textContent].filter(Boolean).join(", ");
+    // It takes the place of another suggestion, but only adds to a person's own words.
+    const offered = [...(target.parentElement?.children ?? [])].some((other) => other.textContent === field.value);
+    field.value = [offered ? "" : field.value.trim(), target.textContent].filter(Boolean).join(" ");
     field.focus();
   }
 });
