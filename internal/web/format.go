@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 	"unicode"
-	"unicode/utf8"
 
 	"pear/internal/text"
 )
@@ -16,7 +15,7 @@ func (b *Board) functions() template.FuncMap {
 	return template.FuncMap{
 		"link": b.link, "token": func() string { return b.token }, "markdown": b.markdown.render,
 		"count": text.Count, "line": text.Line, "clean": text.Clean, "join": strings.Join,
-		"sentence": sentence, "label": label, "tone": tone, "isData": isData,
+		"label": label, "tone": tone, "isData": isData, "quoted": quoted,
 		"nth": func(index int) int { return index + 1 },
 		"ago": ago, "duration": duration, "amount": amount, "dollars": dollars, "percent": percent,
 		"seconds": seconds, "tokens": tokens,
@@ -40,17 +39,24 @@ func tone(status any) string {
 	return "plain"
 }
 
-// sentence starts some words with a capital.
-func sentence(words string) string {
-	first, size := utf8.DecodeRuneInString(words)
-	if size == 0 {
-		return ""
+// label turns a name such as test-author into words that start with a capital.
+func label(name any) string {
+	words := []rune(strings.ReplaceAll(fmt.Sprint(name), "-", " "))
+	if len(words) > 0 {
+		words[0] = unicode.ToUpper(words[0])
 	}
-	return string(unicode.ToUpper(first)) + words[size:]
+	return string(words)
 }
 
-// label turns a name such as test-author into words.
-func label(name any) string { return sentence(strings.ReplaceAll(fmt.Sprint(name), "-", " ")) }
+// quoted sets the `commands` in one of Pear's own messages as code.
+func quoted(message string) template.HTML {
+	parts := strings.Split(template.HTMLEscapeString(message), "`")
+	var html strings.Builder
+	for ; len(parts) > 2; parts = parts[2:] {
+		html.WriteString(parts[0] + "<code>" + parts[1] + "</code>")
+	}
+	return template.HTML(html.String() + strings.Join(parts, "`"))
+}
 
 // isData tells an answer in JSON from one in prose.
 func isData(answer string) bool { return strings.HasPrefix(strings.TrimSpace(answer), "{") }

@@ -124,8 +124,9 @@ func latest(entries []entry, since time.Time) []entry {
 	return entries
 }
 
-// news drops what a replay repeated, unless nothing else would be left to read.
+// news drops silent steps, and what a replay repeated, unless no document would be left to read.
 func news(entries []entry) []entry {
+	entries = slices.DeleteFunc(entries, func(e entry) bool { return e.Kind == event.Step && e.Text == "" })
 	fresh := slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return e.repeated })
 	if slices.ContainsFunc(fresh, func(e entry) bool { return e.Kind == event.Markdown || e.Kind == event.Diff }) {
 		return fresh

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"pear/internal/agent"
+	"pear/internal/eval"
 	"pear/internal/event"
 	"pear/internal/store"
 	"pear/internal/text"
@@ -132,7 +133,7 @@ func TestOnlyTheBoardsOwnPagesGetIn(t *testing.T) {
 }
 
 func TestTextStaysTextOnEveryPage(t *testing.T) {
-	const markup = `<script>alert(1)</script>"><img src=x>`
+	const markup = "<script>alert(1)</script>\"> `<img src=x>`"
 	s, ctx := newSite(t), t.Context()
 	s.expect(s.request(s.link("stories"), url.Values{"title": {markup}, "description": {markup}, "criteria": {markup}}), http.StatusOK)
 	s.expect(s.request(s.link("sprints"), url.Values{}), http.StatusOK)
@@ -181,7 +182,7 @@ func TestBadRequestsSayWhatIsWrong(t *testing.T) {
 
 func TestWordsAreNeverFlagsAndAFailureToStartIsShown(t *testing.T) {
 	s := newSite(t)
-	s.expect(s.request(s.link("runs"), url.Values{"command": {"plan"}, "text": {"--yes; $(id)"}}), http.StatusBadRequest, "There is no agent", "Install one.")
+	s.expect(s.request(s.link("runs"), url.Values{"command": {"plan"}, "text": {"--yes; $(id)"}}), http.StatusBadRequest, "there is no agent", "Install one.")
 	if got := s.arguments(); got != "plan\n--json\n--\n--yes; $(id)\n" {
 		t.Errorf("pear was started with %q", got)
 	}
@@ -201,7 +202,7 @@ func TestAnEditIsSavedOnlyOverWhatWasShown(t *testing.T) {
 	}
 
 	form.Set("version", version(shown))
-	s.expect(s.request(link, form), http.StatusBadRequest, "There is no agent")
+	s.expect(s.request(link, form), http.StatusBadRequest, "there is no agent")
 	if got := must(os.ReadFile(file)); string(got) != "# Plan\r\n- [ ] Two\r\n" || must(os.Stat(file)).Mode() != 0o600 {
 		t.Errorf("the file is %q, or has lost its mode", got)
 	}
@@ -239,6 +240,27 @@ func TestAPageFollowsTheStore(t *testing.T) {
 			t.Log("an earlier version of the page")
 		}
 	}
+}
+
+func TestEvalsAreDrawnAndCompared(t *testing.T) {
+	s := newSite(t)
+	s.expect(s.request(s.link("evals"), nil), http.StatusOK, "No eval has been run")
+	for id, passes := range map[string]int{"weak": 1, "strong": 10, "empty": -1} {
+		batch := eval.Batch{Header: eval.Header{ID: id, Label: "<" + id + ">", Trials: 10}, Status: store.Done}
+		for n := 1; n <= 10 && passes >= 0; n++ {
+			result := eval.Result{Name: "fizzbuzz", Trial: n, Outcome: eval.Failed, ClaimedDone: true, Usage: agent.Usage{Input: 500, CostUSD: 0.25}}
+			if n <= passes {
+				result.Outcome, result.Passed = eval.Passed, true
+			}
+			batch.Results = append(batch.Results, result)
+		}
+		check(batch.Save(t.Context(), s.store))
+	}
+	s.expect(s.request(s.link("evals"), nil), http.StatusOK, "&lt;weak&gt;", "95% interval: 2% to 40%", "$2.50", "not scored")
+	s.expect(s.request(s.link("evals", "weak"), nil), http.StatusOK, "Falsely done: 9", "Input: 5.0k", "pass@2\nAt least one of k trials passes: 20%")
+	s.expect(s.request(s.link("evals", "empty"), nil), http.StatusOK, "No trial has ended")
+	s.expect(s.request(s.link("evals", "compare")+"&a=weak&b=strong", nil), http.StatusOK, "B is better by 90.0 points")
+	s.expect(s.request(s.link("evals", "compare")+"&a=weak&b=empty", nil), http.StatusNotFound, "no eval in common")
 }
 
 func TestTheScriptIsWellTyped(t *testing.T) {

@@ -151,7 +151,7 @@ document.addEventListener("click", (event) => {
   const target = event.target;
   if (!(target instanceof Element)) return;
   const panel = target.closest("summary.button")?.parentElement;
-  if (panel) setTimeout(() => /** @type {HTMLElement | null} */ (panel.querySelector("input[type=text], textarea"))?.focus());
+  if (panel) setTimeout(() => /** @type {HTMLElement | null} */ (panel.querySelector("input:not([type=hidden]), textarea"))?.focus());
   if (target instanceof HTMLButtonElement && target.classList.contains("suggestion")) {
     const field = target.form?.querySelector("textarea");
     if (!field) return;
