@@ -104,7 +104,7 @@ func (s *Spiral) giveUp(again engine.Phase, reason string) engine.Phase {
 func (s *Spiral) fail(_ context.Context, r *engine.Run) (engine.Phase, error) {
 	failure := fault.New(fault.NotDone, "%s", s.Failure)
 	if s.Then == passGate {
-		return "", failure.Hint("Run it again with a higher --max-passes to go on, or without --yes to decide at the last pass's gate.")
+		return "", failure.Hint("`pear spiral %s` goes back to the last pass's gate: with a higher --max-passes it can go on, and without --yes you decide.", s.Brief)
 	}
 	return "", failure.Hint("`pear log %s` shows every attempt. Running the same command again goes on from here.", r.ID)
 }

@@ -4,11 +4,13 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"pear/internal/agent"
 	"pear/internal/engine"
 	"pear/internal/plan"
 	"pear/internal/prompt"
+	"pear/internal/testrun"
 	"pear/internal/workflow/build"
 )
 
@@ -20,7 +22,7 @@ const (
 
 // build is the build loop on the pass's plan, and then on the domain tests that still fail.
 func (s *Spiral) build(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	if s.Loop.Begun == nil && s.Loop.Outcomes == nil && !s.Loop.Aborted {
+	if s.Loop.Begun == nil {
 		s.announce(r)
 	}
 	work, err := s.work(ctx, r)
@@ -31,19 +33,13 @@ func (s *Spiral) build(ctx context.Context, r *engine.Run) (engine.Phase, error)
 	if err != nil {
 		return "", err
 	}
-	pass := s.pass()
 	if task := s.Loop.Begun[s.Loop.Current]; task != nil && task.Dispute != "" {
-		if !slices.Contains(pass.Disputes, task.Dispute) {
-			pass.Disputes = append(pass.Disputes, task.Dispute)
-		}
-		if s.Loop.Current == catchUpID {
-			r.Say("The tests stay as they are until the next pass settles that.")
-			return s.proceed(executing), task.Shelve(ctx, r)
-		}
+		return s.hearDispute(ctx, r, task)
 	}
 	if !ended {
 		return building, nil
 	}
+	pass := s.pass()
 	switch pass.Shortfall = s.Loop.Shortfall(work); {
 	case pass.Shortfall != "" && (s.Loop.Aborted || r.Options.Yes):
 		return s.giveUp(building, fmt.Sprintf("Build of pass %d ended with %s", pass.Number, pass.Shortfall)), nil
@@ -64,7 +60,7 @@ func (s *Spiral) work(ctx context.Context, r *engine.Run) (build.Work, error) {
 		return work, err
 	}
 	background = append(background, prompt.Section{Title: "Where things go", Body: fmt.Sprintf(
-		"Code goes in %s. The tests in %s come from the references, must pass by the end of the plan, and cannot be changed by any step of it. Unit tests go elsewhere.",
+		"Code goes in %s. The tests in %s come from the references, must pass by the end of the plan, and cannot be changed by any step of it; to dispute one, name it. Unit tests go elsewhere.",
 		s.settings.source, s.settings.domain)})
 	brief, tick := work.Brief, work.Tick
 	work.Guide = "fix"
@@ -84,22 +80,50 @@ func (s *Spiral) work(ctx context.Context, r *engine.Run) (build.Work, error) {
 	return work, nil
 }
 
-// catchUp gives the loop one more task, if any domain test fails.
-func (s *Spiral) catchUp(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	report, err := r.Measure(ctx, r.Tree())
+// hearDispute keeps a dispute over a domain test for the next pass, since the
+// loop's test author could not correct it. Any other stays the loop's to settle.
+func (s *Spiral) hearDispute(ctx context.Context, r *engine.Run, task *engine.Task) (engine.Phase, error) {
+	failing, err := s.failingDomainTests(ctx, r)
 	if err != nil {
 		return "", err
 	}
-	// No test author can change these tests, so a dispute does not go to one.
-	task := &engine.Task{Title: catchUpTitle, NoRed: true, Disputed: true}
-	for _, test := range engine.Failing(report) {
-		if s.kind(test) == domainTests {
+	catchingUp := s.Loop.Current == catchUpID
+	if !catchingUp && (task.Block != nil || !slices.ContainsFunc(failing, func(test testrun.Test) bool { return mentions(task.Dispute, test) })) {
+		return building, nil
+	}
+	s.pass().Disputes = append(s.pass().Disputes, task.Dispute)
+	r.Say("The next pass settles that dispute. Until then the test stays as it is.")
+	if catchingUp {
+		return s.proceed(executing), nil
+	}
+	task.Reopen(r, "You disputed a domain test: "+task.Dispute+"\nThe next pass settles that. Do the task as the references have it, and leave that test failing.")
+	task.Dispute = ""
+	return building, nil
+}
+
+// mentions reports whether a dispute names a test, with or without its class and its parameters.
+func mentions(dispute string, test testrun.Test) bool {
+	name, _, _ := strings.Cut(test.Name, "[")
+	return strings.Contains(dispute, name[strings.LastIndex(name, ":")+1:])
+}
+
+// catchUp gives the loop one more task, if a domain test fails and is not in dispute.
+func (s *Spiral) catchUp(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	failing, err := s.failingDomainTests(ctx, r)
+	task := &engine.Task{Title: catchUpTitle, NoRed: true}
+	for _, test := range failing {
+		if !mentions(strings.Join(s.pass().Disputes, "\n"), test) {
 			task.Targets = append(task.Targets, test.ID)
 		}
 	}
 	if len(task.Targets) == 0 {
-		return s.proceed(executing), nil
+		return s.proceed(executing), err
 	}
 	s.CatchUp, s.Loop.Begun[catchUpID] = true, task
 	return building, nil
+}
+
+func (s *Spiral) failingDomainTests(ctx context.Context, r *engine.Run) ([]testrun.Test, error) {
+	report, err := r.Measure(ctx, r.Tree())
+	return slices.DeleteFunc(engine.Failing(report), func(test testrun.Test) bool { return s.kind(test) != domainTests }), err
 }

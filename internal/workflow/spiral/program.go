@@ -104,7 +104,7 @@ func readValues(output string, quantities []Quantity) (values Values, problem st
 		values[q.Name] = value
 	}
 	if !gjson.Valid(output) {
-		return nil, fmt.Sprintf("the program's output is more than one JSON object, or less: %q", text.Line(output, 200))
+		return nil, fmt.Sprintf("the program's output is not exactly one JSON object: %q", text.Line(output, 200))
 	}
 	return values, ""
 }

@@ -1,0 +1,2 @@
+def remaining(t):
+    return -1
