@@ -11,7 +11,6 @@ import (
 	"pear/internal/config"
 	"pear/internal/fault"
 	"pear/internal/process"
-	"pear/internal/referee/locked"
 	"pear/internal/workspace"
 )
 
@@ -22,10 +21,6 @@ const (
 	Implementer = "implementer"
 	Reviewer    = "reviewer"
 )
-
-// maxFrozen bounds the test files that the sandbox makes read-only, since each
-// is a mount. The referee holds the rest after the fact.
-const maxFrozen = 100
 
 // cast holds the agents that a run has found so far.
 type cast struct {
@@ -95,24 +90,10 @@ func (r *Run) sandbox(ctx context.Context, s Step) (*process.Sandbox, error) {
 	if command := r.Config.AgentFor(s.Role).Command; s.Blind != nil && !strings.Contains(command, r.engine.Workspace.Root) && !mentionsLocalFile(ws, command) {
 		box.Hidden = append(box.Hidden, ws.Root)
 	}
-	if !s.Frozen {
-		return box, nil
+	for _, path := range s.Frozen {
+		box.ReadOnly = append(box.ReadOnly, ws.Abs(path))
 	}
-	recent, err := ws.Changes(ctx, r.marks.Base, r.Tree())
-	if err != nil {
-		return nil, err
-	}
-	files, err := ws.Files(ctx, r.Pinned(lockedPin))
-	paths := workspace.Paths(recent)
-	for _, file := range files {
-		paths = append(paths, file.Path)
-	}
-	for _, path := range paths {
-		if len(box.ReadOnly) < maxFrozen && locked.IsTest(path) && !slices.Contains(box.ReadOnly, ws.Abs(path)) {
-			box.ReadOnly = append(box.ReadOnly, ws.Abs(path))
-		}
-	}
-	return box, err
+	return box, nil
 }
 
 func mentionsLocalFile(ws *workspace.Workspace, command string) bool {

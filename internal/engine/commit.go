@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"pear/internal/event"
 	"pear/internal/text"
@@ -105,6 +106,9 @@ func (r *Run) finishCommit(ctx context.Context) error {
 	}
 	if err := r.Workspace.Follow(ctx, r.marks.Committing.Tree, landed); err != nil {
 		return err
+	}
+	if landed != r.Tree() {
+		r.synced = time.Time{} // A hook may have reformatted files.
 	}
 	r.marks.Landed, r.marks.Base, r.marks.Committing = landed, r.Tree(), nil
 	return r.save(ctx)

@@ -6,18 +6,20 @@ import (
 
 	"pear/internal/prompt"
 	"pear/internal/referee"
+	"pear/internal/referee/locked"
 	"pear/internal/testrun"
 	"pear/internal/text"
 )
 
 // green has the implementer make one attempt, and the referee judge it.
 func (t *Task) green(ctx context.Context, r *Run, b Brief) (Phase, error) {
-	failing, err := t.failingTests(ctx, r)
+	report, err := r.Measure(ctx, r.Pinned(lockedPin))
 	if err != nil {
 		return "", err
 	}
+	failing := t.failingTests(report)
 	reply, err := r.Step(ctx, Step{
-		Role: Implementer, Task: t.Title, Frozen: true, Class: b.Class, Rejections: t.Attempts.Green,
+		Role: Implementer, Task: t.Title, Frozen: frozen(report), Class: b.Class, Rejections: t.Attempts.Green,
 		Prompt: prompt.Prompt{Template: "implementer", Sections: t.sections(b, failing), Conversation: b.Conversation},
 	})
 	if err != nil {
@@ -108,12 +110,8 @@ func (t *Task) retry(ctx context.Context, r *Run, reply Reply, j referee.Judgeme
 }
 
 // failingTests describes the tests that the implementer is to turn green.
-func (t *Task) failingTests(ctx context.Context, r *Run) (prompt.Section, error) {
+func (t *Task) failingTests(report testrun.Report) prompt.Section {
 	section := prompt.Section{Title: "Tests that must pass", Rank: prompt.Important}
-	report, err := r.Measure(ctx, r.Pinned(lockedPin))
-	if err != nil {
-		return section, err
-	}
 	if t.Reread && Unreadable(report) == "" {
 		t.Targets = slices.DeleteFunc(t.Targets, func(id string) bool {
 			return !slices.ContainsFunc(report.Tests, func(test testrun.Test) bool { return test.ID == id && test.Status != testrun.Skipped })
@@ -127,7 +125,19 @@ func (t *Task) failingTests(ctx context.Context, r *Run) (prompt.Section, error)
 		section.Title = "Tests that fail now; make those that belong to this task pass"
 	}
 	section.Body = DescribeTests(tests)
-	return section, nil
+	return section
+}
+
+// frozen picks the test files for the sandbox to make read-only, the failing
+// ones first. Each costs a mount; the referee holds the rest after the fact.
+func frozen(report testrun.Report) (files []string) {
+	const most = 20
+	for _, test := range slices.Concat(Failing(report), report.Tests) {
+		if len(files) < most && !slices.Contains(files, test.File) && locked.IsTest(test.File) {
+			files = append(files, test.File)
+		}
+	}
+	return files
 }
 
 // DescribeTests lists failed tests for a prompt, the first few with their output.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"time"
 
 	"pear/internal/referee/locked"
 	"pear/internal/store"
@@ -90,10 +91,10 @@ func (r *Run) Pinned(name string) workspace.Tree { return r.marks.Pins[name] }
 func (r *Run) sync(ctx context.Context) error {
 	ws, m := r.Workspace, &r.marks
 	now, err := ws.Snapshot(ctx)
-	if err != nil || now == m.Seen {
+	if r.synced = time.Now(); err != nil || now == m.Seen {
 		return err
 	}
-	seen, err := r.WithOnly(ctx, m.Seen, now, func(path string) bool { return slices.Contains(m.Touching, path) })
+	seen, err := r.withTouched(ctx, now)
 	if err != nil {
 		return err
 	}
@@ -120,6 +121,11 @@ func (r *Run) sync(ctx context.Context) error {
 	}
 	m.Base, m.Seen, m.Pins, m.Touching = base, now, pins, nil
 	return r.save(ctx)
+}
+
+// withTouched returns the tree as last seen, with the paths that Pear itself is changing as they are now.
+func (r *Run) withTouched(ctx context.Context, now workspace.Tree) (workspace.Tree, error) {
+	return r.WithOnly(ctx, r.marks.Seen, now, func(path string) bool { return slices.Contains(r.marks.Touching, path) })
 }
 
 // WithOnly returns from, with those of the differences to another tree that keep accepts.

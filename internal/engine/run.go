@@ -28,8 +28,9 @@ type Run struct {
 	referee   *referee.Referee
 	commands  []string // that every change must pass
 	marks     marks
-	protected []string // absolute paths that no agent may change
-	lane      string   // set in a job, whose marks and gates are not stored
+	protected []string  // absolute paths that no agent may change
+	synced    time.Time // when the work tree was last looked at as a whole
+	lane      string    // set in a job, whose marks and gates are not stored
 
 	// What the current phase has had already, should it be a replay.
 	repliesUsed, gatesUsed int

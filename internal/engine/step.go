@@ -32,9 +32,9 @@ type Step struct {
 	Class      string // agent.Strong or agent.Cheap, where no model is configured
 	Rejections int    // each moves one up the role's list of models
 
-	ReadOnly bool   // whatever it changes is rolled back
-	Frozen   bool   // the sandbox makes the locked tests read-only
-	Blind    *Blind // it works in a folder without the code
+	ReadOnly bool     // whatever it changes is rolled back
+	Frozen   []string // files that the sandbox makes read-only
+	Blind    *Blind   // it works in a folder without the code
 }
 
 // Reply is what came of a step.
@@ -151,7 +151,11 @@ func (r *Run) brief(ctx context.Context, s Step) (player agent.Agent, request ag
 		}
 		s.Prompt.Sections = append(s.Prompt.Sections, prompt.Section{Title: "Guidance from the person, just now", Body: prompt.List(guidance)})
 	}
-	if err := cmp.Or(r.Workspace.Ready(), r.sync(ctx)); err != nil {
+	// Looking again so soon would gain nothing: an edit made now is as good as one made during the step.
+	if err = r.Workspace.Ready(); err == nil && time.Since(r.synced) > time.Second/2 {
+		err = r.sync(ctx)
+	}
+	if err != nil {
 		return nil, request, err
 	}
 	tuning := r.Config.Tuning(s.Role)

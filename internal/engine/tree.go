@@ -73,7 +73,7 @@ func (r *Run) writeFiles(ctx context.Context, files map[string][]byte) error {
 
 // touch changes some paths of the work tree. They are put on record first, so
 // that after a kill the change is not taken for the person's.
-func (r *Run) touch(ctx context.Context, paths []string, change func(context.Context) error) (err error) {
+func (r *Run) touch(ctx context.Context, paths []string, change func(context.Context) error) error {
 	ctx = context.WithoutCancel(ctx)
 	r.marks.Touching = paths
 	if err := r.save(ctx); err != nil {
@@ -82,11 +82,15 @@ func (r *Run) touch(ctx context.Context, paths []string, change func(context.Con
 	if err := change(ctx); err != nil {
 		return err
 	}
-	if err := r.sync(ctx); err != nil {
+	now, err := r.Workspace.Snapshot(ctx, paths...)
+	if err != nil {
 		return err
 	}
-	r.marks.Touching = nil
-	return nil
+	if now, err = r.withTouched(ctx, now); err != nil {
+		return err
+	}
+	r.marks.Seen, r.marks.Touching = now, nil
+	return r.save(ctx)
 }
 
 // RollBack puts the work tree back to a pinned tree. Pear's documents stay.

@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/google/renameio/v2"
 )
 
 // pulse is how often a guard notes that Pear is alive.
@@ -56,7 +54,11 @@ func (w *Workspace) Guard(ctx context.Context, name string, before Tree, protect
 	if err != nil {
 		return nil, err
 	}
-	if err := renameio.WriteFile(w.local("guard"), record, 0o600); err != nil {
+	// It must outlast a kill, not a power cut, so it does without the wait for the disk.
+	if err := os.WriteFile(w.local("guard.new"), record, 0o600); err != nil {
+		return nil, err
+	}
+	if err := os.Rename(w.local("guard.new"), w.local("guard")); err != nil {
 		return nil, err
 	}
 	var beating context.Context

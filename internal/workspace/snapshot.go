@@ -19,14 +19,22 @@ func plain(args ...string) []string {
 }
 
 // Snapshot records the work tree as it is: all but the untracked files that git ignores.
-func (w *Workspace) Snapshot(ctx context.Context) (Tree, error) {
+// Given a few paths, it may look at those alone, and be out of date in the rest.
+func (w *Workspace) Snapshot(ctx context.Context, only ...string) (Tree, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	git, err := w.ownIndex(ctx)
 	if err != nil {
 		return "", err
 	}
-	if _, err := git.run(ctx, plain("add", "--all")...); exitCode(err) > 0 {
+	few := len(only) > 0 && len(only) < 100
+	if few {
+		_, err = git.run(ctx, append(plain("--literal-pathspecs", "add", "--all", "--"), only...)...)
+	}
+	if !few || err != nil { // Git refuses a path that is ignored or outside.
+		_, err = git.run(ctx, plain("add", "--all")...)
+	}
+	if exitCode(err) > 0 {
 		return "", fault.New(fault.Environment, "cannot take a snapshot: %w", err).Hint("Mend what git names, or add it to .gitignore. Nothing was lost.")
 	} else if err != nil {
 		return "", err

@@ -61,6 +61,10 @@ func (w *Workspace) Resolve(ctx context.Context, revision string) (Tree, error) 
 
 // Files lists a tree in path order.
 func (w *Workspace) Files(ctx context.Context, tree Tree) ([]File, error) {
+	return w.listings.get(tree, 2, func() ([]File, error) { return w.listFiles(ctx, tree) })
+}
+
+func (w *Workspace) listFiles(ctx context.Context, tree Tree) ([]File, error) {
 	rows, err := w.git().list(ctx, "ls-tree", "-r", "-z", string(tree))
 	files := make([]File, len(rows))
 	for i, row := range rows {
@@ -84,6 +88,10 @@ func (w *Workspace) Changes(ctx context.Context, from, to Tree) ([]Change, error
 	if from == to {
 		return nil, nil
 	}
+	return w.differences.get(from+to, 8, func() ([]Change, error) { return w.listChanges(ctx, from, to) })
+}
+
+func (w *Workspace) listChanges(ctx context.Context, from, to Tree) ([]Change, error) {
 	fields, err := w.git().list(ctx, "diff-tree", "-r", "-z", "--no-renames", string(from), string(to))
 	var changes []Change
 	for i := 0; i+1 < len(fields); i += 2 {

@@ -29,6 +29,9 @@ type Workspace struct {
 
 	gitDir, commonDir string
 
+	listings    memo[File]
+	differences memo[Change]
+
 	mu    sync.Mutex // guards index
 	index string     // Pear's own index, made by the first snapshot
 }
