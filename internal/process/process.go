@@ -2,6 +2,7 @@
 package process
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -27,6 +28,7 @@ type Command struct {
 	Stdout, Stderr io.Writer
 	Timeout        time.Duration // zero is no limit
 	Idle           time.Duration // the longest silence; zero is no limit
+	Grace          time.Duration // between SIGTERM and SIGKILL; zero is two seconds
 	Sandbox        *Sandbox
 }
 
@@ -78,7 +80,7 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	cmd.Dir, cmd.Env = c.Dir, append(slices.Clip(c.Env), mark)
 	cmd.SysProcAttr = attributes()
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
-	cmd.WaitDelay = grace
+	cmd.WaitDelay = cmp.Or(c.Grace, grace)
 	pipes, err := connect(cmd, c, heard)
 	defer pipes.drain()
 	if err != nil {

@@ -58,7 +58,7 @@ func (f *File) Work(r *engine.Run) (Work, error) {
 			}}
 		},
 		Tick: func(ctx context.Context, task plan.Task) (map[string][]byte, error) {
-			ticked, err := plan.Tick(f.Path, f.data, f.Tag, task.ID)
+			ticked, err := p.Tick(task.ID)
 			if err == nil && p.Native {
 				ticked, err = withProgress(ctx, r, ticked, "Last done: "+task.Title)
 			}
