@@ -16,7 +16,7 @@ builds:
     skip: '{{ ne (print .Runtime.Goos "_" .Runtime.Goarch) "linux_amd64" }}'
     main: ./cmd/pear
     env: [CGO_ENABLED=1]
-    ldflags: [-s -w -X pear/internal/cli.release=v{{ .Version }}]
+    ldflags: ["-s -w -X pear/internal/cli.release=v{{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
   - <<: *build
     id: linux_arm64
