@@ -193,7 +193,8 @@ func addNew(ctx context.Context, s *store.Store, drafts []Draft) (Imported, erro
 		story, err := d.over(store.Story{Status: store.Pending})
 		if err != nil {
 			return Imported{}, err
-		} else if known[strings.ToLower(story.Title)] {
+		}
+		if known[strings.ToLower(story.Title)] {
 			done.Skipped = append(done.Skipped, story.Title)
 		} else {
 			done.Stories = append(done.Stories, story)

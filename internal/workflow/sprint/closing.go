@@ -7,6 +7,7 @@ import (
 
 	"pear/internal/engine"
 	"pear/internal/event"
+	"pear/internal/fault"
 	"pear/internal/referee"
 	"pear/internal/store"
 	"pear/internal/text"
@@ -52,6 +53,11 @@ func (w *Workflow) assess(ctx context.Context, r *engine.Run, final referee.Judg
 	return nil
 }
 
+// sound reports whether the referee accepts the work, and no assertion fails.
+func (w *Workflow) sound() bool {
+	return w.Closing.Verdict != string(referee.Rejected) && Count(w.sprint.Stories...).Failed == 0
+}
+
 // recommend says whether a sprint should be closed as it stands.
 func recommend(p store.Sprint, verdict referee.Verdict) string {
 	var faults, caveats []string
@@ -91,6 +97,10 @@ func (w *Workflow) judge(ctx context.Context, r *engine.Run) (engine.Phase, erro
 	}
 	w.Closing.Description = proposeDescription(w.sprint) // A story may have been completed at this gate.
 	present(r, assessment(w.sprint))
+	if r.Options.Yes && !w.sound() {
+		return "", fault.New(fault.NotDone, "the sprint was not closed. %s", w.Closing.Recommendation).
+			Hint("To close it as it stands, leave out --yes. --allow-failing tolerates tests that failed before the sprint.")
+	}
 	answer, err := r.Ask(ctx, event.Gate{Question: w.Closing.Recommendation + " Close the sprint?", Choices: []event.Choice{
 		engine.Approve, {Name: "review", Help: "have a reviewer read the whole diff first"}, engine.Quit,
 	}}, engine.Approve.Name)

@@ -8,7 +8,6 @@ import (
 
 	"pear/internal/engine"
 	"pear/internal/event"
-	"pear/internal/referee"
 	"pear/internal/text"
 	"pear/internal/workspace"
 )
@@ -33,7 +32,7 @@ func (w *Workflow) offer(ctx context.Context, r *engine.Run) (engine.Phase, erro
 		choices = append(choices, event.Choice{Name: "include", Help: "commit your own changes with them"})
 	}
 	ifYes := "skip"
-	if r.Config.Git.Commit && w.Closing.Verdict != string(referee.Rejected) && Count(w.sprint.Stories...).Failed == 0 {
+	if r.Config.Git.Commit && w.sound() {
 		ifYes = "approve"
 	}
 	answer, err := r.Ask(ctx, event.Gate{Question: question, Choices: append(choices,
