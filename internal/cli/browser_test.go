@@ -127,6 +127,7 @@ func TestBrowserGoesFromStoriesToTheArchive(t *testing.T) {
 	b.press("#story-2 a", kb.Enter)
 	b.press("#criterion-1 button", " ")
 	b.see("#criterion-1", "ticked by Test")
+	b.await(`document.activeElement.matches("#criterion-1 [aria-checked=true]")`)
 	b.press(".brand", kb.Enter)
 	b.press("#next-run", kb.Enter)
 	b.press("#next-close", kb.Enter)

@@ -67,7 +67,7 @@ func newChart(title string, all []series, columns []column, format func(float64)
 			c.Legend = append(c.Legend, s)
 		}
 	}
-	const fewestSlots, mostLabels = 8, 12
+	const fewestSlots, mostLabels = 6, 12
 	slot := 1 / length(max(len(columns), fewestSlots))
 	for i, column := range columns {
 		b := bar{X: slot * (length(i) + 0.18), Width: slot * 0.64, Middle: slot * (length(i) + 0.5)}

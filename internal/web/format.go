@@ -88,7 +88,7 @@ func amount(n int64) string {
 	case n < 1000:
 		return fmt.Sprint(n)
 	case n < 999_950:
-		return fmt.Sprintf("%.1fk", float64(n)/1e3)
+		return strings.TrimSuffix(fmt.Sprintf("%.1f", float64(n)/1e3), ".0") + "k"
 	}
 	return fmt.Sprintf("%.2fM", float64(n)/1e6)
 }

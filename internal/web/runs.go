@@ -54,10 +54,10 @@ type starter struct{ Command, Name, Asks string }
 
 func starters() []starter {
 	return []starter{
-		{"new", "Build a feature together", "The feature, and how it should behave"},
-		{"plan", "Write a plan", "The idea"},
-		{"build", "Work through a plan", "The plan's path, from the repository's root"},
-		{"spiral", "Refine an answer", "The engineering problem"},
+		{"new", "Build a feature together", "Describe it, and how it should behave"},
+		{"plan", "Write a plan", "Describe the idea"},
+		{"build", "Work through a plan", "Give its path, from the repository's root"},
+		{"spiral", "Refine an answer", "Describe the engineering problem"},
 	}
 }
 

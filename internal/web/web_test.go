@@ -257,7 +257,7 @@ func TestEvalsAreDrawnAndCompared(t *testing.T) {
 		check(batch.Save(t.Context(), s.store))
 	}
 	s.expect(s.request(s.link("evals"), nil), http.StatusOK, "&lt;weak&gt;", "95% interval: 2% to 40%", "$2.50", "not scored")
-	s.expect(s.request(s.link("evals", "weak"), nil), http.StatusOK, "Falsely done: 9", "Input: 5.0k", "pass@2\nAt least one of k trials passes: 20%")
+	s.expect(s.request(s.link("evals", "weak"), nil), http.StatusOK, "Falsely done: 9", "Input: 5k", "pass@2\nAt least one of k trials passes: 20%")
 	s.expect(s.request(s.link("evals", "empty"), nil), http.StatusOK, "No trial has ended")
 	s.expect(s.request(s.link("evals", "compare")+"&a=weak&b=strong", nil), http.StatusOK, "B is better by 90.0 points")
 	s.expect(s.request(s.link("evals", "compare")+"&a=weak&b=empty", nil), http.StatusNotFound, "no eval in common")

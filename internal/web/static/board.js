@@ -16,7 +16,7 @@ function hasDraft(node) {
 }
 
 /** What a node is known by from one version of a page to the next. @param {Node} node */
-const key = (node) => node.nodeName + (node instanceof Element ? `#${node.id}.${node.classList[0]}` : "");
+const key = (node) => node.nodeName + (node instanceof Element ? ` ${node.id || node.classList[0]}` : "");
 
 /**
  * Makes a node like its newer version, touching only what differs, so that focus,
@@ -160,6 +160,11 @@ document.addEventListener("click", (event) => {
     field.value = [offered ? "" : field.value.trim(), target.textContent].filter(Boolean).join(" ");
     field.focus();
   }
+});
+
+document.addEventListener("input", (event) => {
+  const stale = event.target instanceof Element && event.target.closest("[data-stale]");
+  if (stale && !hasDraft(stale)) stale.remove();
 });
 
 document.addEventListener("visibilitychange", follow);
