@@ -11,7 +11,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/muesli/cancelreader"
+	xterm "golang.org/x/term"
 
 	"pear/internal/event"
 	"pear/internal/fault"
@@ -54,7 +56,8 @@ func writeLines(out io.Writer, lines []string) {
 }
 
 func (p *plain) Ask(ctx context.Context, gate event.Gate) (event.Answer, error) {
-	p.say(p.menu(gate))
+	width, _, _ := xterm.GetSize(int(p.out.Fd())) // A pipe has none, and its lines stay whole.
+	p.say(strings.Split(ansi.Wrap(strings.Join(p.menu(gate), "\n"), width, ""), "\n"))
 	for {
 		line, err := p.prompt(ctx)
 		if err != nil {
