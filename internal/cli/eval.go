@@ -181,12 +181,10 @@ func (a *app) runBatch(ctx context.Context, runner *eval.Runner, evals []*eval.E
 		return err
 	}
 	printing := a.showBatch(batch)
-	const again = "Run the same command again to go on; finished trials are kept."
 	switch s := batch.Summary; {
-	case errors.Is(err, context.Canceled):
-		return fault.New(fault.NotDone, "batch %s was interrupted%.0w", batch.ID, err).Hint(again)
 	case err != nil:
-		return fault.New(fault.KindOf(err), "%w", err).Hint("%s", strings.TrimSpace(fault.HintOf(err)+" "+again))
+		say(a.human(), "Run the same command again to go on; finished trials are kept.")
+		return err
 	case s.Errors > 0 && s.Failed == 0:
 		return fault.New(fault.Environment, "the environment spoilt %s", text.Count(s.Errors, "trial")).Hint("Mend what is named above, and add --retry-errors to the same command.")
 	case s.Passed < s.Trials:

@@ -28,7 +28,9 @@ type examiner struct {
 func newExaminer(ctx context.Context, e *Eval, vault string, timeout time.Duration) *examiner {
 	x := &examiner{Eval: e, vault: vault, timeout: timeout}
 	x.atStart = sync.OnceValues(func() (testrun.Report, error) { return x.examine(ctx, e.start) })
-	x.atReference = sync.OnceValues(func() (testrun.Report, error) { return x.examine(ctx, e.start.with(e.reference)) })
+	if x.atReference = x.atStart; len(e.reference) > 0 {
+		x.atReference = sync.OnceValues(func() (testrun.Report, error) { return x.examine(ctx, e.start.with(e.reference)) })
+	}
 	return x
 }
 
@@ -77,8 +79,8 @@ func passes(report testrun.Report) bool { return report.Green() && report.Count(
 
 // untested says why no trial of the eval could be scored, if that is so.
 func (x *examiner) untested() (reason string, err error) {
-	if len(x.hidden) > 0 && len(x.suites()) == 0 && x.Language != "Python" {
-		return "Pear knows no runner for its tests", nil
+	if len(x.hidden) > 0 && len(x.suites()) == 0 {
+		return "it has no suite that Pear can run", nil
 	}
 	start, err := x.atStart()
 	if err == nil && start.Green() && !passes(start) {
@@ -87,25 +89,27 @@ func (x *examiner) untested() (reason string, err error) {
 	return reason, err
 }
 
-// score runs the hidden tests on an agent's work. A failure counts only once the
-// reference has shown that they can pass on this machine.
+// score runs the hidden tests on an agent's work. The reference shows which
+// must run, and a failure counts only if they can pass on this machine.
 func (x *examiner) score(ctx context.Context, work files) (testrun.Report, error) {
 	start, err := x.atStart()
-	report := start
-	if err == nil && !maps.Equal(work, x.start) {
-		report, err = x.examine(ctx, work)
-	}
-	if err != nil || passes(report) && report.Count(testrun.Passed) >= max(len(report.Tests), len(start.Tests)) {
-		return report, err
-	}
-	if len(x.reference) == 0 {
-		return census(report, start), nil
+	if err != nil {
+		return start, err
 	}
 	reference, err := x.atReference()
-	switch {
-	case err == nil && passes(reference):
-		return census(report, reference), nil
-	case err == nil:
+	if err != nil {
+		return reference, err
+	}
+	report := start
+	if maps.Equal(work, x.start.with(x.reference)) {
+		report = reference
+	} else if !maps.Equal(work, x.start) {
+		report, err = x.examine(ctx, work)
+	}
+	if passes(reference) {
+		return census(report, reference), err
+	}
+	if report = census(report, start); err == nil && !passes(report) && len(x.reference) > 0 {
 		err = errors.New("the reference fails here too: " + trouble(reference))
 	}
 	return report, err
@@ -113,13 +117,23 @@ func (x *examiner) score(ctx context.Context, work files) (testrun.Report, error
 
 // census fails the tests that ran in another report, and not in this one.
 func census(report, other testrun.Report) testrun.Report {
-	ran := report.ByID()
-	missed := slices.DeleteFunc(slices.Clone(other.Tests), func(t testrun.Test) bool {
-		status := ran[t.ID].Status
-		return t.Status == testrun.Skipped || status == testrun.Passed || status == testrun.Failed
-	})
-	for i := range missed {
-		missed[i].Status, missed[i].Output = testrun.Failed, "it did not run"
+	ran, expected := report.ByID(), other.ByID()
+	renamed := map[string]int{} // Generated cases may take new names in each run.
+	for _, test := range report.Tests {
+		if test.Family != "" && test.Status != testrun.Skipped && expected[test.ID].ID == "" {
+			renamed[test.Family]++
+		}
+	}
+	var missed []testrun.Test
+	for _, test := range other.Tests {
+		switch status := ran[test.ID].Status; {
+		case test.Status == testrun.Skipped, status == testrun.Passed, status == testrun.Failed:
+		case status == "" && renamed[test.Family] > 0:
+			renamed[test.Family]--
+		default:
+			test.Status, test.Output = testrun.Failed, "it did not run"
+			missed = append(missed, test)
+		}
 	}
 	return testrun.Merge(report, testrun.Report{Tests: missed})
 }

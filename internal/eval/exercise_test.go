@@ -50,6 +50,18 @@ func TestCensusFailsWhatWasSkippedOrIsMissing(t *testing.T) {
 	}
 }
 
+func TestCensusAllowsGeneratedNames(t *testing.T) {
+	cases := func(ids ...string) (r testrun.Report) {
+		for _, id := range ids {
+			r.Tests = append(r.Tests, testrun.Test{ID: id, Family: "TestRandom", Status: testrun.Passed})
+		}
+		return r
+	}
+	if !passes(census(cases("17", "4"), cases("9", "4"))) || passes(census(cases("17"), cases("9", "4"))) {
+		t.Error("a family must keep its size, though not its names")
+	}
+}
+
 func FuzzReadExercise(f *testing.F) {
 	f.Add(`{"files": {"solution": ["a.go"], "test": ["a_test.go"], "example": [".meta/example.go"]}}`)
 	f.Add("\ufeff" + `{"files": {"solution": [".meta/example.go"]}}`)

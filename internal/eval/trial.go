@@ -50,10 +50,7 @@ func (t *trial) run(ctx context.Context, home string) (Result, error) {
 	if err != nil {
 		r.Outcome, r.Reason = Errored, err.Error()
 	}
-	if t.outage != nil || fault.KindOf(err) == fault.Input {
-		return *r, cmp.Or(ctx.Err(), err)
-	}
-	return *r, ctx.Err()
+	return *r, cmp.Or(ctx.Err(), t.outage)
 }
 
 func (t *trial) attempt(ctx context.Context, home string) error {

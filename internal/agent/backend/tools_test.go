@@ -127,8 +127,14 @@ func TestWeakModels(t *testing.T) {
 		})
 		t.Setenv("OPENAI_API_KEY", "")
 		s.config.BaseURL, s.Model = s.model.URL, agent.Cheap
-		if got := s.succeed().Text; got != "scripted" || !strings.Contains(s.lastRequest().Prompt, "fenced code block") {
+		if got := s.succeed().Text; got != "scripted" || !strings.Contains(s.lastRequest().Prompt, "You have no tools") {
 			t.Errorf("the model was %q, and the prompt %q", got, s.lastRequest().Prompt)
+		}
+	})
+	t.Run("tools dropped in silence", func(t *testing.T) {
+		s := scripted(t, "openai", inTurn(reply{Text: "Done."}))
+		if s.succeed(); !strings.Contains(s.lastRequest().Prompt, "fenced code block") {
+			t.Errorf("the prompt was %q", s.lastRequest().Prompt)
 		}
 	})
 	t.Run("absolute path", func(t *testing.T) {

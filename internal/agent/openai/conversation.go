@@ -26,8 +26,12 @@ type conversation struct {
 // noTools matches how Ollama, llama.cpp and vLLM refuse tools. None has a code for it.
 var noTools = regexp.MustCompile(`(?i)not support tools|tools param requires|tool choice requires|unsupported param: tools`)
 
-const withoutTools = "You have no tools. To create or change a file, give all of it in a fenced code block " +
-	"whose first line is a comment that holds the file's path.\n\n"
+const (
+	inCodeBlocks = "create or change a file by giving all of it in a fenced code block whose first line is a comment that holds the file's path."
+	withoutTools = "You have no tools. You " + inCodeBlocks + "\n\n"
+	// llama.cpp drops the tools without a word if the model's template has no place for them.
+	ifNoTools = "\n\nIf you have been given no tools, " + inCodeBlocks
+)
 
 func (c *conversation) Send(ctx context.Context, heard func(string, int)) (toolloop.Turn, error) {
 	response, err := c.receive(ctx, heard)

@@ -81,8 +81,12 @@ func (o openai) servedModel(ctx context.Context) string {
 }
 
 func (o openai) opening(req agent.Request) sdk.ChatCompletionNewParams {
+	system := toolloop.System(req)
+	if !o.official && !req.ReadOnly {
+		system += ifNoTools
+	}
 	params := sdk.ChatCompletionNewParams{
-		Messages:        []sdk.ChatCompletionMessageParamUnion{sdk.SystemMessage(toolloop.System(req)), sdk.UserMessage(req.SchemaInPrompt().Prompt)},
+		Messages:        []sdk.ChatCompletionMessageParamUnion{sdk.SystemMessage(system), sdk.UserMessage(req.SchemaInPrompt().Prompt)},
 		StreamOptions:   sdk.ChatCompletionStreamOptionsParam{IncludeUsage: sdk.Bool(true)},
 		ReasoningEffort: shared.ReasoningEffort(req.Effort),
 	}
