@@ -155,7 +155,7 @@ func FuzzParseOutline(f *testing.F) {
 	o := sample()
 	f.Add(string(o.toml()))
 	f.Add(strings.ReplaceAll(string(o.toml()), "\n", "\r\n"))
-	f.Add("[[unit]]\nnmae = 'a'")
+	f.Add("[[unit]]\ntitle = 'a'")
 	f.Fuzz(func(t *testing.T, source string) {
 		o, err := parseOutline(source)
 		if err != nil {
