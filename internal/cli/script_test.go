@@ -67,6 +67,9 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 
 // json PATH VALUE compares a field of the last standard output; PATH is gjson's.
 func jsonField(ts *testscript.TestScript, negate bool, args []string) {
+	if len(args) != 2 {
+		ts.Fatalf("usage: json PATH VALUE; quote a PATH that holds #")
+	}
 	document := ts.ReadFile("stdout")
 	if !gjson.Valid(document) {
 		ts.Fatalf("standard output is not one JSON document")

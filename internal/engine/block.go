@@ -173,5 +173,5 @@ func (t *Task) guide(words string) {
 	if strings.TrimSpace(words) != "" {
 		t.Guidance = append(t.Guidance, words)
 	}
-	t.Block, t.Reread, t.Attempts = nil, true, attempts{Red: t.Attempts.Red, Green: t.Attempts.Green}
+	t.Block, t.Attempts = nil, attempts{Red: t.Attempts.Red, Green: t.Attempts.Green}
 }

@@ -17,6 +17,10 @@ func (t *Task) green(ctx context.Context, r *Run, b Brief) (Phase, error) {
 	if err != nil {
 		return "", err
 	}
+	if t.forgetRemoved(report) && !t.NoRed {
+		r.Warn("The tests for %q are no longer in the tree, so their author starts again.", t.Title)
+		return red, nil
+	}
 	failing := t.failingTests(report)
 	reply, err := r.Step(ctx, Step{
 		Role: Implementer, Task: t.Title, Frozen: frozen(report), Class: b.Class, Rejections: t.Attempts.Green,
@@ -68,7 +72,7 @@ func (t *Task) judgeGreen(ctx context.Context, r *Run, b Brief, reply Reply) (j 
 	}
 	base := r.Pinned(lockedPin)
 	j, err = r.Judge(ctx, referee.Claim{
-		Base: base, Head: reply.After, MustPass: t.Targets, AllowFailing: true,
+		Base: base, Start: r.Pinned(TaskStart), Head: reply.After, MustPass: t.Targets, AllowFailing: true,
 		Holdout: t.Holdout, Assertions: b.Assertions, Mutate: r.Config.Checks.Mutate,
 	})
 	if err != nil {
@@ -109,15 +113,20 @@ func (t *Task) retry(ctx context.Context, r *Run, reply Reply, j referee.Judgeme
 	return nil
 }
 
+// forgetRemoved drops the targets that a person has taken out of the locked
+// tests, and reports whether that leaves none.
+func (t *Task) forgetRemoved(report testrun.Report) bool {
+	if len(t.Targets) == 0 || Unreadable(report) != "" || len(report.Breaks()) > 0 {
+		return false
+	}
+	tests := report.ByID()
+	t.Targets = slices.DeleteFunc(t.Targets, func(id string) bool { return tests[id].ID == "" || tests[id].Status == testrun.Skipped })
+	return len(t.Targets) == 0
+}
+
 // failingTests describes the tests that the implementer is to turn green.
 func (t *Task) failingTests(report testrun.Report) prompt.Section {
 	section := prompt.Section{Title: "Tests that must pass", Rank: prompt.Important}
-	if t.Reread && Unreadable(report) == "" {
-		t.Targets = slices.DeleteFunc(t.Targets, func(id string) bool {
-			return !slices.ContainsFunc(report.Tests, func(test testrun.Test) bool { return test.ID == id && test.Status != testrun.Skipped })
-		})
-		t.Reread = false
-	}
 	tests := Failing(report)
 	if len(t.Targets) > 0 {
 		tests = slices.DeleteFunc(tests, func(test testrun.Test) bool { return !slices.Contains(t.Targets, test.ID) })

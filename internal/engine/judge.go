@@ -45,8 +45,7 @@ func (r *Run) Measure(ctx context.Context, tree workspace.Tree) (testrun.Report,
 		return testrun.Report{}, err
 	}
 	defer r.Busy("")
-	measured, err := r.referee.Measure(ctx, tree)
-	return measured.Report, err
+	return r.referee.Report(ctx, tree)
 }
 
 // Baseline runs the tests before any work, and says what fails already. A

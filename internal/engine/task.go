@@ -44,7 +44,6 @@ type Task struct {
 	Dispute  string   `json:"dispute,omitempty"`  // one that the author has yet to settle
 	Disputed bool     `json:"disputed,omitempty"` // the author has had its turn
 	Asked    bool     `json:"asked,omitempty"`    // a question was skipped under --yes
-	Reread   bool     `json:"reread,omitempty"`   // a person may have edited the targets
 }
 
 // Brief is what a workflow tells a task in each phase. It is not stored.

@@ -117,7 +117,8 @@ func (e *Engine) recover(ctx context.Context) error {
 		return nil
 	}
 	ctx = context.WithoutCancel(ctx)
-	if _, err := guard.Repair(ctx); err != nil {
+	repairs, err := guard.Repair(ctx)
+	if err != nil {
 		return err
 	}
 	left, err := ws.Snapshot(ctx)
@@ -139,9 +140,9 @@ func (e *Engine) recover(ctx context.Context) error {
 	if err := ws.Checkout(ctx, ws.Root, changes); err != nil {
 		return err
 	}
-	if len(changes) > 0 {
+	if undone := append(workspace.Paths(changes), repairs.Files...); len(undone) > 0 {
 		e.View.Show(event.Event{Kind: event.Warning, Time: time.Now(), Text: fmt.Sprintf(
-			"Run %s was killed during step %d. Its unfinished changes to %s were rolled back, and are kept in refs/pear/%s.", run, n, some(workspace.Paths(changes)), kept)})
+			"Run %s was killed during step %d. Its unfinished changes to %s were rolled back, and are kept in refs/pear/%s or %s.", run, n, some(undone), kept, ws.DisplacedDir())})
 	}
 	guard.Release()
 	return nil

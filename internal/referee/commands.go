@@ -1,6 +1,7 @@
 package referee
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -27,7 +28,7 @@ func (t *trial) runCommands(ctx context.Context) error {
 		} else if run == nil {
 			continue
 		}
-		if run.failedAtBase, err = t.commandFails(ctx, t.Base, command, recentFailures); err != nil {
+		if run.failedAtBase, err = t.commandFails(ctx, cmp.Or(t.Start, t.Base), command, recentFailures); err != nil {
 			return err
 		}
 		t.commands = append(t.commands, *run)

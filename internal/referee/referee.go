@@ -58,6 +58,9 @@ type Claim struct {
 	// AllowFailing lets tests and commands that failed at Base go on failing,
 	// unless they are in MustPass.
 	AllowFailing bool
+	// Start, if set, takes Base's place in that for commands: one that runs the
+	// tests fails on any tree that holds new red ones.
+	Start workspace.Tree
 	// Final runs every suite, not only those that the change touches, and also
 	// runs the base's tests without what the change added to them.
 	Final      bool
@@ -89,6 +92,16 @@ func (r *Referee) Suites(ctx context.Context, tree workspace.Tree) ([]config.Sui
 
 // Measure runs all of a tree's suites and the commands, or recalls their results.
 func (r *Referee) Measure(ctx context.Context, tree workspace.Tree) (Measurement, error) {
+	return r.measure(ctx, tree, r.options.Commands)
+}
+
+// Report is Measure without the commands.
+func (r *Referee) Report(ctx context.Context, tree workspace.Tree) (testrun.Report, error) {
+	m, err := r.measure(ctx, tree, nil)
+	return m.Report, err
+}
+
+func (r *Referee) measure(ctx context.Context, tree workspace.Tree, commands []string) (Measurement, error) {
 	b, err := r.openBench(ctx)
 	if err != nil {
 		return Measurement{}, err
@@ -99,7 +112,7 @@ func (r *Referee) Measure(ctx context.Context, tree workspace.Tree) (Measurement
 		return Measurement{}, err
 	}
 	m := Measurement{Report: reports.merged()}
-	for _, command := range r.options.Commands {
+	for _, command := range commands {
 		if failed, err := b.commandFails(ctx, tree, command, ownFailures); err != nil {
 			return Measurement{}, err
 		} else if failed {

@@ -22,6 +22,7 @@ type Guard struct {
 	Name      string // under refs/pear/, for what it must keep
 	Before    Tree
 	Head      Head
+	NoIndex   bool
 	Stashes   []string
 	Protected []string
 	Ignored   []string
@@ -46,8 +47,9 @@ func (w *Workspace) Guard(ctx context.Context, name string, before Tree, protect
 	if err := g.setAside(ctx); err != nil {
 		return nil, err
 	}
-	_ = os.Remove(w.local("user-index"))
-	if err := os.Link(w.userIndex(), w.local("user-index")); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	_ = os.Remove(w.savedIndex())
+	err = os.Link(w.userIndex(), w.savedIndex())
+	if g.NoIndex = errors.Is(err, fs.ErrNotExist); err != nil && !g.NoIndex {
 		return nil, err
 	}
 	record, err := json.Marshal(g)
@@ -128,7 +130,7 @@ func (g *Guard) Stop() { g.stop() }
 func (g *Guard) Release() {
 	g.stop()
 	_ = os.Remove(g.w.local("guard"))
-	_ = os.Remove(g.w.local("user-index"))
+	_ = os.Remove(g.w.savedIndex())
 }
 
 func (g *Guard) repairHead(ctx context.Context) (kept string, err error) {
@@ -152,16 +154,21 @@ func (g *Guard) repairHead(ctx context.Context) (kept string, err error) {
 
 func (w *Workspace) userIndex() string { return filepath.Join(w.gitDir, "index") }
 
+// savedIndex lies outside Pear's folder, which an agent may delete.
+func (w *Workspace) savedIndex() string { return w.userIndex() + ".pear" }
+
 func (g *Guard) repairIndex() error {
 	if g.Later(g.w.userIndex()) {
 		return nil
+	} else if g.NoIndex {
+		return os.RemoveAll(g.w.userIndex())
 	}
 	// Through a second link, so that a kill just after leaves the first for another try.
-	saved, link := g.w.local("user-index"), g.w.local("user-index.new")
+	saved, link := g.w.savedIndex(), g.w.savedIndex()+".new"
 	_ = os.Remove(link)
 	defer os.Remove(link)
 	if err := os.Link(saved, link); errors.Is(err, fs.ErrNotExist) {
-		return os.RemoveAll(g.w.userIndex()) // There was none.
+		return nil
 	} else if err != nil {
 		return err
 	}

@@ -46,7 +46,7 @@ func (w *Workspace) Snapshot(ctx context.Context, only ...string) (Tree, error) 
 // ownIndex returns git on an index that no other process uses. It starts from
 // HEAD, which may track files that are ignored.
 func (w *Workspace) ownIndex(ctx context.Context) (call, error) {
-	if w.index != "" {
+	if _, err := os.Stat(w.index); err == nil {
 		return call{dir: w.Root, index: w.index}, nil
 	}
 	head, err := w.Resolve(ctx, "HEAD")
