@@ -28,6 +28,7 @@ type cast struct {
 	agents    map[config.Agent]agent.Agent
 	probed    bool
 	noSandbox error
+	unhidden  sync.Once // warns that blind steps can see
 }
 
 // Prepare finds the agents for some roles, and checks that git can commit, so
@@ -86,8 +87,11 @@ func (r *Run) sandbox(ctx context.Context, s Step) (*process.Sandbox, error) {
 	}
 	ws := r.Workspace
 	box := &process.Sandbox{ReadOnly: ws.GitSettings(), Hidden: append([]string{ws.StateDir(), r.Options.Holdout}, r.Options.Hidden...)}
-	// An agent whose own program lives in the tree could not start without it.
-	if command := r.Config.AgentFor(s.Role).Command; s.Blind != nil && !strings.Contains(command, r.engine.Workspace.Root) && !mentionsLocalFile(ws, command) {
+	if s.Blind != nil && livesIn(r.engine.Workspace, r.Config.AgentFor(s.Role).Command) {
+		r.cast.unhidden.Do(func() {
+			r.Warn("The agent's program is in the repository, so the sandbox cannot hide the code from a blind step.")
+		})
+	} else if s.Blind != nil {
 		box.Hidden = append(box.Hidden, ws.Root)
 	}
 	for _, path := range s.Frozen {
@@ -96,9 +100,11 @@ func (r *Run) sandbox(ctx context.Context, s Step) (*process.Sandbox, error) {
 	return box, nil
 }
 
-func mentionsLocalFile(ws *workspace.Workspace, command string) bool {
-	return slices.ContainsFunc(strings.Fields(command), func(word string) bool {
-		_, err := os.Stat(ws.Abs(strings.Trim(word, `"'`)))
-		return err == nil || strings.Contains(word, "$")
+// livesIn reports whether a command line names a file in the work tree.
+func livesIn(ws *workspace.Workspace, command string) bool {
+	command = os.ExpandEnv(command)
+	return strings.Contains(command, ws.Root+"/") || slices.ContainsFunc(strings.Fields(command), func(word string) bool {
+		info, err := os.Stat(ws.Abs(strings.Trim(word, `"'`)))
+		return err == nil && !info.IsDir()
 	})
 }

@@ -45,6 +45,11 @@ func (r *Run) tidy(ctx context.Context, guard *workspace.Guard, room blindRoom, 
 	if reply.After, reply.Refused, err = room.bringBack(ctx, ws, reply.After); err != nil {
 		return "", err
 	}
+	if room.dir != "" { // The guard did not watch the room.
+		if reply.After, err = r.WithOnly(ctx, left, reply.After, func(path string) bool { return !r.isProtected(ws.Abs(path)) }); err != nil {
+			return "", err
+		}
+	}
 	work := reply.After
 	if undo {
 		reply.After = reply.Before

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/google/renameio/v2"
 
@@ -19,6 +20,10 @@ func (r *Run) Protect(path string) {
 	if !slices.Contains(r.protected, path) {
 		r.protected = append(r.protected, path)
 	}
+}
+
+func (r *Run) isProtected(path string) bool {
+	return slices.ContainsFunc(r.protected, func(p string) bool { return path == p || strings.HasPrefix(path, p+"/") })
 }
 
 // Write writes one of Pear's own documents, given by its absolute path. It
