@@ -27,6 +27,7 @@ type Request struct {
 	System string // the stable part of the prompt
 	Prompt string
 	Schema json.RawMessage // set if the answer must be JSON
+	Insist bool            // an answer has missed the schema already
 
 	// Model is empty for the back end's choice. Strong and Cheap stand for the
 	// back end's model of that class.

@@ -77,7 +77,7 @@ func (c Comparison) verdict() string {
 // exactTest asks how often B would get a share of the passes this uneven, were
 // each eval's passes dealt at random among its trials. Easy and hard evals so
 // add no noise. With one eval this is Fisher's test; with one trial, McNemar's.
-func exactTest(a, b []EvalSummary) (difference, p float64) {
+func exactTest(a, b []Standing) (difference, p float64) {
 	chances, observed, weights := []float64{1}, 0, 0.0 // chances[n]: B gets n passes in all
 	for i := range a {
 		trials := a[i].Scored() + b[i].Scored()

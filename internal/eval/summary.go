@@ -11,11 +11,11 @@ import (
 // Summary holds the statistics of a batch: over all its trials, and by eval.
 type Summary struct {
 	Statistics
-	Evals []EvalSummary `json:"evals"` // in order of name
+	Evals []Standing `json:"evals"` // in order of name
 }
 
-// EvalSummary holds the statistics of one eval.
-type EvalSummary struct {
+// Standing holds the statistics of one eval.
+type Standing struct {
 	Name string `json:"name"`
 	Statistics
 }
@@ -77,9 +77,9 @@ func Summarize(results []Result) Summary {
 	for _, result := range results {
 		byName[result.Name] = append(byName[result.Name], result)
 	}
-	summary := Summary{Statistics: describe(results), Evals: []EvalSummary{}}
+	summary := Summary{Statistics: describe(results), Evals: []Standing{}}
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		one := []EvalSummary{{name, describe(byName[name])}}
+		one := []Standing{{name, describe(byName[name])}}
 		one[0].PassAtK = passAtK(one)
 		summary.Evals = append(summary.Evals, one...)
 	}
@@ -135,8 +135,8 @@ func wilson(passed, scored int) Interval {
 
 // passAtK is the unbiased estimate: the chance that k of an eval's trials,
 // drawn without putting back, are not all failures.
-func passAtK(evals []EvalSummary) map[int]float64 {
-	evals = slices.DeleteFunc(slices.Clone(evals), func(e EvalSummary) bool { return e.Scored() == 0 })
+func passAtK(evals []Standing) map[int]float64 {
+	evals = slices.DeleteFunc(slices.Clone(evals), func(e Standing) bool { return e.Scored() == 0 })
 	fewest := MaxTrials
 	for _, e := range evals {
 		fewest = min(fewest, e.Scored())

@@ -131,6 +131,16 @@ func TestWeakModels(t *testing.T) {
 			t.Errorf("the model was %q, and the prompt %q", got, s.lastRequest().Prompt)
 		}
 	})
+	t.Run("a grammar on the second try", func(t *testing.T) {
+		for _, insist := range []bool{false, true} {
+			s := scripted(t, "openai", inTurn(reply{Text: "{}"}))
+			s.Schema, s.Insist = []byte(`{"type":"object"}`), insist
+			s.succeed()
+			if sent := s.lastRequest(); sent.Body.Get("response_format").Exists() != insist || (len(sent.Tools) == 0) != insist {
+				t.Errorf("insisting is %v, and the request %s", insist, sent.Body)
+			}
+		}
+	})
 	t.Run("tools dropped in silence", func(t *testing.T) {
 		s := scripted(t, "openai", inTurn(reply{Text: "Done."}))
 		if s.succeed(); !strings.Contains(s.lastRequest().Prompt, "fenced code block") {

@@ -99,10 +99,15 @@ func (o openai) opening(req agent.Request) sdk.ChatCompletionNewParams {
 		params.MaxTokens = sdk.Int(int64(req.MaxTokens))
 	}
 	// Local servers enforce a schema with a grammar, which rules out tool calls.
-	if o.official && req.StrictSchema() {
+	// So it is kept for a model that has shown that it needs one.
+	grammar := !o.official && req.Insist
+	if grammar || o.official && req.StrictSchema() {
 		params.ResponseFormat.OfJSONSchema = &shared.ResponseFormatJSONSchemaParam{
-			JSONSchema: shared.ResponseFormatJSONSchemaJSONSchemaParam{Name: "answer", Strict: sdk.Bool(true), Schema: req.Schema},
+			JSONSchema: shared.ResponseFormatJSONSchemaJSONSchemaParam{Name: "answer", Strict: sdk.Bool(req.StrictSchema()), Schema: req.Schema},
 		}
+	}
+	if grammar {
+		return params
 	}
 	for _, tool := range toolloop.Tools(req) {
 		params.Tools = append(params.Tools, sdk.ChatCompletionFunctionTool(shared.FunctionDefinitionParam{
