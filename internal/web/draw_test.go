@@ -116,6 +116,22 @@ func TestTranscriptKeepsLanesApartAndDropsReplays(t *testing.T) {
 	}
 }
 
+func TestAGateShowsWhatIsNewSinceAReplay(t *testing.T) {
+	verdict := func(word string) event.Event {
+		return event.Event{Kind: event.Verdict, Ruling: &event.Ruling{Verdict: word}}
+	}
+	var log transcript
+	for _, e := range []event.Event{
+		{Kind: event.Markdown, Text: "first"}, verdict("rejected"),
+		{Kind: event.Markdown, Text: "first"}, verdict("rejected"), verdict("verified"), {Kind: event.Markdown, Text: "second"},
+	} {
+		log.add(e)
+	}
+	if got := news(log.entries); len(got) != 2 || got[0].Ruling.Verdict != "verified" || got[1].Text != "second" {
+		t.Errorf("the gate shows %+v", got)
+	}
+}
+
 func TestChartStacksBarsUnderARoundTop(t *testing.T) {
 	kinds := []series{{"Passed", "good"}, {"Failed", "bad"}, {"Skipped", "plain"}}
 	c := newChart("Tests", kinds, []column{{"1", "Step 1", []float64{20, 10, 0}}, {"2", "Step 2", []float64{35, 0, 0}}}, plainNumber)

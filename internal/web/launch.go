@@ -78,7 +78,10 @@ func (l *launcher) spawn(ctx context.Context, args []string) *child {
 		defer stop()
 		var document bytes.Buffer
 		var said process.Output
-		result, err := process.Run(ctx, process.Command{Args: args, Dir: l.root, Env: process.AgentEnviron(), Stdout: &document, Stderr: &said})
+		result, err := process.Run(ctx, process.Command{
+			Args: args, Dir: l.root, Env: process.AgentEnviron(), Stdout: &document, Stderr: &said,
+			Grace: time.Minute, // to end its own agent, and roll the step back
+		})
 		c.err = cmp.Or(err, failure(result, document.Bytes(), said.String()))
 	}()
 	return c

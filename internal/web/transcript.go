@@ -2,6 +2,7 @@ package web
 
 import (
 	"html/template"
+	"reflect"
 	"slices"
 	"sync"
 	"time"
@@ -28,7 +29,7 @@ type entry struct {
 	Tools   []string
 	Working bool
 
-	repeated bool
+	repeated bool // it took the place of an earlier entry that said the same
 }
 
 // transcript is the end of a run's log.
@@ -90,7 +91,8 @@ func (t *transcript) add(e event.Event) {
 		// A phase that is replayed says again what it said since its step.
 		before, since := len(t.entries), step.N
 		t.entries = slices.DeleteFunc(t.entries, func(old entry) bool {
-			return old.N > since && old.Kind == e.Kind && old.Lane == e.Lane && old.Title == e.Title && old.Text == e.Text
+			old.Time = e.Time
+			return old.N > since && reflect.DeepEqual(old.Event, e)
 		})
 		t.push(entry{Event: e, repeated: len(t.entries) < before})
 	}
