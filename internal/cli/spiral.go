@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -91,11 +90,8 @@ func (a *app) spiralInitCommand() *cobra.Command {
 			if brief != spiral.DefaultBrief {
 				next += " " + brief
 			}
-			fmt.Fprintf(a.human(), "Describe the problem in %s, and put your sources in %s.\nThen run: %s\n", brief, filepath.Join(filepath.Dir(brief), filepath.Base(references)), next)
-			if a.json {
-				return a.printJSON(map[string]string{"brief": a.path(brief), "references": references})
-			}
-			return nil
+			return a.tell(map[string]string{"brief": a.path(brief), "references": references},
+				"Describe the problem in %s, and put your sources in %s.\nThen run: %s", brief, filepath.Join(filepath.Dir(brief), filepath.Base(references)), next)
 		},
 	}
 }

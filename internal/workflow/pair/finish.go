@@ -76,7 +76,7 @@ func (p *Pair) finish(ctx context.Context, r *engine.Run) (engine.Phase, error) 
 	}
 	r.Progress(nil)
 	r.Present(fmt.Sprintf("## %s: %s\n\n%s. The files:\n\n%s\nThe run is archived in %s.",
-		text.Inline(p.Title), final.Verdict, outcome, bullets(workspace.Paths(changes)), text.Inline(r.Display(archive))))
+		text.Inline(p.Title), final.Verdict, outcome, engine.Bullets(workspace.Paths(changes)), text.Inline(r.Display(archive))))
 	return engine.Done, nil
 }
 
@@ -92,7 +92,7 @@ func (p *Pair) ownEvidence(ctx context.Context, r *engine.Run) (string, error) {
 			gates = append(gates, []string{text.Line(gate.Question, 60), gate.Answer.Choice, cmp.Or(gate.Who, "unknown"), gate.Answered.Sub(gate.Opened).Round(time.Second).String()})
 		}
 	}
-	return section("Unproven: a person went on without a readable report", bullets(p.Waived)) +
+	return engine.Section("Unproven: a person went on without a readable report", engine.Bullets(p.Waived)) +
 		text.TableSection("Manual checks", []string{"Check", "Result", "Who", "When", "Notes"}, checks) +
 		text.TableSection("Gates", []string{"Gate", "Answer", "Who", "Time taken"}, gates), err
 }

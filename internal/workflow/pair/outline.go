@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"pear/internal/engine"
 	"pear/internal/text"
 )
 
@@ -130,25 +131,9 @@ func (o *Outline) testList() string {
 			suggested.WriteString(line + " *Why: " + text.Inline(c.Reason) + "*\n")
 		}
 	}
-	return section("Tests of what you described", described.String()) +
-		section("Tests that the agent suggests", suggested.String()) +
-		section("To check by hand at the end", bullets(o.Manual))
-}
-
-// section puts Markdown under a heading, if there is any.
-func section(title, body string) string {
-	if body == "" {
-		return ""
-	}
-	return "\n## " + title + "\n\n" + body
-}
-
-func bullets(items []string) string {
-	var b strings.Builder
-	for _, item := range items {
-		b.WriteString("- " + text.Inline(item) + "\n")
-	}
-	return b.String()
+	return engine.Section("Tests of what you described", described.String()) +
+		engine.Section("Tests that the agent suggests", suggested.String()) +
+		engine.Section("To check by hand at the end", engine.Bullets(o.Manual))
 }
 
 // order writes the dependency graph and the order of work as Markdown.

@@ -40,10 +40,7 @@ func (p *Pair) intake(ctx context.Context, r *engine.Run) (engine.Phase, error) 
 		return "", err
 	}
 	if _, err := os.Stat(p.file(r, designFile)); err == nil && p.Title == "" {
-		if _, err := r.Ask(ctx, event.Gate{
-			Question: r.Display(p.file(r, designFile)) + " exists. The agent will read it and replace it; `pear undo` brings it back. Go on?",
-			Choices:  []event.Choice{engine.Approve, engine.Quit},
-		}, "approve"); err != nil {
+		if err := r.Confirm(ctx, r.Display(p.file(r, designFile))+" exists. The agent will read it and replace it; `pear undo` brings it back. Go on?"); err != nil {
 			return "", err
 		}
 	}

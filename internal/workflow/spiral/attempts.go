@@ -66,11 +66,7 @@ func (s *Spiral) proceed(next engine.Phase) engine.Phase {
 
 // pause lets a person look at a phase's commit, and change what they like.
 func (s *Spiral) pause(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	_, err := r.Ask(ctx, event.Gate{
-		Question: fmt.Sprintf("Pass %d is ready for %s. Go on?", s.pass().Number, title(s.Then)),
-		Choices:  []event.Choice{engine.Approve, engine.Quit},
-	}, engine.Approve.Name)
-	return s.Then, err
+	return s.Then, r.Confirm(ctx, fmt.Sprintf("Pass %d is ready for %s. Go on?", s.pass().Number, title(s.Then)))
 }
 
 // unstick asks what to do about a phase whose attempts are spent.

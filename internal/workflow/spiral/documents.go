@@ -11,7 +11,6 @@ import (
 
 	"pear/internal/agent"
 	"pear/internal/engine"
-	"pear/internal/event"
 	"pear/internal/prompt"
 	"pear/internal/testrun"
 	"pear/internal/text"
@@ -62,11 +61,7 @@ func (s *Spiral) askToReplace(ctx context.Context, r *engine.Run) error {
 	if len(present) == 0 {
 		return nil
 	}
-	_, err := r.Ask(ctx, event.Gate{
-		Question: "This run will replace " + strings.Join(present, ", ") + "; `pear undo` brings back what is there now. Go on?",
-		Choices:  []event.Choice{engine.Approve, engine.Quit},
-	}, engine.Approve.Name)
-	return err
+	return r.Confirm(ctx, "This run will replace "+strings.Join(present, ", ")+"; `pear undo` brings back what is there now. Go on?")
 }
 
 // filesIn lists the files of the tree under a folder.
@@ -155,21 +150,4 @@ func cites(source, file string) bool {
 		}
 	}
 	return false
-}
-
-// section writes Markdown under a heading, or nothing if there is none.
-func section(heading, body string) string {
-	if body = strings.TrimSpace(body); body == "" {
-		return ""
-	}
-	return "\n## " + heading + "\n\n" + body + "\n"
-}
-
-// list writes plain texts as a Markdown list.
-func list(items []string) string {
-	var b strings.Builder
-	for _, item := range items {
-		b.WriteString("- " + text.Inline(item) + "\n")
-	}
-	return b.String()
 }

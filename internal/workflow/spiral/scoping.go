@@ -74,14 +74,14 @@ func (a *scopeAnswer) markdown(method string) string {
 		passes = append(passes, []string{fmt.Sprint(i + 1), pass})
 	}
 	return "# " + text.Inline(a.Title) + "\n" +
-		section("Problem", text.Inline(a.Problem)) +
-		section("Method", method) +
-		section("Assumptions", list(a.Assumptions)) +
+		engine.Section("Problem", text.Inline(a.Problem)) +
+		engine.Section("Method", method) +
+		engine.Section("Assumptions", engine.Bullets(a.Assumptions)) +
 		text.TableSection("Acceptance criteria", []string{"ID", "Criterion"}, criteria) +
-		section("Sanity checks", list(a.Checks)) +
+		engine.Section("Sanity checks", engine.Bullets(a.Checks)) +
 		text.TableSection("Quantities", []string{"Name", "Meaning", "Unit", "Tolerance", "Min", "Max"}, quantities) +
 		text.TableSection("Passes", []string{"Pass", "Scope and fidelity"}, passes) +
-		section("Commands", a.Commands.markdown())
+		engine.Section("Commands", a.Commands.markdown())
 }
 
 func configured(r *engine.Run) Commands {

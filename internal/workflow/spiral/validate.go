@@ -81,8 +81,8 @@ func (s *Spiral) validate(ctx context.Context, r *engine.Run) (engine.Phase, err
 	}
 	savepoint(r, pass.Number)
 	return passGate, r.CommitDocuments(ctx, fmt.Sprintf("Pass %d: validate the result", pass.Number), documents(r, map[string]string{
-		s.passFile(*pass, validationFile): s.overview() + section("Audit", pass.Audit.table()) +
-			section("Limits", list(pass.Audit.Limits)) + section("Disputes", list(pass.Disputes)),
+		s.passFile(*pass, validationFile): s.overview() + engine.Section("Audit", pass.Audit.table()) +
+			engine.Section("Limits", engine.Bullets(pass.Audit.Limits)) + engine.Section("Disputes", engine.Bullets(pass.Disputes)),
 	}))
 }
 
