@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pear/internal/event"
 	"pear/internal/fault"
 	"pear/internal/store"
 	"pear/internal/term"
@@ -23,21 +22,6 @@ func (a *app) storyCommand() *cobra.Command {
 	}, a.storyAdd(), a.storyList(), a.storyShow(), a.storyEdit(), a.storyRemove(), a.storyImport())
 }
 
-// group makes a command of others. Without a RunE, cobra would answer a mistyped one with exit code 0.
-func group(parent *cobra.Command, commands ...*cobra.Command) *cobra.Command {
-	parent.Args, parent.RunE = cobra.NoArgs, func(command *cobra.Command, _ []string) error { return command.Help() }
-	parent.AddCommand(commands...)
-	return parent
-}
-
-// onProject has a command work on the current folder's repository.
-func (a *app) onProject(command *cobra.Command, action func(ctx context.Context, p project, args []string) error) *cobra.Command {
-	command.RunE = func(command *cobra.Command, args []string) error {
-		return a.withProject(command.Context(), a.dir, func(p project) error { return action(command.Context(), p, args) })
-	}
-	return command
-}
-
 // onStory is onProject for a command whose first argument is a story's id.
 func (a *app) onStory(command *cobra.Command, action func(ctx context.Context, p project, id int64, rest []string) error) *cobra.Command {
 	return a.onProject(command, func(ctx context.Context, p project, args []string) error {
@@ -47,25 +31,6 @@ func (a *app) onStory(command *cobra.Command, action func(ctx context.Context, p
 		}
 		return action(ctx, p, id, args[1:])
 	})
-}
-
-// tell says what a command did, and prints its document if --json asks for one.
-func (a *app) tell(document any, format string, args ...any) error {
-	if fmt.Fprintln(a.human(), text.Clean(fmt.Sprintf(format, args...))); a.json {
-		return a.printJSON(document)
-	}
-	return nil
-}
-
-// present prints a document with --json, and its Markdown otherwise.
-func (a *app) present(document any, markdown string) error {
-	if a.json {
-		return a.printJSON(document)
-	}
-	terminal := term.Open(term.Options{In: a.stdin, Out: a.stdout, Plain: true})
-	defer terminal.Close()
-	terminal.Show(event.Event{Kind: event.Markdown, Text: text.Clean(markdown)})
-	return nil
 }
 
 func addDraftFlags(command *cobra.Command, d *sprint.Draft) {

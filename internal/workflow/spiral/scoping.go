@@ -49,13 +49,6 @@ func (a *scopeAnswer) Validate() error {
 	return cmp.Or(err, checkMethod(a.Method))
 }
 
-func checkMethod(method []Choice) error {
-	if len(method) == 0 || slices.ContainsFunc(method, func(c Choice) bool { return strings.TrimSpace(c.Source) == "" }) {
-		return errors.New("the method needs at least one choice, and a source for each")
-	}
-	return nil
-}
-
 func (a *scopeAnswer) markdown(method string) string {
 	bound := func(value *float64) string {
 		if value == nil {

@@ -33,60 +33,6 @@ func (w *Workflow) beginClosing() engine.Phase {
 	return judge
 }
 
-// assess evaluates the completed stories' assertions on the tree as it is now, and draws the conclusion.
-func (w *Workflow) assess(ctx context.Context, r *engine.Run, final referee.Judgement) (err error) {
-	r.Busy("Evaluating the assertions")
-	defer r.Busy("")
-	for i := range w.sprint.Stories {
-		entry := &w.sprint.Stories[i]
-		if !entry.Done() {
-			continue
-		}
-		if entry.Assertions, err = evaluate(ctx, r.Workspace.Root, entry.Assertions); err != nil {
-			return err
-		}
-		if err := r.Store().SaveResults(ctx, w.ID, *entry); err != nil {
-			return err
-		}
-	}
-	w.Closing.Verdict, w.Closing.Recommendation = string(final.Verdict), recommend(w.sprint, final.Verdict)
-	return nil
-}
-
-// sound reports whether the referee accepts the work, and no assertion fails.
-func (w *Workflow) sound() bool {
-	return w.Closing.Verdict != string(referee.Rejected) && Count(w.sprint.Stories...).Failed == 0
-}
-
-// recommend says whether a sprint should be closed as it stands.
-func recommend(p store.Sprint, verdict referee.Verdict) string {
-	var faults, caveats []string
-	if verdict == referee.Rejected {
-		faults = append(faults, "the referee rejects the work as a whole")
-	}
-	if failed := Count(p.Stories...).Failed; failed > 0 {
-		faults = append(faults, text.Count(failed, "assertion")+" failed")
-	}
-	if len(faults) > 0 {
-		return "Mend it before closing: " + strings.Join(faults, ", and ") + "."
-	}
-	if left := len(p.Unfinished()); left > 0 {
-		caveats = append(caveats, Stories(left)+" will go back to the backlog")
-	}
-	unproved := slices.DeleteFunc(slices.Clone(p.Stories), func(e store.Entry) bool { return !e.Done() || e.Outcome == string(referee.Verified) })
-	if len(unproved) > 0 {
-		caveats = append(caveats, "no test has shown "+Stories(len(unproved))+" to work")
-	}
-	if len(caveats) > 0 {
-		return "It can be closed, but " + strings.Join(caveats, ", and ") + "."
-	}
-	return "Ready to close: every story is verified, and every assertion holds."
-}
-
-func assessment(p store.Sprint) string {
-	return storyTable(p.Stories) + assertionTable(p.Stories...) + paragraph("Assertions: ", Count(p.Stories...).String()+".")
-}
-
 func (w *Workflow) judge(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	final, err := r.JudgeAll(ctx, referee.Claim{AllowFailing: w.AllowFailing})
 	if err != nil {

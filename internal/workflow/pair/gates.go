@@ -1,0 +1,57 @@
+package pair
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"pear/internal/engine"
+	"pear/internal/event"
+)
+
+// present shows what the next gate is about, unless the person has answered it already.
+func present(ctx context.Context, r *engine.Run, markdown string) {
+	if !r.Answered(ctx) {
+		r.Present(markdown)
+	}
+}
+
+// showDiff is present for the changes since a pin.
+func showDiff(ctx context.Context, r *engine.Run, title, since string, paths ...string) error {
+	if r.Answered(ctx) {
+		return nil
+	}
+	return r.ShowDiff(ctx, title, r.Pinned(since), paths...)
+}
+
+// approval puts the usual gate. Edit opens file, if there is one.
+func approval(ctx context.Context, r *engine.Run, question, file, backTo string, more ...event.Choice) (event.Answer, error) {
+	choices := slices.Concat([]event.Choice{engine.Approve}, more, []event.Choice{engine.Modify})
+	if file != "" {
+		edit := engine.Edit
+		edit.Help = "open " + r.Display(file) + " in $EDITOR"
+		choices = append(choices, edit)
+	}
+	return r.Ask(ctx, event.Gate{Question: question, File: file, Choices: append(choices, back(backTo), engine.Quit)}, "approve")
+}
+
+func back(to string) event.Choice {
+	return event.Choice{Name: "back", Help: "to " + to + "; your work is kept"}
+}
+
+// first returns the absolute path of the first of some files, if there are any.
+func first(r *engine.Run, files []string) string {
+	if len(files) == 0 {
+		return ""
+	}
+	return r.Workspace.Abs(files[0])
+}
+
+// known reports whether a name that the person typed is one of names, and lists them if not.
+func known(ctx context.Context, r *engine.Run, kind, typed string, names []string) bool {
+	found := slices.ContainsFunc(names, func(name string) bool { return key(name) == key(typed) })
+	if !found && !r.Answered(ctx) {
+		r.Warn("There is no %s %q. The %ss are: %s.", kind, strings.TrimSpace(typed), kind, strings.Join(names, ", "))
+	}
+	return found
+}

@@ -1,0 +1,72 @@
+package pair
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"pear/internal/engine"
+	"pear/internal/event"
+	"pear/internal/fault"
+	"pear/internal/workspace"
+)
+
+// intake asks what to build and where, unless the command line said.
+func (p *Pair) intake(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	if err := r.Prepare(ctx, engine.Planner, architect, engine.TestAuthor, engine.Implementer); err != nil {
+		return "", err
+	}
+	if p.Description == "" {
+		answer, err := r.Ask(ctx, event.Gate{Question: "What do you want to build?", Choices: []event.Choice{
+			{Name: "answer", Asks: "The feature, and how it should behave"}, engine.Quit,
+		}}, "")
+		if err != nil {
+			return "", err
+		}
+		p.Description = strings.TrimSpace(answer.Text)
+	}
+	if err := p.chooseFolder(ctx, r); err != nil {
+		return "", err
+	}
+	if _, err := os.Stat(p.file(r, designFile)); err == nil && p.Title == "" {
+		if err := r.Confirm(ctx, r.Display(p.file(r, designFile))+" exists. The agent will read it and replace it; `pear undo` brings it back. Go on?"); err != nil {
+			return "", err
+		}
+	}
+	return questions, cmp.Or(r.Retitle(ctx, p.Description), r.Baseline(ctx))
+}
+
+func (p *Pair) chooseFolder(ctx context.Context, r *engine.Run) error {
+	for here := cmp.Or(r.Workspace.Prefix, "."); p.Folder == ""; {
+		answer, err := r.Ask(ctx, event.Gate{Question: "In which folder?", Choices: []event.Choice{
+			{Name: "answer", Asks: "A path from the repository's root; it need not exist yet", Suggestions: []string{here}},
+			{Name: "skip", Help: "use " + here},
+			engine.Quit,
+		}}, "skip")
+		if err != nil {
+			return err
+		}
+		dir := cmp.Or(strings.TrimSpace(answer.Text), here)
+		if !filepath.IsAbs(dir) {
+			dir = r.Workspace.Abs(dir)
+		}
+		if p.Folder, err = Folder(ctx, r.Workspace, dir); err != nil && !r.Answered(ctx) {
+			if r.Options.Yes {
+				return err
+			}
+			r.Warn("%v. %s", err, fault.HintOf(err))
+		}
+	}
+	return nil
+}
+
+// Folder checks a feature's folder, given as an absolute path, and returns it as a path from the root.
+func Folder(ctx context.Context, ws *workspace.Workspace, dir string) (string, error) {
+	rel, inside := ws.Rel(dir)
+	if info, err := os.Stat(dir); !inside || err == nil && !info.IsDir() || !ws.Holds(ctx, filepath.Join(rel, designFile)) {
+		return "", fault.New(fault.Input, "%s cannot hold the feature", dir).Hint("Choose a folder inside the repository that git does not ignore; it need not exist yet.")
+	}
+	return rel, nil
+}
