@@ -35,7 +35,7 @@ func Create(ctx context.Context, s *store.Store, title string, ids []int64) (_ s
 		return store.Sprint{}, nil, fault.New(fault.Input, "a sprint holds at most %d stories, not %d", maxStories, len(stories)).Hint("Name the first few: pear sprint create 1 2 3")
 	}
 	if title == "" {
-		title = ProposeTitle(stories)
+		title = proposeTitle(stories)
 	} else if title, err = checkTitle(title); err != nil {
 		return store.Sprint{}, nil, err
 	}
@@ -67,8 +67,8 @@ func choose(ctx context.Context, s *store.Store, ids []int64) (stories []store.S
 	return stories, err
 }
 
-// ProposeTitle names a sprint after its first stories.
-func ProposeTitle(stories []store.Story) string {
+// proposeTitle names a sprint after its first stories.
+func proposeTitle(stories []store.Story) string {
 	const width = 72
 	var titles []string
 	for _, story := range stories {

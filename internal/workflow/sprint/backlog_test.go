@@ -68,7 +68,7 @@ func TestProposeTitle(t *testing.T) {
 		"Tax; Shipping": {{Title: "Tax"}, {Title: "Shipping"}},
 		strings.Repeat("税", 29) + "…, and 2 more": {{Title: long}, {Title: "Tax"}, {Title: "Shipping"}},
 	} {
-		if got := ProposeTitle(stories); got != want {
+		if got := proposeTitle(stories); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

@@ -3,7 +3,7 @@
 // The instant actions are functions, which the terminal and the board share:
 //
 //	pear story add|edit|remove|import     Add, Edit, Remove, Import
-//	pear sprint create [STORY…] [--title] Create, ProposeTitle
+//	pear sprint create [STORY…] [--title] Create
 //	pear sprint tick STORY N              Tick
 //	pear sprint complete STORY            Complete
 //	pear sprint show, history             Active, Next, Count, Markdown, and the store
