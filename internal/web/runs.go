@@ -57,7 +57,7 @@ func starters() []starter {
 		{"new", "Build a feature together", "Describe it, and how it should behave"},
 		{"plan", "Write a plan", "Describe the idea"},
 		{"build", "Work through a plan", "Give its path, from the repository's root"},
-		{"spiral", "Refine an answer", "Describe the engineering problem"},
+		{"spiral", "Refine an answer", "Give the path of its brief, from the repository's root"},
 	}
 }
 

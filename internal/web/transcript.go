@@ -74,18 +74,18 @@ func (b *Board) transcript(run string) ([]entry, error) {
 }
 
 func (t *transcript) add(e event.Event) {
-	switch step := t.lastStep(e.Lane); {
-	case e.Kind == event.Step:
+	switch step := t.lastStep(e.Lane); e.Kind {
+	case event.Step:
 		step.Working = false
 		model := e.Text
 		e.Text = ""
 		t.push(entry{Event: e, Model: model, Working: true})
-	case e.Kind == event.Text:
+	case event.Text:
 		step.Text, step.HTML = text.Clip(step.Text+e.Text, maxDocument), ""
-	case e.Kind == event.Tool:
+	case event.Tool:
 		step.Tools = append(step.Tools[max(0, len(step.Tools)-maxTools+1):], e.Text)
 		step.Text += "\n\n"
-	case e.Kind == event.StepEnd:
+	case event.StepEnd:
 		step.Working, step.Elapsed, step.Usage = false, e.Elapsed, e.Usage
 	default:
 		// A phase that is replayed says again what it said since its step.

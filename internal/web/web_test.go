@@ -75,7 +75,8 @@ func (s site) request(link string, form url.Values) *http.Request {
 // expect demands a status and some words of the response, and returns its body.
 func (s site) expect(r *http.Request, status int, words ...string) string {
 	s.t.Helper()
-	response := must(http.DefaultClient.Do(r))
+	response, err := http.DefaultClient.Do(r)
+	check(err)
 	defer response.Body.Close()
 	body := string(must(io.ReadAll(response.Body)))
 	if response.StatusCode != status || response.Header.Get("Content-Security-Policy") != policy {
@@ -149,6 +150,20 @@ func TestTextStaysTextOnEveryPage(t *testing.T) {
 		if body := s.expect(s.request(s.link(path...), nil), http.StatusOK, "&lt;script&gt;"); strings.Contains(body, "<script>") || strings.Contains(body, "<img src=x") {
 			t.Errorf("%v obeys its text:\n%s", path, body)
 		}
+	}
+}
+
+func TestAStoryCompletedByHandSaysSo(t *testing.T) {
+	s := newSite(t)
+	for _, title := range []string{"Gift cards", "Euros"} {
+		s.expect(s.request(s.link("stories"), url.Values{"title": {title}}), http.StatusOK)
+	}
+	s.expect(s.request(s.link("sprints"), url.Values{"story": {"1"}}), http.StatusOK, "0 of 1 done")
+	s.expect(s.request(s.link("stories", 1, "complete"), url.Values{}), http.StatusOK, "1 of 1 done", "By hand")
+	s.expect(s.request(s.link("stories", 1), nil), http.StatusOK, "not by the referee")
+	s.expect(s.request(s.link("stories", 1, "remove"), url.Values{}), http.StatusBadRequest, "Close the sprint first")
+	if body := s.expect(s.request(s.link("stories", 2, "remove"), url.Values{}), http.StatusOK); strings.Contains(body, "Euros") {
+		t.Error("a removed story is still on the board")
 	}
 }
 
@@ -230,7 +245,8 @@ func TestAPageFollowsTheStore(t *testing.T) {
 	defer leave()
 	r := s.request(s.link(), nil).WithContext(ctx)
 	r.Header.Set("Accept", "text/event-stream")
-	response := must(http.DefaultClient.Do(r))
+	response, err := http.DefaultClient.Do(r)
+	check(err)
 	defer response.Body.Close()
 	stream := bufio.NewReader(response.Body)
 	for i := range 3 {
