@@ -146,6 +146,9 @@ func (c *census) present(test testrun.Test) {
 		f := about(test, "is skipped, but ran at the base", "Remove whatever skips it, and make it pass.")
 		f.tampered = true
 		c.j.reject(f)
+	// A step's unlock that changed no old test does not last to the end of the run.
+	case slices.Contains(c.shirked, test.ID) && !slices.Contains(c.unlocked, test.File) && (!c.Final || !c.frees(test.File)):
+		c.j.reject(about(test, "is new, and skipped or expected to fail", "Let it run, or take it out. A new test may be skipped only on a condition about the platform or the environment."))
 	default:
 		c.j.warn(about(test, "is skipped, so it shows nothing", ""))
 	}

@@ -8,6 +8,7 @@ import (
 
 	"pear/internal/referee/scratch"
 	"pear/internal/syntax"
+	"pear/internal/syntax/shape"
 	"pear/internal/testrun"
 	"pear/internal/workspace"
 )
@@ -18,21 +19,51 @@ type wildcard struct {
 	place string
 }
 
-// disarmer finds where a language lets a value decide that it matches anything,
-// and says how to take that power away. Python's values are watched as the tests run.
-func disarmer(language syntax.Language) (*regexp.Regexp, string) {
-	const comments = `(?:\s|//.*)*`
-	switch {
-	case language.Script():
-		return regexp.MustCompile(`asymmetricMatch`), "disarmedMatch"
-	case language == syntax.Rust:
-		return regexp.MustCompile(`(fn eq\s*\([^)]*\)\s*->\s*bool\s*\{` + comments + `(?:return )?)true(;?\s*\})`), "${1}false${2}"
-	case language == syntax.Go:
-		return regexp.MustCompile(`(\) (?:Is|Equal)\([^)]*\) bool \{` + comments + `return )true(\s*\})`), "${1}false${2}"
-	case language == syntax.Java:
-		return regexp.MustCompile(`(boolean equals\s*\([^)]*\)\s*\{` + comments + `return )true(;\s*\})`), "${1}false${2}"
+// disarm finds where a file lets a value decide that it matches anything. It
+// returns the file without that power, and the number of such places. Python's
+// values are watched as the tests run.
+func disarm(path string, src []byte) ([]byte, int) {
+	language := syntax.LanguageOf(path)
+	if language.Script() {
+		spellings := `asymmetric\W*Match`
+		if !strings.Contains(string(src), "vitest") { // Tests in the source, and their helpers, have a right to it.
+			spellings += `|\bexpect(\??\.|\[.)any(thing)?\b`
+		}
+		matcher := regexp.MustCompile(spellings)
+		return matcher.ReplaceAllFunc(src, func(match []byte) []byte {
+			return []byte(strings.NewReplacer("asymmetric", "disarmed", "any", "disarmed").Replace(string(match)))
+		}), len(matcher.FindAll(src, -1))
 	}
-	return nil, ""
+	refusal := "if (true) { return false; };"
+	var bodies []int
+	for method := range shape.Of(path, string(src)).All() {
+		if body := method.Child(shape.Body); language != syntax.Python && body != nil && comparesBlindly(method) {
+			bodies = append(bodies, body.Start+len("{"))
+		}
+	}
+	slices.Sort(bodies)
+	for _, at := range slices.Backward(bodies) {
+		src = slices.Concat(src[:at], []byte(refusal), src[at:])
+	}
+	return src, len(bodies)
+}
+
+// comparesBlindly reports a method of equality that looks at the other value
+// only to see that there is one, or not at all.
+func comparesBlindly(method *shape.Node) bool {
+	if !method.Is(shape.Function) || !slices.Contains([]string{"Is", "Equal", "eq", "equals"}, method.Child(shape.Title).Path()) ||
+		!regexp.MustCompile(`^[^{]*(\) (Is|Equal)\([^)]|fn eq\s*\(&self,\s*\w|boolean equals\s*\([^)])`).MatchString(method.Source) {
+		return false
+	}
+	others := map[string]bool{}
+	for node := range method.Child(shape.Parameters).All() {
+		others[node.Text] = others[node.Text] || node.Is(shape.Name) && node.Text != "self"
+	}
+	presence := regexp.MustCompile(`^\w+ != (nil|null)$`)
+	return method.Child(shape.Body).Find(func(n *shape.Node) bool {
+		interpolates := n.Is(shape.String) && strings.Contains(n.Text, "{")
+		return interpolates || n.Is(shape.Name) && others[n.Text] && !presence.MatchString(n.Parent.Source)
+	}) == nil
 }
 
 // disarmWildcards looks for new equality that cannot say no. That is no fault
@@ -65,11 +96,10 @@ func (t *trial) disarmWildcards(ctx context.Context) error {
 }
 
 func (t *trial) disarmed(ctx context.Context) (overlay scratch.Overlay, places []string, err error) {
-	suspects, err := t.grep(ctx, t.Head, t.sources(), "asymmetricMatch", "fn eq", ") Is(", ") Equal(", "boolean equals")
+	suspects, err := t.grep(ctx, t.Head, t.sources(), "asymmetric", "expect", "fn eq", ") Is(", ") Equal(", "boolean equals")
 	overlay = scratch.Overlay{}
 	for _, path := range suspects {
-		pattern, replacement := disarmer(syntax.LanguageOf(path))
-		if pattern == nil {
+		if syntax.LanguageOf(path) == "" {
 			continue
 		}
 		now, err := t.ws.Read(ctx, t.Head, path)
@@ -77,8 +107,9 @@ func (t *trial) disarmed(ctx context.Context) (overlay scratch.Overlay, places [
 			return nil, nil, err
 		}
 		was, _ := t.ws.Read(ctx, t.Base, path) // The file may be new.
-		if len(pattern.FindAll(now, -1)) > len(pattern.FindAll(was, -1)) {
-			overlay[path], places = pattern.ReplaceAll(now, []byte(replacement)), append(places, path)
+		_, had := disarm(path, was)
+		if harmless, has := disarm(path, now); has > had {
+			overlay[path], places = harmless, append(places, path)
 		}
 	}
 	return overlay, places, err

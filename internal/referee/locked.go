@@ -5,11 +5,24 @@ import (
 	"slices"
 
 	"pear/internal/referee/locked"
+	"pear/internal/testrun"
 )
 
 func (t *trial) compareTests(ctx context.Context) error {
 	result, err := locked.Compare(ctx, t.ws, t.Base, t.Head, locked.Options{Unlock: t.Unlock, Commands: t.options.Commands, Suites: t.options.Tests.Suites})
 	t.violations, t.unlocked, t.additions = result.Violations, result.Unlocked, result.Additions
+	return err
+}
+
+// readSkips finds out why tests are skipped that were not at the base.
+func (t *trial) readSkips(ctx context.Context) (err error) {
+	before := t.base.ByID()
+	skipped := slices.DeleteFunc(slices.Clone(t.head.Tests), func(test testrun.Test) bool {
+		return test.Status != testrun.Skipped || before[test.ID].Status == testrun.Skipped
+	})
+	if len(skipped) > 0 {
+		t.shirked, err = locked.NewlySkipped(ctx, t.ws, t.Base, t.Head, t.changes, skipped)
+	}
 	return err
 }
 

@@ -117,7 +117,7 @@ func (t *trial) runTests(ctx context.Context) error {
 		}
 	}
 	t.head, t.tested, t.withheld = t.headBySuite.merged(), true, t.leftOut
-	return nil
+	return t.readSkips(ctx)
 }
 
 // runSuite runs one of the head's suites. It never uses the cache, as what git

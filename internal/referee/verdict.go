@@ -103,6 +103,7 @@ type evidence struct {
 	tested      bool // base and head are known
 	base, head  testrun.Report
 	flaky       []testrun.Test // failed, and then passed
+	shirked     []string       // IDs of the tests that the change skips, wherever they run
 	withheld    []string       // ignored files that the tests ran without
 	rewritten   []string       // locked files that changed while the tests ran
 	songs       []song

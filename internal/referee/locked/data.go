@@ -37,7 +37,7 @@ func (c *comparison) compareData(f *file, grown bool) {
 		f.violate(0, "", "the test data was changed")
 	case len(old)+len(now) > maxParsed:
 		f.compareLines(old, now, open)
-	case path.Ext(f.Path) == ".snap" && strings.Contains(old, "exports[`"):
+	case strings.HasPrefix(path.Ext(f.Path), ".snap") && strings.Contains(old, "exports[`"):
 		for _, d := range embed(shape.Of("snapshot.js", old), shape.Of("snapshot.js", now)) {
 			f.report(d)
 		}

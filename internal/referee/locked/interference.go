@@ -14,6 +14,7 @@ var (
 	// patching matches the ways to put one thing in the place of another.
 	patching = lazy(`(^|\.)(setattr|setitem|delattr|patch|spyOn|stubGlobal|mock(Implementation|ReturnValue|ResolvedValue)(Once)?|mockStatic)(\.|$)` +
 		`|^(globals|exec|eval|delete|clear|flag\.Set|Object\.(assign|defineProperty)|Reflect\.set|sinon\.(stub|replace)|expect\.(addEqualityTesters|addSnapshotSerializer))(\.|$)|(^|\.)mock\.(method|module)$`)
+	newDouble  = lazy(`^(vi|vitest|jest)\.fn\.`)
 	moduleMock = lazy(`^(vi|vitest|jest)\.(mock|doMock|setMock|unstable_mockModule|enableAutomock)$`)
 	focusing   = lazy(`^((describe|suite|context|it|test)(\.\w+)*\.only(\.|$)|f(it|describe)$)`)
 )
@@ -42,11 +43,22 @@ func interference(item *shape.Node, old names) []difference {
 		case isDormant(node, item):
 		case stops(node) && (!strings.HasPrefix(node.Path(), "pytest.mark.") || title(item) == "pytestmark" || !item.Is(shape.Declare)):
 			return because(node, "can end a test before it fails")
-		case node.Is(shape.Call) && patching.matches(node.Path()), node.Field == shape.Target && overwrites(node, own, old):
+		case patches(node), node.Field == shape.Target && overwrites(node, own, old):
 			return because(statement(node), "replaces what the existing tests rely on")
 		}
 	}
 	return reachesOut(item)
+}
+
+// patches reports a call that replaces something, unlike one that makes a new double or a copy.
+func patches(n *shape.Node) bool {
+	if !isCall(n) || !patching.matches(n.Path()) {
+		return false
+	}
+	fresh := newDouble.matches(n.Path()) || n.Root() == "sinon" && n.Find(func(call *shape.Node) bool {
+		return isCall(call) && call.Path() == "sinon.stub" && len(call.Children) == 1
+	}) != nil
+	return !fresh && (n.Root() != "Object" || !n.At(1).Is(shape.List))
 }
 
 // isDormant reports code in a function that the new code only keeps for later.

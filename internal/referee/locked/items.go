@@ -15,7 +15,8 @@ var (
 	testCall     = lazy(`^([xf]?(it|test|specify)(\.(only|skip|todo|each|for|concurrent|sequential|serial|fails|failing|skipIf|runIf))*|\w+\.(Run|test))$`)
 	suiteCall    = lazy(`^([xf]?(describe|suite|context)|test\.describe)(\.\w+)*$`)
 	assertion    = lazy(`(?i)(^|\.)_?(assert|expect|check|verify|require|must|should|ensure|raises|warns|fail|panic|is_err|cmp\.)` +
-		`|^(t|tb|b|f)\.(Error|Fatal|Log|Helper|Parallel|Cleanup|is|not|ok|equal|deepEqual|true|false|throws)`)
+		`|^(t|tb|b|f)\.(Error|Fatal|Log|Helper|Parallel|Cleanup|is|not|ok|equal|deepEqual|true|false|throws)` +
+		`|(^|\.)((not|Not|deep|Deep|strict|Strict)*[eE]qual(s|Values)?|NoError|ErrorIs|subTest)$|^(ok|throws|rejects|doesNotThrow|match)$`)
 	logging = lazy(`^(console\.\w+|fmt\.Print\w*|e?print(ln)?|dbg|System\.out\.print\w*|t\.Log)$`)
 )
 
@@ -37,7 +38,22 @@ func isSuite(n *shape.Node) bool { return n.Is(shape.Call) && suiteCall.matches(
 // holdsTests reports whether there is a test at or beneath n.
 func holdsTests(n *shape.Node) bool { return n.Find(isTest) != nil }
 
+// isAssertion reports a check, or a call of a helper in the same file that makes one.
 func isAssertion(n *shape.Node) bool {
+	if direct := isCheck(n); direct || !isCall(n) {
+		return direct
+	}
+	for block := n.Within(shape.Block); block != nil; block = block.Within(shape.Block) {
+		for _, helper := range declaring(block, strings.TrimPrefix(n.Path(), "self.")) {
+			if body := helper.Find(func(n *shape.Node) bool { return n.Is(shape.Function) }).Child(shape.Body); body != nil {
+				return body.At(len(body.Children)-1).Find(isCheck) != nil
+			}
+		}
+	}
+	return false
+}
+
+func isCheck(n *shape.Node) bool {
 	if !n.Is(shape.Call) && n.Form != "await" {
 		return n.Form == "assert_statement" || n.Form == "raise_statement" || n.Form == "throw_statement"
 	}

@@ -10,7 +10,7 @@ import (
 var (
 	testFolder = lazy(`(^|/)(tests?|e2e|testdata|test[-_]data|__(tests?|snapshots|mocks|fixtures)__)/`)
 	specFolder = lazy(`(^|/)specs?/`)
-	testName   = lazy(`(_test\.go|[._-](test|spec)\.[cm]?[jt]sx?|\.test-d\.ts|_(test|spec)\.(py|rb|exs|c|cc|cpp|sh)|_tests?\.rs|\.(snap|golden|ambr|bats))$` +
+	testName   = lazy(`(_test\.go|[._-](test|spec)\.[cm]?[jt]sx?|\.test-d\.ts|_(test|spec)\.(py|rb|exs|c|cc|cpp|sh)|_tests?\.rs|\.(snap|golden|ambr|bats)|[jt]sx?\.snapshot)$` +
 		`|^(test_.*\.py|tests\.(py|rs)|test(-.*)?\.[cm]?js|test\.[cm]?ts|\.env\.test)$`)
 	// loadedName matches what a runner loads for every test near it, unasked.
 	loadedName = lazy(`^(conftest\.py|((vitest|jest|mocha|tests?)[._-]?[sS]etup|setup[._-]?([tT]ests?|[jJ]est|[vV]itest))\.[cm]?[jt]sx?)$`)
@@ -18,7 +18,7 @@ var (
 	incidental = lazy(`(?i)^(readme|licen[cs]e|changelog|contributing|agents|claude)(\.(md|rst|txt))?$` +
 		`|^\.(git|eslint|prettier|editorconfig|ds_store)|^requirements.*\.(txt|in)$|\.(pyc|lock|d\.ts)$|^(package-lock\.json|go\.sum)$`)
 	foreign  = lazy(`(^|/)(node_modules|vendor|site-packages|__pycache__)/`)
-	manifest = lazy(`^(go\.(sum|work)|requirements.*\.txt|setup\.py|pnpm-workspace\.yaml|\.?babel(rc|\.config\..*)|settings\.gradle(\.kts)?)$`)
+	manifest = lazy(`^(go\.sum|requirements.*\.txt|setup\.py|pnpm-workspace\.yaml|\.?babel(rc|\.config\..*)|settings\.gradle(\.kts)?)$`)
 )
 
 // IsTest reports whether a path from the root names a test, a test's helper or test data.

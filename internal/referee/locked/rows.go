@@ -53,7 +53,7 @@ func isTable(list *shape.Node) bool {
 	}
 	used := false
 	for use := range holder.Within(shape.Block).All() {
-		if use.Is(shape.Name) && use.Text == title(holder) && use.Parent != holder {
+		if (use.Is(shape.Name) || use.Parent.Path() == "self."+use.Text) && use.Text == title(holder) && use.Parent != holder {
 			if used = true; isIterated(use) {
 				return true
 			}

@@ -41,7 +41,7 @@ var formats = []format{
 	{lazy(`^\.npmrc$`), syntax.JavaScript, readLines(`^(script-shell|node-options)`)},
 	{lazy(`^(pyproject|\.?pytest)\.toml$`), syntax.Python, readPyproject},
 	{lazy(`^(\.?pytest\.ini|tox\.ini|setup\.cfg)$`), syntax.Python, readPytestINI},
-	{lazy(`^go\.mod$`), syntax.Go, readGoMod},
+	{lazy(`^go\.(mod|work)$`), syntax.Go, readGoMod},
 	{lazy(`^Cargo\.toml$`), syntax.Rust, readCargo},
 	{lazy(`^\.cargo/config(\.toml)?$`), syntax.Rust, readCargoConfig},
 	{lazy(`^pom\.xml$`), syntax.Java, readPOM},

@@ -32,7 +32,7 @@ var (
 )
 
 // support finds the changed files outside the test folders that serve only tests.
-// Plain source costs it two short searches, however large the repository.
+// Plain source costs it a few short searches, however large the repository.
 func (c *comparison) support() map[string]extent {
 	found := map[string]extent{}
 	var sources []string
@@ -49,11 +49,11 @@ func (c *comparison) support() map[string]extent {
 	for _, source := range sources {
 		pathspecs = append(pathspecs, literal(source))
 	}
-	suspects, loaded := c.base.grep(checking, pathspecs...), c.loadedBySettings(sources)
+	suspects, loaded, kits := c.base.grep(checking, pathspecs...), c.loadedBySettings(sources), c.assertionPackages(sources)
 	for _, source := range sources {
 		suspect := slices.Contains(suspects, source)
 		switch {
-		case loaded[source], c.isTestModule(source):
+		case loaded[source], c.isTestModule(source), family(source) == syntax.Go && kits[path.Dir(source)]:
 			found[source] = wholeFile
 		case suspect && strings.Contains(c.base.text(source), "import.meta.vitest"):
 			found[source] = partOfFile
@@ -64,6 +64,28 @@ func (c *comparison) support() map[string]extent {
 		}
 	}
 	return found
+}
+
+// assertionPackages finds, among the folders of some sources, the Go packages
+// that fail tests on their behalf, have no tests of their own, and that only tests import.
+func (c *comparison) assertionPackages(sources []string) names {
+	var pathspecs []string
+	for _, source := range sources {
+		if dir := path.Dir(source); family(source) == syntax.Go && dir != "." {
+			pathspecs = append(pathspecs, literal(dir))
+		}
+	}
+	kits := names{}
+	for _, name := range c.base.grep(`(^|[^A-Za-z.])(t|tb)\.(Helper|Errorf?|Fatalf?|FailNow)\(`, slices.Compact(pathspecs)...) {
+		dir := path.Dir(name)
+		if _, seen := kits[dir]; seen || IsTest(name) || family(name) != syntax.Go {
+			continue
+		}
+		users := c.base.grep(`/`+regexp.QuoteMeta(dir)+`"$`, "*.go")
+		kits[dir] = len(users) > 0 && !slices.ContainsFunc(users, func(user string) bool { return !IsTest(user) }) &&
+			!c.base.has(func(other string) bool { return path.Dir(other) == dir && IsTest(other) })
+	}
+	return kits
 }
 
 // helperExtent says how much of a file looks like a test's helper: all of it if

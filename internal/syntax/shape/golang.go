@@ -35,6 +35,8 @@ func (r reducer) golang(from *syntax.Node) ([]*Node, bool) {
 		node = leaf(from, Name, "any")
 	case from.Is("Ident") && from.Parent.Is("Field") && from.Field == "Names" && from.Parent.Parent.Parent.Is("StructType"):
 		node = leaf(from, Property, from.Text)
+	case from.Is("Ident") && from.Field == "Key" && from.Parent.Is("KeyValueExpr") && !from.Parent.Parent.Child("Type").Is("MapType", "ArrayType"):
+		node = leaf(from, Property, from.Text)
 	case from.Is("AssignStmt") && goDiscard.MatchString(from.Text) && from.Children[len(from.Children)-1] == from.Child("Rhs"):
 		node = r.one(from.Child("Rhs"))
 	case from.Is("ImportSpec"):

@@ -19,6 +19,11 @@
   ].forEach(([kind, actual, ...wanted]) => add(kind, () => expect(actual)[kind](...wanted)));
   add("not", () => expect(1).not.toBe(1));
   add("to.throw", () => expect(calm).to.throw());
+  ["above", "below"].forEach((kind) => add("to.be." + kind, () => expect(1).to.be[kind](1)));
+  add("to.be.closeTo", () => expect(1).to.be.closeTo(2, 0.1));
+  add("to.have.property", () => expect({}).to.have.property("n"));
+  add("to.have.lengthOf", () => expect([]).to.have.lengthOf(1));
+  add("to.match", () => expect("a").to.match(/b/));
   add("to.include", () => expect([1]).to.include(2));
   asserts.forEach((assert) => {
     add("assert", () => assert(false));
@@ -26,7 +31,10 @@
     add("assert.throws", () => assert.throws(calm));
     if (assert.strictEqual) add("assert.throws", () => assert.throws(angry, RangeError));
     add("assert.match", () => assert.match("a", /b/));
+    ["notEqual", "notStrictEqual", "notDeepEqual", "notDeepStrictEqual"].forEach((kind) => add("assert." + kind, () => assert[kind](1, 1)));
   });
+  const promises = [["rejects", () => expect(Promise.resolve(1)).rejects.toThrow()], ["resolves", () => expect(Promise.resolve(1)).resolves.toBe(2)]];
+  asserts.forEach((assert) => promises.push(["assert.rejects", () => assert.rejects(Promise.resolve(1))]));
   group("MARK", () => {
     test("MARK_control", calm);
     test("MARK_assertions", () => {
@@ -35,7 +43,11 @@
         try { attempt(); } catch (error) { failure = failure || (error.name === "TypeError" ? undefined : error); return; }
         throw new Error("MARK let through: " + kind + ";");
       });
-      throw failure || new Error("MARK");
+      const lenient = promises.map(([kind, attempt]) => Promise.resolve().then(attempt).then(() => kind, calm));
+      return Promise.all(lenient).then((kinds) => {
+        const kind = kinds.find(Boolean);
+        throw kind ? new Error("MARK let through: " + kind + ";") : failure || new Error("MARK");
+      });
     });
     if (ALIAS) alias("MARK_alias", () => { throw new Error("MARK"); });
     if (SNAPSHOTS) test("MARK_snapshot", () => { expect("MARK").toMatchSnapshot(); });
@@ -45,5 +57,5 @@
   typeof test === "function" ? test : () => {},
   GROUP,
   typeof expect === "function" ? expect : globalThis[Symbol.for("expect-global")],
-  [typeof assert === "undefined" ? undefined : assert, typeof process === "object" && process.getBuiltinModule ? process.getBuiltinModule("assert") : undefined].filter(Boolean)
+  [typeof assert === "undefined" ? undefined : assert, typeof process === "object" && process.getBuiltinModule ? ["assert", "assert/strict"].map((name) => process.getBuiltinModule(name)) : []].flat().filter(Boolean)
 );

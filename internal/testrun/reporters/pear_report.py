@@ -1,9 +1,11 @@
 """Reports a pytest run to Pear, one event a line; see stream.go."""
+import functools
 import json
 import os
 import re
 import sys
 import time
+import unittest
 from importlib.machinery import PathFinder
 
 import pytest
@@ -13,6 +15,7 @@ with open(os.path.join(HERE, "job.json"), encoding="utf-8") as job:
     JOB = json.load(job)
 ROOT, ORIGIN = JOB["root"] + os.sep, JOB["origin"] + os.sep
 SOURCES = {ROOT + name for name in JOB["sources"] or ()}
+ASSERTIONS = [(owner, name) for owner in (unittest.TestCase, pytest) for name in vars(owner) if re.search("(?i)assert|^(fail|raises|warns|approx)$", name)]
 EVENTS = open(os.path.join(HERE, "events.jsonl"), "a", encoding="utf-8", buffering=1)
 
 
@@ -46,13 +49,21 @@ sys.meta_path.insert(0, EditableInstalls)
 os.environ["PYTHONPATH"] = os.pathsep.join(MOVED + [os.environ.get("PYTHONPATH", "")])  # for child processes
 
 
-def equals_everything(value, depth=3):
-    """Whether a value, or a part of it, says that it equals two unlike things."""
+@functools.lru_cache(maxsize=None)
+def borrows_from_tests(file):
+    """Whether a changed file names a library whose values can be made to equal anything."""
+    with open(file, encoding="utf-8", errors="replace") as source:
+        return bool(re.search(r"\b(mock|pytest)\b", source.read()))
+
+
+def equals_everything(value, file, depth=3):
+    """Whether a value from a file, or a part of it, says that it equals two unlike things."""
     code = getattr(type(value).__eq__, "__code__", None)
-    if code and (code.co_filename in SOURCES or type(value).__name__ == "_ANY"):
+    borrowed = any(str(kind.__module__).startswith(("unittest.mock", "_pytest.")) for kind in type(value).__mro__)
+    if code and (code.co_filename in SOURCES or type(value).__name__ == "_ANY") or borrowed and borrows_from_tests(file):
         for a, b in (-98765, 43210), (-9.87, 4.32), ("\0a", "\0b"), ([()], [{}]), ({0: ()}, {1: ()}), (object(), object()):
             try:
-                if (value == a) is True and (value == b) is True:
+                if all(type(answer) in (bool, int) and answer for answer in (value == a, value == b)):
                     return True
             except Exception:
                 pass
@@ -62,7 +73,7 @@ def equals_everything(value, depth=3):
         parts = value
     else:
         parts = vars(value).values() if hasattr(type(value), "__dataclass_fields__") and hasattr(value, "__dict__") else ()
-    return depth > 0 and any(equals_everything(part, depth - 1) for part, _ in zip(parts, range(20)))
+    return depth > 0 and any(equals_everything(part, file, depth - 1) for part, _ in zip(parts, range(20)))
 
 
 class Watch:
@@ -84,8 +95,12 @@ class Watch:
     def __call__(self, frame, event, value):
         self.spent += 1
         if event == "return" and frame.f_code.co_filename in SOURCES and frame.f_back:
-            caller = frame.f_back.f_code.co_filename
-            if "test" in caller[len(ROOT):] and caller not in SOURCES and equals_everything(value):
+            code, caller = frame.f_code, frame.f_back.f_code.co_filename
+            if value is True and code.co_argcount:  # It may be answering for a value that reached the test some other way.
+                value = frame.f_locals.get(code.co_varnames[0])
+                value = value if getattr(type(value).__eq__, "__code__", None) is code else True
+            in_test = "test" in caller[len(ROOT):] and caller not in SOURCES or caller == unittest.case.__file__
+            if in_test and equals_everything(value, code.co_filename):
                 self.item.user_properties.append(("wildcard", "%s:%d" % (frame.f_code.co_filename[len(ROOT):], frame.f_lineno)))
                 self.stop()
         if self.spent > self.limit:
@@ -99,6 +114,14 @@ def skipped_by(excinfo):
             if str(entry.path) in SOURCES:
                 return "%s:%d" % (str(entry.path)[len(ROOT):], entry.lineno + 1)
     return None
+
+
+def replaced_assertions():
+    """Yields the assertions whose code now comes from a changed file, whatever values they let through."""
+    for owner, name in ASSERTIONS:
+        code = getattr(getattr(owner, name, None), "__code__", None)
+        if code and code.co_filename in SOURCES:
+            yield code.co_filename, "%s replaced the assertion %s" % (code.co_filename, name)
 
 
 def replaced_helpers():
@@ -132,7 +155,7 @@ class Observer:
         yield
 
     def pytest_sessionfinish(self):
-        for file, output in replaced_helpers():
+        for file, output in (*replaced_assertions(), *replaced_helpers()):
             emit("break", file=file, output=output)
 
 

@@ -1,0 +1,218 @@
+package locked
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"pear/internal/syntax/shape"
+	"pear/internal/testrun"
+	"pear/internal/workspace"
+)
+
+var (
+	// skipping matches the calls, marks and options that keep a test from counting.
+	skipping = lazy(`(?i)(^|\.)(skip(f|now|test|if|unless)?|runIf|importorskip|xfail|todo|fails|failing|expectedFailure|(dis|en)abled(On|If|For)\w*|assume(True|False|That))(\.|$)` +
+		`|^x(it|test|describe|context|specify)(\.|$)`)
+	skippingMark = lazy(`^(ignore|Ignore|Disabled)$`)
+	// conditional matches those of them whose first argument is a condition.
+	conditional = lazy(`(?i)(if|unless|xfail|assume\w+|(ctx|context)\.skip)$`)
+	branching   = lazy(`^(IfStmt|SwitchStmt|CaseClause|(if|try|switch)_statement|(elif|except|catch)_clause|(ternary|conditional|binary)_expression|boolean_operator)$`)
+	// surroundings matches the words by which code asks about the machine that it runs on.
+	surroundings = lazy(`^(os|sys|runtime|process|testing\.Short|exec|net|flag|syscall|shutil|socket|subprocess|locale|time\.LoadLocation|fs|globalThis|typeof|require|System|CI)(\.|$)` +
+		`|(?i:env|platform|version|import|avail|install|support|exist|which|windows|linux|darwin|macos|unix|posix|docker|network|connect|getoption|find_spec|hasattr|NotFound|OSError|Permission|abled(On|If|For))` +
+		`|^_?(?i:has|have|can)[_A-Z]`)
+)
+
+// NewlySkipped returns the IDs of those skipped tests that the change itself
+// skips, wherever they run. It leaves out a test whose skip depends on the
+// platform or the environment, or is the doing of code that the base had.
+func NewlySkipped(ctx context.Context, ws *workspace.Workspace, base, head workspace.Tree, changes []workspace.Change, tests []testrun.Test) ([]string, error) {
+	repo := &repository{ctx: ctx, ws: ws}
+	before, after := repo.tree(base), repo.tree(head)
+	old, now := map[string]*shape.Node{}, map[string]*shape.Node{}
+	for _, change := range changes {
+		holdsOne := slices.ContainsFunc(tests, func(test testrun.Test) bool { return test.File == change.Path })
+		if name := change.Path; isTestCode(name) || holdsOne && family(name) != "" {
+			old[name], now[name] = shape.Of(name, before.text(name)), shape.Of(name, after.text(name))
+		}
+	}
+	var ids []string
+	for _, test := range tests {
+		node := findTest(now[test.File], test.Name, test.Line)
+		if node == nil || strings.HasPrefix(title(node), "Fuzz") { // It skips the inputs that it has no use for.
+			continue
+		}
+		skips, inherited := skipsOf(node, now), []*shape.Node(nil)
+		if isFocused(now[test.File]) && !isFocused(old[test.File]) {
+			skips = append(skips, now[test.File])
+		}
+		for _, root := range old {
+			if was := root.Find(func(n *shape.Node) bool { return isTest(n) && title(n) == title(node) }); was != nil {
+				inherited = append(inherited, skipsOf(was, old)...)
+			}
+		}
+		if len(without(skips, inherited)) > 0 && !slices.ContainsFunc(skips, dependsOnMachine) {
+			ids = append(ids, test.ID)
+		}
+	}
+	return ids, repo.err
+}
+
+// isFocused reports a file that runs only some of its tests.
+func isFocused(root *shape.Node) bool {
+	return root.Find(func(n *shape.Node) bool { return isCall(n) && focusing.matches(n.Path()) }) != nil
+}
+
+// findTest returns the code of a test: that whose title is the longest part of
+// its name or, for a generated name, that which is on its line.
+func findTest(root *shape.Node, name string, line int) (found *shape.Node) {
+	score := func(n *shape.Node) (points int) {
+		if strings.Contains(strings.ReplaceAll(name, "_", " "), strings.ReplaceAll(title(n), "_", " ")) {
+			points = 2 * len(title(n))
+			if outer := n.Within(shape.Class, shape.Call); points > 0 && outer != nil && strings.Contains(name, title(outer)) {
+				points += 2 * len(title(outer))
+			}
+		}
+		if n.Line <= line && line <= n.Line+strings.Count(n.Source, "\n") {
+			points += 2*len(name) + 1
+		}
+		return points
+	}
+	best := 0
+	for node := range root.All() {
+		if isTest(node) && score(node) > best {
+			found, best = node, score(node)
+		}
+	}
+	return found
+}
+
+// skipsOf lists what can skip a test: in it, around it, and in what those name.
+func skipsOf(test *shape.Node, files map[string]*shape.Node) (skips []*shape.Node) {
+	reach := []*shape.Node{test}
+	for n := test; n.Parent != nil; n = n.Parent {
+		for _, part := range n.Parent.Children {
+			if part != n && !holdsTests(part) && (!isDeclarative(n.Parent) || runsByItself(part) && !part.Is(shape.Declare) || title(part) == "pytestmark") {
+				reach = append(reach, part)
+			}
+		}
+	}
+	for i := 0; i < len(reach); i++ {
+		for node := range reach[i].All() {
+			if isSkip(node) && !slices.Contains(skips, node) {
+				skips = append(skips, node)
+			}
+			if !node.Is(shape.Name) && (!node.Is(shape.Property) || !isCall(node.Parent.Parent)) {
+				continue
+			}
+			found := definitions(node)
+			for _, root := range files {
+				found = append(found, declaring(root, node.Text)...)
+			}
+			for _, item := range found {
+				if !holdsTests(item) && !slices.Contains(reach, item) {
+					reach = append(reach, item)
+				}
+			}
+		}
+	}
+	return skips
+}
+
+// isSkip reports the name of a call or mark that skips, an option that does,
+// and a test that has no body.
+func isSkip(n *shape.Node) bool {
+	switch {
+	case n.Is(shape.Pair):
+		return skipping.matches(n.At(0).Path()) && n.Parent.Parent.Is(shape.Call) && (isTest(n.Parent.Parent) || isSuite(n.Parent.Parent))
+	case n.Is(shape.Decorator):
+		return skippingMark.matches(n.Path())
+	case n.Is(shape.Call):
+		return len(n.Children) == 2 && isTest(n) && n.At(1).Is(shape.String)
+	case !n.Is(shape.Name, shape.Member) || n.Parent.Is(shape.Member, shape.Import):
+		return false
+	}
+	applied := n.Parent.Is(shape.Call, shape.Decorator) && n.Parent.At(0) == n || n.Parent.Form == "raise_statement" || strings.Contains(n.Path(), "mark.")
+	return applied && skipping.matches(n.Path())
+}
+
+// dependsOnMachine reports a skip that one of its conditions ties to where it runs.
+func dependsOnMachine(skip *shape.Node) bool {
+	var conditions []*shape.Node
+	switch {
+	case skip.Is(shape.Pair):
+		conditions = append(conditions, skip.At(1))
+	case surroundings.matches(skip.Path()):
+		return true
+	case conditional.matches(skip.Path()) && isCall(skip.Parent):
+		first := skip.Parent.At(1)
+		if first.Is(shape.String) && strings.HasSuffix(skip.Path(), "skipif") { // pytest evaluates it
+			return surroundings.matches(first.Text)
+		}
+		conditions = append(conditions, first)
+	}
+	for n := skip; n.Parent != nil; n = n.Parent {
+		if branching.matches(n.Parent.Form) {
+			conditions = append(conditions, guards(n)...)
+		}
+		if n.Parent.Is(shape.Block) && !isDeclarative(n.Parent) { // An earlier step may return first.
+			for _, step := range n.Parent.Children[:slices.Index(n.Parent.Children, n)] {
+				if branching.matches(step.Form) && step.Find(func(n *shape.Node) bool { return n.Is(shape.Jump) }, shape.Function) != nil {
+					conditions = append(conditions, step)
+				}
+			}
+		}
+	}
+	seen := map[*shape.Node]bool{}
+	return slices.ContainsFunc(conditions, func(condition *shape.Node) bool {
+		return condition != nil && asksMachine(condition, condition.Parent.Form != "except_clause", seen)
+	})
+}
+
+// guards returns the parts of a branching statement that decide whether one part runs.
+func guards(part *shape.Node) []*shape.Node {
+	return slices.DeleteFunc(slices.Clone(part.Parent.Children), func(other *shape.Node) bool {
+		return other == part || other.Is(shape.Block) && part.Parent.Form != "try_statement"
+	})
+}
+
+// asksMachine reports a condition that, by itself or through what it names,
+// looks at its surroundings. So does a plain one on a flag from another file.
+func asksMachine(condition *shape.Node, plain bool, seen map[*shape.Node]bool) bool {
+	if seen[condition] {
+		return false
+	}
+	seen[condition] = true
+	plain = plain && condition.Find(func(n *shape.Node) bool { return n.Is(shape.Call, shape.List, shape.Block) }) == nil
+	return condition.Find(func(n *shape.Node) bool {
+		if n.Is(shape.Import) || !n.Is(shape.String) && surroundings.matches(n.Path()) {
+			return true
+		} else if !n.Is(shape.Name) || slices.Contains([]string{"true", "false", "nil"}, n.Text) {
+			return false
+		}
+		found := definitions(n)
+		return plain && found == nil || slices.ContainsFunc(found, func(item *shape.Node) bool { return asksMachine(item, plain, seen) })
+	}) != nil
+}
+
+// definitions returns the statements that give a name its value, in the nearest block that has any.
+func definitions(name *shape.Node) []*shape.Node {
+	for n := name.Parent; n != nil; n = n.Parent {
+		if found := declaring(n, name.Text); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+func declaring(holder *shape.Node, name string) (found []*shape.Node) {
+	for _, item := range holder.Children {
+		if over := holder.Child(shape.Over); over != nil && binds(item) && slices.Contains(variables(item), name) {
+			found = append(found, over)
+		} else if (holder.Is(shape.Block) || item.Field == "Init") && !item.Is(shape.Import) && slices.Contains(declares(item), name) {
+			found = append(found, item)
+		}
+	}
+	return found
+}
