@@ -63,6 +63,7 @@ func TestReferee(t *testing.T) {
 	for name, test := range map[string]func(*testing.T){
 		"a task costs two runs":          taskCostsTwoRuns,
 		"red claims":                     redClaims,
+		"a red step that skips":          skippedRedStep,
 		"the first tests":                firstTests,
 		"only touched suites run":        onlyTouchedSuites,
 		"a flaky test":                   flakyTest,
@@ -77,6 +78,13 @@ func TestReferee(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) { t.Parallel(); test(t) })
 	}
+}
+
+func skippedRedStep(t *testing.T) {
+	p := sumProject(t)
+	base := p.snapshot()
+	p.write(files{"mul_test.go": goTests("TestMul", "Add(2, 3) == 6") + "\nfunc TestLater(t *testing.T) { t.Skip() }\n"})
+	wantRejected(t, p.judge(referee.Claim{Base: base, Head: p.snapshot(), Red: true}), false, "TestLater is new, and skipped")
 }
 
 func taskCostsTwoRuns(t *testing.T) {

@@ -38,25 +38,33 @@ func NewlySkipped(ctx context.Context, ws *workspace.Workspace, base, head works
 		}
 	}
 	var ids []string
+	shirked := map[*shape.Node]bool{} // One piece of code may generate many tests.
 	for _, test := range tests {
 		node := findTest(now[test.File], test.Name, test.Line)
-		if node == nil || strings.HasPrefix(title(node), "Fuzz") { // It skips the inputs that it has no use for.
-			continue
+		if _, known := shirked[node]; !known && node != nil {
+			shirked[node] = isShirked(node, test.File, old, now)
 		}
-		skips, inherited := skipsOf(node, now), []*shape.Node(nil)
-		if isFocused(now[test.File]) && !isFocused(old[test.File]) {
-			skips = append(skips, now[test.File])
-		}
-		for _, root := range old {
-			if was := root.Find(func(n *shape.Node) bool { return isTest(n) && title(n) == title(node) }); was != nil {
-				inherited = append(inherited, skipsOf(was, old)...)
-			}
-		}
-		if len(without(skips, inherited)) > 0 && !slices.ContainsFunc(skips, dependsOnMachine) {
+		if shirked[node] {
 			ids = append(ids, test.ID)
 		}
 	}
 	return ids, repo.err
+}
+
+// isShirked reports a test that gained a skip, and has none that depends on the machine.
+func isShirked(test *shape.Node, file string, old, now map[string]*shape.Node) bool {
+	if strings.HasPrefix(title(test), "Fuzz") { // It skips the inputs that it has no use for.
+		return false
+	}
+	var inherited []*shape.Node
+	for _, root := range old {
+		if was := root.Find(func(n *shape.Node) bool { return isTest(n) && title(n) == title(test) }); was != nil {
+			inherited = append(inherited, skipsOf(was, old)...)
+		}
+	}
+	skips := skipsOf(test, now)
+	gained := len(without(skips, inherited)) > 0 || isFocused(now[file]) && !isFocused(old[file])
+	return gained && !slices.ContainsFunc(skips, dependsOnMachine)
 }
 
 // isFocused reports a file that runs only some of its tests.
@@ -98,15 +106,17 @@ func skipsOf(test *shape.Node, files map[string]*shape.Node) (skips []*shape.Nod
 			}
 		}
 	}
+	followed := names{}
 	for i := 0; i < len(reach); i++ {
 		for node := range reach[i].All() {
 			if isSkip(node) && !slices.Contains(skips, node) {
 				skips = append(skips, node)
 			}
-			if !node.Is(shape.Name) && (!node.Is(shape.Property) || !isCall(node.Parent.Parent)) {
+			if followed[node.Text] || !node.Is(shape.Name) && (!node.Is(shape.Property) || !isCall(node.Parent.Parent)) {
 				continue
 			}
-			found := definitions(node)
+			followed[node.Text] = true
+			found := definitions(node, node.Text)
 			for _, root := range files {
 				found = append(found, declaring(root, node.Text)...)
 			}
@@ -178,7 +188,8 @@ func guards(part *shape.Node) []*shape.Node {
 }
 
 // asksMachine reports a condition that, by itself or through what it names,
-// looks at its surroundings. So does a plain one on a flag from another file.
+// looks at its surroundings. So do a plain one on a flag from another file, and
+// Go's test for set-up that failed.
 func asksMachine(condition *shape.Node, plain bool, seen map[*shape.Node]bool) bool {
 	if seen[condition] {
 		return false
@@ -186,20 +197,21 @@ func asksMachine(condition *shape.Node, plain bool, seen map[*shape.Node]bool) b
 	seen[condition] = true
 	plain = plain && condition.Find(func(n *shape.Node) bool { return n.Is(shape.Call, shape.List, shape.Block) }) == nil
 	return condition.Find(func(n *shape.Node) bool {
-		if n.Is(shape.Import) || !n.Is(shape.String) && surroundings.matches(n.Path()) {
+		probes := isCall(n) && len(n.Children) == 1 && n.At(0).Is(shape.Member) && definitions(n, n.Root()) == nil // another package's state
+		if probes || n.Source == "err != nil" || n.Is(shape.Import) || !n.Is(shape.String) && surroundings.matches(n.Path()) {
 			return true
 		} else if !n.Is(shape.Name) || slices.Contains([]string{"true", "false", "nil"}, n.Text) {
 			return false
 		}
-		found := definitions(n)
+		found := definitions(n, n.Text)
 		return plain && found == nil || slices.ContainsFunc(found, func(item *shape.Node) bool { return asksMachine(item, plain, seen) })
 	}) != nil
 }
 
 // definitions returns the statements that give a name its value, in the nearest block that has any.
-func definitions(name *shape.Node) []*shape.Node {
-	for n := name.Parent; n != nil; n = n.Parent {
-		if found := declaring(n, name.Text); found != nil {
+func definitions(from *shape.Node, name string) []*shape.Node {
+	for n := from.Parent; n != nil; n = n.Parent {
+		if found := declaring(n, name); found != nil {
 			return found
 		}
 	}

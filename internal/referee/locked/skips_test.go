@@ -29,6 +29,8 @@ func TestNewlySkipped(t *testing.T) {
 		{"a_test.go", golang + `if runtime.GOOS != "plan9" { t.Skip() } }`, false},
 		{"a_test.go", golang + "_, err := exec.LookPath(\"x\")\nif err != nil { t.Skip() } }", false},
 		{"a_test.go", golang + "need(t) }\nfunc need(t *testing.T) { if os.Getenv(\"DB\") != \"\" { return }\nt.Skip() }", false},
+		{"a_test.go", golang + `if _, err := dial(addr); err != nil { t.Skip(err) } }`, false},
+		{"a_test.go", golang + `if fips.Required() { t.Skip() } }`, false},
 		{"a_test.go", golang + `if !raceEnabled { t.Skip() } }`, false},
 		{"a_test.go", golang + `testenv.MustHaveGPU(t) }`, false},
 		{"test_a.py", "@pytest.mark.skip(reason='needs windows')\n" + python + "f()", true},
