@@ -77,7 +77,7 @@ func readText(folder fs.FS, name string) (string, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
-	return strings.TrimSpace(strings.ReplaceAll(text.Decode(data), "\r\n", "\n")), err
+	return strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text.Decode(data))), err
 }
 
 func (s *settings) parse(source string) error {

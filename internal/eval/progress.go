@@ -2,6 +2,7 @@ package eval
 
 import (
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
@@ -119,7 +120,7 @@ type lane struct {
 
 func (l lane) Show(e event.Event) {
 	if e.Kind == event.Step {
-		e = event.Event{Kind: event.Busy, Text: e.Role + ": " + e.Title}
+		e = event.Event{Kind: event.Busy, Text: strings.TrimSuffix(e.Role+": "+e.Title, ": ")}
 	}
 	if e.Lane, e.Time = l.name, time.Now(); e.Kind == event.Busy || e.Kind == event.Wait {
 		l.view.Show(e)

@@ -72,3 +72,16 @@ func FuzzReadExercise(f *testing.F) {
 		}
 	})
 }
+
+func TestFolderIsReadHoweverItWasSaved(t *testing.T) {
+	for _, end := range []string{"\n", "\r\n", "\r"} {
+		e, err := readFolder(fstest.MapFS{
+			taskFile:           {Data: []byte("\ufeff# Count" + end + "Count them." + end)},
+			settingsFile:       {Data: []byte("plan_first = true" + end + "setup = 'make'" + end)},
+			"hidden/a_test.go": {},
+		}, "a")
+		if err != nil || e.Title != "Count" || e.task != "# Count\nCount them." || e.settings.Setup != "make" {
+			t.Errorf("with %q: got %+v, %v", end, e, err)
+		}
+	}
+}
