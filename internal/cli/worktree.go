@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -36,13 +37,23 @@ func (a *app) prepareWorktree(ctx context.Context, plan *build.File) (string, er
 	if err != nil {
 		return "", err
 	}
-	branch, ready := "pear/"+name, dir+".ready" // Without the second, a kill cut the set-up short.
-	_, missing := os.Stat(filepath.Join(dir, ".git"))
-	if _, err := os.Stat(ready); err != nil || missing != nil {
+	// The file holds the plan that the worktree was made for. Without it, a kill cut the set-up short.
+	branch, ready := "pear/"+name, dir+".ready"
+	contents, err := os.ReadFile(plan.Path)
+	if err != nil {
+		return "", err
+	}
+	madeFor, unready := os.ReadFile(ready)
+	if unready == nil && inside && !bytes.Equal(madeFor, contents) {
+		if err := retireWorktree(ctx, ws, dir, branch, rel); err != nil {
+			return "", err
+		}
+	}
+	if _, missing := os.Stat(filepath.Join(dir, ".git")); unready != nil || missing != nil {
 		if err := makeWorktree(ctx, ws, dir, branch, rel, inside); err != nil {
 			return "", err
 		}
-		if err := os.WriteFile(ready, nil, 0o600); err != nil {
+		if err := os.WriteFile(ready, contents, 0o600); err != nil {
 			return "", err
 		}
 	}
@@ -51,6 +62,24 @@ func (a *app) prepareWorktree(ctx context.Context, plan *build.File) (string, er
 	}
 	fmt.Fprintf(a.human(), "Working on the branch %s, in %s.\nWhen it is done: git merge %[1]s\n", branch, dir)
 	return dir, nil
+}
+
+// retireWorktree removes the worktree of an earlier version of a plan, if that loses nothing.
+func retireWorktree(ctx context.Context, ws *workspace.Workspace, dir, branch, plan string) error {
+	if _, gone := ws.Resolve(ctx, "refs/heads/"+branch); gone != nil {
+		return ws.RemoveWorktree(ctx, dir)
+	}
+	_, unmerged := ws.Git(ctx, "merge-base", "--is-ancestor", branch, "HEAD")
+	edits, _ := ws.Git(ctx, "-C", dir, "status", "--porcelain", "--", ".", ":(exclude,literal)"+plan, ":(exclude).pear", ":(exclude)*"+engine.EvidenceFile)
+	if unmerged != nil || edits != "" {
+		return fault.New(fault.Input, "%s has changed since the branch %s was made for it, and that holds work which you have not merged", plan, branch).
+			Hint("Merge the branch first, or go on with the plan in %s.", dir)
+	}
+	if err := ws.RemoveWorktree(ctx, dir); err != nil {
+		return err
+	}
+	_, err := ws.Git(ctx, "branch", "--delete", "--force", branch)
+	return err
 }
 
 func makeWorktree(ctx context.Context, ws *workspace.Workspace, dir, branch, plan string, planInside bool) error {

@@ -86,7 +86,7 @@ func (r *Run) sandbox(ctx context.Context, s Step) (*process.Sandbox, error) {
 		return nil, err
 	}
 	ws := r.Workspace
-	box := &process.Sandbox{ReadOnly: ws.GitSettings(), Hidden: append([]string{ws.StateDir(), r.Options.Holdout}, r.Options.Hidden...)}
+	box := &process.Sandbox{ReadOnly: append(ws.GitSettings(), r.mains...), Hidden: append([]string{ws.StateDir(), r.Options.Holdout}, r.Options.Hidden...)}
 	if s.Blind != nil && livesIn(r.engine.Workspace, r.Config.AgentFor(s.Role).Command) {
 		r.cast.unhidden.Do(func() {
 			r.Warn("The agent's program is in the repository, so the sandbox cannot hide the code from a blind step.")

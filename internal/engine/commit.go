@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"pear/internal/event"
 	"pear/internal/text"
 	"pear/internal/workspace"
 )
@@ -18,18 +17,16 @@ import (
 // trailer marks the commits of a run.
 const trailer = "Pear-Run"
 
-// ErrDiscard is a person's choice to drop work that overlaps their own.
-var ErrDiscard = errors.New("the change overlaps your uncommitted work, and you chose to discard it")
-
 // Commit commits the run's work since its last commit, and none of the user's.
 // Documents, by absolute path, are written as by Write, and unwritten if a hook
 // refuses with a *workspace.HookError. With commits turned off, the work is
 // only marked as settled.
 func (r *Run) Commit(ctx context.Context, message string, documents map[string][]byte) error {
-	if err := r.sync(ctx); err != nil {
+	if err := r.Settle(ctx); err != nil {
 		return err
 	}
-	if !r.Config.Git.Commit {
+	include := *r.overlap
+	if r.overlap = nil; !r.Config.Git.Commit {
 		return r.settleWithoutCommit(ctx, documents)
 	}
 	head, err := r.Workspace.Head(ctx)
@@ -41,13 +38,10 @@ func (r *Run) Commit(ctx context.Context, message string, documents map[string][
 	} else if made {
 		return r.finishCommit(ctx)
 	}
-	include, err := r.askAboutOverlap(ctx, head)
-	if err != nil {
-		return err
-	}
-	earlier, err := readAll(documents)
-	if err != nil {
-		return err
+	if r.marks.Unwritten == nil {
+		if r.marks.Unwritten, err = readAll(documents); err != nil {
+			return err
+		}
 	}
 	if err := r.writeDocuments(ctx, documents); err != nil {
 		return err
@@ -66,8 +60,9 @@ func (r *Run) Commit(ctx context.Context, message string, documents map[string][
 			if ctx.Err() != nil {
 				return err // It may have been made, which resuming will see.
 			}
-			r.marks.Committing = nil
-			return errors.Join(err, r.writeFiles(ctx, earlier))
+			restoring := r.writeFiles(ctx, r.marks.Unwritten)
+			r.marks.Committing, r.marks.Unwritten = nil, nil
+			return errors.Join(err, restoring)
 		}
 		subject, _, _ := strings.Cut(message, "\n")
 		r.Say("Committed: %s", subject)
@@ -110,7 +105,7 @@ func (r *Run) finishCommit(ctx context.Context) error {
 	if landed != r.Tree() {
 		r.synced = time.Time{} // A hook may have reformatted files.
 	}
-	r.marks.Landed, r.marks.Base, r.marks.Committing = landed, r.Tree(), nil
+	r.marks.Landed, r.marks.Base, r.marks.Committing, r.marks.Unwritten = landed, r.Tree(), nil, nil
 	return r.save(ctx)
 }
 
@@ -131,37 +126,6 @@ func (r *Run) settleWithoutCommit(ctx context.Context, documents map[string][]by
 
 func (r *Run) withoutDocuments(changes []workspace.Change) []workspace.Change {
 	return slices.DeleteFunc(changes, func(c workspace.Change) bool { return r.written(c.Path) })
-}
-
-// askAboutOverlap reports whether files that hold both the run's work and the
-// user's go into the commit.
-func (r *Run) askAboutOverlap(ctx context.Context, head workspace.Head) (include bool, err error) {
-	if r.marks.Start == "" {
-		return true, nil // Before a first commit every file is uncommitted, and asking would never end.
-	}
-	_, conflicts, err := r.Workspace.Apply(ctx, r.marks.Base, r.Tree(), head.Tree)
-	overlap := workspace.Paths(r.withoutDocuments(conflicts))
-	if err != nil || len(overlap) == 0 {
-		return false, err
-	}
-	diff, err := r.Workspace.Diff(ctx, r.marks.Base, r.Tree(), overlap...)
-	if err != nil {
-		return false, err
-	}
-	r.Show(event.Event{Kind: event.Diff, Title: "From your version to the agent's", Text: text.Clip(diff, 64<<10)})
-	answer, err := r.Ask(ctx, event.Gate{
-		Question: "The change overlaps your uncommitted work in " + strings.Join(overlap, ", ") + ". What should Pear do?",
-		Choices: []event.Choice{
-			{Name: "include", Help: "commit these files whole, your edits with them"},
-			{Name: "leave", Help: "commit the rest, and leave these files uncommitted"},
-			{Name: "discard", Help: "drop the agent's change, and bring your version back"},
-			Quit,
-		},
-	}, "")
-	if answer.Choice == "discard" {
-		return false, ErrDiscard
-	}
-	return answer.Choice == "include", err
 }
 
 func (r *Run) treeToCommit(ctx context.Context, head workspace.Head, include bool) (workspace.Tree, error) {

@@ -56,6 +56,7 @@ func (r *Run) converse(ctx context.Context, player agent.Agent, request agent.Re
 			return result, fault.New(fault.NotDone, "the %s gave no usable answer, twice: %s", request.Role, problem).Hint("`pear resume` asks again; a stronger --model may help.")
 		}
 		r.Warn("The %s's answer is not usable (%s). Asking once more.", request.Role, text.Line(problem, 200))
+		request.Insist = true
 		request.Prompt += fmt.Sprintf("\n## Your last answer was not usable\n\n%s\n\n%s\n\nAnswer again, with JSON that fits the schema.\n", problem, text.Fence("", text.Clip(result.Text, maxNotes)))
 	}
 }

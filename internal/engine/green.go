@@ -85,7 +85,9 @@ func (t *Task) judgeGreen(ctx context.Context, r *Run, b Brief, reply Reply) (j 
 	case j.Verdict == referee.Rejected:
 	case len(t.Targets) > 0:
 		j.Verdict = referee.Verified // Pear saw them fail, even if a person has helped since.
-	case idle && (!t.Untestable || len(reply.Restored) > 0) && len(t.Guidance) == 0:
+	case len(t.Guidance) > 0 && (t.Supervised || t.Origin != "" && t.Origin != r.Pinned(Origin)):
+		// The person who helped will see the result, or has edited the tree themselves.
+	case idle && (!t.Untestable || len(reply.Restored) > 0):
 		Reject(&j, "the step changed nothing that counts", "Do the task in the project's files. Words and ticked boxes finish nothing.")
 	}
 	return j, err

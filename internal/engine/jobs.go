@@ -41,7 +41,7 @@ func (r *Run) Spawn(ctx context.Context, name string, task *Task, brief Brief) {
 		ws, err := r.worktree(ctx, start.Seen)
 		if err == nil {
 			job := r.runIn(ws, start, commands)
-			job.lane, job.protected = name, append(job.protected, r.counterparts(ws, protected)...)
+			job.lane, job.mains, job.protected = name, protected, append(job.protected, r.counterparts(ws, protected)...)
 			err = job.finish(ctx, task, brief)
 			job.referee.Close()
 			job.Busy("")

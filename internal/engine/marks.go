@@ -33,9 +33,10 @@ type marks struct {
 	Written   []string                  `json:"written,omitempty"`   // the documents that Pear keeps itself
 
 	// What is under way, for the sake of a run that is killed during it.
-	Touching   []string        `json:"touching,omitempty"`
-	Committing *workspace.Head `json:"committing,omitempty"`
-	Replies    []Reply         `json:"replies,omitempty"` // of this phase's steps
+	Touching   []string          `json:"touching,omitempty"`
+	Committing *workspace.Head   `json:"committing,omitempty"`
+	Unwritten  map[string][]byte `json:"unwritten,omitempty"` // the documents of a commit, as they were before it
+	Replies    []Reply           `json:"replies,omitempty"`   // of this phase's steps
 }
 
 func (m *marks) encode() string {
@@ -117,6 +118,15 @@ func (r *Run) sync(ctx context.Context) error {
 		}
 		if pins[name], err = ws.With(ctx, pinned, tests); err != nil {
 			return err
+		}
+	}
+	for i, reply := range m.Replies { // A step that has yet to be judged is judged with the edit.
+		if reply.After == m.Seen {
+			before, _, err := ws.Apply(ctx, seen, now, reply.Before)
+			if err != nil {
+				return err
+			}
+			m.Replies[i].Before, m.Replies[i].After = before, now
 		}
 	}
 	m.Base, m.Seen, m.Pins, m.Touching = base, now, pins, nil

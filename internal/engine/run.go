@@ -30,10 +30,12 @@ type Run struct {
 	marks     marks
 	protected []string  // absolute paths that no agent may change
 	synced    time.Time // when the work tree was last looked at as a whole
+	mains     []string  // in a job, the main tree's protected paths
 	lane      string    // set in a job, whose marks and gates are not stored
 
 	// What the current phase has had already, should it be a replay.
 	repliesUsed, gatesUsed int
+	overlap                *bool // once settled: whether files with the user's edits are committed
 	savepoint              string
 }
 
@@ -124,7 +126,7 @@ func (r *Run) endPhase(ctx context.Context, wf Workflow) error {
 		r.marks.Replies = replies
 		return err
 	}
-	r.repliesUsed, r.gatesUsed, r.savepoint = 0, 0, ""
+	r.repliesUsed, r.gatesUsed, r.savepoint, r.overlap = 0, 0, "", nil
 	if time.Since(r.backedUp) > backupEvery {
 		r.backedUp = time.Now()
 		return r.store.Backup()

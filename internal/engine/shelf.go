@@ -58,7 +58,7 @@ func (t *Task) unshelve(ctx context.Context, r *Run) error {
 	return r.moveTo(ctx, head)
 }
 
-// rejudge judges work that was accepted elsewhere again, on the merged tree.
+// rejudge judges work that was accepted again, after a merge or a person's edit.
 func (t *Task) rejudge(ctx context.Context, r *Run, b Brief) (Phase, error) {
 	claim := referee.Claim{Base: r.Pinned(TaskStart), Head: r.Tree(), Red: t.TestsOnly, Unlock: Literal(t.Unlocked), AllowFailing: true}
 	if !t.TestsOnly {
@@ -67,6 +67,13 @@ func (t *Task) rejudge(ctx context.Context, r *Run, b Brief) (Phase, error) {
 	j, err := r.Judge(ctx, claim)
 	if err != nil {
 		return "", err
+	}
+	work, err := r.Changed(ctx, TaskStart)
+	if err != nil {
+		return "", err
+	}
+	if len(t.Paths) > 0 && len(t.Targets) == 0 && len(r.withoutDocuments(work)) == 0 {
+		Reject(&j, "the task's work is no longer in the tree", "Do the task again.")
 	}
 	if j.Verdict != referee.Rejected {
 		j.Verdict, j.Fixed = t.Verdict, nil

@@ -2,10 +2,12 @@ package engine
 
 import (
 	"context"
+	"slices"
 
 	"pear/internal/inspect"
 	"pear/internal/prompt"
 	"pear/internal/referee"
+	"pear/internal/workspace"
 )
 
 // Task is the red-to-green loop for one piece of work:
@@ -36,6 +38,9 @@ type Task struct {
 	Turned   []string        `json:"turned,omitempty"`   // the tests that turned green
 	Unlocked []string        `json:"unlocked,omitempty"` // the files whose existing tests the author changed
 	Notes    string          `json:"notes,omitempty"`    // what the last agent said
+	Origin   workspace.Tree  `json:"origin,omitempty"`   // the run's, when the task began: it moves when a person edits
+	Accepted workspace.Tree  `json:"accepted,omitempty"`
+	Paths    []string        `json:"paths,omitempty"` // that the accepted work changes
 	Shelf    *Shelf          `json:"shelf,omitempty"`
 
 	Guidance []string `json:"guidance,omitempty"`
@@ -96,10 +101,29 @@ func (t *Task) Advance(ctx context.Context, r *Run, b Brief) (ended bool, err er
 		strengthen: with(t.strengthen),
 		rejudge:    with(t.rejudge),
 	}.Advance(ctx, r, &t.Phase)
+	if done && err == nil {
+		var work []workspace.Change
+		work, err = r.Changed(ctx, TaskStart)
+		t.Accepted, t.Paths = r.Tree(), workspace.Paths(r.withoutDocuments(work))
+	}
 	return done || t.Block != nil, err
 }
 
+// Stale sends a finished task back to the referee if a person has changed its
+// files since, so that what lands is what was judged.
+func (t *Task) Stale(ctx context.Context, r *Run) (bool, error) {
+	if t.Accepted == "" || r.marks.Committing != nil {
+		return false, nil
+	}
+	edits, err := r.Workspace.Changes(ctx, t.Accepted, r.Tree())
+	if slices.ContainsFunc(edits, func(c workspace.Change) bool { return slices.Contains(t.Paths, c.Path) }) {
+		t.Phase = rejudge
+	}
+	return t.Phase != Done, err
+}
+
 func (t *Task) begin(_ context.Context, r *Run) (Phase, error) {
+	t.Origin = r.Pinned(Origin)
 	r.Unpin(shelvedPin)
 	r.Pin(TaskStart, r.Tree())
 	r.Pin(lockedPin, r.Tree())

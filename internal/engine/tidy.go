@@ -54,8 +54,18 @@ func (r *Run) tidy(ctx context.Context, guard *workspace.Guard, room blindRoom, 
 	if undo {
 		reply.After = reply.Before
 	}
-	if err := ws.Keep(ctx, map[string]workspace.Tree{guard.Name + "-before": reply.Before, guard.Name + "-after": work}); err != nil {
+	kept := map[string]workspace.Tree{guard.Name + "-before": reply.Before, guard.Name + "-after": work}
+	if r.lane == "" {
+		kept[guard.Name+"-origin"] = r.Pinned(Origin) // By which undo tells a person's later edits.
+	}
+	if err := ws.Keep(ctx, kept); err != nil {
 		return "", err
+	}
+	undone, err := ws.Changes(ctx, reply.After, work)
+	if err != nil {
+		return "", err
+	} else if len(undone) > 0 {
+		r.Warn("Changes to %s during this step were rolled back. If they were yours: git restore --source=refs/pear/%s-after FILE", some(workspace.Paths(undone)), guard.Name)
 	}
 	return work, ws.Restore(ctx, left, reply.After)
 }

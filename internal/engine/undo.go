@@ -73,16 +73,25 @@ func (e *Engine) Undo(ctx context.Context, record store.Run, to Undo) (done Undo
 	return done, e.rewindRun(ctx, record, last, tree, to.Savepoint)
 }
 
+// undoTarget returns the tree as it was then, with the edits that the person
+// has made since: those are how the origin has moved.
 func (e *Engine) undoTarget(ctx context.Context, run string, last marks, to Undo) (tree workspace.Tree, commit string, err error) {
 	if to.Savepoint != "" {
 		then, err := load(ctx, e.Store, run, to.Savepoint, nil)
-		return then.Seen, then.Head, err
+		if err == nil {
+			tree, _, err = e.Workspace.Apply(ctx, then.Pins[Origin], last.Pins[Origin], then.Seen)
+		}
+		return tree, then.Head, err
 	} else if to.Step == 0 {
 		return last.Pins[Origin], last.Start, nil
 	}
 	steps, err := e.Store.Steps(ctx, run)
 	if i := slices.IndexFunc(steps, func(s store.Step) bool { return s.N == to.Step }); i >= 0 {
-		return workspace.Tree(steps[i].Before), steps[i].Head, nil
+		tree = workspace.Tree(steps[i].Before)
+		if origin, unknown := e.Workspace.Resolve(ctx, fmt.Sprintf("refs/pear/%s/%d-origin", run, to.Step)); unknown == nil {
+			tree, _, err = e.Workspace.Apply(ctx, origin, last.Pins[Origin], tree)
+		}
+		return tree, steps[i].Head, err
 	} else if err != nil {
 		return "", "", err
 	}

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // pulse is how often a guard notes that Pear is alive.
@@ -97,8 +99,8 @@ func (w *Workspace) AbandonedGuard() (*Guard, error) {
 // Later reports whether a file was written after Pear was killed, and so by a
 // person and not by the agent.
 func (g *Guard) Later(path string) bool {
-	info, err := os.Lstat(path)
-	return !g.died.IsZero() && err == nil && info.ModTime().After(g.died.Add(pulse*3/2))
+	var info unix.Stat_t // Its change time, unlike the other, tells of a file that was moved or unpacked there.
+	return !g.died.IsZero() && unix.Lstat(path, &info) == nil && time.Unix(info.Ctim.Unix()).After(g.died.Add(pulse*3/2))
 }
 
 // Repairs lists what a guard put back.

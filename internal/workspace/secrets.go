@@ -25,7 +25,7 @@ func secretName(name string) bool {
 func (w *Workspace) Secret(ctx context.Context, change Change, keys text.Redactor) string {
 	if !change.New.Regular() {
 		return ""
-	} else if secretName(change.Path) {
+	} else if secretName(change.Path) && !change.Old.Exists() {
 		return "a file of that name usually holds secrets"
 	}
 	file, err := os.Open(w.Abs(change.Path))

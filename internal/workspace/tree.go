@@ -117,5 +117,13 @@ func (w *Workspace) Diff(ctx context.Context, from, to Tree, paths ...string) (s
 // Ignored lists what git ignores in the work tree. A folder that is ignored as
 // a whole is one entry, which ends in a slash.
 func (w *Workspace) Ignored(ctx context.Context) ([]string, error) {
-	return w.git().list(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	entries, err := w.git().list(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	var ignored []string
+	for i, entry := range entries {
+		// Git also lists a folder that merely holds nothing else, followed by what it holds.
+		if i+1 == len(entries) || !strings.HasSuffix(entry, "/") || !strings.HasPrefix(entries[i+1], entry) {
+			ignored = append(ignored, entry)
+		}
+	}
+	return ignored, err
 }

@@ -58,6 +58,10 @@ func (f *File) Work(r *engine.Run) (Work, error) {
 			}}
 		},
 		Tick: func(ctx context.Context, task plan.Task) (map[string][]byte, error) {
+			p, err := f.Read() // It may have been edited at a gate.
+			if err != nil {
+				return nil, err
+			}
 			ticked, err := p.Tick(task.ID)
 			if err == nil && p.Native {
 				ticked, err = withProgress(ctx, r, ticked, "Last done: "+task.Title)

@@ -201,6 +201,15 @@ func (l *Loop) advanceTask(ctx context.Context, r *engine.Run) (engine.Phase, er
 
 func (l *Loop) land(ctx context.Context, r *engine.Run) (_ engine.Phase, err error) {
 	task := l.Begun[l.Current]
+	if err := r.Settle(ctx); errors.Is(err, engine.ErrDiscard) {
+		l.Outcomes[l.Current] = Skipped
+		return engine.Begin, l.drop(ctx, r)
+	} else if err != nil {
+		return "", err
+	}
+	if stale, err := task.Stale(ctx, r); stale || err != nil {
+		return work, err
+	}
 	var ticked map[string][]byte
 	if l.work.Tick != nil {
 		if ticked, err = l.work.Tick(ctx, l.task()); err != nil {
@@ -213,9 +222,6 @@ func (l *Loop) land(ctx context.Context, r *engine.Run) (_ engine.Phase, err err
 		task.Reopen(r, text.Clip(refusal.Error(), 4000))
 		l.Tried = true
 		return work, nil
-	} else if errors.Is(err, engine.ErrDiscard) {
-		l.Outcomes[l.Current] = Skipped
-		return engine.Begin, l.drop(ctx, r)
 	} else if err != nil {
 		return "", err
 	}
