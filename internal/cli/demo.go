@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
 	"pear/internal/demo"
@@ -45,7 +46,12 @@ func (a *app) demoCommand() *cobra.Command {
 			root := inner.root()
 			words = append(words, "-C", dir)
 			if runner, _, _ := root.Find(words); runner.Flags().Lookup("yes") != nil {
-				words = append(words, fmt.Sprint("--yes=", flags.yes || !watched), fmt.Sprint("--no-tui=", flags.noTUI))
+				words = append(words, fmt.Sprint("--yes=", !watched))
+				command.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+					if flag.Changed && flag.Name != "dir" {
+						words = append(words, "--"+flag.Name+"="+flag.Value.String())
+					}
+				})
 			}
 			if a.json && i == len(script.Commands)-1 {
 				words, inner.stdout = append(words, "--json"), a.stdout

@@ -105,7 +105,7 @@ func (r *Run) pathProblem(ctx context.Context, path string) string {
 		return "a path outside the tree, or one that git ignores"
 	}
 	abs := r.Workspace.Abs(path)
-	if slices.ContainsFunc(r.protected, func(p string) bool { return abs == p || strings.HasPrefix(abs, p+"/") }) {
+	if r.isProtected(abs) {
 		return "a file that no step may change"
 	}
 	if info, err := os.Lstat(abs); err == nil && !info.Mode().IsRegular() || errors.Is(err, syscall.ENOTDIR) {

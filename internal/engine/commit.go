@@ -60,9 +60,7 @@ func (r *Run) Commit(ctx context.Context, message string, documents map[string][
 			if ctx.Err() != nil {
 				return err // It may have been made, which resuming will see.
 			}
-			restoring := r.writeFiles(ctx, r.marks.Unwritten)
-			r.marks.Committing, r.marks.Unwritten = nil, nil
-			return errors.Join(err, restoring)
+			return errors.Join(err, r.abandonCommit(ctx))
 		}
 		subject, _, _ := strings.Cut(message, "\n")
 		r.Say("Committed: %s", subject)
@@ -81,6 +79,13 @@ func (r *Run) CommitDocuments(ctx context.Context, message string, documents map
 		r.Warn("Left uncommitted, since %v", refusal)
 		return nil
 	}
+	return err
+}
+
+// abandonCommit takes back the documents of a commit that was not made.
+func (r *Run) abandonCommit(ctx context.Context) error {
+	err := r.writeFiles(ctx, r.marks.Unwritten)
+	r.marks.Committing, r.marks.Unwritten = nil, nil
 	return err
 }
 

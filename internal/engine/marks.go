@@ -3,10 +3,7 @@ package engine
 import (
 	"context"
 	"encoding/json"
-	"slices"
-	"time"
 
-	"pear/internal/referee/locked"
 	"pear/internal/store"
 	"pear/internal/workspace"
 )
@@ -86,67 +83,3 @@ func (r *Run) Unpin(name string) { delete(r.marks.Pins, name) }
 
 // Pinned returns a pinned tree, or an empty name if there is none.
 func (r *Run) Pinned(name string) workspace.Tree { return r.marks.Pins[name] }
-
-// sync takes in what changed in the work tree while no agent ran: that is the
-// person's. An edit that cannot be told apart from the run's work joins it.
-func (r *Run) sync(ctx context.Context) error {
-	ws, m := r.Workspace, &r.marks
-	now, err := ws.Snapshot(ctx)
-	if r.synced = time.Now(); err != nil || now == m.Seen {
-		return err
-	}
-	seen, err := r.withTouched(ctx, now)
-	if err != nil {
-		return err
-	}
-	base, _, err := ws.Apply(ctx, seen, now, m.Base)
-	if err != nil {
-		return err
-	}
-	pins := make(map[string]workspace.Tree, len(m.Pins))
-	for name, pinned := range m.Pins {
-		pinned, conflicts, err := ws.Apply(ctx, seen, now, pinned)
-		if err != nil {
-			return err
-		}
-		// A person may rewrite any test, so their version is the one to hold agents to.
-		tests := slices.DeleteFunc(conflicts, func(c workspace.Change) bool {
-			return !c.Old.Exists() || !locked.IsTest(c.Path) && !locked.IsSetting(c.Path)
-		})
-		if name == Origin { // That version holds the run's work too, which the origin must not.
-			m.Rewritten, tests = append(m.Rewritten, workspace.Paths(tests)...), nil
-		}
-		if pins[name], err = ws.With(ctx, pinned, tests); err != nil {
-			return err
-		}
-	}
-	for i, reply := range m.Replies { // A step that has yet to be judged is judged with the edit.
-		if reply.After == m.Seen {
-			before, _, err := ws.Apply(ctx, seen, now, reply.Before)
-			if err != nil {
-				return err
-			}
-			m.Replies[i].Before, m.Replies[i].After = before, now
-		}
-	}
-	m.Base, m.Seen, m.Pins, m.Touching = base, now, pins, nil
-	return r.save(ctx)
-}
-
-// withTouched returns the tree as last seen, with the paths that Pear itself is changing as they are now.
-func (r *Run) withTouched(ctx context.Context, now workspace.Tree) (workspace.Tree, error) {
-	return r.WithOnly(ctx, r.marks.Seen, now, func(path string) bool { return slices.Contains(r.marks.Touching, path) })
-}
-
-// WithOnly returns from, with those of the differences to another tree that keep accepts.
-func (r *Run) WithOnly(ctx context.Context, from, to workspace.Tree, keep func(path string) bool) (workspace.Tree, error) {
-	changes, err := r.Workspace.Changes(ctx, from, to)
-	if err != nil {
-		return "", err
-	}
-	kept := slices.DeleteFunc(slices.Clone(changes), func(c workspace.Change) bool { return !keep(c.Path) })
-	if len(kept) == len(changes) {
-		return to, nil
-	}
-	return r.Workspace.With(ctx, from, kept)
-}

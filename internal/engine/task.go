@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -112,14 +113,19 @@ func (t *Task) Advance(ctx context.Context, r *Run, b Brief) (ended bool, err er
 // Stale sends a finished task back to the referee if a person has changed its
 // files since, so that what lands is what was judged.
 func (t *Task) Stale(ctx context.Context, r *Run) (bool, error) {
-	if t.Accepted == "" || r.marks.Committing != nil {
-		return false, nil
+	edits, err := r.Workspace.Changes(ctx, cmp.Or(t.Accepted, r.Tree()), r.Tree())
+	if err != nil || !slices.ContainsFunc(edits, func(c workspace.Change) bool { return slices.Contains(t.Paths, c.Path) }) {
+		return false, err
 	}
-	edits, err := r.Workspace.Changes(ctx, t.Accepted, r.Tree())
-	if slices.ContainsFunc(edits, func(c workspace.Change) bool { return slices.Contains(t.Paths, c.Path) }) {
-		t.Phase = rejudge
+	head, err := r.Workspace.Head(ctx)
+	if err != nil {
+		return false, err
 	}
-	return t.Phase != Done, err
+	if made, err := r.committedAlready(ctx, head); made || err != nil {
+		return false, err
+	}
+	t.Phase = rejudge
+	return true, r.abandonCommit(ctx)
 }
 
 func (t *Task) begin(_ context.Context, r *Run) (Phase, error) {

@@ -17,6 +17,11 @@ import (
 
 // commit writes the evidence, and commits it with the feature.
 func (p *Pair) commit(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	if err := r.Settle(ctx); errors.Is(err, engine.ErrDiscard) {
+		return "", fault.New(fault.NotDone, "%w", err).Hint("`pear undo %s` takes the feature out of the tree, and brings your version back.", r.ID)
+	} else if err != nil {
+		return "", err
+	}
 	if holds, err := p.proofHolds(ctx, r); err != nil || !holds {
 		return suite, err
 	}
@@ -35,8 +40,6 @@ func (p *Pair) commit(ctx context.Context, r *engine.Run) (engine.Phase, error) 
 	if refusal, ok := errors.AsType[*workspace.HookError](err); ok {
 		p.Failure = Failure{Title: "A git hook refuses the commit", Detail: text.Fence("", text.Clip(refusal.Output, 4000)) + "\n"}
 		return debug, nil
-	} else if errors.Is(err, engine.ErrDiscard) {
-		return "", fault.New(fault.NotDone, "%w", err).Hint("`pear undo %s` takes the feature out of the tree, and brings your version back.", r.ID)
 	}
 	return finish, err
 }
@@ -76,7 +79,7 @@ func (p *Pair) finish(ctx context.Context, r *engine.Run) (engine.Phase, error) 
 	}
 	r.Progress(nil)
 	r.Present(fmt.Sprintf("## %s: %s\n\n%s. The files:\n\n%s\nThe run is archived in %s.",
-		text.Inline(p.Title), final.Verdict, outcome, engine.Bullets(workspace.Paths(changes)), text.Inline(r.Display(archive))))
+		text.Inline(p.Title), final.Verdict, outcome, text.Bullets(workspace.Paths(changes)), text.Inline(r.Display(archive))))
 	return engine.Done, nil
 }
 
@@ -92,7 +95,7 @@ func (p *Pair) ownEvidence(ctx context.Context, r *engine.Run) (string, error) {
 			gates = append(gates, []string{text.Line(gate.Question, 60), gate.Answer.Choice, cmp.Or(gate.Who, "unknown"), gate.Answered.Sub(gate.Opened).Round(time.Second).String()})
 		}
 	}
-	return engine.Section("Unproven: a person went on without a readable report", engine.Bullets(p.Waived)) +
+	return text.Section("Unproven: a person went on without a readable report", text.Bullets(p.Waived)) +
 		text.TableSection("Manual checks", []string{"Check", "Result", "Who", "When", "Notes"}, checks) +
 		text.TableSection("Gates", []string{"Gate", "Answer", "Who", "Time taken"}, gates), err
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"pear/internal/engine"
 	"pear/internal/text"
 )
 
@@ -20,9 +19,9 @@ func (o *Outline) testList() string {
 			suggested.WriteString(line + " *Why: " + text.Inline(c.Reason) + "*\n")
 		}
 	}
-	return engine.Section("Tests of what you described", described.String()) +
-		engine.Section("Tests that the agent suggests", suggested.String()) +
-		engine.Section("To check by hand at the end", engine.Bullets(o.Manual))
+	return text.Section("Tests of what you described", described.String()) +
+		text.Section("Tests that the agent suggests", suggested.String()) +
+		text.Section("To check by hand at the end", text.Bullets(o.Manual))
 }
 
 // order writes the dependency graph and the order of work as Markdown.

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"pear/internal/engine"
 	"pear/internal/store"
 	"pear/internal/testrun"
 	"pear/internal/text"
@@ -97,7 +96,7 @@ func (s *Spiral) answerTable() string {
 // standing says whether the answer has converged, and if not, why.
 func (s *Spiral) standing() string {
 	if objections := s.objections(); len(objections) > 0 {
-		return "**Not converged:**\n\n" + engine.Bullets(objections)
+		return "**Not converged:**\n\n" + text.Bullets(objections)
 	}
 	return fmt.Sprintf("**Converged** in pass %d: every quantity is within its tolerance of the pass before, and within its bounds.\n", s.pass().Number)
 }

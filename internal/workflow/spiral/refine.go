@@ -80,9 +80,9 @@ func (s *Spiral) refine(ctx context.Context, r *engine.Run) (engine.Phase, error
 	return s.land(ctx, r, reply, j, red, "refine the method\n\n"+text.Line(pass.Aim, 500), map[string]string{
 		s.passFile(*pass, planFile): string(answer.plan()),
 		s.passFile(*pass, methodFile): fmt.Sprintf("# Pass %d: %s\n", pass.Number, text.Inline(pass.Aim)) +
-			engine.Section("Method", method) + engine.Section("Assumptions", engine.Bullets(pass.Assumptions)) +
-			engine.Section("Interface", text.Fence("text", text.Clean(pass.Interface))) +
-			engine.Section("Disputes settled", settled(last, *pass)),
+			text.Section("Method", method) + text.Section("Assumptions", text.Bullets(pass.Assumptions)) +
+			text.Section("Interface", text.Fence("text", text.Clean(pass.Interface))) +
+			text.Section("Disputes settled", settled(last, *pass)),
 	})
 }
 

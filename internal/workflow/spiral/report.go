@@ -24,7 +24,7 @@ func (s *Spiral) accept(ctx context.Context, r *engine.Run) (engine.Phase, error
 	if err := r.CommitDocuments(ctx, "Accept the answer: "+text.Line(s.scope.Title, 50)+"\n\n"+s.summary(*s.pass()), documents(r, map[string]string{
 		s.path(answerFile): fmt.Sprintf("# Answer: %s\n\n%s\nThe [report](%s) has the method, the checks and the limits. To get the numbers again:\n\n%s\n",
 			title, answer, reportFile, text.Fence("sh", strings.TrimSpace(s.scope.Commands.Build+"\n"+s.scope.Commands.Run))),
-		s.path(reportFile): "# " + title + "\n" + engine.Section("Answer", answer) + s.report(r.ID, method),
+		s.path(reportFile): "# " + title + "\n" + text.Section("Answer", answer) + s.report(r.ID, method),
 		s.path(plotFile):   plot(s.scope.Quantities, s.Passes),
 	})); err != nil {
 		return "", err
@@ -36,15 +36,15 @@ func (s *Spiral) accept(ctx context.Context, r *engine.Run) (engine.Phase, error
 // report writes all that stands behind the answer.
 func (s *Spiral) report(run, method string) string {
 	last := s.pass()
-	return engine.Section("Problem", s.scope.Problem) +
-		engine.Section("Method", method+"\nA source is marked unchecked unless it names one of the files that came with the brief.") +
-		engine.Section("History", s.history()) +
-		engine.Section("Convergence", s.convergenceTable()+"\n![Each quantity's value and change, by pass]("+plotFile+")") +
-		engine.Section("Verification", "Pear ran these tests itself. The domain tests were written without sight of the code, and locked before it was built.\n\n"+
+	return text.Section("Problem", s.scope.Problem) +
+		text.Section("Method", method+"\nA source is marked unchecked unless it names one of the files that came with the brief.") +
+		text.Section("History", s.history()) +
+		text.Section("Convergence", s.convergenceTable()+"\n![Each quantity's value and change, by pass]("+plotFile+")") +
+		text.Section("Verification", "Pear ran these tests itself. The domain tests were written without sight of the code, and locked before it was built.\n\n"+
 			last.testTable()+"\nThe audit is a model's opinion. It recommends: **"+last.Audit.Recommendation+"**. "+text.Inline(last.Audit.Reason)+"\n\n"+last.Audit.table()) +
-		engine.Section("Assumptions", engine.Bullets(last.Assumptions)) +
-		engine.Section("Limits", engine.Bullets(last.Audit.Limits)+"- Convergence shows that the last refinement changed little, not that the model fits the world.") +
-		engine.Section("Trace", "The validator named the tests and files for each criterion. Pear looked each one up, and added the results.\n\n"+
+		text.Section("Assumptions", text.Bullets(last.Assumptions)) +
+		text.Section("Limits", text.Bullets(last.Audit.Limits)+"- Convergence shows that the last refinement changed little, not that the model fits the world.") +
+		text.Section("Trace", "The validator named the tests and files for each criterion. Pear looked each one up, and added the results.\n\n"+
 			text.Table([]string{"ID", "Criterion", "Tests", "Code"}, last.Trace)) +
 		fmt.Sprintf("\nPear wrote this from its records of run `%s`: %s.\n", run, engine.Spending(last.Spent))
 }
@@ -64,7 +64,7 @@ func (s *Spiral) history() string {
 	}
 	history := text.Table([]string{"Pass", "Aim", "Tests passed", "Recommendation"}, rows) + disputes
 	if len(s.Guidance) > 0 {
-		history += "\nGuidance from the person:\n\n" + engine.Bullets(s.Guidance)
+		history += "\nGuidance from the person:\n\n" + text.Bullets(s.Guidance)
 	}
 	return history
 }

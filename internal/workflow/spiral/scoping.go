@@ -67,14 +67,14 @@ func (a *scopeAnswer) markdown(method string) string {
 		passes = append(passes, []string{fmt.Sprint(i + 1), pass})
 	}
 	return "# " + text.Inline(a.Title) + "\n" +
-		engine.Section("Problem", text.Inline(a.Problem)) +
-		engine.Section("Method", method) +
-		engine.Section("Assumptions", engine.Bullets(a.Assumptions)) +
+		text.Section("Problem", text.Inline(a.Problem)) +
+		text.Section("Method", method) +
+		text.Section("Assumptions", text.Bullets(a.Assumptions)) +
 		text.TableSection("Acceptance criteria", []string{"ID", "Criterion"}, criteria) +
-		engine.Section("Sanity checks", engine.Bullets(a.Checks)) +
+		text.Section("Sanity checks", text.Bullets(a.Checks)) +
 		text.TableSection("Quantities", []string{"Name", "Meaning", "Unit", "Tolerance", "Min", "Max"}, quantities) +
 		text.TableSection("Passes", []string{"Pass", "Scope and fidelity"}, passes) +
-		engine.Section("Commands", a.Commands.markdown())
+		text.Section("Commands", a.Commands.markdown())
 }
 
 func configured(r *engine.Run) Commands {

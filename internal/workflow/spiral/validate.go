@@ -80,8 +80,8 @@ func (s *Spiral) validate(ctx context.Context, r *engine.Run) (engine.Phase, err
 	}
 	savepoint(r, pass.Number)
 	return passGate, r.CommitDocuments(ctx, fmt.Sprintf("Pass %d: validate the result", pass.Number), documents(r, map[string]string{
-		s.passFile(*pass, validationFile): s.overview() + engine.Section("Audit", pass.Audit.table()) +
-			engine.Section("Limits", engine.Bullets(pass.Audit.Limits)) + engine.Section("Disputes", engine.Bullets(pass.Disputes)),
+		s.passFile(*pass, validationFile): s.overview() + text.Section("Audit", pass.Audit.table()) +
+			text.Section("Limits", text.Bullets(pass.Audit.Limits)) + text.Section("Disputes", text.Bullets(pass.Disputes)),
 	}))
 }
 

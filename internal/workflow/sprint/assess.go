@@ -28,12 +28,15 @@ func (w *Workflow) assess(ctx context.Context, r *engine.Run, final referee.Judg
 		}
 	}
 	w.Closing.Verdict, w.Closing.Recommendation = string(final.Verdict), recommend(w.sprint, final.Verdict)
+	if Count(w.sprint.Stories...).Failed > 0 { // As it would have in a story that was not completed by hand.
+		w.Closing.Verdict = string(referee.Rejected)
+	}
 	return nil
 }
 
 // sound reports whether the referee accepts the work, and no assertion fails.
 func (w *Workflow) sound() bool {
-	return w.Closing.Verdict != string(referee.Rejected) && Count(w.sprint.Stories...).Failed == 0
+	return w.Closing.Verdict != string(referee.Rejected)
 }
 
 // recommend says whether a sprint should be closed as it stands.

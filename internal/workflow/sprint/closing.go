@@ -127,7 +127,7 @@ func (w *Workflow) record(ctx context.Context, r *engine.Run) (engine.Phase, err
 	if err := w.assess(ctx, r, final); err != nil {
 		return "", err
 	}
-	own := assessment(w.sprint) + engine.Section("Recommendation", w.Closing.Recommendation) + list("The reviewer's opinion", w.Closing.Findings)
+	own := assessment(w.sprint) + text.Section("Recommendation", w.Closing.Recommendation) + list("The reviewer's opinion", w.Closing.Findings)
 	evidence, err := r.Evidence(ctx, w.Closing.Title, final, own)
 	if err != nil {
 		return "", err

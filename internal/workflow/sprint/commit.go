@@ -66,7 +66,7 @@ func (w *Workflow) showCommit(ctx context.Context, r *engine.Run) (bool, error) 
 	committed := slices.DeleteFunc(whole, func(c workspace.Change) bool { return slices.Contains(workspace.Paths(own), c.Path) })
 	theirs := slices.DeleteFunc(all, func(c workspace.Change) bool { return slices.Contains(own, c) })
 	present(r, changeList("Committed with the stories", committed)+changeList("To commit", own)+
-		changeList("Your own uncommitted changes", theirs)+engine.Section("Message", text.Fence("", w.Closing.Message)))
+		changeList("Your own uncommitted changes", theirs)+text.Section("Message", text.Fence("", w.Closing.Message)))
 	return len(theirs) > 0, nil
 }
 

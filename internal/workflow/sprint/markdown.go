@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"pear/internal/engine"
 	"pear/internal/prompt"
 	"pear/internal/store"
 	"pear/internal/text"
@@ -27,14 +26,14 @@ func Markdown(p store.Sprint) string {
 	}
 	page += storyTable(p.Stories) + planMarkdown(p) + list("Questions and feedback", conversation(p))
 	if c := p.Closing; c != nil {
-		page += engine.Section("Closing", fmt.Sprintf("Verdict: %s. Assertions: %s.\n\n%s", c.Verdict, Count(p.Stories...), c.Recommendation)) + list("Review", c.Findings)
+		page += text.Section("Closing", fmt.Sprintf("Verdict: %s. Assertions: %s.\n\n%s", c.Verdict, Count(p.Stories...), c.Recommendation)) + list("Review", c.Findings)
 	}
 	return page
 }
 
 // StoryMarkdown describes a story, with its part in a sprint if it has one.
 func StoryMarkdown(e store.Entry) string {
-	return fmt.Sprintf("# %s\n\nStatus: %s.\n", name(e), standing(e, string(e.Status))) + wish(e.Story) + engine.Section("Specification", e.Spec) + assertionTable(e)
+	return fmt.Sprintf("# %s\n\nStatus: %s.\n", name(e), standing(e, string(e.Status))) + wish(e.Story) + text.Section("Specification", e.Spec) + assertionTable(e)
 }
 
 func name(e store.Entry) string { return fmt.Sprintf("Story %d: %s", e.ID, text.Inline(e.Title)) }
@@ -111,7 +110,7 @@ func planMarkdown(p store.Sprint) string {
 			fmt.Fprintf(&items, "\n### Story %d: %s\n%s", e.ID, text.Inline(e.Item.Title), itemMarkdown(*e.Item))
 		}
 	}
-	return engine.Section("Plan", items.String()) + list("Shared components", p.Plan.Components) + list("Risks", p.Plan.Risks)
+	return text.Section("Plan", items.String()) + list("Shared components", p.Plan.Components) + list("Risks", p.Plan.Risks)
 }
 
 func itemMarkdown(item store.Item) string {
@@ -161,4 +160,4 @@ func paragraph(lead, body string) string {
 	return "\n" + lead + body + "\n"
 }
 
-func list(title string, items []string) string { return engine.Section(title, prompt.List(items)) }
+func list(title string, items []string) string { return text.Section(title, prompt.List(items)) }

@@ -13,6 +13,7 @@ import (
 	"pear/internal/inspect"
 	"pear/internal/prompt"
 	"pear/internal/store"
+	"pear/internal/text"
 )
 
 // specification is the planner's answer for one story.
@@ -42,7 +43,7 @@ func (s *specification) Validate() error {
 func template(e store.Entry) specification {
 	s := specification{Markdown: "## What is wanted\n\n" + e.Title + "\n" + wish(e.Story)}
 	if e.Item != nil {
-		s.Markdown += engine.Section("Approach", itemMarkdown(*e.Item))
+		s.Markdown += text.Section("Approach", itemMarkdown(*e.Item))
 		for _, path := range e.Item.Creates {
 			s.Assertions = append(s.Assertions, promise{Type: "file_exists", Target: path, Message: "the plan creates it"})
 		}
