@@ -104,7 +104,7 @@ func (r *round) play(flags string) (e ending) {
 	for _, run := range gjson.Get(r.sh("pear status --json"), "runs.#.run").Array() {
 		e.Answers = append(e.Answers, gjson.Get(r.sh("pear log --json "+run.String()), "gates.#.answer.choice|@ugly").Raw)
 	}
-	_ = filepath.WalkDir(filepath.Join(r.dir, ".git"), func(path string, entry fs.DirEntry, _ error) error {
+	_ = filepath.WalkDir(filepath.Join(r.dir, ".git"), func(path string, _ fs.DirEntry, _ error) error {
 		if strings.HasSuffix(path, ".lock") && !strings.Contains(path, "/.git/pear/") {
 			e.Strays = append(e.Strays, path)
 		}

@@ -113,11 +113,12 @@ func (a *app) sprintHistory() *cobra.Command {
 	command := &cobra.Command{Use: "history", Short: "List past sprints, newest first", Args: cobra.NoArgs}
 	return a.onProject(command, func(ctx context.Context, p project, _ []string) error {
 		past, err := p.store.PastSprints(ctx)
-		if err != nil {
+		switch {
+		case err != nil:
 			return err
-		} else if a.json {
+		case a.json:
 			return a.printJSON(map[string]any{"sprints": past})
-		} else if len(past) == 0 {
+		case len(past) == 0:
 			return a.tell(nil, "No sprint has been closed yet.")
 		}
 		var rows [][]string

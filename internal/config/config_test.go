@@ -45,7 +45,7 @@ func TestVariablesBeatTheProjectWhichBeatsTheUser(t *testing.T) {
 func TestMistakesNameTheirPlace(t *testing.T) {
 	userFile(t, "")
 	for contents, want := range map[string]string{
-		"[agent]\n\nnmae = 'claude'":    "config.toml:3: unknown key agent.nmae",
+		"[agent]\n\nnick = 'claude'":    "config.toml:3: unknown key agent.nick",
 		"[agent]\ntimeout = 'soon'":     "config.toml:2",
 		"[agent]\ntimeout = 30":         "length of time",
 		"[git]\ncommit = 'yes'":         "config.toml:2",

@@ -169,7 +169,7 @@ func spell(n *Node, omit ...*Node) string {
 	var out strings.Builder
 	previous := "("
 	for i, word := range words {
-		if word == "," && (i+1 == len(words) || strings.Contains(")]}>", words[i+1])) {
+		if word == "," && (i+1 == len(words) || slices.Contains([]string{")", "]", "}", ">"}, words[i+1])) {
 			continue
 		}
 		glued := slices.Contains([]string{")", "]", ">", ",", ".", ":", "::", "?", "?:", "<"}, word) ||

@@ -95,7 +95,7 @@ func (o *Outline) goUse(file *ast.File, node ast.Node) {
 	for _, spec := range file.Imports {
 		module := strings.Trim(spec.Path.Value, "\"`")
 		name := module
-		if at := strings.LastIndex(name, "v"); at > 0 && strings.Contains("/.", name[at-1:at]) && strings.Trim(name[at+1:], "0123456789") == "" {
+		if at := strings.LastIndex(name, "v"); at > 0 && (name[at-1] == '/' || name[at-1] == '.') && strings.Trim(name[at+1:], "0123456789") == "" {
 			name = name[:at-1] // a major version
 		}
 		if name = name[strings.LastIndexAny(name, "/-")+1:]; spec.Name != nil {

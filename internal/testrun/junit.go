@@ -102,11 +102,12 @@ func readJUnit(r io.Reader, each func(junitCase)) error {
 	}
 	for found := false; ; {
 		token, err := decoder.Token()
-		if errors.Is(err, io.EOF) && !found {
+		switch {
+		case errors.Is(err, io.EOF) && !found:
 			return errors.New("it holds no <testsuite>")
-		} else if errors.Is(err, io.EOF) {
+		case errors.Is(err, io.EOF):
 			return nil
-		} else if err != nil {
+		case err != nil:
 			return err
 		}
 		element, _ := token.(xml.StartElement)

@@ -45,12 +45,12 @@ func (c call) run(ctx context.Context, args ...string) (string, error) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	err := cmd.Run()
-	if errors.Is(err, exec.ErrNotFound) {
+	switch err := cmd.Run(); {
+	case errors.Is(err, exec.ErrNotFound):
 		return "", fault.New(fault.Environment, "git is not installed").Hint("Pear needs git on PATH.")
-	} else if err != nil && ctx.Err() != nil {
+	case err != nil && ctx.Err() != nil:
 		return "", ctx.Err()
-	} else if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
 		return stdout.String(), &gitError{args, cmp.Or(strings.TrimSpace(stderr.String()), err.Error()), cmd.ProcessState.ExitCode()}
 	}
 	return stdout.String(), nil

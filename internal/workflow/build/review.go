@@ -28,7 +28,7 @@ func Review(ctx context.Context, r *engine.Run, asked ...prompt.Section) ([]Find
 	var answer struct {
 		Findings []Finding `json:"findings" jsonschema:"empty if all is well"`
 	}
-	sections := append(asked, prompt.Section{Title: "The whole diff", Body: text.Fence("diff", diff), Rank: prompt.Important})
+	sections := append(slices.Clip(asked), prompt.Section{Title: "The whole diff", Body: text.Fence("diff", diff), Rank: prompt.Important})
 	_, err = r.Step(ctx, engine.Step{Role: engine.Reviewer, ReadOnly: true, Answer: &answer, Prompt: prompt.Prompt{Template: "reviewer", Sections: sections}})
 	return slices.DeleteFunc(answer.Findings, func(f Finding) bool { return strings.TrimSpace(f.Title) == "" }), err
 }
