@@ -57,11 +57,12 @@ func (w *Workspace) Apply(ctx context.Context, from, to, onto Tree) (Tree, []Cha
 			clean = append(clean, change)
 		} else if ours != change.New {
 			merged, err := w.mergeFile(ctx, change.Old, ours, change.New)
-			if err != nil {
+			switch {
+			case err != nil:
 				return "", nil, err
-			} else if merged.Exists() {
+			case merged.Exists():
 				clean = append(clean, Change{change.Path, ours, merged})
-			} else {
+			default:
 				conflicts = append(conflicts, Change{change.Path, ours, change.New})
 			}
 		}
