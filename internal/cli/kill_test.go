@@ -122,7 +122,7 @@ func (r *round) play(flags string) (e ending) {
 
 // finish runs a command, and resumes it after each kill until it is done.
 func (r *round) finish(command []string) {
-	runs := gjson.Get(r.sh("pear status --json"), "runs.#").Int()
+	before := r.sh("pear status --json")
 	for again := 0; ; again++ {
 		lines := -1
 		if r.dice != nil {
@@ -132,7 +132,7 @@ func (r *round) finish(command []string) {
 			return
 		}
 		r.kills++
-		if status := r.sh("pear status --json"); gjson.Get(status, "runs.#").Int() > runs {
+		if status := r.sh("pear status --json"); status != before { // It had begun.
 			command = []string{"resume", gjson.Get(status, "runs.0.run").String()}
 		}
 	}

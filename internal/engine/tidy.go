@@ -45,8 +45,8 @@ func (r *Run) tidy(ctx context.Context, guard *workspace.Guard, room blindRoom, 
 	if reply.After, reply.Refused, err = room.bringBack(ctx, ws, reply.After); err != nil {
 		return "", err
 	}
-	if room.dir != "" { // The guard did not watch the room.
-		if reply.After, err = r.WithOnly(ctx, left, reply.After, func(path string) bool { return !r.isProtected(ws.Abs(path)) }); err != nil {
+	if room.dir != "" { // The guard did not watch the room, and no rollback would mend Pear's documents.
+		if reply.After, err = r.WithOnly(ctx, left, reply.After, func(path string) bool { return !r.written(path) && !strings.HasPrefix(path, ".pear/") }); err != nil {
 			return "", err
 		}
 	}
