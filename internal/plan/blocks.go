@@ -88,6 +88,9 @@ func frontMatter(lines []*line) []*line {
 
 // markBlocks marks code and underlined headings, and returns the fences outside quotations.
 func markBlocks(lines []*line) []*fence {
+	if !slices.ContainsFunc(lines, mayBeBlock) {
+		return nil
+	}
 	var source []byte
 	watcher := &fenceWatcher{BlockParser: parser.NewFencedCodeBlockParser(), lines: lines}
 	for _, l := range lines {
@@ -116,6 +119,13 @@ func markBlocks(lines []*line) []*fence {
 		return ast.WalkContinue, nil
 	})
 	return watcher.fences
+}
+
+// mayBeBlock reports whether a line could begin code or underline a heading.
+// A plan with no such line needs no Markdown parser.
+func mayBeBlock(l *line) bool {
+	return slices.ContainsFunc([]string{"```", "~~~", "    ", "\t"}, func(mark string) bool { return strings.Contains(l.text, mark) }) ||
+		!l.blank() && strings.Trim(l.text, " =-") == ""
 }
 
 // fenceWatcher notes where fences open and close, which goldmark's tree leaves out.

@@ -58,7 +58,7 @@ func commandsAt(l *line, lines []*line) []string {
 
 func shellLines(block string) (commands []string) {
 	for command := range strings.SplitSeq(strings.ReplaceAll(block, "\\\n", ""), "\n") {
-		if command = strings.TrimSpace(strings.Map(plainSpace, command)); !strings.HasPrefix(command, "#") {
+		if command = strings.TrimSpace(plainSpaces(command)); !strings.HasPrefix(command, "#") {
 			commands = append(commands, strings.TrimPrefix(command, "$ "))
 		}
 	}

@@ -26,7 +26,8 @@ var (
 )
 
 func (l *line) field() *field {
-	if l.kind != prose || l.blank() {
+	// Most lines are ruled out by their first letter, which spares them the pattern.
+	if word := strings.TrimLeft(l.text, " \t#-*+•_"); l.kind != prose || word == "" || !strings.Contains("abdsuABDSU", word[:1]) {
 		return nil
 	}
 	match := fieldLine.FindStringSubmatch(l.text)

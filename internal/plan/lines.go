@@ -37,30 +37,40 @@ var (
 )
 
 func splitLines(source string) []*line {
-	var lines []*line
+	all := make([]line, 0, strings.Count(source, "\n")+1)
 	for start := 0; start <= len(source); start++ {
-		l := &line{number: len(lines) + 1, start: start, raw: source[start:]}
+		l := line{number: len(all) + 1, start: start, raw: source[start:]}
 		if end := strings.IndexAny(l.raw, "\r\n"); end >= 0 {
 			l.raw = l.raw[:end]
 		}
-		l.text = strings.Map(plainSpace, l.raw)
+		l.text = plainSpaces(l.raw)
 		for _, r := range l.text[:len(l.text)-len(strings.TrimLeft(l.text, " \t"))] {
 			if l.indent++; r == '\t' {
 				l.indent += 3 - (l.indent-1)%4
 			}
 		}
-		if lines, start = append(lines, l), start+len(l.raw); strings.HasPrefix(source[start:], "\r\n") {
+		if all, start = append(all, l), start+len(l.raw); strings.HasPrefix(source[start:], "\r\n") {
 			start++
 		}
+	}
+	lines := make([]*line, len(all))
+	for i := range all {
+		lines[i] = &all[i]
 	}
 	return lines
 }
 
-func plainSpace(r rune) rune {
-	if r != '\t' && unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff' {
-		return ' '
+// plainSpaces turns each kind of space but the tab into the plain one.
+func plainSpaces(s string) string {
+	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return s
 	}
-	return r
+	return strings.Map(func(r rune) rune {
+		if r != '\t' && unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff' {
+			return ' '
+		}
+		return r
+	}, s)
 }
 
 func (l *line) blank() bool { return strings.TrimSpace(l.text) == "" }
@@ -107,7 +117,7 @@ func join(lines []*line, native bool) string {
 			margin = width
 		}
 	}
-	var out []string
+	out := make([]string, 0, len(lines))
 	for _, l := range lines {
 		switch {
 		case l.kind == hidden:
@@ -124,7 +134,7 @@ func join(lines []*line, native bool) string {
 	return strings.Trim(strings.Join(out, "\n"), "\n")
 }
 
-func oneLine(s string) string { return strings.Join(strings.Fields(strings.Map(plainSpace, s)), " ") }
+func oneLine(s string) string { return strings.Join(strings.Fields(plainSpaces(s)), " ") }
 
 // paragraphs joins the parts that are not empty.
 func paragraphs(parts ...string) string {

@@ -171,16 +171,3 @@ func TestContextDoesNotGrow(t *testing.T) {
 		t.Errorf("%q grew to %q", short.Context, long.Context)
 	}
 }
-
-func BenchmarkParse(b *testing.B) {
-	for name, data := range map[string][]byte{
-		"1000 tasks":  longPlan(1000),
-		"200 KB task": []byte("- [ ] Big\n" + strings.Repeat("  A line of the task's text, forty bytes\n", 5000)),
-	} {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				parse(b, "plan.md", string(data))
-			}
-		})
-	}
-}

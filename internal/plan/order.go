@@ -24,7 +24,10 @@ func (r *reading) arrange(f file) error {
 			e.Title = "Task " + cmp.Or(e.ID, strconv.Itoa(i+1))
 		}
 	}
-	names := r.names()
+	var names names
+	if slices.ContainsFunc(r.entries, func(e *entry) bool { return e.needs != nil }) {
+		names = r.names()
+	}
 	r.makeIDsUnique()
 	waits := make([][]int, len(r.entries))
 	for i, e := range r.entries {
@@ -58,7 +61,7 @@ func (r *reading) ids(positions []int) []string {
 
 // makeIDsUnique numbers the tasks without an id, and adds -2, -3… to repeats.
 func (r *reading) makeIDsUnique() {
-	owner, repeats := map[string]*entry{}, map[string]int{}
+	owner, repeats := make(map[string]*entry, len(r.entries)), map[string]int{}
 	for _, e := range slices.Backward(r.entries) {
 		owner[e.ID] = e
 	}
@@ -188,7 +191,7 @@ func (r *reading) runOrder(waits [][]int) []*entry {
 			ready = append(ready, at)
 		}
 	}
-	var order []*entry
+	order := make([]*entry, 0, len(waits))
 	for len(ready) > 0 {
 		next := ready[0]
 		order, ready = append(order, r.entries[next]), ready[1:]

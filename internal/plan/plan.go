@@ -41,7 +41,7 @@ type Plan struct {
 
 	data  []byte
 	file  file
-	ticks map[string][]edit // of the open tasks, by id
+	ticks map[string][]edit // by id; a task that is done has no edits
 }
 
 const contextLimit = 16 << 10
@@ -77,23 +77,15 @@ type entry struct {
 
 // Parse reads a plan. The tag picks one of Task Master's lists; "" is master.
 func Parse(name string, data []byte, tag string) (*Plan, error) {
-	f := file{name, text.Decode(data), tag}
-	found, err := read(f)
+	p, err := read(file{name, text.Decode(data), tag})
 	if err != nil {
 		return nil, err
 	}
-	p := found.Plan
-	p.Context, p.data, p.file, p.ticks = text.Clip(p.Context, contextLimit), data, f, map[string][]edit{}
-	for _, entry := range found.entries {
-		if p.Tasks = append(p.Tasks, entry.Task); !entry.Done {
-			p.ticks[entry.ID] = entry.tick
-		}
-	}
-	return &p, nil
+	p.data = data
+	return p, nil
 }
 
-// read returns a file's entries with their final ids, in the order they run.
-func read(f file) (*reading, error) {
+func read(f file) (*Plan, error) {
 	if at := strings.IndexByte(f.text, 0); at >= 0 {
 		return nil, f.errorAt(f.lineOf(at), "this is not text").Hint("Save the plan as UTF-8.")
 	}
@@ -106,12 +98,28 @@ func read(f file) (*reading, error) {
 			return nil, err
 		}
 		if len(found.entries) > 0 {
-			return found, found.arrange(f)
+			return found.plan(f)
 		}
 		break
 	}
 	return nil, fault.New(fault.Input, "%s has no tasks", f.name).
 		Hint("Write each as `- [ ] Title` or `### Task 1: Title`, outside code and comments, or let `pear plan` write them.")
+}
+
+// plan turns the entries into tasks with their final ids, in the order they run.
+func (r *reading) plan(f file) (*Plan, error) {
+	if err := r.arrange(f); err != nil {
+		return nil, err
+	}
+	p := r.Plan
+	p.Context, p.file = text.Clip(p.Context, contextLimit), f
+	p.Tasks, p.ticks = make([]Task, len(r.entries)), make(map[string][]edit, len(r.entries))
+	for i, e := range r.entries {
+		if p.Tasks[i], p.ticks[e.ID] = e.Task, e.tick; e.Done {
+			p.ticks[e.ID] = nil
+		}
+	}
+	return &p, nil
 }
 
 func (f file) errorAt(line int, format string, args ...any) *fault.Error {

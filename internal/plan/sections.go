@@ -6,16 +6,17 @@ import (
 	"strings"
 )
 
-var (
-	taskHeading   = regexp.MustCompile(`^(?:\[[^\]]?\]|\d+\.\s|[^\pL\d])*(?i:task|iteration)\s*[#-]?\s*((?:[A-Z]{1,4}-?)?\d+(?:\.\d+)*[a-z]?)\b[*_\s]*[-:.)–—：]*(?:\*\*\s)?\s*`)
-	nativeHeading = regexp.MustCompile(`^Task \d+:`)
-)
+var taskHeading = regexp.MustCompile(`^(?:\[[^\]]?\]|\d+\.\s|[^\pL\d])*(?i:task|iteration)\s*[#-]?\s*((?:[A-Z]{1,4}-?)?\d+(?:\.\d+)*[a-z]?)\b[*_\s]*[-:.)–—：]*(?:\*\*\s)?\s*`)
 
 // takeSections reads the tasks that are sections under "Task N" or "Iteration N".
 func takeSections(lines []*line, native bool, newline string) []*entry {
 	var entries []*entry
 	for at, l := range lines {
-		if !isTaskHeading(l) {
+		if l.level == 0 {
+			continue
+		}
+		match := taskHeading.FindStringSubmatch(l.heading)
+		if match == nil {
 			continue
 		}
 		body := lines[at+1 : sectionEnd(lines, at)]
@@ -23,7 +24,7 @@ func takeSections(lines []*line, native bool, newline string) []*entry {
 		if inner >= 0 {
 			body = body[:inner]
 		}
-		e := sectionEntry(l, body, native)
+		e := sectionEntry(lines[at:at+1+len(body)], match, native)
 		if !e.Done && e.tick == nil {
 			if inner >= 0 {
 				continue // It only groups the tasks beneath it.
@@ -44,16 +45,18 @@ func takeSections(lines []*line, native bool, newline string) []*entry {
 
 func isTaskHeading(l *line) bool { return l.level > 0 && taskHeading.MatchString(l.heading) }
 
-func sectionEntry(heading *line, body []*line, native bool) *entry {
-	match := taskHeading.FindStringSubmatch(heading.heading)
+// sectionEntry reads a section whose heading gave this match of taskHeading.
+func sectionEntry(section []*line, match []string, native bool) *entry {
+	heading, body := section[0], section[1:]
 	e := &entry{line: heading.number}
-	e.ID, e.Title = match[1], afterLabel(match[0], heading.heading[len(match[0]):])
-	if label := nativeHeading.FindString(heading.heading); native && label != "" {
-		e.Title = oneLine(strings.TrimPrefix(heading.heading, label))
+	e.ID = match[1]
+	if title, labelled := strings.CutPrefix(heading.heading, "Task "+e.ID+":"); native && labelled {
+		e.Title = oneLine(title)
 	} else {
+		e.Title = afterLabel(match[0], heading.heading[len(match[0]):])
 		e.needs = inlineReferences(e.Title, e.line)
 	}
-	boxes := boxesOf(append([]*line{heading}, body...))
+	boxes := boxesOf(section)
 	e.takeSteps(boxes, "")
 	e.Done = len(e.tick) == 0 && slices.ContainsFunc(boxes, func(b *box) bool { return !b.optional })
 	fields := fieldsOf(body)

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
 	"pear/internal/fault"
+	"pear/internal/text"
 )
 
 // edit replaces a span of a file's text.
@@ -17,56 +17,44 @@ type edit struct {
 	with       string
 }
 
-// Tick returns the plan with one task and its required steps marked as done,
+// Tick returns the file with one task and its required steps marked as done,
 // and every other byte as it was. A section with neither box nor status gains
 // a status line, as there is nothing else to mark.
-func Tick(name string, data []byte, tag, id string) ([]byte, error) {
-	source, save, lossless := editable(data)
-	if !lossless {
-		return nil, fault.New(fault.Input, "%s is not valid UTF-16", name).Hint("Save the plan as UTF-8.")
-	}
-	found, err := read(file{name, source, tag})
-	if err != nil {
-		return nil, err
-	}
-	at := slices.IndexFunc(found.entries, func(e *entry) bool { return e.ID == id })
-	if at < 0 {
-		return nil, fault.New(fault.Input, "%s has no task %s", name, id).Hint("`pear build --dry-run` lists its tasks.")
-	}
-	if found.entries[at].Done {
-		return data, nil
-	}
-	return save(apply(source, found.entries[at].tick)), nil
-}
-
-// Tick is the function of that name on the bytes that p was parsed from. It
-// spares a long plan a second reading, unless decoding has moved its marks.
 func (p *Plan) Tick(id string) ([]byte, error) {
 	source, save, lossless := editable(p.data)
-	if edits, open := p.ticks[id]; open && lossless && source == p.file.text {
-		return save(apply(source, edits)), nil
+	if !lossless {
+		return nil, fault.New(fault.Input, "%s is not valid UTF-16", p.file.name).Hint("Save the plan as UTF-8.")
 	}
-	return Tick(p.file.name, p.data, p.file.tag, id)
+	if source != p.file.text { // Decoding replaced some bytes, and so moved the marks.
+		var err error
+		if p, err = read(file{p.file.name, source, p.file.tag}); err != nil {
+			return nil, err
+		}
+	}
+	edits, known := p.ticks[id]
+	if !known {
+		return nil, fault.New(fault.Input, "%s has no task %s", p.file.name, id).Hint("`pear build --dry-run` lists its tasks.")
+	}
+	return save(apply(source, edits)), nil
 }
 
 // editable returns a file's text, and the way back to its bytes. Unlike
 // text.Decode it keeps bytes that are not UTF-8, so that they survive.
 func editable(data []byte) (source string, save func(string) []byte, lossless bool) {
-	mark, codec := "", encoding.Nop
-	for prefix, marked := range map[string]encoding.Encoding{
-		"\xef\xbb\xbf": encoding.Nop,
-		"\xff\xfe":     unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
-		"\xfe\xff":     unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
-	} {
-		if bytes.HasPrefix(data, []byte(prefix)) {
-			mark, codec = prefix, marked
-		}
+	if !bytes.HasPrefix(data, []byte("\xff\xfe")) && !bytes.HasPrefix(data, []byte("\xfe\xff")) {
+		source = strings.TrimPrefix(string(data), "\ufeff")
+		mark := data[:len(data)-len(source)]
+		return source, func(edited string) []byte { return append(slices.Clone(mark), edited...) }, true
 	}
-	// These codecs replace what they cannot convert, which the round trip shows.
-	source, _ = codec.NewDecoder().String(string(data[len(mark):]))
+	// Decoding replaces what is not UTF-16, which the round trip shows.
+	source = text.Decode(data)
+	order := unicode.BigEndian
+	if data[0] == 0xff {
+		order = unicode.LittleEndian
+	}
 	save = func(edited string) []byte {
-		encoded, _ := codec.NewEncoder().String(edited)
-		return []byte(mark + encoded)
+		encoded, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().Bytes([]byte(edited))
+		return encoded
 	}
 	return source, save, bytes.Equal(save(source), data)
 }
@@ -74,13 +62,15 @@ func editable(data []byte) (source string, save func(string) []byte, lossless bo
 func apply(source string, edits []edit) string {
 	slices.SortStableFunc(edits, func(a, b edit) int { return a.start - b.start })
 	var out strings.Builder
+	out.Grow(len(source))
 	from := 0
 	for _, e := range edits {
 		out.WriteString(source[from:e.start])
 		out.WriteString(e.with)
 		from = e.end
 	}
-	return out.String() + source[from:]
+	out.WriteString(source[from:])
+	return out.String()
 }
 
 // newlineOf returns the line ending that a file uses.

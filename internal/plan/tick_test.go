@@ -2,8 +2,8 @@ package plan_test
 
 import (
 	"bytes"
+	"maps"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 
@@ -16,25 +16,18 @@ import (
 // tickAll ticks every task in turn, and checks that each tick finishes that task alone, once.
 func tickAll(t *testing.T, name string, data []byte) []byte {
 	t.Helper()
-	done := map[string]bool{}
-	tasks := parse(t, name, string(data)).Tasks
-	for _, task := range tasks {
-		done[task.ID] = task.Done
-	}
-	for _, task := range tasks {
-		ticked, err := plan.Tick(name, data, "", task.ID)
+	first := parse(t, name, string(data))
+	done := states(first)
+	for _, task := range first.Tasks {
+		ticked, err := parse(t, name, string(data)).Tick(task.ID)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if spared, err := parse(t, name, string(data)).Tick(task.ID); err != nil || !bytes.Equal(spared, ticked) {
-			t.Fatalf("ticking %s in the parsed plan gave %q, %v", task.ID, spared, err)
-		}
 		done[task.ID], data = true, ticked
-		after := parse(t, name, string(data)).Tasks
-		if len(after) != len(tasks) || slices.ContainsFunc(after, func(got plan.Task) bool { return got.Done != done[got.ID] }) {
+		if after := states(parse(t, name, string(data))); !maps.Equal(after, done) {
 			t.Fatalf("after ticking %s:\n%s\nreads as %+v", task.ID, data, after)
 		}
-		if again, err := plan.Tick(name, data, "", task.ID); err != nil || !bytes.Equal(again, data) {
+		if again, err := parse(t, name, string(data)).Tick(task.ID); err != nil || !bytes.Equal(again, data) {
 			t.Fatalf("ticking %s again gave %q, %v", task.ID, again, err)
 		}
 	}
@@ -61,7 +54,7 @@ func TestTickChangesOnlyTheMark(t *testing.T) {
 			t.Errorf("got  %q\nwant %q", got, want)
 		}
 	}
-	if _, err := plan.Tick("plan", []byte("- [ ] A"), "", "2"); fault.KindOf(err) != fault.Input {
+	if _, err := parse(t, "plan", "- [ ] A").Tick("2"); fault.KindOf(err) != fault.Input {
 		t.Errorf("ticking an unknown task: %v", err)
 	}
 }
@@ -91,17 +84,34 @@ func TestTickInAnyEncoding(t *testing.T) {
 	}
 }
 
+// FuzzParse holds that a plan is either refused as bad input, or can be ticked: one task, and no other.
 func FuzzParse(f *testing.F) {
 	for name := range samples(f) {
 		f.Add(sample(f, name))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		p, err := plan.Parse("plan", data, "")
+		before, err := plan.Parse("plan", data, "")
 		if err == nil {
-			_, err = plan.Tick("plan", data, "", p.Tasks[0].ID)
+			data, err = before.Tick(before.Tasks[0].ID)
 		}
-		if err != nil && fault.KindOf(err) != fault.Input {
+		if fault.KindOf(err) == fault.Input {
+			return
+		} else if err != nil {
 			t.Fatal(err)
 		}
+		want := states(before)
+		want[before.Tasks[0].ID] = true
+		if got := states(parse(t, "plan", string(data))); !maps.Equal(got, want) {
+			t.Fatalf("%q reads as %v, want %v", data, got, want)
+		}
 	})
+}
+
+// states says, by id, which tasks are done.
+func states(p *plan.Plan) map[string]bool {
+	done := map[string]bool{}
+	for _, task := range p.Tasks {
+		done[task.ID] = task.Done
+	}
+	return done
 }
