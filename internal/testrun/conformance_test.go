@@ -213,6 +213,17 @@ func TestGoRunsTheTestsThatACrashHides(t *testing.T) {
 	if len(report.Tests) != 8 || len(report.Breaks()) > 0 || !strings.Contains(fmt.Sprint(report), "not implemented") {
 		t.Error("want eight tests, no break, and the panic's message")
 	}
+	if output := named(report, "panics").Output; !strings.Contains(output, "_test.go:") || strings.Contains(output, "testing.go:") || strings.Contains(output, "+0x") {
+		t.Errorf("want the project's frames and no others:\n%s", output)
+	}
+}
+
+func TestPytestRunsAFileNamedForUnittest(t *testing.T) {
+	report := execute(t, load(t, "pytest").job(t, "unittest"))
+	wantStatuses(t, report, map[string]testrun.Status{"adds": testrun.Passed, "old_style": testrun.Failed})
+	if output := named(report, "old_style").Output; !strings.Contains(output, "TypeError") || strings.Contains(output, "^^") {
+		t.Errorf("want the error without its underlining:\n%s", output)
+	}
 }
 
 func TestGoKnowsTheTestsOfAPackageThatDoesNotCompile(t *testing.T) {

@@ -74,22 +74,7 @@ func (p Project) owners(dirs []string, matches func(file string) bool) map[strin
 	return owners
 }
 
-// Within reports whether a path is dir or lies under it. Both are from the root.
-func Within(dir, name string) bool {
-	dir = path.Clean(dir)
-	return dir == "." || name == dir || strings.HasPrefix(name, dir) && name[len(dir)] == '/'
-}
-
 // covered reports whether one of the suites lies around dir.
 func covered(suites []config.Suite, dir string) bool {
 	return slices.ContainsFunc(suites, func(suite config.Suite) bool { return Within(suite.Dir, dir) })
-}
-
-// NamesTests reports whether a file is named as runners expect of test files.
-func NamesTests(file string) bool {
-	name := path.Base(file)
-	stem := strings.TrimSuffix(name, path.Ext(name))
-	return strings.HasPrefix(name, "test_") || slices.ContainsFunc([]string{"_test", ".test", "-test", ".spec"}, func(suffix string) bool {
-		return strings.HasSuffix(stem, suffix)
-	})
 }

@@ -36,13 +36,24 @@ func TestDetect(t *testing.T) {
 		"Python projects": {map[string]string{
 			"pyproject.toml": "", "a/pyproject.toml": "", "a/tests/test_a.py": "", "a/tests/requirements.txt": "", "b/setup.py": "", "b/b_test.py": "",
 		}, "pytest a; pytest b"},
+		"unittest's names": {map[string]string{
+			"tests.py": "class T(unittest.TestCase):\n  def test_a(self): pass", "x/test.py": "def test_b(): pass",
+		}, "pytest .  -o 'python_files=test_*.py *_test.py test.py tests.py'"},
+		"the project's own names": {map[string]string{
+			"tox.ini": "[pytest]\npython_files = tests.py", "tests.py": "import pytest\ndef test_c(tmp_path): pass",
+		}, "pytest ."},
+		"named like tests, and no more": {map[string]string{
+			"setup.py": "", "test.py": "import pytest\npytest.main()", "model/test.py": "def test(args): pass", "lib/tests.py": "def test_odd(value): pass",
+			"app/tests.py": "from django.test import TestCase\nclass T(TestCase):\n  def test_a(self): pass",
+		}, ""},
+		"a lone test.js": {map[string]string{"package.json": `{"devDependencies": {"mocha": "9"}}`, "test.js": ""}, "mocha ."},
 		"several languages": {map[string]string{
 			"core/Cargo.toml": "", "core/sub/Cargo.toml": "", "tests/test_a.py": "def test_a(): pass", "web/package.json": `{"scripts": {"test": "vitest"}}`,
 		}, "pytest .; cargo core; vitest web vitest"},
 	} {
 		var got []string
 		for _, suite := range Detect(Project{Files: slices.Sorted(maps.Keys(c.files)), Read: func(name string) []byte { return []byte(c.files[name]) }}) {
-			got = append(got, strings.TrimSpace(fmt.Sprint(suite.Runner, " ", suite.Dir, " ", suite.Command)))
+			got = append(got, strings.TrimSpace(fmt.Sprint(suite.Runner, " ", suite.Dir, " ", suite.Command, " ", suite.Env["PYTEST_ADDOPTS"])))
 		}
 		if got := strings.Join(got, "; "); got != c.want {
 			t.Errorf("%s: detected %q, want %q", name, got, c.want)

@@ -184,7 +184,9 @@ func (s *session) goResults(dir string, p *goPackage, declared map[string]Test) 
 		}
 		test := declared[top]
 		test.ID, test.Name, test.File = identify(dir, name), name, cmp.Or(test.File, dir)
-		test.Status, test.Output = p.results[name], p.outputs.of(name)
+		if test.Status = p.results[name]; test.Status == Failed {
+			test.Output = withoutNoise(test.File, p.outputs.of(name))
+		}
 		if nested {
 			test.Family = identify(dir, top)
 		}

@@ -3,6 +3,7 @@ package testrun
 import (
 	"cmp"
 	"context"
+	"os"
 	"os/exec"
 	"path"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"pear/internal/config"
+	"pear/internal/fault"
 	"pear/internal/process"
 )
 
@@ -52,15 +54,19 @@ func pytestInstalled(ctx context.Context, root string, suite config.Suite) error
 	return nil
 }
 
-// LoadsByItself reports whether a runner or an interpreter would pick a file up
-// unasked, so that merely being there changes how tests run.
-func LoadsByItself(file string) bool {
-	name := path.Base(file)
-	stem, _, _ := strings.Cut(strings.TrimPrefix(name, "."), ".")
-	return slices.Contains([]string{"conftest", "sitecustomize", "usercustomize", "pytest", "mocharc", "babelrc", "junit-platform"}, stem) ||
-		slices.Contains([]string{"vitest", "vite", "jest", "babel"}, stem) && strings.Count(name, ".") > 1 ||
-		slices.Contains([]string{"tox.ini", "setup.cfg", "pyproject.toml"}, name) ||
-		slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(dir string) bool {
-			return dir == "__mocks__" || dir == "__snapshots__" || dir == ".cargo" || dir == ".mvn"
-		})
+func missing(suite config.Suite, detail string) error {
+	return fault.New(fault.Environment, "cannot run the %s tests in %s: %s", suite.Runner, folder(suite.Dir), detail).
+		Hint("Install the project's dependencies, or say how its tests run under [[tests.suite]] in %s.", config.Path)
+}
+
+func folder(dir string) string {
+	if path.Clean(dir) == "." {
+		return "the repository's root"
+	}
+	return dir
+}
+
+func exists(elements ...string) bool {
+	_, err := os.Stat(filepath.Join(elements...))
+	return err == nil
 }

@@ -18,7 +18,8 @@ import (
 func detectPackages(p Project) (suites []config.Suite) {
 	isTest := func(file string) bool {
 		return slices.Contains([]string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx"}, path.Ext(file)) &&
-			(NamesTests(file) || slices.ContainsFunc(strings.Split(path.Dir(file), "/"), isTestFolder) || strings.Contains(file, "__tests__/"))
+			(NamesTests(file) || strings.HasPrefix(path.Base(file), "test.") ||
+				slices.ContainsFunc(strings.Split(path.Dir(file), "/"), isTestFolder) || strings.Contains(file, "__tests__/"))
 	}
 	dirs := slices.Compact(append([]string{"."}, p.holding("package.json")...))
 	tested := p.owners(dirs, isTest)

@@ -1,19 +1,16 @@
 package testrun
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"os"
 	"os/exec"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"pear/internal/config"
 	"pear/internal/process"
 )
 
@@ -38,7 +35,7 @@ func runPytest(ctx context.Context, s *session) error {
 	}
 	s.prepend("PYTHONPATH", s.temp)
 	args := []string{"-p", "pear_report", "-o", "cache_dir=" + s.temp, "--continue-on-collection-errors", "--maxfail=0", "--tb=short", "-q"}
-	args = append(args, slices.DeleteFunc(s.wanted(), func(file string) bool { return !NamesTests(file) || filepath.Ext(file) != ".py" })...)
+	args = append(args, slices.DeleteFunc(s.wanted(), func(file string) bool { return !namedForPytest(file) && !namedForUnittest(file) })...)
 	absent := func() bool { return strings.HasSuffix(strings.TrimSpace(s.output), ": No module named pytest") }
 	if err := s.start(ctx, cmp.Or(line, "python3 -m pytest"), args, nil); err != nil {
 		return err
@@ -81,35 +78,3 @@ func virtualEnvironment(ctx context.Context, root, dir string) string {
 	}
 	return ""
 }
-
-func exists(elements ...string) bool {
-	_, err := os.Stat(filepath.Join(elements...))
-	return err == nil
-}
-
-// detectPytest finds each Python project with tests. One inside another is left
-// to the outer one, unless that says where its own tests are.
-func detectPytest(p Project) (suites []config.Suite) {
-	settings := []string{"pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini"}
-	manifests := p.holding(append(settings, "setup.py", "requirements.txt")...)
-	isTest := func(file string) bool { return path.Ext(file) == ".py" && NamesTests(file) }
-	dirs := slices.Compact(append([]string{"."}, slices.DeleteFunc(slices.Clone(manifests), isTestFolder)...))
-	tested, narrowed := p.owners(dirs, isTest), map[string]bool{}
-	if !slices.Contains(manifests, ".") {
-		// With no manifest, a name such as test_release.py may be a mere script.
-		tested["."] = tested["."] && slices.ContainsFunc(p.Files, func(file string) bool { return isTest(file) && bytes.Contains(p.Read(file), []byte("def test")) })
-	}
-	for _, dir := range dirs {
-		if !tested[dir] || slices.ContainsFunc(suites, func(outer config.Suite) bool { return Within(outer.Dir, dir) && !narrowed[outer.Dir] }) {
-			continue
-		}
-		suites = append(suites, config.Suite{Runner: "pytest", Dir: dir})
-		narrowed[dir] = len(tested) > 1 && slices.ContainsFunc(settings, func(name string) bool {
-			return bytes.Contains(p.Read(path.Join(dir, name)), []byte("testpaths"))
-		})
-	}
-	return suites
-}
-
-// isTestFolder reports whether a folder's manifest serves its parent's tests.
-func isTestFolder(dir string) bool { return path.Base(dir) == "tests" || path.Base(dir) == "test" }

@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -68,9 +67,9 @@ func (s *session) readEvents() (complete bool, running []string) {
 			}
 			s.tests = append(s.tests, e.test(id, file, sources[file]))
 		case "unloaded":
-			s.broke(file, DidNotLoad, withoutLibraryFrames(e.Output))
+			s.broke(file, DidNotLoad, withoutNoise(file, e.Output))
 		case "break":
-			s.broke(file, failedOutside, withoutLibraryFrames(e.Output))
+			s.broke(file, failedOutside, withoutNoise(file, e.Output))
 		case "end":
 			complete = true
 		}
@@ -91,7 +90,7 @@ func (e event) test(id, file, source string) Test {
 	if e.Status == Passed || e.Status == Skipped {
 		test.Status = e.Status
 	} else {
-		test.Output = withoutLibraryFrames(e.Output)
+		test.Output = withoutNoise(file, e.Output)
 	}
 	if filepath.Ext(file) == ".py" {
 		if function, _, generated := strings.Cut(test.Name, "["); generated {
@@ -126,9 +125,4 @@ func locate(source string, titles []string) (line int, literal bool) {
 		line = strings.Count(source[:at], "\n") + 1
 	}
 	return line, literal
-}
-
-// withoutLibraryFrames drops the lines of a JavaScript stack that lie in the runner.
-func withoutLibraryFrames(output string) string {
-	return regexp.MustCompile(`(?m)^\s+at .*(/node_modules/|\bnode:|<anonymous>\)?$).*\n?`).ReplaceAllString(output, "")
 }
