@@ -42,6 +42,18 @@ func TestVariablesBeatTheProjectWhichBeatsTheUser(t *testing.T) {
 	}
 }
 
+func TestSettingsAsPeopleTypeThem(t *testing.T) {
+	userFile(t, "[models]\ntest-author = 'mine'")
+	t.Setenv("PEAR_GIT_PUSH", "1")
+	t.Setenv("PEAR_GIT_COMMIT", "False\r")
+	t.Setenv("PEAR_MODELS_PLANNER", "small, large")
+	c, err := Parse([]byte("[models]\ntest_author = 'small, large'\n[roles.Reviewer]\neffort = 'high'"))
+	got := []any{err, c.Git, c.Model("planner", 1), c.Model("test-author", 1), c.Tuning("reviewer").Effort}
+	if want := []any{nil, Git{Push: true}, "large", "large", "high"}; !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
 func TestMistakesNameTheirPlace(t *testing.T) {
 	userFile(t, "")
 	for contents, want := range map[string]string{
@@ -52,6 +64,7 @@ func TestMistakesNameTheirPlace(t *testing.T) {
 		"[agent]\nsandbox = 'maybe'":    "agent.sandbox",
 		"[limits]\nmax_attempts = 0":    "limits.max_attempts",
 		"[limits]\nbudget_usd = nan":    "limits.budget_usd",
+		"[limits]\nbudget_usd = inf":    "limits.budget_usd",
 		"[[tests.suite]]\ndir = '../x'": "inside the repository",
 	} {
 		if _, err := Parse([]byte(contents)); err == nil || fault.KindOf(err) != fault.Input || !strings.Contains(err.Error(), want) {
@@ -77,20 +90,32 @@ func TestARoleWithAnotherAgentInheritsNoProgram(t *testing.T) {
 	}
 }
 
+func exampleTurnedOn() []byte {
+	return regexp.MustCompile(`(?m)^# (\w+ = |\[)`).ReplaceAll([]byte(Example), []byte("$1"))
+}
+
 func TestTheExampleIsValidWithEverySettingOn(t *testing.T) {
 	userFile(t, "")
-	c, err := Parse(regexp.MustCompile(`(?m)^# (\w+ = |\[)`).ReplaceAll([]byte(Example), []byte("$1")))
+	c, err := Parse(exampleTurnedOn())
 	if err != nil || c.Agent.Name != "claude" {
 		t.Errorf("got %+v, %v", c.Agent, err)
 	}
 }
 
+// FuzzOverlay holds that settings are either refused as bad input, or in range.
 func FuzzOverlay(f *testing.F) {
-	f.Add([]byte(Example))
-	f.Fuzz(func(t *testing.T, data []byte) {
+	f.Add(exampleTurnedOn(), "PEAR_LIMITS_BUDGET_USD=3.5\nPEAR_MODELS_A=b")
+	f.Add([]byte("[roles.a]\ntemperature = 1"), `PEAR_TESTS_SUITE=[{"dir": "a"}]`+"\nPEAR_GIT_PUSH=1\nPEAR_AGENT_IDLE=1s")
+	f.Fuzz(func(t *testing.T, data []byte, environ string) {
 		c := Default()
-		if err := c.overlay(Path, data); err != nil && fault.KindOf(err) != fault.Input {
-			t.Errorf("not an input error: %v", err)
+		err := c.overlay(Path, data)
+		if err == nil {
+			err = c.overlayEnvironment(strings.Split(environ, "\n"))
+		}
+		if err == nil && (c.Validate() != nil || c.Agent.Timeout.Duration < 0) {
+			t.Errorf("took %+v", c)
+		} else if err != nil && (fault.KindOf(err) != fault.Input || fault.HintOf(err) == "") {
+			t.Errorf("not an input error with a hint: %v", err)
 		}
 	})
 }

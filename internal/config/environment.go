@@ -3,8 +3,10 @@ package config
 import (
 	"encoding"
 	"encoding/json"
+	"errors"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"pear/internal/fault"
@@ -18,6 +20,7 @@ func (c *Config) overlayEnvironment(environ []string) error {
 	// Sorted, PEAR_MODELS_ROLE refines PEAR_MODEL rather than being cleared by it.
 	for _, variable := range slices.Sorted(slices.Values(environ)) {
 		name, value, _ := strings.Cut(variable, "=")
+		value = strings.TrimSpace(value)
 		key, ours := strings.CutPrefix(name, "PEAR_")
 		if !ours || value == "" {
 			continue
@@ -27,7 +30,7 @@ func (c *Config) overlayEnvironment(environ []string) error {
 			if c.Models == nil {
 				c.Models = map[string]Names{}
 			}
-			c.Models[strings.ReplaceAll(strings.ToLower(role), "_", "-")] = strings.Split(value, ",")
+			c.Models[roleName(role)] = splitNames(value)
 		} else if key == "MODEL" {
 			c.UseModel(value)
 		} else if setting, ok := settings[key]; ok {
@@ -40,11 +43,6 @@ func (c *Config) overlayEnvironment(environ []string) error {
 		}
 	}
 	return nil
-}
-
-// UseModel makes every role use one model, or one comma-separated list of them.
-func (c *Config) UseModel(names string) {
-	c.Models = map[string]Names{"default": strings.Split(names, ",")}
 }
 
 // settings maps SECTION_KEY to a pointer to that setting.
@@ -61,14 +59,24 @@ func (c *Config) settings() map[string]any {
 	return settings
 }
 
-func assign(setting any, value string) error {
+func assign(setting any, value string) (err error) {
 	switch s := setting.(type) {
 	case *string:
 		*s = value
-		return nil
 	case encoding.TextUnmarshaler:
 		return s.UnmarshalText([]byte(value))
+	case *bool:
+		if *s, err = strconv.ParseBool(value); err != nil {
+			return errors.New("it must be true or false")
+		}
+	case *int, *float64:
+		if json.Unmarshal([]byte(value), s) != nil {
+			return errors.New("it must be a number such as 3, with a decimal point only in an amount")
+		}
 	default:
-		return json.Unmarshal([]byte(value), s)
+		if json.Unmarshal([]byte(value), s) != nil {
+			return errors.New(`it must be a JSON list, such as ["a", "b"]`)
+		}
 	}
+	return nil
 }

@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -60,9 +61,11 @@ func (c *Config) overlay(name string, data []byte) error {
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()
-		return fault.New(fault.Input, "%s:%d: %s\n%s", name, line, strings.TrimPrefix(bad.Error(), "toml: "), bad.String()).Hint(hint)
+		return fault.New(fault.Input, "%s:%d: %s\n%s", name, line, text.Line(strings.TrimPrefix(bad.Error(), "toml: "), 200), text.Clip(bad.String(), 1000)).Hint(hint)
 	}
 	if err == nil {
+		respell(c.Models)
+		respell(c.Roles)
 		err = c.Validate()
 	}
 	if err != nil {
@@ -80,8 +83,8 @@ func (c *Config) Validate() error {
 		return errors.New("limits.max_attempts must be 1 or more")
 	case l.MaxIterations < 0:
 		return errors.New("limits.max_iterations cannot be negative")
-	case !(l.BudgetUSD >= 0):
-		return errors.New("limits.budget_usd cannot be negative")
+	case !(l.BudgetUSD >= 0) || math.IsInf(l.BudgetUSD, 0):
+		return errors.New("limits.budget_usd must be an amount, or 0 for no limit")
 	case l.ContextTokens < 1000:
 		return errors.New("limits.context_tokens must be 1000 or more")
 	case c.Spiral.MaxPasses < 1:

@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -21,11 +22,19 @@ func (d *Duration) UnmarshalText(text []byte) error {
 // MarshalText implements encoding.TextMarshaler.
 func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
 
-// Names is a list that may be written as a single name.
+// Names is a list that may be written as one string, with commas.
 type Names []string
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (n *Names) UnmarshalText(text []byte) error {
-	*n = Names{string(text)}
+	*n = splitNames(string(text))
 	return nil
+}
+
+// splitNames reads "small, large".
+func splitNames(list string) (names Names) {
+	for name := range strings.SplitSeq(list, ",") {
+		names = append(names, strings.TrimSpace(name))
+	}
+	return names
 }
