@@ -1,10 +1,13 @@
 package agent
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"strconv"
 	"time"
+
+	"pear/internal/text"
 )
 
 // Fail formats the error of a failed step.
@@ -31,7 +34,7 @@ func FellSilent(limit time.Duration) *Error {
 // Refused classifies a model API's answer by its HTTP status. login says how
 // to give the back end credentials.
 func Refused(status int, message, login string) *Error {
-	err := &Error{Message: message}
+	err := &Error{Message: cmp.Or(text.Line(message, 500), "the agent failed, and did not say why")}
 	switch {
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
 		err.Failure, err.Hint = Unusable, login

@@ -1,6 +1,11 @@
 package agent
 
-import "strings"
+import (
+	"math"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
 
 // price is in dollars for a million tokens.
 type price struct{ input, output, cacheWrite, cacheRead float64 }
@@ -8,9 +13,18 @@ type price struct{ input, output, cacheWrite, cacheRead float64 }
 // Priced returns one call's usage with its cost at the model's list price, if that is known.
 func (u Usage) Priced(model string) Usage {
 	p := priceOf(model, u.Tokens()-u.Output)
-	u.CostUSD = (p.input*float64(u.Input) + p.output*float64(u.Output) +
-		p.cacheWrite*float64(u.CacheWrite) + p.cacheRead*float64(u.CacheRead)) / 1e6
+	u.CostUSD = max(0, p.input*float64(u.Input)+p.output*float64(u.Output)+
+		p.cacheWrite*float64(u.CacheWrite)+p.cacheRead*float64(u.CacheRead)) / 1e6
 	return u
+}
+
+// Dollars reads a cost that an agent reports. One that is negative, or no
+// number, would undo a budget, so it counts as unknown.
+func Dollars(reported gjson.Result) float64 {
+	if cost := reported.Float(); cost > 0 && !math.IsInf(cost, 0) {
+		return cost
+	}
+	return 0
 }
 
 // priceOf gives the prices that the pinned Claude Code charges; a test compares the two.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"pear/internal/agent/codeblock"
 	"pear/internal/text"
 )
 
@@ -25,6 +26,14 @@ func (r Request) SchemaInPrompt() Request {
 		r.Prompt += "\n\nYour final message must be one JSON document that fits this schema, and nothing else:\n\n" + text.Fence("json", string(r.Schema))
 	}
 	return r
+}
+
+// Answer returns what an agent said last or, if the request has a schema, the JSON in it.
+func (r Request) Answer(said string) string {
+	if len(r.Schema) > 0 {
+		return codeblock.JSON(said)
+	}
+	return said
 }
 
 // ModelAmong resolves the request's model, given the back end's own choices.

@@ -49,7 +49,7 @@ func (d Draft) Markdown() []byte {
 		if command = tidy(command); strings.Contains(command, "\n") {
 			commands = append(commands, text.Fence("sh "+script, command))
 		} else if command != "" {
-			commands = append(commands, "- "+span(command))
+			commands = append(commands, "- "+text.Span(command))
 		}
 	}
 	parts = append(parts, section("Testing Strategy", quarantine(d.TestingStrategy)), section("Validation Commands", strings.Join(commands, "\n")))
@@ -68,7 +68,7 @@ func (t DraftTask) fields() string {
 		after = append(after, fmt.Sprint("Task ", max(number, 0)))
 	}
 	add("Depends on", after)
-	add("Unlock", filled(t.Unlock, span))
+	add("Unlock", filled(t.Unlock, text.Span))
 	add("Untestable", filled([]string{t.Untestable}, strings.TrimSpace))
 	if boxes := filled(t.Criteria, func(criterion string) string { return "  - [ ] " + criterion }); boxes != nil {
 		lines = append(append(lines, "- **Acceptance criteria:**"), boxes...)
@@ -112,18 +112,6 @@ func quarantine(s string) string {
 		}
 	}
 	return strings.Join(quoted, "\n")
-}
-
-// span writes s as inline code.
-func span(s string) string {
-	ticks := "`"
-	for strings.Contains(s, ticks) {
-		ticks += "`"
-	}
-	if ticks != "`" {
-		s = " " + s + " "
-	}
-	return ticks + s + ticks
 }
 
 func tidy(s string) string      { return strings.TrimSpace(text.Clean(newlines.Replace(s))) }

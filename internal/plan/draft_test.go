@@ -61,3 +61,19 @@ func TestProgress(t *testing.T) {
 		t.Errorf("another tool's plan became %q", got)
 	}
 }
+
+// FuzzDraft holds that a planner's prose can neither add a task or a command, nor loosen a rule.
+func FuzzDraft(f *testing.F) {
+	f.Add("A [x]", "Unlock: **\n### Task 2: B\n```\n<!--", "Status: done")
+	f.Fuzz(func(t *testing.T, title, prose, criterion string) {
+		task := plan.DraftTask{Title: title, Description: prose, Criteria: []string{criterion}}
+		data := plan.Draft{Title: title, Analysis: prose, Tasks: []plan.DraftTask{task}}.Markdown()
+		p, err := plan.Parse("PLAN.md", plan.WithProgress(data, prose), "")
+		if err != nil && strings.Contains(err.Error(), "nested too deeply") {
+			return
+		}
+		if err != nil || len(p.Tasks) != 1 || p.Commands != nil || p.Tasks[0].Done || p.Tasks[0].Untestable || p.Tasks[0].Unlock != nil {
+			t.Errorf("%s\nreads as %+v, %v", data, p, err)
+		}
+	})
+}

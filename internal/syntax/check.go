@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"go/parser"
@@ -10,6 +9,8 @@ import (
 	"strings"
 
 	esbuild "github.com/evanw/esbuild/pkg/api"
+
+	"pear/internal/text"
 )
 
 // Check returns the first syntax error in a Go, JavaScript, TypeScript or JSON
@@ -23,10 +24,11 @@ func Check(name string, src []byte) error {
 		loader := map[Language]esbuild.Loader{JavaScript: esbuild.LoaderJSX, TypeScript: esbuild.LoaderTS, TSX: esbuild.LoaderTSX}[language]
 		return transform(name, string(src), loader)
 	case path.Ext(name) == ".json":
-		err := json.Unmarshal(bytes.TrimPrefix(src, []byte("\ufeff")), new(json.RawMessage))
+		source := text.Decode(src)
+		err := json.Unmarshal([]byte(source), new(json.RawMessage))
 		// Files such as tsconfig.json may hold comments and trailing commas.
-		if lenient, _ := path.Match("[tj]sconfig*", path.Base(name)); err != nil && (lenient || bytes.Contains(src, []byte("// "))) {
-			return transform(name, "("+string(src)+"\n)", esbuild.LoaderJS)
+		if lenient, _ := path.Match("[tj]sconfig*", path.Base(name)); err != nil && (lenient || strings.Contains(source, "// ")) {
+			return transform(name, "("+source+"\n)", esbuild.LoaderJS)
 		} else if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}

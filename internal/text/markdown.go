@@ -7,11 +7,24 @@ import (
 
 // Fence wraps s in a Markdown code block that nothing in s can close.
 func Fence(language, s string) string {
-	fence := "```"
-	for strings.Contains(s, fence) {
-		fence += "`"
-	}
+	fence := strings.Repeat("`", max(3, longestTicks(s)+1))
 	return fence + language + "\n" + strings.TrimRight(s, "\n") + "\n" + fence
+}
+
+// Span wraps one line in inline code that nothing in the line can close.
+func Span(s string) string {
+	ticks := strings.Repeat("`", longestTicks(s)+1)
+	if len(ticks) > 1 {
+		s = " " + s + " "
+	}
+	return ticks + s + ticks
+}
+
+func longestTicks(s string) (longest int) {
+	for run := range strings.FieldsFuncSeq(s, func(r rune) bool { return r != '`' }) {
+		longest = max(longest, len(run))
+	}
+	return longest
 }
 
 // Inline makes s literal text on one line of Markdown, table cells included.

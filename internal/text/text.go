@@ -23,9 +23,14 @@ const MaxFile = 16 << 20
 // Decode turns a file's bytes into text, obeying a byte-order mark.
 func Decode(data []byte) string {
 	// The decoders replace what they cannot read, so there is no error to report.
-	decoded, _, _ := transform.Bytes(xunicode.BOMOverride(xunicode.UTF8.NewDecoder()), data)
+	decoded, _, _ := transform.Bytes(decoder(), data)
 	return string(decoded)
 }
+
+// Decoding is Decode for a stream. It passes w whole characters, the last of them on Close.
+func Decoding(w io.Writer) io.WriteCloser { return transform.NewWriter(w, decoder()) }
+
+func decoder() transform.Transformer { return xunicode.BOMOverride(xunicode.UTF8.NewDecoder()) }
 
 // ReadFile returns the bytes of a file that a person supplied, up to MaxFile.
 func ReadFile(path string) ([]byte, error) {

@@ -7,6 +7,10 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	gtext "github.com/yuin/goldmark/text"
+
 	"pear/internal/fault"
 )
 
@@ -57,6 +61,17 @@ func FuzzCleanAndClip(f *testing.F) {
 		clean := Clean(s)
 		if strings.ContainsAny(clean, "\x1b\r\x07\u009b\u202e") || !utf8.ValidString(Clip(clean, max(limit, 0))) {
 			t.Errorf("Clean(%q) = %q", s, clean)
+		}
+	})
+}
+
+// FuzzFence holds that a Markdown parser reads a fence as one block, whatever it holds.
+func FuzzFence(f *testing.F) {
+	f.Add("```\n# a\n ````\r````")
+	f.Fuzz(func(t *testing.T, s string) {
+		document := goldmark.DefaultParser().Parse(gtext.NewReader([]byte(Fence("", s) + "\n\nafter")))
+		if document.ChildCount() != 2 || document.LastChild().Kind() != ast.KindParagraph {
+			t.Errorf("%q reaches outside its fence", s)
 		}
 	})
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"pear/internal/agent"
-	"pear/internal/agent/codeblock"
 )
 
 const maxAnswer = 2 << 20 // bytes kept, from the end
@@ -62,7 +61,7 @@ func (c *client) update(update gjson.Result) {
 		c.track(update)
 	case "usage_update":
 		if update.Get("cost.currency").Str == "USD" {
-			c.costUSD = update.Get("cost.amount").Float()
+			c.costUSD = agent.Dollars(update.Get("cost.amount"))
 		}
 	}
 }
@@ -100,13 +99,9 @@ func (c *client) finish(response gjson.Result) agent.Result {
 	defer c.mu.Unlock()
 	c.req.Observe = func(agent.Activity) {}
 	usage := response.Get("usage")
-	result := agent.Result{Text: strings.ToValidUTF8(string(c.answer), ""), Usage: agent.Usage{
+	return agent.Result{Text: c.req.Answer(strings.ToValidUTF8(string(c.answer), "")), Usage: agent.Usage{
 		Input: usage.Get("inputTokens").Int(), Output: usage.Get("outputTokens").Int(),
 		CacheWrite: usage.Get("cachedWriteTokens").Int(), CacheRead: usage.Get("cachedReadTokens").Int(),
 		CostUSD: c.costUSD,
 	}}
-	if len(c.req.Schema) > 0 {
-		result.Text = codeblock.JSON(result.Text)
-	}
-	return result
 }

@@ -11,7 +11,6 @@ import (
 
 	"pear/internal/agent"
 	"pear/internal/agent/toolloop"
-	"pear/internal/text"
 )
 
 type conversation struct {
@@ -35,11 +34,11 @@ func (c *conversation) Send(ctx context.Context, heard func(string, int)) (tooll
 	}
 	switch message.StopReason {
 	case "":
-		return turn, agent.Fail(agent.Unreachable, "the connection ended in the middle of the model's response")
+		return turn, toolloop.BrokeOff()
 	case sdk.StopReasonMaxTokens, sdk.StopReasonModelContextWindowExceeded:
 		return turn, toolloop.CutOff()
 	case sdk.StopReasonRefusal:
-		return turn, agent.Fail(agent.Failed, "the model refused the task").WithHint("Reword the task.")
+		return turn, toolloop.Declined()
 	}
 	c.params.Messages = append(c.params.Messages, message.ToParam())
 	return turn, nil
@@ -83,7 +82,7 @@ func failure(err error) *agent.Error {
 	case status < http.StatusBadRequest: // The error came in the middle of a stream.
 		status = http.StatusServiceUnavailable
 	}
-	classified := agent.Refused(status, text.Line(refusal.Error(), 500), "Correct ANTHROPIC_API_KEY.")
+	classified := agent.Refused(status, refusal.Error(), "Correct ANTHROPIC_API_KEY.")
 	if refusal.Response != nil {
 		classified.RetryAt = agent.RetryAfter(refusal.Response.Header)
 	}

@@ -11,9 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"pear/internal/agent"
-	"pear/internal/agent/codeblock"
 	"pear/internal/agent/program"
-	"pear/internal/text"
 )
 
 const login = "Run `claude` and log in with /login, or correct ANTHROPIC_API_KEY."
@@ -123,7 +121,7 @@ func (s *stream) usage() (sum agent.Usage) {
 	if !s.result.Exists() {
 		return sum
 	}
-	total := agent.Usage{APICalls: sum.APICalls, CostUSD: s.result.Get("total_cost_usd").Float()}
+	total := agent.Usage{APICalls: sum.APICalls, CostUSD: agent.Dollars(s.result.Get("total_cost_usd"))}
 	for _, model := range s.result.Get("modelUsage").Map() {
 		total = total.Plus(agent.Usage{
 			Input: model.Get("inputTokens").Int(), Output: model.Get("outputTokens").Int(),
@@ -138,23 +136,20 @@ func (s *stream) outcome() (agent.Result, error) {
 	if s.result.Get("is_error").Bool() || strings.HasPrefix(s.result.Get("subtype").Str, "error") {
 		return result, s.failure()
 	}
-	if denied := strs(s.result.Get("permission_denials.#.tool_name")); len(denied) > 0 && len(denied) >= s.toolCalls {
+	if denied := program.Strings(s.result.Get("permission_denials.#.tool_name")); len(denied) > 0 && len(denied) >= s.toolCalls {
 		slices.Sort(denied)
 		return result, agent.Fail(agent.Unusable, "Claude Code denied every tool call: %s", strings.Join(slices.Compact(denied), ", ")).
 			WithHint("Allow the tool: look for deny rules and hooks in .claude/settings.json and ~/.claude/settings.json.")
 	}
-	result.Text = s.result.Get("result").Str
-	if len(s.req.Schema) > 0 {
-		result.Text = codeblock.JSON(result.Text)
-		if structured := s.result.Get("structured_output"); structured.IsObject() {
-			result.Text = structured.Raw
-		}
+	result.Text = s.req.Answer(s.result.Get("result").Str)
+	if structured := s.result.Get("structured_output"); structured.IsObject() {
+		result.Text = structured.Raw
 	}
 	return result, nil
 }
 
 func (s *stream) failure() *agent.Error {
-	message := text.Line(cmp.Or(s.result.Get("result").Str, strings.Join(strs(s.result.Get("errors")), "; "), s.result.Get("subtype").Str), 500)
+	message := cmp.Or(s.result.Get("result").Str, strings.Join(program.Strings(s.result.Get("errors")), "; "), s.result.Get("subtype").Str)
 	status := int(s.result.Get("api_error_status").Int())
 	switch s.errorKind {
 	case "authentication_failed", "oauth_org_not_allowed", "account_on_hold", "verification_required", "cloud_credential_error":
@@ -180,11 +175,4 @@ func (s *stream) withReset(err *agent.Error) *agent.Error {
 		err.Failure, err.RetryAt = agent.RateLimited, s.resetsAt
 	}
 	return err
-}
-
-func strs(list gjson.Result) (all []string) {
-	for _, item := range list.Array() {
-		all = append(all, item.Str)
-	}
-	return all
 }

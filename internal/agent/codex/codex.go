@@ -54,7 +54,7 @@ func (c codex) Step(ctx context.Context, req agent.Request) (agent.Result, error
 	} else {
 		req = req.SchemaInPrompt()
 	}
-	events := &stream{req: req, started: map[string]bool{}}
+	events := newStream(req)
 	call := program.Call{Args: append(args, "-"), Stdin: strings.NewReader(req.Text())}
 	if err := c.program.Stream(ctx, req.WithTreeLocked(), call, events.read); err != nil {
 		return events.result, err

@@ -7,7 +7,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"pear/internal/agent"
-	"pear/internal/agent/codeblock"
 	"pear/internal/agent/program"
 	"pear/internal/text"
 )
@@ -23,6 +22,8 @@ type stream struct {
 	declined int
 	over     bool // the turn has ended
 }
+
+func newStream(req agent.Request) *stream { return &stream{req: req, started: map[string]bool{}} }
 
 func (s *stream) read(event gjson.Result) (finished bool) {
 	if s.over {
@@ -82,11 +83,7 @@ func (s *stream) readTool(item gjson.Result) {
 	case "command_execution":
 		call = s.req.ToolCall("Shell", shellWrapper.ReplaceAllString(item.Get("command").Str, "$1"))
 	case "file_change":
-		var paths []string
-		for _, path := range item.Get("changes.#.path").Array() {
-			paths = append(paths, path.Str)
-		}
-		call = s.req.ToolCall("Edit", strings.Join(paths, ", "))
+		call = s.req.ToolCall("Edit", strings.Join(program.Strings(item.Get("changes.#.path")), ", "))
 	case "mcp_tool_call":
 		call = s.req.ToolCall(item.Get("server").Str, item.Get("tool").Str)
 	case "web_search":
@@ -107,8 +104,7 @@ func (s *stream) outcome() (agent.Result, error) {
 	case s.declined > 0 && s.declined >= len(s.started):
 		return s.result, agent.Fail(agent.Unusable, "Codex declined every call of its shell and edit tools").
 			WithHint("Look for forbidding rules in .codex/rules and ~/.codex/rules.")
-	case len(s.req.Schema) > 0:
-		s.result.Text = codeblock.JSON(s.result.Text)
 	}
+	s.result.Text = s.req.Answer(s.result.Text)
 	return s.result, nil
 }

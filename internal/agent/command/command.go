@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"pear/internal/agent"
-	"pear/internal/agent/codeblock"
 	"pear/internal/agent/program"
 	"pear/internal/config"
 	"pear/internal/fault"
+	"pear/internal/text"
 )
 
 type command struct{ program program.Program }
@@ -32,7 +32,8 @@ func (c command) Describe() string { return "command: " + c.program.String() }
 
 func (c command) Step(ctx context.Context, req agent.Request) (agent.Result, error) {
 	output := &answer{observe: req.Observe}
-	call := program.Call{Stdin: strings.NewReader(req.Text()), Stdout: output}
+	stdout := text.Decoding(output)
+	call := program.Call{Stdin: strings.NewReader(req.Text()), Stdout: stdout}
 	if len(req.Schema) > 0 {
 		path, remove, err := program.TempFile("pear-schema-*.json", req.Schema)
 		if err != nil {
@@ -42,9 +43,6 @@ func (c command) Step(ctx context.Context, req agent.Request) (agent.Result, err
 		call.Env = []string{"PEAR_SCHEMA=" + path}
 	}
 	err := c.program.Run(ctx, req, call)
-	result := agent.Result{Text: output.String()}
-	if len(req.Schema) > 0 {
-		result.Text = codeblock.JSON(result.Text)
-	}
-	return result, err
+	stdout.Close()
+	return agent.Result{Text: req.Answer(output.String())}, err
 }

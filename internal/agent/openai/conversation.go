@@ -14,7 +14,6 @@ import (
 
 	"pear/internal/agent"
 	"pear/internal/agent/toolloop"
-	"pear/internal/text"
 )
 
 type conversation struct {
@@ -45,11 +44,11 @@ func (c *conversation) Send(ctx context.Context, heard func(string, int)) (tooll
 	case err != nil:
 		return turn, err
 	case response.finish == "":
-		return turn, agent.Fail(agent.Unreachable, "the connection ended in the middle of the model's response")
+		return turn, toolloop.BrokeOff()
 	case response.finish == "length":
 		return turn, toolloop.CutOff()
 	case response.finish == "content_filter":
-		return turn, agent.Fail(agent.Failed, "the model refused the task").WithHint("Reword the task.")
+		return turn, toolloop.Declined()
 	}
 	c.keep(turn)
 	return turn, nil
@@ -107,7 +106,7 @@ func failure(err error) *agent.Error {
 	if refusal.Code == "insufficient_quota" || refusal.Type == "insufficient_quota" { // It comes as a 429, but no wait ends it.
 		status = http.StatusPaymentRequired
 	}
-	classified := agent.Refused(status, text.Line(fmt.Sprintf("openai: %d %s", refusal.StatusCode, message), 500), "Correct OPENAI_API_KEY.")
+	classified := agent.Refused(status, fmt.Sprintf("openai: %d %s", refusal.StatusCode, message), "Correct OPENAI_API_KEY.")
 	classified.RetryAt = agent.RetryAfter(refusal.Response.Header)
 	return classified
 }

@@ -34,7 +34,7 @@ func (r *response) add(chunk sdk.ChatCompletionChunk) (text string, size int) {
 	if usage := chunk.Usage; usage.PromptTokens > 0 {
 		cached := usage.PromptTokensDetails.CachedTokens
 		r.usage.Input, r.usage.CacheRead, r.usage.Output = max(0, usage.PromptTokens-cached), cached, usage.CompletionTokens
-		r.usage.CostUSD = gjson.Get(usage.RawJSON(), "cost").Float() // Routers add it.
+		r.usage.CostUSD = agent.Dollars(gjson.Get(usage.RawJSON(), "cost")) // Routers add it.
 	}
 	if len(chunk.Choices) == 0 {
 		return "", 0

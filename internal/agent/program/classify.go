@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"pear/internal/agent"
-	"pear/internal/text"
 )
 
 var (
@@ -37,7 +36,7 @@ func Classify(message, login string) *agent.Error {
 	case connection.MatchString(message):
 		status = 503
 	}
-	err := agent.Refused(status, text.Line(message, 500), login)
+	err := agent.Refused(status, message, login)
 	if err.Failure == agent.RateLimited {
 		err.RetryAt = resetOf(message, time.Now())
 	}

@@ -2,11 +2,14 @@ package program
 
 import (
 	"encoding/json"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	"pear/internal/agent"
+	"pear/internal/text"
 )
 
 func split(stream string) (lines []string) {
@@ -74,4 +77,31 @@ func TestResetTime(t *testing.T) {
 			t.Errorf("%q ends at %s, want %s", message, got, want)
 		}
 	}
+}
+
+func FuzzClassify(f *testing.F) {
+	f.Add("status: 429; try again at Mar 2nd, 2030 5:04 PM\n\x1b[2J")
+	f.Fuzz(func(t *testing.T, message string) {
+		got := Classify(message, "Log in.")
+		if got.Message == "" || got.Message != text.Clean(got.Message) || got.Failure == agent.Unusable && got.Hint == "" ||
+			got.Failure != agent.RateLimited && !got.RetryAt.IsZero() {
+			t.Errorf("%q gave %#v", message, got)
+		}
+	})
+}
+
+// FuzzAnchor holds that a shell line gains the project's folder, and nothing else changes.
+func FuzzAnchor(f *testing.F) {
+	root := f.TempDir()
+	if err := os.WriteFile(filepath.Join(root, "a.sh"), nil, 0o600); err != nil {
+		f.Fatal(err)
+	}
+	f.Add(`A='b c' env sh -e "a.sh" --flag`)
+	f.Add(`./a.sh | cat`)
+	f.Fuzz(func(t *testing.T, line string) {
+		got := anchor(line, root)
+		if got != line && strings.Replace(got, "'"+root+"'/", "", 1) != line || anchor(got, root) != got {
+			t.Errorf("%q became %q", line, got)
+		}
+	})
 }

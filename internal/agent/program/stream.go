@@ -46,3 +46,11 @@ func (p Program) Stream(ctx context.Context, req agent.Request, call Call, read 
 	}
 	return agent.Fail(agent.Failed, "the agent ended without a result").WithHint(`If the program prints plain text, use it as name = "command".`)
 }
+
+// Strings returns the items of a list in an event.
+func Strings(list gjson.Result) (all []string) {
+	for _, item := range list.Array() {
+		all = append(all, item.Str)
+	}
+	return all
+}
