@@ -1,6 +1,7 @@
 package syntax_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -64,15 +65,33 @@ func TestCheckRejectsOnlyWhatIsInvalid(t *testing.T) {
 	}
 }
 
+// FuzzOutline holds that a skeleton has no body left to empty, and in Go is valid code.
 func FuzzOutline(f *testing.F) {
 	for name, file := range outlined {
-		f.Add(name, file.src)
+		f.Add(name, []byte(file.src))
 	}
-	f.Fuzz(func(t *testing.T, name, src string) {
-		syntax.Selectors(src)
-		syntax.Summary(name, []byte(src))
-		if skeleton, ok := syntax.Skeleton(name, []byte(src)); !ok && skeleton != nil {
-			t.Error("a refused skeleton has content")
+	f.Fuzz(func(t *testing.T, name string, src []byte) {
+		syntax.Summary(name, src)
+		skeleton, ok := syntax.Skeleton(name, src)
+		if !ok {
+			return
+		}
+		if err := syntax.Check(name, skeleton); err != nil && syntax.LanguageOf(name) == syntax.Go {
+			t.Errorf("%q is broken: %v", skeleton, err)
+		}
+		if again, ok := syntax.Skeleton(name, skeleton); ok && len(again) < len(skeleton) {
+			t.Errorf("%q still held more than %q", skeleton, again)
+		}
+	})
+}
+
+// FuzzSelectors holds that a comment before a style sheet, whatever rules it holds, changes nothing.
+func FuzzSelectors(f *testing.F) {
+	f.Add(`@media (a: 1) { a > b, [c="d"]:not(e, f) { & g { h: "}" } } } @keyframes i { from {} }`)
+	f.Fuzz(func(t *testing.T, sheet string) {
+		comment := "/* " + strings.ReplaceAll(sheet, "*/", "* /") + " */"
+		if got, want := syntax.Selectors(comment+sheet), syntax.Selectors(sheet); !slices.Equal(got, want) {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	})
 }

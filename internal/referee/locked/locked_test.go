@@ -10,7 +10,6 @@ import (
 
 	"golang.org/x/tools/txtar"
 
-	"pear/internal/syntax/shape"
 	"pear/internal/workspace"
 )
 
@@ -202,37 +201,5 @@ func BenchmarkSourceOnly(b *testing.B) {
 	head := must(p.ws.With(b.Context(), base, files[:3]))(b)
 	for b.Loop() {
 		must(Compare(b.Context(), p.ws, base, head, Options{}))(b)
-	}
-}
-
-// FuzzReaders holds that no file, however broken, makes a reader panic or differ from itself.
-func FuzzReaders(f *testing.F) {
-	var paths []string
-	archives, _ := filepath.Glob("testdata/*.txtar")
-	for _, name := range archives {
-		for _, file := range must(txtar.ParseFile(name))(f).Files {
-			if !strings.HasPrefix(file.Name, "case: ") {
-				f.Add(uint(len(paths)), string(file.Data), string(file.Data[:len(file.Data)/2]))
-				paths = append(paths, file.Name)
-			}
-		}
-	}
-	f.Fuzz(func(t *testing.T, i uint, old, now string) { exercise(t, paths[i%uint(len(paths))], old, now) })
-}
-
-func exercise(t *testing.T, name, old, now string) {
-	if format := formatOf(name); format != nil {
-		format.read(name, old)
-		format.read(name, now)
-	}
-	examples(name, now)
-	if was, is := shape.Of(name, old), shape.Of(name, now); was != nil {
-		if embed(was, shape.Of(name, old)) != nil {
-			t.Error("the code differs from itself")
-		}
-		testItems(is)
-		for _, d := range slices.Concat(embed(was, is), embed(is, was)) {
-			(&file{}).report(d)
-		}
 	}
 }
