@@ -12,7 +12,7 @@ import (
 type line struct {
 	number, start int    // start is its offset in the file
 	raw           string // as saved
-	text          string // character for character the same, but with plain spaces
+	text          string // character for character the same, but with plain spaces and no colours
 	indent        int
 
 	kind    kind
@@ -34,6 +34,7 @@ const (
 var (
 	listMarker = regexp.MustCompile(`^\s*(?:[-*+•–]|\d+[.)])\s`)
 	ruler      = regexp.MustCompile(`^\s*(?:[-*_]\s*){3,}$`)
+	colours    = regexp.MustCompile(`(?:\x1b\[[\d;]*[mK])+`) // come with what is pasted from a terminal
 )
 
 func splitLines(source string) []*line {
@@ -43,7 +44,9 @@ func splitLines(source string) []*line {
 		if end := strings.IndexAny(l.raw, "\r\n"); end >= 0 {
 			l.raw = l.raw[:end]
 		}
-		l.text = plainSpaces(l.raw)
+		if l.text = plainSpaces(l.raw); strings.Contains(l.text, "\x1b") {
+			l.text = colours.ReplaceAllString(l.text, "")
+		}
 		for _, r := range l.text[:len(l.text)-len(strings.TrimLeft(l.text, " \t"))] {
 			if l.indent++; r == '\t' {
 				l.indent += 3 - (l.indent-1)%4
@@ -78,8 +81,11 @@ func (l *line) blank() bool { return strings.TrimSpace(l.text) == "" }
 // replace returns the edit of the file that replaces l.text[from:to].
 func (l *line) replace(from, to int, with string) edit {
 	offset := func(index int) int {
-		at := 0
+		at, skipped := 0, colours.FindAllStringIndex(l.raw, -1)
 		for range l.text[:index] {
+			if len(skipped) > 0 && skipped[0][0] == at {
+				at, skipped = skipped[0][1], skipped[1:]
+			}
 			_, size := utf8.DecodeRuneInString(l.raw[at:])
 			at += size
 		}

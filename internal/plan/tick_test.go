@@ -46,6 +46,7 @@ func TestTickChangesOnlyTheMark(t *testing.T) {
 	for before, want := range map[string]string{
 		"- [] Gr\xf6\xdfe\n  - [~] a\n  - [ ]* b":                                                  "- [x] Gr\xf6\xdfe\n  - [x] a\n  - [ ]* b",
 		"# Task 1\n**Status:**\u00a0IN_PROGRESS (Monday)\n":                                        "# Task 1\n**Status:**\u00a0DONE (Monday)\n",
+		"\x1b[1m\x1b[31m- [ ] A\x1b[0m":                                                            "\x1b[1m\x1b[31m- [x] A\x1b[0m",
 		"# Task 1: A\r\nText":                                                                      "# Task 1: A\r\n- Status: done\r\nText",
 		` {"userStories":[{"notes":"passes", "passes" : false}]}`:                                  ` {"userStories":[{"notes":"passes", "passes" : true}]}`,
 		`{"master":{"tasks":[{"id":1,"subtasks":[{"status":"review"},{"status":"cancelled"}] }]}}`: `{"master":{"tasks":[{"id":1,"subtasks":[{"status":"done"},{"status":"cancelled"}], "status": "done" }]}}`,
