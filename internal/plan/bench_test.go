@@ -14,6 +14,7 @@ func BenchmarkParse(b *testing.B) {
 	for name, data := range map[string][]byte{
 		"1000 sections":     sections(1000),
 		"1000 native tasks": longPlan(1000),
+		"200 KB criterion":  []byte("### Task 1: Big\nAcceptance criteria:\n- It works\n" + strings.Repeat("  A line of the item's text, forty bytes\n", 5000)),
 		"200 KB task":       []byte("- [ ] Big\n" + strings.Repeat("  A line of the task's text, forty bytes\n", 5000)),
 	} {
 		b.Run(name, func(b *testing.B) {

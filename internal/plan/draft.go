@@ -114,7 +114,5 @@ func quarantine(s string) string {
 	return strings.Join(quoted, "\n")
 }
 
-func tidy(s string) string      { return strings.TrimSpace(text.Clean(newlines.Replace(s))) }
+func tidy(s string) string      { return strings.TrimSpace(text.Clean(text.Newlines(s))) }
 func draftLine(s string) string { return oneLine(tidy(s)) }
-
-var newlines = strings.NewReplacer("\r\n", "\n", "\r", "\n")

@@ -11,8 +11,8 @@ import (
 type field struct {
 	line        *line
 	name, value string
-	valueAt     int // in the line's text
-	items       []string
+	valueAt     int        // in the line's text
+	items       [][]string // each as its lines
 	itemLines   []*line
 }
 
@@ -79,9 +79,10 @@ func (f *field) takeList(following []*line) {
 		case l.kind != prose || l.level > 0 || l.field() != nil || bulleted && !nested(l, f.line):
 			return
 		case isItem && (f.name == "acceptance" || l.box() == nil):
-			f.items = append(f.items, item)
+			f.items = append(f.items, []string{item})
 		case !isItem && f.items != nil && l.indent > f.line.indent && !following[at-1].blank():
-			f.items[len(f.items)-1] += " " + strings.TrimSpace(l.text)
+			last := &f.items[len(f.items)-1]
+			*last = append(*last, strings.TrimSpace(l.text))
 		default:
 			return
 		}
@@ -89,11 +90,14 @@ func (f *field) takeList(following []*line) {
 	}
 }
 
-func (f *field) values() []string {
+func (f *field) values() (values []string) {
 	if value := strings.TrimSpace(f.value); value != "" {
 		return []string{value}
 	}
-	return f.items
+	for _, item := range f.items {
+		values = append(values, strings.Join(item, " "))
+	}
+	return values
 }
 
 // status reads a Status field. One such as "Status: 404 if it is missing" is not the task's.

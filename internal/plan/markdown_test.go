@@ -83,6 +83,13 @@ func TestErrorsNameThePlace(t *testing.T) {
 	}
 }
 
+func TestRangesAreBounded(t *testing.T) {
+	source := strings.Repeat("- [ ] A\n  Depends on: Tasks 1-1100\n", 1100)
+	if _, err := plan.Parse("plan", []byte(source), ""); fault.KindOf(err) != fault.Input || !strings.Contains(err.Error(), "more than 1000000 dependencies") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestEverythingAPlanSays(t *testing.T) {
 	got := parse(t, "PLAN.md", strings.ReplaceAll(`# Plan: Fees
 

@@ -10,6 +10,9 @@ import (
 	"pear/internal/text"
 )
 
+// maxDependencies bounds what ranges such as "Tasks 1-900" add up to.
+const maxDependencies = 1_000_000
+
 // reference names a task, or a range of them, that another must wait for.
 type reference struct {
 	id, through string
@@ -29,13 +32,16 @@ func (r *reading) arrange(f file) error {
 		names = r.names()
 	}
 	r.makeIDsUnique()
-	waits := make([][]int, len(r.entries))
+	waits, total := make([][]int, len(r.entries)), 0
 	for i, e := range r.entries {
 		for _, ref := range e.needs {
 			found, ok := names.resolve(ref, i)
 			if !ok {
 				return f.errorAt(ref.line, "task %s has an unknown dependency: %s", e.ID, strings.TrimSuffix(ref.id+" to "+ref.through, " to ")).
 					Hint("Name a task that the plan has, or remove the dependency.")
+			}
+			if total += len(found); total > maxDependencies {
+				return f.errorAt(ref.line, "the plan has more than %d dependencies", maxDependencies).Hint("Name only the tasks that each one needs directly.")
 			}
 			waits[i] = append(waits[i], found...)
 		}

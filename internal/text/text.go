@@ -32,6 +32,11 @@ func Decoding(w io.Writer) io.WriteCloser { return transform.NewWriter(w, decode
 
 func decoder() transform.Transformer { return xunicode.BOMOverride(xunicode.UTF8.NewDecoder()) }
 
+// Newlines returns s with every line ending as "\n".
+func Newlines(s string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\r", "\n")
+}
+
 // ReadFile returns the bytes of a file that a person supplied, up to MaxFile.
 func ReadFile(path string) ([]byte, error) {
 	file, err := os.Open(path)
