@@ -80,10 +80,13 @@ func Clip(s string, limit int) string {
 	return fmt.Sprintf("%s\n[… %d bytes left out …]\n%s", head, len(s)-len(head)-len(tail), tail)
 }
 
-// Count writes a number with its noun: "1 test", "3 tests".
+// Count writes a number with its noun: "1 test", "3 tests", "2 stories".
 func Count(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
+	}
+	if stem, ok := strings.CutSuffix(noun, "y"); ok && strings.TrimRight(stem, "aeou") == stem {
+		noun = stem + "ie"
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -38,6 +38,12 @@ func TestLineCutsByDisplayWidth(t *testing.T) {
 	}
 }
 
+func TestCount(t *testing.T) {
+	if got, want := Count(1, "story")+", "+Count(2, "story")+", "+Count(0, "day"), "1 story, 2 stories, 0 days"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestModelTextCannotBreakOutOfMarkdown(t *testing.T) {
 	if got, want := Fence("go", "```\nx"), "````go\n```\nx\n````"; got != want {
 		t.Errorf("Fence = %q, want %q", got, want)
