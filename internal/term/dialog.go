@@ -100,7 +100,9 @@ func (d *dialog) write(msg tea.Msg) (event.Answer, bool) {
 		if d.gate.Check(answer) == nil {
 			return answer, true
 		}
-		d.notice = "Type an answer, or press Esc for the choices."
+		if d.notice = "Type an answer, or press Esc for the choices."; picking {
+			d.notice = "Type an answer, pick one with ↓, or press Esc for the choices."
+		}
 	case picking && (key == "down" || key == "tab"):
 		d.pick((d.picked + 1) % len(suggestions))
 	case picking && (key == "up" || key == "shift+tab"):

@@ -1,15 +1,12 @@
 package term
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/charmbracelet/x/ansi"
 
-	"pear/internal/agent"
 	"pear/internal/text"
 )
 
@@ -147,46 +144,4 @@ func untab(s string) string { return strings.ReplaceAll(s, "\t", "    ") }
 
 func pad(s string, width int) string {
 	return s + strings.Repeat(" ", max(width-ansi.StringWidth(s), 0))
-}
-
-// dotted joins those parts that are not empty.
-func dotted(parts ...string) string {
-	var kept []string
-	for _, part := range parts {
-		if part != "" {
-			kept = append(kept, part)
-		}
-	}
-	return strings.Join(kept, " · ")
-}
-
-// clock writes a duration in whole seconds, as "45s", "3m05s" or "2h10m".
-func clock(d time.Duration) string {
-	switch s := int(max(d, 0).Round(time.Second).Seconds()); {
-	case s < 60:
-		return fmt.Sprintf("%ds", s)
-	case s < 3600:
-		return fmt.Sprintf("%dm%02ds", s/60, s%60)
-	default:
-		return fmt.Sprintf("%dh%02dm", s/3600, s/60%60)
-	}
-}
-
-// spent writes tokens and cost, as far as they are known.
-func spent(u agent.Usage) string {
-	var tokens, cost string
-	switch n := u.Tokens(); {
-	case n >= 999_950:
-		tokens = fmt.Sprintf("%.1fM tokens", float64(n)/1e6)
-	case n >= 1000:
-		tokens = fmt.Sprintf("%.1fk tokens", float64(n)/1e3)
-	case n > 0:
-		tokens = text.Count(int(n), "token")
-	}
-	if u.CostUSD >= 0.005 {
-		cost = fmt.Sprintf("$%.2f", u.CostUSD)
-	} else if u.CostUSD > 0 {
-		cost = "<$0.01"
-	}
-	return dotted(tokens, cost)
 }

@@ -71,7 +71,7 @@ func scene() []event.Event {
 		event.Event{Kind: event.StepEnd, Role: "implementer", Elapsed: 65 * time.Second, Usage: usage, Total: usage.Plus(usage)},
 		event.Event{Kind: event.Busy, Text: "Running the tests"},
 		event.Event{Kind: event.Verdict, Title: "Add totals", Ruling: &event.Ruling{Verdict: "rejected", Passed: 6, Failed: 1,
-			Findings: []string{"cart_test.go:12: TestTotal was removed", "TestEmpty failed\ngot 1, want 0"}}},
+			Findings: []string{"cart_test.go:12: TestTotal was removed", "TestEmpty failed\n  Change the code.\n  | cart_test.go:20: the total of an empty cart, with no discount and no tax, is 1, want 0"}}},
 		event.Event{Kind: event.Diff, Title: "Changes", Text: patch},
 		event.Event{Kind: event.Verdict, Title: "Add totals", Ruling: &event.Ruling{Verdict: "verified", Passed: 8, Turned: []string{"TestTotal", "TestEmpty"}}},
 		event.Event{Kind: event.Progress, Items: tasks(3, 1)},

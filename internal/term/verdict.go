@@ -32,12 +32,7 @@ func (l look) verdict(title string, r *event.Ruling) []string {
 	body := l.inset(2)
 	var details []string
 	for _, finding := range r.Findings {
-		summary, more, _ := strings.Cut(strings.TrimSpace(finding), "\n")
-		details = append(details, body.note(l.paint(color, "• "), bold, summary)...)
-		for line := range strings.Lines(text.Clip(more, 2000)) { // Each wraps under its own indent.
-			words := strings.TrimLeft(line, " ")
-			details = append(details, body.note(strings.Repeat(" ", min(max(len(line)-len(words), 2), 8)), normal, strings.TrimRight(words, "\n"))...)
-		}
+		details = append(details, body.finding(color, finding)...)
 	}
 	for _, name := range r.Turned[:min(len(r.Turned), mostTurned)] {
 		details = append(details, body.note(l.paint(color, "now "+turn+": "), normal, oneLine(name))...)
@@ -57,4 +52,20 @@ func (l look) verdict(title string, r *event.Ruling) []string {
 		margin = l.paint(color, "┃") + " "
 	}
 	return apart(append(lines, indent(margin, details)...))
+}
+
+// finding draws a summary and the lines beneath it, each of which wraps under
+// its own indent, or behind the bar that marks a test's output.
+func (l look) finding(color style, finding string) []string {
+	summary, more, _ := strings.Cut(strings.TrimSpace(finding), "\n")
+	lines := l.note(l.paint(color, "• "), bold, summary)
+	for line := range strings.Lines(text.Clip(more, 2000)) {
+		words := strings.TrimLeft(line, " ")
+		margin := strings.Repeat(" ", min(max(len(line)-len(words), 2), 8))
+		if output, ok := strings.CutPrefix(words, "| "); ok {
+			margin, words = margin+"| ", output
+		}
+		lines = append(lines, indent(margin, l.inset(len(margin)).wrap(normal, words))...)
+	}
+	return lines
 }
