@@ -53,10 +53,41 @@ func fit(p Prompt, room int) string {
 	var b strings.Builder
 	for i, section := range p.Sections {
 		if bodies[i] != "" {
-			fmt.Fprintf(&b, "## %s\n\n%s\n\n", section.Title, bodies[i])
+			fmt.Fprintf(&b, "## %s\n\n%s\n\n", section.Title, nest(bodies[i]))
 		}
 	}
 	return strings.TrimSpace(b.String()+conversation(p.Conversation, room)) + "\n"
+}
+
+// nest moves the headings of a Markdown body below its section's own, so that a
+// plan's parts cannot be taken for the prompt's. Other text stays as it is.
+func nest(body string) string {
+	lines := strings.Split(body, "\n")
+	var headings []int
+	var fence string
+	top, markdown := 3, false
+	for i, line := range lines {
+		trimmed := strings.TrimSpace(line)
+		level := len(line) - len(strings.TrimLeft(line, "#"))
+		switch {
+		case fence != "":
+			if strings.HasPrefix(trimmed, fence) && strings.Trim(trimmed, fence[:1]) == "" {
+				fence = ""
+			}
+		case strings.HasPrefix(trimmed, "```"), strings.HasPrefix(trimmed, "~~~"):
+			fence = strings.TrimSuffix(trimmed, strings.TrimLeft(trimmed, trimmed[:1]))
+		case level > 0 && strings.HasPrefix(line[level:], " "):
+			headings, top = append(headings, i), min(top, level)
+			markdown = markdown || level == 2 // A lone # also starts comments, and lines of a compiler's.
+		}
+	}
+	if !markdown {
+		return body
+	}
+	for _, i := range headings {
+		lines[i] = strings.Repeat("#", 3-top) + lines[i]
+	}
+	return strings.Join(lines, "\n")
 }
 
 func conversation(turns []string, room int) string {

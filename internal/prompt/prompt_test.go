@@ -35,3 +35,25 @@ func TestTheBudgetCutsConversationFirstAndTheDesignNever(t *testing.T) {
 		}
 	}
 }
+
+func TestHeadingsGoBelowTheirSection(t *testing.T) {
+	for body, want := range map[string]string{
+		"## The task\n### Step":                  "### The task\n#### Step",
+		"# Design\n## Scope\n#1 and #hash":       "### Design\n#### Scope\n#1 and #hash",
+		"## A\n````sh\n```\n## code\n````\n## B": "### A\n````sh\n```\n## code\n````\n### B",
+		"# example.com/cart\nundefined: Total":   "# example.com/cart\nundefined: Total",
+	} {
+		if got := nest(body); got != want {
+			t.Errorf("nest(%q) = %q, want %q", body, got, want)
+		}
+	}
+}
+
+func FuzzNest(f *testing.F) {
+	f.Add("# A\n~~~\n## b\n~~~\n## C")
+	f.Fuzz(func(t *testing.T, body string) {
+		if got := nest(body); strings.ReplaceAll(got, "#", "") != strings.ReplaceAll(body, "#", "") || nest(got) != got {
+			t.Errorf("nest(%q) = %q", body, got)
+		}
+	})
+}
