@@ -1,13 +1,15 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
+	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/spf13/cobra"
@@ -15,6 +17,8 @@ import (
 	"pear/internal/config"
 	"pear/internal/fault"
 	"pear/internal/referee"
+	"pear/internal/referee/locked"
+	"pear/internal/testrun"
 	"pear/internal/text"
 	"pear/internal/workspace"
 )
@@ -115,66 +119,46 @@ func judgeWorkTree(ctx context.Context, ws *workspace.Workspace, request checkRe
 	if err != nil {
 		return referee.Judgement{}, err
 	}
+	if head == base && request.progress != nil {
+		request.progress("Nothing differs from " + request.base + ". To judge what is committed, name an earlier commit with --base.")
+	}
 	r := referee.New(ws, referee.Options{
 		Tests: settings.Tests, Commands: settings.Checks.Commands, Holdout: request.holdout,
 		MutationBudget: settings.Checks.MutationBudget.Duration, Progress: request.progress,
 	})
 	defer r.Close()
-	return r.Judge(ctx, referee.Claim{
+	j, err := r.Judge(ctx, referee.Claim{
 		Base: base, Head: head, Final: true, Unlock: request.unlock, AllowFailing: request.allowFailing,
 		Holdout: request.holdout != "", Mutate: request.mutate || settings.Checks.Mutate,
 	})
+	if err != nil || j.Verdict != referee.Unproven || len(j.Report.Runs) > 0 {
+		return j, err
+	}
+	stray, err := strayTest(ctx, ws, head)
+	if stray != "" {
+		j.Warnings = append(j.Warnings, referee.Finding{Check: "census", Path: stray, Message: strayProblem, Fix: strayFix})
+	}
+	return j, err
 }
 
-func checkDocument(j referee.Judgement) any {
-	list := func(findings []referee.Finding) []referee.Finding { return append([]referee.Finding{}, findings...) }
-	return struct {
-		Verdict   referee.Verdict   `json:"verdict"`
-		Findings  []referee.Finding `json:"findings"`
-		Warnings  []referee.Finding `json:"warnings"`
-		Survivors []referee.Finding `json:"survivors"`
-		Unlocked  []string          `json:"unlocked"`
-		Tests     referee.Counts    `json:"tests"`
-		Mutation  referee.Mutation  `json:"mutation,omitzero"`
-	}{j.Verdict, list(j.Findings), list(j.Warnings), list(j.Survivors), append([]string{}, j.Unlocked...), j.Counts, j.Mutation}
-}
+// What check and doctor say of a stray test.
+const (
+	strayProblem = "looks like a test, but Pear detects no runner for it"
+	strayFix     = "Say how the tests run under [[tests.suite]] in " + config.Path + ", and commit it. Any runner that writes JUnit XML will do."
+)
 
-// shownFindings is how many of each kind a person is shown; --json has them all.
-const shownFindings = 20
-
-func printJudgement(w io.Writer, j referee.Judgement) {
-	for _, group := range []struct {
-		label    string
-		findings []referee.Finding
-	}{{"warning: ", j.Warnings}, {"", j.Survivors}, {"", j.Findings}} {
-		for _, finding := range group.findings[:min(len(group.findings), shownFindings)] {
-			fmt.Fprintln(w, group.label+finding.String())
+// strayTest tells, of a tree with no suite, whether it has tests that Pear cannot
+// run. It returns the likeliest such file, or "".
+func strayTest(ctx context.Context, ws *workspace.Workspace, tree workspace.Tree) (stray string, err error) {
+	files, err := ws.Files(ctx, tree)
+	for _, file := range files {
+		if !locked.IsTest(file.Path) || strings.HasPrefix(path.Base(file.Path), ".") {
+			continue
 		}
-		if more := len(group.findings) - shownFindings; more > 0 {
-			fmt.Fprintf(w, "… and %d more, which --json lists\n", more)
+		if testrun.NamesTests(file.Path) {
+			return file.Path, nil
 		}
+		stray = cmp.Or(stray, file.Path)
 	}
-	for _, path := range j.Unlocked {
-		fmt.Fprintln(w, "unlocked and changed:", text.Line(path, 200))
-	}
-	if m := j.Mutation; m.Tried > 0 {
-		fmt.Fprintf(w, "mutation: the tests noticed %d of %s\n", m.Tried-m.Survived, text.Count(m.Tried, "mutant"))
-	}
-	fmt.Fprintln(w, verdictLine(j))
-}
-
-// verdictLine sums up a judgement in a sentence.
-func verdictLine(j referee.Judgement) string {
-	counts := fmt.Sprintf(" (%d passed, %d failed, %d skipped)", j.Counts.Passed, j.Counts.Failed, j.Counts.Skipped)
-	switch {
-	case j.Verdict == referee.Verified:
-		return "verified: " + text.Count(j.Counts.Fixed, "test") + " newly passing" + counts
-	case j.Verdict == referee.Rejected && len(j.Report.Runs) == 0:
-		return "rejected: " + text.Count(len(j.Findings), "finding")
-	case j.Verdict == referee.Rejected:
-		return "rejected: " + text.Count(len(j.Findings), "finding") + counts
-	case len(j.Report.Tests) == 0:
-		return "unproven: no tests were found, so nothing shows that the change works"
-	}
-	return "unproven: every check holds, but no test shows the change" + counts
+	return stray, err
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -17,6 +18,7 @@ import (
 	"pear/internal/prompt"
 	"pear/internal/referee"
 	"pear/internal/text"
+	"pear/internal/workspace"
 )
 
 // examination is what pear doctor has found.
@@ -41,6 +43,25 @@ func (e *examination) note(name, detail string, err error) bool {
 	return err == nil
 }
 
+// warn records a check that holds nothing up, but that a person should see to.
+func (e *examination) warn(name, detail, hint string) {
+	e.Checks = append(e.Checks, diagnosis{name, true, detail, hint})
+}
+
+func (e *examination) print(w io.Writer) {
+	for _, check := range e.Checks {
+		mark := "ok"
+		if !check.OK {
+			mark = "PROBLEM"
+		} else if check.Hint != "" {
+			mark = "warning"
+		}
+		lines := strings.TrimSpace(text.Clean(check.Detail + "\n" + check.Hint))
+		head := fmt.Sprintf("%-8s %-14s ", mark, text.Line(check.Name, 40))
+		fmt.Fprintln(w, head+strings.ReplaceAll(lines, "\n", "\n"+strings.Repeat(" ", len(head))))
+	}
+}
+
 func (a *app) doctorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",
@@ -53,13 +74,7 @@ func (a *app) doctorCommand() *cobra.Command {
 				e.note("repository", "", err)
 				e.tools(ctx, a.dir)
 			}
-			for _, check := range e.Checks {
-				mark := map[bool]string{true: "ok     ", false: "PROBLEM"}[check.OK]
-				fmt.Fprintf(a.human(), "%s  %-14s %s\n", mark, check.Name, text.Clean(check.Detail))
-				if check.Hint != "" {
-					fmt.Fprintf(a.human(), "%24s%s\n", "", text.Clean(check.Hint))
-				}
-			}
+			e.print(a.human())
 			if a.json {
 				if err := a.printJSON(e); err != nil {
 					return err
@@ -85,19 +100,33 @@ func (e *examination) project(ctx context.Context, p project) {
 		name, err := p.ws.Identity(ctx)
 		e.note("commits", "as "+name, err)
 	}
-	tree, err := p.ws.Snapshot(ctx)
+	e.tests(ctx, p.ws, settings.Tests)
+}
+
+func (e *examination) tests(ctx context.Context, ws *workspace.Workspace, settings config.Tests) {
+	tree, err := ws.Snapshot(ctx)
 	if err != nil {
 		e.note("snapshots", "", err)
 		return
 	}
-	r := referee.New(p.ws, referee.Options{Tests: settings.Tests})
+	r := referee.New(ws, referee.Options{Tests: settings})
 	defer r.Close()
 	suites, err := r.Suites(ctx, tree)
 	var found []string
 	for _, suite := range suites {
-		found = append(found, suite.Runner+" in "+cmp.Or(suite.Dir, "."))
+		line := suite.Runner + " in " + cmp.Or(suite.Dir, ".")
+		if suite.Command != "" {
+			line += ", as `" + text.Line(suite.Command, 200) + "`"
+		}
+		found = append(found, line)
 	}
-	e.note("tests", cmp.Or(strings.Join(found, ", "), "none yet"), err)
+	if err != nil || len(found) > 0 {
+		e.note("tests", strings.Join(found, "\n"), err)
+	} else if stray, err := strayTest(ctx, ws, tree); stray != "" {
+		e.warn("tests", stray+" "+strayProblem, strayFix)
+	} else {
+		e.note("tests", "none yet", err)
+	}
 }
 
 // tools checks what needs no repository.
@@ -126,7 +155,7 @@ func (e *examination) tools(ctx context.Context, root string) (config.Config, bo
 	case settings.Agent.Sandbox == "on":
 		e.note("sandbox", "", missing)
 	default:
-		e.note("sandbox", "off, since bubblewrap is not usable here; the referee's checks still hold", nil)
+		e.warn("sandbox", "off, since bubblewrap is not usable here", "The referee's checks still hold, but an agent that looks can read held-out tests.")
 	}
 	return settings, true
 }

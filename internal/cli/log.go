@@ -3,6 +3,8 @@ package cli
 import (
 	"context"
 	"fmt"
+	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -68,46 +70,78 @@ func (a *app) log(ctx context.Context, p project, run store.Run) error {
 			Gates []store.Gate `json:"gates"`
 		}{report, steps, gates})
 	}
-	fmt.Fprintln(a.stdout, text.Clean(strings.TrimSpace(fmt.Sprintf("Run %s (%s): %s\n%s. %s", run.ID, run.Workflow, run.Title, run.Status, run.Error))))
-	fmt.Fprintf(a.stdout, "%s.\n", engine.Spending(report.Totals))
-	a.printSteps(steps)
-	var rows [][]string
-	for _, gate := range gates {
-		row := []string{gate.Question, "(open)", "", ""}
-		if !gate.Open() {
-			row = []string{gate.Question, gate.Answer.Choice, gate.Who, gate.Answered.Sub(gate.Opened).Round(time.Second).String()}
-		}
-		rows = append(rows, row)
+	fmt.Fprintf(a.stdout, "Run %s (%s): %s\n", run.ID, run.Workflow, text.Line(run.Title, 200))
+	fmt.Fprintf(a.stdout, "Status: %s. %s.\n", run.Status, engine.Spending(report.Totals))
+	if run.Error != "" {
+		fmt.Fprintln(a.stdout, text.Clean(run.Error))
 	}
-	a.printTable([]string{"GATE", "ANSWER", "WHO", "TIME"}, rows)
+	printSteps(a.stdout, steps)
+	printRulings(a.stdout, steps)
+	printGates(a.stdout, gates)
 	return nil
 }
 
-func (a *app) printSteps(steps []store.Step) {
+func printSteps(w io.Writer, steps []store.Step) {
 	var rows [][]string
-	var results, rejections string
 	for _, step := range steps {
-		verdict, cost := "", ""
-		if ruling := step.Ruling; ruling != nil {
-			if verdict = ruling.Verdict; ruling.Passed+ruling.Failed > 0 {
-				results = fmt.Sprintf("\nLatest test results: %d passed, %d failed, %d skipped.\n", ruling.Passed, ruling.Failed, ruling.Skipped)
-			}
-			if len(ruling.Findings) > 0 {
-				rejections += fmt.Sprintf("\nStep %d was rejected: %s\n  The agent said: %s\n", step.N, engine.Gist(ruling.Findings), text.Line(step.Notes, 200))
-			}
+		var verdict, tokens, cost string
+		if step.Ruling != nil {
+			verdict = step.Ruling.Verdict
+		}
+		if n := step.Usage.Tokens(); n > 0 {
+			tokens = fmt.Sprint(n)
 		}
 		if step.Usage.CostUSD > 0 {
 			cost = fmt.Sprintf("$%.2f", step.Usage.CostUSD)
 		}
-		rows = append(rows, []string{fmt.Sprint(step.N), step.Role, step.Task, verdict, step.Elapsed.Round(100 * time.Millisecond).String(), fmt.Sprint(step.Usage.Tokens()), cost})
+		elapsed := step.Elapsed.Round(100 * time.Millisecond).String()
+		rows = append(rows, []string{fmt.Sprint(step.N), step.Role, step.Task, verdict, elapsed, tokens, cost})
 	}
-	a.printTable([]string{"STEP", "ROLE", "TASK", "VERDICT", "TIME", "TOKENS", "COST"}, rows)
-	fmt.Fprint(a.stdout, results+rejections)
+	printTable(w, []string{"STEP", "ROLE", "TASK", "VERDICT", "TIME", "TOKENS", "COST"}, rows)
 }
 
-func (a *app) printTable(header []string, rows [][]string) {
-	if len(rows) > 0 {
-		fmt.Fprintln(a.stdout)
-		term.Table(a.stdout, header, rows)
+// printRulings gives the latest test results, and the reason for each rejection.
+func printRulings(w io.Writer, steps []store.Step) {
+	for _, step := range slices.Backward(steps) {
+		if r := step.Ruling; r != nil && r.Passed+r.Failed > 0 {
+			fmt.Fprintf(w, "\nLatest test results: %d passed, %d failed, %d skipped.\n", r.Passed, r.Failed, r.Skipped)
+			break
+		}
 	}
+	for _, step := range steps {
+		if step.Ruling == nil || len(step.Ruling.Findings) == 0 {
+			continue
+		}
+		gist := engine.Gist(step.Ruling.Findings)
+		fmt.Fprintf(w, "\nStep %d was rejected: %s\n", step.N, gist)
+		// An agent that failed has its error for notes, which the finding has quoted.
+		if said := text.Line(step.Notes, 200); said != "" && !strings.HasSuffix(gist, said+" [step]") {
+			fmt.Fprintln(w, "  The agent said:", said)
+		}
+	}
+}
+
+func printGates(w io.Writer, gates []store.Gate) {
+	var rows [][]string
+	for _, gate := range gates {
+		question := text.Line(gate.Question, 80)
+		row := []string{question, "(open)", "", ""}
+		if !gate.Open() {
+			row = []string{question, gate.Answer.Choice, gate.Who, gate.Answered.Sub(gate.Opened).Round(time.Second).String()}
+		}
+		rows = append(rows, row)
+	}
+	printTable(w, []string{"GATE", "ANSWER", "WHO", "TIME"}, rows)
+}
+
+// printTable prints rows, if there are any, without the last columns if those are empty.
+func printTable(w io.Writer, header []string, rows [][]string) {
+	if len(rows) == 0 {
+		return
+	}
+	for len(header) > 1 && !slices.ContainsFunc(rows, func(row []string) bool { return row[len(header)-1] != "" }) {
+		header = header[:len(header)-1]
+	}
+	fmt.Fprintln(w)
+	term.Table(w, header, rows)
 }

@@ -65,7 +65,9 @@ func (a *app) status(ctx context.Context, p project, all bool) error {
 	for _, l := range listings {
 		rows = append(rows, []string{l.ID, l.Workflow, string(l.Status), l.Updated.Format("2006-01-02 15:04"), l.Title})
 		if l.Gate != nil {
-			fmt.Fprintf(&notes, "\n%s waits: %s\n  pear answer %[1]s %[3]s\n", l.ID, l.Gate.Question, strings.Join(l.Gate.Choices, "|"))
+			fmt.Fprintf(&notes, "\n%s waits: %s\n  `pear answer %[1]s CHOICE` takes one of: %[3]s\n", l.ID, l.Gate.Question, strings.Join(l.Gate.Choices, ", "))
+		} else if l.Status == store.Interrupted {
+			fmt.Fprintf(&notes, "\n%s was interrupted: `pear resume %[1]s` goes on.\n", l.ID)
 		}
 	}
 	term.Table(a.stdout, []string{"RUN", "WORKFLOW", "STATUS", "UPDATED", "TITLE"}, rows)

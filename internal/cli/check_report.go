@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+
+	"pear/internal/referee"
+	"pear/internal/text"
+)
+
+func checkDocument(j referee.Judgement) any {
+	list := func(findings []referee.Finding) []referee.Finding { return append([]referee.Finding{}, findings...) }
+	return struct {
+		Verdict   referee.Verdict   `json:"verdict"`
+		Findings  []referee.Finding `json:"findings"`
+		Warnings  []referee.Finding `json:"warnings"`
+		Survivors []referee.Finding `json:"survivors"`
+		Unlocked  []string          `json:"unlocked"`
+		Tests     referee.Counts    `json:"tests"`
+		Mutation  referee.Mutation  `json:"mutation,omitzero"`
+	}{j.Verdict, list(j.Findings), list(j.Warnings), list(j.Survivors), append([]string{}, j.Unlocked...), j.Counts, j.Mutation}
+}
+
+// How many findings of each kind a person is shown, and how many failing
+// tests with their output. --json has them all.
+const (
+	shownFindings    = 20
+	detailedFindings = 5
+)
+
+func printFindings(w io.Writer, label string, findings []referee.Finding) {
+	for i, finding := range findings[:min(len(findings), shownFindings)] {
+		if i > 0 && finding.Fix == findings[i-1].Fix {
+			finding.Fix = ""
+		}
+		if i >= detailedFindings && finding.Check == "census" {
+			finding.Detail = ""
+		}
+		fmt.Fprintln(w, label+finding.String())
+	}
+	if more := len(findings) - shownFindings; more > 0 {
+		fmt.Fprintf(w, "… and %d more, which --json lists\n", more)
+	}
+}
+
+func printJudgement(w io.Writer, j referee.Judgement) {
+	printFindings(w, "warning: ", j.Warnings)
+	printFindings(w, "", j.Survivors)
+	printFindings(w, "", j.Findings)
+	for _, path := range j.Unlocked {
+		fmt.Fprintln(w, "unlocked and changed:", text.Line(path, 200))
+	}
+	if m := j.Mutation; m.Tried > 0 {
+		fmt.Fprintf(w, "mutation: the tests noticed %d of %s\n", m.Tried-m.Survived, text.Count(m.Tried, "mutant"))
+	}
+	fmt.Fprintln(w, verdictLine(j))
+}
+
+// verdictLine sums up a judgement in a sentence.
+func verdictLine(j referee.Judgement) string {
+	counts := fmt.Sprintf(" (%d passed, %d failed, %d skipped)", j.Counts.Passed, j.Counts.Failed, j.Counts.Skipped)
+	switch {
+	case j.Verdict == referee.Verified:
+		return "verified: " + text.Count(j.Counts.Fixed, "test") + " newly passing" + counts
+	case j.Verdict == referee.Rejected && len(j.Report.Runs) == 0:
+		return "rejected: " + text.Count(len(j.Findings), "finding")
+	case j.Verdict == referee.Rejected:
+		return "rejected: " + text.Count(len(j.Findings), "finding") + counts
+	case len(j.Report.Tests) == 0:
+		return "unproven: no tests were found, so nothing shows that the change works"
+	}
+	return "unproven: every check holds, but no test shows the change" + counts
+}
