@@ -174,10 +174,10 @@ func (p *project) judge(t *testing.T, c change) {
 func TestPaths(t *testing.T) {
 	const test, setting, neither = "test", "setting", "neither"
 	for name, want := range map[string]string{
-		"cart_test.go": test, "a/testdata/go.mod": test, "src/cart.spec.tsx": test, "tests/data/orders.json": test, "conftest.py": test,
+		"cart_test.go": test, "a/testdata/go.mod": test, "src/cart.spec.tsx": test, "tests/data/orders.json": test, "conftest.py": test, "test.py": test,
 		"src/cart/tests.rs": test, "src/test/java/CartTest.java": test, "vitest.setup.ts": test, "spec/cart.js": test,
 		"go.mod": setting, "web/package.json": setting, "e2e/package.json": setting, ".cargo/config.toml": setting, ".pear/config.toml": setting,
-		"cart.go": neither, "tests/README.md": neither, "specs/cart.md": neither, "latest.py": neither, "contest/a.go": neither,
+		"cart.go": neither, "tests/README.md": neither, "specs/cart.md": neither, "latest.py": neither, "web/test.py": neither, "contest/a.go": neither,
 		"node_modules/a/a.test.js": neither, "src/main/java/test/A.java": neither,
 	} {
 		if IsTest(name) != (want == test) || IsSetting(name) != (want == setting) {

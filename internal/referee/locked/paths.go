@@ -29,7 +29,7 @@ func IsTest(name string) bool {
 		return false
 	case path.Ext(name) == ".md" && strings.HasPrefix(path.Base(path.Dir(name)), "test") && !dataFolder.matches(name):
 		return false
-	case testName.matches(base), loadedName.matches(base):
+	case testName.matches(base), loadedName.matches(base), name == "test.py": // Further down, it is often a library's test client.
 		return true
 	case family(name) == syntax.Java && strings.Contains(name, "src/main/"):
 		return false

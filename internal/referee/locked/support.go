@@ -55,6 +55,8 @@ func (c *comparison) support() map[string]extent {
 		switch {
 		case loaded[source], c.isTestModule(source), family(source) == syntax.Go && kits[path.Dir(source)]:
 			found[source] = wholeFile
+		case suspect && path.Base(source) == "test.py" && holdsTests(shape.Of(source, c.base.text(source))):
+			found[source] = wholeFile
 		case suspect && strings.Contains(c.base.text(source), "import.meta.vitest"):
 			found[source] = partOfFile
 		case helperPath.matches(source) && c.servesOnlyTests(source):
