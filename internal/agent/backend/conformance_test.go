@@ -102,7 +102,7 @@ func structured(t *testing.T, name string) {
 				t.Errorf("the answer is %s, want %s", got, answer)
 			}
 			body := s.lastRequest().Body
-			if name != "command" && !strings.Contains(body.Raw, answer[2:7]) {
+			if !strings.Contains(body.Raw, answer[2:7]) {
 				t.Error("the model was not told the schema")
 			}
 			if strict := body.Get("[text.format.schema,output_config.format.schema].0"); strict.Exists() && !strict.Get("properties.names.items").Exists() {

@@ -33,7 +33,7 @@ func (c command) Describe() string { return "command: " + c.program.String() }
 func (c command) Step(ctx context.Context, req agent.Request) (agent.Result, error) {
 	output := &answer{observe: req.Observe}
 	stdout := text.Decoding(output)
-	call := program.Call{Stdin: strings.NewReader(req.Text()), Stdout: stdout}
+	call := program.Call{Stdin: strings.NewReader(req.SchemaInPrompt().Text()), Stdout: stdout}
 	if len(req.Schema) > 0 {
 		path, remove, err := program.TempFile("pear-schema-*.json", req.Schema)
 		if err != nil {
