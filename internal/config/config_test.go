@@ -57,18 +57,19 @@ func TestSettingsAsPeopleTypeThem(t *testing.T) {
 func TestMistakesNameTheirPlace(t *testing.T) {
 	userFile(t, "")
 	for contents, want := range map[string]string{
-		"[agent]\n\nnick = 'claude'":    "config.toml:3: unknown key agent.nick",
-		"[agent]\ntimeout = 'soon'":     "config.toml:2",
-		"[agent]\ntimeout = 30":         "length of time",
-		"[git]\ncommit = 'yes'":         "config.toml:2",
-		"[agent]\nsandbox = 'maybe'":    "agent.sandbox",
-		"[limits]\nmax_attempts = 0":    "limits.max_attempts",
-		"[limits]\nbudget_usd = nan":    "limits.budget_usd",
-		"[limits]\nbudget_usd = inf":    "limits.budget_usd",
-		"[[tests.suite]]\ndir = '../x'": "inside the repository",
+		"[agent]\n\nnick = 'claude'":      "config.toml:3: unknown key agent.nick",
+		"[agent]\ntimeout = 'soon'":       "config.toml:2",
+		"[agent]\ntimeout = 30":           "length of time",
+		"[git]\ncommit = 'yes'":           "config.toml:2",
+		"[agent]\nsandbox = 'maybe'":      "agent.sandbox",
+		"[limits]\nmax_attempts = 0":      "limits.max_attempts",
+		"[limits]\nbudget_usd = nan":      "limits.budget_usd",
+		"[limits]\nbudget_usd = inf":      "limits.budget_usd",
+		strings.Repeat("a = 1\n", 10_001): "limit of 10000 settings",
+		"[[tests.suite]]\ndir = '../x'":   "inside the repository",
 	} {
 		if _, err := Parse([]byte(contents)); err == nil || fault.KindOf(err) != fault.Input || !strings.Contains(err.Error(), want) {
-			t.Errorf("%q gave %v, want %q", contents, err, want)
+			t.Errorf("%.60q gave %v, want %q", contents, err, want)
 		}
 	}
 }

@@ -15,6 +15,9 @@ import (
 	"pear/internal/text"
 )
 
+// maxKeys bounds a file, as the time to decode it grows with the square of its keys.
+const maxKeys = 10_000
+
 // Load returns the settings for the project at root.
 func Load(root string) (Config, error) {
 	project, err := readOptional(filepath.Join(root, Path))
@@ -54,7 +57,11 @@ func readOptional(path string) ([]byte, error) {
 
 func (c *Config) overlay(name string, data []byte) error {
 	const hint = "docs/configuration.md lists every setting, and `pear init` writes an example."
-	err := toml.NewDecoder(strings.NewReader(text.Decode(data))).DisallowUnknownFields().Decode(c)
+	source := text.Decode(data)
+	if strings.Count(source, "=")+strings.Count(source, "[") > maxKeys {
+		return fault.New(fault.Input, "%s has more than the limit of %d settings", name, maxKeys).Hint(hint)
+	}
+	err := toml.NewDecoder(strings.NewReader(source)).DisallowUnknownFields().Decode(c)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ := unknown.Errors[0].Position()
 		return fault.New(fault.Input, "%s:%d: unknown key %s on line %d", name, line, strings.Join(unknown.Errors[0].Key(), "."), line).Hint(hint)

@@ -61,6 +61,14 @@ func TestHardCases(t *testing.T) {
 	}
 }
 
+func TestALongPatternIsRefused(t *testing.T) {
+	dir, _ := unpack(t, "shop.txtar")
+	long := inspect.Assertion{Type: "pattern_match", Target: "expected.json", Assertion: map[string]any{"pattern": strings.Repeat("()", 10_000)}}
+	if got := inspect.Evaluate(t.Context(), dir, []inspect.Assertion{long}, nil)[0]; got.Status != inspect.Error || !strings.Contains(got.Detail, "16 KiB") {
+		t.Errorf("got %s: %.100s", got.Status, got.Detail)
+	}
+}
+
 func FuzzAssertions(f *testing.F) {
 	dir, read := unpack(f, "shop.txtar")
 	f.Add(read("assertions.json"))

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"regexp"
 	"slices"
@@ -56,7 +57,7 @@ func (c *jsonProperty) evaluate(t *target) (string, error) {
 	if err := json.Unmarshal([]byte(source), &document); err != nil {
 		return fail("%s is not JSON: %v", t.name, err)
 	}
-	value, found := lookUp(document, strings.Split(c.Path, "."))
+	value, found := lookUp(document, c.Path)
 	if !found {
 		return fail("%s has no %s", t.name, c.Path)
 	}
@@ -91,22 +92,21 @@ func (c *jsonProperty) holds(value any) (bool, error) {
 	return false, nil
 }
 
-// lookUp follows a path. A key may hold dots itself, as "lodash.merge" does.
-func lookUp(value any, path []string) (any, bool) {
-	if len(path) == 0 {
-		return value, true
-	}
-	switch value := value.(type) {
-	case []any:
-		if at, err := strconv.Atoi(path[0]); err == nil && 0 <= at && at < len(value) {
-			return lookUp(value[at], path[1:])
+// lookUp follows a dotted path. A key may hold dots itself, as "lodash.merge" does.
+func lookUp(value any, path string) (any, bool) {
+	children, _ := value.(map[string]any)
+	if list, ok := value.([]any); ok {
+		children = map[string]any{}
+		for at, item := range list {
+			children[strconv.Itoa(at)] = item
 		}
-	case map[string]any:
-		for i := range path {
-			if child, ok := value[strings.Join(path[:i+1], ".")]; ok {
-				if found, ok := lookUp(child, path[i+1:]); ok {
-					return found, true
-				}
+	}
+	for _, key := range slices.Sorted(maps.Keys(children)) {
+		if key == path {
+			return children[key], true
+		} else if rest, ok := strings.CutPrefix(path, key+"."); ok {
+			if found, ok := lookUp(children[key], rest); ok {
+				return found, true
 			}
 		}
 	}

@@ -9,8 +9,10 @@ import (
 	"github.com/dlclark/regexp2"
 )
 
-// matchLimit ends a pattern that backtracks without end.
-const matchLimit = 2 * time.Second
+const (
+	matchLimit = 2 * time.Second // ends a pattern that backtracks without end
+	maxPattern = 16 << 10        // bytes; compiling has no time limit
+)
 
 // pattern is a JavaScript regular expression.
 type pattern struct {
@@ -22,6 +24,9 @@ type pattern struct {
 var dot = regexp.MustCompile(`\\.|\[(?:\\.|[^\]])*\]|\.`)
 
 func compile(source, flags string) (*pattern, error) {
+	if len(source) > maxPattern {
+		return nil, fmt.Errorf("the pattern is longer than the limit of %d KiB", maxPattern>>10)
+	}
 	options, expression := regexp2.RegexOptions(regexp2.ECMAScript), source
 	for _, flag := range flags {
 		switch flag {
