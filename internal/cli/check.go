@@ -143,11 +143,11 @@ func judgeWorkTree(ctx context.Context, ws *workspace.Workspace, request checkRe
 
 // What check and doctor say of a stray test.
 const (
-	strayProblem = "looks like a test, but Pear detects no runner for it"
+	strayProblem = "looks like a test, but Pear has no suite that runs it"
 	strayFix     = "Say how the tests run under [[tests.suite]] in " + config.Path + ", and commit it. Any runner that writes JUnit XML will do."
 )
 
-// strayTest tells, of a tree with no suite, whether it has tests that Pear cannot
+// strayTest tells, of a tree in which no suite ran, whether it has tests that Pear cannot
 // run. It returns the likeliest such file, or "".
 func strayTest(ctx context.Context, ws *workspace.Workspace, tree workspace.Tree) (stray string, err error) {
 	files, err := ws.Files(ctx, tree)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
@@ -119,6 +120,9 @@ func (e *examination) tests(ctx context.Context, ws *workspace.Workspace, settin
 			line += ", as `" + text.Line(suite.Command, 200) + "`"
 		}
 		found = append(found, line)
+		if _, err := os.Stat(ws.Abs(suite.Dir)); err != nil {
+			e.warn("suite", "there is no folder "+suite.Dir+", so no tests run there", "Check dir under [[tests.suite]]: it is a path from the repository's root.")
+		}
 	}
 	if err != nil || len(found) > 0 {
 		e.note("tests", strings.Join(found, "\n"), err)
@@ -138,7 +142,22 @@ func (e *examination) tools(ctx context.Context, root string) (config.Config, bo
 	if !e.note("configuration", "valid", err) {
 		return settings, false
 	}
-	for _, role := range append([]string{""}, slices.Sorted(maps.Keys(settings.Roles))...) {
+	e.agents(settings, root)
+	e.sandbox(ctx, settings.Agent.Sandbox)
+	return settings, true
+}
+
+// roleNames are the roles of all workflows. A setting for any other does nothing.
+const roleNames = "default, planner, architect, test-author, implementer, debugger, reviewer, scoper, refiner, domain-tester, executor, validator"
+
+func (e *examination) agents(settings config.Config, root string) {
+	roles := slices.Sorted(maps.Keys(settings.Roles))
+	for _, role := range slices.Concat(roles, slices.Sorted(maps.Keys(settings.Models))) {
+		if !slices.Contains(strings.Split(roleNames, ", "), role) {
+			e.warn("roles", fmt.Sprintf("%q is not a role, so its settings do nothing", role), "The roles are: "+roleNames+".")
+		}
+	}
+	for _, role := range append([]string{""}, roles...) {
 		if chosen := settings.AgentFor(role); role == "" || chosen != settings.AgentFor("") {
 			if found, err := backend.New(chosen, root); err != nil {
 				e.note(cmp.Or(role, "agent"), "", err)
@@ -147,15 +166,17 @@ func (e *examination) tools(ctx context.Context, root string) (config.Config, bo
 			}
 		}
 	}
+}
+
+func (e *examination) sandbox(ctx context.Context, setting string) {
 	switch missing := process.ProbeSandbox(ctx); {
-	case settings.Agent.Sandbox == "off":
+	case setting == "off":
 		e.note("sandbox", "off, as configured", nil)
 	case missing == nil:
 		e.note("sandbox", "on (bubblewrap)", nil)
-	case settings.Agent.Sandbox == "on":
+	case setting == "on":
 		e.note("sandbox", "", missing)
 	default:
 		e.warn("sandbox", "off, since bubblewrap is not usable here", "The referee's checks still hold, but an agent that looks can read held-out tests.")
 	}
-	return settings, true
 }
