@@ -152,7 +152,7 @@ func (e *Engine) recover(ctx context.Context) error {
 	changes = slices.DeleteFunc(changes, func(c workspace.Change) bool {
 		return guard.Later(ws.Abs(c.Path)) || !c.New.Exists() && guard.WasIgnored(c.Path)
 	})
-	if err := ws.Checkout(ctx, ws.Root, changes); err != nil {
+	if err := ws.Checkout(ctx, changes); err != nil {
 		return err
 	}
 	if undone := append(workspace.Paths(changes), repairs.Files...); len(undone) > 0 {

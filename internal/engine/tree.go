@@ -131,7 +131,7 @@ func (r *Run) moveTo(ctx context.Context, target workspace.Tree) error {
 		return err
 	}
 	return r.touch(ctx, workspace.Paths(changes), func(ctx context.Context) error {
-		return r.Workspace.Checkout(ctx, r.Workspace.Root, changes)
+		return r.Workspace.Checkout(ctx, changes)
 	})
 }
 

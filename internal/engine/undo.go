@@ -64,7 +64,7 @@ func (e *Engine) Undo(ctx context.Context, record store.Run, to Undo) (done Undo
 	if err := ws.Keep(ctx, map[string]workspace.Tree{name: now}); err != nil {
 		return done, err
 	}
-	if err := ws.Checkout(ctx, ws.Root, changes); err != nil {
+	if err := ws.Checkout(ctx, changes); err != nil {
 		return done, err
 	}
 	if done.Commits, err = e.uncommit(ctx, record.ID, commit, name); err != nil {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	"pear/internal/config"
 	"pear/internal/referee/scratch"
@@ -23,7 +22,7 @@ type listing struct {
 }
 
 func (l *listing) find(name string) (workspace.File, bool) {
-	i, found := slices.BinarySearchFunc(l.files, name, func(f workspace.File, name string) int { return strings.Compare(f.Path, name) })
+	i, found := workspace.Find(l.files, name)
 	if !found {
 		return workspace.File{}, false
 	}

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/encoding/htmlindex"
@@ -55,7 +56,7 @@ func runJUnit(ctx context.Context, s *session) error {
 	if exists(fresh) {
 		reports = append(reports, fresh)
 	}
-	complete, classes := len(reports) > 0, s.classFiles()
+	complete, classes := len(reports) > 0, sync.OnceValue(s.classFiles)
 	for _, report := range reports {
 		if err := s.junitReport(report, classes); err != nil {
 			complete, s.output = false, s.rel(report)+": "+err.Error()+"\n"+s.output
@@ -81,7 +82,7 @@ func (s *session) junitReports() []string {
 	return reports
 }
 
-func (s *session) junitReport(name string, classes map[string][]string) error {
+func (s *session) junitReport(name string, classes func() map[string][]string) error {
 	file, err := os.Open(name)
 	if err != nil {
 		return err
@@ -122,13 +123,14 @@ func readJUnit(r io.Reader, each func(junitCase)) error {
 	}
 }
 
-func (s *session) junitTest(c junitCase, classes map[string][]string) Test {
+func (s *session) junitTest(c junitCase, classes func() map[string][]string) Test {
 	class := strings.TrimPrefix(path.Join(s.Suite.Dir, c.Class), "./")
 	test := Test{ID: identify(class, c.Name), Name: c.Name, File: s.rel(c.File), Status: Passed}
-	outer, _, _ := strings.Cut(strings.ReplaceAll(c.Class, ".", "/"), "$")
-	for _, file := range classes[path.Base(outer)] {
-		if c.File == "" && strings.HasSuffix(strings.TrimSuffix("/"+file, path.Ext(file)), "/"+outer) {
-			test.File = file
+	if outer, _, _ := strings.Cut(strings.ReplaceAll(c.Class, ".", "/"), "$"); c.File == "" && outer != "" {
+		for _, file := range classes()[path.Base(outer)] {
+			if strings.HasSuffix(strings.TrimSuffix("/"+file, path.Ext(file)), "/"+outer) {
+				test.File = file
+			}
 		}
 	}
 	method := c.Name

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"strings"
 	"syscall"
 )
 
@@ -19,32 +18,17 @@ func (w *Workspace) Restore(ctx context.Context, from, to Tree) error {
 	if err != nil {
 		return err
 	}
-	return w.Checkout(ctx, w.Root, changes)
+	return w.Checkout(ctx, changes)
 }
 
-// Export writes all of a tree into dir.
-func (w *Workspace) Export(ctx context.Context, tree Tree, dir string) error {
-	files, err := w.Files(ctx, tree)
-	if err != nil {
-		return err
-	}
-	changes := make([]Change, len(files))
-	for i, file := range files {
-		changes[i] = Change{Path: file.Path, New: file.Entry}
-	}
-	return w.Checkout(ctx, dir, changes)
-}
-
-// Checkout makes changes in dir, an absolute path that need not be the work
-// tree. A submodule is only ever an empty folder made for it.
-func (w *Workspace) Checkout(ctx context.Context, dir string, changes []Change) error {
+// Checkout makes changes in the work tree. A submodule is only ever an empty
+// folder made for it.
+func (w *Workspace) Checkout(ctx context.Context, changes []Change) error {
 	if len(changes) == 0 {
 		return nil
 	}
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return err
-	}
-	root, err := os.OpenRoot(dir)
+	w.forgetIgnored() // A .gitignore may be among them.
+	root, err := os.OpenRoot(w.Root)
 	if err != nil {
 		return err
 	}
@@ -62,16 +46,15 @@ func (w *Workspace) Checkout(ctx context.Context, dir string, changes []Change) 
 	if len(written) == 0 {
 		return nil
 	}
-	index, err := w.temporary()
+	git, err := w.newIndex()
 	if err != nil {
 		return err
 	}
-	defer os.Remove(index)
-	git := call{dir: w.Root, index: index}
+	defer os.Remove(git.index)
 	if err := git.stage(ctx, written); err != nil {
 		return err
 	}
-	_, err = git.run(ctx, "checkout-index", "--all", "--force", "--prefix="+dir+"/")
+	_, err = git.run(ctx, "checkout-index", "--all", "--force")
 	return err
 }
 
@@ -86,19 +69,4 @@ func remove(root *os.Root, name string) error {
 		}
 	}
 	return nil
-}
-
-// stage puts the new side of each change in the call's index.
-func (c call) stage(ctx context.Context, changes []Change) error {
-	var input strings.Builder
-	for _, change := range changes {
-		if e := change.New; e.Exists() {
-			input.WriteString(e.Mode + " " + e.Blob + "\t" + change.Path + "\x00")
-		} else {
-			input.WriteString("0 " + strings.Repeat("0", len(change.Old.Blob)) + "\t" + change.Path + "\x00")
-		}
-	}
-	c.input = input.String()
-	_, err := c.run(ctx, "update-index", "-z", "--index-info")
-	return err
 }

@@ -19,9 +19,7 @@ func (w *Workspace) Commit(ctx context.Context, tree Tree, message string) error
 	if err := w.Ready(); err != nil {
 		return err
 	}
-	w.mu.Lock()
-	git, err := w.indexOf(ctx, tree, w.index)
-	w.mu.Unlock()
+	git, err := w.indexOf(ctx, tree, nil)
 	if err != nil {
 		return err
 	}
@@ -41,15 +39,15 @@ func (w *Workspace) Commit(ctx context.Context, tree Tree, message string) error
 // What they had staged stays staged.
 func (w *Workspace) Follow(ctx context.Context, from, to Tree) error {
 	// Writing a tree rewrites the index that it reads, so it reads a copy.
-	copied, err := w.temporary()
+	copied, err := w.newIndex()
 	if err != nil {
 		return err
 	}
-	defer os.Remove(copied)
-	if err := os.Link(w.userIndex(), copied); err != nil && !os.IsNotExist(err) {
+	defer os.Remove(copied.index)
+	if err := os.Link(w.userIndex(), copied.index); err != nil && !os.IsNotExist(err) {
 		return err
 	}
-	staged, err := call{dir: w.Root, index: copied}.line(ctx, "write-tree")
+	staged, err := copied.line(ctx, "write-tree")
 	if err != nil {
 		return err
 	}
@@ -58,10 +56,10 @@ func (w *Workspace) Follow(ctx context.Context, from, to Tree) error {
 		return err
 	}
 	changes, err := w.Changes(ctx, Tree(staged), wanted)
-	if changes = append(changes, conflicts...); err != nil || len(changes) == 0 {
+	if err != nil {
 		return err
 	}
-	return w.git().stage(ctx, changes)
+	return w.git().stage(ctx, append(changes, conflicts...))
 }
 
 // Trailers returns the value of a trailer in each commit since one, newest

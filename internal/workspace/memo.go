@@ -5,15 +5,18 @@ import (
 	"sync"
 )
 
-// memo remembers git's latest answers about trees, which never change.
-type memo[T any] struct {
+// memoSize covers the comparisons that one task repeats.
+const memoSize = 8
+
+// memo remembers the latest differences between trees, which never change.
+type memo struct {
 	mu      sync.Mutex
 	keys    []Tree
-	answers [][]T
+	answers [][]Change
 }
 
-// get returns a copy of the answer for key, asking for it if it is not among the last few.
-func (m *memo[T]) get(key Tree, few int, ask func() ([]T, error)) ([]T, error) {
+// get returns a copy of the answer for key, asking for it if it is not among the latest.
+func (m *memo) get(key Tree, ask func() ([]Change, error)) ([]Change, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if i := slices.Index(m.keys, key); i >= 0 {
@@ -23,7 +26,7 @@ func (m *memo[T]) get(key Tree, few int, ask func() ([]T, error)) ([]T, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(m.keys) == few {
+	if len(m.keys) == memoSize {
 		m.keys, m.answers = slices.Delete(m.keys, 0, 1), slices.Delete(m.answers, 0, 1)
 	}
 	m.keys, m.answers = append(m.keys, key), append(m.answers, answer)

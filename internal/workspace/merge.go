@@ -11,14 +11,11 @@ func (w *Workspace) With(ctx context.Context, tree Tree, changes []Change) (Tree
 	if len(changes) == 0 {
 		return tree, nil
 	}
-	git, err := w.indexOf(ctx, tree, "")
+	git, err := w.indexOf(ctx, tree, changes)
 	if err != nil {
 		return "", err
 	}
 	defer os.Remove(git.index)
-	if err := git.stage(ctx, changes); err != nil {
-		return "", err
-	}
 	result, err := git.line(ctx, "write-tree")
 	return Tree(result), err
 }

@@ -3,20 +3,13 @@ package workspace
 import (
 	"context"
 	"fmt"
-	"os"
+	"path"
+	"slices"
+	"strings"
+	"sync"
 
 	"pear/internal/fault"
 )
-
-// plainIndex keeps the user's index settings from hiding an edit from Pear.
-var plainIndex = []string{
-	"-c", "core.fsmonitor=false", "-c", "core.ignoreStat=false", "-c", "core.splitIndex=false",
-	"-c", "core.trustctime=true", "-c", "core.checkStat=default", "-c", "core.safecrlf=false",
-}
-
-func plain(args ...string) []string {
-	return append(plainIndex[:len(plainIndex):len(plainIndex)], args...)
-}
 
 // Snapshot records the work tree as it is: all but the untracked files that git ignores.
 // Given a few paths, it may look at those alone, and be out of date in the rest.
@@ -27,11 +20,15 @@ func (w *Workspace) Snapshot(ctx context.Context, only ...string) (Tree, error) 
 	if err != nil {
 		return "", err
 	}
-	few := len(only) > 0 && len(only) < 100
+	w.indexed = ""
+	few := len(only) > 0 && len(only) < 100 && !slices.ContainsFunc(only, func(name string) bool { return path.Base(name) == ".gitignore" })
 	if few {
 		_, err = git.run(ctx, append(plain("--literal-pathspecs", "add", "--all", "--"), only...)...)
 	}
 	if !few || err != nil { // Git refuses a path that is ignored or outside.
+		var beside sync.WaitGroup
+		defer beside.Wait()
+		beside.Go(func() { w.ignored, _ = w.listIgnored(ctx) }) // After a failure, Ignored asks again.
 		_, err = git.run(ctx, plain("add", "--all")...)
 	}
 	if exitCode(err) > 0 {
@@ -40,43 +37,40 @@ func (w *Workspace) Snapshot(ctx context.Context, only ...string) (Tree, error) 
 		return "", err
 	}
 	tree, err := git.line(ctx, "write-tree")
-	return Tree(tree), err
+	w.indexed = Tree(tree)
+	return w.indexed, err
 }
 
-// ownIndex returns git on an index that no other process uses. It starts from
-// HEAD, which may track files that are ignored.
-func (w *Workspace) ownIndex(ctx context.Context) (call, error) {
-	if _, err := os.Stat(w.index); err == nil {
-		return call{dir: w.Root, index: w.index}, nil
+// Ignored lists what git ignored in the work tree at the latest snapshot. A
+// folder that is ignored as a whole is one entry, which ends in a slash.
+func (w *Workspace) Ignored(ctx context.Context) (_ []string, err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.ignored == nil {
+		w.ignored, err = w.listIgnored(ctx)
 	}
-	head, err := w.Resolve(ctx, "HEAD")
-	if err != nil {
-		return call{}, err
-	}
-	git, err := w.indexOf(ctx, head, w.local("index"))
-	w.index = git.index
-	return git, err
+	return slices.Clone(w.ignored), err
 }
 
-// indexOf makes a temporary index that holds tree. The file times that the
-// index named warm knows are carried over; git replaces an index rather than
-// write to it, so a hard link is a free copy.
-func (w *Workspace) indexOf(ctx context.Context, tree Tree, warm string) (call, error) {
-	index, err := w.temporary()
+func (w *Workspace) forgetIgnored() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.ignored = nil
+}
+
+func (w *Workspace) listIgnored(ctx context.Context) ([]string, error) {
+	entries, err := w.git().list(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 	if err != nil {
-		return call{}, err
+		return nil, err
 	}
-	git := call{dir: w.Root, index: index}
-	if os.Link(warm, index) == nil {
-		if _, err := git.run(ctx, plain("read-tree", "--reset", string(tree))...); err == nil {
-			return git, nil
+	ignored := []string{}
+	for i, entry := range entries {
+		// Git also lists a folder that merely holds nothing else, followed by what it holds.
+		if i+1 == len(entries) || !strings.HasSuffix(entry, "/") || !strings.HasPrefix(entries[i+1], entry) {
+			ignored = append(ignored, entry)
 		}
-		_ = os.Remove(index) // A damaged cache is only a cold start.
 	}
-	if _, err := git.run(ctx, plain("read-tree", string(tree))...); err != nil {
-		return call{}, err
-	}
-	return git, nil
+	return ignored, nil
 }
 
 // Keep pins trees or commits under refs/pear/, by name, so that git's clean-up spares them.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"pear/internal/fault"
@@ -59,9 +60,47 @@ func (w *Workspace) Resolve(ctx context.Context, revision string) (Tree, error) 
 	return Tree(tree), err
 }
 
-// Files lists a tree in path order.
+// Files lists a tree in path order. The caller must not change the list.
 func (w *Workspace) Files(ctx context.Context, tree Tree) ([]File, error) {
-	return w.listings.get(tree, 2, func() ([]File, error) { return w.listFiles(ctx, tree) })
+	w.listed.Lock()
+	defer w.listed.Unlock()
+	var files []File
+	var err error
+	if w.listed.tree != "" { // Trees differ in few files, so the last listing needs only mending.
+		var changes []Change
+		changes, err = w.Changes(ctx, w.listed.tree, tree)
+		files = changed(w.listed.files, changes)
+	}
+	if w.listed.tree == "" || err != nil {
+		if files, err = w.listFiles(ctx, tree); err != nil {
+			return nil, err
+		}
+	}
+	w.listed.tree, w.listed.files = tree, files
+	return files, nil
+}
+
+// changed returns a listing with some changes made. Both are in path order.
+func changed(files []File, changes []Change) []File {
+	if len(changes) == 0 {
+		return files
+	}
+	result := make([]File, 0, len(files)+len(changes))
+	for _, change := range changes {
+		i, found := Find(files, change.Path)
+		if result, files = append(result, files[:i]...), files[i:]; found {
+			files = files[1:]
+		}
+		if change.New.Exists() {
+			result = append(result, File{change.Path, change.New})
+		}
+	}
+	return append(result, files...)
+}
+
+// Find returns where a path is in a listing, or would be, and whether it is there.
+func Find(files []File, path string) (int, bool) {
+	return slices.BinarySearchFunc(files, path, func(f File, path string) int { return strings.Compare(f.Path, path) })
 }
 
 func (w *Workspace) listFiles(ctx context.Context, tree Tree) ([]File, error) {
@@ -88,7 +127,7 @@ func (w *Workspace) Changes(ctx context.Context, from, to Tree) ([]Change, error
 	if from == to {
 		return nil, nil
 	}
-	return w.differences.get(from+to, 8, func() ([]Change, error) { return w.listChanges(ctx, from, to) })
+	return w.differences.get(from+to, func() ([]Change, error) { return w.listChanges(ctx, from, to) })
 }
 
 func (w *Workspace) listChanges(ctx context.Context, from, to Tree) ([]Change, error) {
@@ -112,18 +151,4 @@ func entry(mode, blob string) Entry {
 func (w *Workspace) Diff(ctx context.Context, from, to Tree, paths ...string) (string, error) {
 	args := []string{"--literal-pathspecs", "-c", "core.quotePath=false", "diff-tree", "-p", "-M", "--no-color", "--no-ext-diff", string(from), string(to), "--"}
 	return w.git().run(ctx, append(args, paths...)...)
-}
-
-// Ignored lists what git ignores in the work tree. A folder that is ignored as
-// a whole is one entry, which ends in a slash.
-func (w *Workspace) Ignored(ctx context.Context) ([]string, error) {
-	entries, err := w.git().list(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-	var ignored []string
-	for i, entry := range entries {
-		// Git also lists a folder that merely holds nothing else, followed by what it holds.
-		if i+1 == len(entries) || !strings.HasSuffix(entry, "/") || !strings.HasPrefix(entries[i+1], entry) {
-			ignored = append(ignored, entry)
-		}
-	}
-	return ignored, err
 }

@@ -29,11 +29,17 @@ type Workspace struct {
 
 	gitDir, commonDir string
 
-	listings    memo[File]
-	differences memo[Change]
+	differences memo
+	listed      struct { // the tree that was listed last
+		sync.Mutex
+		tree  Tree
+		files []File
+	}
 
-	mu    sync.Mutex // guards index
-	index string     // Pear's own index, made by the first snapshot
+	mu      sync.Mutex // guards what the latest snapshot left:
+	index   string     // Pear's own index,
+	indexed Tree       // the tree that it holds,
+	ignored []string   // and what git ignored, or nil if that is not known
 }
 
 // Open finds the work tree that holds dir.
@@ -64,7 +70,7 @@ func (w *Workspace) Close() {
 	if w.index != "" {
 		_ = os.Rename(w.index, w.local("index")) // Only a cache is at stake.
 		_ = os.Remove(w.index)                   // Renaming onto another link to the same file leaves both.
-		w.index = ""
+		w.index, w.indexed = "", ""
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -18,7 +19,7 @@ func TestAnySnapshotRestoresToAnyOther(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer ws.Close()
-	names := rapid.SampledFrom([]string{"a", "a/b", "a/b/c", "d e", "-f", ":(glob)*", "ü\n/x"})
+	names := rapid.SampledFrom([]string{"a", "a/b", "a/b/c", "a.b", "a0", "d e", "-f", ":(glob)*", "ü\n/x"})
 	rapid.Check(t, func(r *rapid.T) {
 		var trees [2]Tree
 		for i := range trees {
@@ -42,6 +43,16 @@ func TestAnySnapshotRestoresToAnyOther(t *testing.T) {
 			if trees[i], err = ws.Snapshot(t.Context()); err != nil {
 				r.Fatal(err)
 			}
+		}
+		for _, tree := range trees {
+			whole, _ := ws.listFiles(t.Context(), tree)
+			if mended, err := ws.Files(t.Context(), tree); err != nil || !slices.Equal(mended, whole) {
+				r.Fatalf("listed %v, want %v: %v", mended, whole, err)
+			}
+		}
+		changes, _ := ws.Changes(t.Context(), trees[0], trees[1])
+		if got, err := ws.With(t.Context(), trees[0], changes); got != trees[1] {
+			r.Fatalf("made %s, want %s: %v", got, trees[1], err)
 		}
 		if err := ws.Restore(t.Context(), trees[1], trees[0]); err != nil {
 			r.Fatal(err)
@@ -76,4 +87,32 @@ func TestApplyMergesWhatItCanAndKeepsTheRest(t *testing.T) {
 	if diff := cmp.Diff([]string{"same line"}, Paths(conflicts)); got != want || diff != "" || err != nil {
 		t.Errorf("got %s, want %s: %v\n%s", got, want, err, diff)
 	}
+}
+
+func TestIgnoredFollowsTheWorkTree(t *testing.T) {
+	ctx := t.Context()
+	ws, err := Init(ctx, t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer ws.Close()
+	expect := func(when string, want ...string) {
+		t.Helper()
+		if got, err := ws.Ignored(ctx); err != nil || !slices.Equal(got, want) {
+			t.Errorf("%s: got %v, want %v: %v", when, got, want, err)
+		}
+	}
+	write := func(name, contents string, only ...string) Tree {
+		_ = os.WriteFile(ws.Abs(name), []byte(contents), 0o644)
+		tree, _ := ws.Snapshot(ctx, only...)
+		return tree
+	}
+	write(".gitignore", "a\n")
+	first := write("a", "")
+	expect("after a snapshot", "a")
+	_ = os.WriteFile(ws.Abs("b"), nil, 0o644)
+	second := write(".gitignore", "a\nb\n", ".gitignore")
+	expect("after a snapshot of the rules alone", "a", "b")
+	_ = ws.Restore(ctx, second, first)
+	expect("after the rules were rolled back", "a")
 }

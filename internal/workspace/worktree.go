@@ -83,12 +83,12 @@ func (w *Workspace) RemoveJobs(ctx context.Context) error {
 
 // SnapshotDir records a folder outside the work tree as a tree.
 func (w *Workspace) SnapshotDir(ctx context.Context, dir string) (Tree, error) {
-	index, err := w.temporary()
+	git, err := w.newIndex()
 	if err != nil {
 		return "", err
 	}
-	defer os.Remove(index)
-	git := call{dir: dir, index: index}
+	defer os.Remove(git.index)
+	git.dir = dir
 	if _, err := git.run(ctx, plain("--git-dir="+w.gitDir, "--work-tree=.", "add", "--all")...); err != nil {
 		return "", err
 	}

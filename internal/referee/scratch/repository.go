@@ -1,0 +1,42 @@
+package scratch
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// imitateRepository gives tests that ask git a repository of their own, with
+// the user's history and tags, and the tree staged.
+func (c *Checkout) imitateRepository(ctx context.Context) error {
+	if c.refs == nil {
+		refs, _ := c.ws.Git(ctx, "show-ref", "--head", "--tags") // It fails before the first commit.
+		c.refs = &refs
+	}
+	common := filepath.Dir(c.ws.StateDir())
+	files := map[string]string{
+		"HEAD":                    "ref: refs/heads/pear\n",
+		"objects/info/alternates": filepath.Join(common, "objects") + "\n",
+		"refs/heads/.keep":        "",
+	}
+	if *c.refs != "" {
+		files["packed-refs"] = strings.Replace(*c.refs+"\n", " HEAD\n", " refs/heads/pear\n", 1)
+	}
+	if strings.IndexByte(*c.refs, ' ') == 64 {
+		files["config"] = "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n"
+	}
+	if shallow, err := os.ReadFile(filepath.Join(common, "shallow")); err == nil {
+		files["shallow"] = string(shallow)
+	}
+	for name, text := range files {
+		name = filepath.Join(c.Dir, ".git", name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, []byte(text), 0o644)); err != nil {
+			return err
+		}
+	}
+	// Git replaces an index rather than write to it, so a link is as safe as a copy.
+	_ = os.Link(c.index(), filepath.Join(c.Dir, ".git", "index")) // Without it, the tree is merely unstaged.
+	return nil
+}
