@@ -35,7 +35,6 @@ func (r *Referee) openBench(ctx context.Context) (*bench, error) {
 	if err != nil {
 		return nil, err
 	}
-	slices.Sort(ignored)
 	checkout, err := scratch.Acquire(r.ws)
 	if err != nil {
 		return nil, err
@@ -57,7 +56,7 @@ func fingerprint(ws *workspace.Workspace, ignored []string) string {
 	for _, name := range ignored {
 		if base := path.Base(name); base == "node_modules" || strings.HasPrefix(base, ".env") {
 			watched = append(watched, ws.Abs(name))
-		} else if strings.Contains(base, "env") {
+		} else if strings.HasSuffix(name, "/") || strings.Contains(base, "env") {
 			packages, _ := filepath.Glob(ws.Abs(name) + "/lib/*/site-packages")
 			watched = append(watched, packages...)
 		}

@@ -52,7 +52,11 @@ func (c copied) write(path string) error {
 	if c.Mode&fs.ModeSymlink != 0 {
 		return os.Symlink(string(c.Contents), path)
 	}
-	return errors.Join(os.WriteFile(path, c.Contents, c.Mode.Perm()), os.Chmod(path, c.Mode.Perm()))
+	if err := os.WriteFile(path, c.Contents, c.Mode.Perm()); err != nil {
+		_ = os.Remove(path) // What a full disk let through would pass for the file.
+		return err
+	}
+	return os.Chmod(path, c.Mode.Perm())
 }
 
 // filesUnder lists the files at or below path, or nothing if there are more than limit.

@@ -20,6 +20,7 @@ type call struct {
 	dir   string
 	index string // an index file to use in place of the user's
 	input string
+	env   []string
 	// slow marks a call that waits on hooks or the network, which an
 	// interruption ends with SIGTERM. Git removes its lock files on that.
 	slow bool
@@ -38,7 +39,7 @@ func (c call) run(ctx context.Context, args ...string) (string, error) {
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	cmd.WaitDelay = 5 * time.Second // A hook's background job may hold the output open.
 	cmd.Dir, cmd.Stdin = c.dir, strings.NewReader(c.input)
-	cmd.Env = append(process.Environ(), process.Mark(), "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0")
+	cmd.Env = slices.Concat(process.Environ(), []string{process.Mark(), "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0"}, c.env)
 	if c.index != "" {
 		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+c.index)
 	}

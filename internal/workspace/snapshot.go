@@ -5,13 +5,12 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strings"
 	"sync"
 
 	"pear/internal/fault"
 )
 
-// Snapshot records the work tree as it is: all but the untracked files that git ignores.
+// Snapshot records the work tree as it is: all but what Ignored lists.
 // Given a few paths, it may look at those alone, and be out of date in the rest.
 func (w *Workspace) Snapshot(ctx context.Context, only ...string) (Tree, error) {
 	w.mu.Lock()
@@ -26,10 +25,7 @@ func (w *Workspace) Snapshot(ctx context.Context, only ...string) (Tree, error) 
 		_, err = git.run(ctx, append(plain("--literal-pathspecs", "add", "--all", "--"), only...)...)
 	}
 	if !few || err != nil { // Git refuses a path that is ignored or outside.
-		var beside sync.WaitGroup
-		defer beside.Wait()
-		beside.Go(func() { w.ignored, _ = w.listIgnored(ctx) }) // After a failure, Ignored asks again.
-		_, err = git.run(ctx, plain("add", "--all")...)
+		err = w.addAll(ctx, git)
 	}
 	if exitCode(err) > 0 {
 		return "", fault.New(fault.Environment, "cannot take a snapshot: %w", err).Hint("Mend what git names, or add it to .gitignore. Nothing was lost.")
@@ -41,36 +37,21 @@ func (w *Workspace) Snapshot(ctx context.Context, only ...string) (Tree, error) 
 	return w.indexed, err
 }
 
-// Ignored lists what git ignored in the work tree at the latest snapshot. A
-// folder that is ignored as a whole is one entry, which ends in a slash.
-func (w *Workspace) Ignored(ctx context.Context) (_ []string, err error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.ignored == nil {
-		w.ignored, err = w.listIgnored(ctx)
-	}
-	return slices.Clone(w.ignored), err
-}
-
-func (w *Workspace) forgetIgnored() {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.ignored = nil
-}
-
-func (w *Workspace) listIgnored(ctx context.Context) ([]string, error) {
-	entries, err := w.git().list(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+// addAll brings Pear's index up to date, and lists what it leaves out meanwhile.
+func (w *Workspace) addAll(ctx context.Context, git call) error {
+	environments, err := w.environments(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	ignored := []string{}
-	for i, entry := range entries {
-		// Git also lists a folder that merely holds nothing else, followed by what it holds.
-		if i+1 == len(entries) || !strings.HasSuffix(entry, "/") || !strings.HasPrefix(entries[i+1], entry) {
-			ignored = append(ignored, entry)
-		}
+	var beside sync.WaitGroup
+	defer beside.Wait()
+	beside.Go(func() { w.ignored, _ = w.listIgnored(ctx, environments) }) // After a failure, Ignored asks again.
+	add := plain("add", "--all", "--")
+	for _, folder := range environments {
+		add = append(add, ":(exclude,literal)"+folder)
 	}
-	return ignored, nil
+	_, err = git.run(ctx, add...)
+	return err
 }
 
 // Keep pins trees or commits under refs/pear/, by name, so that git's clean-up spares them.

@@ -116,3 +116,28 @@ func TestIgnoredFollowsTheWorkTree(t *testing.T) {
 	_ = ws.Restore(ctx, second, first)
 	expect("after the rules were rolled back", "a")
 }
+
+func TestInstalledPackagesAreLeftOutUnlessTracked(t *testing.T) {
+	ctx := t.Context()
+	ws, err := Init(ctx, t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer ws.Close()
+	for name, contents := range map[string]string{
+		"py/pyvenv.cfg": "", "py/lib/x.py": "", "new/.venv/pyvenv.cfg": "", "new/.venv/.gitignore": "*", "new/.venv/lib/x.py": "", "new/main.py": "",
+		"node_modules/x/index.js": "", "hidden/node_modules/x.js": "", ".gitignore": "hidden/node_modules",
+		"hidden/main.js": "", "fixture/node_modules/old.js": "", "fixture/node_modules/new.js": "", "venv/source.py": "",
+	} {
+		_, _ = os.MkdirAll(filepath.Dir(ws.Abs(name)), 0o755), os.WriteFile(ws.Abs(name), []byte(contents), 0o644)
+	}
+	_, _ = ws.Git(ctx, "add", "fixture/node_modules/old.js")
+	tree, err := ws.Snapshot(ctx)
+	held, _ := ws.Git(ctx, "ls-tree", "-r", "--name-only", string(tree))
+	if want := ".gitignore\nfixture/node_modules/new.js\nfixture/node_modules/old.js\nhidden/main.js\nnew/main.py\nvenv/source.py"; held != want {
+		t.Errorf("the snapshot holds\n%s\n%v", held, err)
+	}
+	if got, err := ws.Ignored(ctx); !slices.Equal(got, []string{"hidden/node_modules/", "new/.venv/", "node_modules/", "py/"}) {
+		t.Errorf("left out %q: %v", got, err)
+	}
+}

@@ -23,12 +23,13 @@ const (
 // furnisher brings into a checkout what tests need and git does not hold.
 type furnisher struct {
 	from, to     string
+	tree         []workspace.File
 	admit        func(string) bool
 	files, bytes int64 // copied so far
 }
 
 func (c *Checkout) furnish(contents Contents) error {
-	f := &furnisher{from: c.ws.Root, to: c.Dir, admit: func(string) bool { return true }}
+	f := &furnisher{from: c.ws.Root, to: c.Dir, tree: contents.Files, admit: func(string) bool { return true }}
 	for _, file := range contents.Files {
 		if file.Mode == "160000" {
 			if err := errors.Join(removeAll(filepath.Join(c.Dir, file.Path)), f.bring(file.Path)); err != nil {
@@ -63,6 +64,12 @@ func (f *furnisher) has(name ...string) bool {
 	return err == nil
 }
 
+// tracks reports whether the tree has files of its own in a folder.
+func (f *furnisher) tracks(dir string) bool {
+	i, _ := workspace.Find(f.tree, dir+"/")
+	return i < len(f.tree) && strings.HasPrefix(f.tree[i].Path, dir+"/")
+}
+
 // disposable reports whether an ignored path is a cache, a tool's output or
 // another checkout: nothing that tests need, and often something stale.
 func (f *furnisher) disposable(name string) bool {
@@ -94,7 +101,9 @@ func (f *furnisher) bring(name string) error {
 	switch {
 	case packages:
 		return f.mirror(name)
-	case there == nil && info.IsDir() && (f.has(name, "pyvenv.cfg") || !f.fits(from)):
+	case info.IsDir() && f.has(name, "pyvenv.cfg") && !f.tracks(name):
+		return errors.Join(removeAll(to), os.Symlink(from, to))
+	case there == nil && info.IsDir() && !f.fits(from):
 		return os.Symlink(from, to)
 	case info.IsDir():
 		return f.bringFolder(name)
