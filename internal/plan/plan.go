@@ -115,6 +115,7 @@ func (r *reading) plan(f file) (*Plan, error) {
 	p.Context, p.file = text.Clip(p.Context, contextLimit), f
 	p.Tasks, p.ticks = make([]Task, len(r.entries)), make(map[string][]edit, len(r.entries))
 	for i, e := range r.entries {
+		e.ID = strings.Clone(e.ID) // A run remembers ids, and each would otherwise keep a whole version of the file.
 		if p.Tasks[i], p.ticks[e.ID] = e.Task, e.tick; e.Done {
 			p.ticks[e.ID] = nil
 		}

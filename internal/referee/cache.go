@@ -3,11 +3,12 @@ package referee
 import (
 	"crypto/rand"
 	"encoding/json"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"sync/atomic"
 	"time"
-
-	"github.com/google/renameio/v2"
 
 	"pear/internal/testrun"
 )
@@ -17,6 +18,9 @@ const (
 	// database that was down, so another process believes it only this long.
 	failureLife = 15 * time.Minute
 	entryLife   = 3 * 24 * time.Hour
+	// keptEntries is how many results the cache is cut back to, each time that
+	// it has taken as many new ones.
+	keptEntries = 100
 )
 
 // trust says which cached results are good enough, beyond those that passed.
@@ -38,7 +42,10 @@ type entry struct {
 }
 
 // cache keeps results on disk. Losing one costs only time, so it has no errors.
-type cache struct{ dir, author string }
+type cache struct {
+	dir, author string
+	puts        atomic.Int64
+}
 
 func newCache(stateDir string) *cache {
 	return &cache{dir: filepath.Join(stateDir, "reports"), author: rand.Text()}
@@ -56,17 +63,28 @@ func (c *cache) get(key string, trust trust) (entry, bool) {
 func (c *cache) put(key string, e entry) {
 	e.Author, e.Made = c.author, time.Now()
 	if data, err := json.Marshal(e); err == nil && os.MkdirAll(c.dir, 0o700) == nil {
-		_ = renameio.WriteFile(filepath.Join(c.dir, key), data, 0o600)
+		_ = os.WriteFile(filepath.Join(c.dir, key), data, 0o600) // Half an entry is not JSON, and so is no entry.
+	}
+	if c.puts.Add(1)%keptEntries == 0 {
+		c.prune()
 	}
 }
 
 func (c *cache) drop(key string) { _ = os.Remove(filepath.Join(c.dir, key)) }
 
+// prune drops all but the latest entries, and those too once they are old.
 func (c *cache) prune() {
 	entries, _ := os.ReadDir(c.dir)
+	var files []fs.FileInfo
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > entryLife {
-			_ = os.Remove(filepath.Join(c.dir, entry.Name()))
+		if file, err := entry.Info(); err == nil {
+			files = append(files, file)
+		}
+	}
+	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	for i, file := range files {
+		if i >= keptEntries || time.Since(file.ModTime()) > entryLife {
+			c.drop(file.Name())
 		}
 	}
 }

@@ -108,6 +108,8 @@ func (c *census) breaks() {
 				f.Fix = "Every test must load and run to its end."
 				if c.Red {
 					f.Fix = "New tests must load and then fail: add stubs for what they call."
+				} else if brokeAlike(c.base, b) {
+					f.Fix = "It is the same at the base. If the code is not at fault, install the project's dependencies, or say how its tests run under [[tests.suite]]."
 				}
 				c.j.reject(f)
 			}

@@ -10,7 +10,6 @@ import (
 	"pear/internal/syntax"
 	"pear/internal/syntax/shape"
 	"pear/internal/testrun"
-	"pear/internal/workspace"
 )
 
 // wildcard is a test that passed because it was handed a value that equals everything.
@@ -96,12 +95,15 @@ func (t *trial) disarmWildcards(ctx context.Context) error {
 }
 
 func (t *trial) disarmed(ctx context.Context) (overlay scratch.Overlay, places []string, err error) {
-	suspects, err := t.grep(ctx, t.Head, t.sources(), "asymmetric", "expect", "fn eq", ") Is(", ") Equal(", "boolean equals")
+	var code []string
+	for _, path := range t.sources() {
+		if syntax.LanguageOf(path) != "" {
+			code = append(code, ":(literal)"+path)
+		}
+	}
+	suspects, err := t.ws.Grep(ctx, t.Head, `asymmetric|expect|fn eq|\) (Is|Equal)\(|boolean equals`, code...)
 	overlay = scratch.Overlay{}
 	for _, path := range suspects {
-		if syntax.LanguageOf(path) == "" {
-			continue
-		}
 		now, err := t.ws.Read(ctx, t.Head, path)
 		if err != nil {
 			return nil, nil, err
@@ -113,23 +115,6 @@ func (t *trial) disarmed(ctx context.Context) (overlay scratch.Overlay, places [
 		}
 	}
 	return overlay, places, err
-}
-
-// grep returns those of some files that hold any of the words.
-func (b *bench) grep(ctx context.Context, tree workspace.Tree, files []string, words ...string) (found []string, err error) {
-	args := []string{"--literal-pathspecs", "grep", "-lzF"}
-	for _, word := range words {
-		args = append(args, "-e", word)
-	}
-	for batch := range slices.Chunk(files, 1000) {
-		out, _ := b.ws.Git(ctx, slices.Concat(args, []string{string(tree), "--"}, batch)...) // It fails when nothing matches.
-		for name := range strings.SplitSeq(out, "\x00") {
-			if name, ok := strings.CutPrefix(name, string(tree)+":"); ok {
-				found = append(found, name)
-			}
-		}
-	}
-	return found, ctx.Err()
 }
 
 // checkEquality refuses to count a test as fixed by a value that equals

@@ -138,7 +138,7 @@ func (s *session) junitTest(c junitCase, classes func() map[string][]string) Tes
 		method = c.Name[:at]
 		test.Family = identify(class, method)
 	}
-	if test.Line, _ = strconv.Atoi(c.Line); test.Line == 0 {
+	if test.Line, _ = strconv.Atoi(c.Line); test.Line == 0 && c.Class != "" {
 		if before, _, found := strings.Cut(s.read(test.File), " "+method+"("); found {
 			test.Line = strings.Count(before, "\n") + 1
 		}
