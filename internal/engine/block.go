@@ -109,10 +109,13 @@ func (t *Task) blockIfUnreadable(r *Run, j referee.Judgement) bool {
 	return true
 }
 
+// asks opens the reason of a task that a question blocks.
+const asks = "the agent asks: "
+
 // ask blocks on an agent's question. --yes skips it, once.
 func (t *Task) ask(r *Run, asked string) {
 	if !r.Options.Yes || t.Asked {
-		t.block(Questioned, "the agent asks: "+asked)
+		t.block(Questioned, asks+asked)
 		return
 	}
 	r.Say("Skipping the agent's question (--yes): %s", asked)
@@ -155,7 +158,7 @@ func (t *Task) Unblock(answer event.Answer) bool {
 	case "guide":
 		t.Dispute = ""
 	case "answer":
-		answer.Text = "You said that " + t.Block.Reason + "\nThe answer: " + answer.Text
+		answer.Text = "You asked: " + strings.TrimPrefix(t.Block.Reason, asks) + "\nThe answer: " + answer.Text
 	case "rewrite":
 		t.Phase = red
 	case "unlock":

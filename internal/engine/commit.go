@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -71,7 +70,10 @@ func (r *Run) Commit(ctx context.Context, message string, documents map[string][
 // CommitDocuments is Commit for work that no agent could mend: if a hook
 // refuses it, it stays in the tree uncommitted.
 func (r *Run) CommitDocuments(ctx context.Context, message string, documents map[string][]byte) error {
-	if err := cmp.Or(r.sync(ctx), r.writeDocuments(ctx, documents)); err != nil {
+	if err := r.Settle(ctx); err != nil {
+		return err
+	}
+	if err := r.writeDocuments(ctx, documents); err != nil {
 		return err
 	}
 	err := r.Commit(ctx, message, nil)

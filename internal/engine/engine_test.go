@@ -169,3 +169,16 @@ func TestOnlyTheLastLineIsASignal(t *testing.T) {
 		}
 	}
 }
+
+func TestGuidanceOutlastsAStop(t *testing.T) {
+	e, model, _ := newEngine(t, modeltest.Reply{Status: http.StatusUnauthorized})
+	e.Controls.Guide("Mind the gap.")
+	stopped, _ := e.Start(t.Context(), &chat{2}, "", "", engine.Options{Yes: true})
+	e.Controls = nil
+	if summary, err := e.Resume(t.Context(), stopped.Run, &chat{}, func(*engine.Options) {}); err != nil {
+		t.Fatalf("got %+v, %v", summary, err)
+	}
+	if asked := model.Requests(); !strings.Contains(asked[1].Prompt, "Mind the gap.") || strings.Contains(asked[2].Prompt, "Mind the gap.") {
+		t.Errorf("the prompts were %+v", asked)
+	}
+}

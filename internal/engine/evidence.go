@@ -67,12 +67,8 @@ func (r *Run) statusBefore(ctx context.Context, steps []store.Step) (map[string]
 	for _, test := range report.Tests {
 		before[test.ID] = string(test.Status)
 	}
-	for _, step := range steps {
-		if step.Ruling != nil && step.Ruling.Verdict == string(Red) {
-			for _, id := range step.Ruling.Turned {
-				before[id] = "failed"
-			}
-		}
+	for _, id := range seenRed(steps) {
+		before[id] = "failed"
 	}
 	return before, err
 }

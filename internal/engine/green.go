@@ -24,7 +24,7 @@ func (t *Task) green(ctx context.Context, r *Run, b Brief) (Phase, error) {
 	failing := t.failingTests(report)
 	reply, err := r.Step(ctx, Step{
 		Role: Implementer, Task: t.Title, Frozen: frozen(report), Class: b.Class, Rejections: t.Attempts.Green,
-		Prompt: prompt.Prompt{Template: "implementer", Sections: t.sections(b, failing), Conversation: b.Conversation},
+		Prompt: prompt.Prompt{Template: "implementer", Sections: t.sections(r, b, failing), Conversation: b.Conversation},
 	})
 	if err != nil {
 		return "", err
@@ -126,19 +126,6 @@ func (t *Task) forgetRemoved(report testrun.Report) bool {
 	return len(t.Targets) == 0
 }
 
-// failingTests describes the tests that the implementer is to turn green.
-func (t *Task) failingTests(report testrun.Report) prompt.Section {
-	section := prompt.Section{Title: "Tests that must pass", Rank: prompt.Important}
-	tests := Failing(report)
-	if len(t.Targets) > 0 {
-		tests = slices.DeleteFunc(tests, func(test testrun.Test) bool { return !slices.Contains(t.Targets, test.ID) })
-	} else {
-		section.Title = "Tests that fail now; make those that belong to this task pass"
-	}
-	section.Body = DescribeTests(tests)
-	return section
-}
-
 // frozen picks the test files for the sandbox to make read-only, the failing
 // ones first. Each costs a mount; the referee holds the rest after the fact.
 func frozen(report testrun.Report) (files []string) {
@@ -149,29 +136,4 @@ func frozen(report testrun.Report) (files []string) {
 		}
 	}
 	return files
-}
-
-// DescribeTests lists failed tests for a prompt, the first few with their output.
-func DescribeTests(tests []testrun.Test) string {
-	const withOutput, most = 5, 50
-	var items []string
-	for i, test := range tests[:min(len(tests), most)] {
-		item := test.Name + " (" + test.File + ")"
-		if i < withOutput && test.Output != "" {
-			item += "\n" + text.Fence("", text.Clip(test.Output, 1000))
-		}
-		items = append(items, item)
-	}
-	if len(tests) > most {
-		items = append(items, "… and "+text.Count(len(tests)-most, "more test"))
-	}
-	return prompt.List(items)
-}
-
-// sections puts what is stable first, so that providers can cache it.
-func (t *Task) sections(b Brief, own ...prompt.Section) []prompt.Section {
-	return slices.Concat(b.Sections, own, []prompt.Section{
-		{Title: "What came of the last attempt", Body: prompt.List(t.Findings), Rank: prompt.Important},
-		{Title: "Guidance from the person", Body: prompt.List(t.Guidance)},
-	})
 }

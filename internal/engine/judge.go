@@ -8,6 +8,7 @@ import (
 
 	"pear/internal/event"
 	"pear/internal/referee"
+	"pear/internal/store"
 	"pear/internal/testrun"
 	"pear/internal/text"
 	"pear/internal/workspace"
@@ -140,7 +141,23 @@ func (r *Run) JudgeAllQuietly(ctx context.Context, claim referee.Claim) (referee
 		}
 	}
 	claim.Base, claim.Head, claim.Final, claim.Holdout = r.Pinned(Origin), r.Tree(), true, r.Options.Holdout != ""
-	return r.Judge(ctx, claim)
+	j, err := r.Judge(ctx, claim)
+	// A test that was rewritten under its old name passes at both ends, but Pear saw it fail in between.
+	tests := j.Report.ByID()
+	if j.Verdict == referee.Unproven && slices.ContainsFunc(seenRed(steps), func(id string) bool { return tests[id].Status == testrun.Passed }) {
+		j.Verdict = referee.Verified
+	}
+	return j, err
+}
+
+// seenRed lists the tests that failed as they should once their author had written them.
+func seenRed(steps []store.Step) (ids []string) {
+	for _, step := range steps {
+		if step.Ruling != nil && step.Ruling.Verdict == string(Red) {
+			ids = append(ids, step.Ruling.Turned...)
+		}
+	}
+	return ids
 }
 
 // Rule shows a judgement, and records it with the step that it is about, if any.

@@ -28,6 +28,7 @@ type marks struct {
 	Judged    workspace.Tree            `json:"judged,omitempty"`    // the last tree that the referee accepted
 	Rewritten []string                  `json:"rewritten,omitempty"` // test files in which a person's edits and the run's are mixed
 	Written   []string                  `json:"written,omitempty"`   // the documents that Pear keeps itself
+	Guidance  []string                  `json:"guidance,omitempty"`  // a person's words for the next step
 
 	// What is under way, for the sake of a run that is killed during it.
 	Touching   []string          `json:"touching,omitempty"`

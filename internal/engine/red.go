@@ -13,7 +13,7 @@ import (
 
 // red has the test author write tests, sees them fail, and locks them.
 func (t *Task) red(ctx context.Context, r *Run, b Brief) (Phase, error) {
-	reply, err := r.Step(ctx, t.authorStep(b, "test-author"))
+	reply, err := r.Step(ctx, t.authorStep(r, b, "test-author"))
 	if err != nil {
 		return "", err
 	}
@@ -63,8 +63,8 @@ func (t *Task) red(ctx context.Context, r *Run, b Brief) (Phase, error) {
 	return green, nil
 }
 
-func (t *Task) authorStep(b Brief, template string) Step {
-	sections := t.sections(b,
+func (t *Task) authorStep(r *Run, b Brief, template string) Step {
+	sections := t.sections(r, b,
 		prompt.Section{Title: "Unlocked tests, which you may change", Body: prompt.List(t.Unlock)},
 		prompt.Section{Title: "The implementer disputes a test", Body: disputeBrief(t.Dispute)},
 	)
@@ -142,7 +142,7 @@ func (t *Task) settle(outcome string) {
 // strengthen gives the author one turn at the mutants that its tests let live.
 // The task is proved already, so tests that do not hold are only dropped.
 func (t *Task) strengthen(ctx context.Context, r *Run, b Brief) (Phase, error) {
-	step := t.authorStep(b, "test-strengthener")
+	step := t.authorStep(r, b, "test-strengthener")
 	step.Blind = nil // The mutants show the code anyway.
 	reply, err := r.Step(ctx, step)
 	if t.Findings = nil; err != nil || reply.After == reply.Before {

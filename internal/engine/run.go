@@ -3,12 +3,10 @@ package engine
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"os"
 	"time"
 
 	"pear/internal/config"
-	"pear/internal/event"
 	"pear/internal/fault"
 	"pear/internal/prompt"
 	"pear/internal/referee"
@@ -140,64 +138,8 @@ func (r *Run) Savepoint(name string) { r.savepoint = name }
 // Store returns the repository's store.
 func (r *Run) Store() *store.Store { return r.store }
 
-// Display shortens an absolute path in the work tree to one from its root.
-func (r *Run) Display(path string) string {
-	if rel, inside := r.Workspace.Rel(path); inside {
-		return rel
-	}
-	return path
-}
-
 // Retitle changes the run's title.
 func (r *Run) Retitle(ctx context.Context, title string) error {
 	r.record.Title = text.Line(title, 80)
 	return r.store.Update(ctx, r.record)
-}
-
-// Show sends an event to the view and the log.
-func (r *Run) Show(e event.Event) {
-	safe := func(s string) string { return r.keys.Redact(text.Clean(s)) }
-	e.Time, e.Lane, e.Title, e.Text = time.Now(), r.lane, safe(e.Title), safe(e.Text)
-	if e.Ruling != nil {
-		for i, finding := range e.Ruling.Findings {
-			e.Ruling.Findings[i] = safe(finding)
-		}
-	}
-	r.engine.View.Show(e)
-	if r.log != nil {
-		r.log.Show(e)
-	}
-}
-
-// Heading announces a new part of the workflow.
-func (r *Run) Heading(format string, args ...any) {
-	r.Show(event.Event{Kind: event.Heading, Title: fmt.Sprintf(format, args...)})
-}
-
-// Say tells the person something.
-func (r *Run) Say(format string, args ...any) {
-	r.Show(event.Event{Kind: event.Info, Text: fmt.Sprintf(format, args...)})
-}
-
-// Warn tells the person something that they should not miss.
-func (r *Run) Warn(format string, args ...any) {
-	r.Show(event.Event{Kind: event.Warning, Text: fmt.Sprintf(format, args...)})
-}
-
-// Busy says what Pear is doing at the moment.
-func (r *Run) Busy(what string) { r.Show(event.Event{Kind: event.Busy, Text: what}) }
-
-// Present shows a Markdown document.
-func (r *Run) Present(markdown string) { r.Show(event.Event{Kind: event.Markdown, Text: markdown}) }
-
-// Progress replaces the progress list.
-func (r *Run) Progress(items []event.Item) { r.Show(event.Event{Kind: event.Progress, Items: items}) }
-
-// ShowDiff shows what changed between a snapshot and the tree as it is.
-func (r *Run) ShowDiff(ctx context.Context, title string, from workspace.Tree, paths ...string) error {
-	diff, err := r.Workspace.Diff(ctx, from, r.Tree(), paths...)
-	if diff != "" {
-		r.Show(event.Event{Kind: event.Diff, Title: title, Text: text.Clip(diff, 256<<10)})
-	}
-	return err
 }

@@ -123,7 +123,7 @@ func (r *Run) take(ctx context.Context, s Step) (Reply, error) {
 	if stepErr != nil {
 		record.Notes = "stopped: " + stepErr.Error()
 	} else {
-		r.marks.Replies = append(r.marks.Replies[:r.repliesUsed], reply)
+		r.marks.Replies, r.marks.Guidance = append(r.marks.Replies[:r.repliesUsed], reply), nil
 	}
 	r.marks.Seen = reply.After
 	if r.lane != "" {
@@ -145,12 +145,12 @@ func (r *Run) brief(ctx context.Context, s Step) (player agent.Agent, request ag
 		return nil, request, err
 	}
 	if controls := r.engine.Controls; controls != nil {
-		guidance, err := controls.Next(ctx)
-		if err != nil {
+		if err := controls.Wait(ctx); err != nil {
 			return nil, request, err
 		}
-		s.Prompt.Sections = append(s.Prompt.Sections, prompt.Section{Title: "Guidance from the person, just now", Body: prompt.List(guidance)})
 	}
+	r.takeGuidance()
+	s.Prompt.Sections = append(s.Prompt.Sections, prompt.Section{Title: "Guidance from the person, just now", Body: prompt.List(r.marks.Guidance)})
 	// Looking again so soon would gain nothing: an edit made now is as good as one made during the step.
 	if err = r.Workspace.Ready(); err == nil && time.Since(r.synced) > time.Second/2 {
 		err = r.sync(ctx)
@@ -173,4 +173,11 @@ func (r *Run) brief(ctx context.Context, s Step) (player agent.Agent, request ag
 	}
 	request.Sandbox, err = r.sandbox(ctx, s)
 	return player, request, err
+}
+
+// takeGuidance keeps what the person has typed until a step has heard it to the end.
+func (r *Run) takeGuidance() {
+	if controls := r.engine.Controls; controls != nil {
+		r.marks.Guidance = append(r.marks.Guidance, controls.Guidance()...)
+	}
 }

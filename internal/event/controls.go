@@ -33,8 +33,8 @@ func (c *Controls) Guide(words string) {
 	c.guidance = append(c.guidance, words)
 }
 
-// Next waits out a pause, and takes the guidance given since the last step.
-func (c *Controls) Next(ctx context.Context) ([]string, error) {
+// Wait waits out a pause.
+func (c *Controls) Wait(ctx context.Context) error {
 	c.mu.Lock()
 	resumed := c.resumed
 	c.mu.Unlock()
@@ -42,12 +42,17 @@ func (c *Controls) Next(ctx context.Context) ([]string, error) {
 		select {
 		case <-resumed:
 		case <-ctx.Done():
-			return nil, ctx.Err()
+			return ctx.Err()
 		}
 	}
+	return nil
+}
+
+// Guidance takes what the person has said since it was last called.
+func (c *Controls) Guidance() []string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	guidance := c.guidance
 	c.guidance = nil
-	return guidance, nil
+	return guidance
 }

@@ -206,7 +206,7 @@ func TestKeysSteerTheRun(t *testing.T) {
 	if controls.TogglePause() {
 		t.Fatal("p did not pause the run")
 	}
-	if got := must(controls.Next(t.Context())); !slices.Equal(got, []string{"quick please"}) {
+	if got := controls.Guidance(); !slices.Equal(got, []string{"quick please"}) {
 		t.Errorf("guidance is %q", got)
 	}
 }
