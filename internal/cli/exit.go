@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"pear/internal/fault"
-	"pear/internal/text"
 )
 
 // errReported ends a command with exit code 1 after it has said why itself.
@@ -21,13 +20,15 @@ func (a *app) exit(err error) int {
 	if errors.Is(err, errReported) {
 		return code
 	}
-	message, hint := err.Error(), fault.HintOf(err)
+	message, hint := safe(err.Error()), safe(fault.HintOf(err))
 	if code == exitInterrupted && hint == "" {
 		message = "interrupted"
+	} else if hint == "" && fault.KindOf(err) == fault.Environment {
+		hint = "Check that the disk has room and is writable; `pear doctor` checks the rest. `pear resume` goes on with a run."
 	}
-	fmt.Fprintln(a.stderr, "pear:", text.Clean(message))
+	fmt.Fprintln(a.stderr, "pear:", message)
 	if hint != "" {
-		fmt.Fprintln(a.stderr, text.Clean(hint))
+		fmt.Fprintln(a.stderr, hint)
 	}
 	if a.json && !a.printed {
 		_ = a.printJSON(map[string]any{"error": message, "hint": hint, "exit_code": code}) // The exit code still tells.

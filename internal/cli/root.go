@@ -4,7 +4,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -25,32 +24,20 @@ type app struct {
 	printed bool // the JSON document has been written
 }
 
-// commands lists every command, in the order of the help text.
-func (a *app) commands() []*cobra.Command {
-	return []*cobra.Command{
-		a.demoCommand(),
-		a.newCommand(),
-		a.planCommand(),
-		a.buildCommand(),
-		a.spiralCommand(),
-		a.storyCommand(),
-		a.sprintCommand(),
-		a.evalCommand(),
-		a.checkCommand(),
-		a.inspectCommand(),
-		a.hookCommand(),
-		a.serveCommand(),
-		a.statusCommand(),
-		a.logCommand(),
-		a.resumeCommand(),
-		a.answerCommand(),
-		a.undoCommand(),
-		a.gcCommand(),
-		a.initCommand(),
-		a.doctorCommand(),
-		a.ejectCommand(),
-		a.scriptedAgentCommand(),
+// addCommands lists every command, as the help text does.
+func (a *app) addCommands(root *cobra.Command) {
+	under := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, command := range commands {
+			command.GroupID = title
+		}
+		root.AddCommand(commands...)
 	}
+	under("Workflows", a.demoCommand(), a.newCommand(), a.planCommand(), a.buildCommand(), a.spiralCommand(), a.storyCommand(), a.sprintCommand(), a.serveCommand(), a.evalCommand())
+	under("The referee alone", a.checkCommand(), a.inspectCommand(), a.hookCommand())
+	under("Runs", a.statusCommand(), a.logCommand(), a.resumeCommand(), a.answerCommand(), a.undoCommand(), a.gcCommand())
+	under("Set-up", a.initCommand(), a.doctorCommand(), a.ejectCommand())
+	root.AddCommand(a.scriptedAgentCommand())
 }
 
 // Main runs the command that os.Args names, and returns the exit code.
@@ -75,6 +62,9 @@ func (a *app) root() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(*cobra.Command, []string) (err error) {
+			if info, missing := os.Stat(a.dir); a.dir != "" && (missing != nil || !info.IsDir()) {
+				return fault.New(fault.Input, "there is no folder %s", a.dir).Hint("Correct the path after -C.")
+			}
 			if a.dir, err = filepath.Abs(a.dir); err == nil {
 				a.dir, err = filepath.EvalSymlinks(a.dir)
 			}
@@ -84,7 +74,8 @@ func (a *app) root() *cobra.Command {
 	}
 	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", ".", "run as if started in `DIR`")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON document on standard output")
-	root.AddCommand(a.commands()...)
+	a.addCommands(root)
+	explainArguments(root)
 	completeFlags(root)
 	return root
 }
@@ -95,22 +86,4 @@ func (a *app) path(name string) string {
 		return filepath.Clean(name)
 	}
 	return filepath.Join(a.dir, name)
-}
-
-// human returns where text for people goes: with --json, standard output is
-// reserved for the document.
-func (a *app) human() *os.File {
-	if a.json {
-		return a.stderr
-	}
-	return a.stdout
-}
-
-// printJSON writes the command's one document.
-func (a *app) printJSON(document any) error {
-	a.printed = true
-	encoder := json.NewEncoder(a.stdout)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(document)
 }
