@@ -18,9 +18,9 @@ const (
 	// database that was down, so another process believes it only this long.
 	failureLife = 15 * time.Minute
 	entryLife   = 3 * 24 * time.Hour
-	// keptEntries is how many results the cache is cut back to, each time that
-	// it has taken as many new ones.
-	keptEntries = 100
+	// Past so many bytes, the cache keeps only its latest few entries.
+	cacheBytes = 64 << 20
+	fewEntries = 10
 )
 
 // trust says which cached results are good enough, beyond those that passed.
@@ -44,11 +44,12 @@ type entry struct {
 // cache keeps results on disk. Losing one costs only time, so it has no errors.
 type cache struct {
 	dir, author string
-	puts        atomic.Int64
+	limit       int64        // bytes
+	added       atomic.Int64 // since it was last pruned
 }
 
 func newCache(stateDir string) *cache {
-	return &cache{dir: filepath.Join(stateDir, "reports"), author: rand.Text()}
+	return &cache{dir: filepath.Join(stateDir, "reports"), author: rand.Text(), limit: cacheBytes}
 }
 
 func (c *cache) get(key string, trust trust) (entry, bool) {
@@ -62,18 +63,20 @@ func (c *cache) get(key string, trust trust) (entry, bool) {
 
 func (c *cache) put(key string, e entry) {
 	e.Author, e.Made = c.author, time.Now()
-	if data, err := json.Marshal(e); err == nil && os.MkdirAll(c.dir, 0o700) == nil {
+	data, err := json.Marshal(e)
+	if err == nil && os.MkdirAll(c.dir, 0o700) == nil {
 		_ = os.WriteFile(filepath.Join(c.dir, key), data, 0o600) // Half an entry is not JSON, and so is no entry.
 	}
-	if c.puts.Add(1)%keptEntries == 0 {
+	if c.added.Add(int64(len(data))) > c.limit/4 {
 		c.prune()
 	}
 }
 
 func (c *cache) drop(key string) { _ = os.Remove(filepath.Join(c.dir, key)) }
 
-// prune drops all but the latest entries, and those too once they are old.
+// prune drops the entries that are old, and the oldest of those that do not fit.
 func (c *cache) prune() {
+	c.added.Store(0)
 	entries, _ := os.ReadDir(c.dir)
 	var files []fs.FileInfo
 	for _, entry := range entries {
@@ -82,8 +85,9 @@ func (c *cache) prune() {
 		}
 	}
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	var size int64
 	for i, file := range files {
-		if i >= keptEntries || time.Since(file.ModTime()) > entryLife {
+		if size += file.Size(); i >= fewEntries && size > c.limit || time.Since(file.ModTime()) > entryLife {
 			c.drop(file.Name())
 		}
 	}

@@ -18,6 +18,7 @@ func Environ(t testing.TB) []string {
 		"HOME=" + t.TempDir(), "PATH=" + withoutAgents(t), "LANG=C.UTF-8", "GIT_CONFIG_NOSYSTEM=1",
 		"GIT_AUTHOR_NAME=Test", "GIT_AUTHOR_EMAIL=test@example.com",
 		"GIT_COMMITTER_NAME=Test", "GIT_COMMITTER_EMAIL=test@example.com",
+		"GORACE=halt_on_error=1 atexit_sleep_ms=0", // A race must fail the test whatever Pear's exit code.
 	}
 	for name, fallback := range map[string]string{
 		"GOCACHE":        filepath.Join(cache, "go-build"),
