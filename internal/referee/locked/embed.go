@@ -90,12 +90,19 @@ func embedParts(old, now *shape.Node) []difference {
 func embedSteps(old, now *shape.Node) []difference {
 	at := 0
 	added := map[*shape.Node][]*shape.Node{} // each with the old statements that follow it
+	// A repeated statement that is changed once matches its next copy, and the search fails only later.
+	var astray []difference
 	for i, step := range old.Children {
 		skip := slices.IndexFunc(now.Children[at:], func(candidate *shape.Node) bool { return embed(step, candidate) == nil })
-		if skip < 0 && isLogging(step) {
+		switch {
+		case skip < 0 && isLogging(step):
 			continue
-		} else if skip < 0 {
+		case skip < 0 && astray != nil:
+			return astray
+		case skip < 0:
 			return explain(step, old.Children, now.Children[at:])
+		case skip > 0 && astray == nil && among(now.Children, step) && among(without(old.Children, now.Children), step):
+			astray = explain(step, old.Children, now.Children[at:at+skip])
 		}
 		for _, node := range now.Children[at : at+skip] {
 			added[node] = old.Children[i:]
