@@ -37,6 +37,7 @@ archives:
     files:
       - LICENSE
       - README.md
+      - docs/**/*
       - { src: .manual/completions/*, dst: completions }
       - { src: .manual/man/man1/*, dst: man/man1 }
 
