@@ -64,7 +64,7 @@ func (c *Config) overlay(name string, data []byte) error {
 	err := toml.NewDecoder(strings.NewReader(source)).DisallowUnknownFields().Decode(c)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ := unknown.Errors[0].Position()
-		return fault.New(fault.Input, "%s:%d: unknown key %s on line %d", name, line, strings.Join(unknown.Errors[0].Key(), "."), line).Hint(hint)
+		return fault.New(fault.Input, "%s:%d: unknown key %s", name, line, strings.Join(unknown.Errors[0].Key(), ".")).Hint("Correct or remove line %d. %s", line, hint)
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()

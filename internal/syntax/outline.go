@@ -11,7 +11,6 @@ type Outline struct {
 	Exports      []string
 	Imports      []Import
 	Calls        []Call // in JavaScript and its dialects only
-	Broken       bool   // as for File: parts may be missing
 }
 
 // Sort is a sort of declaration.
@@ -64,9 +63,8 @@ func OutlineOf(name string, src []byte) *Outline {
 	if read == nil {
 		return nil
 	}
-	file := Parse(name, src)
-	outline := &Outline{Broken: file.Broken}
-	read(outline, file.Root)
+	outline := &Outline{}
+	read(outline, Parse(name, src).Root)
 	return outline
 }
 

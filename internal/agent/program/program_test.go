@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -25,9 +26,9 @@ func FuzzLines(f *testing.F) {
 		f.Add(piece)
 	}
 	f.Fuzz(func(t *testing.T, piece string) {
-		long := "start" + strings.Repeat(strings.ToValidUTF8(piece, "?")+".", 3<<20/(len(piece)+1)) + "end"
+		long := "start" + strings.Repeat(strings.ToValidUTF8(piece, "?")+".", (stringHead+4*stringTail)/(len(piece)+1)) + "end"
 		line, _ := json.Marshal([]string{long, "next"})
-		lines := split(string(line) + "\r\n" + strings.Repeat("7", maxLine+1) + "\n{}")
+		lines := split(string(line) + "\r\n{}")
 		var got []string
 		if len(lines) != 2 || lines[1] != "{}" || json.Unmarshal([]byte(lines[0]), &got) != nil {
 			t.Fatalf("got %d lines, or the first is not JSON", len(lines))
@@ -37,6 +38,12 @@ func FuzzLines(f *testing.F) {
 			t.Errorf("kept %d and %d bytes that are not the string's ends", len(head), len(tail))
 		}
 	})
+}
+
+func TestALineThatStaysTooLongIsDropped(t *testing.T) {
+	if lines := split("1\n" + strings.Repeat("7", maxLine+1) + "\n{}"); !slices.Equal(lines, []string{"1", "{}"}) {
+		t.Errorf("got %.10q", lines)
+	}
 }
 
 func BenchmarkLineOf70MB(b *testing.B) {
