@@ -84,6 +84,9 @@ func (a *app) check(ctx context.Context, request checkRequest) (err error) {
 	if err != nil {
 		return err
 	}
+	if judgement.Verdict == referee.Rejected {
+		a.warnOfNewerBase(ctx, ws, request.base)
+	}
 	if os.Getenv("GITHUB_ACTIONS") == "true" {
 		reportToGitHub(a.human(), os.Getenv("GITHUB_STEP_SUMMARY"), judgement)
 	} else {
@@ -98,6 +101,18 @@ func (a *app) check(ctx context.Context, request checkRequest) (err error) {
 		return errReported
 	}
 	return nil
+}
+
+// warnOfNewerBase explains a rejection that may be no fault of the change: what
+// the base has gained since the branch left it looks removed.
+func (a *app) warnOfNewerBase(ctx context.Context, ws *workspace.Workspace, base string) {
+	fork, err := ws.Git(ctx, "merge-base", "--end-of-options", base, "HEAD")
+	if err != nil {
+		return // They share no history, or the base is a bare tree.
+	}
+	if tip, err := ws.Git(ctx, "rev-parse", "--verify", "--end-of-options", base+"^{commit}"); err == nil && tip != fork {
+		fmt.Fprintf(a.stderr, "%s has commits that HEAD lacks, and their tests count as removed. To judge this branch alone, use --base %.12s.\n", text.Clean(base), fork)
+	}
 }
 
 // judgeWorkTree judges the work tree as it is now, under the configuration of

@@ -16,7 +16,8 @@ func FuzzParseAnswer(f *testing.F) {
 	f.Fuzz(func(t *testing.T, line string) {
 		choice, words, err := parseAnswer(gate, line)
 		typed := strings.ToLower(strings.TrimSpace(line))
-		if err == nil && choice.Name == "approve" && (words != "" || typed != "1" && (len(typed) < 2 || !strings.HasPrefix("approve", typed))) {
+		meant := typed == "1" || len(typed) >= 2 && strings.HasPrefix(choice.Name, typed)
+		if err == nil && choice.Name == "approve" && (words != "" || !meant) {
 			t.Errorf("%q approved", line)
 		}
 	})
