@@ -27,7 +27,7 @@ var (
 
 func (l *line) field() *field {
 	// Most lines are ruled out by their first letter, which spares them the pattern.
-	if word := strings.TrimLeft(l.text, " \t#-*+•_"); l.kind != prose || word == "" || !strings.Contains("abdsuABDSU", word[:1]) {
+	if word := strings.TrimLeft(l.text, " \t#-*+•_"); l.kind != prose || word == "" || !strings.ContainsAny(word[:1], "abdsuABDSU") {
 		return nil
 	}
 	match := fieldLine.FindStringSubmatch(l.text)
