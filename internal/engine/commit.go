@@ -24,6 +24,9 @@ func (r *Run) Commit(ctx context.Context, message string, documents map[string][
 	if err := r.Settle(ctx); err != nil {
 		return err
 	}
+	if err := r.warnOfSubmodules(ctx); err != nil {
+		return err
+	}
 	include := *r.overlap
 	if r.overlap = nil; !r.Config.Git.Commit {
 		return r.settleWithoutCommit(ctx, documents)
@@ -80,6 +83,18 @@ func (r *Run) CommitDocuments(ctx context.Context, message string, documents map
 	if refusal, ok := errors.AsType[*workspace.HookError](err); ok {
 		r.Warn("Left uncommitted, since %v", refusal)
 		return nil
+	}
+	return err
+}
+
+// warnOfSubmodules names, once each, the submodules whose edits a commit leaves behind.
+func (r *Run) warnOfSubmodules(ctx context.Context) error {
+	edited, err := r.Workspace.EditedSubmodules(ctx, r.Tree())
+	for _, path := range edited {
+		if !slices.Contains(r.submodules, path) {
+			r.submodules = append(r.submodules, path)
+			r.Warn("The submodule %s has uncommitted changes. The tests see them, but Pear neither judges nor commits them.", path)
+		}
 	}
 	return err
 }

@@ -23,13 +23,14 @@ type Run struct {
 	*shared
 	Workspace *workspace.Workspace
 
-	referee   *referee.Referee
-	commands  []string // that every change must pass
-	marks     marks
-	protected []string  // absolute paths that no agent may change
-	synced    time.Time // when the work tree was last looked at as a whole
-	mains     []string  // in a job, the main tree's protected paths
-	lane      string    // set in a job, whose marks and gates are not stored
+	referee    *referee.Referee
+	commands   []string // that every change must pass
+	marks      marks
+	protected  []string  // absolute paths that no agent may change
+	synced     time.Time // when the work tree was last looked at as a whole
+	submodules []string  // whose edits have been warned of
+	mains      []string  // in a job, the main tree's protected paths
+	lane       string    // set in a job, whose marks and gates are not stored
 
 	// What the current phase has had already, should it be a replay.
 	repliesUsed, gatesUsed int

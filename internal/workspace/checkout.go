@@ -9,8 +9,6 @@ import (
 	"syscall"
 )
 
-const submodule = "160000"
-
 // Restore changes the work tree from one snapshot to another. It touches only
 // the paths in which the two differ.
 func (w *Workspace) Restore(ctx context.Context, from, to Tree) error {
@@ -37,7 +35,7 @@ func (w *Workspace) Checkout(ctx context.Context, changes []Change) error {
 	for _, change := range changes {
 		if change.New.Exists() {
 			written = append(written, change)
-		} else if change.Old.Mode != submodule {
+		} else if !change.Old.Submodule() {
 			if err := remove(root, change.Path); err != nil {
 				return err
 			}

@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"fmt"
+	"os"
 	"path"
 	"slices"
 	"sync"
@@ -71,4 +72,21 @@ func (w *Workspace) Forget(ctx context.Context, name string) (err error) {
 		_, err = git.run(ctx, "update-ref", "--stdin")
 	}
 	return err
+}
+
+// EditedSubmodules lists those of a tree's submodules that hold uncommitted work, which no snapshot has.
+func (w *Workspace) EditedSubmodules(ctx context.Context, tree Tree) (edited []string, err error) {
+	if _, none := os.Stat(w.Abs(".gitmodules")); none != nil {
+		return nil, nil
+	}
+	files, err := w.Files(ctx, tree)
+	for _, file := range files {
+		if file.Submodule() {
+			// It fails in one that is not checked out.
+			if status, _ := (call{dir: w.Abs(file.Path)}).run(ctx, "--git-dir=.git", "status", "--porcelain"); status != "" {
+				edited = append(edited, file.Path)
+			}
+		}
+	}
+	return edited, err
 }

@@ -28,6 +28,9 @@ func (e Entry) Exists() bool { return e != Entry{} }
 // Regular reports whether it is a file with contents, not a link or submodule.
 func (e Entry) Regular() bool { return strings.HasPrefix(e.Mode, "100") }
 
+// Submodule reports whether it is a commit of another repository.
+func (e Entry) Submodule() bool { return e.Mode == "160000" }
+
 // File is an entry with its slash-separated path from the root.
 type File struct {
 	Path string

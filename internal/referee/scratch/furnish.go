@@ -31,7 +31,7 @@ type furnisher struct {
 func (c *Checkout) furnish(contents Contents) error {
 	f := &furnisher{from: c.ws.Root, to: c.Dir, tree: contents.Files, admit: func(string) bool { return true }}
 	for _, file := range contents.Files {
-		if file.Mode == "160000" {
+		if file.Submodule() {
 			if err := errors.Join(removeAll(filepath.Join(c.Dir, file.Path)), f.bring(file.Path)); err != nil {
 				return err
 			}
