@@ -5,12 +5,15 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"pear/internal/fault"
 	"pear/internal/store"
+	"pear/internal/text"
 )
 
 // Batch is one use of pear eval: some trials of some evals, under one set-up.
@@ -114,3 +117,35 @@ func (b Batch) save(ctx context.Context, s *store.Store, results ...Result) erro
 
 // newID is long enough for batches from many machines to meet.
 func newID() string { return strings.ToLower(rand.Text()[:8]) }
+
+// Parse reads a batch from what `pear eval --json` printed.
+func Parse(name string, data []byte) (b Batch, err error) {
+	if err = json.Unmarshal([]byte(text.Decode(data)), &b); err == nil {
+		err = b.check()
+	}
+	if err != nil {
+		return Batch{}, fault.New(fault.Input, "%s is not the result of an eval: %w", name, err).Hint("Make it with `pear eval … --json > FILE`, which leaves standard error out.")
+	}
+	b.Summary = Summarize(b.Results)
+	return b, nil
+}
+
+func (b Batch) check() error {
+	if b.ID == "" || len(b.Evals) == 0 || b.Trials < 1 || b.Trials > MaxTrials {
+		return errors.New("it does not say which trials were run")
+	}
+	open := map[slot]bool{}
+	for _, s := range b.slots() {
+		open[s] = true
+	}
+	for _, r := range b.Results {
+		if !open[slot{r.Name, r.Trial}] {
+			return fmt.Errorf("trial %d of %s is there twice, or does not belong", r.Trial, r.Name)
+		}
+		if r.Passed != (r.Outcome == Passed) || !r.Scored() && r.Outcome != Errored && r.Outcome != Untested {
+			return fmt.Errorf("trial %d of %s has no clear outcome", r.Trial, r.Name)
+		}
+		delete(open, slot{r.Name, r.Trial})
+	}
+	return nil
+}

@@ -68,18 +68,6 @@ func readFolder(folder fs.FS, name string) (*Eval, error) {
 	return e, err
 }
 
-// readText reads a file that need not exist.
-func readText(folder fs.FS, name string) (string, error) {
-	if info, err := fs.Stat(folder, name); err == nil && (info.Size() > maxBytes || !info.Mode().IsRegular()) {
-		return "", fmt.Errorf("%s is not a file of at most %d MiB", name, maxBytes>>20)
-	}
-	data, err := fs.ReadFile(folder, name)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = nil
-	}
-	return strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text.Decode(data))), err
-}
-
 func (s *settings) parse(source string) error {
 	err := toml.NewDecoder(strings.NewReader(source)).DisallowUnknownFields().Decode(s)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {

@@ -2,9 +2,7 @@ package eval
 
 import (
 	"context"
-	_ "embed"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -12,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/evanw/esbuild/pkg/api"
 	"github.com/gofrs/flock"
 
 	"pear/internal/fault"
@@ -21,9 +18,6 @@ import (
 )
 
 const setupTimeout = 15 * time.Minute
-
-//go:embed typescript.mjs
-var typeScriptLoader string
 
 // furnish writes a tree into a new folder under home, ready for its tests to
 // run, and returns that folder.
@@ -41,7 +35,7 @@ func (e *Eval) furnish(ctx context.Context, home string, tree files) (string, er
 func runSetup(ctx context.Context, dir, line string) error {
 	output, result, err := process.Capture(ctx, process.Command{Args: process.Shell(line), Dir: dir, Timeout: setupTimeout})
 	if err == nil && !result.OK() {
-		return fault.New(fault.Environment, "`%s` failed: %s", line, text.Clip(strings.TrimSpace(output), 1000))
+		return fault.New(fault.Environment, "`%s` failed: %s", line, text.Clip(strings.TrimSpace(safe(output)), 1000))
 	}
 	return err
 }
@@ -60,9 +54,7 @@ func (e *Eval) providePackages(ctx context.Context, at string) error {
 	maps.Copy(wanted, manifest.Dependencies)
 	maps.Copy(wanted, manifest.DevDependencies)
 	if len(wanted) == 0 {
-		pear, err := os.Executable()
-		loader := files{"index.js": {data: typeScriptLoader}, "package.json": {data: `{"type": "module", "exports": "./index.js"}`}, "pear-path": {data: pear}}
-		return errors.Join(err, loader.write(filepath.Join(at, "pear-typescript")))
+		return provideTypeScript(at)
 	}
 	packages, err := e.packages(ctx, wanted)
 	if err != nil {
@@ -108,17 +100,4 @@ func holdsAny(dir string, packages map[string]string) bool {
 		}
 	}
 	return false
-}
-
-// StripTypes turns a TypeScript file into JavaScript, for typescript.mjs.
-func StripTypes(name string) ([]byte, error) {
-	source, err := text.ReadFile(name)
-	if err != nil {
-		return nil, err
-	}
-	result := api.Transform(text.Decode(source), api.TransformOptions{Loader: api.LoaderTS, Sourcefile: name, Target: api.ES2022})
-	if len(result.Errors) > 0 {
-		return nil, fault.New(fault.Input, "%s", strings.Join(api.FormatMessages(result.Errors, api.FormatMessagesOptions{}), ""))
-	}
-	return result.Code, nil
 }

@@ -54,14 +54,11 @@ func (r *Runner) Run(ctx context.Context, evals []*Eval) (Batch, error) {
 	if err != nil {
 		return Batch{}, err
 	}
-	lock, err := r.Store.LockBatch(ctx, b.ID)
+	lock, err := r.hold(ctx, b)
 	if err != nil {
 		return Batch{}, err
 	}
 	defer lock.Release()
-	if lock.Killed.Mark != "" {
-		process.Reap(lock.Killed.Mark)
-	}
 	b.Status = store.Running
 	if err := cmp.Or(lock.Claim(store.Holder{Run: b.ID, PID: os.Getpid(), Mark: process.Mark()}), b.save(ctx, r.Store)); err != nil {
 		return Batch{}, err
@@ -85,6 +82,7 @@ func (r *Runner) open(ctx context.Context, evals []*Eval) (Batch, error) {
 		b.Evals[e.Name] = e.digest()
 	}
 	earlier, err := headers(ctx, r.Store)
+	r.sweep(ctx, earlier)
 	i := slices.IndexFunc(earlier, func(old Batch) bool {
 		return old.Setup == b.Setup && old.Label == b.Label && old.Trials == b.Trials && old.Shard == b.Shard && maps.Equal(old.Evals, b.Evals)
 	})
@@ -133,7 +131,7 @@ func modelsOf(c config.Config, role string) []string {
 
 // take runs the trials that the batch still lacks, and stores each as it ends.
 func (r *Runner) take(ctx context.Context, b Batch, evals []*Eval) error {
-	temp, err := r.makeTemp(b.ID)
+	temp, err := tempDir(b.tempPrefix())
 	if err != nil {
 		return err
 	}
@@ -159,7 +157,7 @@ func (r *Runner) take(ctx context.Context, b Batch, evals []*Eval) error {
 				return ctx.Err()
 			}
 			t := &trial{examiner: examiners[slot.name], runner: r, view: progress.begin(slot), result: Result{Name: slot.name, Trial: slot.trial}}
-			result, err := t.run(ctx, homeOf(temp, slot.name, slot.trial))
+			result, err := t.run(ctx, filepath.Join(temp, digest(slot)))
 			if err != nil && ctx.Err() != nil {
 				return err
 			}
@@ -168,25 +166,4 @@ func (r *Runner) take(ctx context.Context, b Batch, evals []*Eval) error {
 		})
 	}
 	return group.Wait()
-}
-
-// makeTemp makes the batch's folder, in place of any that a kill left behind.
-func (r *Runner) makeTemp(id string) (string, error) {
-	prefix := "pear-eval-" + id + "-"
-	if !r.Keep {
-		left, _ := filepath.Glob(filepath.Join(os.TempDir(), prefix+"*"))
-		for _, dir := range left {
-			_ = os.RemoveAll(dir) // Only tidiness is at stake.
-		}
-	}
-	return tempDir(prefix)
-}
-
-// lacking lists the trials that have no result, or only an error.
-func (b Batch) lacking() []slot {
-	settled := map[slot]bool{}
-	for _, result := range b.Results {
-		settled[slot{result.Name, result.Trial}] = result.Outcome != Errored
-	}
-	return slices.DeleteFunc(b.slots(), func(s slot) bool { return settled[s] })
 }

@@ -2,8 +2,6 @@ package eval
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -65,38 +63,6 @@ func (h Header) slots() (slots []slot) {
 	return slots
 }
 
-// Parse reads a batch from what `pear eval --json` printed.
-func Parse(name string, data []byte) (b Batch, err error) {
-	if err = json.Unmarshal([]byte(text.Decode(data)), &b); err == nil {
-		err = b.check()
-	}
-	if err != nil {
-		return Batch{}, fault.New(fault.Input, "%s is not the result of an eval: %w", name, err).Hint("Make it with `pear eval … --json > FILE`, which leaves standard error out.")
-	}
-	b.Summary = Summarize(b.Results)
-	return b, nil
-}
-
-func (b Batch) check() error {
-	if b.ID == "" || len(b.Evals) == 0 || b.Trials < 1 || b.Trials > MaxTrials {
-		return errors.New("it does not say which trials were run")
-	}
-	open := map[slot]bool{}
-	for _, s := range b.slots() {
-		open[s] = true
-	}
-	for _, r := range b.Results {
-		if !open[slot{r.Name, r.Trial}] {
-			return fmt.Errorf("trial %d of %s is there twice, or does not belong", r.Trial, r.Name)
-		}
-		if r.Passed != (r.Outcome == Passed) || !r.Scored() && r.Outcome != Errored && r.Outcome != Untested {
-			return fmt.Errorf("trial %d of %s has no clear outcome", r.Trial, r.Name)
-		}
-		delete(open, slot{r.Name, r.Trial})
-	}
-	return nil
-}
-
 // Merge joins all the shards of one batch into a new, whole one.
 func Merge(shards []Batch) (Batch, error) {
 	first := shards[0]
@@ -149,4 +115,13 @@ func (b Batch) fits(other Batch) error {
 		return nil
 	}
 	return fault.New(fault.Input, "shards %d/%d and %d/%d differ in their %s", other.Shard.Index, other.Shard.Count, b.Shard.Index, b.Shard.Count, differs).Hint("Run every shard with the same command and configuration.")
+}
+
+// lacking lists the trials that have no result, or only an error.
+func (b Batch) lacking() []slot {
+	settled := map[slot]bool{}
+	for _, result := range b.Results {
+		settled[slot{result.Name, result.Trial}] = result.Outcome != Errored
+	}
+	return slices.DeleteFunc(b.slots(), func(s slot) bool { return settled[s] })
 }

@@ -3,10 +3,8 @@ package eval
 import (
 	"context"
 	"os"
-	"path/filepath"
 	"time"
 
-	"pear/internal/fault"
 	"pear/internal/testrun"
 	"pear/internal/text"
 )
@@ -28,7 +26,7 @@ func Validate(ctx context.Context, e *Eval, timeout time.Duration) (Validation, 
 	defer os.RemoveAll(vault)
 	status, detail, err := newExaminer(ctx, e, vault, timeout).validate()
 	if err != nil {
-		status, detail = string(Errored), err.Error()
+		status, detail = string(Errored), safe(err.Error())
 	}
 	return Validation{e.Name, status == "valid", status, detail}, ctx.Err()
 }
@@ -48,16 +46,4 @@ func (x *examiner) validate() (status, detail string, err error) {
 		return "reference fails", trouble(reference), err
 	}
 	return "valid", "the start fails, and the reference passes " + text.Count(reference.Count(testrun.Passed), "hidden test"), nil
-}
-
-// tempDir makes a folder whose path holds no link, as test runners need.
-func tempDir(prefix string) (string, error) {
-	dir, err := os.MkdirTemp("", prefix)
-	if err != nil {
-		return "", fault.New(fault.Environment, "cannot make a temporary folder: %w", err).Hint("Point TMPDIR at a folder that you can write to.")
-	}
-	if dir, err = filepath.Abs(dir); err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(dir)
 }
