@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -14,6 +13,7 @@ import (
 	"pear/internal/fault"
 	"pear/internal/store"
 	"pear/internal/term"
+	"pear/internal/text"
 	"pear/internal/workflow/build"
 )
 
@@ -21,7 +21,6 @@ import (
 type buildRequest struct {
 	build.Build
 	*runFlags
-	holdout          string
 	dryRun, worktree bool
 }
 
@@ -44,15 +43,15 @@ func (a *app) buildCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.BoolVar(&b.Loop.Once, "once", false, "make one attempt at one task")
 	flags.BoolVar(&b.dryRun, "dry-run", false, "list the tasks in order, and change nothing")
-	flags.BoolVar(&b.Loop.NoRed, "no-red", false, "leave out the test author's step")
+	addNoRed(command, &b.Loop.NoRed)
 	flags.BoolVar(&b.Loop.Blind, "blind", false, "show the test author signatures, but no code")
 	flags.StringVar(&b.holdout, "holdout", "", "also demand the tests in `DIR`, which no agent sees")
-	flags.StringArrayVar(&b.Loop.Unlock, "unlock", nil, "let the test author change the tests that match `GLOB` (repeatable)")
-	flags.BoolVar(&b.AllowFailing, "allow-failing", false, "let tests that fail already go on failing")
+	addUnlock(command, &b.Loop.Unlock)
+	addAllowFailing(command, &b.AllowFailing)
 	flags.BoolVar(&b.Review, "review", false, "have a reviewer read the whole diff, and build what it finds")
 	flags.IntVar(&b.Loop.Jobs, "jobs", 1, "work on up to `N` independent tasks at once, in worktrees")
 	flags.BoolVar(&b.worktree, "worktree", false, "work on a branch in a worktree, and leave this checkout alone")
-	flags.StringVar(&b.File.Tag, "tag", "", "the `TAG` of a Task Master file (default master)")
+	addTag(command, &b.File.Tag)
 	return command
 }
 
@@ -69,35 +68,31 @@ func (a *app) build(ctx context.Context, b *buildRequest) (err error) {
 	if b.dryRun {
 		return a.listTasks(&b.Build)
 	}
-	if err := a.offerGit(ctx); err != nil {
-		return err
-	}
-	dir := a.dir
-	if b.worktree {
-		if dir, err = a.prepareWorktree(ctx, &b.File); err != nil {
+	return a.withProjectOrInit(ctx, func(p project) error {
+		if !b.worktree {
+			return a.buildIn(ctx, p, b)
+		}
+		dir, branch, err := b.File.MoveToWorktree(ctx, p.ws)
+		if err != nil {
 			return err
 		}
-	}
-	return a.withProject(ctx, dir, func(p project) error { return a.buildIn(ctx, p, b) })
+		say(a.human(), "Working on the branch %s, in %s.\nWhen it is done: git merge %[1]s", branch, dir)
+		return a.withProject(ctx, dir, func(p project) error { return a.buildIn(ctx, p, b) })
+	})
 }
 
 // buildIn goes on with the plan's unfinished run, or starts one.
 func (a *app) buildIn(ctx context.Context, p project, b *buildRequest) error {
-	options := b.options()
-	options.Holdout = b.holdout
 	subject := b.File.Path + "#" + b.File.Tag
-	last, found, err := p.store.Latest(ctx, func(r store.Run) bool { return r.Workflow == b.Name() && r.Subject == subject && r.Root == p.ws.Root })
+	last, found, err := p.lastRun(ctx, &b.Build, subject)
 	if err != nil {
 		return err
 	}
 	// The plan is read only after that: a killed agent may have ticked or deleted it.
 	if found && last.Resumable() {
 		resumed := &build.Build{}
-		return a.drive(ctx, p, b.runFlags, resumed, func(ctx context.Context, e *engine.Engine) (engine.Summary, error) {
-			return e.Resume(ctx, last, resumed, func(o *engine.Options) {
-				options.Holdout = cmp.Or(options.Holdout, o.Holdout) // Forgetting the flag must not drop the check.
-				*o, resumed.Loop.Settings, resumed.AllowFailing, resumed.Review = options, b.Loop.Settings, b.AllowFailing, b.Review
-			})
+		return a.repeat(ctx, p, b.runFlags, resumed, last, func() {
+			resumed.Loop.Settings, resumed.AllowFailing, resumed.Review = b.Loop.Settings, b.AllowFailing, b.Review
 		})
 	}
 	tasks, err := b.Tasks()
@@ -105,9 +100,7 @@ func (a *app) buildIn(ctx context.Context, p project, b *buildRequest) error {
 		return err
 	}
 	if slices.ContainsFunc(tasks, func(t build.TaskReport) bool { return !t.Done }) {
-		return a.drive(ctx, p, b.runFlags, &b.Build, func(ctx context.Context, e *engine.Engine) (engine.Summary, error) {
-			return e.Start(ctx, &b.Build, b.File.Title(), subject, options)
-		})
+		return a.start(ctx, p, b.runFlags, &b.Build, b.File.Title(), subject)
 	}
 	fmt.Fprintln(a.human(), "Every task of the plan is done.")
 	if !a.json {
@@ -131,7 +124,7 @@ func (a *app) listTasks(b *build.Build) error {
 	}
 	var rows [][]string
 	for _, task := range tasks {
-		rows = append(rows, []string{task.ID, task.Status, task.Title, strings.Join(task.DependsOn, ", ")})
+		rows = append(rows, []string{task.ID, task.Status, text.Line(task.Title, 200), strings.Join(task.DependsOn, ", ")})
 	}
 	term.Table(a.stdout, []string{"TASK", "STATUS", "TITLE", "AFTER"}, rows)
 	return nil

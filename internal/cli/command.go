@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"io"
 
 	"github.com/spf13/cobra"
 
@@ -18,17 +19,28 @@ func group(parent *cobra.Command, commands ...*cobra.Command) *cobra.Command {
 	return parent
 }
 
+// action is what a command does in a repository.
+type action func(ctx context.Context, p project, args []string) error
+
 // onProject has a command work on the current folder's repository.
-func (a *app) onProject(command *cobra.Command, action func(ctx context.Context, p project, args []string) error) *cobra.Command {
+func (a *app) onProject(command *cobra.Command, act action) *cobra.Command {
 	command.RunE = func(command *cobra.Command, args []string) error {
-		return a.withProject(command.Context(), a.dir, func(p project) error { return action(command.Context(), p, args) })
+		return a.withProject(command.Context(), a.dir, func(p project) error { return act(command.Context(), p, args) })
+	}
+	return command
+}
+
+// onProjectOrInit is onProject for a command that begins work.
+func (a *app) onProjectOrInit(command *cobra.Command, act action) *cobra.Command {
+	command.RunE = func(command *cobra.Command, args []string) error {
+		return a.withProjectOrInit(command.Context(), func(p project) error { return act(command.Context(), p, args) })
 	}
 	return command
 }
 
 // tell says what a command did, and prints its document if --json asks for one.
 func (a *app) tell(document any, format string, args ...any) error {
-	if fmt.Fprintln(a.human(), text.Clean(fmt.Sprintf(format, args...))); a.json {
+	if say(a.human(), format, args...); a.json {
 		return a.printJSON(document)
 	}
 	return nil
@@ -43,4 +55,9 @@ func (a *app) present(document any, markdown string) error {
 	defer terminal.Close()
 	terminal.Show(event.Event{Kind: event.Markdown, Text: text.Clean(markdown)})
 	return nil
+}
+
+// say prints a line that may hold text from anywhere.
+func say(out io.Writer, format string, args ...any) {
+	fmt.Fprintln(out, text.Clean(fmt.Sprintf(format, args...)))
 }

@@ -40,32 +40,39 @@ func (a *app) demoCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(a.human(), "This is a demo: the agent is scripted, and ignores feedback.\nThe tests, verdicts and evidence are real. The project is in %s\n\n", dir)
+		say(a.human(), "This is a demo: the agent is scripted, and ignores feedback.\nThe tests, verdicts and evidence are real. The project is in %s", dir)
 		for i, words := range script.Commands {
-			inner := &app{stdin: a.stdin, stdout: a.human(), stderr: a.stderr}
-			root := inner.root()
-			words = append(words, "-C", dir)
-			if runner, _, _ := root.Find(words); runner.Flags().Lookup("yes") != nil {
-				words = append(words, fmt.Sprint("--yes=", !watched))
-				command.LocalFlags().VisitAll(func(flag *pflag.Flag) {
-					if flag.Changed && flag.Name != "dir" {
-						words = append(words, "--"+flag.Name+"="+flag.Value.String())
-					}
-				})
-			}
-			if a.json && i == len(script.Commands)-1 {
-				words, inner.stdout = append(words, "--json"), a.stdout
-			}
-			root.SetArgs(words)
-			err := root.ExecuteContext(command.Context())
-			if a.printed = inner.printed; err != nil {
+			say(a.human(), "\n$ pear %s", demo.Quote(words...))
+			if err := a.play(command, append(words, "-C", dir), watched, a.json && i == len(script.Commands)-1); err != nil {
+				say(a.stderr, "The demo stopped. To go on with it, first: cd %s", demo.Quote(dir))
 				return err
 			}
 		}
-		fmt.Fprintf(a.human(), "\nLook around: cd %s && git log --stat && pear log\n", dir)
+		say(a.human(), "\nLook around: cd %s && git log --stat && pear log", demo.Quote(dir))
 		return nil
 	}
 	return command
+}
+
+// play runs one of a demo's commands. One that runs an agent gets the demo's own flags.
+func (a *app) play(demo *cobra.Command, words []string, watched, asJSON bool) error {
+	inner := &app{stdin: a.stdin, stdout: a.human(), stderr: a.stderr}
+	root := inner.root()
+	if command, _, _ := root.Find(words); command.Flags().Lookup("yes") != nil {
+		words = append(words, fmt.Sprint("--yes=", !watched))
+		demo.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+			if flag.Changed && flag.Name != "dir" {
+				words = append(words, "--"+flag.Name+"="+flag.Value.String())
+			}
+		})
+	}
+	if asJSON {
+		words, inner.stdout = append(words, "--json"), a.stdout
+	}
+	root.SetArgs(words)
+	err := root.ExecuteContext(demo.Context())
+	a.printed = inner.printed
+	return err
 }
 
 // scriptedAgentCommand is the demo's agent, which Pear starts like any other command.

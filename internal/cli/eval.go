@@ -54,7 +54,7 @@ func (a *app) evalCommand() *cobra.Command {
 	flags.IntVar(&e.Jobs, "jobs", 1, "run up to `N` trials at once")
 	flags.TextVar(&e.Shard, "shard", eval.Shard{}, "run only part `I/N` of the trials, counted from 1")
 	flags.BoolVar(&e.Once, "once", false, "make one attempt at one task in each trial")
-	flags.BoolVar(&e.NoRed, "no-red", false, "leave out the test author's step")
+	addNoRed(command, &e.NoRed)
 	flags.BoolVar(&e.VisibleTests, "visible-tests", false, "show the agent the hidden tests, for debugging")
 	flags.BoolVar(&e.Keep, "no-cleanup", false, "keep each trial's folder")
 	flags.StringVar(&e.promptFile, "prompt", "", "add the text of `FILE` to the build's prompts (default from the configuration)")
@@ -95,15 +95,7 @@ func (a *app) withResults(ctx context.Context, command func(evalHome, *store.Sto
 	if err != nil {
 		return err
 	}
-	s, err := store.Open(ctx, home.state)
-	if err != nil {
-		return err
-	}
-	if s.Recovered != "" {
-		say(a.stderr, "%s", s.Recovered)
-	}
-	err = command(home, s)
-	return cmp.Or(err, s.Close())
+	return a.withStore(ctx, home.state, func(s *store.Store) error { return command(home, s) })
 }
 
 func (a *app) evaluate(ctx context.Context, e *evalRequest, subjects []string) error {

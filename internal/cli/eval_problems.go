@@ -99,11 +99,7 @@ func (a *app) evalCopyCommand() *cobra.Command {
 			if err := eval.Copy(args[0], a.path(args[1])); err != nil {
 				return err
 			}
-			say(a.human(), "Edit %[1]s, then check it: pear eval validate %[1]s", args[1])
-			if a.json {
-				return a.printJSON(map[string]string{"dir": a.path(args[1])})
-			}
-			return nil
+			return a.tell(map[string]string{"dir": a.path(args[1])}, "Edit %[1]s, then check it: pear eval validate %[1]s", args[1])
 		},
 	}
 }

@@ -2,7 +2,7 @@ package cli
 
 import (
 	"fmt"
-	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,11 +13,6 @@ import (
 
 // mostNotes bounds the trials that a report comments on.
 const mostNotes = 20
-
-// say prints a line that may hold text from anywhere.
-func say(out io.Writer, format string, args ...any) {
-	fmt.Fprintln(out, text.Clean(fmt.Sprintf(format, args...)))
-}
 
 func (a *app) showBatch(b eval.Batch) error {
 	out := a.human()
@@ -71,11 +66,16 @@ func statisticsLines(s eval.Statistics) []string {
 	if len(chances) > 1 {
 		lines = append(lines, "Any of k trials: "+strings.Join(chances, ", "))
 	}
-	if s.PerPass != nil {
+	if s.PerPass != nil && s.PerPass.Iterations > 0 {
 		cells := effortCells(s.PerPass)
-		lines = append(lines, fmt.Sprintf("Per pass: steps %s, time %s, tokens %s, cost %s", cells[0], cells[1], cells[2], cells[3]))
+		known := slices.DeleteFunc([]string{"steps " + cells[0], "time " + cells[1], "tokens " + cells[2], "cost " + cells[3]}, func(cell string) bool { return strings.HasSuffix(cell, unknown) })
+		lines = append(lines, "Per pass: "+strings.Join(known, ", "))
 	}
-	lines = append(lines, fmt.Sprintf("Pear said done in %s; the hidden tests failed in %d of them.", text.Count(s.ClaimedDone, "trial"), s.FalseDone))
+	if s.ClaimedDone == 0 {
+		lines = append(lines, "Pear said done in no trial.")
+	} else {
+		lines = append(lines, fmt.Sprintf("Pear said done in %s; the hidden tests failed in %d of them.", text.Count(s.ClaimedDone, "trial"), s.FalseDone))
+	}
 	if s.Trials > s.Scored() {
 		lines = append(lines, fmt.Sprintf("Not scored: %d with a fault of the environment, %d with no tests to run.", s.Errors, s.Untested))
 	}
@@ -88,9 +88,12 @@ func passRate(s eval.Statistics) string {
 	return fmt.Sprintf("%.0f%% (%s; 95%% interval %.0f–%.0f%%)", 100*s.PassRate, passedOf(s), 100*s.Interval.Low, 100*s.Interval.High)
 }
 
-// effortCells gives steps, time, tokens and cost, with a dash for what is not known.
+// unknown stands for a figure that was not reported.
+const unknown = "–"
+
+// effortCells gives steps, time, tokens and cost.
 func effortCells(e *eval.Effort) []string {
-	cells := []string{"–", "–", "–", "–"}
+	cells := []string{unknown, unknown, unknown, unknown}
 	if e == nil || e.Iterations == 0 {
 		return cells
 	}

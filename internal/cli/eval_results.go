@@ -36,8 +36,7 @@ func (a *app) showHistory(batches []eval.Batch) error {
 		return a.printJSON(map[string]any{"batches": batches})
 	}
 	if len(batches) == 0 {
-		say(a.stdout, "No eval has been run here yet. Try `pear eval fizzbuzz`.")
-		return nil
+		return a.tell(nil, "No eval has been run here yet. Try `pear eval fizzbuzz`.")
 	}
 	var rows [][]string
 	for _, b := range batches {

@@ -25,16 +25,17 @@ func (a *app) newCommand() *cobra.Command {
 	flags := addRunFlags(command)
 	command.Flags().StringVar(&folder, "path", "", "the feature's folder `DIR`")
 	command.Flags().BoolVar(&feature.CodeFirst, "code-first", false, "write the units before the test bodies")
-	command.Flags().BoolVar(&feature.AllowFailing, "allow-failing", false, "let tests that fail already go on failing")
+	addAllowFailing(command, &feature.AllowFailing)
+	addUnlock(command, &feature.Unlock)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		ctx := command.Context()
 		if feature.Description = strings.TrimSpace(strings.Join(args, "")); feature.Description == "" && flags.yes {
 			return fault.New(fault.Input, "--yes skips questions, so the feature needs a description").Hint(`Give one: pear new "…" --yes`)
 		}
-		if err := a.offerGit(ctx); err != nil {
+		if _, err := a.checkTestFlags(feature.Unlock, ""); err != nil {
 			return err
 		}
-		return a.withProject(ctx, a.dir, func(p project) (err error) {
+		return a.withProjectOrInit(ctx, func(p project) (err error) {
 			if folder != "" {
 				if feature.Folder, err = pair.Folder(ctx, p.ws, a.path(folder)); err != nil {
 					return err

@@ -11,6 +11,9 @@ import (
 	"pear/internal/workflow/build"
 )
 
+// maxIdea bounds an idea, which goes whole into the planner's prompt.
+const maxIdea = 1 << 20
+
 func (a *app) planCommand() *cobra.Command {
 	var output string
 	var force bool
@@ -34,10 +37,7 @@ func (a *app) planCommand() *cobra.Command {
 		if _, err := os.Lstat(planning.File.Path); err == nil && !force {
 			return fault.New(fault.Input, "%s exists already", output).Hint("Choose another file with -o, or replace it with --force. If a run was writing it, `pear resume` goes on.")
 		}
-		if err := a.offerGit(ctx); err != nil {
-			return err
-		}
-		return a.withProject(ctx, a.dir, func(p project) error { return a.start(ctx, p, flags, planning, idea, "") })
+		return a.withProjectOrInit(ctx, func(p project) error { return a.start(ctx, p, flags, planning, idea, "") })
 	}
 	return command
 }
@@ -52,7 +52,12 @@ func (a *app) idea(argument string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		idea = text.Decode(contents)
+		idea = text.Newlines(text.Decode(contents))
+	}
+	if len(idea) > maxIdea {
+		return "", fault.New(fault.Input, "%s is over an idea's limit of %d MiB", argument, maxIdea>>20).Hint("Sum it up, and name the files that the planner should read.")
+	} else if strings.ContainsRune(idea, 0) {
+		return "", fault.New(fault.Input, "%s is not UTF-8 text", argument).Hint("Save the idea as plain text, in UTF-8.")
 	}
 	if idea = strings.TrimSpace(idea); idea == "" {
 		return "", fault.New(fault.Input, "the idea is empty").Hint("Say what you want built, or name a file that does.")

@@ -3,14 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"slices"
-	"strings"
-	"time"
-
-	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"pear/internal/agent"
 	"pear/internal/agent/backend"
@@ -20,12 +13,10 @@ import (
 	"pear/internal/fault"
 	"pear/internal/store"
 	"pear/internal/term"
-	"pear/internal/text"
 	"pear/internal/workflow/build"
 	"pear/internal/workflow/pair"
 	"pear/internal/workflow/spiral"
 	"pear/internal/workflow/sprint"
-	"pear/internal/workspace"
 )
 
 // blankWorkflow returns the workflow of a name, for a checkpoint to be loaded into.
@@ -42,112 +33,6 @@ func blankWorkflow(name string) (engine.Workflow, error) {
 		}
 	}
 	return nil, fault.New(fault.Environment, "this version of Pear has no workflow %q", name).Hint("Upgrade Pear.")
-}
-
-// runFlags are the flags of every command that runs an agent.
-type runFlags struct {
-	set          *pflag.FlagSet
-	agent, model string
-	yes, noTUI   bool
-	iterations   int
-	budget       float64
-	time         time.Duration
-}
-
-func addRunFlags(command *cobra.Command) *runFlags {
-	f := &runFlags{set: command.Flags()}
-	f.set.StringVar(&f.agent, "agent", "", "the agent's `NAME`: "+strings.Join(backend.Names(), ", "))
-	f.set.StringVar(&f.model, "model", "", "the model's `NAME` for every role, or several with commas, cheapest first")
-	f.set.BoolVarP(&f.yes, "yes", "y", false, "approve what the referee accepts, and skip questions")
-	f.set.BoolVar(&f.noTUI, "no-tui", false, "print plain lines, without the live view")
-	f.set.IntVar(&f.iterations, "max-iterations", 0, "stop after `N` agent steps; 0 is no limit (default from the configuration)")
-	f.set.Float64Var(&f.budget, "budget", 0, "stop once this many `USD` are spent")
-	f.set.DurationVar(&f.time, "max-time", 0, "start no step after this `DURATION`, such as 8h")
-	return f
-}
-
-func (f *runFlags) check() error {
-	if f.iterations < 0 || !(f.budget >= 0) || f.time < 0 {
-		return fault.New(fault.Input, "--max-iterations, --budget and --max-time cannot be negative").Hint("0 is no limit.")
-	}
-	if f.agent != "" && !slices.Contains(backend.Names(), f.agent) {
-		return fault.New(fault.Input, "there is no agent %q", f.agent).Hint("Choose one of: %s.", strings.Join(backend.Names(), ", "))
-	}
-	return nil
-}
-
-// apply lays the flags that were given over a run's options.
-func (f *runFlags) apply(o *engine.Options) {
-	f.set.Visit(func(flag *pflag.Flag) {
-		switch flag.Name {
-		case "agent":
-			o.Agent = f.agent
-		case "model":
-			o.Model = f.model
-		case "yes":
-			o.Yes = f.yes
-		case "max-iterations":
-			o.MaxIterations = &f.iterations
-		case "budget":
-			o.BudgetUSD = &f.budget
-		case "max-time":
-			o.MaxTime = &f.time
-		}
-	})
-}
-
-func (f *runFlags) options() (o engine.Options) {
-	f.apply(&o)
-	return o
-}
-
-// project is a repository with its store open.
-type project struct {
-	ws    *workspace.Workspace
-	store *store.Store
-}
-
-// withProject runs a command on the repository that holds dir.
-func (a *app) withProject(ctx context.Context, dir string, command func(project) error) error {
-	ws, err := workspace.Open(ctx, dir)
-	if err != nil {
-		return err
-	}
-	defer ws.Close()
-	s, err := store.Open(ctx, ws.StateDir())
-	if err != nil {
-		return err
-	}
-	if s.Recovered != "" {
-		fmt.Fprintln(a.stderr, text.Clean(s.Recovered))
-	}
-	err = command(project{ws, s})
-	if closing := s.Close(); closing != nil {
-		fmt.Fprintln(a.stderr, "pear: the store's backup was not renewed:", text.Clean(closing.Error()))
-	}
-	return err
-}
-
-// offerGit offers to make the current folder a repository, if it is in none and a person can be asked.
-func (a *app) offerGit(ctx context.Context) error {
-	_, err := workspace.Open(ctx, a.dir)
-	if !errors.Is(err, workspace.ErrNoRepository) {
-		return err
-	}
-	terminal := term.Open(term.Options{In: a.stdin, Out: a.human(), Plain: true})
-	defer terminal.Close()
-	if !terminal.CanAsk() {
-		return err
-	}
-	answer, asking := terminal.Ask(ctx, event.Gate{
-		Question: a.dir + " is not a git repository, and Pear keeps your work safe in git. Run `git init` there?",
-		Choices:  []event.Choice{{Name: "approve", Help: "run git init"}, {Name: "quit"}},
-	})
-	if asking != nil || answer.Choice == "quit" {
-		return cmp.Or(asking, err)
-	}
-	_, err = workspace.Init(ctx, a.dir)
-	return err
 }
 
 // driver starts or resumes a run on an engine.
@@ -187,18 +72,65 @@ func (a *app) start(ctx context.Context, p project, flags *runFlags, wf engine.W
 	})
 }
 
+// goOn resumes a run in its own work tree. Once wf is loaded, adjust may change it and the options.
+func (a *app) goOn(ctx context.Context, p project, flags *runFlags, wf engine.Workflow, run store.Run, adjust func(*engine.Options)) error {
+	return a.inTreeOf(ctx, p, run, func(p project) error {
+		return a.drive(ctx, p, flags, wf, func(ctx context.Context, e *engine.Engine) (engine.Summary, error) {
+			return e.Resume(ctx, run, wf, adjust)
+		})
+	})
+}
+
+// repeat is goOn for the run's own command given again, whose flags replace the earlier ones.
+func (a *app) repeat(ctx context.Context, p project, flags *runFlags, wf engine.Workflow, run store.Run, adjust func()) error {
+	return a.goOn(ctx, p, flags, wf, run, func(o *engine.Options) {
+		*o = engine.Options{Holdout: o.Holdout} // Forgetting that flag must not drop the check.
+		flags.apply(o)
+		adjust()
+	})
+}
+
 // runReport is a run as --json prints it.
 type runReport struct {
 	engine.Summary
-	Tasks []build.TaskReport `json:"tasks,omitempty"`
+	Tasks  []build.TaskReport `json:"tasks,omitempty"`
+	Answer *spiral.Answer     `json:"answer,omitempty"`
 }
 
 func runDocument(summary engine.Summary, wf engine.Workflow) runReport {
 	report := runReport{Summary: summary}
-	if lister, ok := wf.(interface {
-		Tasks() ([]build.TaskReport, error)
-	}); ok {
-		report.Tasks, _ = lister.Tasks() // A plan that is gone has none to list.
+	switch wf := wf.(type) {
+	case *build.Build:
+		report.Tasks, _ = wf.Tasks() // A plan that is gone has none to list.
+	case *sprint.Workflow:
+		report.Tasks = wf.Tasks()
+	case *spiral.Spiral:
+		report.Answer = wf.Answer
 	}
 	return report
+}
+
+// printRun prints a stored run's document, if --json asks for one.
+func (a *app) printRun(ctx context.Context, p project, run store.Run) error {
+	if !a.json {
+		return nil
+	}
+	report, err := p.report(ctx, run)
+	if err != nil {
+		return err
+	}
+	return a.printJSON(report)
+}
+
+func (p project) report(ctx context.Context, run store.Run) (runReport, error) {
+	summary, err := engine.Summarize(ctx, p.store, run)
+	if err != nil {
+		return runReport{}, err
+	}
+	wf, err := blankWorkflow(run.Workflow)
+	if err != nil {
+		return runReport{}, err
+	}
+	err = engine.Load(ctx, p.store, run.ID, wf)
+	return runDocument(summary, wf), err
 }

@@ -31,7 +31,7 @@ func (a *app) serveCommand() *cobra.Command {
 			return err
 		}
 		ctx := command.Context()
-		return a.withProject(ctx, a.dir, func(p project) error {
+		return a.withProjectOrInit(ctx, func(p project) error {
 			board, err := web.Listen(ctx, p.ws, p.store, port, program)
 			if err != nil {
 				return err

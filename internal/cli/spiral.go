@@ -8,9 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pear/internal/config"
-	"pear/internal/engine"
 	"pear/internal/fault"
-	"pear/internal/store"
 	"pear/internal/workflow/spiral"
 )
 
@@ -27,16 +25,13 @@ func (a *app) spiralCommand() *cobra.Command {
 	}
 	flags := addRunFlags(command)
 	command.Flags().IntVar(&asked.MaxPasses, "max-passes", 0, "stop after pass `N` (default from the configuration)")
-	command.Flags().BoolVar(&asked.AllowFailing, "allow-failing", false, "let tests that fail already go on failing")
+	addAllowFailing(command, &asked.AllowFailing)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		ctx := command.Context()
 		if command.Flags().Changed("max-passes") && asked.MaxPasses < 1 {
 			return fault.New(fault.Input, "--max-passes must be 1 or more").Hint("Convergence needs at least 2.")
 		}
-		if err := a.offerGit(ctx); err != nil {
-			return err
-		}
-		return a.withProject(ctx, a.dir, func(p project) error { return a.spiral(ctx, p, flags, &asked, a.path(briefPath(args))) })
+		return a.withProjectOrInit(ctx, func(p project) error { return a.spiral(ctx, p, flags, &asked, a.path(briefPath(args))) })
 	}
 	command.AddCommand(a.spiralInitCommand())
 	return command
@@ -49,16 +44,14 @@ func (a *app) spiral(ctx context.Context, p project, flags *runFlags, asked *spi
 	if target, err := filepath.EvalSymlinks(brief); err == nil {
 		brief = target
 	}
-	last, found, err := p.store.Latest(ctx, func(r store.Run) bool { return r.Workflow == asked.Name() && r.Subject == brief && r.Root == p.ws.Root })
+	last, found, err := p.lastRun(ctx, asked, brief)
 	if err != nil {
 		return err
 	}
 	if found && last.Resumable() {
 		resumed := &spiral.Spiral{}
-		return a.drive(ctx, p, flags, resumed, func(ctx context.Context, e *engine.Engine) (engine.Summary, error) {
-			return e.Resume(ctx, last, resumed, func(o *engine.Options) {
-				*o, resumed.MaxPasses, resumed.AllowFailing = flags.options(), cmp.Or(asked.MaxPasses, resumed.MaxPasses), asked.AllowFailing
-			})
+		return a.repeat(ctx, p, flags, resumed, last, func() {
+			resumed.MaxPasses, resumed.AllowFailing = cmp.Or(asked.MaxPasses, resumed.MaxPasses), asked.AllowFailing
 		})
 	}
 	if _, err := spiral.ReadBrief(brief); err != nil {

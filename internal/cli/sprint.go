@@ -11,6 +11,7 @@ import (
 	"pear/internal/fault"
 	"pear/internal/store"
 	"pear/internal/term"
+	"pear/internal/text"
 	"pear/internal/workflow/sprint"
 )
 
@@ -25,9 +26,9 @@ func (a *app) sprintCommand() *cobra.Command {
 
 func (a *app) sprintCreate() *cobra.Command {
 	var title string
-	command := &cobra.Command{Use: "create [STORY…]", Short: "Start a sprint with some stories, or with all that are pending"}
+	command := &cobra.Command{Use: "create [STORY…]", Short: "Start a sprint with some stories, or with all that are not completed"}
 	command.Flags().StringVar(&title, "title", "", "the sprint's `TITLE` (default from its stories)")
-	return a.onProject(command, func(ctx context.Context, p project, args []string) (err error) {
+	return a.onProjectOrInit(command, func(ctx context.Context, p project, args []string) (err error) {
 		ids := make([]int64, len(args))
 		for i, arg := range args {
 			if ids[i], err = sprint.ParseID(arg); err != nil {
@@ -39,9 +40,9 @@ func (a *app) sprintCreate() *cobra.Command {
 			return err
 		}
 		for _, story := range dropped {
-			fmt.Fprintf(a.human(), "Dropped a duplicate, story %d: %s\n", story.ID, story.Title)
+			say(a.human(), "Dropped a duplicate, story %d: %s", story.ID, story.Title)
 		}
-		return a.tell(created, "Created sprint %d with %s: %s\nNext: pear sprint plan", created.ID, sprint.Stories(len(created.Stories)), created.Title)
+		return a.tell(created, "Created sprint %d with %s: %s\nNext: pear sprint plan", created.ID, text.Count(len(created.Stories), "story"), created.Title)
 	})
 }
 
@@ -123,7 +124,7 @@ func (a *app) sprintHistory() *cobra.Command {
 		}
 		var rows [][]string
 		for _, s := range past {
-			completed := fmt.Sprintf("%d of %d", len(s.Stories)-len(s.Unfinished()), len(s.Stories))
+			completed := fmt.Sprintf("%d of %d", len(sprint.Completed(s)), len(s.Stories))
 			tally := sprint.Count(s.Stories...)
 			passed := fmt.Sprintf("%d of %d", tally.Passed, tally.Passed+tally.Failed+tally.NotEvaluated)
 			rows = append(rows, []string{fmt.Sprint(s.ID), s.Closed.Format("2006-01-02 15:04"), completed, passed, s.Closing.Verdict, s.Title})

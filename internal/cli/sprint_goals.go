@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pear/internal/engine"
 	"pear/internal/workflow/sprint"
 )
 
@@ -48,8 +47,8 @@ func (a *app) sprintWork() *cobra.Command {
 
 func (a *app) onBuildGoal(goal sprint.Goal, command *cobra.Command) *cobra.Command {
 	request := &sprint.Request{Goal: goal}
-	command.Flags().BoolVar(&request.NoRed, "no-red", false, "leave out the test author's step")
-	command.Flags().StringArrayVar(&request.Unlock, "unlock", nil, "let the test author change the tests that match `GLOB` (repeatable)")
+	addNoRed(command, &request.NoRed)
+	addUnlock(command, &request.Unlock)
 	return a.onGoal(request, command)
 }
 
@@ -62,7 +61,7 @@ func (a *app) sprintClose() *cobra.Command {
 		Args:  cobra.NoArgs,
 	}
 	command.Flags().BoolVar(&request.Review, "review", false, "have a reviewer read the whole diff, without asking")
-	command.Flags().BoolVar(&request.AllowFailing, "allow-failing", false, "let tests that fail already go on failing")
+	addAllowFailing(command, &request.AllowFailing)
 	command.Flags().BoolVar(&request.Abandon, "abandon", false, "archive the sprint at once, without a verdict, evidence or a commit")
 	command.MarkFlagsMutuallyExclusive("abandon", "review")
 	return a.onGoal(request, command)
@@ -96,13 +95,6 @@ func (a *app) onGoal(request *sprint.Request, command *cobra.Command) *cobra.Com
 		if err != nil {
 			return err
 		}
-		return a.inTreeOf(ctx, p, run, func(p project) error {
-			return a.drive(ctx, p, flags, wf, func(ctx context.Context, e *engine.Engine) (engine.Summary, error) {
-				return e.Resume(ctx, run, wf, func(o *engine.Options) {
-					*o = flags.options()
-					wf.Aim(*request)
-				})
-			})
-		})
+		return a.repeat(ctx, p, flags, wf, run, func() { wf.Aim(*request) })
 	})
 }

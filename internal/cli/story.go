@@ -42,7 +42,7 @@ func (a *app) storyAdd() *cobra.Command {
 	var d sprint.Draft
 	command := &cobra.Command{Use: "add TITLE", Short: "Add a story to the backlog", Args: cobra.ExactArgs(1)}
 	addDraftFlags(command, &d)
-	return a.onProject(command, func(ctx context.Context, p project, args []string) error {
+	return a.onProjectOrInit(command, func(ctx context.Context, p project, args []string) error {
 		d.Title = args[0]
 		story, err := sprint.Add(ctx, p.store, d)
 		if err != nil {
@@ -150,8 +150,8 @@ func (a *app) storyImport() *cobra.Command {
 		Long:  "Import reads any format that `pear build` does. A task whose title is in the\nbacklog already is skipped, so importing again adds only what is new.",
 		Args:  cobra.ExactArgs(1),
 	}
-	command.Flags().StringVar(&tag, "tag", "", "the `TAG` of a Task Master file (default master)")
-	return a.onProject(command, func(ctx context.Context, p project, args []string) error {
+	addTag(command, &tag)
+	return a.onProjectOrInit(command, func(ctx context.Context, p project, args []string) error {
 		data, err := text.ReadFile(a.path(args[0]))
 		if err != nil {
 			return err
@@ -160,8 +160,8 @@ func (a *app) storyImport() *cobra.Command {
 		if err != nil {
 			return err
 		} else if len(imported.Skipped) > 0 {
-			return a.tell(imported, "Imported %s, and skipped %d that the backlog has already.", sprint.Stories(len(imported.Stories)), len(imported.Skipped))
+			return a.tell(imported, "Imported %s, and skipped %d that the backlog has already.", text.Count(len(imported.Stories), "story"), len(imported.Skipped))
 		}
-		return a.tell(imported, "Imported %s.", sprint.Stories(len(imported.Stories)))
+		return a.tell(imported, "Imported %s.", text.Count(len(imported.Stories), "story"))
 	})
 }

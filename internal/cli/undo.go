@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"fmt"
+	"context"
 
 	"github.com/spf13/cobra"
 
@@ -9,6 +9,8 @@ import (
 	"pear/internal/store"
 	"pear/internal/term"
 	"pear/internal/text"
+	"pear/internal/workflow/spiral"
+	"pear/internal/workflow/sprint"
 )
 
 func (a *app) undoCommand() *cobra.Command {
@@ -27,30 +29,32 @@ func (a *app) undoCommand() *cobra.Command {
 	command.Flags().IntVar(&pass, "pass", 0, "go back to the end of a spiral's pass `N`")
 	command.Flags().BoolVar(&to.Force, "force", false, "also undo files whose same lines were edited since")
 	command.MarkFlagsMutuallyExclusive("step", "pass")
-	command.RunE = func(command *cobra.Command, args []string) error {
-		ctx := command.Context()
+	return a.onProject(command, func(ctx context.Context, p project, args []string) error {
 		if command.Flags().Changed("pass") {
-			to.Savepoint = fmt.Sprintf("pass-%d", pass)
+			to.Savepoint = spiral.Savepoint(pass)
 		}
-		return a.withProject(ctx, a.dir, func(p project) error {
-			run, err := p.findRun(ctx, args, "runs", func(store.Run) bool { return true })
-			if err != nil {
-				return err
-			}
-			return a.inTreeOf(ctx, p, run, func(p project) error {
-				terminal := term.Open(term.Options{In: a.stdin, Out: a.human(), Plain: true})
-				undone, err := (&engine.Engine{Workspace: p.ws, Store: p.store, View: terminal}).Undo(ctx, run, to)
-				if terminal.Close(); err != nil {
-					return err
-				}
-				fmt.Fprintf(a.human(), "Undid run %s: %s put back, %s taken off the branch.\nThe tree as it was: git restore --source=%s .\n",
-					run.ID, text.Count(len(undone.Files), "file"), text.Count(undone.Commits, "commit"), undone.Kept)
-				if a.json {
-					return a.printJSON(undone)
-				}
-				return nil
-			})
-		})
+		run, err := p.findRun(ctx, args, "runs", func(store.Run) bool { return true })
+		if err != nil {
+			return err
+		}
+		return a.inTreeOf(ctx, p, run, func(p project) error { return a.undo(ctx, p, run, to) })
+	})
+}
+
+func (a *app) undo(ctx context.Context, p project, run store.Run, to engine.Undo) (err error) {
+	terminal := term.Open(term.Options{In: a.stdin, Out: a.human(), Plain: true})
+	e := &engine.Engine{Workspace: p.ws, Store: p.store, View: terminal}
+	var undone engine.Undone
+	if run.Workflow == store.SprintWorkflow {
+		undone, err = sprint.Undo(ctx, e, run, to)
+	} else {
+		undone, err = e.Undo(ctx, run, to)
 	}
-	return command
+	if terminal.Close(); err != nil {
+		return err
+	} else if run.Undone && len(undone.Files)+undone.Commits == 0 {
+		return a.tell(undone, "Run %s is undone already.", run.ID)
+	}
+	return a.tell(undone, "Undid run %s: %s put back, %s taken off the branch.\nThe tree as it was: git restore --source=%s .",
+		run.ID, text.Count(len(undone.Files), "file"), text.Count(undone.Commits, "commit"), undone.Kept)
 }

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -36,7 +38,7 @@ func SetUp(ctx context.Context, name, dir string, paced bool) (*Script, string, 
 	if err != nil {
 		return nil, "", err
 	}
-	agent := "'" + strings.ReplaceAll(self, "'", `'\''`) + "' " + AgentCommand + " " + name
+	agent := Quote(self, AgentCommand, name)
 	if paced {
 		agent += " --pace 25ms"
 	}
@@ -60,6 +62,17 @@ func SetUp(ctx context.Context, name, dir string, paced bool) (*Script, string, 
 		}
 	}
 	return script, dir, nil
+}
+
+// Quote writes words as a person would type them in a shell.
+func Quote(words ...string) string {
+	quoted, plain := slices.Clone(words), regexp.MustCompile(`^[\w./-]+$`)
+	for i, word := range words {
+		if !plain.MatchString(word) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
 }
 
 func write(dir string, files map[string][]byte) error {

@@ -117,9 +117,7 @@ func (r *Run) pathProblem(ctx context.Context, path string) string {
 // askForPath returns where the person puts a block, or nothing if it is only an example.
 func (r *Run) askForPath(ctx context.Context, block codeblock.File) (string, error) {
 	for {
-		if !r.Answered(ctx) {
-			r.Present(text.Fence(block.Language, text.Clip(block.Content, 2000)))
-		}
+		r.Preface(ctx, text.Fence(block.Language, text.Clip(block.Content, 2000)))
 		answer, err := r.Ask(ctx, event.Gate{
 			Question: "This code block names no file. Where does it belong?",
 			Choices:  []event.Choice{{Name: "answer", Asks: "Path from the repository's root"}, {Name: "skip", Help: "it is only an example"}, Quit},

@@ -23,29 +23,18 @@ func (r *Run) Clarify(ctx context.Context, request ...prompt.Section) ([]string,
 	if r.Options.Yes {
 		return nil, nil
 	}
-	survey, err := r.Survey(ctx)
-	if err != nil {
-		return nil, err
-	}
 	var answer struct {
 		Questions []Question `json:"questions" jsonschema:"three to five"`
 	}
-	if _, err := r.Step(ctx, Step{Role: Planner, Task: "Questions", ReadOnly: true, Answer: &answer, Prompt: prompt.Prompt{Template: "questions", Sections: append(survey, request...)}}); err != nil {
+	if _, err := r.Study(ctx, Step{Role: Planner, Task: "Questions", ReadOnly: true, Answer: &answer, Prompt: prompt.Prompt{Template: "questions", Sections: request}}); err != nil {
 		return nil, err
 	}
-	return r.Interview(ctx, answer.Questions[:min(len(answer.Questions), maxQuestions)])
+	return r.interview(ctx, answer.Questions[:min(len(answer.Questions), maxQuestions)])
 }
 
-// Answered reports whether the next gate of this phase has its answer already,
-// as it has when the phase is replayed. What leads up to it need not be shown again.
-func (r *Run) Answered(ctx context.Context) bool {
-	asked, _ := r.store.PhaseGates(ctx, r.ID) // A store that fails here fails again in Ask.
-	return r.lane == "" && r.gatesUsed < len(asked) && !asked[r.gatesUsed].Open()
-}
-
-// Interview asks the questions one by one, and returns each exchange in words
+// interview asks the questions one by one, and returns each exchange in words
 // for a prompt's conversation. --yes skips them.
-func (r *Run) Interview(ctx context.Context, questions []Question) ([]string, error) {
+func (r *Run) interview(ctx context.Context, questions []Question) ([]string, error) {
 	var exchanges []string
 	for i, q := range questions {
 		answer, err := r.Ask(ctx, event.Gate{

@@ -23,7 +23,7 @@ func (c sprintCard) Next() sprint.Goal { return sprint.Next(c.Sprint) }
 func (c sprintCard) Tally() sprint.Tally { return sprint.Count(c.Stories...) }
 
 // Completed counts the stories that are.
-func (c sprintCard) Completed() int { return len(c.Stories) - len(c.Unfinished()) }
+func (c sprintCard) Completed() int { return len(sprint.Completed(c.Sprint)) }
 
 // Busy reports whether the sprint's run is at work, or waits for an answer.
 func (c sprintCard) Busy() bool { return c.Driver != nil && (c.Driver.Live || c.Driver.Asking) }

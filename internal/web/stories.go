@@ -39,14 +39,7 @@ func newStoryCard(story store.Story, active *sprintCard) storyCard {
 func (c storyCard) Tally() sprint.Tally { return sprint.Count(c.Entry) }
 
 // Ticked counts the criteria that a person has ticked.
-func (c storyCard) Ticked() (n int) {
-	for _, criterion := range c.Criteria {
-		if criterion.TickedBy != "" {
-			n++
-		}
-	}
-	return n
-}
+func (c storyCard) Ticked() int { return sprint.Ticked(c.Story) }
 
 func (b *Board) boardPage(r *http.Request) (p page, err error) {
 	var data struct {

@@ -72,17 +72,10 @@ func (b *Build) Retry() {
 }
 
 func (b *Build) start(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	roles := []string{engine.Implementer}
-	if !b.Loop.NoRed {
-		roles = append(roles, engine.TestAuthor)
-	}
 	if b.Review {
-		roles = append(roles, engine.Reviewer)
+		return tasks, b.Loop.Prepare(ctx, r, engine.Reviewer)
 	}
-	if err := r.Prepare(ctx, roles...); err != nil {
-		return "", err
-	}
-	return tasks, r.Baseline(ctx)
+	return tasks, b.Loop.Prepare(ctx, r)
 }
 
 func (b *Build) tasks(ctx context.Context, r *engine.Run) (engine.Phase, error) {

@@ -1,9 +1,11 @@
 package build
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"pear/internal/engine"
 	"pear/internal/event"
@@ -23,7 +25,14 @@ type Work struct {
 	Tick func(context.Context, plan.Task) (map[string][]byte, error)
 	// Guide renames the choice that gives a blocked task guidance.
 	Guide string
+	// Noun is what people call a task here, if not that.
+	Noun string
 }
+
+func (w Work) noun() string { return cmp.Or(w.Noun, "task") }
+
+// name opens a sentence about a task.
+func (w Work) name(id string) string { return strings.ToUpper(w.noun()[:1]) + w.noun()[1:] + " " + id }
 
 // Settings say how the tasks are worked.
 type Settings struct {
@@ -64,6 +73,18 @@ const (
 	land    engine.Phase = "land"
 )
 
+// Prepare finds the agents for the loop's roles and any more, and takes the baseline.
+func (l *Loop) Prepare(ctx context.Context, r *engine.Run, more ...string) error {
+	roles := []string{engine.Implementer}
+	if !l.NoRed {
+		roles = append(roles, engine.TestAuthor)
+	}
+	if err := r.Prepare(ctx, append(roles, more...)...); err != nil {
+		return err
+	}
+	return r.Baseline(ctx)
+}
+
 // Advance runs one phase, and reports whether no task can go on. Shortfall then
 // says whether all are done. Advancing again takes up tasks added since.
 func (l *Loop) Advance(ctx context.Context, r *engine.Run, w Work) (ended bool, err error) {
@@ -77,7 +98,7 @@ func (l *Loop) Advance(ctx context.Context, r *engine.Run, w Work) (ended bool, 
 		l.Phase = engine.Begin
 	}
 	if l.Current != "" && l.task().Title != l.Begun[l.Current].Title {
-		r.Warn("The plan no longer has the task %q, so its work is dropped.", l.Begun[l.Current].Title)
+		r.Warn("The plan no longer has the %s %q, so its work is dropped.", w.noun(), l.Begun[l.Current].Title)
 		return false, l.drop(ctx, r)
 	}
 	return engine.Phases{
@@ -144,7 +165,7 @@ func (l *Loop) take(r *engine.Run, task plan.Task) engine.Phase {
 		l.Begun[task.ID] = l.newTask(task)
 	}
 	l.Current = task.ID
-	r.Heading("Task %s: %s", task.ID, text.Line(task.Title, 200))
+	r.Heading("%s: %s", l.work.name(task.ID), text.Line(task.Title, 200))
 	l.showProgress(r)
 	return work
 }
@@ -229,45 +250,6 @@ func (l *Loop) land(ctx context.Context, r *engine.Run) (_ engine.Phase, err err
 	delete(l.Begun, l.Current)
 	l.Current = ""
 	return engine.Begin, nil
-}
-
-func (l *Loop) blocked(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	task := l.Begun[l.Current]
-	l.showProgress(r)
-	if ready, _ := l.survey(); !r.Attended() && (r.Options.Yes || len(ready)+len(l.spawned) > 0) {
-		r.Warn("Task %s is blocked, and is set aside: %s", l.Current, task.Block.Reason)
-		l.Current = ""
-		return engine.Begin, task.Shelve(ctx, r)
-	}
-	gate := task.Gate(
-		event.Choice{Name: "skip", Help: "drop this task, and go on with those that do not need it"},
-		event.Choice{Name: "abort", Help: "end the run"}, engine.Quit)
-	renamed := l.work.Guide != "" && gate.Choices[0].Name == "guide"
-	if renamed {
-		gate.Choices[0].Name = l.work.Guide
-	}
-	answer, err := r.Ask(ctx, gate, "")
-	if renamed && answer.Choice == l.work.Guide {
-		answer.Choice = "guide"
-	}
-	switch {
-	case err != nil || task.Unblock(answer):
-		l.Tried = false
-		return work, err
-	case answer.Choice == "abort":
-		l.Aborted, l.Current = true, ""
-		return engine.Begin, task.Shelve(ctx, r)
-	}
-	l.Outcomes[l.Current] = Skipped
-	return engine.Begin, l.drop(ctx, r)
-}
-
-// drop gives up the current task and takes its work out of the tree.
-func (l *Loop) drop(ctx context.Context, r *engine.Run) error {
-	task := l.Begun[l.Current]
-	delete(l.Begun, l.Current)
-	l.Current, l.Phase = "", engine.Begin
-	return task.Shelve(ctx, r)
 }
 
 // task returns the current task as the list has it now, or the zero Task.

@@ -53,17 +53,13 @@ func (a *answer) Validate() error {
 }
 
 func (p *Planning) draft(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	sections, err := r.Survey(ctx)
-	if err != nil {
-		return "", err
-	}
-	sections = append(sections, prompt.Section{Title: "The idea", Body: p.Idea})
+	sections := []prompt.Section{{Title: "The idea", Body: p.Idea}}
 	if p.Feedback != "" {
 		current, _ := text.ReadFile(p.File.Path) // If it is gone, the planner starts afresh.
 		sections = append(sections, prompt.Section{Title: "The plan so far", Body: text.Decode(current)}, prompt.Section{Title: "What to change", Body: p.Feedback})
 	}
 	var drafted answer
-	if _, err := r.Step(ctx, engine.Step{
+	if _, err := r.Study(ctx, engine.Step{
 		Role: engine.Planner, ReadOnly: true, Answer: &drafted,
 		Prompt: prompt.Prompt{Template: "plan", Sections: sections, Conversation: p.Conversation},
 	}); err != nil {
@@ -74,7 +70,7 @@ func (p *Planning) draft(ctx context.Context, r *engine.Run) (engine.Phase, erro
 
 func (p *Planning) approve(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	shown, _ := text.ReadFile(p.File.Path) // Approving reports what is wrong with it.
-	r.Present(text.Decode(shown))
+	r.Preface(ctx, text.Decode(shown))
 	answer, err := r.Ask(ctx, event.Gate{
 		Question: "Approve this plan?", File: p.File.Path,
 		Choices: []event.Choice{engine.Approve, engine.Modify, engine.Edit, engine.Quit},

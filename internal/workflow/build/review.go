@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"pear/internal/engine"
 	"pear/internal/plan"
@@ -29,8 +28,12 @@ func Review(ctx context.Context, r *engine.Run, asked ...prompt.Section) ([]Find
 		Findings []Finding `json:"findings" jsonschema:"empty if all is well"`
 	}
 	sections := append(slices.Clip(asked), prompt.Section{Title: "The whole diff", Body: text.Fence("diff", diff), Rank: prompt.Important})
-	_, err = r.Step(ctx, engine.Step{Role: engine.Reviewer, ReadOnly: true, Answer: &answer, Prompt: prompt.Prompt{Template: "reviewer", Sections: sections}})
-	return slices.DeleteFunc(answer.Findings, func(f Finding) bool { return strings.TrimSpace(f.Title) == "" }), err
+	if _, err := r.Step(ctx, engine.Step{Role: engine.Reviewer, ReadOnly: true, Answer: &answer, Prompt: prompt.Prompt{Template: "reviewer", Sections: sections}}); err != nil {
+		return nil, err
+	}
+	findings := slices.DeleteFunc(answer.Findings, func(f Finding) bool { return text.Line(f.Title, 200) == "" })
+	r.Say("The reviewer has %s.", text.Count(len(findings), "finding"))
+	return findings, nil
 }
 
 // review turns what the reviewer finds into tasks, which are proved like the rest.
@@ -39,7 +42,6 @@ func (b *Build) review(ctx context.Context, r *engine.Run) (engine.Phase, error)
 	if err != nil {
 		return "", err
 	}
-	r.Say("The reviewer has %s.", text.Count(len(findings), "finding"))
 	for i, finding := range findings {
 		b.Followup = append(b.Followup, plan.Task{ID: fmt.Sprintf("review-%d", i+1), Title: text.Line(finding.Title, 200), Text: finding.Description, DependsOn: []string{}})
 	}

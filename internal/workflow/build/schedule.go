@@ -55,7 +55,7 @@ func (l *Loop) runJobs(ctx context.Context, r *engine.Run, ready []plan.Task) er
 	}
 	delete(l.spawned, job.Name)
 	if l.Begun[job.Name] = job.Task; job.Task.Block != nil {
-		r.Warn("Task %s is blocked, and is set aside: %s", job.Name, job.Task.Block.Reason)
+		l.warnOfBlock(r, job.Name)
 	}
 	l.jobErr = cmp.Or(l.jobErr, job.Err)
 	return nil
@@ -117,13 +117,13 @@ func (l *Loop) Shortfall(w Work) string {
 			open++
 		}
 		if task.Reason != "" {
-			reasons = append(reasons, fmt.Sprintf("\n  task %s is blocked: %s", task.ID, task.Reason))
+			reasons = append(reasons, fmt.Sprintf("\n  %s %s is blocked: %s", w.noun(), task.ID, task.Reason))
 		} else if task.Status == string(event.Skipped) {
-			reasons = append(reasons, fmt.Sprintf("\n  task %s was skipped", task.ID))
+			reasons = append(reasons, fmt.Sprintf("\n  %s %s was skipped", w.noun(), task.ID))
 		}
 	}
 	if open == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%d of %s not done%s", open, text.Count(len(w.Tasks), "task"), strings.Join(reasons, ""))
+	return fmt.Sprintf("%d of %s not done%s", open, text.Count(len(w.Tasks), w.noun()), strings.Join(reasons, ""))
 }

@@ -37,7 +37,7 @@ func (p *Pair) impactGate(ctx context.Context, r *engine.Run) (engine.Phase, err
 	}
 	was, now := signatures(ctx, r, p.Left, workspace.Paths(edits)), signatures(ctx, r, r.Tree(), workspace.Paths(edits))
 	if changed, diff := compare(was, now); len(changed) > 0 {
-		present(ctx, r, "## Changed signatures\n\n"+text.Fence("diff", diff))
+		r.Preface(ctx, "## Changed signatures\n\n"+text.Fence("diff", diff))
 		if onward, err := p.confirmImpact(ctx, r, changed); err != nil || onward != next {
 			return onward, err
 		}

@@ -19,6 +19,9 @@ func (p *Pair) bodies(ctx context.Context, r *engine.Run) (engine.Phase, error) 
 	if len(p.Dropped) > 0 {
 		task += "\nRemove the tests of these cases, which the person dropped:\n\n" + prompt.List(p.Dropped)
 	}
+	if len(p.Unlock) > 0 {
+		task += "\nBring the unlocked tests in line with the design and the types, where they no longer fit.\n"
+	}
 	onward, err := p.work(ctx, r, task, p.everyUnitIsRed, lockGate)
 	if onward == lockGate {
 		p.mark(wanted, event.AwaitingApproval)
@@ -65,11 +68,26 @@ func (p *Pair) reopenFailingUnits(ctx context.Context, r *engine.Run) error {
 	if !p.started() || p.CodeFirst {
 		return nil
 	}
-	roll, err := measure(ctx, r)
+	roll, err := p.measure(ctx, r)
 	for _, u := range p.Outline.Units {
 		if slices.ContainsFunc(roll.of(p.Outline.casesOf(u.Name)...), failed) && p.Units[u.Name].Status == event.Approved {
 			p.needsReview(u.Name, "Its tests have changed.")
 		}
 	}
 	return err
+}
+
+// cases lists the test cases that have one of the statuses.
+func (p *Pair) cases(statuses ...event.Status) []TestCase {
+	return slices.DeleteFunc(slices.Clone(p.Outline.Tests), func(c TestCase) bool { return !slices.Contains(statuses, p.Tests[c.Name].Status) })
+}
+
+func (p *Pair) mark(cases []TestCase, status event.Status) {
+	for _, c := range cases {
+		p.Tests[c.Name] = &Test{Status: status, Behaviour: c.Behaviour}
+	}
+}
+
+func (p *Pair) hasBodies() bool {
+	return len(p.cases(event.Pending)) < len(p.Outline.Tests) || len(p.Dropped) > 0
 }

@@ -59,15 +59,13 @@ func (p *Pair) debug(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 		return "", err
 	}
 	var d diagnosis
-	if _, err := r.Step(ctx, engine.Step{Role: debugger, Task: f.Title, ReadOnly: true, Answer: &d, Prompt: prompt.Prompt{
-		Template: "debugger", Conversation: p.Conversation,
-		Sections: p.context(r, types, prompt.Section{Title: "The failure", Body: f.Detail, Rank: prompt.Important}),
-	}}); err != nil {
+	brief := p.prompt(r, "debugger", types, prompt.Section{Title: "The failure", Body: f.Detail, Rank: prompt.Important})
+	if _, err := r.Step(ctx, engine.Step{Role: debugger, Task: f.Title, ReadOnly: true, Answer: &d, Prompt: brief}); err != nil {
 		return "", err
 	}
 	found := fmt.Sprintf("**Issue:** %s\n\n**Root cause:** %s\n\n**Proposed fix:** %s", d.Issue, d.RootCause, d.Fix)
 	for {
-		present(ctx, r, "## "+text.Inline(f.Title)+"\n\n"+found)
+		r.Preface(ctx, "## "+text.Inline(f.Title)+"\n\n"+found)
 		answer, err := r.Ask(ctx, p.debugGate(), "apply")
 		switch answer.Choice {
 		case "apply":

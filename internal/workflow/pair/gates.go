@@ -9,21 +9,6 @@ import (
 	"pear/internal/event"
 )
 
-// present shows what the next gate is about, unless the person has answered it already.
-func present(ctx context.Context, r *engine.Run, markdown string) {
-	if !r.Answered(ctx) {
-		r.Present(markdown)
-	}
-}
-
-// showDiff is present for the changes since a pin.
-func showDiff(ctx context.Context, r *engine.Run, title, since string, paths ...string) error {
-	if r.Answered(ctx) {
-		return nil
-	}
-	return r.ShowDiff(ctx, title, r.Pinned(since), paths...)
-}
-
 // approval puts the usual gate. Edit opens file, if there is one.
 func approval(ctx context.Context, r *engine.Run, question, file, backTo string, more ...event.Choice) (event.Answer, error) {
 	choices := slices.Concat([]event.Choice{engine.Approve}, more, []event.Choice{engine.Modify})

@@ -37,19 +37,19 @@ func (p *Pair) next(ctx context.Context, r *engine.Run) (_ engine.Phase, err err
 	if note := p.Units[name].Note; note != "" {
 		p.Task.Guidance = []string{"This unit needs review. " + note}
 	}
-	roll, err := measure(ctx, r)
+	roll, err := p.measure(ctx, r)
 	p.Task.Targets = p.targets(roll, name)
 	return unit, err
 }
 
-// newTask returns a task whose test author is blind, and may revise the feature's own tests only.
+// newTask returns a task whose test author is blind, and may revise only the feature's own tests and the unlocked ones.
 func (p *Pair) newTask(ctx context.Context, r *engine.Run) (*engine.Task, error) {
-	task := &engine.Task{Supervised: true, Against: stubsPin, Blind: &engine.Blind{Show: engine.Literal([]string{path.Join(p.Folder, designFile)})}}
+	task := &engine.Task{Supervised: true, Against: stubsPin, Unlock: slices.Clone(p.Unlock), Blind: &engine.Blind{Show: engine.Literal([]string{path.Join(p.Folder, designFile)})}}
 	if r.Pinned(stubsPin) != "" {
 		return task, nil // Against the stubs they are all new.
 	}
 	own, err := p.changedFiles(ctx, r, engine.Origin, true)
-	task.Unlock = engine.Literal(own)
+	task.Unlock = append(task.Unlock, engine.Literal(own)...)
 	return task, err
 }
 
@@ -70,7 +70,7 @@ func (p *Pair) work(ctx context.Context, r *engine.Run, task string, vet func(*r
 	ended, err := p.Task.Advance(ctx, r, engine.Brief{
 		Sections: p.context(r, types, prompt.Section{Title: "The task", Body: task}), Conversation: p.Conversation,
 		Vet: func(j *referee.Judgement) {
-			roll := newRoll(j.Report, origin)
+			roll := newRoll(j.Report, origin, p.Unlock)
 			for _, c := range p.cases(event.InProgress, event.AwaitingApproval, event.Approved) {
 				if len(roll.of(c)) == 0 {
 					engine.Reject(j, fmt.Sprintf("no test named %q ran", c.Name), "Give each approved case a test of that name, in the language's own spelling.")
@@ -90,8 +90,11 @@ func (p *Pair) unblock(ctx context.Context, r *engine.Run) (engine.Phase, error)
 		return "", fault.New(fault.NotDone, "%q is blocked: %s", p.Task.Title, p.Task.Block.Reason).Hint("`pear resume` tries again, and `pear resume --yes=false` lets you guide it.")
 	}
 	answer, err := r.Ask(ctx, p.Task.Gate(back("Interface"), engine.Quit), "")
-	if answer.Choice == "proceed" {
+	switch answer.Choice {
+	case "proceed":
 		p.waive(p.Task.Title)
+	case "unlock": // Later tasks are judged against the stubs too, from which this change will stand out again.
+		p.Unlock = append(p.Unlock, engine.Literal(p.Task.Block.Paths)...)
 	}
 	if err != nil || p.Task.Unblock(answer) {
 		return p.Phase, err
@@ -102,7 +105,7 @@ func (p *Pair) unblock(ctx context.Context, r *engine.Run) (engine.Phase, error)
 // review shows the task's work, and asks about it. Edit opens a file of its tests, or of its code.
 func (p *Pair) review(ctx context.Context, r *engine.Run, tests bool, question string, more ...event.Choice) (event.Answer, error) {
 	files, err := p.changedFiles(ctx, r, engine.TaskStart, tests)
-	if err = cmp.Or(err, showDiff(ctx, r, p.Task.Title, engine.TaskStart)); err != nil {
+	if err = cmp.Or(err, r.PrefaceDiff(ctx, p.Task.Title, engine.TaskStart)); err != nil {
 		return event.Answer{}, err
 	}
 	if p.ApproveAll && !tests && !p.Task.Disputed { // A dispute may have changed a test that the person locked.
@@ -110,27 +113,4 @@ func (p *Pair) review(ctx context.Context, r *engine.Run, tests bool, question s
 		return event.Answer{Choice: "approve"}, nil
 	}
 	return approval(ctx, r, question, first(r, files), "Interface", more...)
-}
-
-// cases lists the test cases that have one of the statuses.
-func (p *Pair) cases(statuses ...event.Status) []TestCase {
-	return slices.DeleteFunc(slices.Clone(p.Outline.Tests), func(c TestCase) bool { return !slices.Contains(statuses, p.Tests[c.Name].Status) })
-}
-
-func (p *Pair) mark(cases []TestCase, status event.Status) {
-	for _, c := range cases {
-		p.Tests[c.Name] = &Test{Status: status, Behaviour: c.Behaviour}
-	}
-}
-
-func (p *Pair) hasBodies() bool {
-	return len(p.cases(event.Pending)) < len(p.Outline.Tests) || len(p.Dropped) > 0
-}
-
-func describe(cases []TestCase) string {
-	var items []string
-	for _, c := range cases {
-		items = append(items, c.Name+": "+c.Behaviour)
-	}
-	return prompt.List(items)
 }

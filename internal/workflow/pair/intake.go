@@ -15,7 +15,7 @@ import (
 
 // intake asks what to build and where, unless the command line said.
 func (p *Pair) intake(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	if err := r.Prepare(ctx, engine.Planner, architect, engine.TestAuthor, engine.Implementer); err != nil {
+	if err := r.Prepare(ctx, engine.Planner, architect, engine.TestAuthor, engine.Implementer, debugger); err != nil {
 		return "", err
 	}
 	if p.Description == "" {
@@ -41,7 +41,7 @@ func (p *Pair) intake(ctx context.Context, r *engine.Run) (engine.Phase, error) 
 func (p *Pair) chooseFolder(ctx context.Context, r *engine.Run) error {
 	for here := cmp.Or(r.Workspace.Prefix, "."); p.Folder == ""; {
 		answer, err := r.Ask(ctx, event.Gate{Question: "In which folder?", Choices: []event.Choice{
-			{Name: "answer", Asks: "A path from the repository's root; it need not exist yet", Suggestions: []string{here}},
+			{Name: "answer", Asks: "A path from the repository's root; it need not exist yet", Optional: true, Suggestions: []string{here}},
 			{Name: "skip", Help: "use " + here},
 			engine.Quit,
 		}}, "skip")

@@ -2,7 +2,6 @@ package pair
 
 import (
 	"context"
-	"errors"
 	"strings"
 
 	"pear/internal/engine"
@@ -15,6 +14,7 @@ import (
 
 const (
 	architect = "architect"
+	stubsTask = "Types and stubs"
 	// stubsPin is the tree with the feature's types but no code, on which its
 	// tests must fail. There is none once types change under finished code.
 	stubsPin = "stubs"
@@ -25,13 +25,7 @@ func (p *Pair) stubs(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	if p.Rejections >= r.Config.Limits.MaxAttempts {
 		return "", fault.New(fault.NotDone, "the types were rejected %d times", p.Rejections).Hint("`pear resume` tries again; a stronger --model may help.")
 	}
-	survey, err := r.Survey(ctx)
-	if err != nil {
-		return "", err
-	}
-	reply, err := r.Step(ctx, engine.Step{Role: architect, Task: "Types and stubs", Rejections: p.Rejections, Prompt: prompt.Prompt{
-		Template: "architect", Sections: append(survey, p.context(r, p.feedback())...), Conversation: p.Conversation,
-	}})
+	reply, err := r.Study(ctx, engine.Step{Role: architect, Task: stubsTask, Rejections: p.Rejections, Prompt: p.prompt(r, "architect", p.feedback())})
 	if err != nil {
 		return "", err
 	}
@@ -40,9 +34,9 @@ func (p *Pair) stubs(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 		return "", err
 	}
 	if j.Verdict == referee.Rejected {
-		p.Rejections++
-		p.Feedback = "Your last attempt was rolled back:\n" + prompt.List(engine.Describe(j.Findings))
-		return stubs, errors.Join(r.Rule(ctx, reply, "Types and stubs", j), r.Revert(ctx, reply))
+		findings, err := r.Refuse(ctx, reply, stubsTask, j)
+		p.Rejections, p.Feedback = p.Rejections+1, prompt.List(findings)
+		return stubs, err
 	}
 	if p.Rejections = 0; p.started() {
 		return outline, nil
@@ -55,9 +49,7 @@ func (p *Pair) judgeStubs(ctx context.Context, r *engine.Run, reply engine.Reply
 	if err != nil {
 		return j, err
 	}
-	if reply.Failure != "" {
-		engine.Reject(&j, "the step failed: "+reply.Failure, "")
-	} else if len(changes) == 0 && len(p.Outline.Units) == 0 && !strings.Contains(reply.Text, "NO NEW TYPES") {
+	if reply.Failure == "" && len(changes) == 0 && len(p.Outline.Units) == 0 && !strings.Contains(reply.Text, "NO NEW TYPES") {
 		engine.Reject(&j, "no file was written", "Write the types and stubs in the project's files.")
 	}
 	for _, change := range changes {
@@ -70,10 +62,10 @@ func (p *Pair) judgeStubs(ctx context.Context, r *engine.Run, reply engine.Reply
 		}
 	}
 	// A changed signature breaks the feature's tests until their author follows it.
-	if j.Verdict == referee.Rejected || p.hasBodies() {
+	if j.Verdict == referee.Rejected || reply.Failure == "" && p.hasBodies() {
 		return j, nil
 	}
-	if j, err = r.Judge(ctx, referee.Claim{Base: reply.Before, Head: reply.After, Red: true, AllowFailing: true}); engine.Unreadable(j.Report) != "" && !r.Options.Yes {
+	if j, err = r.JudgeStep(ctx, reply, referee.Claim{Red: true, Unlock: p.Unlock}); engine.Unreadable(j.Report) != "" && !r.Options.Yes {
 		j.Verdict = referee.Unproven // The person is asked about that when there are tests to run.
 	}
 	return j, err
@@ -92,8 +84,8 @@ func (p *Pair) typesGate(ctx context.Context, r *engine.Run) (engine.Phase, erro
 		return "", err
 	}
 	if len(files) == 0 {
-		present(ctx, r, "The feature needs no new types.")
-	} else if err := showDiff(ctx, r, "Types and stubs", engine.Origin, files...); err != nil {
+		r.Preface(ctx, "The feature needs no new types.")
+	} else if err := r.PrefaceDiff(ctx, stubsTask, engine.Origin, files...); err != nil {
 		return "", err
 	}
 	answer, err := approval(ctx, r, "Approve the types?", first(r, files), "Planning")

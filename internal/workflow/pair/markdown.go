@@ -16,7 +16,7 @@ func (o *Outline) testList() string {
 		if c.Reason == "" {
 			described.WriteString(line + "\n")
 		} else {
-			suggested.WriteString(line + " *Why: " + text.Inline(c.Reason) + "*\n")
+			suggested.WriteString(line + " *(Why: " + text.Inline(c.Reason) + ")*\n")
 		}
 	}
 	return text.Section("Tests of what you described", described.String()) +

@@ -67,7 +67,7 @@ Price
 func TestTestListKeepsSuggestionsApart(t *testing.T) {
 	o := sample()
 	described, suggested, _ := strings.Cut(o.testList(), "the agent suggests")
-	if !strings.Contains(described, "rounds up") || !strings.Contains(suggested, `\*all\* of it *Why: it joins the rest*`) {
+	if !strings.Contains(described, "rounds up") || !strings.Contains(suggested, `\*all\* of it *(Why: it joins the rest)*`) {
 		t.Errorf("got:\n%s", o.testList())
 	}
 }
@@ -120,7 +120,7 @@ func TestRollLeavesOutOldAndSkippedTests(t *testing.T) {
 	old := testrun.Test{ID: "old", Name: "rounds up", Status: testrun.Passed}
 	own := testrun.Test{ID: "own", Name: "rounds up", Status: testrun.Passed}
 	skipped := testrun.Test{ID: "skipped", Name: "rounds up", Status: testrun.Skipped}
-	roll := newRoll(testrun.Report{Tests: []testrun.Test{old, own, skipped}}, testrun.Report{Tests: []testrun.Test{old}})
+	roll := newRoll(testrun.Report{Tests: []testrun.Test{old, own, skipped}}, testrun.Report{Tests: []testrun.Test{old}}, nil)
 	if got := roll.of(TestCase{Name: "rounds up"}); !slices.Equal(got, []testrun.Test{own}) {
 		t.Errorf("got %v", got)
 	}

@@ -1,27 +1,16 @@
 package pair
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"io/fs"
 	"maps"
 	"slices"
-	"strings"
-
-	"github.com/pelletier/go-toml/v2"
 
 	"pear/internal/engine"
 	"pear/internal/event"
 	"pear/internal/prompt"
-	"pear/internal/text"
 )
-
-// outlineFile is the private copy of the outline that the person edits.
-const outlineFile = "outline.toml"
 
 // outline has the planner list the units and the test cases.
 func (p *Pair) outline(ctx context.Context, r *engine.Run) (engine.Phase, error) {
@@ -29,15 +18,13 @@ func (p *Pair) outline(ctx context.Context, r *engine.Run) (engine.Phase, error)
 	if err != nil {
 		return "", err
 	}
-	sections := p.context(r, types)
+	sections := []prompt.Section{types}
 	if len(p.Outline.Units) > 0 {
 		earlier, _ := json.Marshal(p.Outline) // Plain data always has a JSON form.
 		sections = append(sections, prompt.Section{Title: "The outline so far; keep the names of what stays", Body: string(earlier)}, p.feedback())
 	}
 	var answer Outline
-	if _, err := r.Step(ctx, engine.Step{Role: engine.Planner, Task: "Units and test cases", ReadOnly: true, Answer: &answer, Prompt: prompt.Prompt{
-		Template: "outline", Sections: sections, Conversation: p.Conversation,
-	}}); err != nil {
+	if _, err := r.Step(ctx, engine.Step{Role: engine.Planner, Task: "Units and test cases", ReadOnly: true, Answer: &answer, Prompt: p.prompt(r, "outline", sections...)}); err != nil {
 		return "", err
 	}
 	onward := cmp.Or(p.Return, typesGate)
@@ -74,17 +61,13 @@ func (p *Pair) adopt(o Outline) {
 	p.Outline, p.Units, p.Tests = o, units, tests
 }
 
-func (p *Pair) writeOutline(r *engine.Run) error {
-	return r.WritePrivate(outlineFile, p.Outline.toml())
-}
-
 func (p *Pair) testsGate(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	present(ctx, r, p.Outline.testList())
+	r.Preface(ctx, p.Outline.testList())
 	return p.outlineGate(ctx, r, "the test cases", "the types", typesGate, orderGate)
 }
 
 func (p *Pair) orderGate(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	present(ctx, r, p.Outline.order())
+	r.Preface(ctx, p.Outline.order())
 	return p.outlineGate(ctx, r, "the order", "the test cases", testsGate, impactGate)
 }
 
@@ -112,36 +95,4 @@ func (p *Pair) outlineGate(ctx context.Context, r *engine.Run, what, backTo stri
 		onward = after
 	}
 	return onward, p.writeOutline(r)
-}
-
-// takeEdit adopts the outline in a file, and reports whether it is another.
-func (p *Pair) takeEdit(file string) (bool, error) {
-	data, err := text.ReadFile(file)
-	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
-	} else if err != nil {
-		return false, err
-	}
-	o, err := parseOutline(text.Decode(data))
-	if err != nil || bytes.Equal(o.toml(), p.Outline.toml()) {
-		return false, err
-	}
-	p.adopt(o)
-	return true, nil
-}
-
-func (o *Outline) toml() []byte {
-	data, _ := toml.Marshal(o) // Plain data always has a TOML form.
-	return append([]byte("# Units are built from the top down, each after those that it depends on.\n\n"), data...)
-}
-
-func parseOutline(source string) (o Outline, err error) {
-	err = toml.NewDecoder(strings.NewReader(source)).DisallowUnknownFields().Decode(&o)
-	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := bad.Position()
-		return o, fmt.Errorf("line %d: %w", line, bad)
-	} else if err != nil {
-		return o, err
-	}
-	return o, o.Validate()
 }

@@ -15,17 +15,16 @@ import (
 
 	"pear/internal/engine"
 	"pear/internal/event"
-	"pear/internal/prompt"
-	"pear/internal/text"
 	"pear/internal/workspace"
 )
 
 // Pair is the state of pear new.
 type Pair struct {
-	Description  string `json:"description"`
-	Folder       string `json:"folder"` // from the root; "." is the root, and empty is not chosen yet
-	CodeFirst    bool   `json:"code_first,omitempty"`
-	AllowFailing bool   `json:"allow_failing,omitempty"`
+	Description  string   `json:"description"`
+	Folder       string   `json:"folder"` // from the root; "." is the root, and empty is not chosen yet
+	CodeFirst    bool     `json:"code_first,omitempty"`
+	AllowFailing bool     `json:"allow_failing,omitempty"`
+	Unlock       []string `json:"unlock,omitempty"` // existing tests that the test author may change
 
 	Phase        engine.Phase `json:"phase,omitempty"`
 	Title        string       `json:"title,omitempty"`
@@ -128,12 +127,6 @@ func (p *Pair) Retry() {
 	}
 }
 
-// hear takes a person's feedback for the next step, and keeps it for later ones.
-func (p *Pair) hear(about, words string) {
-	p.Feedback = words
-	p.Conversation = append(p.Conversation, "The person, on "+about+": "+words)
-}
-
 // file returns the absolute path of a file in the feature's folder.
 func (p *Pair) file(r *engine.Run, name string) string {
 	return r.Workspace.Abs(path.Join(p.Folder, name))
@@ -142,19 +135,6 @@ func (p *Pair) file(r *engine.Run, name string) string {
 // isDocument reports whether a path from the root is one of the files that Pear writes for people.
 func (p *Pair) isDocument(file string) bool {
 	return file == path.Join(p.Folder, designFile) || file == path.Join(p.Folder, engine.EvidenceFile)
-}
-
-// context returns the sections that open every prompt: the design is never left out.
-func (p *Pair) context(r *engine.Run, more ...prompt.Section) []prompt.Section {
-	design, _ := text.ReadFile(p.file(r, designFile)) // There is none at first.
-	return append([]prompt.Section{
-		{Title: "The feature", Body: p.Description + "\n\nIts folder: " + p.Folder},
-		{Title: "The design", Body: text.Decode(design)},
-	}, more...)
-}
-
-func (p *Pair) feedback() prompt.Section {
-	return prompt.Section{Title: "What to change", Body: p.Feedback}
 }
 
 // started reports whether any unit has code yet.

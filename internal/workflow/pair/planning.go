@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"strings"
 
 	"pear/internal/engine"
@@ -50,18 +51,12 @@ func (d *designAnswer) markdown() string {
 }
 
 func (p *Pair) design(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	survey, err := r.Survey(ctx)
-	if err != nil {
-		return "", err
-	}
 	var answer designAnswer
-	if _, err := r.Step(ctx, engine.Step{Role: engine.Planner, Task: "The design", ReadOnly: true, Answer: &answer, Prompt: prompt.Prompt{
-		Template: "design", Sections: append(survey, p.context(r, p.feedback())...), Conversation: p.Conversation,
-	}}); err != nil {
+	if _, err := r.Study(ctx, engine.Step{Role: engine.Planner, Task: "The design", ReadOnly: true, Answer: &answer, Prompt: p.prompt(r, "design", p.feedback())}); err != nil {
 		return "", err
 	}
 	p.Title, p.Feedback = text.Line(answer.Title, 80), ""
-	return designGate, cmp.Or(r.Retitle(ctx, p.Title), r.Write(ctx, p.file(r, designFile), []byte(text.Clean(answer.markdown()))))
+	return designGate, cmp.Or(r.Retitle(ctx, p.Title), r.WriteDocument(ctx, path.Join(p.Folder, designFile), answer.markdown()))
 }
 
 func (p *Pair) designGate(ctx context.Context, r *engine.Run) (engine.Phase, error) {
@@ -71,7 +66,7 @@ func (p *Pair) designGate(ctx context.Context, r *engine.Run) (engine.Phase, err
 		r.Warn("%v. The planner writes it again.", err)
 		return design, nil
 	}
-	present(ctx, r, text.Decode(contents))
+	r.Preface(ctx, text.Decode(contents))
 	answer, err := approval(ctx, r, "Approve the design in "+r.Display(file)+"?", file, "your description")
 	switch {
 	case err != nil || answer.Choice == "edit":

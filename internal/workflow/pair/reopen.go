@@ -40,7 +40,7 @@ func (p *Pair) reopenUnit(ctx context.Context, r *engine.Run) (engine.Phase, err
 }
 
 func (p *Pair) reopenTest(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	present(ctx, r, "It checks now: "+text.Inline(p.Outline.Tests[p.Outline.test(p.Subject)].Behaviour))
+	r.Preface(ctx, "It checks now: "+text.Inline(p.Outline.Tests[p.Outline.test(p.Subject)].Behaviour))
 	name, words, err := p.askAboutSubject(ctx, r, fmt.Sprintf("What should %q check?", p.Subject))
 	if words == "" {
 		return suite, err

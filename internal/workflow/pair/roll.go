@@ -6,29 +6,32 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"pear/internal/engine"
 	"pear/internal/testrun"
 )
 
 // roll is the tests of a report that may be the feature's: those that ran, and
-// did not pass before it began.
+// did not pass before it began or were unlocked for it.
 type roll []testrun.Test
 
-func newRoll(report, origin testrun.Report) roll {
+func newRoll(report, origin testrun.Report, unlock []string) roll {
 	before := origin.ByID()
 	return slices.DeleteFunc(slices.Clone(report.Tests), func(t testrun.Test) bool {
-		return t.Status == testrun.Skipped || before[t.ID].Status == testrun.Passed
+		unlocked := slices.ContainsFunc(unlock, func(glob string) bool { return doublestar.MatchUnvalidated(glob, t.File) })
+		return t.Status == testrun.Skipped || before[t.ID].Status == testrun.Passed && !unlocked
 	})
 }
 
 // measure returns the roll of the tree as it is.
-func measure(ctx context.Context, r *engine.Run) (roll, error) {
+func (p *Pair) measure(ctx context.Context, r *engine.Run) (roll, error) {
 	origin, err := r.Measure(ctx, r.Pinned(engine.Origin))
 	if err != nil {
 		return nil, err
 	}
 	report, err := r.Measure(ctx, r.Tree())
-	return newRoll(report, origin), err
+	return newRoll(report, origin, p.Unlock), err
 }
 
 // of returns the tests of some cases.

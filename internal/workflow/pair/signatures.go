@@ -8,10 +8,8 @@ import (
 
 	"pear/internal/engine"
 	"pear/internal/event"
-	"pear/internal/prompt"
 	"pear/internal/referee/locked"
 	"pear/internal/syntax"
-	"pear/internal/text"
 	"pear/internal/workspace"
 )
 
@@ -28,22 +26,6 @@ func (p *Pair) changedFiles(ctx context.Context, r *engine.Run, since string, te
 
 func (p *Pair) sourceFiles(ctx context.Context, r *engine.Run) ([]string, error) {
 	return p.changedFiles(ctx, r, engine.Origin, false)
-}
-
-// types returns the feature's code without its bodies, so a blind author may see it too.
-func (p *Pair) types(ctx context.Context, r *engine.Run) (prompt.Section, error) {
-	section := prompt.Section{Title: "The types", Rank: prompt.Important}
-	paths, err := p.sourceFiles(ctx, r)
-	for _, path := range paths {
-		source, err := r.Workspace.Read(ctx, r.Tree(), path)
-		if err != nil {
-			return section, err
-		}
-		if skeleton, ok := syntax.Skeleton(path, source); ok {
-			section.Body += path + ":\n" + text.Fence("", string(skeleton)) + "\n\n"
-		}
-	}
-	return section, err
 }
 
 // signatures returns the declarations of some files in a tree, by their names.

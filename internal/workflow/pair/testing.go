@@ -30,7 +30,7 @@ func (p *Pair) suite(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 		return p.accept(r, j), nil
 	}
 	if output := engine.Unreadable(j.Report); output != "" && !r.Options.Yes {
-		present(ctx, r, text.Fence("", text.Clip(output, 8000)))
+		r.Preface(ctx, text.Fence("", text.Clip(output, 8000)))
 		answer, err := r.Ask(ctx, event.Gate{Question: "The test run left no readable report. What now?", Choices: []event.Choice{
 			{Name: "retry", Help: "run the tests again"},
 			{Name: "debug", Help: "have the agent look into it"},

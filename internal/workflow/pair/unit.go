@@ -55,7 +55,7 @@ func (p *Pair) unitGate(ctx context.Context, r *engine.Run) (engine.Phase, error
 func (p *Pair) standing(ctx context.Context, r *engine.Run) (_ string, err error) {
 	var roll roll
 	if r.Tree() != p.Judged {
-		roll, err = measure(ctx, r)
+		roll, err = p.measure(ctx, r)
 	}
 	switch {
 	case slices.ContainsFunc(roll.of(p.Outline.casesOf(p.Subject)...), failed):

@@ -2,7 +2,6 @@ package spiral
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -11,30 +10,16 @@ import (
 	"pear/internal/fault"
 	"pear/internal/referee"
 	"pear/internal/text"
-	"pear/internal/workspace"
 )
 
-// judge has the referee judge a step's own change. What failed before it may go on failing.
-func judge(ctx context.Context, r *engine.Run, reply engine.Reply, claim referee.Claim) (j referee.Judgement, err error) {
-	if reply.Failure != "" {
-		engine.Reject(&j, "the step failed: "+reply.Failure, "")
-		return j, nil
-	}
-	claim.Base, claim.Head, claim.AllowFailing = reply.Before, reply.After, true
-	return r.Judge(ctx, claim)
-}
-
 // reject rolls a step back and goes round again, until the attempts are spent.
-func (s *Spiral) reject(ctx context.Context, r *engine.Run, reply engine.Reply, j referee.Judgement) (engine.Phase, error) {
-	if err := r.Rule(ctx, reply, s.task(), j); err != nil {
-		return "", err
+func (s *Spiral) reject(ctx context.Context, r *engine.Run, reply engine.Reply, j referee.Judgement) (_ engine.Phase, err error) {
+	s.Findings, err = r.Refuse(ctx, reply, s.task(), j)
+	if s.Attempts++; s.Attempts < r.Config.Limits.MaxAttempts {
+		return s.Phase, err
 	}
-	s.Findings = append(engine.Describe(j.Findings), "Your last attempt was rolled back.")
-	next := s.Phase
-	if s.Attempts++; s.Attempts >= r.Config.Limits.MaxAttempts {
-		s.Then, next = s.Phase, stuck
-	}
-	return next, r.Revert(ctx, reply)
+	s.Then = s.Phase
+	return stuck, err
 }
 
 // land commits an accepted step with its documents, by path from the root. A
@@ -47,8 +32,8 @@ func (s *Spiral) land(ctx context.Context, r *engine.Run, reply engine.Reply, j 
 	if s.Phase != executing {
 		commit = r.CommitDocuments // A hook may well refuse stubs and failing tests, which no attempt would mend.
 	}
-	err := commit(ctx, fmt.Sprintf("Pass %d: %s", s.pass().Number, message), documents(r, texts))
-	if _, hook := errors.AsType[*workspace.HookError](err); hook || errors.Is(err, engine.ErrDiscard) {
+	err := commit(ctx, fmt.Sprintf("Pass %d: %s", s.pass().Number, message), r.Documents(texts))
+	if engine.Declined(err) {
 		engine.Reject(&j, text.Clip(err.Error(), 3000), "")
 		return s.reject(ctx, r, reply, j)
 	}

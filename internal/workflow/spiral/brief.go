@@ -69,7 +69,7 @@ func ReadBrief(path string) (string, error) {
 func parseBrief(path string, data []byte) (string, error) {
 	brief := decode(data)
 	if len(brief) > maxBrief {
-		return "", fault.New(fault.Input, "%s is over a brief's limit of %d KB", path, maxBrief>>10).Hint("Move its data and sources to the folder %s.", referencesDir)
+		return "", fault.New(fault.Input, "%s is over a brief's limit of %d KiB", path, maxBrief>>10).Hint("Move its data and sources to the folder %s.", referencesDir)
 	}
 	if at := strings.IndexAny(brief, "\x00\uFFFD"); at >= 0 {
 		return "", fault.New(fault.Input, "%s:%d: this is not UTF-8 text", path, 1+strings.Count(brief[:at], "\n")).Hint("Save the brief as plain text, in UTF-8.")
@@ -84,6 +84,4 @@ func parseBrief(path string, data []byte) (string, error) {
 }
 
 // decode returns a file's text with one kind of line break.
-func decode(data []byte) string {
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text.Decode(data))
-}
+func decode(data []byte) string { return text.Newlines(text.Decode(data)) }

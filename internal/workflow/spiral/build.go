@@ -3,6 +3,7 @@ package spiral
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -101,12 +102,6 @@ func (s *Spiral) hearDispute(ctx context.Context, r *engine.Run, task *engine.Ta
 	return building, nil
 }
 
-// mentions reports whether a dispute names a test, with or without its class and its parameters.
-func mentions(dispute string, test testrun.Test) bool {
-	name, _, _ := strings.Cut(test.Name, "[")
-	return strings.Contains(dispute, name[strings.LastIndex(name, ":")+1:])
-}
-
 // catchUp gives the loop one more task, if a domain test fails and is not in dispute.
 func (s *Spiral) catchUp(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	failing, err := s.failingDomainTests(ctx, r)
@@ -126,4 +121,14 @@ func (s *Spiral) catchUp(ctx context.Context, r *engine.Run) (engine.Phase, erro
 func (s *Spiral) failingDomainTests(ctx context.Context, r *engine.Run) ([]testrun.Test, error) {
 	report, err := r.Measure(ctx, r.Tree())
 	return slices.DeleteFunc(engine.Failing(report), func(test testrun.Test) bool { return s.kind(test) != domainTests }), err
+}
+
+// mentions reports whether a dispute names a test, with or without its groups, parameters and subtests.
+func mentions(dispute string, test testrun.Test) bool {
+	name := regexp.MustCompile(`^[^[]*(::| > )|\[.*\]$`).ReplaceAllString(test.Name, "")
+	if strings.HasPrefix(name, "Test") {
+		name, _, _ = strings.Cut(name, "/")
+	}
+	named, _ := regexp.MatchString(`(^|\W)`+regexp.QuoteMeta(name)+`($|\W)`, dispute)
+	return named && name != ""
 }

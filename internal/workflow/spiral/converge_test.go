@@ -5,6 +5,8 @@ import (
 	"math"
 	"strings"
 	"testing"
+
+	"pear/internal/testrun"
 )
 
 func passesOf(values ...float64) (passes []Pass) {
@@ -64,6 +66,25 @@ func TestPlotStaysInItsFrame(t *testing.T) {
 					t.Errorf("%v, %+v: a point is at height %v", values, q, point.Y)
 				}
 			}
+		}
+	}
+}
+
+func TestDisputeNamesWholeTests(t *testing.T) {
+	for _, c := range []struct {
+		dispute, test string
+		want          bool
+	}{
+		{"TestDrain is wrong", "TestDrain", true},
+		{"TestDrainFast is wrong", "TestDrain", false},
+		{"`TestDrain` is wrong", "TestDrain/half_full", true},
+		{"test_mass contradicts table 2", "TestTank::test_mass[a::b-1.5]", true},
+		{"test_mass_flow contradicts table 2", "TestTank::test_mass", false},
+		{`"flows at 2 m/s" is wrong`, "tank > flows at 2 m/s", true},
+		{"anything at all.", "[1]", false},
+	} {
+		if got := mentions(c.dispute, testrun.Test{Name: c.test}); got != c.want {
+			t.Errorf("%q names %q: %v, want %v", c.dispute, c.test, got, c.want)
 		}
 	}
 }

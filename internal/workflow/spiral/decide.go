@@ -14,10 +14,10 @@ import (
 
 // decide is the pass gate. Left to itself, Pear accepts only an answer that has converged.
 func (s *Spiral) decide(ctx context.Context, r *engine.Run) (_ engine.Phase, err error) {
-	r.Present(s.overview())
+	r.Preface(ctx, s.overview())
 	pass, objections := s.pass(), s.objections()
 	for _, check := range pass.Audit.Checks {
-		if !check.Holds {
+		if !check.Holds && !r.Answered(ctx) {
 			r.Warn("The validator doubts %s: %s", text.Line(check.Check, 200), text.Line(check.Finding, 500))
 		}
 	}

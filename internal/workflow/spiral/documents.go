@@ -9,7 +9,6 @@ import (
 
 	"pear/internal/engine"
 	"pear/internal/testrun"
-	"pear/internal/text"
 )
 
 // What lies beside the brief.
@@ -34,16 +33,6 @@ func (s *Spiral) path(name string) string { return path.Join(path.Dir(s.Brief), 
 
 func (s *Spiral) passFile(pass Pass, name string) string {
 	return s.path(fmt.Sprintf("pass-%d/%s", pass.Number, name))
-}
-
-// documents turns texts by path from the root into what a commit takes.
-func documents(r *engine.Run, texts map[string]string) map[string][]byte {
-	keys := text.NewRedactor(os.Environ())
-	files := make(map[string][]byte, len(texts))
-	for path, contents := range texts {
-		files[r.Workspace.Abs(path)] = []byte(keys.Redact(contents))
-	}
-	return files
 }
 
 // askToReplace lets a person keep the documents of another problem, or of an earlier run.

@@ -18,7 +18,7 @@ func (s *Spiral) execute(ctx context.Context, r *engine.Run) (engine.Phase, erro
 	if err != nil {
 		return "", err
 	}
-	j, err := judge(ctx, r, reply, referee.Claim{Unlock: []string{engine.Literal([]string{s.settings.integration})[0] + "/**"}})
+	j, err := r.JudgeStep(ctx, reply, referee.Claim{Unlock: []string{engine.Literal([]string{s.settings.integration})[0] + "/**"}})
 	if err != nil {
 		return "", err
 	}
@@ -44,6 +44,6 @@ func (s *Spiral) execute(ctx context.Context, r *engine.Run) (engine.Phase, erro
 	r.Say("The program gives %s.", s.summary(*pass))
 	return s.land(ctx, r, reply, j, validating, "run the program\n\n"+s.summary(*pass), map[string]string{
 		s.passFile(*pass, resultFile): fmt.Sprintf("# Result of pass %d\n\nPear ran the program, and read its output.\n\n%s\n", pass.Number,
-			text.Fence("console", "$ "+s.scope.Commands.Run+"\n"+text.Clip(text.Clean(output), 8000))),
+			text.Fence("console", "$ "+s.scope.Commands.Run+"\n"+text.Clip(output, 8000))),
 	})
 }

@@ -3,7 +3,6 @@ package spiral
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"pear/internal/store"
 	"pear/internal/testrun"
@@ -52,53 +51,6 @@ func (s *Spiral) previous() Pass {
 		return Pass{}
 	}
 	return s.Passes[len(s.Passes)-2]
-}
-
-// objections lists the facts that keep the current pass from having converged.
-func (s *Spiral) objections() (objections []string) {
-	pass, before := s.pass(), s.previous().Values
-	if before == nil {
-		objections = append(objections, "convergence needs the numbers of two passes")
-	}
-	for _, q := range s.scope.Quantities {
-		if before != nil && !q.converged(before, pass.Values) {
-			objections = append(objections, fmt.Sprintf("the change in %s (%s) is not within %s", q.Name, q.describeChange(before, pass.Values), q.describeTolerance()))
-		}
-		if q.outOfBounds(pass.Values) {
-			objections = append(objections, fmt.Sprintf("%s is outside its bounds, %g to %g", q.Name, q.Min, q.Max))
-		}
-	}
-	if pass.Shortfall != "" {
-		objections = append(objections, text.Line(strings.ReplaceAll(pass.Shortfall, "\n", ","), 300))
-	}
-	return append(objections, pass.Rejected...)
-}
-
-// summary puts a pass's answer on one line.
-func (s *Spiral) summary(pass Pass) string {
-	var parts []string
-	for _, q := range s.scope.Quantities {
-		parts = append(parts, q.Name+" = "+q.describeValue(pass.Values))
-	}
-	return strings.Join(parts, ", ")
-}
-
-// answerTable shows the current pass's values against the last one's.
-func (s *Spiral) answerTable() string {
-	before, after := s.previous().Values, s.pass().Values
-	var rows [][]string
-	for _, q := range s.scope.Quantities {
-		rows = append(rows, []string{q.Name, q.Meaning, q.describeValue(after), q.describeChange(before, after), q.describeTolerance()})
-	}
-	return text.Table([]string{"Quantity", "Meaning", "Value", "Last change", "Tolerance"}, rows)
-}
-
-// standing says whether the answer has converged, and if not, why.
-func (s *Spiral) standing() string {
-	if objections := s.objections(); len(objections) > 0 {
-		return "**Not converged:**\n\n" + text.Bullets(objections)
-	}
-	return fmt.Sprintf("**Converged** in pass %d: every quantity is within its tolerance of the pass before, and within its bounds.\n", s.pass().Number)
 }
 
 func (p Pass) testTable() string {

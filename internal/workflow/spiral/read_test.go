@@ -116,7 +116,7 @@ func TestOnlyFiniteNumbersAreValues(t *testing.T) {
 		`{"x": 12`:                       "not exactly one JSON object",
 		`x is {"x": 1}`:                  "not a JSON object",
 		``:                               "not a JSON object",
-		strings.Repeat(" ", maxOutput+1): "more than 1 MB",
+		strings.Repeat(" ", maxOutput+1): "more than 1 MiB",
 	} {
 		if values, problem := readValues(output, quantities); values != nil || !strings.Contains(problem, want) {
 			t.Errorf("%.40q: got %v, %q", output, values, problem)

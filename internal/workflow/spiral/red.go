@@ -1,7 +1,6 @@
 package spiral
 
 import (
-	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -36,7 +35,7 @@ func (s *Spiral) red(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	if strays := slices.DeleteFunc(slices.Concat(written, reply.Refused, reply.Restored), s.inDomain); len(strays) > 0 {
 		return "", s.breach(ctx, r, reply, strays)
 	}
-	j, err := judge(ctx, r, reply, referee.Claim{Red: true, Unlock: engine.Literal(unlock)})
+	j, err := r.JudgeStep(ctx, reply, referee.Claim{Red: true, Unlock: engine.Literal(unlock)})
 	switch {
 	case err != nil:
 		return "", err
@@ -70,6 +69,8 @@ func (s *Spiral) breach(ctx context.Context, r *engine.Run, reply engine.Reply, 
 	var j referee.Judgement
 	message := "Red changed " + strings.Join(strays[:min(len(strays), 5)], ", ") + ", outside " + s.settings.domain
 	engine.Reject(&j, message, "")
-	return cmp.Or(r.Rule(ctx, reply, s.task(), j), r.Revert(ctx, reply),
-		error(fault.New(fault.NotDone, "%s", message).Hint("The whole step was rolled back. `pear resume` asks for the tests again.")))
+	if _, err := r.Refuse(ctx, reply, s.task(), j); err != nil {
+		return err
+	}
+	return fault.New(fault.NotDone, "%s", message).Hint("The whole step was rolled back. `pear resume` asks for the tests again.")
 }

@@ -49,10 +49,7 @@ func (a *refineAnswer) plan() []byte { return plan.Draft{Title: a.Aim, Tasks: a.
 // refine updates the method and the plan, and adds the stubs that Red's tests will load.
 func (s *Spiral) refine(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	s.announce(r)
-	sections, err := r.Survey(ctx)
-	if err != nil {
-		return "", err
-	}
+	var sections []prompt.Section
 	last := s.previous()
 	if last.Number > 0 {
 		sections = append(sections,
@@ -81,7 +78,7 @@ func (s *Spiral) refine(ctx context.Context, r *engine.Run) (engine.Phase, error
 		s.passFile(*pass, planFile): string(answer.plan()),
 		s.passFile(*pass, methodFile): fmt.Sprintf("# Pass %d: %s\n", pass.Number, text.Inline(pass.Aim)) +
 			text.Section("Method", method) + text.Section("Assumptions", text.Bullets(pass.Assumptions)) +
-			text.Section("Interface", text.Fence("text", text.Clean(pass.Interface))) +
+			text.Section("Interface", text.Fence("text", pass.Interface)) +
 			text.Section("Disputes settled", settled(last, *pass)),
 	})
 }
@@ -101,7 +98,7 @@ func (s *Spiral) judgeRefinement(ctx context.Context, r *engine.Run, reply engin
 		engine.Reject(&j, problem, "")
 		return j, err
 	}
-	return judge(ctx, r, reply, referee.Claim{})
+	return r.JudgeStep(ctx, reply, referee.Claim{})
 }
 
 func unlocked(settlements []Settlement) (files []string) {

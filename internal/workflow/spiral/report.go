@@ -17,11 +17,11 @@ func (s *Spiral) accept(ctx context.Context, r *engine.Run) (engine.Phase, error
 		return "", err
 	}
 	answer := s.answerTable() + "\n" + s.standing()
-	if len(s.objections()) > 0 {
+	if s.Answer = s.answer(s.path(reportFile)); !s.Answer.Converged {
 		answer += "\nA person accepted it as it is.\n"
 	}
 	title := text.Inline(s.scope.Title)
-	if err := r.CommitDocuments(ctx, "Accept the answer: "+text.Line(s.scope.Title, 50)+"\n\n"+s.summary(*s.pass()), documents(r, map[string]string{
+	if err := r.CommitDocuments(ctx, "Accept the answer: "+text.Line(s.scope.Title, 50)+"\n\n"+s.summary(*s.pass()), r.Documents(map[string]string{
 		s.path(answerFile): fmt.Sprintf("# Answer: %s\n\n%s\nThe [report](%s) has the method, the checks and the limits. To get the numbers again:\n\n%s\n",
 			title, answer, reportFile, text.Fence("sh", strings.TrimSpace(s.scope.Commands.Build+"\n"+s.scope.Commands.Run))),
 		s.path(reportFile): "# " + title + "\n" + text.Section("Answer", answer) + s.report(r.ID, method),

@@ -7,7 +7,6 @@ import (
 	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"pear/internal/text"
@@ -24,46 +23,6 @@ type Scope struct {
 
 // Criterion is one thing that the answer must meet.
 type Criterion struct{ ID, Text string }
-
-// Commands are the shell commands of a spiral, each run from the repository's root.
-type Commands struct {
-	Setup string `json:"setup,omitempty" jsonschema:"installs dependencies; runs in every pass, once the manifests exist"`
-	Build string `json:"build,omitempty" jsonschema:"compiles the program, if it needs that"`
-	Lint  string `json:"lint,omitempty" jsonschema:"a linter or type checker that is installed"`
-	Test  string `json:"test,omitempty" jsonschema:"only for checks that the usual test runners would not run"`
-	Run   string `json:"run" jsonschema:"runs the program, which prints the quantities as one JSON object"`
-}
-
-type commandField struct {
-	name  string
-	value *string
-}
-
-func (c *Commands) fields() []commandField {
-	return []commandField{{"setup", &c.Setup}, {"build", &c.Build}, {"lint", &c.Lint}, {"test", &c.Test}, {"run", &c.Run}}
-}
-
-// over returns c, with the commands that it lacks taken from others.
-func (c Commands) over(others Commands) Commands {
-	for i, field := range c.fields() {
-		*field.value = cmp.Or(*field.value, *others.fields()[i].value)
-	}
-	return c
-}
-
-func (c Commands) markdown() string {
-	var lines string
-	for _, field := range c.fields() {
-		if *field.value != "" {
-			// Only a configured command can span lines, and the configuration's version is the one that runs.
-			lines += field.name + ": " + strings.ReplaceAll(strings.TrimSpace(text.Clean(*field.value)), "\n", " ") + "\n"
-		}
-	}
-	if lines == "" {
-		return ""
-	}
-	return text.Fence("text", lines)
-}
 
 // parseScope reads a scope. Configured commands beat its own.
 func parseScope(name string, data []byte, configured Commands) (scope Scope, err error) {
@@ -99,23 +58,6 @@ func parseScope(name string, data []byte, configured Commands) (scope Scope, err
 		err = fmt.Errorf(`%s has no line "run: …" under "## Commands"`, name)
 	}
 	return scope, err
-}
-
-func (c *Commands) read(line string) error {
-	if line == "" || strings.HasPrefix(line, "```") {
-		return nil
-	}
-	name, command, _ := strings.Cut(line, ":")
-	for _, field := range c.fields() {
-		if !strings.EqualFold(strings.TrimSpace(name), field.name) {
-			continue
-		} else if *field.value != "" {
-			return fmt.Errorf("there is a second %s command", field.name)
-		}
-		*field.value = strings.TrimSpace(command)
-		return nil
-	}
-	return errors.New("a command's line starts with setup:, build:, lint:, test: or run: and nothing else")
 }
 
 func (s *Scope) readRow(heading string, header, row []string) error {
@@ -159,8 +101,8 @@ func readQuantity(cell func(column string) string) (q Quantity, err error) {
 	if q.Relative = relative; relative && q.Unit == "%" {
 		return q, fmt.Errorf(`the tolerance of %s could be points or a share of it: write points as a plain number, or name its unit "percent"`, q.Name)
 	}
-	for column, bound := range map[string]*float64{"min": &q.Min, "max": &q.Max} {
-		if cell(column) == "" {
+	for i, bound := range []*float64{&q.Min, &q.Max} {
+		if column := []string{"min", "max"}[i]; cell(column) == "" {
 			continue
 		} else if *bound, err = finite(cell(column)); err != nil {
 			return q, fmt.Errorf("the %s of %s is %q: write a number such as 1500.5, or nothing", column, q.Name, cell(column))
@@ -170,15 +112,6 @@ func readQuantity(cell func(column string) string) (q Quantity, err error) {
 		return q, fmt.Errorf("the min of %s is above its max", q.Name)
 	}
 	return q, nil
-}
-
-// finite reads a number that is neither NaN nor infinite.
-func finite(s string) (float64, error) {
-	value, err := strconv.ParseFloat(strings.TrimSpace(strings.ReplaceAll(s, "−", "-")), 64)
-	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
-		return 0, errors.New("not a finite number")
-	}
-	return value, nil
 }
 
 // cells splits a table's row at the bars that are not escaped.

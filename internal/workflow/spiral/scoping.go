@@ -77,11 +77,6 @@ func (a *scopeAnswer) markdown(method string) string {
 		text.Section("Commands", a.Commands.markdown())
 }
 
-func configured(r *engine.Run) Commands {
-	c := r.Config.Spiral
-	return Commands{Setup: c.Setup, Build: c.Build, Lint: c.Lint, Test: c.Test, Run: c.Run}
-}
-
 func (s *Spiral) readScope(r *engine.Run) (Scope, error) {
 	data, err := text.ReadFile(r.Workspace.Abs(s.path(scopeFile)))
 	if err != nil {
@@ -97,13 +92,9 @@ func (s *Spiral) readScope(r *engine.Run) (Scope, error) {
 // draftScope is pass 0, which writes no code.
 func (s *Spiral) draftScope(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	s.announce(r)
-	survey, err := r.Survey(ctx)
-	if err != nil {
-		return "", err
-	}
 	var answer scopeAnswer
 	given := prompt.Section{Title: "Commands that the person has set, which stay as they are", Body: configured(r).markdown()}
-	if _, err := s.step(ctx, r, engine.Step{Role: scoper, ReadOnly: true, Answer: &answer}, append(survey, given)...); err != nil {
+	if _, err := s.step(ctx, r, engine.Step{Role: scoper, ReadOnly: true, Answer: &answer}, given); err != nil {
 		return "", err
 	}
 	answer.Commands = configured(r).over(answer.Commands)
@@ -111,16 +102,16 @@ func (s *Spiral) draftScope(ctx context.Context, r *engine.Run) (engine.Phase, e
 	if err != nil {
 		return "", err
 	}
-	return scopeGate, r.Write(ctx, r.Workspace.Abs(s.path(scopeFile)), []byte(answer.markdown(method)))
+	return scopeGate, r.WriteDocument(ctx, s.path(scopeFile), answer.markdown(method))
 }
 
 // approveScope shows the scope, and with it every command, before any is run.
 func (s *Spiral) approveScope(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	file := r.Workspace.Abs(s.path(scopeFile))
 	shown, _ := text.ReadFile(file) // Reading the scope reports what is wrong with it.
-	r.Present(decode(shown))
+	r.Preface(ctx, decode(shown))
 	scope, problem := s.readScope(r)
-	if problem != nil && !r.Options.Yes {
+	if problem != nil && !r.Options.Yes && !r.Answered(ctx) {
 		r.Warn("The scope cannot be used as it is: %v", problem)
 	}
 	if problem != nil || s.settings.pausesAt(scoping) || scope.Commands != configured(r) {
@@ -141,6 +132,6 @@ func (s *Spiral) approveScope(ctx context.Context, r *engine.Run) (engine.Phase,
 	} else if problem != nil {
 		return scopeGate, nil
 	}
-	savepoint(r, 0)
+	r.Savepoint(Savepoint(0))
 	return s.nextPass(), cmp.Or(r.Retitle(ctx, scope.Title), r.CommitDocuments(ctx, "Pass 0: scope "+text.Line(scope.Title, 60), nil))
 }

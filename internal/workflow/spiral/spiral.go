@@ -30,6 +30,7 @@ type Spiral struct {
 	Passes   []Pass       `json:"passes,omitempty"`   // the last is the current one
 	Guidance []string     `json:"guidance,omitempty"` // what the person said at the gates
 	Domain   []string     `json:"domain,omitempty"`   // the files of the domain tests
+	Answer   *Answer      `json:"answer,omitempty"`   // of the last pass that was validated
 
 	Loop    build.Loop `json:"loop"`
 	CatchUp bool       `json:"catch_up,omitempty"` // the plan is done, but domain tests still failed
@@ -161,5 +162,5 @@ func (s *Spiral) announce(r *engine.Run) {
 
 func title(phase engine.Phase) string { return strings.ToUpper(string(phase[:1])) + string(phase[1:]) }
 
-// savepoint lets `pear undo --pass` come back to the end of this phase.
-func savepoint(r *engine.Run, pass int) { r.Savepoint(fmt.Sprint("pass-", pass)) }
+// Savepoint names the end of a pass, to which `pear undo --pass` comes back.
+func Savepoint(pass int) string { return fmt.Sprint("pass-", pass) }

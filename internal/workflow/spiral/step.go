@@ -23,6 +23,9 @@ func (s *Spiral) step(ctx context.Context, r *engine.Run, step engine.Step, own 
 		Vars:     map[string]string{"source": s.settings.source, "tests": s.settings.tests, "domain": s.settings.domain, "integration": s.settings.integration},
 		Sections: slices.Concat(background, own, []prompt.Section{{Title: "What came of the last attempt", Body: prompt.List(s.Findings), Rank: prompt.Important}}),
 	}
+	if s.Phase == scoping || s.Phase == refining {
+		return r.Study(ctx, step)
+	}
 	return r.Step(ctx, step)
 }
 

@@ -78,8 +78,9 @@ func (s *Spiral) validate(ctx context.Context, r *engine.Run) (engine.Phase, err
 	if pass.Spent, err = r.Store().Totals(ctx, r.ID); err != nil {
 		return "", err
 	}
-	savepoint(r, pass.Number)
-	return passGate, r.CommitDocuments(ctx, fmt.Sprintf("Pass %d: validate the result", pass.Number), documents(r, map[string]string{
+	s.Answer = s.answer("")
+	r.Savepoint(Savepoint(pass.Number))
+	return passGate, r.CommitDocuments(ctx, fmt.Sprintf("Pass %d: validate the result", pass.Number), r.Documents(map[string]string{
 		s.passFile(*pass, validationFile): s.overview() + text.Section("Audit", pass.Audit.table()) +
 			text.Section("Limits", text.Bullets(pass.Audit.Limits)) + text.Section("Disputes", text.Bullets(pass.Disputes)),
 	}))

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"pear/internal/fault"
 	"pear/internal/store"
@@ -22,14 +21,14 @@ func Create(ctx context.Context, s *store.Store, title string, ids []int64) (_ s
 	if err != nil {
 		return store.Sprint{}, nil, err
 	}
-	var stories []store.Story
+	var stories []store.Entry
 	seen, kept := map[string]bool{}, []int64{}
 	for _, story := range chosen {
 		if seen[wording(story)] {
 			dropped = append(dropped, story)
 			continue
 		}
-		seen[wording(story)], stories, kept = true, append(stories, story), append(kept, story.ID)
+		seen[wording(story)], stories, kept = true, append(stories, store.Entry{Story: story}), append(kept, story.ID)
 	}
 	if len(stories) > maxStories {
 		return store.Sprint{}, nil, fault.New(fault.Input, "a sprint holds at most %d stories, not %d", maxStories, len(stories)).Hint("Name the first few: pear sprint create 1 2 3")
@@ -68,17 +67,13 @@ func choose(ctx context.Context, s *store.Store, ids []int64) (stories []store.S
 }
 
 // proposeTitle names a sprint after its first stories.
-func proposeTitle(stories []store.Story) string {
+func proposeTitle(stories []store.Entry) string {
 	const width = 72
-	var titles []string
-	for _, story := range stories {
-		titles = append(titles, story.Title)
-	}
-	if all := strings.Join(titles, "; "); len(titles) < 2 || text.Line(all, width) == all {
+	if all := titles(stories); len(stories) < 2 || text.Line(all, width) == all {
 		return text.Line(all, width)
 	}
-	rest := fmt.Sprintf(", and %d more", len(titles)-1)
-	return text.Line(titles[0], width-len(rest)) + rest
+	rest := fmt.Sprintf(", and %d more", len(stories)-1)
+	return text.Line(stories[0].Title, width-len(rest)) + rest
 }
 
 // Active returns the active sprint, or an error that says how to make one.
@@ -90,6 +85,11 @@ func Active(ctx context.Context, s *store.Store) (store.Sprint, error) {
 		return store.Sprint{}, fault.New(fault.Input, "no sprint is active").Hint("`pear sprint create` makes one from the backlog.")
 	}
 	return *active, nil
+}
+
+// Completed lists the stories that a sprint has completed, in plan order.
+func Completed(p store.Sprint) []store.Entry {
+	return slices.DeleteFunc(slices.Clone(p.Stories), func(e store.Entry) bool { return !e.Done() })
 }
 
 // Find returns a story of the backlog, with its part in the active sprint if it has one.
@@ -117,41 +117,6 @@ func entryOf(p store.Sprint, story int64) (store.Entry, error) {
 		return entry, fault.New(fault.Input, "story %d is not in the active sprint", story).Hint("`pear sprint show` lists its stories.")
 	}
 	return entry, nil
-}
-
-// Tick records that a person holds a story's nth criterion, counted from 1, to
-// be met. An empty name takes the tick back. No tick completes a story.
-func Tick(ctx context.Context, s *store.Store, story int64, n int, who string) (store.Entry, error) {
-	active, err := Active(ctx, s)
-	if err != nil {
-		return store.Entry{}, err
-	}
-	entry, err := entryOf(active, story)
-	if err != nil {
-		return entry, err
-	} else if n < 1 || n > len(entry.Criteria) {
-		return entry, fault.New(fault.Input, "story %d has no criterion %d", story, n).Hint("`pear story show %d` numbers its criteria.", story)
-	}
-	entry.Criteria[n-1].TickedBy = who
-	return entry, s.TickCriterion(ctx, story, n, who)
-}
-
-// Complete records that a person completed a story by hand, with the results of
-// its assertions on the project in root. It does so whatever those are.
-func Complete(ctx context.Context, s *store.Store, root string, story int64, who string) (store.Entry, error) {
-	active, err := Active(ctx, s)
-	if err != nil {
-		return store.Entry{}, err
-	}
-	entry, err := unfinishedEntry(active, story)
-	if err != nil {
-		return entry, err
-	}
-	if entry.Assertions, err = evaluate(ctx, root, entry.Assertions); err != nil {
-		return entry, err
-	}
-	entry.Status, entry.Outcome, entry.CompletedBy = store.Completed, store.ByHand, who
-	return entry, s.CompleteStory(ctx, active.ID, entry)
 }
 
 func unfinishedEntry(p store.Sprint, story int64) (store.Entry, error) {

@@ -34,11 +34,12 @@ func (w *Workflow) approve(ctx context.Context, r *engine.Run) (engine.Phase, er
 	if a.Story, a.Feedback = entry.ID, ""; entry.Spec == "" {
 		return specify, nil
 	}
-	r.Present("# " + name(entry) + "\n" + paragraph("", entry.Spec) + assertionTable(entry))
-	answer, err := event.Answer{}, error(nil)
-	if !a.All {
-		answer, err = r.Ask(ctx, approvalGate(entry, len(stories)-i), engine.Approve.Name)
+	r.Preface(ctx, StoryMarkdown(entry))
+	if a.All {
+		a.Accepted = append(a.Accepted, entry.ID)
+		return approve, nil
 	}
+	answer, err := r.Ask(ctx, approvalGate(entry, len(stories)-i), engine.Approve.Name)
 	switch {
 	case err != nil:
 		return "", err
@@ -48,7 +49,7 @@ func (w *Workflow) approve(ctx context.Context, r *engine.Run) (engine.Phase, er
 	case answer.Choice == "drop":
 		return approve, w.drop(ctx, r, entry, answer.Text)
 	}
-	a.Accepted, a.All = append(a.Accepted, entry.ID), a.All || answer.Choice == "approve-all"
+	a.Accepted, a.All = append(a.Accepted, entry.ID), answer.Choice == "approve-all"
 	return approve, nil
 }
 

@@ -11,8 +11,12 @@ import (
 	"pear/internal/text"
 )
 
-// assess evaluates the completed stories' assertions on the tree as it is now, and draws the conclusion.
-func (w *Workflow) assess(ctx context.Context, r *engine.Run, final referee.Judgement) (err error) {
+// assess has all the work judged and the completed stories' assertions evaluated, and draws the conclusion.
+func (w *Workflow) assess(ctx context.Context, r *engine.Run, judgeAll func(context.Context, referee.Claim) (referee.Judgement, error)) (referee.Judgement, error) {
+	final, err := judgeAll(ctx, referee.Claim{AllowFailing: w.AllowFailing})
+	if err != nil {
+		return final, err
+	}
 	r.Busy("Evaluating the assertions")
 	defer r.Busy("")
 	for i := range w.sprint.Stories {
@@ -21,17 +25,17 @@ func (w *Workflow) assess(ctx context.Context, r *engine.Run, final referee.Judg
 			continue
 		}
 		if entry.Assertions, err = evaluate(ctx, r.Workspace.Root, entry.Assertions); err != nil {
-			return err
+			return final, err
 		}
 		if err := r.Store().SaveResults(ctx, w.ID, *entry); err != nil {
-			return err
+			return final, err
 		}
 	}
 	w.Closing.Verdict, w.Closing.Recommendation = string(final.Verdict), recommend(w.sprint, final.Verdict)
 	if Count(w.sprint.Stories...).Failed > 0 { // As it would have in a story that was not completed by hand.
 		w.Closing.Verdict = string(referee.Rejected)
 	}
-	return nil
+	return final, nil
 }
 
 // sound reports whether the referee accepts the work, and no assertion fails.
@@ -52,11 +56,11 @@ func recommend(p store.Sprint, verdict referee.Verdict) string {
 		return "Mend it before closing: " + strings.Join(faults, ", and ") + "."
 	}
 	if left := len(p.Unfinished()); left > 0 {
-		caveats = append(caveats, Stories(left)+" will go back to the backlog")
+		caveats = append(caveats, text.Count(left, "story")+" will go back to the backlog")
 	}
-	unproved := slices.DeleteFunc(slices.Clone(p.Stories), func(e store.Entry) bool { return !e.Done() || e.Outcome == string(referee.Verified) })
+	unproved := slices.DeleteFunc(Completed(p), func(e store.Entry) bool { return e.Outcome == string(referee.Verified) })
 	if len(unproved) > 0 {
-		caveats = append(caveats, "no test has shown "+Stories(len(unproved))+" to work")
+		caveats = append(caveats, "no test has shown "+text.Count(len(unproved), "story")+" to work")
 	}
 	if len(caveats) > 0 {
 		return "It can be closed, but " + strings.Join(caveats, ", and ") + "."

@@ -63,11 +63,15 @@ func TestImportKeepsAllOfALongTitle(t *testing.T) {
 
 func TestProposeTitle(t *testing.T) {
 	long := strings.Repeat("税", 50)
-	for want, stories := range map[string][]store.Story{
+	for want, titles := range map[string][]string{
 		"":              nil,
-		"Tax; Shipping": {{Title: "Tax"}, {Title: "Shipping"}},
-		strings.Repeat("税", 29) + "…, and 2 more": {{Title: long}, {Title: "Tax"}, {Title: "Shipping"}},
+		"Tax; Shipping": {"Tax", "Shipping"},
+		strings.Repeat("税", 29) + "…, and 2 more": {long, "Tax", "Shipping"},
 	} {
+		var stories []store.Entry
+		for _, title := range titles {
+			stories = append(stories, store.Entry{Story: store.Story{Title: title}})
+		}
 		if got := proposeTitle(stories); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}

@@ -47,13 +47,13 @@ func (w *Workflow) tasks() (tasks []plan.Task) {
 }
 
 // Tasks reports on the stories, as of the last phase that this process ran.
-func (w *Workflow) Tasks() ([]build.TaskReport, error) {
+func (w *Workflow) Tasks() []build.TaskReport {
 	reports := w.Loop.Report(w.tasks())
 	for i, report := range reports {
 		entry, _ := w.sprint.Entry(storyID(report.ID))
 		reports[i].Status = cmp.Or(entry.Outcome, report.Status)
 	}
-	return reports, nil
+	return reports
 }
 
 func (w *Workflow) brief(task plan.Task, history []prompt.Section) engine.Brief {
@@ -87,7 +87,7 @@ func (w *Workflow) building(ctx context.Context, r *engine.Run) (engine.Phase, e
 	if err != nil || !ended {
 		return building, err
 	}
-	if shortfall := w.Loop.Shortfall(build.Work{Tasks: w.tasks()}); shortfall != "" {
+	if shortfall := w.Loop.Shortfall(build.Work{Tasks: w.tasks(), Noun: "story"}); shortfall != "" {
 		return "", fault.New(fault.NotDone, "%s", shortfall).
 			Hint("`pear log %s` shows every attempt. `pear sprint run` tries again, `pear sprint work STORY` lets you guide it, and `pear sprint close` returns it to the backlog.", r.ID)
 	}
@@ -102,7 +102,7 @@ func (w *Workflow) advanceLoop(ctx context.Context, r *engine.Run) (ended bool, 
 	}
 	entry, task := w.current()
 	accepted := task != nil && task.Phase == engine.Done
-	ended, err = w.Loop.Advance(ctx, r, build.Work{Tasks: w.tasks(), Brief: func(t plan.Task) engine.Brief { return w.brief(t, history) }})
+	ended, err = w.Loop.Advance(ctx, r, build.Work{Tasks: w.tasks(), Noun: "story", Brief: func(t plan.Task) engine.Brief { return w.brief(t, history) }})
 	if err != nil {
 		return false, err
 	}

@@ -2,13 +2,11 @@ package sprint
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"pear/internal/engine"
 	"pear/internal/event"
 	"pear/internal/fault"
-	"pear/internal/referee"
 	"pear/internal/store"
 	"pear/internal/text"
 	"pear/internal/workflow/build"
@@ -34,15 +32,11 @@ func (w *Workflow) beginClosing() engine.Phase {
 }
 
 func (w *Workflow) judge(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	final, err := r.JudgeAll(ctx, referee.Claim{AllowFailing: w.AllowFailing})
-	if err != nil {
-		return "", err
-	}
-	if err := w.assess(ctx, r, final); err != nil {
+	if _, err := w.assess(ctx, r, r.JudgeAll); err != nil {
 		return "", err
 	}
 	w.Closing.Description = proposeDescription(w.sprint) // A story may have been completed at this gate.
-	present(r, assessment(w.sprint))
+	r.Present(strings.TrimSpace(assessment(w.sprint)))
 	if r.Options.Yes && !w.sound() {
 		return "", fault.New(fault.NotDone, "the sprint was not closed. %s", w.Closing.Recommendation).
 			Hint("To close it as it stands, leave out --yes. --allow-failing tolerates tests that failed before the sprint.")
@@ -58,45 +52,40 @@ func (w *Workflow) judge(ctx context.Context, r *engine.Run) (engine.Phase, erro
 
 // review offers what the reviewer finds to the backlog.
 func (w *Workflow) review(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	completed := slices.DeleteFunc(slices.Clone(w.sprint.Stories), func(e store.Entry) bool { return !e.Done() })
-	findings, err := build.Review(ctx, r, storiesSection("The completed stories", completed))
+	findings, err := build.Review(ctx, r, storiesSection("The completed stories", Completed(w.sprint)))
 	if err != nil {
 		return "", err
 	}
 	drafts := make([]Draft, len(findings))
 	w.Closing.Reviewed, w.Closing.Findings = true, nil
 	for i, finding := range findings {
-		drafts[i] = Draft{Title: text.Line(finding.Title, maxTitle), Description: text.Clip(finding.Description, 8<<10)}
+		drafts[i] = Draft{Title: text.Line(finding.Title, maxTitle), Description: text.Clip(prose(finding.Description), 8<<10)}
 		w.Closing.Findings = append(w.Closing.Findings, drafts[i].Title+": "+drafts[i].Description)
 	}
-	if r.Say("The reviewer has %s.", text.Count(len(findings), "finding")); len(findings) == 0 {
+	if len(findings) == 0 {
 		return describe, nil
 	}
-	present(r, list("Findings", w.Closing.Findings))
+	r.Preface(ctx, list("Findings", w.Closing.Findings))
 	answer, err := r.Ask(ctx, event.Gate{Question: "Add the findings to the backlog, as stories?", Choices: []event.Choice{
 		{Name: "approve", Help: "add them"}, {Name: "skip", Help: "keep them in the sprint's record only"}, engine.Quit,
 	}}, "approve")
-	if answer.Choice == "approve" {
-		_, err = addNew(ctx, r.Store(), drafts)
+	if answer.Choice != "approve" {
+		return describe, err
+	}
+	added, err := addNew(ctx, r.Store(), drafts)
+	if err == nil {
+		r.Say("Added %s to the backlog.", text.Count(len(added.Stories), "story"))
 	}
 	return describe, err
 }
 
 func proposeDescription(p store.Sprint) string {
-	var completed, returned []string
-	for _, e := range p.Stories {
-		if e.Done() {
-			completed = append(completed, e.Title)
-		} else {
-			returned = append(returned, e.Title)
-		}
-	}
-	return strings.TrimSpace(paragraph("Completed: ", strings.Join(completed, "; ")) + paragraph("Returned to the backlog: ", strings.Join(returned, "; ")))
+	return strings.TrimSpace(paragraph("Completed: ", titles(Completed(p))) + paragraph("Returned to the backlog: ", titles(p.Unfinished())))
 }
 
 func (w *Workflow) describe(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	c := &w.Closing
-	r.Present("# " + text.Inline(c.Title) + "\n" + paragraph("", c.Description))
+	r.Preface(ctx, "# "+text.Inline(c.Title)+"\n"+paragraph("", c.Description))
 	answer, err := r.Ask(ctx, event.Gate{Question: "Archive the sprint under this title and description?", Choices: []event.Choice{
 		engine.Approve,
 		{Name: "title", Help: "change the title", Asks: "The title"},
@@ -120,14 +109,11 @@ func (w *Workflow) describe(ctx context.Context, r *engine.Run) (engine.Phase, e
 
 // record writes the evidence. It judges again, since the person may have mended things at a gate.
 func (w *Workflow) record(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	final, err := r.JudgeAllQuietly(ctx, referee.Claim{AllowFailing: w.AllowFailing})
+	final, err := w.assess(ctx, r, r.JudgeAllQuietly)
 	if err != nil {
 		return "", err
 	}
-	if err := w.assess(ctx, r, final); err != nil {
-		return "", err
-	}
-	own := assessment(w.sprint) + text.Section("Recommendation", w.Closing.Recommendation) + list("The reviewer's opinion", w.Closing.Findings)
+	own := assessment(w.sprint) + text.Section("Recommendation", w.Closing.Recommendation) + text.Section("The reviewer's opinion", text.Bullets(w.Closing.Findings))
 	evidence, err := r.Evidence(ctx, w.Closing.Title, final, own)
 	if err != nil {
 		return "", err
@@ -146,7 +132,6 @@ func (w *Workflow) archive(ctx context.Context, r *engine.Run) (engine.Phase, er
 	if err := r.Store().ArchiveSprint(ctx, p); err != nil {
 		return "", err
 	}
-	left := len(p.Unfinished())
-	r.Say("Sprint %d is archived: %s completed, %d back in the backlog.", p.ID, Stories(len(p.Stories)-left), left)
+	r.Say("Sprint %d is archived: %s completed, %d back in the backlog.", p.ID, text.Count(len(Completed(p)), "story"), len(p.Unfinished()))
 	return engine.Done, nil
 }

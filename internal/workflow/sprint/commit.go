@@ -2,7 +2,6 @@ package sprint
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -24,8 +23,9 @@ func (w *Workflow) offer(ctx context.Context, r *engine.Run) (engine.Phase, erro
 	}
 	question := "Make this commit?"
 	if branch := strings.TrimPrefix(head.Branch, "refs/heads/"); branch == "main" || branch == "master" {
-		r.Warn("You are on %s, so this commit would go straight to it.", branch)
-		question = "Make this commit, straight to " + branch + "?"
+		if question = "Make this commit, straight to " + branch + "?"; !r.Answered(ctx) {
+			r.Warn("You are on %s, so this commit would go straight to it.", branch)
+		}
 	}
 	choices := []event.Choice{{Name: "approve", Help: "commit the sprint's changes"}}
 	if theirs {
@@ -65,7 +65,7 @@ func (w *Workflow) showCommit(ctx context.Context, r *engine.Run) (bool, error) 
 	}
 	committed := slices.DeleteFunc(whole, func(c workspace.Change) bool { return slices.Contains(workspace.Paths(own), c.Path) })
 	theirs := slices.DeleteFunc(all, func(c workspace.Change) bool { return slices.Contains(own, c) })
-	present(r, changeList("Committed with the stories", committed)+changeList("To commit", own)+
+	r.Preface(ctx, changeList("Committed with the stories", committed)+changeList("To commit", own)+
 		changeList("Your own uncommitted changes", theirs)+text.Section("Message", text.Fence("", w.Closing.Message)))
 	return len(theirs) > 0, nil
 }
@@ -90,7 +90,7 @@ func changeList(title string, changes []workspace.Change) string {
 
 func (w *Workflow) commit(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	err := r.CommitAsAsked(ctx, w.Closing.Message, w.Closing.Scope)
-	if _, refused := errors.AsType[*workspace.HookError](err); refused || errors.Is(err, engine.ErrDiscard) {
+	if engine.Declined(err) {
 		if r.Warn("Nothing was committed, and the tree is as it was: %s", text.Clip(err.Error(), 4000)); r.Options.Yes {
 			return archive, nil
 		}

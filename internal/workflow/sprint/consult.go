@@ -2,6 +2,7 @@ package sprint
 
 import (
 	"context"
+	"slices"
 
 	"pear/internal/engine"
 	"pear/internal/prompt"
@@ -31,17 +32,12 @@ func (w *Workflow) history(ctx context.Context, r *engine.Run) ([]prompt.Section
 
 // consult has the planner fill in an answer, knowing the project and the history.
 func (w *Workflow) consult(ctx context.Context, r *engine.Run, template, task string, answer any, own ...prompt.Section) (engine.Reply, error) {
-	sections, err := r.Survey(ctx)
-	if err != nil {
-		return engine.Reply{}, err
-	}
 	history, err := w.history(ctx, r)
 	if err != nil {
 		return engine.Reply{}, err
 	}
-	sections = append(append(sections, history...), own...)
-	sections = append(sections, prompt.Section{Title: "What was wrong with your last answer", Body: w.Complaint})
-	return r.Step(ctx, engine.Step{Role: engine.Planner, Task: task, ReadOnly: true, Answer: answer, Prompt: prompt.Prompt{Template: template, Sections: sections}})
+	sections := slices.Concat(history, own, []prompt.Section{{Title: "What was wrong with your last answer", Body: w.Complaint}})
+	return r.Study(ctx, engine.Step{Role: engine.Planner, Task: task, ReadOnly: true, Answer: answer, Prompt: prompt.Prompt{Template: template, Sections: sections}})
 }
 
 // complain reports whether the planner gets another go at an answer that has a problem.

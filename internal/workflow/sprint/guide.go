@@ -16,8 +16,8 @@ func (w *Workflow) guide(ctx context.Context, r *engine.Run) error {
 	}
 	starting := task.Phase == engine.Begin || task.Shelf != nil
 	if starting {
-		r.Present(StoryMarkdown(entry))
-	} else if err := r.ShowDiff(ctx, "The story so far", r.Pinned(engine.TaskStart)); err != nil {
+		r.Preface(ctx, StoryMarkdown(entry))
+	} else if err := r.PrefaceDiff(ctx, "The story so far", engine.TaskStart); err != nil {
 		return err
 	}
 	question, modify, redo := "Go on to the next step?", engine.Modify, "guide"

@@ -21,23 +21,23 @@ func Import(ctx context.Context, s *store.Store, name string, data []byte, tag s
 	if err != nil {
 		return Imported{}, err
 	}
-	titles := make(map[string]string, len(p.Tasks))
+	titleOf := make(map[string]string, len(p.Tasks))
 	drafts := make([]Draft, len(p.Tasks))
 	for i, task := range p.Tasks {
-		drafts[i] = taskDraft(task, titles)
-		titles[task.ID] = drafts[i].Title
+		drafts[i] = taskDraft(task, titleOf)
+		titleOf[task.ID] = drafts[i].Title
 	}
 	return addNew(ctx, s, drafts)
 }
 
 // taskDraft keeps in words what a story has no field for, so that the planner still learns of it.
-func taskDraft(task plan.Task, titles map[string]string) Draft {
+func taskDraft(task plan.Task, titleOf map[string]string) Draft {
 	d := Draft{Title: oneLine(task.Title), Description: task.Text, Criteria: task.Criteria}
 	if runes := []rune(d.Title); len(runes) > maxTitle {
 		d.Title, d.Description = string(runes[:maxTitle-1])+"…", d.Title+"\n\n"+d.Description
 	}
 	for _, id := range task.DependsOn {
-		d.Description = strings.TrimSpace(d.Description) + "\n\nComes after: " + titles[id]
+		d.Description = strings.TrimSpace(d.Description) + "\n\nComes after: " + titleOf[id]
 	}
 	if task.Done {
 		d.Status = string(store.Completed)

@@ -10,21 +10,10 @@ import (
 	"pear/internal/text"
 )
 
-// Stories writes a number of stories: "1 story", "3 stories".
-func Stories(n int) string {
-	if n == 1 {
-		return "1 story"
-	}
-	return fmt.Sprint(n, " stories")
-}
-
 // Markdown describes a sprint: where it stands, its stories, its plan and its closing.
 func Markdown(p store.Sprint) string {
-	page := fmt.Sprintf("# Sprint %d: %s\n\nStage: %s. %d of %s completed.\n", p.ID, text.Inline(p.Title), p.Stage, len(p.Stories)-len(p.Unfinished()), Stories(len(p.Stories)))
-	if p.Description != "" {
-		page += "\n" + p.Description + "\n"
-	}
-	page += storyTable(p.Stories) + planMarkdown(p) + list("Questions and feedback", conversation(p))
+	page := fmt.Sprintf("# Sprint %d: %s\n\nStage: %s. %d of %s completed.\n", p.ID, text.Inline(p.Title), p.Stage, len(Completed(p)), text.Count(len(p.Stories), "story"))
+	page += paragraph("", p.Description) + storyTable(p.Stories) + planMarkdown(p) + list("Questions and feedback", conversation(p))
 	if c := p.Closing; c != nil {
 		page += text.Section("Closing", fmt.Sprintf("Verdict: %s. Assertions: %s.\n\n%s", c.Verdict, Count(p.Stories...), c.Recommendation)) + list("Review", c.Findings)
 	}
@@ -34,6 +23,14 @@ func Markdown(p store.Sprint) string {
 // StoryMarkdown describes a story, with its part in a sprint if it has one.
 func StoryMarkdown(e store.Entry) string {
 	return fmt.Sprintf("# %s\n\nStatus: %s.\n", name(e), standing(e, string(e.Status))) + wish(e.Story) + text.Section("Specification", e.Spec) + assertionTable(e)
+}
+
+func titles(entries []store.Entry) string {
+	var all []string
+	for _, e := range entries {
+		all = append(all, e.Title)
+	}
+	return strings.Join(all, "; ")
 }
 
 func name(e store.Entry) string { return fmt.Sprintf("Story %d: %s", e.ID, text.Inline(e.Title)) }
@@ -64,18 +61,13 @@ func wish(story store.Story) string {
 func storyTable(entries []store.Entry) string {
 	var rows [][]string
 	for _, e := range entries {
-		ticked, assertions := 0, "none"
-		for _, c := range e.Criteria {
-			if c.TickedBy != "" {
-				ticked++
-			}
-		}
+		assertions := "none"
 		if len(e.Assertions) > 0 {
 			assertions = fmt.Sprintf("%d of %d passed", Count(e).Passed, len(e.Assertions))
 		}
 		// A later sprint may have completed what this one left.
 		status := strings.Replace(string(e.Status), string(store.Completed), "completed later", 1)
-		rows = append(rows, []string{fmt.Sprint(e.ID), e.Title, standing(e, status), assertions, fmt.Sprintf("%d of %d", ticked, len(e.Criteria))})
+		rows = append(rows, []string{fmt.Sprint(e.ID), e.Title, standing(e, status), assertions, fmt.Sprintf("%d of %d", Ticked(e.Story), len(e.Criteria))})
 	}
 	return text.TableSection("Stories", []string{"Story", "Title", "Status", "Assertions", "Ticked by hand"}, rows)
 }
@@ -88,7 +80,9 @@ func assertionTable(entries ...store.Entry) string {
 			if a.Status != "passed" && a.Detail != "" {
 				result += ": " + a.Detail
 			}
-			if a.Vacuous {
+			if a.Vacuous && a.Status == "" {
+				result = "holds before the work, so it proves nothing"
+			} else if a.Vacuous {
 				result += "; held before the work, so it proves nothing"
 			}
 			if a.Criterion > 0 {
@@ -97,7 +91,7 @@ func assertionTable(entries ...store.Entry) string {
 			rows = append(rows, []string{a.ID, criterion, a.Target, a.Message, result})
 		}
 	}
-	return text.TableSection("Assertions", []string{"Id", "Criterion", "File", "Assertion", "Result"}, rows)
+	return text.TableSection("Assertions", []string{"ID", "Criterion", "File", "Assertion", "Result"}, rows)
 }
 
 func planMarkdown(p store.Sprint) string {

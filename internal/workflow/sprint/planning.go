@@ -67,7 +67,7 @@ func (p *proposal) Validate() error {
 // over returns the sprint with the proposal as its plan, or says why it does not fit.
 func (p *proposal) over(s store.Sprint) (_ store.Sprint, problem string) {
 	left := s.Unfinished()
-	s.Stories = slices.DeleteFunc(slices.Clone(s.Stories), func(e store.Entry) bool { return !e.Done() })
+	s.Stories = Completed(s)
 	for _, item := range p.Items {
 		for _, id := range item.DependsOn {
 			if _, found := s.Entry(id); !found {
@@ -124,7 +124,7 @@ func (w *Workflow) planning(ctx context.Context, r *engine.Run) (engine.Phase, e
 	if w.sprint.Plan == nil || slices.ContainsFunc(turns, func(t store.Turn) bool { return t.Reply != "" && !t.Heeded }) {
 		return planning, w.draft(ctx, r)
 	}
-	present(r, planMarkdown(w.sprint)+list("What changed", w.sprint.Plan.Changes))
+	r.Preface(ctx, planMarkdown(w.sprint)+list("What changed", w.sprint.Plan.Changes))
 	answer, err := r.Ask(ctx, event.Gate{Question: "Keep this plan?", Choices: []event.Choice{engine.Approve, engine.Modify, engine.Quit}}, engine.Approve.Name)
 	if err != nil {
 		return "", err
@@ -141,7 +141,7 @@ func (w *Workflow) interview(ctx context.Context, r *engine.Run, i int) error {
 	if entry, found := w.sprint.Entry(q.Story); found {
 		subject = name(entry)
 	}
-	r.Present(fmt.Sprintf("**%s** (%s priority)\n\n%s", subject, strings.ToLower(q.Priority), q.Reason))
+	r.Preface(ctx, fmt.Sprintf("**%s** (%s priority)\n\n%s", subject, strings.ToLower(q.Priority), q.Reason))
 	answer, err := r.Ask(ctx, event.Gate{Question: about(q) + ": " + q.Question, Choices: []event.Choice{
 		{Name: "answer", Asks: "Your answer", Suggestions: q.Suggestions},
 		{Name: "skip", Help: "let the planner decide"},

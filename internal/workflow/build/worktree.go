@@ -1,4 +1,4 @@
-package cli
+package build
 
 import (
 	"bytes"
@@ -15,53 +15,38 @@ import (
 	"pear/internal/engine"
 	"pear/internal/fault"
 	"pear/internal/prompt"
-	"pear/internal/workflow/build"
 	"pear/internal/workspace"
 )
 
-// prepareWorktree makes or finds the plan's own worktree, points the plan at its
-// copy there, and returns the folder.
-func (a *app) prepareWorktree(ctx context.Context, plan *build.File) (string, error) {
-	ws, err := workspace.Open(ctx, a.dir)
-	if err != nil {
-		return "", err
+// MoveToWorktree makes or finds the plan's own worktree, points f at its copy
+// there, and returns the folder and the branch.
+func (f *File) MoveToWorktree(ctx context.Context, ws *workspace.Workspace) (dir, branch string, err error) {
+	if _, err := f.Read(); err != nil {
+		return "", "", err
 	}
-	defer ws.Close()
-	if _, err := plan.Read(); err != nil {
-		return "", err
-	}
-	rel, inside := ws.Rel(plan.Path)
-	stem := strings.ToLower(strings.TrimSuffix(filepath.Base(plan.Path), filepath.Ext(plan.Path)))
+	rel, inside := ws.Rel(f.Path)
+	stem := strings.ToLower(strings.TrimSuffix(filepath.Base(f.Path), filepath.Ext(f.Path)))
 	name := fmt.Sprintf("%s-%.2x", regexp.MustCompile(`[^a-z0-9]+`).ReplaceAllString(stem, "-"), sha256.Sum256([]byte(rel)))
-	dir, err := ws.WorktreeDir(name)
-	if err != nil {
-		return "", err
+	if dir, err = ws.WorktreeDir(name); err != nil {
+		return "", "", err
 	}
 	// The file holds the plan that the worktree was made for. Without it, a kill cut the set-up short.
 	branch, ready := "pear/"+name, dir+".ready"
-	contents, err := os.ReadFile(plan.Path)
-	if err != nil {
-		return "", err
-	}
 	madeFor, unready := os.ReadFile(ready)
-	if unready == nil && inside && !bytes.Equal(madeFor, contents) {
+	if unready == nil && inside && !bytes.Equal(madeFor, f.data) {
 		if err := retireWorktree(ctx, ws, dir, branch, rel); err != nil {
-			return "", err
+			return "", "", err
 		}
 	}
 	if _, missing := os.Stat(filepath.Join(dir, ".git")); unready != nil || missing != nil {
-		if err := makeWorktree(ctx, ws, dir, branch, rel, inside); err != nil {
-			return "", err
-		}
-		if err := os.WriteFile(ready, contents, 0o600); err != nil {
-			return "", err
+		if err = makeWorktree(ctx, ws, dir, branch, rel, inside); err == nil {
+			err = os.WriteFile(ready, f.data, 0o600)
 		}
 	}
 	if inside {
-		*plan = build.File{Path: filepath.Join(dir, rel), Tag: plan.Tag}
+		*f = File{Path: filepath.Join(dir, rel), Tag: f.Tag}
 	}
-	fmt.Fprintf(a.human(), "Working on the branch %s, in %s.\nWhen it is done: git merge %[1]s\n", branch, dir)
-	return dir, nil
+	return dir, branch, err
 }
 
 // retireWorktree removes the worktree of an earlier version of a plan, if that loses nothing.

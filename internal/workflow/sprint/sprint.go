@@ -1,8 +1,27 @@
+// Package sprint takes stories from the backlog to an archived sprint.
+//
+// The instant actions are functions, which the terminal and the board share:
+//
+//	pear story add|edit|remove|import     Add, Edit, Remove, Import
+//	pear sprint create [STORY…] [--title] Create
+//	pear sprint tick STORY N              Tick
+//	pear sprint complete STORY            Complete
+//	pear sprint show, history             Active, Next, Count, Markdown, and the store
+//
+// The other commands are goals of one workflow, and decide everything at gates:
+//
+//	pear sprint plan         analyse ─▶ questions ─▶ draft ─▶ approve, or modify
+//	pear sprint approve      specify each story ─▶ approve, modify or drop
+//	pear sprint run [STORY]  the build loop
+//	pear sprint work STORY   the build loop, with a gate after every step
+//	pear sprint close        judge ─▶ review ─▶ name ─▶ commit ─▶ archive
+//
+// A sprint has one run, store.Sprint.Run, which each of these takes up again,
+// so that its log and its evidence cover the whole sprint.
 package sprint
 
 import (
 	"context"
-	"strings"
 
 	"pear/internal/engine"
 	"pear/internal/store"
@@ -16,12 +35,13 @@ type Workflow struct {
 	Request
 	Phase engine.Phase `json:"phase,omitempty"`
 
-	Complaint string     `json:"complaint,omitempty"` // about the planner's last answer, which it gets one chance to mend
-	Approval  approval   `json:"approval"`
-	Loop      build.Loop `json:"loop"`
-	Paused    bool       `json:"paused,omitempty"`    // the person has yet to see the last step
-	LastStep  int        `json:"last_step,omitempty"` // as of the last phase of the loop
-	Closing   closing    `json:"closing"`
+	Complaint string        `json:"complaint,omitempty"` // about the planner's last answer, which it gets one chance to mend
+	Approval  approval      `json:"approval"`
+	Loop      build.Loop    `json:"loop"`
+	Paused    bool          `json:"paused,omitempty"`    // the person has yet to see the last step
+	LastStep  int           `json:"last_step,omitempty"` // as of the last phase of the loop
+	Closing   closing       `json:"closing"`
+	Landed    map[int64]int `json:"landed,omitempty"` // by completed story: the last step before it landed
 
 	sprint store.Sprint
 }
@@ -50,6 +70,9 @@ func (w *Workflow) Advance(ctx context.Context, r *engine.Run) (done bool, err e
 		return false, err
 	} else if w.sprint.Stage == store.Closed {
 		return true, nil
+	}
+	if err := w.noteLanded(ctx, r); err != nil {
+		return false, err
 	}
 	return engine.Phases{
 		engine.Begin: w.begin,
@@ -103,14 +126,7 @@ func (w *Workflow) begin(ctx context.Context, r *engine.Run) (engine.Phase, erro
 		r.Heading("Closing: %s", w.sprint.Title)
 		return w.beginClosing(), nil
 	}
-	roles := []string{engine.Implementer}
-	if !w.NoRed {
-		roles = append(roles, engine.TestAuthor)
-	}
-	if err := r.Prepare(ctx, roles...); err != nil {
-		return "", err
-	}
-	return building, r.Baseline(ctx)
+	return building, w.Loop.Prepare(ctx, r)
 }
 
 // end reaches the goal, and says what comes next.
@@ -121,5 +137,3 @@ func (w *Workflow) end(ctx context.Context, r *engine.Run) (engine.Phase, error)
 	}
 	return engine.Done, err
 }
-
-func present(r *engine.Run, markdown string) { r.Present(strings.TrimSpace(markdown)) }

@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"pear/internal/agent/backend"
+	"pear/internal/engine"
+	"pear/internal/fault"
+)
+
+// runFlags are the flags of every command that runs an agent.
+type runFlags struct {
+	set          *pflag.FlagSet
+	agent, model string
+	yes, noTUI   bool
+	iterations   int
+	budget       float64
+	time         time.Duration
+	holdout      string // absolute; only pear build has the flag
+}
+
+func addRunFlags(command *cobra.Command) *runFlags {
+	f := &runFlags{set: command.Flags()}
+	f.set.StringVar(&f.agent, "agent", "", "the agent's `NAME`: "+strings.Join(backend.Names(), ", "))
+	f.set.StringVar(&f.model, "model", "", "the model's `NAME` for every role, or several with commas, cheapest first")
+	f.set.BoolVarP(&f.yes, "yes", "y", false, "approve what the referee accepts, and skip questions")
+	f.set.BoolVar(&f.noTUI, "no-tui", false, "print plain lines, without the live view")
+	f.set.IntVar(&f.iterations, "max-iterations", 0, "stop after `N` agent steps; 0 is no limit (default from the configuration)")
+	f.set.Float64Var(&f.budget, "budget", 0, "stop once this many `USD` are spent")
+	f.set.DurationVar(&f.time, "max-time", 0, "start no step after this `DURATION`, such as 8h")
+	return f
+}
+
+func (f *runFlags) check() error {
+	if f.iterations < 0 || !(f.budget >= 0) || f.time < 0 {
+		return fault.New(fault.Input, "--max-iterations, --budget and --max-time cannot be negative").Hint("0 is no limit.")
+	}
+	if f.agent != "" && !slices.Contains(backend.Names(), f.agent) {
+		return fault.New(fault.Input, "there is no agent %q", f.agent).Hint("Choose one of: %s.", strings.Join(backend.Names(), ", "))
+	}
+	return nil
+}
+
+// apply lays the flags that were given over a run's options.
+func (f *runFlags) apply(o *engine.Options) {
+	f.set.Visit(func(flag *pflag.Flag) {
+		switch flag.Name {
+		case "agent":
+			o.Agent = f.agent
+		case "model":
+			o.Model = f.model
+		case "yes":
+			o.Yes = f.yes
+		case "max-iterations":
+			o.MaxIterations = &f.iterations
+		case "budget":
+			o.BudgetUSD = &f.budget
+		case "max-time":
+			o.MaxTime = &f.time
+		case "holdout":
+			o.Holdout = cmp.Or(f.holdout, o.Holdout)
+		}
+	})
+}
+
+func (f *runFlags) options() (o engine.Options) {
+	f.apply(&o)
+	return o
+}
+
+// The flags that several commands share.
+
+func addAllowFailing(command *cobra.Command, to *bool) {
+	command.Flags().BoolVar(to, "allow-failing", false, "let tests that fail already go on failing")
+}
+
+func addNoRed(command *cobra.Command, to *bool) {
+	command.Flags().BoolVar(to, "no-red", false, "leave out the test author's step")
+}
+
+func addUnlock(command *cobra.Command, to *[]string) {
+	command.Flags().StringArrayVar(to, "unlock", nil, "let the test author change the tests that match `GLOB` (repeatable)")
+}
+
+func addTag(command *cobra.Command, to *string) {
+	command.Flags().StringVar(to, "tag", "", "the `TAG` of a Task Master file (default master)")
+}
