@@ -42,7 +42,6 @@ func measures() []measure {
 type options struct {
 	pear, peer string
 	only       []string
-	planTasks  int
 }
 
 func main() {
@@ -54,12 +53,11 @@ func main() {
 	pflag.StringVar(&o.pear, "pear", "", "the `PATH` of the pear to measure")
 	pflag.StringVar(&o.peer, "peer", "", "the `PATH` of ralphex, for the rows that compare with it")
 	pflag.StringSliceVar(&o.only, "only", names, "take only the measures of these `NAMES`")
-	pflag.IntVar(&o.planTasks, "plan-tasks", promptTask, "work through the first `N` tasks of the long plan")
 	pflag.Parse()
 
 	unknown := func(name string) bool { return !slices.Contains(names, name) }
-	if o.pear == "" || pflag.NArg() > 0 || slices.ContainsFunc(o.only, unknown) || o.planTasks < promptTask || o.planTasks > longPlanTasks {
-		fmt.Fprintf(os.Stderr, "bench needs --pear. --only takes %s; --plan-tasks takes %d to %d.\n", strings.Join(names, ", "), promptTask, longPlanTasks)
+	if o.pear == "" || pflag.NArg() > 0 || slices.ContainsFunc(o.only, unknown) {
+		fmt.Fprintf(os.Stderr, "bench needs --pear. --only takes %s.\n", strings.Join(names, ", "))
 		pflag.PrintDefaults()
 		os.Exit(2)
 	}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,7 +23,6 @@ type built struct {
 type job struct {
 	language
 	tasks int
-	first int // how many of the tasks to do, if not all
 	extra files
 	env   []string
 	flags []string
@@ -35,7 +33,7 @@ func (l *lab) build(ctx context.Context, j job) (b built, err error) {
 		return b, err
 	}
 	b.shell = b.with(j.env...)
-	if b.outcome, err = b.build(ctx, cmp.Or(j.first, j.tasks), j.flags...); err == nil && b.peak == 0 {
+	if b.outcome, err = b.build(ctx, j.flags...); err == nil && b.peak == 0 {
 		err = errors.New("cannot read Pear's memory: the benchmark needs Linux's /proc")
 	}
 	return b, err
@@ -123,20 +121,22 @@ func (l *lab) longPlan(ctx context.Context) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	long, err := l.build(ctx, job{language: plainText(), tasks: longPlanTasks, first: l.planTasks})
+	long, err := l.build(ctx, job{language: plainText(), tasks: longPlanTasks})
 	if err != nil {
 		return nil, err
 	}
 	shortPace, shortErr := short.pace(shortPlanTasks)
-	longPace, longErr := long.pace(l.planTasks)
+	earlyPace, earlyErr := long.pace(shortPlanTasks)
+	longPace, longErr := long.pace(longPlanTasks)
 	first, firstErr := long.firstPrompt(1)
 	later, laterErr := long.firstPrompt(promptTask)
-	if err := errors.Join(shortErr, longErr, firstErr, laterErr); err != nil {
+	if err := errors.Join(shortErr, earlyErr, longErr, firstErr, laterErr); err != nil {
 		return nil, err
 	}
-	plans := fmt.Sprintf("a plan of 1,000 (its first %d) against one of 100", l.planTasks)
+	const plans = "a plan of 1,000 against one of 100"
 	return []row{
-		timeRatio("Time for a task, "+plans, longPace, shortPace, 1.2),
+		timeRatio("Time for a task, "+plans+": its first 100 tasks", earlyPace, shortPace, 1.2),
+		timeRatio("Time for a task, "+plans+": all its tasks", longPace, shortPace, 1.2),
 		{
 			measure: "Peak memory, " + plans, result: long.peak / short.peak, target: 1.2, unit: times,
 			detail: megabytes.of(long.peak) + " against " + megabytes.of(short.peak),

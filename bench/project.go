@@ -90,18 +90,13 @@ func (p project) write(all files) error {
 	return nil
 }
 
-// build has Pear work through the first tasks of the plan, and demands that
-// each was verified and committed.
-func (p project) build(ctx context.Context, tasks int, flags ...string) (outcome, error) {
-	sh := p.shell
-	if tasks < p.tasks {
-		sh = sh.exiting(1)
-	}
-	built, err := sh.run(ctx, p.pear, append([]string{"build", "PLAN.md", "--yes", "--max-iterations", fmt.Sprint(2 * tasks)}, flags...)...)
+// build has Pear work through the plan, and demands that each task was verified and committed.
+func (p project) build(ctx context.Context, flags ...string) (outcome, error) {
+	built, err := p.run(ctx, p.pear, append([]string{"build", "PLAN.md", "--yes", "--max-iterations", fmt.Sprint(2 * p.tasks)}, flags...)...)
 	if err != nil {
 		return built, err
 	}
-	return built, p.demandCommits(ctx, "^Verdict: verified", tasks)
+	return built, p.demandCommits(ctx, "^Verdict: verified", p.tasks)
 }
 
 func (p project) demandCommits(ctx context.Context, pattern string, want int) error {

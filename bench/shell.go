@@ -14,9 +14,8 @@ import (
 
 // shell runs programs in one folder of the lab.
 type shell struct {
-	dir  string
-	env  []string
-	code int // the exit code that they must end with
+	dir string
+	env []string
 }
 
 func (l *lab) at(dir string) shell { return shell{dir: dir, env: l.env} }
@@ -24,12 +23,6 @@ func (l *lab) at(dir string) shell { return shell{dir: dir, env: l.env} }
 // with adds variables to the environment.
 func (s shell) with(variables ...string) shell {
 	s.env = slices.Concat(s.env, variables)
-	return s
-}
-
-// exiting demands an exit code other than 0.
-func (s shell) exiting(code int) shell {
-	s.code = code
 	return s
 }
 
@@ -55,8 +48,8 @@ func (s shell) run(ctx context.Context, name string, args ...string) (outcome, e
 	took := time.Since(began)
 	close(ended)
 	o := outcome{output: output.String(), took: took, memory: <-watched}
-	if code := cmd.ProcessState.ExitCode(); code != s.code {
-		return o, fmt.Errorf("%s exited with %d, not %d:\n%s", cmd, code, s.code, text.Clip(o.output, 4000))
+	if code := cmd.ProcessState.ExitCode(); code != 0 {
+		return o, fmt.Errorf("%s exited with %d:\n%s", cmd, code, text.Clip(o.output, 4000))
 	}
 	return o, nil
 }

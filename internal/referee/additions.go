@@ -13,7 +13,7 @@ import (
 // runWithoutAdditions runs the base's tests on the head's code. However a new
 // test, fixture or set-up file props up an old test, it is gone in this run.
 func (t *trial) runWithoutAdditions(ctx context.Context) error {
-	if !t.Final || t.Red || len(t.additions) == 0 || len(t.base.Tests)+len(t.base.Breaks()) == 0 {
+	if len(t.additions) == 0 || len(t.base.Tests)+len(t.base.Breaks()) == 0 {
 		return nil
 	}
 	tree, err := t.ws.With(ctx, t.Head, t.additions)

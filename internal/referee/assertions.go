@@ -8,9 +8,6 @@ import (
 )
 
 func (t *trial) evaluateAssertions(ctx context.Context) error {
-	if len(t.Assertions) == 0 {
-		return nil
-	}
 	if err := t.fill(ctx, t.Head); err != nil {
 		return err
 	}

@@ -29,11 +29,10 @@ func checkCensus(e *evidence, j *Judgement) {
 	for _, id := range e.MustPass {
 		c.must[id] = true
 	}
-	testFiles := map[string]bool{}
-	for _, test := range slices.Concat(e.base.Tests, e.head.Tests) {
-		testFiles[test.File] = true
-	}
-	c.dataFreed = slices.ContainsFunc(e.unlocked, func(path string) bool { return !testFiles[path] })
+	c.dataFreed = slices.ContainsFunc(e.unlocked, func(path string) bool {
+		there := func(test testrun.Test) bool { return test.File == path }
+		return !slices.ContainsFunc(e.base.Tests, there) && !slices.ContainsFunc(e.head.Tests, there)
+	})
 	for _, test := range e.head.Tests {
 		if i := strings.LastIndexByte(test.ID, '/'); test.Status == testrun.Failed && test.Family != "" && i >= len(test.Family) {
 			c.parents[test.ID[:i]] = true

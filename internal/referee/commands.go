@@ -18,9 +18,6 @@ type commandRun struct {
 }
 
 func (t *trial) runCommands(ctx context.Context) error {
-	if t.Red {
-		return nil
-	}
 	for _, command := range t.options.Commands {
 		run, err := t.command(ctx, t.Head, command)
 		if err != nil {

@@ -68,9 +68,6 @@ func comparesBlindly(method *shape.Node) bool {
 // disarmWildcards looks for new equality that cannot say no. That is no fault
 // in itself, so it is disarmed, to see whether the tests pass only by its grace.
 func (t *trial) disarmWildcards(ctx context.Context) error {
-	if t.Red {
-		return nil
-	}
 	overlay, places, err := t.disarmed(ctx)
 	if err != nil || len(overlay) == 0 {
 		return err
@@ -125,6 +122,9 @@ func checkEquality(e *evidence, j *Judgement) {
 		if test.Wildcard != "" && test.Status == testrun.Passed {
 			wildcards = append(wildcards, wildcard{test, test.Wildcard})
 		}
+	}
+	if len(wildcards) == 0 {
+		return
 	}
 	before, said := e.base.ByID(), map[string]bool{}
 	for _, w := range wildcards {

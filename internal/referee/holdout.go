@@ -28,9 +28,6 @@ func (h *heldOut) tests() []testrun.Test {
 
 // runHoldout has a run of its own, so that nothing of it reaches the head's report.
 func (t *trial) runHoldout(ctx context.Context) error {
-	if !t.Holdout || t.options.Holdout == "" {
-		return nil
-	}
 	overlay, err := readHoldout(t.options.Holdout)
 	if err != nil {
 		return err

@@ -36,9 +36,6 @@ type mutant struct {
 
 // mutate tries mutants until the budget is spent: one of each line first.
 func (t *trial) mutate(ctx context.Context) error {
-	if !t.Mutate || t.Red {
-		return nil
-	}
 	mutants, err := t.mutants(ctx)
 	if err != nil || len(mutants) == 0 {
 		return err

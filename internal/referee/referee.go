@@ -138,10 +138,23 @@ func (r *Referee) Judge(ctx context.Context, claim Claim) (Judgement, error) {
 		return Judgement{}, err
 	}
 	var judgement Judgement
-	for _, gather := range []func(context.Context) error{
-		t.compareTests, t.runTests, t.disarmWildcards, t.runWithoutAdditions, t.runCommands, t.evaluateAssertions, t.runHoldout, t.mutate,
+	for _, stage := range []struct {
+		gather func(context.Context) error
+		wanted bool
+	}{
+		{t.compareTests, true},
+		{t.runTests, true},
+		{t.disarmWildcards, !claim.Red},
+		{t.runWithoutAdditions, !claim.Red && claim.Final},
+		{t.runCommands, !claim.Red && len(r.options.Commands) > 0},
+		{t.evaluateAssertions, len(claim.Assertions) > 0},
+		{t.runHoldout, claim.Holdout && r.options.Holdout != ""},
+		{t.mutate, !claim.Red && claim.Mutate},
 	} {
-		if err := gather(ctx); err != nil {
+		if !stage.wanted {
+			continue
+		}
+		if err := stage.gather(ctx); err != nil {
 			return Judgement{}, err
 		}
 		if judgement = decide(&t.evidence); judgement.Verdict == Rejected {
