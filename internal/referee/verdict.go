@@ -131,7 +131,7 @@ func decide(e *evidence) Judgement {
 	switch {
 	case len(j.Findings) > 0:
 		j.Verdict = Rejected
-	case len(j.Fixed) > 0 && !e.Red:
+	case len(j.Fixed) > 0 && !e.Red && len(e.changes) > 0: // With no change, it was the machine that was mended.
 		j.Verdict = Verified
 	default:
 		j.Verdict = Unproven
