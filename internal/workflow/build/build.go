@@ -49,7 +49,7 @@ func (b *Build) Advance(ctx context.Context, r *engine.Run) (done bool, err erro
 	if b.work, err = b.File.Work(r); err != nil {
 		return false, err
 	}
-	b.work = b.withFollowup(b.work)
+	b.work = b.Loop.With(b.work, b.Followup...)
 	done, err = engine.Phases{
 		engine.Begin: b.start,
 		tasks:        b.tasks,
@@ -142,5 +142,5 @@ func (b *Build) Tasks() ([]TaskReport, error) {
 	if err != nil {
 		return []TaskReport{}, err
 	}
-	return b.Loop.Report(b.withFollowup(Work{Tasks: p.Tasks}).Tasks), nil
+	return b.Loop.Report(b.Loop.With(Work{Tasks: p.Tasks}, b.Followup...).Tasks), nil
 }

@@ -48,23 +48,3 @@ func (b *Build) review(ctx context.Context, r *engine.Run) (engine.Phase, error)
 	b.Reviewed = true
 	return tasks, nil
 }
-
-// withFollowup adds the reviewer's tasks, which have no box in the plan.
-func (b *Build) withFollowup(w Work) Work {
-	if len(b.Followup) == 0 {
-		return w
-	}
-	w.Tasks = slices.Clone(w.Tasks)
-	for _, task := range b.Followup {
-		task.Done = b.Loop.Landed(task.ID)
-		w.Tasks = append(w.Tasks, task)
-	}
-	tick := w.Tick
-	w.Tick = func(ctx context.Context, task plan.Task) (map[string][]byte, error) {
-		if slices.ContainsFunc(b.Followup, func(t plan.Task) bool { return t.ID == task.ID }) {
-			return nil, nil
-		}
-		return tick(ctx, task)
-	}
-	return w
-}

@@ -127,3 +127,20 @@ func (l *Loop) Shortfall(w Work) string {
 	}
 	return fmt.Sprintf("%d of %s not done%s", open, text.Count(len(w.Tasks), w.noun()), strings.Join(reasons, ""))
 }
+
+// With adds tasks that have no box in the plan, such as a reviewer's. They are done once they have landed.
+func (l *Loop) With(w Work, extra ...plan.Task) Work {
+	tick := w.Tick
+	w.Tasks = slices.Clip(w.Tasks)
+	for _, task := range extra {
+		task.Done = l.Landed(task.ID)
+		w.Tasks = append(w.Tasks, task)
+	}
+	w.Tick = func(ctx context.Context, task plan.Task) (map[string][]byte, error) {
+		if slices.ContainsFunc(extra, func(t plan.Task) bool { return t.ID == task.ID }) {
+			return nil, nil
+		}
+		return tick(ctx, task)
+	}
+	return w
+}

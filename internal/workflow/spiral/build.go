@@ -63,19 +63,13 @@ func (s *Spiral) work(ctx context.Context, r *engine.Run) (build.Work, error) {
 	background = append(background, prompt.Section{Title: "Where things go", Body: fmt.Sprintf(
 		"Code goes in %s. The tests in %s come from the references, must pass by the end of the plan, and cannot be changed by any step of it; to dispute one, name it. Unit tests go elsewhere.",
 		s.settings.source, s.settings.domain)})
-	brief, tick := work.Brief, work.Tick
+	brief := work.Brief
 	work.Guide = "fix"
 	work.Brief = func(task plan.Task) engine.Brief {
 		return engine.Brief{Sections: slices.Concat(background, brief(task).Sections), Class: agent.Cheap}
 	}
-	work.Tick = func(ctx context.Context, task plan.Task) (map[string][]byte, error) {
-		if task.ID == catchUpID {
-			return nil, nil
-		}
-		return tick(ctx, task)
-	}
 	if s.CatchUp {
-		work.Tasks = append(work.Tasks, plan.Task{ID: catchUpID, Title: catchUpTitle, Done: s.Loop.Landed(catchUpID),
+		work = s.Loop.With(work, plan.Task{ID: catchUpID, Title: catchUpTitle,
 			Text: "The plan is done, but these tests still fail. Find the fault in the code. If a test contradicts the references, dispute it."})
 	}
 	return work, nil
