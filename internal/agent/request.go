@@ -23,7 +23,7 @@ func (r Request) Text() string {
 // the prompt, for a provider that cannot enforce it.
 func (r Request) SchemaInPrompt() Request {
 	if len(r.Schema) > 0 {
-		r.Prompt = strings.TrimRight(r.Prompt, "\n") + "\n\nYour final message must be one JSON document that fits this schema, and nothing else:\n\n" + text.Fence("json", string(r.Schema))
+		r.Prompt = strings.TrimRight(r.Prompt, "\n") + "\n\nYour final message must be one JSON document that fits this schema, and nothing else:\n\n" + text.Fence("json", string(r.Schema)) + "\n"
 	}
 	return r
 }
