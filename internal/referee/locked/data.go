@@ -94,19 +94,7 @@ func embedJSON(old, now *shape.Node, open bool) []difference {
 		}
 		return embed(old, now)
 	}
-	missing, added := subtract(old.Children, now.Children)
-	for _, row := range missing {
-		i := slices.IndexFunc(added, func(candidate *shape.Node) bool { return embedJSON(row, candidate, row.Is(shape.Pair)) == nil })
-		switch {
-		case i >= 0:
-			added = slices.Delete(added, i, i+1)
-		case len(added) < len(missing):
-			return []difference{{old: row}}
-		default:
-			return embedJSON(row, added[0], row.Is(shape.Pair))
-		}
-	}
-	return replacedRow(old, added)
+	return embedRows(old, now, func(row, candidate *shape.Node) []difference { return embedJSON(row, candidate, row.Is(shape.Pair)) })
 }
 
 func isRows(n *shape.Node) bool { return n.Form == "array" && n.At(0).Is(shape.List) }

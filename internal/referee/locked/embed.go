@@ -26,7 +26,7 @@ func embed(old, now *shape.Node) []difference {
 	case old.Is(shape.Block):
 		return embedSteps(old, now)
 	case isOpen(old):
-		return embedRows(old, now)
+		return embedRows(old, now, embed)
 	case old.Is(shape.Function):
 		return embedFunction(old, now)
 	}

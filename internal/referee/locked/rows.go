@@ -89,8 +89,8 @@ func isIterated(n *shape.Node) bool {
 	return false
 }
 
-// embedRows finds each of old's rows anywhere in now.
-func embedRows(old, now *shape.Node) []difference {
+// embedRows finds each of old's rows anywhere in now, given how to embed one row.
+func embedRows(old, now *shape.Node, embed func(row, candidate *shape.Node) []difference) []difference {
 	missing, added := subtract(old.Children, now.Children)
 	for _, row := range missing {
 		i := slices.IndexFunc(added, func(candidate *shape.Node) bool { return embed(row, candidate) == nil })
