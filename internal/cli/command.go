@@ -2,8 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"io"
 
 	"github.com/spf13/cobra"
 
@@ -55,9 +53,4 @@ func (a *app) present(document any, markdown string) error {
 	defer terminal.Close()
 	terminal.Show(event.Event{Kind: event.Markdown, Text: text.Clean(markdown)})
 	return nil
-}
-
-// say prints a line that may hold text from anywhere.
-func say(out io.Writer, format string, args ...any) {
-	fmt.Fprintln(out, text.Clean(fmt.Sprintf(format, args...)))
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"regexp"
 	"strings"
@@ -35,6 +36,11 @@ func (a *app) printJSON(document any) error {
 		return fmt.Sprintf(`\u%04x`, []rune(control)[0])
 	}))
 	return err
+}
+
+// say prints a line that may hold text from anywhere.
+func say(out io.Writer, format string, args ...any) {
+	fmt.Fprintln(out, safe(fmt.Sprintf(format, args...)))
 }
 
 // safe makes words fit to show: without keys or control sequences.

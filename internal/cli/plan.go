@@ -11,9 +11,6 @@ import (
 	"pear/internal/workflow/build"
 )
 
-// maxIdea bounds an idea, which goes whole into the planner's prompt.
-const maxIdea = 1 << 20
-
 func (a *app) planCommand() *cobra.Command {
 	var output string
 	var force bool
@@ -54,9 +51,7 @@ func (a *app) idea(argument string) (string, error) {
 		}
 		idea = text.Newlines(text.Decode(contents))
 	}
-	if len(idea) > maxIdea {
-		return "", fault.New(fault.Input, "%s is over an idea's limit of %d MiB", argument, maxIdea>>20).Hint("Sum it up, and name the files that the planner should read.")
-	} else if strings.ContainsRune(idea, 0) {
+	if strings.ContainsRune(idea, 0) {
 		return "", fault.New(fault.Input, "%s is not UTF-8 text", argument).Hint("Save the idea as plain text, in UTF-8.")
 	}
 	if idea = strings.TrimSpace(idea); idea == "" {

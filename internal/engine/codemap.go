@@ -14,9 +14,9 @@ import (
 // mapSize bounds the map of the code. Agents can read the rest themselves.
 const mapSize = 24 << 10
 
-// Survey returns what a planner should know of the project: its own notes for
+// survey returns what a planner should know of the project: its own notes for
 // agents, and a map of its files with their exports and signatures.
-func (r *Run) Survey(ctx context.Context) ([]prompt.Section, error) {
+func (r *Run) survey(ctx context.Context) ([]prompt.Section, error) {
 	files, err := r.Workspace.Files(ctx, r.Tree())
 	var codeMap, notes strings.Builder
 	for i, file := range files {

@@ -50,6 +50,12 @@ func (r *Run) Ask(ctx context.Context, gate event.Gate, ifYes string) (event.Ans
 	return stored.Answer, r.sync(ctx)
 }
 
+// Confirm puts a gate at which the person can only go on or quit. --yes goes on.
+func (r *Run) Confirm(ctx context.Context, question string) error {
+	_, err := r.Ask(ctx, event.Gate{Question: question, Choices: []event.Choice{Approve, Quit}}, Approve.Name)
+	return err
+}
+
 // openGate finds the gate among those that this phase asked before it was
 // stopped, or else stores it.
 func (r *Run) openGate(ctx context.Context, gate event.Gate) (store.Gate, error) {

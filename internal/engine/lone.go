@@ -14,9 +14,9 @@ import (
 //
 //	Study ─▶ JudgeStep ─▶ commit it with its Documents, or Refuse it
 
-// Study is Step for an agent that should know the project: its prompt opens with the Survey.
+// Study is Step for an agent that should know the project: its prompt opens with a survey.
 func (r *Run) Study(ctx context.Context, s Step) (Reply, error) {
-	survey, err := r.Survey(ctx)
+	survey, err := r.survey(ctx)
 	if err != nil {
 		return Reply{}, err
 	}
