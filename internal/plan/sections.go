@@ -29,11 +29,7 @@ func takeSections(lines []*line, native bool, newline string) []*entry {
 			if inner >= 0 {
 				continue // It only groups the tasks beneath it.
 			}
-			last := l
-			if !atxHeading.MatchString(l.text) {
-				last = lines[at+1] // the underline
-			}
-			e.tick = []edit{last.replace(len(last.text), len(last.text), newline+"- Status: done")}
+			e.tick = []edit{addStatus(lines[at:], newline)}
 		}
 		for _, part := range lines[at : at+1+len(body)] {
 			part.taken = true
@@ -41,6 +37,40 @@ func takeSections(lines []*line, native bool, newline string) []*entry {
 		entries = append(entries, e)
 	}
 	return entries
+}
+
+// addStatus returns the edit that puts a status beneath the heading lines[0],
+// and leaves the lines after it meaning what they did.
+func addStatus(lines []*line, newline string) edit {
+	at := 0
+	if !atxHeading.MatchString(lines[0].text) {
+		at = 1 // the underline
+	}
+	if opens := strings.LastIndex(lines[0].text, "<!--"); opens > strings.LastIndex(lines[0].text, "-->") && len(lines) > at+1 && lines[at+1].kind == hidden {
+		at = max(at, slices.IndexFunc(lines, func(l *line) bool { return l != lines[0] && strings.Contains(l.text, "-->") }))
+	}
+	last, status := lines[at], newline+"- Status: done"
+	if wouldJoinAnItem(lines[at+1:]) {
+		status += newline + "<!-- -->" // Markdown's way to end a list
+	}
+	return last.replace(len(last.text), len(last.text), status)
+}
+
+// wouldJoinAnItem reports whether a list item put above some lines would take
+// in one that is indented, or a heading that is underlined.
+func wouldJoinAnItem(lines []*line) bool {
+	for at, l := range lines {
+		switch {
+		case l.blank():
+		case l.indent > 1:
+			return true
+		case at > 0 && lines[at-1].blank(), listMarker.MatchString(l.text), atxHeading.MatchString(l.text):
+			return false
+		case l.level > 0:
+			return true
+		}
+	}
+	return false
 }
 
 func isTaskHeading(l *line) bool { return l.level > 0 && taskHeading.MatchString(l.heading) }

@@ -47,6 +47,7 @@ func TestTickChangesOnlyTheMark(t *testing.T) {
 		"- [] Gr\xf6\xdfe\n  - [~] a\n  - [ ]* b":                                                  "- [x] Gr\xf6\xdfe\n  - [x] a\n  - [ ]* b",
 		"# Task 1\n**Status:**\u00a0IN_PROGRESS (Monday)\n":                                        "# Task 1\n**Status:**\u00a0DONE (Monday)\n",
 		"\x1b[1m\x1b[31m- [ ] A\x1b[0m":                                                            "\x1b[1m\x1b[31m- [x] A\x1b[0m",
+		"# Task 1: A\n\n    - [ ] code":                                                            "# Task 1: A\n- Status: done\n<!-- -->\n\n    - [ ] code",
 		"# Task 1: A\r\nText":                                                                      "# Task 1: A\r\n- Status: done\r\nText",
 		` {"userStories":[{"notes":"passes", "passes" : false}]}`:                                  ` {"userStories":[{"notes":"passes", "passes" : true}]}`,
 		`{"master":{"tasks":[{"id":1,"subtasks":[{"status":"review"},{"status":"cancelled"}] }]}}`: `{"master":{"tasks":[{"id":1,"subtasks":[{"status":"done"},{"status":"cancelled"}], "status": "done" }]}}`,
@@ -115,4 +116,20 @@ func states(p *plan.Plan) map[string]bool {
 		done[task.ID] = task.Done
 	}
 	return done
+}
+
+// TestAnyMixOfLinesCanBeTicked reaches the meetings of structures that random bytes rarely do.
+func TestAnyMixOfLinesCanBeTicked(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for range 2000 {
+		var lines []string
+		for range 1 + random.IntN(5) {
+			lines = append(lines, pick(random, "", "", "", "  ", "    ", "\t")+pick(random, "## Task 1: A", "### Task 2", "## [ ] Task 3: C", "Task 4: D", "---", "===", "", "words",
+				"- [ ] a", "- [x] b", "1. [ ] c", "- [ ] 1.1 d", "- [ ]* e", "[] f", "[ ] g", "- item", "Status: open", "- Status: done", "Acceptance criteria:", "```", "<!--", "-->", "## Task 5 <!--", "> q", "## Notes"))
+		}
+		source := strings.Join(lines, "\n")
+		if _, err := plan.Parse("plan", []byte(source), ""); err == nil {
+			tickAll(t, "plan", []byte(source))
+		}
+	}
 }
