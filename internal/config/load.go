@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"math"
@@ -68,7 +69,7 @@ func (c *Config) overlay(name string, data []byte) error {
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()
-		return fault.New(fault.Input, "%s:%d: %s\n%s", name, line, text.Line(strings.TrimPrefix(bad.Error(), "toml: "), 200), text.Clip(bad.String(), 1000)).Hint(hint)
+		return fault.New(fault.Input, "%s:%d: %s\n%s", name, line, text.Line(inPlainWords(bad), 200), text.Clip(bad.String(), 1000)).Hint(hint)
 	}
 	if err == nil {
 		respell(c.Models)
@@ -103,4 +104,16 @@ func (c *Config) Validate() error {
 		}
 	}
 	return nil
+}
+
+// inPlainWords says what a setting takes, where the library would name Go's fields and types.
+func inPlainWords(bad *toml.DecodeError) string {
+	message := strings.TrimPrefix(bad.Error(), "toml: ")
+	_, wanted, mistyped := strings.Cut(message, " of type ")
+	if !mistyped {
+		return message
+	}
+	return "this setting takes " + cmp.Or(map[string]string{
+		"int": "a whole number", "float64": "a number", "bool": "true or false", "string": "text in quotes", "[]string": `a list, such as ["a", "b"]`,
+	}[strings.TrimPrefix(wanted, "*")], "settings of its own, under a [heading]")
 }
