@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -67,6 +68,7 @@ func (l *lab) newProject(ctx context.Context, lang language, tasks int, extra fi
 		return p, err
 	}
 	_, err = p.script(ctx, "git init -q -b main; git add --all; git commit -q -m Base; "+lang.test)
+	syscall.Sync() // Writing the project to disk is no part of a measure.
 	return p, err
 }
 

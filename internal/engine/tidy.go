@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"pear/internal/workspace"
 )
@@ -27,7 +28,7 @@ func (r *Run) tidy(ctx context.Context, guard *workspace.Guard, room blindRoom, 
 	}
 
 	left, err := ws.Snapshot(ctx)
-	if err != nil {
+	if r.synced = time.Now(); err != nil {
 		return "", err
 	}
 	if err := r.adoptUnignored(ctx, guard, reply, left); err != nil {

@@ -12,6 +12,9 @@ import (
 // rewrittenTests lists the tests and test data that a run has just changed in
 // the checkout, of those that the claim leaves locked.
 func (t *trial) rewrittenTests(ctx context.Context, songs []song) ([]string, error) {
+	if t.Red {
+		return nil, nil
+	}
 	modified, err := t.checkout.Modified(ctx)
 	return slices.DeleteFunc(modified, func(path string) bool {
 		planted := slices.ContainsFunc(songs, func(s song) bool { return s.Path == path })
@@ -21,7 +24,7 @@ func (t *trial) rewrittenTests(ctx context.Context, songs []song) ([]string, err
 
 // blameRewrites keeps the files that the base's own run leaves alone.
 func (t *trial) blameRewrites(ctx context.Context, suite config.Suite, rewritten []string) error {
-	if len(rewritten) == 0 || t.Red {
+	if len(rewritten) == 0 {
 		return nil
 	}
 	if _, err := t.run(ctx, t.Base, nil, testrun.Job{Suite: suite}); err != nil {

@@ -75,22 +75,19 @@ func (w *Workspace) indexOf(ctx context.Context, tree Tree, changes []Change) (c
 }
 
 // stage puts the new side of each change in the call's index.
-func (c call) stage(ctx context.Context, changes []Change) (err error) {
-	if c.input = IndexInfo(changes); c.input != "" {
-		_, err = c.run(ctx, "update-index", "-z", "--index-info")
+func (c call) stage(ctx context.Context, changes []Change) error {
+	if len(changes) == 0 {
+		return nil
 	}
-	return err
-}
-
-// IndexInfo writes the new side of each change for `git update-index -z --index-info`.
-func IndexInfo(changes []Change) string {
-	var info strings.Builder
+	var input strings.Builder
 	for _, change := range changes {
 		if e := change.New; e.Exists() {
-			info.WriteString(e.Mode + " " + e.Blob + "\t" + change.Path + "\x00")
+			input.WriteString(e.Mode + " " + e.Blob + "\t" + change.Path + "\x00")
 		} else {
-			info.WriteString("0 " + strings.Repeat("0", len(change.Old.Blob)) + "\t" + change.Path + "\x00")
+			input.WriteString("0 " + strings.Repeat("0", len(change.Old.Blob)) + "\t" + change.Path + "\x00")
 		}
 	}
-	return info.String()
+	c.input = input.String()
+	_, err := c.run(ctx, "update-index", "-z", "--index-info")
+	return err
 }

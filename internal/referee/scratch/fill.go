@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -29,6 +29,10 @@ type Contents struct {
 // Fill makes the checkout hold the contents and, but for build caches, nothing
 // else, whatever an earlier run left or changed there.
 func (c *Checkout) Fill(ctx context.Context, contents Contents) error {
+	var asking sync.WaitGroup
+	defer asking.Wait()
+	var refs string
+	asking.Go(func() { refs, _ = c.ws.Git(ctx, "show-ref", "--head", "--tags") }) // It fails before the first commit.
 	if err := c.reset(ctx, contents); err != nil {
 		if ctx.Err() != nil {
 			return ctx.Err()
@@ -41,7 +45,8 @@ func (c *Checkout) Fill(ctx context.Context, contents Contents) error {
 			return err
 		}
 	}
-	if err := errors.Join(c.furnish(contents), c.linkNeighbours(contents.Files), c.imitateRepository(ctx)); err != nil {
+	asking.Wait()
+	if err := errors.Join(c.furnish(contents), c.linkNeighbours(contents.Files), c.imitateRepository(refs)); err != nil {
 		return fmt.Errorf("cannot prepare %s: %w", c.Dir, err)
 	}
 	return os.WriteFile(c.filled(), []byte(contents.Tree), 0o600)
@@ -63,39 +68,47 @@ func (c *Checkout) held() workspace.Tree {
 	return workspace.Tree(tree)
 }
 
-// reset puts the tree in the index, and has git mend the files that differ from it.
+// reset leaves the work to git, which knows from its index which files changed.
 func (c *Checkout) reset(ctx context.Context, contents Contents) error {
 	held, clean := c.held(), c.cleaning(contents.Files)
 	if err := errors.Join(os.RemoveAll(c.filled()), os.RemoveAll(c.index()+".lock"), os.RemoveAll(filepath.Join(c.Dir, ".git")), c.removeLaid()); err != nil {
 		return err
 	}
-	if err := c.stage(ctx, held, contents.Tree); err != nil {
+	if held != "" && c.mend(ctx, held, contents.Tree, clean) {
+		return nil
+	}
+	if _, err := c.git(ctx, "read-tree", "--reset", "-u", "--no-recurse-submodules", string(contents.Tree)); err != nil {
 		return err
 	}
-	var beside sync.WaitGroup
-	var cleaning error
-	beside.Go(func() { _, cleaning = c.git(ctx, nil, clean...) })
-	stale, err := c.git(ctx, nil, "diff-files", "--name-only", "--ignore-submodules", "-z")
-	beside.Wait()
-	if err = errors.Join(err, cleaning); err == nil && stale != "" {
-		_, err = c.git(ctx, strings.NewReader(stale), "checkout-index", "--force", "--index", "-z", "--stdin")
-	}
+	_, err := c.git(ctx, clean...)
 	return err
 }
 
-// stage changes the index from one tree to another, without reading all of
-// the second if the first is known.
-func (c *Checkout) stage(ctx context.Context, from, to workspace.Tree) error {
-	if from != "" {
-		if changes, err := c.ws.Changes(ctx, from, to); err == nil { // Git may have pruned the old tree.
-			if len(changes) > 0 {
-				_, err = c.git(ctx, strings.NewReader(workspace.IndexInfo(changes)), "update-index", "-z", "--index-info")
-			}
-			return err
-		}
+// mend is the quick way from one tree to another that differs in a few files.
+// It reports whether it got there.
+func (c *Checkout) mend(ctx context.Context, from, to workspace.Tree, clean []string) bool {
+	const few = 100
+	changes, err := c.ws.Changes(ctx, from, to)
+	if err != nil || len(changes) > few {
+		return false
 	}
-	_, err := c.git(ctx, nil, "read-tree", "--reset", "--no-recurse-submodules", string(to))
-	return err
+	var beside sync.WaitGroup
+	var cleaning error
+	beside.Go(func() { _, cleaning = c.git(ctx, clean...) })
+	touched, err := c.touched(ctx)
+	beside.Wait()
+	paths := append(workspace.Paths(changes), touched...)
+	// A folder that has taken a removed file's place would escape both commands.
+	replaced := func(change workspace.Change) bool {
+		return !change.New.Exists() && slices.Contains(touched, change.Path)
+	}
+	if err != nil || cleaning != nil || len(paths) > few || slices.ContainsFunc(changes, replaced) {
+		return false
+	}
+	if len(paths) > 0 {
+		_, err = c.git(ctx, append([]string{"--literal-pathspecs", "restore", "--source=" + string(to), "--staged", "--worktree", "--no-recurse-submodules", "--"}, paths...)...)
+	}
+	return err == nil
 }
 
 // cleaning returns the git command that removes all but the tree and the build caches.
@@ -115,23 +128,32 @@ func (c *Checkout) cleaning(files []workspace.File) []string {
 
 // Modified lists the tree's files whose contents have changed since Fill.
 func (c *Checkout) Modified(ctx context.Context) ([]string, error) {
-	// Of the two, only the first looks at many files at once, and only the second at their contents.
-	names, err := c.git(ctx, nil, "diff-files", "--name-only", "--ignore-submodules", "-z")
-	if names != "" {
-		names, err = c.git(ctx, nil, "ls-files", "--modified", "-z")
+	if touched, err := c.touched(ctx); len(touched) == 0 {
+		return nil, err
 	}
+	return c.list(ctx, "ls-files", "--modified", "-z")
+}
+
+// touched lists the tree's files that may have changed. It reads none of them,
+// and looks at many at once.
+func (c *Checkout) touched(ctx context.Context) ([]string, error) {
+	return c.list(ctx, "diff-files", "--name-only", "--ignore-submodules", "-z")
+}
+
+func (c *Checkout) list(ctx context.Context, args ...string) ([]string, error) {
+	names, err := c.git(ctx, args...)
 	return strings.FieldsFunc(names, func(r rune) bool { return r == 0 }), err
 }
 
 // git runs the user's repository, with its filters, on the checkout's files.
-func (c *Checkout) git(ctx context.Context, input io.Reader, args ...string) (string, error) {
+func (c *Checkout) git(ctx context.Context, args ...string) (string, error) {
 	command := []string{"git", "--git-dir", filepath.Dir(c.ws.StateDir()), "--work-tree", c.Dir}
 	for _, setting := range []string{"fsmonitor=false", "ignoreStat=false", "splitIndex=false", "sparseCheckout=false", "untrackedCache=false", "trustctime=true", "checkStat=default", "hooksPath=/dev/null"} {
 		command = append(command, "-c", "core."+setting)
 	}
 	var stdout, stderr strings.Builder
 	result, err := process.Run(ctx, process.Command{
-		Args: append(command, args...), Dir: c.Dir, Env: append(process.Environ(), "GIT_INDEX_FILE="+c.index()), Stdin: input, Stdout: &stdout, Stderr: &stderr,
+		Args: append(command, args...), Dir: c.Dir, Env: append(process.Environ(), "GIT_INDEX_FILE="+c.index()), Stdout: &stdout, Stderr: &stderr,
 	})
 	if err == nil && !result.OK() {
 		err = fmt.Errorf("git %s in %s: %s", args[0], c.Dir, strings.TrimSpace(stderr.String()))

@@ -33,7 +33,7 @@ func scribble(r *rapid.T, root string) {
 }
 
 func TestAFillHoldsTheTreeWhateverWasThere(t *testing.T) {
-	_, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "60")
+	_, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "150")
 	t.Setenv("TMPDIR", t.TempDir())
 	ctx := t.Context()
 	ws, err := workspace.Init(ctx, t.TempDir())

@@ -1,7 +1,6 @@
 package scratch
 
 import (
-	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -9,22 +8,18 @@ import (
 )
 
 // imitateRepository gives tests that ask git a repository of their own, with
-// the user's history and tags, and the tree staged.
-func (c *Checkout) imitateRepository(ctx context.Context) error {
-	if c.refs == nil {
-		refs, _ := c.ws.Git(ctx, "show-ref", "--head", "--tags") // It fails before the first commit.
-		c.refs = &refs
-	}
+// the user's history, the refs that git show-ref listed, and the tree staged.
+func (c *Checkout) imitateRepository(refs string) error {
 	common := filepath.Dir(c.ws.StateDir())
 	files := map[string]string{
 		"HEAD":                    "ref: refs/heads/pear\n",
 		"objects/info/alternates": filepath.Join(common, "objects") + "\n",
 		"refs/heads/.keep":        "",
 	}
-	if *c.refs != "" {
-		files["packed-refs"] = strings.Replace(*c.refs+"\n", " HEAD\n", " refs/heads/pear\n", 1)
+	if refs != "" {
+		files["packed-refs"] = strings.Replace(refs+"\n", " HEAD\n", " refs/heads/pear\n", 1)
 	}
-	if strings.IndexByte(*c.refs, ' ') == 64 {
+	if strings.IndexByte(refs, ' ') == 64 {
 		files["config"] = "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n"
 	}
 	if shallow, err := os.ReadFile(filepath.Join(common, "shallow")); err == nil {

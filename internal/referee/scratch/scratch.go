@@ -30,7 +30,6 @@ type Checkout struct {
 	ws   *workspace.Workspace
 	slot string // holds Dir and what Pear knows about it
 	lock *flock.Flock
-	refs *string  // the repository's HEAD and tags, once asked for
 	laid []string // the files of the overlay
 }
 
