@@ -119,6 +119,6 @@ func TestServeStartsStopsAndResumesRuns(t *testing.T) {
 	s.check(s.server.Process.Signal(os.Interrupt))
 	s.check(s.server.Wait())
 	if got := s.pear("runs.#.status", "status"); got != `["interrupted"]` {
-		t.Errorf("after the board has stopped, the runs are %s", got)
+		t.Errorf("after the board has stopped, the runs are %s: %s", got, s.pear("runs.#.error", "status"))
 	}
 }

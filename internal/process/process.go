@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"io"
+	"os"
 	"os/exec"
 	"runtime"
 	"slices"
@@ -98,6 +99,7 @@ func Run(ctx context.Context, c Command) (Result, error) {
 		return Result{}, fault.New(fault.Environment, "cannot start %s: %w", args[0], err).Hint("Install it, or correct its path; `pear doctor` checks the environment.")
 	}
 	_ = cmd.Wait() // ProcessState tells the same, without the wrapping.
+	Interrupted(limited, cmd.ProcessState)
 	cause := context.Cause(limited)
 	_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
 	reapAfter(mark, cmd.Process.Pid, time.Since(began))
@@ -106,4 +108,22 @@ func Run(ctx context.Context, c Command) (Result, error) {
 		TimedOut: errors.Is(cause, errTimedOut),
 		Idle:     errors.Is(cause, errIdle),
 	}, ctx.Err()
+}
+
+// Interrupted reports whether a child was ended by a signal that stops Pear too.
+// One sent to Pear's group also reaches a child that has yet to leave it, whose
+// end can be known first; so it gives ctx a moment to be cancelled.
+func Interrupted(ctx context.Context, child *os.ProcessState) bool {
+	if child == nil {
+		return false
+	}
+	status, _ := child.Sys().(syscall.WaitStatus)
+	if !slices.Contains([]syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP}, status.Signal()) {
+		return false
+	}
+	select {
+	case <-ctx.Done():
+	case <-time.After(grace / 4):
+	}
+	return true
 }

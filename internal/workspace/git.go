@@ -32,9 +32,17 @@ func (c call) run(ctx context.Context, args ...string) (string, error) {
 	if err := ctx.Err(); err != nil {
 		return "", err
 	}
-	if !c.slow {
-		ctx = context.WithoutCancel(ctx)
+	if c.slow {
+		return c.once(ctx, args)
 	}
+	out, err := c.once(context.WithoutCancel(ctx), args)
+	if e, ok := errors.AsType[*gitError](err); ok && e.stray {
+		return c.once(context.WithoutCancel(ctx), args)
+	}
+	return out, err
+}
+
+func (c call) once(ctx context.Context, args []string) (string, error) {
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	cmd.WaitDelay = 5 * time.Second // A hook's background job may hold the output open.
@@ -46,13 +54,15 @@ func (c call) run(ctx context.Context, args ...string) (string, error) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	switch err := cmd.Run(); {
+	err := cmd.Run()
+	stray := process.Interrupted(ctx, cmd.ProcessState)
+	switch {
 	case errors.Is(err, exec.ErrNotFound):
 		return "", fault.New(fault.Environment, "git is not installed").Hint("Pear needs git on PATH.")
 	case err != nil && ctx.Err() != nil:
 		return "", ctx.Err()
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
-		return stdout.String(), &gitError{args, cmp.Or(strings.TrimSpace(stderr.String()), err.Error()), cmd.ProcessState.ExitCode()}
+		return stdout.String(), &gitError{args, cmp.Or(strings.TrimSpace(stderr.String()), err.Error()), cmd.ProcessState.ExitCode(), stray}
 	}
 	return stdout.String(), nil
 }
@@ -74,6 +84,7 @@ type gitError struct {
 	args   []string
 	stderr string
 	code   int
+	stray  bool // it was ended by a signal that was meant for Pear
 }
 
 func (e *gitError) Error() string {

@@ -9,6 +9,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
+
+	"pear/internal/toolchain"
 )
 
 // TestAnySnapshotRestoresToAnyOther covers files that become folders and links, and awkward names.
@@ -139,5 +141,17 @@ func TestInstalledPackagesAreLeftOutUnlessTracked(t *testing.T) {
 	}
 	if got, err := ws.Ignored(ctx); !slices.Equal(got, []string{"hidden/node_modules/", "new/.venv/", "node_modules/", "py/"}) {
 		t.Errorf("left out %q: %v", got, err)
+	}
+}
+
+func TestASignalMeantForPearDoesNotFailGit(t *testing.T) {
+	git, bin := toolchain.Need(t, "git"), t.TempDir()
+	script := "#!/bin/sh\nmkdir " + bin + "/once 2>/dev/null && kill -TERM $$\nexec " + git + ` "$@"`
+	if err := os.WriteFile(filepath.Join(bin, "git"), []byte(script), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
+	if _, err := Init(t.Context(), t.TempDir()); err != nil {
+		t.Error(err)
 	}
 }
