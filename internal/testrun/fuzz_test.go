@@ -26,7 +26,9 @@ func FuzzReaders(f *testing.F) {
 		for _, binary := range cargo.binaries {
 			s.cargoResults(binary)
 		}
-		_ = readJUnit(strings.NewReader(output), func(c junitCase) { s.tests = append(s.tests, s.junitTest(c, func() map[string][]string { return nil })) })
+		_ = readJUnit(strings.NewReader(output), func(c junitCase) {
+			s.tests = append(s.tests, s.junitTest(c, func() map[string][]string { return nil }))
+		})
 		for _, test := range s.tests {
 			if test.Status != Passed && test.Status != Failed && test.Status != Skipped {
 				t.Errorf("%+v has no status", test)

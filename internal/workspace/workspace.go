@@ -45,11 +45,12 @@ type Workspace struct {
 // Open finds the work tree that holds dir.
 func Open(ctx context.Context, dir string) (*Workspace, error) {
 	out, err := call{dir: dir, env: []string{"LC_ALL=C"}}.run(ctx, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir", "--show-prefix")
-	if exitCode(err) > 0 && strings.Contains(err.Error(), "not a git repository") {
+	switch {
+	case exitCode(err) > 0 && strings.Contains(err.Error(), "not a git repository"):
 		return nil, fault.New(fault.Input, "%s is %w", dir, ErrNoRepository).Hint("Run `git init` there: Pear keeps your work safe in git.")
-	} else if exitCode(err) > 0 {
+	case exitCode(err) > 0:
 		return nil, fault.New(fault.Input, "cannot work in %s: %w", dir, err).Hint("Mend what git names, or start Pear in a work tree.")
-	} else if err != nil {
+	case err != nil:
 		return nil, err
 	}
 	lines := strings.Split(out, "\n")
