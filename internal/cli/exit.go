@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"pear/internal/fault"
+	"pear/internal/text"
 )
 
 // errReported ends a command with exit code 1 after it has said why itself.
@@ -20,7 +21,7 @@ func (a *app) exit(err error) int {
 	if errors.Is(err, errReported) {
 		return code
 	}
-	message, hint := safe(err.Error()), safe(fault.HintOf(err))
+	message, hint := text.Safe(err.Error()), text.Safe(fault.HintOf(err))
 	if code == exitInterrupted && hint == "" {
 		message = "interrupted"
 	} else if hint == "" && fault.KindOf(err) == fault.Environment {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"strings"
 
 	"pear/internal/text"
@@ -30,18 +29,19 @@ func (a *app) printJSON(document any) error {
 	if err := encoder.Encode(document); err != nil {
 		return err
 	}
-	// JSON lets these stand, but a terminal would obey them.
-	controls := regexp.MustCompile(`[\x7f-\x9f\x{61c}\x{200e}\x{200f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
-	_, err := a.stdout.WriteString(controls.ReplaceAllStringFunc(encoded.String(), func(control string) string {
-		return fmt.Sprintf(`\u%04x`, []rune(control)[0])
-	}))
+	var shown strings.Builder
+	for _, r := range encoded.String() {
+		if text.IsControl(r) { // JSON lets some of these stand.
+			fmt.Fprintf(&shown, `\u%04x`, r)
+		} else {
+			shown.WriteRune(r)
+		}
+	}
+	_, err := a.stdout.WriteString(shown.String())
 	return err
 }
 
 // say prints a line that may hold text from anywhere.
 func say(out io.Writer, format string, args ...any) {
-	fmt.Fprintln(out, safe(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(out, text.Safe(fmt.Sprintf(format, args...)))
 }
-
-// safe makes words fit to show: without keys or control sequences.
-func safe(words string) string { return text.NewRedactor(os.Environ()).Redact(text.Clean(words)) }

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"pear/internal/text"
 	"pear/internal/workspace"
 )
 
@@ -57,7 +56,7 @@ func (r *Run) Commit(ctx context.Context, message string, documents map[string][
 		if err := r.save(ctx); err != nil {
 			return err
 		}
-		message = r.keys.Redact(strings.TrimSpace(text.Clean(message))) + "\n\n" + trailer + ": " + r.ID + "\n"
+		message = strings.TrimSpace(r.keys.Safe(message)) + "\n\n" + trailer + ": " + r.ID + "\n"
 		if err := r.Workspace.Commit(ctx, tree, message); err != nil {
 			if ctx.Err() != nil {
 				return err // It may have been made, which resuming will see.

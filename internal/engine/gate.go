@@ -33,7 +33,7 @@ func (r *Run) Ask(ctx context.Context, gate event.Gate, ifYes string) (event.Ans
 	if r.lane != "" {
 		return event.Answer{Choice: ifYes}, nil
 	}
-	gate.Question = r.keys.Redact(text.Clean(gate.Question))
+	gate.Question = r.keys.Safe(gate.Question)
 	stored, err := r.openGate(ctx, gate)
 	if err != nil {
 		return event.Answer{}, err

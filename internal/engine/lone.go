@@ -6,7 +6,6 @@ import (
 	"errors"
 
 	"pear/internal/referee"
-	"pear/internal/text"
 	"pear/internal/workspace"
 )
 
@@ -44,17 +43,14 @@ func (r *Run) Refuse(ctx context.Context, reply Reply, title string, j referee.J
 func (r *Run) Documents(texts map[string]string) map[string][]byte {
 	files := make(map[string][]byte, len(texts))
 	for path, contents := range texts {
-		files[r.Workspace.Abs(path)] = []byte(r.keys.Redact(text.Clean(contents)))
+		files[r.Workspace.Abs(path)] = []byte(r.keys.Safe(contents))
 	}
 	return files
 }
 
 // WriteDocument is Write for one of Documents.
 func (r *Run) WriteDocument(ctx context.Context, path, contents string) error {
-	if err := r.sync(ctx); err != nil {
-		return err
-	}
-	return r.writeDocuments(ctx, r.Documents(map[string]string{path: contents}))
+	return r.Write(ctx, r.Workspace.Abs(path), []byte(r.keys.Safe(contents)))
 }
 
 // Declined reports whether a commit failed only because a hook or the person said no.

@@ -13,11 +13,10 @@ import (
 
 // Show sends an event to the view and the log.
 func (r *Run) Show(e event.Event) {
-	safe := func(s string) string { return r.keys.Redact(text.Clean(s)) }
-	e.Time, e.Lane, e.Title, e.Text = time.Now(), r.lane, safe(e.Title), safe(e.Text)
+	e.Time, e.Lane, e.Title, e.Text = time.Now(), r.lane, r.keys.Safe(e.Title), r.keys.Safe(e.Text)
 	if e.Ruling != nil {
 		for i, finding := range e.Ruling.Findings {
-			e.Ruling.Findings[i] = safe(finding)
+			e.Ruling.Findings[i] = r.keys.Safe(finding)
 		}
 	}
 	r.engine.View.Show(e)

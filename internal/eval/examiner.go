@@ -141,10 +141,10 @@ func census(report, other testrun.Report) testrun.Report {
 // trouble says in a line why a report is no pass.
 func trouble(report testrun.Report) string {
 	if breaks := report.Breaks(); len(breaks) > 0 {
-		return text.Line("the tests "+breaks[0].Problem+": "+safe(breaks[0].Output), 300)
+		return text.Line("the tests "+breaks[0].Problem+": "+breaks[0].Output, 300)
 	}
 	if i := slices.IndexFunc(report.Tests, func(t testrun.Test) bool { return t.Status == testrun.Failed }); i >= 0 {
-		return fmt.Sprintf("%d of %s failed, first %q", report.Count(testrun.Failed), text.Count(len(report.Tests), "hidden test"), text.Line(safe(report.Tests[i].Name), 100))
+		return fmt.Sprintf("%d of %s failed, first %q", report.Count(testrun.Failed), text.Count(len(report.Tests), "hidden test"), text.Line(text.Safe(report.Tests[i].Name), 100))
 	}
 	return "no hidden test ran"
 }

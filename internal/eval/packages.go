@@ -35,7 +35,7 @@ func (e *Eval) furnish(ctx context.Context, home string, tree files) (string, er
 func runSetup(ctx context.Context, dir, line string) error {
 	output, result, err := process.Capture(ctx, process.Command{Args: process.Shell(line), Dir: dir, Timeout: setupTimeout})
 	if err == nil && !result.OK() {
-		return fault.New(fault.Environment, "`%s` failed: %s", line, text.Clip(strings.TrimSpace(safe(output)), 1000))
+		return fault.New(fault.Environment, "`%s` failed: %s", line, text.Clip(strings.TrimSpace(text.Safe(output)), 1000))
 	}
 	return err
 }

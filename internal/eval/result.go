@@ -1,8 +1,6 @@
 package eval
 
 import (
-	"os"
-
 	"pear/internal/agent"
 	"pear/internal/testrun"
 	"pear/internal/text"
@@ -64,11 +62,7 @@ type Case struct {
 func tally(report testrun.Report) Tally {
 	t := Tally{Passed: report.Count(testrun.Passed), Failed: report.Count(testrun.Failed), Total: len(report.Tests), Cases: []Case{}}
 	for _, test := range report.Tests {
-		t.Cases = append(t.Cases, Case{safe(test.Name), test.Status, text.Clip(safe(test.Output), 500)})
+		t.Cases = append(t.Cases, Case{text.Safe(test.Name), test.Status, text.Clip(test.Output, 500)})
 	}
 	return t
 }
-
-// safe takes control sequences and keys out of what an agent or a program said.
-// It comes before any shortening, which could leave part of a key unrecognised.
-func safe(s string) string { return text.NewRedactor(os.Environ()).Redact(text.Clean(s)) }

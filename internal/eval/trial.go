@@ -47,7 +47,7 @@ func (t *trial) run(ctx context.Context, home string) (Result, error) {
 		err = t.attempt(ctx, home)
 	}
 	if err != nil {
-		r.Outcome, r.Reason = Errored, safe(err.Error())
+		r.Outcome, r.Reason = Errored, text.Safe(err.Error())
 	}
 	return *r, cmp.Or(ctx.Err(), t.outage)
 }
@@ -97,12 +97,12 @@ func (t *trial) work(ctx context.Context) (err error) {
 		t.steps, err = t.drive(ctx, &t.build, runner.Prompt)
 	}
 	progress, _ := text.ReadFile(plan.Path) // The planner may have written none.
-	r.ElapsedSecs, r.ClaimedDone, r.FinalProgress = time.Since(began).Round(time.Millisecond).Seconds(), err == nil, text.Clip(safe(text.Decode(progress)), 32<<10)
+	r.ElapsedSecs, r.ClaimedDone, r.FinalProgress = time.Since(began).Round(time.Millisecond).Seconds(), err == nil, text.Clip(text.Safe(text.Decode(progress)), 32<<10)
 	switch {
 	case t.outage != nil:
 		return t.outage
 	case fault.KindOf(err) == fault.NotDone, fault.KindOf(err) == fault.Waiting:
-		r.Stopped = safe(err.Error())
+		r.Stopped = text.Safe(err.Error())
 		return ctx.Err()
 	}
 	return err
@@ -164,7 +164,7 @@ func (w watched) Step(ctx context.Context, request agent.Request) (agent.Result,
 	result, err := w.Agent.Step(ctx, request)
 	w.trial.outage = nil
 	if failed, ok := errors.AsType[*agent.Error](err); ok && failed.Failure != agent.Failed {
-		w.trial.outage = fault.New(fault.Environment, "the agent cannot work: %s", safe(failed.Message)).Hint("%s", failed.Hint)
+		w.trial.outage = fault.New(fault.Environment, "the agent cannot work: %s", text.Safe(failed.Message)).Hint("%s", failed.Hint)
 	}
 	return result, err
 }

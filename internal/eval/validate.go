@@ -26,7 +26,7 @@ func Validate(ctx context.Context, e *Eval, timeout time.Duration) (Validation, 
 	defer os.RemoveAll(vault)
 	status, detail, err := newExaminer(ctx, e, vault, timeout).validate()
 	if err != nil {
-		status, detail = string(Errored), safe(err.Error())
+		status, detail = string(Errored), text.Safe(err.Error())
 	}
 	return Validation{e.Name, status == "valid", status, detail}, ctx.Err()
 }

@@ -110,18 +110,7 @@ func (b *bench) execute(ctx context.Context, overlay scratch.Overlay, job testru
 		return testrun.Report{}, err
 	}
 	job.Root, job.Origin, job.Timeout = b.checkout.Dir, b.ws.Root, cmp.Or(job.Timeout, b.options.Tests.Timeout.Duration)
-	report, err := testrun.Execute(ctx, job)
-	// Tests may print the keys that they are given, and a report is shown and kept.
-	for i, test := range report.Tests {
-		report.Tests[i].Output = b.keys.Redact(test.Output)
-	}
-	for i, run := range report.Runs {
-		report.Runs[i].Output = b.keys.Redact(run.Output)
-		for j, broke := range run.Breaks {
-			run.Breaks[j].Output = b.keys.Redact(broke.Output)
-		}
-	}
-	return report, err
+	return testrun.Execute(ctx, job)
 }
 
 // run is fill and execute.

@@ -7,7 +7,6 @@ import (
 
 	"pear/internal/config"
 	"pear/internal/referee/scratch"
-	"pear/internal/syntax"
 	"pear/internal/testrun"
 )
 
@@ -42,9 +41,6 @@ func (t *trial) makeCanaries(suite config.Suite, base testrun.Report) (songs []s
 	for i, file := range files {
 		if len(songs) == mostCanaries || i >= near && len(songs) >= fewestCanaries {
 			break
-		}
-		if syntax.LanguageOf(file) == "" {
-			continue
 		}
 		canary, ok := testrun.NewCanary(t.checkout.Dir, suite, t.held.authored(file), t.secret)
 		if ok && !slices.ContainsFunc(songs, func(s song) bool { return s.Path == canary.Path }) {

@@ -58,7 +58,7 @@ func (b *bench) command(ctx context.Context, tree workspace.Tree, command string
 	if result.TimedOut {
 		run.ending = fmt.Sprintf("hung, and was ended after %s", limit)
 	}
-	run.output = text.Clip(strings.TrimSpace(strings.ReplaceAll(b.keys.Redact(text.Clean(output)), b.checkout.Dir+"/", "")), 4000)
+	run.output = text.Clip(strings.TrimSpace(strings.ReplaceAll(text.Safe(output), b.checkout.Dir+"/", "")), 4000)
 	return run, nil
 }
 

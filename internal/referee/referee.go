@@ -5,7 +5,6 @@ package referee
 import (
 	"context"
 	"crypto/rand"
-	"os"
 	"strings"
 	"sync"
 	"time"
@@ -13,7 +12,6 @@ import (
 	"pear/internal/config"
 	"pear/internal/inspect"
 	"pear/internal/testrun"
-	"pear/internal/text"
 	"pear/internal/workspace"
 )
 
@@ -31,7 +29,6 @@ type Referee struct {
 	ws      *workspace.Workspace
 	options Options
 	cache   *cache
-	keys    text.Redactor
 	// secret starts the name of every canary. Keeping it from one claim to the
 	// next keeps the compilers' caches warm.
 	secret    string
@@ -44,7 +41,7 @@ type Referee struct {
 
 // New returns a referee. It does no work until it is asked something.
 func New(ws *workspace.Workspace, o Options) *Referee {
-	return &Referee{ws: ws, options: o, cache: newCache(ws.StateDir()), keys: text.NewRedactor(os.Environ()), secret: "t" + strings.ToLower(rand.Text()[:9])}
+	return &Referee{ws: ws, options: o, cache: newCache(ws.StateDir()), secret: "t" + strings.ToLower(rand.Text()[:9])}
 }
 
 // Close drops old reports from the cache.

@@ -74,6 +74,9 @@ func FuzzOutline(f *testing.F) {
 		syntax.Summary(name, src)
 		skeleton, ok := syntax.Skeleton(name, src)
 		if !ok {
+			if skeleton != nil {
+				t.Error("a refused skeleton has content")
+			}
 			return
 		}
 		if err := syntax.Check(name, skeleton); err != nil && syntax.LanguageOf(name) == syntax.Go {

@@ -59,12 +59,15 @@ func (c Canary) LetThrough(test Test) string {
 // reports whether that file can have one. Its names start with the secret,
 // a lower-case word.
 func NewCanary(root string, suite config.Suite, file, secret string) (Canary, bool) {
+	language := syntax.LanguageOf(file)
+	if language == "" {
+		return Canary{}, false
+	}
 	data, err := os.ReadFile(filepath.Join(root, file))
 	if err != nil {
 		return Canary{}, false
 	}
 	c := Canary{Path: file, Beside: file}
-	language := syntax.LanguageOf(file)
 	if language == syntax.Go {
 		c.Beside = path.Dir(file)
 	}

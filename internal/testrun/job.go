@@ -12,6 +12,7 @@ import (
 
 	"pear/internal/config"
 	"pear/internal/fault"
+	"pear/internal/text"
 )
 
 // runner is what Pear knows about one test runner.
@@ -67,7 +68,7 @@ func Execute(ctx context.Context, job Job) (Report, error) {
 		return Report{}, err
 	}
 	job.Suite.Dir = path.Clean(job.Suite.Dir)
-	s := &session{Job: job, dir: filepath.Join(job.Root, job.Suite.Dir), began: time.Now()}
+	s := &session{keys: text.NewRedactor(os.Environ()), Job: job, dir: filepath.Join(job.Root, job.Suite.Dir), began: time.Now()}
 	if _, err := os.Stat(s.dir); os.IsNotExist(err) {
 		return Report{}, nil // The suite belongs to a later tree.
 	}

@@ -29,6 +29,7 @@ type session struct {
 	temp  string // a fresh folder outside the checkout
 	env   []string
 	began time.Time
+	keys  text.Redactor // tests may print those that they are given
 
 	tests  []Test
 	run    Run
@@ -124,7 +125,7 @@ func (s *session) report() Report {
 
 // tidy makes output fit to show, with paths from the repository's root.
 func (s *session) tidy(output string) string {
-	output = strings.NewReplacer("file://"+s.Root+"/", "", s.Root+"/", "").Replace(text.Clean(output))
+	output = strings.NewReplacer("file://"+s.Root+"/", "", s.Root+"/", "").Replace(s.keys.Safe(output))
 	return text.Clip(strings.TrimRight(strings.TrimLeft(output, "\n"), " \n"), outputLimit)
 }
 

@@ -56,10 +56,15 @@ func ReadFile(path string) ([]byte, error) {
 	return data, nil
 }
 
+// IsControl reports whether a terminal would obey a character rather than show it.
+func IsControl(r rune) bool {
+	return r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
+}
+
 // Clean removes everything that a terminal would obey rather than show.
 func Clean(s string) string {
 	return strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+		if IsControl(r) {
 			return -1
 		}
 		return r

@@ -13,17 +13,24 @@ import (
 	"pear/internal/toolchain"
 )
 
-// TestAnySnapshotRestoresToAnyOther covers files that become folders and links, and awkward names.
-func TestAnySnapshotRestoresToAnyOther(t *testing.T) {
-	_, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "25")
+func newWorkspace(t *testing.T) *Workspace {
+	t.Helper()
 	ws, err := Init(t.Context(), t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer ws.Close()
+	t.Cleanup(ws.Close)
+	return ws
+}
+
+// TestAnySnapshotRestoresToAnyOther covers files that become folders and links, and awkward names.
+func TestAnySnapshotRestoresToAnyOther(t *testing.T) {
+	_, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "25")
+	ws := newWorkspace(t)
 	names := rapid.SampledFrom([]string{"a", "a/b", "a/b/c", "a.b", "a0", "d e", "-f", ":(glob)*", "ü\n/x"})
 	rapid.Check(t, func(r *rapid.T) {
 		var trees [2]Tree
+		var err error
 		for i := range trees {
 			for range rapid.IntRange(1, 4).Draw(r, "edits") {
 				path := ws.Abs(names.Draw(r, "name"))
@@ -67,10 +74,7 @@ func TestAnySnapshotRestoresToAnyOther(t *testing.T) {
 
 func TestApplyMergesWhatItCanAndKeepsTheRest(t *testing.T) {
 	ctx := t.Context()
-	ws, err := Init(ctx, t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
+	ws := newWorkspace(t)
 	empty, _ := ws.Resolve(ctx, "HEAD")
 	tree := func(files map[string]string) Tree {
 		var changes []Change
@@ -93,11 +97,7 @@ func TestApplyMergesWhatItCanAndKeepsTheRest(t *testing.T) {
 
 func TestIgnoredFollowsTheWorkTree(t *testing.T) {
 	ctx := t.Context()
-	ws, err := Init(ctx, t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer ws.Close()
+	ws := newWorkspace(t)
 	expect := func(when string, want ...string) {
 		t.Helper()
 		if got, err := ws.Ignored(ctx); err != nil || !slices.Equal(got, want) {
@@ -121,11 +121,7 @@ func TestIgnoredFollowsTheWorkTree(t *testing.T) {
 
 func TestInstalledPackagesAreLeftOutUnlessTracked(t *testing.T) {
 	ctx := t.Context()
-	ws, err := Init(ctx, t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer ws.Close()
+	ws := newWorkspace(t)
 	for name, contents := range map[string]string{
 		"py/pyvenv.cfg": "", "py/lib/x.py": "", "new/.venv/pyvenv.cfg": "", "new/.venv/.gitignore": "*", "new/.venv/lib/x.py": "", "new/main.py": "",
 		"node_modules/x/index.js": "", "hidden/node_modules/x.js": "", ".gitignore": "hidden/node_modules",

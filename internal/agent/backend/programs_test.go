@@ -75,7 +75,8 @@ func TestCommandContract(t *testing.T) {
 	t.Setenv("CLAUDECODE", "1")
 	s.Model, s.Schema, s.Task = "small", json.RawMessage(`{"type":"object"}`), "Add $(totals)"
 	got := strings.Join([]string{s.succeed().Text, s.file("prompt"), s.file("schema"), s.file("env")}, "\n")
-	if want := "{\"a\": 1}\nYou are the implementer.\n\n" + s.SchemaInPrompt().Prompt + "\n{\"type\":\"object\"}\nimplementer|Add $(totals)|small|\n"; got != want {
+	if want := "{\"a\": 1}\nYou are the implementer.\n\nAdd totals.\n\nYour final message must be one JSON document that fits this schema, and nothing else:\n\n" +
+		"```json\n{\"type\":\"object\"}\n```\n\n{\"type\":\"object\"}\nimplementer|Add $(totals)|small|\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	s.Task = strings.Repeat("é", 200_000)

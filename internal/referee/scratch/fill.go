@@ -29,10 +29,14 @@ type Contents struct {
 // Fill makes the checkout hold the contents and, but for build caches, nothing
 // else, whatever an earlier run left or changed there.
 func (c *Checkout) Fill(ctx context.Context, contents Contents) error {
-	var asking sync.WaitGroup
-	defer asking.Wait()
-	var refs string
-	asking.Go(func() { refs, _ = c.ws.Git(ctx, "show-ref", "--head", "--tags") }) // It fails before the first commit.
+	if c.refs == nil {
+		c.refs = sync.OnceValue(func() string {
+			refs, _ := c.ws.Git(ctx, "show-ref", "--head", "--tags") // It fails before the first commit.
+			return refs
+		})
+		go c.refs()
+		defer c.refs()
+	}
 	if err := c.reset(ctx, contents); err != nil {
 		if ctx.Err() != nil {
 			return ctx.Err()
@@ -45,8 +49,7 @@ func (c *Checkout) Fill(ctx context.Context, contents Contents) error {
 			return err
 		}
 	}
-	asking.Wait()
-	if err := errors.Join(c.furnish(contents), c.linkNeighbours(contents.Files), c.imitateRepository(refs)); err != nil {
+	if err := errors.Join(c.furnish(contents), c.linkNeighbours(contents.Files), c.imitateRepository(c.refs())); err != nil {
 		return fmt.Errorf("cannot prepare %s: %w", c.Dir, err)
 	}
 	return os.WriteFile(c.filled(), []byte(contents.Tree), 0o600)

@@ -30,7 +30,8 @@ type Checkout struct {
 	ws   *workspace.Workspace
 	slot string // holds Dir and what Pear knows about it
 	lock *flock.Flock
-	laid []string // the files of the overlay
+	refs func() string // the repository's HEAD and tags, asked for beside the first fill
+	laid []string      // the files of the overlay
 }
 
 // Acquire takes the work tree's first checkout that nobody holds.
