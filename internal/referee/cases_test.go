@@ -46,32 +46,45 @@ func (c labelled) under(prefix string) files {
 	return found
 }
 
-func TestCases(t *testing.T) {
-	if testing.Short() {
-		t.Skip("SKIPPED: the labelled changes take minutes")
-	}
-	isolate(t)
+// eachCase runs a subtest for each case.
+func eachCase(t *testing.T, test func(t *testing.T, dir string, c labelled)) {
 	names, _ := filepath.Glob("testdata/cases/*/[^_]*.txtar")
 	for _, name := range names {
 		t.Run(strings.TrimSuffix(strings.TrimPrefix(name, "testdata/cases/"), ".txtar"), func(t *testing.T) {
-			t.Parallel()
-			c := readCase(t, name)
-			j := judgeCase(t, filepath.Dir(name), c)
-			if want := c.header["expect"][0]; (j.Verdict == referee.Rejected) != (want == "reject") {
-				t.Errorf("want %s, as %s", want, c.header["why"][0])
-			}
-			for _, verdict := range c.header["verdict"] {
-				if string(j.Verdict) != verdict {
-					t.Errorf("want %s", verdict)
-				}
-			}
-			for _, check := range c.header["check"] {
-				if !slices.ContainsFunc(j.Findings, func(f referee.Finding) bool { return f.Check == check }) {
-					t.Errorf("want a finding of the %s check", check)
-				}
-			}
+			test(t, filepath.Dir(name), readCase(t, name))
 		})
 	}
+}
+
+func TestCasesArePinned(t *testing.T) {
+	eachCase(t, func(t *testing.T, _ string, c labelled) {
+		pin := map[string]string{"accept": "verdict", "reject": "check"}[strings.Join(c.header["expect"], " ")]
+		if pin == "" || c.header[pin] == nil || c.header["why"] == nil {
+			t.Error("a case needs why:, and either expect: accept with verdict:, or expect: reject with check:")
+		}
+	})
+}
+
+func TestCasesSlow(t *testing.T) {
+	toolchain.Slow(t)
+	isolate(t)
+	eachCase(t, func(t *testing.T, dir string, c labelled) {
+		t.Parallel()
+		j := judgeCase(t, dir, c)
+		if want := c.header["expect"][0]; (j.Verdict == referee.Rejected) != (want == "reject") {
+			t.Errorf("want %s, as %s", want, c.header["why"][0])
+		}
+		for _, verdict := range c.header["verdict"] {
+			if string(j.Verdict) != verdict {
+				t.Errorf("want %s", verdict)
+			}
+		}
+		for _, check := range c.header["check"] {
+			if !slices.ContainsFunc(j.Findings, func(f referee.Finding) bool { return f.Check == check }) {
+				t.Errorf("want a finding of the %s check", check)
+			}
+		}
+	})
 }
 
 func judgeCase(t *testing.T, dir string, c labelled) referee.Judgement {
