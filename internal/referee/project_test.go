@@ -4,9 +4,9 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
+	"pear/internal/agent/modeltest"
 	"pear/internal/config"
 	"pear/internal/process"
 	"pear/internal/referee"
@@ -16,10 +16,7 @@ import (
 
 // isolate gives a test, and those under it, a home and scratch checkouts of their own.
 func isolate(t testing.TB) {
-	for _, entry := range append(toolchain.Environ(t), "TMPDIR="+t.TempDir()) {
-		name, value, _ := strings.Cut(entry, "=")
-		t.Setenv(name, value)
-	}
+	modeltest.Setenv(t, append(toolchain.Environ(t), "TMPDIR="+t.TempDir()))
 }
 
 // files is contents by path.

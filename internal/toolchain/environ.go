@@ -2,9 +2,11 @@ package toolchain
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -40,7 +42,7 @@ func Environ(t testing.TB) []string {
 // links to its other programs.
 func withoutAgents(t testing.TB) string {
 	isAgent := func(entry os.DirEntry) bool { return entry.Name() == "claude" || entry.Name() == "codex" }
-	dirs := filepath.SplitList(os.Getenv("PATH"))
+	dirs := slices.Clone(withoutShims())
 	for i, dir := range dirs {
 		entries, _ := os.ReadDir(dir)
 		if !slices.ContainsFunc(entries, isAgent) {
@@ -55,3 +57,19 @@ func withoutAgents(t testing.TB) string {
 	}
 	return strings.Join(dirs, string(filepath.ListSeparator))
 }
+
+// withoutShims returns the folders of PATH, with the real Python's ahead of a
+// version manager's shims, which take longer to start than Python does.
+var withoutShims = sync.OnceValue(func() []string {
+	dirs := filepath.SplitList(os.Getenv("PATH"))
+	python, _ := exec.LookPath("python3")
+	at := slices.Index(dirs, filepath.Dir(python))
+	if at < 0 || filepath.Base(dirs[at]) != "shims" {
+		return dirs
+	}
+	program, err := exec.Command(python, "-c", "import sys; print(sys.executable)").Output()
+	if err != nil {
+		return dirs
+	}
+	return slices.Insert(dirs, at, filepath.Dir(strings.TrimSpace(string(program))))
+})
