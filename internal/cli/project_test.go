@@ -3,6 +3,7 @@ package cli_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -10,9 +11,14 @@ import (
 	"golang.org/x/tools/txtar"
 )
 
-// project lays testdata/project.txtar under the transcript's own files, commits
-// its repository, and goes there.
-func project(ts *testscript.TestScript, _ bool, _ []string) {
+// project [go] lays testdata/project.txtar under the transcript's own files,
+// commits its repository, and goes there.
+func project(ts *testscript.TestScript, _ bool, args []string) {
+	if slices.Contains(args, "go") {
+		need(ts, false, args)
+	} else {
+		ts.Setenv("XDG_CONFIG_HOME", filepath.Join(ts.Getenv("WORK"), "settings"))
+	}
 	archive, err := txtar.ParseFile(filepath.Join(ts.Getenv("TESTDATA"), "project.txtar"))
 	ts.Check(err)
 	for _, file := range archive.Files {
