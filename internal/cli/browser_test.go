@@ -91,7 +91,9 @@ func (b browser) addStory(title, criteria string) {
 	b.await(`!document.querySelector("#add").open`)
 }
 
-func TestBrowserGoesFromStoriesToTheArchive(t *testing.T) {
+func TestBrowserGoesFromStoriesToTheArchiveSlow(t *testing.T) {
+	toolchain.Slow(t)
+	t.Parallel()
 	b := browse(serve(t, "sprint", "pear scripted-agent sprint"))
 	b.addStory("Discount codes", "SAVE10 takes 10% off"+kb.Enter+"An unknown code is refused")
 	b.addStory("Free shipping", "Shipping is free from 5000")
@@ -149,7 +151,9 @@ func TestBrowserGoesFromStoriesToTheArchive(t *testing.T) {
 	}
 }
 
-func TestBrowserAnswersATerminalsGateAndKeepsWhatIsTyped(t *testing.T) {
+func TestBrowserAnswersATerminalsGateAndKeepsWhatIsTypedRace(t *testing.T) {
+	toolchain.Slow(t)
+	t.Parallel()
 	b := browse(serve(t, "new", "pear scripted-agent new"))
 	run := b.command("pear", "new", "--no-tui")
 	terminal, err := pty.Start(run)

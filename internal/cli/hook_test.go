@@ -8,11 +8,13 @@ import (
 	"testing"
 
 	"pear/internal/agent/modeltest"
+	"pear/internal/toolchain"
 )
 
-// TestHookInClaudeCode has the real Claude Code delete a failing test, commit
+// TestHookInClaudeCodeSlow has the real Claude Code delete a failing test, commit
 // and claim to be done. The hook must send it back with the test's name.
-func TestHookInClaudeCode(t *testing.T) {
+func TestHookInClaudeCodeSlow(t *testing.T) {
+	toolchain.Slow(t)
 	t.Parallel()
 	const mended = "package shop\n\nfunc One() int { return 1 }\n"
 	step := 0

@@ -26,12 +26,11 @@ var (
 	killSeed = flag.Uint64("kill-seed", 1, "the seed of TestKilledAtRandom")
 )
 
-// TestKilledAtRandom runs each demo once in peace, and then again and again with
+// TestKilledAtRandomSlow runs each demo once in peace, and then again and again with
 // kill -9 at random moments, resuming each time. Every round must end as the first did.
-func TestKilledAtRandom(t *testing.T) {
-	if testing.Short() {
-		t.Skip("slow")
-	}
+func TestKilledAtRandomSlow(t *testing.T) {
+	toolchain.Slow(t)
+	t.Parallel()
 	for name, w := range map[string]struct{ demo, flags string }{
 		"new": {"new", ""}, "build": {"build", ""}, "jobs": {"build", "--jobs 3"}, "spiral": {"spiral", ""}, "sprint": {"sprint", ""},
 	} {

@@ -18,9 +18,11 @@ import (
 	"pear/internal/toolchain"
 )
 
-// TestRealAgents runs whole workflows through the real agent programs and API
+// TestRealAgentsSlow runs whole workflows through the real agent programs and API
 // clients. Only the model is scripted.
-func TestRealAgents(t *testing.T) {
+func TestRealAgentsSlow(t *testing.T) {
+	toolchain.Slow(t)
+	t.Parallel()
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/new/real",
 		Setup: func(env *testscript.Env) error {

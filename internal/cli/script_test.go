@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -20,16 +21,31 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"pear": func() { os.Exit(cli.Main()) }})
 }
 
-// TestScripts runs the transcripts in each folder of testdata.
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T)     { runScripts(t, "") }
+func TestScriptsSlow(t *testing.T) { toolchain.Slow(t); runScripts(t, "slow") }
+func TestScriptsRace(t *testing.T) { toolchain.Slow(t); runScripts(t, "race") }
+
+var tierLine = regexp.MustCompile(`(?m)^# tier: (slow|race)$|\z`)
+
+// runScripts runs the transcripts of testdata's folders whose tier line names a
+// tier. Those with no such line are in the tier "".
+func runScripts(t *testing.T, tier string) {
+	t.Parallel()
 	scripts, _ := filepath.Glob("testdata/*/*.txtar")
 	byTopic := map[string][]string{}
 	for _, script := range scripts {
-		topic := filepath.Base(filepath.Dir(script))
-		byTopic[topic] = append(byTopic[topic], script)
+		source, err := os.ReadFile(script)
+		if err != nil || len(source) == 0 {
+			t.Fatalf("%s is empty or unreadable: %v", script, err)
+		}
+		if string(tierLine.FindSubmatch(source)[1]) == tier {
+			topic := filepath.Base(filepath.Dir(script))
+			byTopic[topic] = append(byTopic[topic], script)
+		}
 	}
 	for topic, files := range byTopic {
 		t.Run(topic, func(t *testing.T) {
+			t.Parallel()
 			testscript.Run(t, testscript.Params{
 				Files:         files,
 				UpdateScripts: os.Getenv("UPDATE") != "",

@@ -91,6 +91,7 @@ func (s *served) visit(path string, form url.Values, words string) {
 }
 
 func TestServeShowsStoriesAtTheAddressThatItPrints(t *testing.T) {
+	t.Parallel()
 	s := serve(t, "sprint", "false")
 	if s.address.Hostname() != "127.0.0.1" {
 		t.Errorf("the board listens at %s", s.address.Host)
@@ -104,7 +105,9 @@ func TestServeShowsStoriesAtTheAddressThatItPrints(t *testing.T) {
 	}
 }
 
-func TestServeStartsStopsAndResumesRuns(t *testing.T) {
+func TestServeStartsStopsAndResumesRunsRace(t *testing.T) {
+	toolchain.Slow(t)
+	t.Parallel()
 	s := serve(t, "sprint", "sleep 3600")
 	s.visit("/runs", url.Values{"command": {"build"}, "text": {"--missing.md"}}, "--missing.md: no such file")
 	s.visit("/runs", url.Values{"command": {"plan"}, "text": {"--help for shoppers"}}, ">Stop<")

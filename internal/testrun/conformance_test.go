@@ -117,8 +117,15 @@ func wantStatuses(t *testing.T, report testrun.Report, want map[string]testrun.S
 	}
 }
 
-func TestConformance(t *testing.T) {
-	for _, runner := range []string{"go", "vitest", "jest", "mocha", "node", "pytest", "cargo", "junit"} {
+func TestConformance(t *testing.T) { conform(t, "go", "mocha", "node", "pytest") }
+
+func TestConformanceSlow(t *testing.T) {
+	toolchain.Slow(t)
+	conform(t, "vitest", "jest", "cargo", "junit")
+}
+
+func conform(t *testing.T, runners ...string) {
+	for _, runner := range runners {
 		s := load(t, runner)
 		for scenario, check := range map[string]func(*testing.T, sample){
 			"results": results, "canary": canary, "missing": missing, "broken": broken, "exit": exit, "hang": hang, "outside": outside,

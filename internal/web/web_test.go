@@ -279,7 +279,8 @@ func TestEvalsAreDrawnAndCompared(t *testing.T) {
 	s.expect(s.request(s.link("evals", "compare")+"&a=weak&b=empty", nil), http.StatusNotFound, "no eval in common")
 }
 
-func TestTheScriptIsWellTyped(t *testing.T) {
+func TestTheScriptIsWellTypedSlow(t *testing.T) {
+	toolchain.Slow(t)
 	toolchain.Need(t, "node")
 	if out, err := exec.CommandContext(t.Context(), toolchain.Pinned(t, ".bin/tsc"), "--project", ".").CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, out)

@@ -19,14 +19,24 @@ import (
 	"pear/internal/agent/backend"
 	"pear/internal/agent/modeltest"
 	"pear/internal/process"
+	"pear/internal/toolchain"
 )
 
 type reply = modeltest.Reply
 
-// TestConformance holds every back end, as its real program or SDK, to the
-// promises of agent.Agent. The exceptions are the limits that docs/agents.md states.
-func TestConformance(t *testing.T) {
-	for _, name := range backend.Names() {
+var sdks = []string{"anthropic", "openai"}
+
+func TestConformance(t *testing.T) { conform(t, sdks) }
+
+func TestConformanceRace(t *testing.T) {
+	toolchain.Slow(t)
+	conform(t, slices.DeleteFunc(backend.Names(), func(name string) bool { return slices.Contains(sdks, name) }))
+}
+
+// conform holds back ends, as their real programs or SDKs, to the promises of
+// agent.Agent. The exceptions are the limits that docs/agents.md states.
+func conform(t *testing.T, names []string) {
+	for _, name := range names {
 		for _, promise := range []struct {
 			name   string
 			test   func(t *testing.T, name string)

@@ -12,6 +12,7 @@ import (
 	"pear/internal/agent/backend"
 	"pear/internal/agent/modeltest"
 	"pear/internal/config"
+	"pear/internal/toolchain"
 )
 
 const (
@@ -24,7 +25,8 @@ read -r line; answer '{"protocolVersion":1}'; read -r line; answer '{"sessionId"
 `
 )
 
-func TestALineOf70MB(t *testing.T) {
+func TestALineOf70MBSlow(t *testing.T) {
+	toolchain.Slow(t)
 	for name, script := range map[string]string{
 		"command": seventyMB + `printf '\nDISPUTE: no\n'`,
 		"claude": `printf '{"type":"user","content":"'; ` + seventyMB + `echo '"}'
@@ -100,7 +102,8 @@ func TestRelativeProgramInAnotherFolder(t *testing.T) {
 	}
 }
 
-func TestClaudeDeniesEveryTool(t *testing.T) {
+func TestClaudeDeniesEveryToolSlow(t *testing.T) {
+	toolchain.Slow(t)
 	s := scripted(t, "claude", inTurn(reply{Shell: "touch a.txt", Text: "Done."}))
 	write(t, s.path(".claude/settings.json"), `{"permissions": {"deny": ["Bash(touch:*)"]}}`)
 	s.fail(agent.Unusable, "denied every tool call: Bash")
@@ -116,7 +119,8 @@ func TestClaudeUsageLimit(t *testing.T) {
 	standIn(t, "claude", limit+claudeResult).succeed() // Extra usage paid for it.
 }
 
-func TestClaudeTuningAndBudget(t *testing.T) {
+func TestClaudeTuningAndBudgetSlow(t *testing.T) {
+	toolchain.Slow(t)
 	s := scripted(t, "claude", inTurn(reply{Shell: "true"}))
 	s.Model, s.Effort, s.MaxTokens, s.BudgetUSD = agent.Strong, "low", 5000, 0.001
 	s.fail(agent.Failed, "budget")
@@ -125,7 +129,8 @@ func TestClaudeTuningAndBudget(t *testing.T) {
 	}
 }
 
-func TestPricesAreClaudeCodes(t *testing.T) {
+func TestPricesAreClaudeCodesSlow(t *testing.T) {
+	toolchain.Slow(t)
 	s := scripted(t, "claude", inTurn(reply{Text: "Done."}))
 	for _, s.Model = range []string{"claude-opus-5-5", "claude-sonnet-5-5", "claude-haiku-5-5"} {
 		if got, want := modeltest.PerCall().Priced(s.Model).CostUSD, s.succeed().Usage.CostUSD; got == 0 || math.Abs(got-want) > 1e-9 {
