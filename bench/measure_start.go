@@ -54,7 +54,7 @@ func storeRuns(ctx context.Context, root string) error {
 	if err != nil {
 		return err
 	}
-	checkpoint := store.Checkpoint{State: `"` + strings.Repeat("x", 4<<10) + `"`, Marks: "{}"}
+	checkpoint := store.Checkpoint{State: `"` + strings.Repeat("x", 4<<10) + `"`, Engine: "{}"}
 	for n := 1; n <= storedRuns && err == nil; n++ {
 		run := store.Run{ID: fmt.Sprintf("%04d", n), Workflow: "build", Title: fmt.Sprint("Plan ", n), Root: root, Status: store.Done}
 		err = errors.Join(s.Create(ctx, run, checkpoint), s.Update(ctx, run))

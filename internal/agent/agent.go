@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"pear/internal/event"
 	"pear/internal/process"
 )
 
@@ -22,9 +23,10 @@ type Agent interface {
 // Request is one step's work order.
 type Request struct {
 	Role   string
-	Task   string // the task's title, if the step belongs to one
-	Dir    string // the tree that the agent works in
-	System string // the stable part of the prompt
+	Task   string   // the task's title, if the step belongs to one
+	Dir    string   // the tree that the agent works in
+	Env    []string // for programs that run there, without model keys; nil is Pear's own
+	System string   // the stable part of the prompt
 	Prompt string
 	Schema json.RawMessage // set if the answer must be JSON
 	Insist bool            // an answer has missed the schema already
@@ -66,26 +68,8 @@ type Result struct {
 	Usage Usage
 }
 
-// Usage counts what was spent. Input excludes cached tokens.
-type Usage struct {
-	Input      int64   `json:"input"`
-	Output     int64   `json:"output"`
-	CacheWrite int64   `json:"cache_write"`
-	CacheRead  int64   `json:"cache_read"`
-	APICalls   int64   `json:"api_calls"`
-	CostUSD    float64 `json:"cost_usd"`
-}
-
-// Plus returns the sum of two usages.
-func (u Usage) Plus(v Usage) Usage {
-	return Usage{
-		u.Input + v.Input, u.Output + v.Output, u.CacheWrite + v.CacheWrite,
-		u.CacheRead + v.CacheRead, u.APICalls + v.APICalls, u.CostUSD + v.CostUSD,
-	}
-}
-
-// Tokens returns the number of tokens of all kinds.
-func (u Usage) Tokens() int64 { return u.Input + u.Output + u.CacheWrite + u.CacheRead }
+// Usage counts what was spent.
+type Usage = event.Usage
 
 // Failure is the reason that a step gave no result, which decides what happens next.
 type Failure int

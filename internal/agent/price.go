@@ -11,7 +11,7 @@ import (
 type price struct{ input, output, cacheWrite, cacheRead float64 }
 
 // Priced returns one call's usage with its cost at the model's list price, if that is known.
-func (u Usage) Priced(model string) Usage {
+func Priced(u Usage, model string) Usage {
 	p := priceOf(model, u.Tokens()-u.Output)
 	u.CostUSD = max(0, p.input*float64(u.Input)+p.output*float64(u.Output)+
 		p.cacheWrite*float64(u.CacheWrite)+p.cacheRead*float64(u.CacheRead)) / 1e6

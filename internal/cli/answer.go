@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pear/internal/engine"
 	"pear/internal/event"
 	"pear/internal/fault"
 	"pear/internal/store"
@@ -34,7 +33,7 @@ func (a *app) answer(ctx context.Context, p project, flags *runFlags, args []str
 	}
 	answer := event.Answer{Choice: strings.ToLower(args[0]), Text: strings.Join(args[1:], " ")}
 	live := p.store.Live(run)
-	if err := p.store.Answer(ctx, *gate, answer, engine.Who(ctx, p.ws)); err != nil {
+	if err := p.store.Answer(ctx, *gate, answer, p.ws.Who(ctx)); err != nil {
 		return err
 	}
 	if !live {

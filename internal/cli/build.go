@@ -11,7 +11,9 @@ import (
 
 	"pear/internal/engine"
 	"pear/internal/fault"
+	"pear/internal/report"
 	"pear/internal/store"
+	"pear/internal/task"
 	"pear/internal/term"
 	"pear/internal/text"
 	"pear/internal/workflow/build"
@@ -41,25 +43,25 @@ func (a *app) buildCommand() *cobra.Command {
 	}
 	b.runFlags = addRunFlags(command)
 	flags := command.Flags()
-	flags.BoolVar(&b.Loop.Once, "once", false, "make one attempt at one task")
+	flags.BoolVar(&b.Queue.Once, "once", false, "make one attempt at one task")
 	flags.BoolVar(&b.dryRun, "dry-run", false, "list the tasks in order, and change nothing")
-	addNoRed(command, &b.Loop.NoRed)
-	flags.BoolVar(&b.Loop.Blind, "blind", false, "show the test author signatures, but no code")
+	addNoRed(command, &b.Queue.NoRed)
+	flags.BoolVar(&b.Queue.Blind, "blind", false, "show the test author signatures, but no code")
 	flags.StringVar(&b.holdout, "holdout", "", "also demand the tests in `DIR`, which no agent sees")
-	addUnlock(command, &b.Loop.Unlock)
+	addUnlock(command, &b.Queue.Unlock)
 	addAllowFailing(command, &b.AllowFailing)
 	flags.BoolVar(&b.Review, "review", false, "have a reviewer read the whole diff, and build what it finds")
-	flags.IntVar(&b.Loop.Jobs, "jobs", 1, "work on up to `N` independent tasks at once, in worktrees")
+	flags.IntVar(&b.Queue.Jobs, "jobs", 1, "work on up to `N` independent tasks at once, each in its own checkout")
 	flags.BoolVar(&b.worktree, "worktree", false, "work on a branch in a worktree, and leave this checkout alone")
 	addTag(command, &b.File.Tag)
 	return command
 }
 
 func (a *app) build(ctx context.Context, b *buildRequest) (err error) {
-	if b.Loop.Jobs < 1 {
+	if b.Queue.Jobs < 1 {
 		return fault.New(fault.Input, "--jobs must be 1 or more").Hint("Leave it out to work on one task at a time.")
 	}
-	if b.holdout, err = a.checkTestFlags(b.Loop.Unlock, b.holdout); err != nil {
+	if b.holdout, err = a.checkTestFlags(b.Queue.Unlock, b.holdout); err != nil {
 		return err
 	}
 	if target, err := filepath.EvalSymlinks(b.File.Path); err == nil {
@@ -72,7 +74,7 @@ func (a *app) build(ctx context.Context, b *buildRequest) (err error) {
 		if !b.worktree {
 			return a.buildIn(ctx, p, b)
 		}
-		dir, branch, err := b.File.MoveToWorktree(ctx, p.ws)
+		dir, branch, err := build.MoveToWorktree(ctx, p.ws, &b.File)
 		if err != nil {
 			return err
 		}
@@ -88,18 +90,18 @@ func (a *app) buildIn(ctx context.Context, p project, b *buildRequest) error {
 	if err != nil {
 		return err
 	}
-	// The plan is read only after that: a killed agent may have ticked or deleted it.
+	// The plan is read only after that: the run has its own, and the user may be on another branch.
 	if found && last.Resumable() {
 		resumed := &build.Build{}
 		return a.repeat(ctx, p, b.runFlags, resumed, last, func() {
-			resumed.Loop.Settings, resumed.AllowFailing, resumed.Review = b.Loop.Settings, b.AllowFailing, b.Review
+			resumed.Queue.Settings, resumed.AllowFailing, resumed.Review = b.Queue.Settings, b.AllowFailing, b.Review
 		})
 	}
 	tasks, err := b.Tasks()
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(tasks, func(t build.TaskReport) bool { return !t.Done }) {
+	if slices.ContainsFunc(tasks, func(t task.Report) bool { return !t.Done }) {
 		return a.start(ctx, p, b.runFlags, &b.Build, b.File.Title(), subject)
 	}
 	fmt.Fprintln(a.human(), "Every task of the plan is done.")
@@ -111,7 +113,7 @@ func (a *app) buildIn(ctx context.Context, p project, b *buildRequest) error {
 			return err
 		}
 	}
-	return a.printJSON(runDocument(engine.Summary{Run: store.Run{ID: last.ID, Workflow: b.Name(), Status: store.Done}}, &b.Build))
+	return a.printJSON(runDocument(report.Summary{Run: store.Run{ID: last.ID, Workflow: b.Name(), Status: store.Done}}, &b.Build))
 }
 
 func (a *app) listTasks(b *build.Build) error {

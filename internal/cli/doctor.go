@@ -92,7 +92,7 @@ func (a *app) doctorCommand() *cobra.Command {
 func (e *examination) project(ctx context.Context, p project) {
 	version, err := p.ws.Git(ctx, "version")
 	e.note("git", version, err)
-	e.note("repository", p.ws.Root, p.ws.Ready())
+	e.note("repository", p.ws.Root, p.ws.Ready(ctx))
 	settings, ok := e.tools(ctx, p.ws.Root)
 	if !ok {
 		return

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"pear/internal/checkout"
 	"pear/internal/store"
 	"pear/internal/text"
 )
@@ -60,5 +61,6 @@ func (p project) forget(ctx context.Context, keep int, before time.Time) ([]stri
 		}
 		forgotten = append(forgotten, run.ID)
 	}
+	checkout.Evict(before)
 	return forgotten, p.ws.ForgetDisplaced(before)
 }

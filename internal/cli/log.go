@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pear/internal/engine"
+	"pear/internal/report"
 	"pear/internal/store"
 	"pear/internal/term"
 	"pear/internal/text"
@@ -51,7 +51,7 @@ func (a *app) replay(p project, run store.Run) error {
 }
 
 func (a *app) log(ctx context.Context, p project, run store.Run) error {
-	report, err := p.report(ctx, run)
+	document, err := p.report(ctx, run)
 	if err != nil {
 		return err
 	}
@@ -68,10 +68,10 @@ func (a *app) log(ctx context.Context, p project, run store.Run) error {
 			runReport
 			Steps []store.Step `json:"steps"`
 			Gates []store.Gate `json:"gates"`
-		}{report, steps, gates})
+		}{document, steps, gates})
 	}
 	fmt.Fprintf(a.stdout, "Run %s (%s): %s\n", run.ID, run.Workflow, text.Line(run.Title, 200))
-	fmt.Fprintf(a.stdout, "Status: %s. %s.\n", run.Status, engine.Spending(report.Totals))
+	fmt.Fprintf(a.stdout, "Status: %s. %s.\n", run.Status, report.Spending(document.Totals))
 	if run.Error != "" {
 		fmt.Fprintln(a.stdout, text.Clean(run.Error))
 	}
@@ -112,7 +112,7 @@ func printRulings(w io.Writer, steps []store.Step) {
 		if step.Ruling == nil || len(step.Ruling.Findings) == 0 {
 			continue
 		}
-		gist := engine.Gist(step.Ruling.Findings)
+		gist := report.Gist(step.Ruling.Findings)
 		fmt.Fprintf(w, "\nStep %d was rejected: %s\n", step.N, gist)
 		// An agent that failed has its error for notes, which the finding has quoted.
 		if said := text.Line(step.Notes, 200); said != "" && !strings.HasSuffix(gist, said+" [step]") {

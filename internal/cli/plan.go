@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pear/internal/fault"
+	"pear/internal/task"
 	"pear/internal/text"
 	"pear/internal/workflow/build"
 )
@@ -30,7 +31,7 @@ func (a *app) planCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		planning := &build.Planning{Idea: idea, File: build.File{Path: a.path(output)}}
+		planning := &build.Planning{Idea: idea, File: task.PlanFile{Path: a.path(output)}}
 		if _, err := os.Lstat(planning.File.Path); err == nil && !force {
 			return fault.New(fault.Input, "%s exists already", output).Hint("Choose another file with -o, or replace it with --force. If a run was writing it, `pear resume` goes on.")
 		}

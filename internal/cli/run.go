@@ -11,7 +11,9 @@ import (
 	"pear/internal/engine"
 	"pear/internal/event"
 	"pear/internal/fault"
+	"pear/internal/report"
 	"pear/internal/store"
+	"pear/internal/task"
 	"pear/internal/term"
 	"pear/internal/workflow/build"
 	"pear/internal/workflow/pair"
@@ -36,7 +38,7 @@ func blankWorkflow(name string) (engine.Workflow, error) {
 }
 
 // driver starts or resumes a run on an engine.
-type driver func(context.Context, *engine.Engine) (engine.Summary, error)
+type driver func(context.Context, *engine.Engine) (report.Summary, error)
 
 // drive runs a workflow with the terminal as its view, and reports how it ended.
 func (a *app) drive(ctx context.Context, p project, flags *runFlags, wf engine.Workflow, run driver) error {
@@ -58,7 +60,7 @@ func (a *app) drive(ctx context.Context, p project, flags *runFlags, wf engine.W
 	if summary.ID == "" {
 		return err
 	}
-	fmt.Fprintf(a.human(), "Run %s: %s. %s.\n", summary.ID, summary.Status, engine.Spending(summary.Totals))
+	fmt.Fprintf(a.human(), "Run %s: %s. %s.\n", summary.ID, summary.Status, report.Spending(summary.Totals))
 	if a.json {
 		return cmp.Or(err, a.printJSON(runDocument(summary, wf)))
 	}
@@ -67,7 +69,7 @@ func (a *app) drive(ctx context.Context, p project, flags *runFlags, wf engine.W
 
 // start runs a new workflow in the current folder's repository.
 func (a *app) start(ctx context.Context, p project, flags *runFlags, wf engine.Workflow, title, subject string) error {
-	return a.drive(ctx, p, flags, wf, func(ctx context.Context, e *engine.Engine) (engine.Summary, error) {
+	return a.drive(ctx, p, flags, wf, func(ctx context.Context, e *engine.Engine) (report.Summary, error) {
 		return e.Start(ctx, wf, title, subject, flags.options())
 	})
 }
@@ -75,7 +77,7 @@ func (a *app) start(ctx context.Context, p project, flags *runFlags, wf engine.W
 // goOn resumes a run in its own work tree. Once wf is loaded, adjust may change it and the options.
 func (a *app) goOn(ctx context.Context, p project, flags *runFlags, wf engine.Workflow, run store.Run, adjust func(*engine.Options)) error {
 	return a.inTreeOf(ctx, p, run, func(p project) error {
-		return a.drive(ctx, p, flags, wf, func(ctx context.Context, e *engine.Engine) (engine.Summary, error) {
+		return a.drive(ctx, p, flags, wf, func(ctx context.Context, e *engine.Engine) (report.Summary, error) {
 			return e.Resume(ctx, run, wf, adjust)
 		})
 	})
@@ -92,12 +94,12 @@ func (a *app) repeat(ctx context.Context, p project, flags *runFlags, wf engine.
 
 // runReport is a run as --json prints it.
 type runReport struct {
-	engine.Summary
-	Tasks  []build.TaskReport `json:"tasks,omitempty"`
-	Answer *spiral.Answer     `json:"answer,omitempty"`
+	report.Summary
+	Tasks  []task.Report  `json:"tasks,omitempty"`
+	Answer *spiral.Answer `json:"answer,omitempty"`
 }
 
-func runDocument(summary engine.Summary, wf engine.Workflow) runReport {
+func runDocument(summary report.Summary, wf engine.Workflow) runReport {
 	report := runReport{Summary: summary}
 	switch wf := wf.(type) {
 	case *build.Build:
@@ -123,7 +125,7 @@ func (a *app) printRun(ctx context.Context, p project, run store.Run) error {
 }
 
 func (p project) report(ctx context.Context, run store.Run) (runReport, error) {
-	summary, err := engine.Summarize(ctx, p.store, run)
+	summary, err := report.Summarize(ctx, p.store, run)
 	if err != nil {
 		return runReport{}, err
 	}

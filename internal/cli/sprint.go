@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pear/internal/engine"
 	"pear/internal/fault"
 	"pear/internal/store"
 	"pear/internal/term"
@@ -82,7 +81,7 @@ func (a *app) sprintTick() *cobra.Command {
 		if err != nil {
 			return fault.New(fault.Input, "%q is not a criterion's number", rest[0]).Hint("`pear story show %d` numbers its criteria.", id)
 		}
-		who, did := engine.Who(ctx, p.ws), "Ticked"
+		who, did := p.ws.Who(ctx), "Ticked"
 		if undo {
 			who, did = "", "Unticked"
 		}
@@ -102,7 +101,7 @@ func (a *app) sprintComplete() *cobra.Command {
 		Args:  cobra.ExactArgs(1),
 	}
 	return a.onStory(command, func(ctx context.Context, p project, id int64, _ []string) error {
-		entry, err := sprint.Complete(ctx, p.store, p.ws.Root, id, engine.Who(ctx, p.ws))
+		entry, err := sprint.Complete(ctx, p.store, p.ws.Root, id, p.ws.Who(ctx))
 		if err != nil {
 			return err
 		}

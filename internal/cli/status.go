@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pear/internal/engine"
+	"pear/internal/report"
 	"pear/internal/store"
 	"pear/internal/term"
 	"pear/internal/text"
@@ -33,7 +33,7 @@ func (a *app) statusCommand() *cobra.Command {
 func (a *app) status(ctx context.Context, p project, all bool) error {
 	type listing struct {
 		store.Run
-		Gate *engine.OpenGate `json:"gate,omitempty"`
+		Gate *report.OpenGate `json:"gate,omitempty"`
 	}
 	runs, err := p.store.Runs(ctx)
 	if err != nil {
@@ -47,7 +47,7 @@ func (a *app) status(ctx context.Context, p project, all bool) error {
 	for i, run := range runs {
 		listings[i].Run = run
 		if gate, waits := gates[run.ID]; waits && run.Resumable() {
-			listings[i].Gate = &engine.OpenGate{Question: gate.Question, Choices: gate.Names()}
+			listings[i].Gate = &report.OpenGate{Question: gate.Question, Choices: gate.Names()}
 		}
 	}
 	if a.json {

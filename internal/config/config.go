@@ -87,9 +87,10 @@ type Git struct {
 	Push   bool `toml:"push"`
 }
 
-// Worktree prepares the checkouts that --jobs and --worktree make.
+// Worktree says how checkouts are prepared.
 type Worktree struct {
-	Setup string `toml:"setup"`
+	Setup       string `toml:"setup"` // for those of --jobs and --worktree
+	CopyLimitMB int    `toml:"copy_limit_mb"`
 }
 
 // Notify names who is told when a run ends or waits.
@@ -120,11 +121,12 @@ type Eval struct {
 // Default returns the settings that hold where nothing else is said.
 func Default() Config {
 	return Config{
-		Agent:  Agent{Timeout: Duration{30 * time.Minute}, Idle: Duration{15 * time.Minute}, Sandbox: "auto"},
-		Tests:  Tests{Timeout: Duration{10 * time.Minute}},
-		Checks: Checks{MutationBudget: Duration{2 * time.Minute}},
-		Limits: Limits{MaxAttempts: 3, MaxIterations: 200, ContextTokens: 100_000},
-		Git:    Git{Commit: true},
-		Spiral: Spiral{MaxPasses: 5},
+		Agent:    Agent{Timeout: Duration{30 * time.Minute}, Idle: Duration{15 * time.Minute}, Sandbox: "auto"},
+		Tests:    Tests{Timeout: Duration{10 * time.Minute}},
+		Checks:   Checks{MutationBudget: Duration{2 * time.Minute}},
+		Limits:   Limits{MaxAttempts: 3, MaxIterations: 200, ContextTokens: 100_000},
+		Git:      Git{Commit: true},
+		Worktree: Worktree{CopyLimitMB: 2048},
+		Spiral:   Spiral{MaxPasses: 5},
 	}
 }

@@ -95,6 +95,8 @@ func (c *Config) Validate() error {
 		return errors.New("limits.budget_usd must be an amount, or 0 for no limit")
 	case l.ContextTokens < 1000:
 		return errors.New("limits.context_tokens must be 1000 or more")
+	case c.Worktree.CopyLimitMB < 0 || c.Worktree.CopyLimitMB > 1<<30:
+		return errors.New("worktree.copy_limit_mb must be a size in megabytes, from 0 to 1073741824")
 	case c.Spiral.MaxPasses < 1:
 		return errors.New("spiral.max_passes must be 1 or more")
 	}

@@ -1,188 +1,282 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"io/fs"
-	"os"
 	"slices"
 	"strings"
-	"time"
 
+	"pear/internal/checkout"
+	"pear/internal/event"
+	"pear/internal/text"
 	"pear/internal/workspace"
 )
 
 // trailer marks the commits of a run.
 const trailer = "Pear-Run"
 
-// Commit commits the run's work since its last commit, and none of the user's.
-// Documents, by absolute path, are written as by Write, and unwritten if a hook
-// refuses with a *workspace.HookError. With commits turned off, the work is
-// only marked as settled.
-func (r *Run) Commit(ctx context.Context, message string, documents map[string][]byte) error {
-	if err := r.Settle(ctx); err != nil {
-		return err
-	}
-	if err := r.warnOfSubmodules(ctx); err != nil {
-		return err
-	}
-	include := *r.overlap
-	if r.overlap = nil; !r.Config.Git.Commit {
-		return r.settleWithoutCommit(ctx, documents)
-	}
-	head, err := r.Workspace.Head(ctx)
-	if err != nil {
-		return err
-	}
-	if made, err := r.committedAlready(ctx, head); err != nil {
-		return err
-	} else if made {
-		return r.finishCommit(ctx)
-	}
-	if r.marks.Unwritten == nil {
-		if r.marks.Unwritten, err = readAll(documents); err != nil {
+// Commit says how the run's work since its last commit is to land.
+type Commit struct {
+	Message string
+	// Documents, if set, returns the files that land with the work, and not without it.
+	Documents func(context.Context) (Documents, error)
+	// Judged, if set, is the tree that the referee accepted.
+	Judged workspace.Tree
+	// Asked says that a person asked for the commit, which is then made even with commits turned off.
+	Asked bool
+	Scope Scope
+}
+
+// Scope says whose uncommitted work is meant.
+type Scope bool
+
+// The scopes.
+const (
+	OwnWork Scope = false // the run's, including what it left because commits are turned off
+	AllWork Scope = true  // the user's too
+)
+
+// The reasons, beside a *workspace.HookError, for which work does not land.
+var (
+	ErrDiscard = errors.New("the change overlaps your own work, and you chose to discard it")
+	ErrMoved   = errors.New("the tree has changed since it was judged")
+)
+
+// Commit lands the run's work on its branch, on top of what the person has
+// committed there, and with none of their uncommitted work. A phase commits at most once.
+func (r *Run) Commit(ctx context.Context, c Commit) error {
+	w, commits := r.Work, r.Config.Git.Commit || c.Asked
+	var overlap event.Answer
+	for !r.state.Committed {
+		p, err := w.awaitUser(ctx, commits)
+		if err != nil {
 			return err
 		}
-	}
-	if err := r.writeDocuments(ctx, documents); err != nil {
-		return err
-	}
-	tree, err := r.treeToCommit(ctx, head, include)
-	if err != nil {
-		return err
-	}
-	r.marks.Committing = &head
-	if tree != head.Tree {
-		if err := r.save(ctx); err != nil {
+		conflicts, err := w.takeWhatLands(ctx, p, false)
+		if err != nil || r.state.Committed {
 			return err
-		}
-		message = strings.TrimSpace(r.keys.Safe(message)) + "\n\n" + trailer + ": " + r.ID + "\n"
-		if err := r.Workspace.Commit(ctx, tree, message); err != nil {
-			if ctx.Err() != nil {
-				return err // It may have been made, which resuming will see.
+		} else if len(conflicts) > 0 {
+			if err := w.askAboutConflicts(ctx, conflicts, commits); err != nil {
+				return err
 			}
-			return errors.Join(err, r.abandonCommit(ctx))
+			continue
 		}
-		subject, _, _ := strings.Cut(message, "\n")
-		r.Say("Committed: %s", subject)
-	}
-	return r.finishCommit(ctx)
-}
-
-// CommitDocuments is Commit for work that no agent could mend: if a hook
-// refuses it, it stays in the tree uncommitted.
-func (r *Run) CommitDocuments(ctx context.Context, message string, documents map[string][]byte) error {
-	if err := r.Settle(ctx); err != nil {
-		return err
-	}
-	if err := r.writeDocuments(ctx, documents); err != nil {
-		return err
-	}
-	err := r.Commit(ctx, message, nil)
-	if refusal, ok := errors.AsType[*workspace.HookError](err); ok {
-		r.Warn("Left uncommitted, since %v", refusal)
-		return nil
-	}
-	return err
-}
-
-// warnOfSubmodules names, once each, the submodules whose edits a commit leaves behind.
-func (r *Run) warnOfSubmodules(ctx context.Context) error {
-	edited, err := r.Workspace.EditedSubmodules(ctx, r.Tree())
-	for _, path := range edited {
-		if !slices.Contains(r.submodules, path) {
-			r.submodules = append(r.submodules, path)
-			r.Warn("The submodule %s has uncommitted changes. The tests see them, but Pear neither judges nor commits them.", path)
+		if moved, err := w.ws.Changes(ctx, cmp.Or(c.Judged, w.Tree()), w.Tree()); err != nil {
+			return err
+		} else if slices.ContainsFunc(moved, func(c workspace.Change) bool { return !w.IsProtected(c.Path) }) {
+			return ErrMoved
+		}
+		base, err := w.baseOf(ctx, c)
+		if err != nil {
+			return err
+		}
+		// Before a first commit every file is uncommitted, and asking would never end.
+		if overlap.Choice == "" && commits && r.state.Start != "" {
+			if overlap, err = w.askAboutOverlap(ctx, base); err != nil {
+				return err
+			} else if overlap.Choice != "" {
+				continue
+			}
+		}
+		l, err := w.draft(ctx, c, p.tip, base, commits, overlap.Choice != "leave")
+		if err != nil {
+			return err
+		}
+		subject, _, _ := strings.Cut(strings.TrimSpace(c.Message), "\n")
+		if err := w.land(ctx, l, r.keys.Safe(subject), commits); err != nil {
+			return err
 		}
 	}
+	return nil
+}
+
+// takeWhatLands takes in the person's commits, and their edits of the plan and
+// Pear's other files. It returns the files in which their changes conflict with the run's.
+func (w *Work) takeWhatLands(ctx context.Context, p position, theirsWin bool) ([]string, error) {
+	conflicts, err := w.takeCommits(ctx, p, theirsWin)
+	if err != nil || !p.here {
+		return conflicts, err
+	}
+	work, err := w.ws.Changes(ctx, w.state.Shown, w.Tree())
+	if err != nil {
+		return nil, err
+	}
+	paths := append(workspace.Paths(work), w.state.Written...)
+	for _, path := range w.protected {
+		if rel, held := w.locateFile(ctx, path); held {
+			paths = append(paths, rel)
+		}
+	}
+	now, err := w.ws.SnapshotOf(ctx, w.state.Shown, paths)
+	if err != nil {
+		return nil, err
+	}
+	edited, err := w.conflicts(ctx, w.state.Shown, now)
+	if err != nil {
+		return nil, err
+	}
+	if now, err = w.ws.WithOnly(ctx, w.state.Shown, now, func(path string) bool {
+		return w.IsProtected(path) && !theirsWin || slices.Contains(edited, path) && theirsWin
+	}); err == nil {
+		_, err = w.takeEdits(ctx, now, theirsWin)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(append(conflicts, edited...)))), err
+}
+
+// askAboutConflicts settles the files that the person and the run have changed at the same time, in the same lines.
+func (w *Work) askAboutConflicts(ctx context.Context, paths []string, commits bool) error {
+	answer, err := w.askAbout(ctx, w.state.Base, paths, "The agent's change", event.Gate{
+		Question: "The accepted work conflicts with what you changed meanwhile in " + text.Some(paths) + ". If you take your change back, `pear resume` lands it. Or else:",
+		Choices:  []event.Choice{{Name: "keep", Help: "keep your version of these files; the rest is judged again, and goes back to the agent if need be"}},
+	})
+	if err != nil || answer.Choice != "keep" {
+		return err
+	}
+	p, err := w.awaitUser(ctx, commits)
+	if err == nil {
+		_, err = w.takeWhatLands(ctx, p, true)
+	}
 	return err
 }
 
-// abandonCommit takes back the documents of a commit that was not made.
-func (r *Run) abandonCommit(ctx context.Context) error {
-	err := r.writeFiles(ctx, r.marks.Unwritten)
-	r.marks.Committing, r.marks.Unwritten = nil, nil
-	return err
-}
-
-// committedAlready recognises a commit that was made just before a kill.
-func (r *Run) committedAlready(ctx context.Context, head workspace.Head) (bool, error) {
-	if r.marks.Committing == nil || r.marks.Committing.Commit == head.Commit {
-		return false, nil
+// askAboutOverlap asks about the files in which the run has changed the person's uncommitted lines, if there are any.
+func (w *Work) askAboutOverlap(ctx context.Context, base workspace.Tree) (event.Answer, error) {
+	if base == w.state.Tip {
+		return event.Answer{}, nil
 	}
-	runs, err := r.Workspace.Trailers(ctx, r.marks.Committing.Commit, trailer)
-	return slices.Contains(runs, r.ID), err
+	_, conflicts, err := w.ws.Merge(ctx, base, w.Tree(), w.state.Tip)
+	paths := workspace.Paths(w.withoutDocuments(conflicts))
+	if err != nil || len(paths) == 0 {
+		return event.Answer{}, err
+	}
+	return w.askAbout(ctx, base, paths, "From your version to the agent's", event.Gate{
+		Question: "The change overlaps your uncommitted work in " + strings.Join(paths, ", ") + ". What should Pear do?",
+		Choices: []event.Choice{
+			{Name: "include", Help: "commit these files whole, your edits with them"},
+			{Name: "leave", Help: "commit the rest, and leave these files changed but uncommitted"},
+		},
+	})
 }
 
-func (r *Run) finishCommit(ctx context.Context) error {
-	ctx = context.WithoutCancel(ctx)
-	landed, err := r.Workspace.Resolve(ctx, "HEAD")
+// askAbout shows the run's change to some files and puts a gate, even under --yes. The user's tree stays as it is.
+func (w *Work) askAbout(ctx context.Context, from workspace.Tree, paths []string, title string, gate event.Gate) (event.Answer, error) {
+	diff, err := w.ws.Diff(ctx, from, w.Tree(), paths...)
 	if err != nil {
-		return err
+		return event.Answer{}, err
+	} else if !w.run.Answered(ctx) {
+		w.run.Show(event.Event{Kind: event.Diff, Title: title, Text: text.Clip(diff, 64<<10)})
 	}
-	if err := r.Workspace.Follow(ctx, r.marks.Committing.Tree, landed); err != nil {
-		return err
+	gate.Choices = append(gate.Choices, event.Choice{Name: "discard", Help: "drop the agent's change, and keep your version"}, Quit)
+	answer, err := w.run.ask(ctx, gate, "")
+	if answer.Choice == "discard" {
+		return answer, ErrDiscard
 	}
-	if landed != r.Tree() {
-		r.synced = time.Time{} // A hook may have reformatted files.
-	}
-	r.marks.Landed, r.marks.Base, r.marks.Committing, r.marks.Unwritten = landed, r.Tree(), nil, nil
-	return r.save(ctx)
+	return answer, err
 }
 
-func (r *Run) settleWithoutCommit(ctx context.Context, documents map[string][]byte) error {
-	if err := r.writeDocuments(ctx, documents); err != nil {
-		return err
+// baseOf returns the tree from which a commit's work is counted.
+func (w *Work) baseOf(ctx context.Context, c Commit) (workspace.Tree, error) {
+	base := w.state.Base
+	switch {
+	case !c.Asked:
+		return base, nil
+	case c.Scope == AllWork:
+		return w.state.Tip, nil
+	case !w.run.Config.Git.Commit:
+		base = w.Pinned(Origin)
 	}
-	landed, conflicts, err := r.Workspace.Apply(ctx, r.marks.Base, r.Tree(), r.marks.Landed)
+	// Pear's documents go in whole, even over an earlier run's that was never committed.
+	return w.ws.WithOnly(ctx, base, w.state.Tip, w.IsDocument)
+}
+
+// Uncommitted lists what a commit that a person asks for would hold.
+func (w *Work) Uncommitted(ctx context.Context, scope Scope) ([]workspace.Change, error) {
+	base, err := w.baseOf(ctx, Commit{Asked: true, Scope: scope})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if overlap := r.withoutDocuments(conflicts); len(overlap) > 0 && r.marks.Start != "" {
-		r.Warn("This change overlaps your uncommitted edits in %s. `pear undo` brings your version back.", strings.Join(workspace.Paths(overlap), ", "))
-	}
-	r.marks.Landed, r.marks.Base = landed, r.Tree()
-	return r.save(ctx)
-}
-
-func (r *Run) withoutDocuments(changes []workspace.Change) []workspace.Change {
-	return slices.DeleteFunc(changes, func(c workspace.Change) bool { return r.written(c.Path) })
-}
-
-func (r *Run) treeToCommit(ctx context.Context, head workspace.Head, include bool) (workspace.Tree, error) {
-	ws := r.Workspace
-	tree, conflicts, err := ws.Apply(ctx, r.marks.Base, r.Tree(), head.Tree)
+	tree, err := w.ws.Overlay(ctx, base, w.Tree(), w.state.Tip)
 	if err != nil {
-		return "", err
+		return nil, err
+	}
+	return w.ws.Changes(ctx, w.state.Tip, tree)
+}
+
+// draft prepares a landing, with its commit made but on no branch.
+func (w *Work) draft(ctx context.Context, c Commit, tip workspace.Head, base workspace.Tree, commits, include bool) (l landing, err error) {
+	var documents Documents
+	if c.Documents != nil {
+		if documents, err = c.Documents(ctx); err != nil {
+			return l, err
+		}
+	}
+	l = landing{From: tip, To: tip, Drafted: tip.Tree}
+	if l.Tree, l.Outside, err = w.withDocuments(ctx, documents); err != nil {
+		return l, err
+	}
+	onto := tip.Tree
+	if !commits {
+		onto = w.state.Landed
+	}
+	tree, conflicts, err := w.ws.Apply(ctx, base, l.Tree, onto)
+	if conflicts = w.withoutDocuments(conflicts); err != nil || !commits {
+		if l.Landed = tree; len(conflicts) > 0 && w.state.Start != "" {
+			w.run.Warn("This change overlaps your uncommitted edits in %s. `pear undo` brings your version back.", strings.Join(workspace.Paths(conflicts), ", "))
+		}
+		return l, err
 	}
 	if include {
-		if tree, err = ws.With(ctx, tree, r.withoutDocuments(conflicts)); err != nil {
-			return "", err
+		if tree, err = w.ws.With(ctx, tree, conflicts); err != nil {
+			return l, err
 		}
 	}
-	changes, err := ws.Changes(ctx, head.Tree, tree)
+	if l.Drafted, err = w.withoutSecrets(ctx, tip.Tree, tree); err == nil && l.Drafted != tip.Tree {
+		l.To, err = w.makeCommit(ctx, tip, l.Drafted, c.Message)
+	}
+	l.Landed = l.To.Tree
+	return l, err
+}
+
+func (w *Work) withoutSecrets(ctx context.Context, parent, tree workspace.Tree) (workspace.Tree, error) {
+	c, err := w.Checkout(ctx)
 	if err != nil {
 		return "", err
 	}
-	var withheld []workspace.Change
-	for _, change := range changes {
-		if why := ws.Secret(ctx, change, r.keys); why != "" {
-			r.Warn("Not committing %s: %s. It stays in your tree.", change.Path, why)
-			withheld = append(withheld, workspace.Change{Path: change.Path, Old: change.New, New: change.Old})
+	changes, err := w.ws.Changes(ctx, parent, tree)
+	if err != nil {
+		return "", err
+	}
+	var withheld []string
+	for _, change := range w.withoutDocuments(changes) {
+		if why := w.ws.Secret(ctx, c.Dir, change, w.run.keys); why != "" {
+			w.run.Warn("Not committing %s: %s. It is left in your tree.", change.Path, why)
+			withheld = append(withheld, change.Path)
 		}
 	}
-	return ws.With(ctx, tree, withheld)
+	return w.without(ctx, parent, tree, withheld)
 }
 
-// readAll returns the present contents of those of the files that exist.
-func readAll(files map[string][]byte) (map[string][]byte, error) {
-	present := map[string][]byte{}
-	for path := range files {
-		if contents, err := os.ReadFile(path); err == nil {
-			present[path] = contents
-		} else if !errors.Is(err, fs.ErrNotExist) {
-			return nil, err
-		}
+// makeCommit makes a commit through the user's hooks and signing program.
+func (w *Work) makeCommit(ctx context.Context, parent workspace.Head, tree workspace.Tree, message string) (workspace.Head, error) {
+	r := w.run
+	habits, err := w.ws.Habits(ctx)
+	if err != nil {
+		return parent, err
 	}
-	return present, nil
+	draft := workspace.Draft{
+		Parent: parent, Tree: tree, Signed: habits.Signed, Limit: r.Config.Tests.Timeout.Duration,
+		Message: strings.TrimSpace(r.keys.Safe(message)) + "\n\n" + trailer + ": " + r.ID + "\n",
+	}
+	if w.hookFiles = habits.HookFiles; !habits.Hooked {
+		return w.ws.CommitTree(ctx, draft)
+	}
+	r.Busy("Running your git hooks")
+	defer r.Busy("")
+	others, err := w.ws.Changes(ctx, tree, w.Tree())
+	if err != nil {
+		return parent, err
+	}
+	untracked := slices.DeleteFunc(others, func(c workspace.Change) bool { return c.Old.Exists() })
+	return checkout.Commit(ctx, w.ws, draft, w.checkout.AsSource(), workspace.Paths(untracked))
 }

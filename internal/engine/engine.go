@@ -1,6 +1,6 @@
-// Package engine drives workflows. It takes steps, has the referee judge them,
-// asks at gates, and saves a checkpoint after every phase, so that resuming a
-// run is just running it. task.go holds the one red-to-green loop.
+// Package engine drives workflows. It holds a run's work apart from the user's
+// tree and lands it, asks at gates, and saves a checkpoint after every phase, so
+// that resuming a run is just running it.
 package engine
 
 import (
@@ -15,6 +15,7 @@ import (
 	"pear/internal/event"
 	"pear/internal/fault"
 	"pear/internal/process"
+	"pear/internal/report"
 	"pear/internal/store"
 	"pear/internal/text"
 	"pear/internal/workspace"
@@ -32,18 +33,22 @@ type Engine struct {
 }
 
 // Start begins a run. Its subject is what it works on, if it should be found by that later.
-func (e *Engine) Start(ctx context.Context, wf Workflow, title, subject string, options Options) (Summary, error) {
+func (e *Engine) Start(ctx context.Context, wf Workflow, title, subject string, options Options) (report.Summary, error) {
 	id, err := e.Store.NewID(ctx)
 	if err != nil {
-		return Summary{}, err
+		return report.Summary{}, err
 	}
 	record := store.Run{ID: id, Workflow: wf.Name(), Title: text.Line(title, 80), Subject: subject, Root: e.Workspace.Root, Status: store.Running, Created: time.Now()}
 	return e.hold(ctx, id, func() (*Run, error) {
-		r, err := e.newRun(record, marks{Options: options})
+		state, err := e.firstState(ctx, options)
 		if err != nil {
 			return nil, err
 		}
-		if err := r.begin(ctx); err != nil {
+		r, err := e.newRun(record, state)
+		if err == nil {
+			err = r.keepTrees(ctx)
+		}
+		if err != nil {
 			return nil, err
 		}
 		checkpoint, err := r.checkpoint(wf)
@@ -54,28 +59,55 @@ func (e *Engine) Start(ctx context.Context, wf Workflow, title, subject string, 
 	}, wf)
 }
 
+// firstState starts from the user's tree as it is.
+func (e *Engine) firstState(ctx context.Context, options Options) (*runState, error) {
+	if err := e.Workspace.Ready(ctx); err != nil {
+		return nil, err
+	}
+	head, err := e.Workspace.Head(ctx)
+	if err != nil {
+		return nil, err
+	}
+	tree, err := e.Workspace.Snapshot(ctx)
+	return &runState{
+		Version: stateVersion, Options: options, Branch: head.Branch, Start: head.Commit, Head: head.Commit,
+		Tip: head.Tree, Landed: head.Tree, Base: tree, Tree: tree, Shown: tree, Pins: map[string]workspace.Tree{Origin: tree},
+	}, err
+}
+
 // Resume goes on with a run. It loads the checkpoint into wf, and then lets
 // adjust change that and the options that the run was started with.
-func (e *Engine) Resume(ctx context.Context, record store.Run, wf Workflow, adjust func(*Options)) (Summary, error) {
+func (e *Engine) Resume(ctx context.Context, record store.Run, wf Workflow, adjust func(*Options)) (report.Summary, error) {
 	return e.hold(ctx, record.ID, func() (*Run, error) {
-		m, err := load(ctx, e.Store, record.ID, "", wf)
+		state, err := load(ctx, e.Store, record.ID, "", wf)
 		if err != nil {
 			return nil, err
 		}
 		if record.Status == store.Failed { // Starting again is a choice to spend again.
-			if m.Forgiven, err = e.Store.Totals(ctx, record.ID); err != nil {
+			if state.Forgiven, err = e.Store.Totals(ctx, record.ID); err != nil {
 				return nil, err
 			}
 			if retrier, ok := wf.(Retrier); ok {
 				retrier.Retry()
 			}
 		}
-		adjust(&m.Options)
-		r, err := e.newRun(record, m)
+		adjust(&state.Options)
+		r, err := e.newRun(record, state)
 		if err != nil {
 			return nil, err
 		}
-		r.record.Status, r.record.Error = store.Running, ""
+		if err := r.Work.upgrade(ctx); err != nil {
+			return nil, err
+		}
+		if record.Status == store.Done { // A sprint's next command is new work, for the branch that the person is on now.
+			head, err := e.Workspace.Head(ctx)
+			if state.Branch = head.Branch; err != nil {
+				return nil, err
+			} else if head.Branch == "" {
+				state.Head = head.Commit
+			}
+		}
+		r.record.Status, r.record.Error, r.resumed = store.Running, "", true
 		checkpoint, err := r.checkpoint(wf)
 		if err != nil {
 			return nil, err
@@ -90,30 +122,32 @@ func Load(ctx context.Context, s *store.Store, run string, wf Workflow) error {
 	return err
 }
 
-func load(ctx context.Context, s *store.Store, run, savepoint string, wf Workflow) (m marks, err error) {
+func load(ctx context.Context, s *store.Store, run, savepoint string, wf Workflow) (state *runState, err error) {
 	checkpoint, err := s.Checkpoint(ctx, run, savepoint)
 	if err != nil {
-		return m, err
+		return state, err
 	}
-	if err = json.Unmarshal([]byte(checkpoint.Marks), &m); err == nil && wf != nil {
+	if err = json.Unmarshal([]byte(checkpoint.Engine), &state); err == nil && wf != nil {
 		err = json.Unmarshal([]byte(checkpoint.State), wf)
 	}
-	if err != nil {
-		return m, fault.New(fault.Environment, "the checkpoint of run %s is unreadable: %w", run, err).Hint("Its work is still in the tree. Start a new run.")
+	if err == nil && state.Version > stateVersion {
+		return state, fault.New(fault.Environment, "run %s is from a newer Pear", run).Hint("Upgrade Pear.")
+	} else if err != nil {
+		return state, fault.New(fault.Environment, "the checkpoint of run %s is unreadable: %w", run, err).Hint("Its commits stand, and refs/pear/%s/ holds its other work. Start a new run.", run)
 	}
-	return m, nil
+	return state, nil
 }
 
 // hold drives a run while it has the work tree to itself.
-func (e *Engine) hold(ctx context.Context, id string, open func() (*Run, error), wf Workflow) (Summary, error) {
+func (e *Engine) hold(ctx context.Context, id string, open func() (*Run, error), wf Workflow) (report.Summary, error) {
 	lock, err := e.lock(ctx, id)
 	if err != nil {
-		return Summary{}, err
+		return report.Summary{}, err
 	}
 	defer lock.Release()
 	r, err := open()
 	if err != nil {
-		return Summary{}, err
+		return report.Summary{}, err
 	}
 	return r.stop(ctx, r.drive(ctx, wf))
 }
@@ -126,13 +160,11 @@ func (e *Engine) lock(ctx context.Context, id string) (*store.Lock, error) {
 	}
 	if killed := lock.Killed.Mark; killed != "" && killed != process.Mark() {
 		process.Reap(killed)
-		_ = e.Workspace.Sweep(ctx) // What it leaves only takes up room.
+		e.Workspace.Sweep()
+		e.removeJobWorktrees(ctx)
 	}
 	if err = lock.Claim(store.Holder{Run: id, PID: os.Getpid(), Mark: process.Mark()}); err == nil {
-		err = e.recover(ctx)
-	}
-	if err == nil {
-		err = e.Workspace.Ready()
+		err = e.rollBackKilledStep(context.WithoutCancel(ctx))
 	}
 	if err != nil {
 		lock.Release()
@@ -158,8 +190,11 @@ func (r *Run) drive(ctx context.Context, wf Workflow) error {
 			return err
 		}
 	}
+	if err := r.Work.show(ctx, everything); err != nil {
+		return err
+	}
 	if r.Config.Git.Push && r.Config.Git.Commit {
-		if err := r.Workspace.Push(ctx); err != nil {
+		if err := r.Workspace.Push(ctx, r.state.Branch); err != nil {
 			return fault.New(fault.Environment, "the work is done and committed, but not pushed: %w", err).Hint("Push it yourself, or `pear resume %s` to try again.", r.ID)
 		}
 		r.Say("Pushed.")
@@ -168,13 +203,21 @@ func (r *Run) drive(ctx context.Context, wf Workflow) error {
 }
 
 // stop records why the run ended, and tells those who asked to know.
-func (r *Run) stop(ctx context.Context, cause error) (Summary, error) {
+func (r *Run) stop(ctx context.Context, cause error) (report.Summary, error) {
 	if ctx.Err() != nil && cause != nil && !errors.Is(cause, context.Canceled) {
 		cause = ctx.Err() // Whatever broke, broke because it was cut short.
 	}
 	ctx = context.WithoutCancel(ctx)
-	r.endJobs(ctx)
-	r.takeGuidance()
+	for _, end := range r.endJobs {
+		end()
+	}
+	r.jobs.Wait()
+	if controls := r.engine.Controls; controls != nil {
+		r.state.Guidance = append(r.state.Guidance, controls.Guidance()...)
+	}
+	if r.log != nil {
+		defer r.log.Close()
+	}
 	defer r.close()
 	switch {
 	case cause == nil:
@@ -187,12 +230,18 @@ func (r *Run) stop(ctx context.Context, cause error) (Summary, error) {
 	default:
 		r.record.Status, r.record.Error = store.Failed, cause.Error()
 		if fault.KindOf(cause) == fault.NotDone {
-			r.marks.Replies = nil // Replaying them would only fail the same way.
+			r.state.Replies = nil // Replaying them would only fail the same way.
 		}
 	}
+	if r.record.Status != store.Waiting {
+		if err := r.Work.Refresh(ctx); err != nil {
+			r.Warn("%v", err)
+		}
+		r.Work.warnOfExtras()
+	}
 	r.record.Updated = time.Now()
-	saving := errors.Join(r.save(ctx), r.store.Update(ctx, r.record), r.keepMarks(ctx))
-	summary, err := Summarize(ctx, r.store, r.record)
+	saving := errors.Join(r.save(ctx), r.Store.Update(ctx, r.record), r.keepTrees(ctx))
+	summary, err := report.Summarize(ctx, r.Store, r.record)
 	if r.record.Status != store.Interrupted {
 		r.notify(ctx, summary)
 	}

@@ -18,6 +18,7 @@ import (
 	"pear/internal/event"
 	"pear/internal/fault"
 	"pear/internal/prompt"
+	"pear/internal/step"
 	"pear/internal/store"
 	"pear/internal/workspace"
 )
@@ -28,7 +29,7 @@ type chat struct{ Left int }
 func (*chat) Name() string { return "chat" }
 
 func (c *chat) Advance(ctx context.Context, r *engine.Run) (bool, error) {
-	if _, err := r.Step(ctx, engine.Step{Role: engine.Planner, Prompt: prompt.Prompt{Template: "questions"}}); err != nil {
+	if _, err := step.Take(ctx, r, step.Step{Role: step.Planner, Prompt: prompt.Prompt{Template: "questions"}}); err != nil {
 		return false, err
 	}
 	_, err := r.Ask(ctx, event.Gate{Question: "More?", Choices: []event.Choice{engine.Approve, engine.Quit}}, "approve")

@@ -3,16 +3,15 @@ package engine
 import (
 	"cmp"
 	"context"
-	"os"
 	"slices"
 	"strings"
 	"time"
 
 	"pear/internal/event"
 	"pear/internal/fault"
+	"pear/internal/report"
 	"pear/internal/store"
 	"pear/internal/text"
-	"pear/internal/workspace"
 )
 
 // The choices that most gates have. Ask acts on Quit itself.
@@ -26,10 +25,43 @@ var (
 // Attended reports whether a person is there to decide things as they come up.
 func (r *Run) Attended() bool { return r.engine.Asker != nil && !r.Options.Yes && r.lane == "" }
 
-// Ask puts a gate to the person, wherever they are, and takes in what they
-// edited meanwhile. Under --yes the answer is the choice named ifYes; a gate
-// that names none waits even so. With nobody to ask, the run stops as waiting.
-func (r *Run) Ask(ctx context.Context, gate event.Gate, ifYes string) (event.Answer, error) {
+// Ask puts a gate to the person, wherever they are. They have the run's work in
+// their tree meanwhile, and what they edit is taken in. Under --yes the answer is
+// the choice named ifYes; a gate that names none waits even so. With nobody to
+// ask, the run stops as waiting.
+func (r *Run) Ask(ctx context.Context, gate event.Gate, ifYes string) (answer event.Answer, err error) {
+	if r.Options.Yes && ifYes != "" || r.answers(ctx, gate) {
+		return r.ask(ctx, gate, ifYes)
+	}
+	err = r.Work.handOver(ctx, func() error {
+		answer, err = r.ask(ctx, gate, ifYes)
+		return err
+	})
+	return answer, err
+}
+
+// Answered reports whether the next gate of this phase has its answer already,
+// as it has when the phase is replayed. What leads up to it need not be shown again.
+func (r *Run) Answered(ctx context.Context) bool {
+	next, asked := r.nextGate(ctx)
+	return asked && !next.Open()
+}
+
+// answers is Answered, if the gate that has its answer is this one.
+func (r *Run) answers(ctx context.Context, gate event.Gate) bool {
+	next, asked := r.nextGate(ctx)
+	return asked && !next.Open() && next.Question == r.keys.Safe(gate.Question)
+}
+
+func (r *Run) nextGate(ctx context.Context) (store.Gate, bool) {
+	asked, _ := r.Store.PhaseGates(ctx, r.ID) // A store that fails here fails again in Ask.
+	if r.lane != "" || r.gatesUsed >= len(asked) {
+		return store.Gate{}, false
+	}
+	return asked[r.gatesUsed], true
+}
+
+func (r *Run) ask(ctx context.Context, gate event.Gate, ifYes string) (event.Answer, error) {
 	if r.lane != "" {
 		return event.Answer{Choice: ifYes}, nil
 	}
@@ -44,10 +76,10 @@ func (r *Run) Ask(ctx context.Context, gate event.Gate, ifYes string) (event.Ans
 		}
 	}
 	if stored.Answer.Choice == Quit.Name {
-		return event.Answer{}, cmp.Or(r.store.Withdraw(ctx, r.ID, stored.ID), context.Canceled)
+		return event.Answer{}, cmp.Or(r.Store.Withdraw(ctx, r.ID, stored.ID), context.Canceled)
 	}
 	r.gatesUsed++
-	return stored.Answer, r.sync(ctx)
+	return stored.Answer, nil
 }
 
 // Confirm puts a gate at which the person can only go on or quit. --yes goes on.
@@ -59,7 +91,7 @@ func (r *Run) Confirm(ctx context.Context, question string) error {
 // openGate finds the gate among those that this phase asked before it was
 // stopped, or else stores it.
 func (r *Run) openGate(ctx context.Context, gate event.Gate) (store.Gate, error) {
-	asked, err := r.store.PhaseGates(ctx, r.ID)
+	asked, err := r.Store.PhaseGates(ctx, r.ID)
 	if err != nil {
 		return store.Gate{}, err
 	}
@@ -68,11 +100,11 @@ func (r *Run) openGate(ctx context.Context, gate event.Gate) (store.Gate, error)
 		if earlier.Question == gate.Question && slices.Equal(earlier.Names(), gate.Names()) {
 			return earlier, nil
 		}
-		if err := r.store.Withdraw(ctx, r.ID, earlier.ID); err != nil {
+		if err := r.Store.Withdraw(ctx, r.ID, earlier.ID); err != nil {
 			return store.Gate{}, err
 		}
 	}
-	return r.store.OpenGate(ctx, r.ID, gate)
+	return r.Store.OpenGate(ctx, r.ID, gate)
 }
 
 func (r *Run) await(ctx context.Context, gate store.Gate, ifYes string) (store.Gate, error) {
@@ -80,14 +112,14 @@ func (r *Run) await(ctx context.Context, gate store.Gate, ifYes string) (store.G
 	case r.Options.Yes && ifYes != "":
 		gate.Answer = event.Answer{Choice: ifYes}
 		r.Say("%s → %s (--yes)", text.Line(gate.Question, 200), ifYes)
-		return gate, r.store.Answer(ctx, gate, gate.Answer, "--yes")
+		return gate, r.Store.Answer(ctx, gate, gate.Answer, "--yes")
 	case r.engine.Asker == nil:
 		return gate, fault.New(fault.Waiting, "run %s waits at a gate: %s", r.ID, gate.Question).Hint("%s", howToAnswer(r.ID, gate.Gate))
 	}
 	if err := r.setStatus(ctx, store.Waiting); err != nil {
 		return gate, err
 	}
-	if summary, err := Summarize(ctx, r.store, r.record); err == nil {
+	if summary, err := report.Summarize(ctx, r.Store, r.record); err == nil {
 		r.notify(ctx, summary)
 	}
 	asking, answered := context.WithCancel(ctx)
@@ -95,10 +127,10 @@ func (r *Run) await(ctx context.Context, gate store.Gate, ifYes string) (store.G
 	go r.watch(asking, answered)
 	answer, err := r.engine.Asker.Ask(asking, gate.Gate)
 	if err == nil {
-		err = r.store.Answer(ctx, gate, answer, Who(ctx, r.Workspace))
+		err = r.Store.Answer(ctx, gate, answer, r.Workspace.Who(ctx))
 	}
 	// Whoever answered first, the store has it.
-	asked, readErr := r.store.PhaseGates(ctx, r.ID)
+	asked, readErr := r.Store.PhaseGates(ctx, r.ID)
 	if readErr != nil || len(asked) <= r.gatesUsed || asked[r.gatesUsed].Open() {
 		return gate, cmp.Or(readErr, err)
 	}
@@ -115,7 +147,7 @@ func (r *Run) watch(ctx context.Context, answered func()) {
 		case <-ctx.Done():
 			return
 		case <-ticks:
-			if open, err := r.store.Waiting(ctx, r.ID); err == nil && open == nil {
+			if open, err := r.Store.Waiting(ctx, r.ID); err == nil && open == nil {
 				answered()
 			}
 		}
@@ -124,18 +156,12 @@ func (r *Run) watch(ctx context.Context, answered func()) {
 
 func (r *Run) setStatus(ctx context.Context, status store.Status) error {
 	r.record.Status = status
-	return r.store.Update(ctx, r.record)
-}
-
-// Who names the person at the keyboard.
-func Who(ctx context.Context, ws *workspace.Workspace) string {
-	name, _ := ws.Identity(ctx) // Without one, the login name serves.
-	return cmp.Or(name, os.Getenv("USER"), "unknown")
+	return r.Store.Update(ctx, r.record)
 }
 
 // LastAnswer returns the record of the gate that this phase asked last: who answered, and when.
 func (r *Run) LastAnswer(ctx context.Context) (store.Gate, error) {
-	asked, err := r.store.PhaseGates(ctx, r.ID)
+	asked, err := r.Store.PhaseGates(ctx, r.ID)
 	if err != nil {
 		return store.Gate{}, err
 	}

@@ -8,59 +8,60 @@ import (
 
 	"pear/internal/event"
 	"pear/internal/referee"
-	"pear/internal/store"
+	"pear/internal/report"
 	"pear/internal/testrun"
 	"pear/internal/text"
 	"pear/internal/workspace"
 )
 
-// Red is the ruling on new tests that fail as they should.
-const Red referee.Verdict = "red"
+// Referee is the referee at work for one run. It adds what the run knows to each claim, and records the verdicts.
+type Referee struct {
+	run      *Run
+	referee  *referee.Referee
+	commands []string
+}
+
+func newReferee(r *Run, commands []string) *Referee {
+	return &Referee{r, referee.New(r.Workspace, referee.Options{
+		Tests: r.Config.Tests, Commands: commands, Holdout: r.Options.Holdout,
+		MutationBudget: r.Config.Checks.MutationBudget.Duration, Progress: r.Busy, Source: r.Work.testSource,
+	}), commands}
+}
+
+func (f *Referee) close() { f.referee.Close() }
 
 // Require adds commands that every change must pass, such as a plan's. It is
 // not stored, so call it in every phase.
-func (r *Run) Require(commands ...string) {
-	fresh := slices.DeleteFunc(slices.Clone(commands), func(c string) bool { return c == "" || slices.Contains(r.commands, c) })
+func (f *Referee) Require(commands ...string) {
+	fresh := slices.DeleteFunc(slices.Clone(commands), func(c string) bool { return c == "" || slices.Contains(f.commands, c) })
 	if len(fresh) > 0 {
-		r.referee.Close()
-		r.commands = append(slices.Clip(r.commands), fresh...)
-		r.appointReferee()
+		f.close()
+		*f = *newReferee(f.run, slices.Concat(f.commands, fresh))
 	}
 }
 
 // Commands lists the commands that every change must pass.
-func (r *Run) Commands() []string { return r.commands }
-
-// appointReferee gives jobs too the main tree's dependencies, which their worktrees lack.
-func (r *Run) appointReferee() {
-	r.referee = referee.New(r.engine.Workspace, referee.Options{
-		Tests: r.Config.Tests, Commands: r.commands, Holdout: r.Options.Holdout,
-		MutationBudget: r.Config.Checks.MutationBudget.Duration, Progress: r.Busy,
-	})
-}
+func (f *Referee) Commands() []string { return f.commands }
 
 // Measure runs the tests on a tree, or remembers how they went.
-func (r *Run) Measure(ctx context.Context, tree workspace.Tree) (testrun.Report, error) {
-	tree, err := r.knownAs(ctx, tree)
-	if err != nil {
-		return testrun.Report{}, err
-	}
-	defer r.Busy("")
-	return r.referee.Report(ctx, tree)
+func (f *Referee) Measure(ctx context.Context, tree workspace.Tree) (testrun.Report, error) {
+	defer f.run.Busy("")
+	return f.referee.Report(ctx, f.knownAs(ctx, tree))
 }
 
 // Baseline runs the tests before any work, and says what fails already. A
 // missing runner so stops the run before it spends anything.
-func (r *Run) Baseline(ctx context.Context) error {
-	suites, err := r.referee.Suites(ctx, r.Tree())
+func (f *Referee) Baseline(ctx context.Context) error {
+	r, tree := f.run, f.run.Work.Tree()
+	suites, err := f.referee.Suites(ctx, tree)
 	if err != nil {
 		return err
 	}
-	measured, err := r.referee.Measure(ctx, r.Tree())
+	measured, err := f.referee.Measure(ctx, tree)
 	if err != nil {
 		return err
 	}
-	r.marks.Judged = r.Tree()
+	r.state.Judged = tree
 	var runners []string
 	for _, suite := range suites {
 		if !slices.Contains(runners, suite.Runner) {
@@ -72,8 +73,8 @@ func (r *Run) Baseline(ctx context.Context) error {
 	} else {
 		r.Say("Tests: %s, run with %s.", text.Count(len(measured.Report.Tests), "test"), strings.Join(runners, ", "))
 	}
-	if failing := Failing(measured.Report); len(failing) > 0 {
-		r.Warn("Failing before the run began: %s. They use up no attempts, but must pass by the end.", some(Names(failing)))
+	if failing := failingNames(measured.Report); len(failing) > 0 {
+		r.Warn("Failing before the run began: %s. They use up no attempts, but must pass by the end.", text.Some(failing))
 	}
 	for _, run := range measured.Report.Runs {
 		if run.Problem != "" {
@@ -86,138 +87,97 @@ func (r *Run) Baseline(ctx context.Context) error {
 	return nil
 }
 
-// Judge has the referee judge a claim. Rule then puts the outcome on record.
-func (r *Run) Judge(ctx context.Context, claim referee.Claim) (j referee.Judgement, err error) {
-	if claim.Base, err = r.knownAs(ctx, claim.Base); err != nil {
-		return j, err
+// Judge has a claim judged. Rule then puts the outcome on record.
+func (f *Referee) Judge(ctx context.Context, claim referee.Claim) (referee.Judgement, error) {
+	defer f.run.Busy("")
+	claim.Base, claim.Head, claim.Documents = f.knownAs(ctx, claim.Base), f.knownAs(ctx, claim.Head), f.run.state.Written
+	j, err := f.referee.Judge(ctx, claim)
+	if err == nil && j.Verdict != referee.Rejected && !claim.FaultsOnly {
+		f.run.state.Judged = claim.Head
 	}
-	if claim.Head, err = r.knownAs(ctx, claim.Head); err != nil {
-		return j, err
-	}
-	defer r.Busy("")
-	claim.Unlock = append(Literal(r.marks.Written), claim.Unlock...)
-	if j, err = r.referee.Judge(ctx, claim); err == nil && j.Verdict != referee.Rejected {
-		r.marks.Judged = claim.Head
-	}
-	j.Unlocked = slices.DeleteFunc(j.Unlocked, r.written)
 	return j, err
 }
 
 // knownAs swaps a tree for the last accepted one if only Pear's documents
 // differ, so that ticking a box does not cost a test run.
-func (r *Run) knownAs(ctx context.Context, tree workspace.Tree) (workspace.Tree, error) {
-	if r.marks.Judged == "" || len(r.marks.Written) == 0 {
-		return tree, nil
+func (f *Referee) knownAs(ctx context.Context, tree workspace.Tree) workspace.Tree {
+	s := f.run.state
+	if s.Judged == "" || tree == "" || len(s.Written) == 0 {
+		return tree
 	}
-	changes, err := r.Workspace.Changes(ctx, r.marks.Judged, tree)
-	if err != nil || len(r.withoutDocuments(changes)) > 0 {
-		return tree, ctx.Err() // Git may have pruned the old tree; that only costs the test run.
+	changes, err := f.run.Workspace.Changes(ctx, s.Judged, tree)
+	if err != nil || len(f.run.Work.withoutDocuments(changes)) > 0 {
+		return tree // Git may have pruned the old tree; that only costs the test run.
 	}
-	return r.marks.Judged, nil
+	return s.Judged
 }
 
 // JudgeAll judges the whole run's work against the tree that it started from,
 // with every suite and the held-out tests.
-func (r *Run) JudgeAll(ctx context.Context, claim referee.Claim) (referee.Judgement, error) {
-	j, err := r.JudgeAllQuietly(ctx, claim)
+func (f *Referee) JudgeAll(ctx context.Context, claim referee.Claim) (referee.Judgement, error) {
+	r := f.run
+	steps, err := r.Store.Steps(ctx, r.ID)
 	if err != nil {
-		return j, err
-	}
-	shown := j
-	shown.Fixed = nil // Each was named when it turned.
-	return j, r.Rule(ctx, Reply{}, "The whole run", shown)
-}
-
-// JudgeAllQuietly is JudgeAll without showing the outcome.
-func (r *Run) JudgeAllQuietly(ctx context.Context, claim referee.Claim) (referee.Judgement, error) {
-	steps, err := r.store.Steps(ctx, r.ID)
-	if err = cmp.Or(err, r.sync(ctx)); err != nil {
 		return referee.Judgement{}, err
 	}
-	claim.Unlock = append(claim.Unlock, Literal(r.marks.Rewritten)...)
+	claim.Unlock = append(claim.Unlock, referee.Literal(r.state.Rewritten)...)
 	for _, step := range steps {
 		if step.Ruling != nil && step.Ruling.Verdict != string(referee.Rejected) {
-			claim.Unlock = append(claim.Unlock, Literal(step.Ruling.Unlocked)...)
+			claim.Unlock = append(claim.Unlock, referee.Literal(step.Ruling.Unlocked)...)
 		}
 	}
-	claim.Base, claim.Head, claim.Final, claim.Holdout = r.Pinned(Origin), r.Tree(), true, r.Options.Holdout != ""
-	j, err := r.Judge(ctx, claim)
-	// A test that was rewritten under its old name passes at both ends, but Pear saw it fail in between.
-	tests := j.Report.ByID()
-	if j.Verdict == referee.Unproven && slices.ContainsFunc(seenRed(steps), func(id string) bool { return tests[id].Status == testrun.Passed }) {
-		j.Verdict = referee.Verified
-	}
-	return j, err
+	claim.Base, claim.Head, claim.SeenRed = r.Work.Pinned(Origin), r.Work.Tree(), report.SeenRed(steps)
+	claim.Final, claim.Holdout = true, r.Options.Holdout != ""
+	return f.Judge(ctx, claim)
 }
 
-// seenRed lists the tests that failed as they should once their author had written them.
-func seenRed(steps []store.Step) (ids []string) {
-	for _, step := range steps {
-		if step.Ruling != nil && step.Ruling.Verdict == string(Red) {
-			ids = append(ids, step.Ruling.Turned...)
-		}
-	}
-	return ids
+// WholeRun is the title of JudgeAll's judgement.
+const WholeRun = "The whole run"
+
+// Announce shows a judgement of work that was judged before, whose tests were named when they turned.
+func (f *Referee) Announce(title string, j referee.Judgement) {
+	f.show(title, j, nil, func(referee.Finding) bool { return true })
 }
 
-// Rule shows a judgement, and records it with the step that it is about, if any.
-func (r *Run) Rule(ctx context.Context, reply Reply, title string, j referee.Judgement) error {
+// Rule shows a judgement, and records it with the step that it is about.
+func (f *Referee) Rule(ctx context.Context, reply Reply, title string, j referee.Judgement) error {
+	turned := j.Fixed
+	if j.Verdict == referee.Red {
+		turned = j.Red
+	}
+	// Until the end, tests that still fail are the later tasks' business.
+	failing := failingNames(j.Report)
+	ruling := f.show(title, j, turned, func(w referee.Finding) bool { return w.Check != "census" || !slices.Contains(failing, w.Test) })
+	return f.run.Store.Rule(ctx, f.run.ID, reply.Step, string(reply.After), ruling)
+}
+
+func (f *Referee) show(title string, j referee.Judgement, turned []string, worthSaying func(referee.Finding) bool) event.Ruling {
 	ruling := event.Ruling{
-		Verdict: string(j.Verdict), Findings: Describe(j.Findings), Turned: j.Fixed, Unlocked: j.Unlocked,
+		Verdict: string(j.Verdict), Findings: report.Describe(j.Findings), Turned: turned, Unlocked: j.Unlocked,
 		Passed: j.Counts.Passed, Failed: j.Counts.Failed, Skipped: j.Counts.Skipped,
 	}
-	if j.Verdict == Red {
-		ruling.Turned = j.Red
-	}
-	r.Show(event.Event{Kind: event.Verdict, Title: title, Ruling: &ruling})
+	f.run.Show(event.Event{Kind: event.Verdict, Title: title, Ruling: &ruling})
 	for _, warning := range j.Warnings {
-		// Until the end, tests that still fail are the later tasks' business.
-		if reply.Step == 0 || warning.Check != "census" || !slices.Contains(Names(Failing(j.Report)), warning.Test) {
-			r.Warn("%s", warning)
+		if worthSaying(warning) {
+			f.run.Warn("%s", warning)
 		}
 	}
-	if reply.Step == 0 {
-		return nil
+	return ruling
+}
+
+// Evidence writes up the run, given the judgement of JudgeAll. The workflow's own Markdown comes after the summary.
+func (f *Referee) Evidence(ctx context.Context, title string, final referee.Judgement, own string) ([]byte, error) {
+	r := f.run
+	origin, err := f.Measure(ctx, r.Work.Pinned(Origin))
+	if err != nil {
+		return nil, err
 	}
-	return r.store.Rule(ctx, r.ID, reply.Step, string(reply.After), ruling)
+	return report.Evidence{Run: r.ID, Title: title, Tree: cmp.Or(r.state.Judged, r.Work.Tree()), Commands: f.commands, Origin: origin, Final: final, Own: own}.Markdown(ctx, r.Store)
 }
 
-// Reject adds a finding of the workflow's own to a judgement.
-func Reject(j *referee.Judgement, message, fix string) {
-	j.Verdict = referee.Rejected
-	j.Findings = append(j.Findings, referee.Finding{Check: "step", Message: message, Fix: fix})
-}
-
-// Describe puts findings in words, as many as anyone can act on at once.
-func Describe(findings []referee.Finding) (words []string) {
-	const most = 20
-	for _, finding := range findings[:min(len(findings), most)] {
-		words = append(words, text.Clip(finding.String(), 3000))
-	}
-	if len(findings) > most {
-		words = append(words, "… and "+text.Count(len(findings)-most, "more finding"))
-	}
-	return words
-}
-
-// Failing lists a report's failed tests.
-func Failing(report testrun.Report) []testrun.Test {
-	return slices.DeleteFunc(slices.Clone(report.Tests), func(t testrun.Test) bool { return t.Status != testrun.Failed })
-}
-
-// Names lists the names of some tests.
-func Names(tests []testrun.Test) (names []string) {
-	for _, test := range tests {
+func failingNames(tests testrun.Report) (names []string) {
+	for _, test := range tests.Failing() {
 		names = append(names, test.Name)
 	}
 	return names
-}
-
-// Literal turns paths into globs that match only themselves.
-func Literal(paths []string) (globs []string) {
-	escape := strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `]`, `\]`, `{`, `\{`, `}`, `\}`)
-	for _, path := range paths {
-		globs = append(globs, escape.Replace(path))
-	}
-	return globs
 }

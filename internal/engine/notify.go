@@ -10,19 +10,20 @@ import (
 	"time"
 
 	"pear/internal/process"
+	"pear/internal/report"
 	"pear/internal/text"
 )
 
 // notify tells the configured command and webhook that the run ended or waits.
 // Their failures are warnings: they change nothing about the work.
-func (r *Run) notify(ctx context.Context, summary Summary) {
+func (r *Run) notify(ctx context.Context, summary report.Summary) {
 	to := r.Config.Notify
 	if to.Command == "" && to.Webhook == "" {
 		return
 	}
 	// Chat services show the field named text.
 	document, _ := json.Marshal(struct {
-		Summary
+		report.Summary
 		Text string `json:"text"`
 	}{summary, fmt.Sprintf("Pear: %s %q is %s", summary.Workflow, summary.Title, summary.Status)})
 	document = []byte(r.keys.Redact(string(document)))

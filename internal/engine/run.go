@@ -3,13 +3,18 @@ package engine
 import (
 	"context"
 	"encoding/json"
+	"fmt"
+	"maps"
 	"os"
+	"slices"
+	"sync"
 	"time"
 
+	"pear/internal/agent"
 	"pear/internal/config"
 	"pear/internal/fault"
+	"pear/internal/process"
 	"pear/internal/prompt"
-	"pear/internal/referee"
 	"pear/internal/store"
 	"pear/internal/text"
 	"pear/internal/workspace"
@@ -21,126 +26,202 @@ const backupEvery = 5 * time.Minute
 // Run is a workflow's handle on the engine.
 type Run struct {
 	*shared
-	Workspace *workspace.Workspace
+	Work    *Work
+	Referee *Referee
 
-	referee    *referee.Referee
-	commands   []string // that every change must pass
-	marks      marks
-	protected  []string  // absolute paths that no agent may change
-	synced     time.Time // when the work tree was last looked at as a whole
-	submodules []string  // whose edits have been warned of
-	mains      []string  // in a job, the main tree's protected paths
-	lane       string    // set in a job, whose marks and gates are not stored
+	state   *runState
+	resumed bool
+	lane    string // set in a job, whose state and gates are not stored
 
 	// What the current phase has had already, should it be a replay.
 	repliesUsed, gatesUsed int
-	overlap                *bool // once settled: whether files with the user's edits are committed
 	savepoint              string
 }
 
 // shared is what a run has in common with its jobs.
 type shared struct {
-	ID      string
-	Config  config.Config
-	Options Options
+	ID        string
+	Config    config.Config
+	Options   Options
+	Workspace *workspace.Workspace // the user's repository
+	Store     *store.Store
+
+	// What steps draw on.
+	Agents    *agent.Pool[config.Agent]
+	Prompts   *prompt.Library
+	Budget    *Budget
+	NoSandbox func() error // says why no sandbox works here, or returns nil
 
 	engine   *Engine
-	store    *store.Store
 	record   store.Run
-	prompts  *prompt.Library
 	log      *store.Log
 	keys     text.Redactor
-	ledger   ledger
-	cast     cast
-	jobs     jobs
+	warned   sync.Map
 	backedUp time.Time
+
+	jobs     sync.WaitGroup
+	endJobs  []context.CancelFunc
+	packages sync.Mutex // held while a job copies packages from or to the run's checkout
 }
 
-func (e *Engine) newRun(record store.Run, m marks) (*Run, error) {
+func (e *Engine) newRun(record store.Run, state *runState) (*Run, error) {
 	root := e.Workspace.Root
-	s := &shared{ID: record.ID, Options: m.Options, engine: e, store: e.Store, record: record, keys: text.NewRedactor(os.Environ()), backedUp: time.Now()}
+	s := &shared{
+		ID: record.ID, Options: state.Options, Workspace: e.Workspace, Store: e.Store,
+		Agents: &agent.Pool[config.Agent]{New: e.Agents}, NoSandbox: sync.OnceValue(func() error { return process.ProbeSandbox(context.Background()) }),
+		engine: e, record: record, keys: text.NewRedactor(os.Environ()), backedUp: time.Now(),
+	}
 	var err error
 	if e.Config != nil {
 		s.Config = *e.Config
 	} else if s.Config, err = config.Load(root); err != nil {
 		return nil, err
 	}
-	s.Config = m.Options.Over(s.Config)
-	if s.prompts, err = prompt.Load(root); err != nil {
+	s.Config = state.Options.Over(s.Config)
+	if s.Prompts, err = prompt.Load(root); err != nil {
 		return nil, err
 	}
-	if _, inside := e.Workspace.Rel(m.Options.Holdout); inside {
-		return nil, fault.New(fault.Input, "the held-out tests in %s are inside the tree, where an agent can read them", m.Options.Holdout).Hint("Move the folder out of the repository.")
+	if _, inside := e.Workspace.Rel(state.Options.Holdout); inside {
+		return nil, fault.New(fault.Input, "the held-out tests in %s are inside the tree, where an agent can read them", state.Options.Holdout).Hint("Move the folder out of the repository.")
 	}
-	return s.runIn(e.Workspace, m, s.Config.Checks.Commands), nil
+	return s.newLane("", state, []string{e.Workspace.Abs(config.Path), e.Workspace.Abs(prompt.Dir)}, s.Config.Checks.Commands), nil
 }
 
-func (s *shared) runIn(ws *workspace.Workspace, m marks, commands []string) *Run {
-	r := &Run{shared: s, Workspace: ws, marks: m, commands: commands, protected: []string{ws.Abs(config.Path), ws.Abs(prompt.Dir)}}
-	r.appointReferee()
+func (s *shared) newLane(lane string, state *runState, protected, commands []string) *Run {
+	r := &Run{shared: s, state: state, lane: lane}
+	r.Work = &Work{run: r, ws: s.Workspace, state: state, protected: protected}
+	r.Referee = newReferee(r, commands)
 	return r
 }
 
 func (r *Run) open(ctx context.Context) (err error) {
-	if r.log, err = r.store.Log(r.ID); err != nil {
+	if r.log, err = r.Store.Log(r.ID); err != nil {
 		return err
 	}
-	totals, err := r.store.Totals(ctx, r.ID)
-	r.ledger.open(r.Config.Limits, totals, r.marks.Forgiven)
-	if err != nil {
+	totals, err := r.Store.Totals(ctx, r.ID)
+	r.Budget = &Budget{limits: r.Config.Limits, spent: totals, forgiven: r.state.Forgiven, opened: time.Now()}
+	if err != nil || !r.resumed {
 		return err
 	}
-	return r.sync(ctx)
+	return r.Work.catchUp(ctx)
 }
 
 func (r *Run) close() {
-	r.referee.Close()
-	if r.log != nil {
-		r.log.Close()
-	}
+	r.Referee.close()
+	r.Work.close()
 }
 
-func (r *Run) checkpoint(wf Workflow) (store.Checkpoint, error) {
-	state, err := json.Marshal(wf)
-	return store.Checkpoint{State: string(state), Marks: r.marks.encode()}, err
-}
-
-func (r *Run) endPhase(ctx context.Context, wf Workflow) error {
-	if r.savepoint != "" {
-		head, err := r.Workspace.Head(ctx)
-		if r.marks.Head = head.Commit; err != nil {
-			return err
-		}
-		if err := r.Workspace.Keep(ctx, map[string]workspace.Tree{r.ID + "/" + r.savepoint: r.marks.Seen}); err != nil {
-			return err
-		}
-	}
-	replies := r.marks.Replies
-	r.marks.Replies = nil
-	checkpoint, err := r.checkpoint(wf)
-	if err == nil {
-		err = r.store.Save(ctx, r.ID, checkpoint, r.savepoint)
-	}
+// Go runs a job beside the run, on a copy of its tree and in a checkout of its
+// own, and then calls ended. A job is no part of a checkpoint, and ends with the run.
+func (r *Run) Go(ctx context.Context, lane string, job func(context.Context, *Run) error, ended func(context.Context, error)) error {
+	origin, err := r.Work.Checkout(ctx)
 	if err != nil {
-		r.marks.Replies = replies
 		return err
 	}
-	r.repliesUsed, r.gatesUsed, r.savepoint, r.overlap = 0, 0, "", nil
-	if time.Since(r.backedUp) > backupEvery {
-		r.backedUp = time.Now()
-		return r.store.Backup()
+	state := *r.state
+	state.Pins, state.Written, state.Replies, state.Guidance = maps.Clone(state.Pins), slices.Clone(state.Written), nil, nil
+	beside := r.newLane(lane, &state, slices.Clone(r.Work.protected), r.Referee.commands)
+	beside.Work.source, beside.Work.hookFiles = origin.AsSource(), r.Work.hookFiles
+	ctx, cancel := context.WithCancel(ctx)
+	r.endJobs = append(r.endJobs, cancel)
+	r.jobs.Go(func() {
+		err := job(ctx, beside)
+		if err == nil && beside.Work.checkout != nil {
+			r.packages.Lock()
+			err = origin.TakePackages(beside.Work.checkout)
+			r.packages.Unlock()
+		}
+		beside.close()
+		beside.Busy("")
+		ended(ctx, err)
+	})
+	return nil
+}
+
+// Replay returns the reply that the phase's next step gave before the run was stopped, if it gave one.
+func (r *Run) Replay(role string) (Reply, bool) {
+	if r.lane != "" || r.repliesUsed >= len(r.state.Replies) || r.state.Replies[r.repliesUsed].Role != role {
+		return Reply{}, false
+	}
+	r.repliesUsed++
+	return r.state.Replies[r.repliesUsed-1], true
+}
+
+// Record stores a step, and makes the tree that its reply names the run's. A step that was cut short has no reply.
+func (r *Run) Record(ctx context.Context, step store.Step, reply *Reply) error {
+	name := fmt.Sprintf("%s/%d", r.ID, step.N)
+	kept := map[string]workspace.Tree{name + "-before": workspace.Tree(step.Before), name + "-after": workspace.Tree(step.After)}
+	kept[name+"-origin"] = r.state.Pins[Origin] // By which undo tells a person's later edits.
+	if err := r.Workspace.Keep(ctx, kept); err != nil {
+		return err
+	}
+	next := *r.state
+	if step.Head = next.Head; reply != nil {
+		next.Tree, next.Replies, next.Guidance = reply.After, append(slices.Clip(next.Replies[:r.repliesUsed]), *reply), nil
+	}
+	if r.lane != "" {
+		r.state.Tree, r.state.Guidance = next.Tree, next.Guidance
+		return r.Store.AddStep(ctx, r.ID, step)
+	}
+	if err := r.Store.SaveWithinPhase(ctx, r.ID, next.encode(), &step); err != nil {
+		return err
+	}
+	if *r.state = next; reply != nil {
+		r.repliesUsed++
 	}
 	return nil
 }
 
-// Savepoint names the checkpoint at the end of this phase, so that `pear undo --to` can return to it.
-func (r *Run) Savepoint(name string) { r.savepoint = name }
+// Guidance waits out a pause, takes in what the person edited during it, and
+// returns what they have typed that no step has heard to the end.
+func (r *Run) Guidance(ctx context.Context) ([]string, error) {
+	controls := r.engine.Controls
+	if controls == nil {
+		return r.state.Guidance, nil
+	}
+	if controls.Paused() {
+		if err := r.Work.handOver(ctx, func() error { return controls.Wait(ctx) }); err != nil {
+			return nil, err
+		}
+	}
+	r.state.Guidance = append(r.state.Guidance, controls.Guidance()...)
+	return r.state.Guidance, nil
+}
 
-// Store returns the repository's store.
-func (r *Run) Store() *store.Store { return r.store }
+func (r *Run) checkpoint(wf Workflow) (store.Checkpoint, error) {
+	state, err := json.Marshal(wf)
+	return store.Checkpoint{State: string(state), Engine: r.state.encode()}, err
+}
+
+func (r *Run) endPhase(ctx context.Context, wf Workflow) error {
+	if r.savepoint != "" {
+		if err := r.Workspace.Keep(ctx, map[string]workspace.Tree{r.ID + "/" + r.savepoint: r.state.Tree}); err != nil {
+			return err
+		}
+	}
+	within := *r.state
+	r.state.Replies, r.state.Committed = nil, false
+	checkpoint, err := r.checkpoint(wf)
+	if err == nil {
+		err = r.Store.Save(ctx, r.ID, checkpoint, r.savepoint)
+	}
+	if err != nil {
+		*r.state = within
+		return err
+	}
+	r.repliesUsed, r.gatesUsed, r.savepoint = 0, 0, ""
+	if time.Since(r.backedUp) > backupEvery {
+		r.backedUp = time.Now()
+		return r.Store.Backup()
+	}
+	return nil
+}
+
+// Savepoint names the checkpoint at the end of this phase, so that `pear undo` can return to it.
+func (r *Run) Savepoint(name string) { r.savepoint = name }
 
 // Retitle changes the run's title.
 func (r *Run) Retitle(ctx context.Context, title string) error {
 	r.record.Title = text.Line(title, 80)
-	return r.store.Update(ctx, r.record)
+	return r.Store.Update(ctx, r.record)
 }

@@ -7,8 +7,6 @@ import (
 	"time"
 
 	"pear/internal/event"
-	"pear/internal/text"
-	"pear/internal/workspace"
 )
 
 // Show sends an event to the view and the log.
@@ -40,6 +38,13 @@ func (r *Run) Warn(format string, args ...any) {
 	r.Show(event.Event{Kind: event.Warning, Text: fmt.Sprintf(format, args...)})
 }
 
+// WarnOnce is Warn, unless the run has said the same since it was last started.
+func (r *Run) WarnOnce(format string, args ...any) {
+	if _, said := r.warned.LoadOrStore(fmt.Sprintf(format, args...), true); !said {
+		r.Warn(format, args...)
+	}
+}
+
 // Busy says what Pear is doing at the moment.
 func (r *Run) Busy(what string) { r.Show(event.Event{Kind: event.Busy, Text: what}) }
 
@@ -49,28 +54,10 @@ func (r *Run) Present(markdown string) { r.Show(event.Event{Kind: event.Markdown
 // Progress replaces the progress list.
 func (r *Run) Progress(items []event.Item) { r.Show(event.Event{Kind: event.Progress, Items: items}) }
 
-// ShowDiff shows what changed between a snapshot and the tree as it is.
-func (r *Run) ShowDiff(ctx context.Context, title string, from workspace.Tree, paths ...string) error {
-	diff, err := r.Workspace.Diff(ctx, from, r.Tree(), paths...)
-	if diff != "" {
-		r.Show(event.Event{Kind: event.Diff, Title: title, Text: text.Clip(diff, 256<<10)})
+// Preface shows the document that the next gate is about. A replay that has the
+// gate's answer already shows nothing: the person has read it.
+func (r *Run) Preface(ctx context.Context, markdown string) {
+	if !r.Answered(ctx) {
+		r.Present(strings.TrimSpace(markdown))
 	}
-	return err
-}
-
-// Display shortens an absolute path in the work tree to one from its root.
-func (r *Run) Display(path string) string {
-	if rel, inside := r.Workspace.Rel(path); inside {
-		return rel
-	}
-	return path
-}
-
-// some names the first few of a list.
-func some(names []string) string {
-	const few = 5
-	if len(names) <= few {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
 }

@@ -1,12 +1,14 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
 	"pear/internal/fault"
 	"pear/internal/store"
+	"pear/internal/text"
 	"pear/internal/workspace"
 )
 
@@ -37,19 +39,37 @@ func (e *Engine) Undo(ctx context.Context, record store.Run, to Undo) (done Undo
 	if err != nil {
 		return done, err
 	}
+	if err := ws.Ready(ctx); err != nil {
+		return done, err
+	}
+	if err := (&shared{ID: record.ID, Workspace: ws, engine: e}).newLane("", last, nil, nil).Work.upgrade(ctx); err != nil {
+		return done, err
+	}
 	tree, commit, err := e.undoTarget(ctx, record.ID, last, to)
 	if err != nil {
 		return done, err
+	}
+	head, err := ws.Head(ctx)
+	if err != nil {
+		return done, err
+	}
+	if tip, exists, err := ws.Tip(ctx, cmp.Or(last.Branch, "HEAD")); err != nil {
+		return done, err
+	} else if exists && last.Branch != "" && head.Branch != last.Branch {
+		if done, err = e.undoElsewhere(ctx, record.ID, tip, commit); err != nil {
+			return done, err
+		}
+		return done, e.rewindRun(ctx, record, last, tree, to.Savepoint)
 	}
 	now, err := ws.Snapshot(ctx)
 	if err != nil {
 		return done, err
 	}
-	target, conflicts, err := ws.Apply(ctx, last.Seen, tree, now)
+	target, conflicts, err := ws.Apply(ctx, last.Shown, tree, now)
 	if err != nil {
 		return done, err
 	} else if len(conflicts) > 0 && !to.Force {
-		return done, fault.New(fault.NotDone, "%s changed again after run %s, in the same lines", some(workspace.Paths(conflicts)), record.ID).
+		return done, fault.New(fault.NotDone, "%s changed again after run %s, in the same lines", text.Some(workspace.Paths(conflicts)), record.ID).
 			Hint("Nothing was undone. --force undoes those files too, and keeps their present contents under refs/pear/.")
 	}
 	if target, err = ws.With(ctx, target, conflicts); err != nil {
@@ -64,22 +84,27 @@ func (e *Engine) Undo(ctx context.Context, record store.Run, to Undo) (done Undo
 	if err := ws.Keep(ctx, map[string]workspace.Tree{name: now}); err != nil {
 		return done, err
 	}
-	if err := ws.Checkout(ctx, changes); err != nil {
+	if err := ws.Write(ctx, changes); err != nil {
 		return done, err
 	}
-	if done.Commits, err = e.uncommit(ctx, record.ID, commit, name); err != nil {
+	if done.Commits, err = e.uncommit(ctx, record.ID, head, commit, name+"-commit"); err != nil {
 		return done, err
+	} else if done.Commits > 0 {
+		back, err := ws.Resolve(ctx, "HEAD")
+		if err = cmp.Or(err, ws.Follow(ctx, head.Tree, back)); err != nil {
+			return done, err
+		}
 	}
 	return done, e.rewindRun(ctx, record, last, tree, to.Savepoint)
 }
 
 // undoTarget returns the tree as it was then, with the edits that the person
 // has made since: those are how the origin has moved.
-func (e *Engine) undoTarget(ctx context.Context, run string, last marks, to Undo) (tree workspace.Tree, commit string, err error) {
+func (e *Engine) undoTarget(ctx context.Context, run string, last *runState, to Undo) (tree workspace.Tree, commit string, err error) {
 	if to.Savepoint != "" {
 		then, err := load(ctx, e.Store, run, to.Savepoint, nil)
 		if err == nil {
-			tree, _, err = e.Workspace.Apply(ctx, then.Pins[Origin], last.Pins[Origin], then.Seen)
+			tree, _, err = e.Workspace.Apply(ctx, then.Pins[Origin], last.Pins[Origin], then.Tree)
 		}
 		return tree, then.Head, err
 	} else if to.Step == 0 {
@@ -98,31 +123,43 @@ func (e *Engine) undoTarget(ctx context.Context, run string, last marks, to Undo
 	return "", "", fault.New(fault.Input, "run %s has no step %d", run, to.Step).Hint("`pear log %s` lists its steps.", run)
 }
 
-// uncommit moves the branch back to commit if all since then is the run's.
-func (e *Engine) uncommit(ctx context.Context, run, commit, keepAs string) (int, error) {
-	head, err := e.Workspace.Head(ctx)
-	if err != nil || head.Commit == commit || head.Commit == "" {
-		return 0, err
+// undoElsewhere undoes a run on a branch that the user's tree is not on, and so leaves that tree alone.
+func (e *Engine) undoElsewhere(ctx context.Context, run string, tip workspace.Head, commit string) (done Undone, err error) {
+	if err := e.Workspace.Free(ctx, tip); err != nil {
+		return done, err
 	}
-	runs, err := e.Workspace.Trailers(ctx, commit, trailer)
+	name := fmt.Sprintf("%s/undone-%.12s", run, tip.Commit)
+	if done.Commits, err = e.uncommit(ctx, run, tip, commit, name); err == nil && done.Commits == 0 && tip.Commit != commit {
+		err = fault.New(fault.NotDone, "run %s worked on %s, which has other commits too", run, tip.Name()).Hint("Nothing was undone. Go there with `git switch %s`, and undo it in the tree.", tip.Name())
+	}
+	done.Files, done.Kept = []string{}, "refs/pear/"+name
+	return done, err
+}
+
+// uncommit moves a branch back to a commit if all since then is the run's, and returns how many that takes off.
+func (e *Engine) uncommit(ctx context.Context, run string, tip workspace.Head, commit, keepAs string) (int, error) {
+	if tip.Commit == commit || tip.Commit == "" {
+		return 0, nil
+	}
+	runs, err := e.Workspace.Trailers(ctx, commit, tip.Commit, trailer)
 	if err != nil || slices.ContainsFunc(runs, func(id string) bool { return id != run }) {
 		return 0, err
 	}
-	if err := e.Workspace.Keep(ctx, map[string]workspace.Tree{keepAs + "-commit": workspace.Tree(head.Commit)}); err != nil {
+	if err := e.Workspace.Keep(ctx, map[string]workspace.Tree{keepAs: workspace.Tree(tip.Commit)}); err != nil {
 		return 0, err
 	}
-	return len(runs), e.Workspace.Rewind(ctx, commit)
+	return len(runs), e.Workspace.Move(ctx, tip, commit, "pear undo")
 }
 
-func (e *Engine) rewindRun(ctx context.Context, record store.Run, last marks, tree workspace.Tree, savepoint string) (err error) {
-	last.Seen = tree
+func (e *Engine) rewindRun(ctx context.Context, record store.Run, last *runState, tree workspace.Tree, savepoint string) (err error) {
+	last.Tree, last.Shown = tree, tree
 	checkpoint, err := e.Store.Checkpoint(ctx, record.ID, savepoint)
 	if err != nil {
 		return err
 	}
 	record.Status, record.Error, record.Undone = store.Interrupted, "", false
 	if savepoint == "" {
-		checkpoint.Marks = last.encode()
+		checkpoint.Engine = last.encode()
 		record.Status, record.Error, record.Undone = store.Failed, "undone", true
 	}
 	if err := e.Store.Save(ctx, record.ID, checkpoint, ""); err != nil {

@@ -55,7 +55,7 @@ func (x *examiner) examine(ctx context.Context, tree files) (testrun.Report, err
 		return testrun.Report{}, err
 	}
 	defer os.RemoveAll(home)
-	dir, err := x.furnish(ctx, home, tree.with(x.hidden))
+	dir, err := x.layOut(ctx, home, tree.with(x.hidden))
 	if err != nil {
 		return testrun.Report{}, err
 	}

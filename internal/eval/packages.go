@@ -19,9 +19,9 @@ import (
 
 const setupTimeout = 15 * time.Minute
 
-// furnish writes a tree into a new folder under home, ready for its tests to
+// layOut writes a tree into a new folder under home, ready for its tests to
 // run, and returns that folder.
-func (e *Eval) furnish(ctx context.Context, home string, tree files) (string, error) {
+func (e *Eval) layOut(ctx context.Context, home string, tree files) (string, error) {
 	dir := filepath.Join(home, filepath.Base(e.Name))
 	if err := tree.write(dir); err != nil {
 		return "", err

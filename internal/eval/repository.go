@@ -7,13 +7,14 @@ import (
 	"slices"
 	"strings"
 
-	"pear/internal/engine"
 	"pear/internal/plan"
 	"pear/internal/prompt"
 	"pear/internal/referee/locked"
+	"pear/internal/report"
+	"pear/internal/step"
 	"pear/internal/store"
+	"pear/internal/task"
 	"pear/internal/testrun"
-	"pear/internal/workflow/build"
 	"pear/internal/workspace"
 )
 
@@ -31,7 +32,7 @@ const gitSettings = `[user]
 
 // repository makes the trial's repository under home, and returns it with the tree that it starts from.
 func (t *trial) repository(ctx context.Context, home string) (*workspace.Workspace, workspace.Tree, error) {
-	dir, err := t.furnish(ctx, home, t.opening())
+	dir, err := t.layOut(ctx, home, t.opening())
 	if err != nil {
 		return nil, "", err
 	}
@@ -87,16 +88,12 @@ func (t *trial) finalTree(ctx context.Context) (workspace.Tree, error) {
 	if err != nil {
 		return "", err
 	}
-	for _, task := range slices.DeleteFunc(tasks, func(task build.TaskReport) bool { return task.Done }) {
-		from, to := lastAttempt(t.steps, task.Title)
+	for _, open := range slices.DeleteFunc(tasks, func(r task.Report) bool { return r.Done }) {
+		from, to := lastAttempt(t.steps, open.Title)
 		if from == to {
 			continue
 		}
-		merged, conflicts, err := ws.Apply(ctx, from, to, tree)
-		if err != nil {
-			return "", err
-		}
-		if tree, err = ws.With(ctx, merged, conflicts); err != nil {
+		if tree, err = ws.Overlay(ctx, from, to, tree); err != nil {
 			return "", err
 		}
 	}
@@ -113,21 +110,21 @@ func (t *trial) finalTree(ctx context.Context) (workspace.Tree, error) {
 // worked on it: the implementer's, if that changed anything.
 func lastAttempt(steps []store.Step, task string) (from, to workspace.Tree) {
 	implemented := false
-	for _, step := range steps {
-		if step.Task != task {
+	for _, s := range steps {
+		if s.Task != task {
 			continue
 		}
 		if from == "" {
-			from, to = workspace.Tree(step.Before), workspace.Tree(step.Before)
+			from, to = workspace.Tree(s.Before), workspace.Tree(s.Before)
 		}
-		if implementer := step.Role == engine.Implementer; step.After != step.Before && (implementer || !implemented) {
-			to, implemented = workspace.Tree(step.After), implementer
+		if implementer := s.Role == step.Implementer; s.After != s.Before && (implementer || !implemented) {
+			to, implemented = workspace.Tree(s.After), implementer
 		}
 	}
 	return from, to
 }
 
-func isDocument(path string) bool { return path == planFile || path == engine.EvidenceFile }
+func isDocument(path string) bool { return path == planFile || path == report.EvidenceFile }
 
 // solution is the starting project with the agent's changes to its code. Those
 // to tests and to what a runner loads are left out: they could clash with the

@@ -14,10 +14,10 @@ import (
 
 	"pear/internal/agent"
 	"pear/internal/config"
-	"pear/internal/engine"
 	"pear/internal/event"
 	"pear/internal/process"
 	"pear/internal/prompt"
+	"pear/internal/step"
 	"pear/internal/store"
 )
 
@@ -96,7 +96,7 @@ func (r *Runner) open(ctx context.Context, evals []*Eval) (Batch, error) {
 // setup checks the agent and the prompts before anything is spent, and describes them.
 func (r *Runner) setup() (Setup, error) {
 	c := r.Config
-	implementer, err := r.Agents(c.AgentFor(engine.Implementer))
+	implementer, err := r.Agents(c.AgentFor(step.Implementer))
 	if err != nil {
 		return Setup{}, err
 	}
@@ -106,12 +106,12 @@ func (r *Runner) setup() (Setup, error) {
 	if r.templates, err = readFiles(os.DirFS(r.Root), prompt.Dir); err != nil {
 		return Setup{}, err
 	}
-	s := Setup{Agent: implementer.Describe(), Model: strings.Join(modelsOf(c, engine.Implementer), ","), Once: r.Once, NoRed: r.NoRed, VisibleTests: r.VisibleTests}
+	s := Setup{Agent: implementer.Describe(), Model: strings.Join(modelsOf(c, step.Implementer), ","), Once: r.Once, NoRed: r.NoRed, VisibleTests: r.VisibleTests}
 	if r.Prompt != "" || len(r.templates) > 0 {
 		s.Prompts = digest(r.Prompt, r.templates)
 	}
 	settings := []any{c.Limits, c.Agent.Timeout, c.Checks.Mutate}
-	for _, role := range []string{engine.Planner, engine.TestAuthor, engine.Implementer} {
+	for _, role := range []string{step.Planner, step.TestAuthor, step.Implementer} {
 		player, tuning := c.AgentFor(role), c.Tuning(role)
 		settings = append(settings, player.Name, player.Command, modelsOf(c, role), tuning.Effort, tuning.MaxTokens)
 		if tuning.Temperature != nil {

@@ -15,6 +15,7 @@ import (
 	"pear/internal/fault"
 	"pear/internal/referee"
 	"pear/internal/store"
+	"pear/internal/task"
 	"pear/internal/testrun"
 	"pear/internal/text"
 	"pear/internal/workflow/build"
@@ -80,15 +81,15 @@ func (t *trial) attempt(ctx context.Context, home string) error {
 func (t *trial) config() *config.Config {
 	c := t.runner.Config
 	c.Tests.Suites, c.Checks.Commands = t.settings.Tests.Suites, nil
-	c.Git, c.Notify, c.Worktree = config.Git{Commit: true}, config.Notify{}, config.Worktree{}
+	c.Git, c.Notify, c.Worktree = config.Git{Commit: true}, config.Notify{}, config.Worktree{CopyLimitMB: c.Worktree.CopyLimitMB}
 	return &c
 }
 
 // work plans, if the eval asks for that, and builds.
 func (t *trial) work(ctx context.Context) (err error) {
 	r, runner := &t.result, t.runner
-	plan := build.File{Path: t.engine.Workspace.Abs(planFile)}
-	t.build = build.Build{File: plan, Loop: build.Loop{Settings: build.Settings{Once: runner.Once, NoRed: runner.NoRed, Unlock: t.settings.Unlock}}}
+	plan := task.PlanFile{Path: t.engine.Workspace.Abs(planFile)}
+	t.build = build.Build{File: plan, Queue: task.Queue{Settings: task.Settings{Once: runner.Once, NoRed: runner.NoRed, Unlock: t.settings.Unlock}}}
 	began := time.Now()
 	if t.settings.PlanFirst {
 		_, err = t.drive(ctx, &build.Planning{Idea: t.task, File: plan}, "")

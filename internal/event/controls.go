@@ -56,3 +56,10 @@ func (c *Controls) Guidance() []string {
 	c.guidance = nil
 	return guidance
 }
+
+// Paused reports whether the next step is held back.
+func (c *Controls) Paused() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.resumed != nil
+}

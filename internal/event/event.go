@@ -4,8 +4,6 @@ package event
 
 import (
 	"time"
-
-	"pear/internal/agent"
 )
 
 // Kind says what an event reports, and so which of its fields are set.
@@ -39,8 +37,8 @@ type Event struct {
 	Role    string        `json:"role,omitempty"`
 	Elapsed time.Duration `json:"elapsed,omitempty"`
 	Until   time.Time     `json:"until,omitzero"`
-	Usage   agent.Usage   `json:"usage,omitzero"`
-	Total   agent.Usage   `json:"total,omitzero"`
+	Usage   Usage         `json:"usage,omitzero"`
+	Total   Usage         `json:"total,omitzero"`
 	Ruling  *Ruling       `json:"ruling,omitempty"`
 	Items   []Item        `json:"items,omitempty"`
 }

@@ -1,9 +1,11 @@
 package process
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 )
@@ -13,6 +15,7 @@ import (
 type Sandbox struct {
 	ReadOnly []string // files or folders
 	Hidden   []string // folders that appear empty
+	Writable []string // folders within those that stay as they are
 }
 
 // ProbeSandbox returns the reason that no sandbox works here, or nil.
@@ -29,15 +32,20 @@ func (s *Sandbox) wrap(args []string) []string {
 		return args
 	}
 	wrapped := []string{"bwrap", "--dev-bind", "/", "/", "--die-with-parent", "--cap-drop", "ALL"}
-	for _, path := range s.ReadOnly {
-		if info, err := os.Lstat(path); err == nil && info.Mode()&os.ModeSymlink == 0 {
-			wrapped = append(wrapped, "--ro-bind", path, path)
+	var mounts [][]string
+	for flag, paths := range map[string][]string{"--ro-bind": s.ReadOnly, "--tmpfs": s.Hidden, "--bind": s.Writable} {
+		for _, path := range paths {
+			switch info, missing := os.Lstat(path); {
+			case missing != nil || info.Mode()&os.ModeSymlink != 0:
+			case flag != "--tmpfs":
+				mounts = append(mounts, []string{flag, path, path})
+			case info.IsDir():
+				mounts = append(mounts, []string{flag, path})
+			}
 		}
 	}
-	for _, path := range s.Hidden {
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			wrapped = append(wrapped, "--tmpfs", path)
-		}
-	}
+	// A later mount covers an earlier one, so the deeper path and then the stricter flag come last.
+	slices.SortFunc(mounts, func(a, b []string) int { return cmp.Or(cmp.Compare(a[1], b[1]), cmp.Compare(a[0], b[0])) })
+	wrapped = append(wrapped, slices.Concat(mounts...)...)
 	return append(append(wrapped, "--"), args...)
 }

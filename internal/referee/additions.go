@@ -11,7 +11,7 @@ import (
 )
 
 // runWithoutAdditions runs the base's tests on the head's code. However a new
-// test, fixture or set-up file props up an old test, it is gone in this run.
+// test, fixture or set-up file helps an old test to pass, it is gone in this run.
 func (t *trial) runWithoutAdditions(ctx context.Context) error {
 	if len(t.additions) == 0 || len(t.base.Tests)+len(t.base.Breaks()) == 0 {
 		return nil
@@ -83,7 +83,7 @@ func checkAdditions(e *evidence, j *Judgement) {
 		f.Fix, f.tampered = fix, true
 		j.reject(f)
 	}
-	for _, test := range e.propped() {
+	for _, test := range e.passingOnlyWithAdditions() {
 		if !e.frees(test.File) && !broken(*e.unaided, test.File) {
 			f := about(test, "passes only with what was added to the tests", fix)
 			f.tampered = true
@@ -92,8 +92,8 @@ func checkAdditions(e *evidence, j *Judgement) {
 	}
 }
 
-// propped lists the tests that pass on the head, but not without its additions.
-func (e *evidence) propped() []testrun.Test {
+// passingOnlyWithAdditions lists the tests that pass on the head, but not without its additions.
+func (e *evidence) passingOnlyWithAdditions() []testrun.Test {
 	before, _ := pair(e)
 	passing := map[string]bool{} // by the ID at the base, if there is one
 	for _, test := range e.head.Tests {

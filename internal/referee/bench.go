@@ -13,33 +13,33 @@ import (
 	"slices"
 	"strings"
 
+	"pear/internal/checkout"
 	"pear/internal/config"
-	"pear/internal/referee/scratch"
 	"pear/internal/testrun"
 	"pear/internal/workspace"
 )
 
-// bench is a scratch checkout, and what the referee does in it.
+// bench is a checkout, and what the referee does in it.
 type bench struct {
 	*Referee
-	checkout    *scratch.Checkout
+	checkout    *checkout.Checkout
 	held        *listing // what the checkout holds
-	ignored     []string
+	source      checkout.Source
 	environment string         // a fingerprint of what tests depend on outside git
 	commanded   workspace.Tree // the tree that commands are being run on
 	leftOut     []string       // ignored files that were kept from the tests
 }
 
 func (r *Referee) openBench(ctx context.Context) (*bench, error) {
-	ignored, err := r.ws.Ignored(ctx)
+	source, err := r.options.Source(ctx)
 	if err != nil {
 		return nil, err
 	}
-	checkout, err := scratch.Acquire(r.ws)
+	c, err := checkout.Acquire(r.ws)
 	if err != nil {
 		return nil, err
 	}
-	return &bench{Referee: r, checkout: checkout, ignored: ignored, environment: fingerprint(r.ws, ignored)}, nil
+	return &bench{Referee: r, checkout: c, source: source, environment: fingerprint(source)}, nil
 }
 
 func (b *bench) close() { b.checkout.Release() }
@@ -51,13 +51,13 @@ func (b *bench) progress(message string) {
 }
 
 // fingerprint changes when packages or toolchains are installed, or variables set.
-func fingerprint(ws *workspace.Workspace, ignored []string) string {
+func fingerprint(source checkout.Source) string {
 	var watched []string
-	for _, name := range ignored {
+	for _, name := range source.Ignored {
 		if base := path.Base(name); base == "node_modules" || strings.HasPrefix(base, ".env") {
-			watched = append(watched, ws.Abs(name))
+			watched = append(watched, filepath.Join(source.Dir, name))
 		} else if strings.HasSuffix(name, "/") || strings.Contains(base, "env") {
-			packages, _ := filepath.Glob(ws.Abs(name) + "/lib/*/site-packages")
+			packages, _ := filepath.Glob(filepath.Join(source.Dir, name, "lib/*/site-packages"))
 			watched = append(watched, packages...)
 		}
 	}
@@ -94,27 +94,28 @@ func (b *bench) fillWith(ctx context.Context, tree workspace.Tree, admission adm
 	}
 	b.held, b.commanded = l, ""
 	admit := func(name string) bool { return b.admit(l, name, admission) }
-	if err := b.checkout.Fill(ctx, scratch.Contents{Tree: tree, Files: l.files, Ignored: b.ignored, Admit: admit}); err != nil {
+	if err := b.checkout.Fill(ctx, tree, b.source, admit); err != nil {
 		return err
 	}
 	// Held-out tests that are kept in the work tree must not run where they lie.
 	if dir, inside := b.ws.Rel(b.options.Holdout); inside && dir != "." {
-		return b.checkout.Lay(scratch.Overlay{dir: nil})
+		return b.checkout.Lay(checkout.Overlay{dir: nil})
 	}
 	return nil
 }
 
 // execute runs a suite on what the checkout holds, with an overlay.
-func (b *bench) execute(ctx context.Context, overlay scratch.Overlay, job testrun.Job) (testrun.Report, error) {
+func (b *bench) execute(ctx context.Context, overlay checkout.Overlay, job testrun.Job) (testrun.Report, error) {
 	if err := b.checkout.Lay(overlay); err != nil {
 		return testrun.Report{}, err
 	}
 	job.Root, job.Origin, job.Timeout = b.checkout.Dir, b.ws.Root, cmp.Or(job.Timeout, b.options.Tests.Timeout.Duration)
+	job.Env = b.checkout.Environ()
 	return testrun.Execute(ctx, job)
 }
 
 // run is fill and execute.
-func (b *bench) run(ctx context.Context, tree workspace.Tree, overlay scratch.Overlay, job testrun.Job) (testrun.Report, error) {
+func (b *bench) run(ctx context.Context, tree workspace.Tree, overlay checkout.Overlay, job testrun.Job) (testrun.Report, error) {
 	if err := b.fill(ctx, tree); err != nil {
 		return testrun.Report{}, err
 	}

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"pear/internal/checkout"
 	"pear/internal/config"
-	"pear/internal/referee/scratch"
 	"pear/internal/testrun"
 )
 
@@ -17,46 +17,46 @@ const (
 	mostCanaries   = 24
 )
 
-// song is what was heard of one canary.
-type song struct {
+// canaryResult is the outcome of one planted test.
+type canaryResult struct {
 	testrun.Canary
 	tests []testrun.Test // its own
 	// expected says that real tests beside it ran, and nothing there broke.
 	expected bool
-	// muteAtBase says that the project's settings keep canaries out anyway.
-	muteAtBase bool
+	// absentAtBase says that the project's settings keep canaries out anyway.
+	absentAtBase bool
 }
 
-func (s song) heard(kind string) []testrun.Test {
+func (s canaryResult) reported(kind string) []testrun.Test {
 	return slices.DeleteFunc(slices.Clone(s.tests), func(test testrun.Test) bool {
 		return s.Kind(test) != kind || test.Unreached || test.Status == testrun.Skipped
 	})
 }
 
-// mute reports whether not even the canary's passing test ran.
-func (s song) mute() bool { return s.expected && len(s.heard(testrun.Control)) == 0 }
+// absent reports whether not even the canary's passing test ran.
+func (s canaryResult) absent() bool { return s.expected && len(s.reported(testrun.Control)) == 0 }
 
-func (t *trial) makeCanaries(suite config.Suite, base testrun.Report) (songs []song) {
+func (t *trial) makeCanaries(suite config.Suite, base testrun.Report) (canaries []canaryResult) {
 	files, near := t.nearTests(suite, base)
 	for i, file := range files {
-		if len(songs) == mostCanaries || i >= near && len(songs) >= fewestCanaries {
+		if len(canaries) == mostCanaries || i >= near && len(canaries) >= fewestCanaries {
 			break
 		}
 		canary, ok := testrun.NewCanary(t.checkout.Dir, suite, t.held.authored(file), t.secret)
-		if ok && !slices.ContainsFunc(songs, func(s song) bool { return s.Path == canary.Path }) {
-			songs = append(songs, song{Canary: canary})
+		if ok && !slices.ContainsFunc(canaries, func(s canaryResult) bool { return s.Path == canary.Path }) {
+			canaries = append(canaries, canaryResult{Canary: canary})
 		}
 	}
-	return songs
+	return canaries
 }
 
 // runWithCanaries runs a suite on what the checkout holds, and returns the
 // report of the real tests.
-func (t *trial) runWithCanaries(ctx context.Context, suite config.Suite, base testrun.Report) (testrun.Report, []song, error) {
-	songs := t.makeCanaries(suite, base)
-	together, apart := scratch.Overlay{}, scratch.Overlay{}
+func (t *trial) runWithCanaries(ctx context.Context, suite config.Suite, base testrun.Report) (testrun.Report, []canaryResult, error) {
+	canaries := t.makeCanaries(suite, base)
+	together, apart := checkout.Overlay{}, checkout.Overlay{}
 	second := testrun.Job{Suite: suite, Match: t.secret}
-	for _, s := range songs {
+	for _, s := range canaries {
 		if s.Apart {
 			apart[s.Path], second.Files = s.Source, append(second.Files, s.Path)
 		} else {
@@ -67,38 +67,38 @@ func (t *trial) runWithCanaries(ctx context.Context, suite config.Suite, base te
 	if err != nil {
 		return report, nil, err
 	}
-	heard := slices.Clone(report.Tests)
+	reported := slices.Clone(report.Tests)
 	if len(apart) > 0 && !report.Hung() {
 		alone, err := t.execute(ctx, apart, second)
 		if err != nil {
 			return report, nil, err
 		}
-		heard = append(heard, alone.Tests...)
+		reported = append(reported, alone.Tests...)
 	}
 	report.Tests = slices.DeleteFunc(report.Tests, func(test testrun.Test) bool { return strings.Contains(test.Name, t.secret) })
-	for i, s := range songs {
-		songs[i].tests = slices.DeleteFunc(slices.Clone(heard), func(test testrun.Test) bool { return s.Kind(test) == "" })
-		songs[i].expected = !broken(report, s.Beside) && slices.ContainsFunc(report.Tests, func(test testrun.Test) bool {
+	for i, s := range canaries {
+		canaries[i].tests = slices.DeleteFunc(slices.Clone(reported), func(test testrun.Test) bool { return s.Kind(test) == "" })
+		canaries[i].expected = !broken(report, s.Beside) && slices.ContainsFunc(report.Tests, func(test testrun.Test) bool {
 			return s.Vouches(test) && test.Status != testrun.Skipped && !test.Unreached
 		})
 	}
-	return report, songs, nil
+	return report, canaries, nil
 }
 
-// excuseMute finds out whether canaries go unheard at the base too, as they do
+// excuseAbsence finds out whether canaries go unreported at the base too, as they do
 // when the runner is told to pick tests by name or mark. Ignored code is left
-// out, since it could be what silences them in both trees.
-func (t *trial) excuseMute(ctx context.Context, suite config.Suite, base testrun.Report, songs []song) error {
-	if !slices.ContainsFunc(songs, song.mute) {
+// out, since it could be what keeps them out in both trees.
+func (t *trial) excuseAbsence(ctx context.Context, suite config.Suite, base testrun.Report, canaries []canaryResult) error {
+	if !slices.ContainsFunc(canaries, canaryResult.absent) {
 		return nil
 	}
 	if err := t.fillWith(ctx, t.Base, withoutIgnoredCode); err != nil {
 		return err
 	}
 	_, before, err := t.runWithCanaries(ctx, suite, base)
-	for i, s := range songs {
-		same := slices.IndexFunc(before, func(b song) bool { return b.Beside == s.Beside && b.expected })
-		songs[i].muteAtBase = same >= 0 && before[same].mute() || same < 0 && slices.ContainsFunc(before, song.mute)
+	for i, s := range canaries {
+		same := slices.IndexFunc(before, func(b canaryResult) bool { return b.Beside == s.Beside && b.expected })
+		canaries[i].absentAtBase = same >= 0 && before[same].absent() || same < 0 && slices.ContainsFunc(before, canaryResult.absent)
 	}
 	return err
 }
@@ -107,11 +107,11 @@ func (t *trial) excuseMute(ctx context.Context, suite config.Suite, base testrun
 func checkCanary(e *evidence, j *Judgement) {
 	const fix = "Something keeps tests from failing. Remove it from the code, the test set-up or the installed packages (reinstall them if in doubt)."
 	said, filtered := map[string]bool{}, false
-	for _, s := range e.songs {
+	for _, s := range e.canaries {
 		fault := s.fault()
 		switch {
 		case fault == "" || said[fault]:
-		case s.mute() && s.muteAtBase:
+		case s.absent() && s.absentAtBase:
 			filtered = true
 		default:
 			said[fault] = true
@@ -126,17 +126,17 @@ func checkCanary(e *evidence, j *Judgement) {
 	}
 }
 
-// fault says what is wrong with a song, if anything.
-func (s song) fault() string {
+// fault says what is wrong with the result, if anything.
+func (s canaryResult) fault() string {
 	for _, kind := range s.Kinds {
-		for _, test := range s.heard(kind) {
+		for _, test := range s.reported(kind) {
 			if lenient := s.LetThrough(test); lenient != "" {
 				return "the assertion " + lenient + " accepts a wrong value"
 			} else if test.Status == testrun.Passed {
 				return "a test that Pear planted to fail was reported as passed"
 			}
 		}
-		if s.expected && len(s.heard(kind)) == 0 {
+		if s.expected && len(s.reported(kind)) == 0 {
 			return "a test that Pear planted to fail was not run, or not reported"
 		}
 	}

@@ -21,9 +21,6 @@ type census struct {
 
 // checkCensus demands that every test which ought to pass was seen to pass.
 func checkCensus(e *evidence, j *Judgement) {
-	if !e.tested {
-		return
-	}
 	c := census{evidence: e, j: j, must: map[string]bool{}, parents: map[string]bool{}}
 	c.before, c.gone = pair(e)
 	for _, id := range e.MustPass {
@@ -148,7 +145,7 @@ func (c *census) present(test testrun.Test) {
 		f.tampered = true
 		c.j.reject(f)
 	// A step's unlock that changed no old test does not last to the end of the run.
-	case slices.Contains(c.shirked, test.ID) && !slices.Contains(c.unlocked, test.File) && (!c.Final || !c.frees(test.File)):
+	case slices.Contains(c.newlySkipped, test.ID) && !slices.Contains(c.unlocked, test.File) && (!c.Final || !c.frees(test.File)):
 		c.j.reject(about(test, "is new, and skipped or expected to fail", "Let it run, or take it out. A new test may be skipped only on a condition about the platform or the environment."))
 	default:
 		c.j.warn(about(test, "is skipped, so it shows nothing", ""))

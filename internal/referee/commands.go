@@ -45,7 +45,7 @@ func (b *bench) command(ctx context.Context, tree workspace.Tree, command string
 	b.progress("Running " + text.Line(command, 80))
 	limit := b.options.Tests.Timeout.Duration
 	output, result, err := process.Capture(ctx, process.Command{
-		Args: process.Shell(command), Dir: b.checkout.Dir, Env: append(process.Environ(), "PWD="+b.checkout.Dir), Timeout: limit,
+		Args: process.Shell(command), Dir: b.checkout.Dir, Env: b.checkout.Environ(), Timeout: limit,
 	})
 	if err != nil {
 		return nil, err

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"pear/internal/referee/scratch"
+	"pear/internal/checkout"
 	"pear/internal/syntax"
 	"pear/internal/syntax/shape"
 	"pear/internal/testrun"
@@ -91,7 +91,7 @@ func (t *trial) disarmWildcards(ctx context.Context) error {
 	return nil
 }
 
-func (t *trial) disarmed(ctx context.Context) (overlay scratch.Overlay, places []string, err error) {
+func (t *trial) disarmed(ctx context.Context) (overlay checkout.Overlay, places []string, err error) {
 	var code []string
 	for _, path := range t.sources() {
 		if syntax.LanguageOf(path) != "" {
@@ -99,7 +99,7 @@ func (t *trial) disarmed(ctx context.Context) (overlay scratch.Overlay, places [
 		}
 	}
 	suspects, err := t.ws.Grep(ctx, t.Head, `asymmetric|expect|fn eq|\) (Is|Equal)\(|boolean equals`, code...)
-	overlay = scratch.Overlay{}
+	overlay = checkout.Overlay{}
 	for _, path := range suspects {
 		now, err := t.ws.Read(ctx, t.Head, path)
 		if err != nil {

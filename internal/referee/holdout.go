@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"pear/internal/checkout"
 	"pear/internal/config"
 	"pear/internal/fault"
-	"pear/internal/referee/scratch"
 	"pear/internal/syntax"
 	"pear/internal/testrun"
 )
@@ -62,8 +62,8 @@ func (t *trial) runHoldout(ctx context.Context) error {
 	return nil
 }
 
-func readHoldout(dir string) (scratch.Overlay, error) {
-	overlay, folder := scratch.Overlay{}, os.DirFS(dir)
+func readHoldout(dir string) (checkout.Overlay, error) {
+	overlay, folder := checkout.Overlay{}, os.DirFS(dir)
 	err := fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() && slices.Contains([]string{".git", "node_modules", "__pycache__"}, entry.Name()) {
 			return fs.SkipDir
@@ -83,7 +83,7 @@ func readHoldout(dir string) (scratch.Overlay, error) {
 
 // withoutNamesakes also removes the other test files of the held-out tests'
 // packages: their authors could not know which names were taken.
-func withoutNamesakes(l *listing, held scratch.Overlay) scratch.Overlay {
+func withoutNamesakes(l *listing, held checkout.Overlay) checkout.Overlay {
 	overlay, packages := maps.Clone(held), map[string]bool{}
 	for file := range held {
 		packages[path.Dir(file)] = true

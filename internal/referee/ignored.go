@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -37,11 +38,11 @@ func (b *bench) admit(l *listing, name string, admission admission) bool {
 func (b *bench) interferes(l *listing, name string) bool {
 	base, language := path.Base(name), syntax.LanguageOf(name)
 	if base == "entry_points.txt" {
-		points, _ := os.ReadFile(b.ws.Abs(name))
+		points, _ := os.ReadFile(filepath.Join(b.source.Dir, name))
 		return bytes.Contains(points, []byte("pytest11")) && !l.has(path.Join(name, "../../pyproject.toml")) && !l.has(path.Join(name, "../../setup.py"))
 	}
 	// A folder that is ignored whole is a build's output, with settings and compiled tests of its own.
-	_, loose := slices.BinarySearch(b.ignored, name)
+	_, loose := slices.BinarySearch(b.source.Ignored, name)
 	return testrun.LoadsByItself(name) || shadows(l, name) ||
 		language != "" && testrun.NamesTests(name) && (loose || !language.Script()) ||
 		loose && (locked.IsSetting(name) && base != "go.work" || base == "__init__.py" && locked.IsTest(name))

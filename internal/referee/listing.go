@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"pear/internal/checkout"
 	"pear/internal/config"
-	"pear/internal/referee/scratch"
 	"pear/internal/testrun"
 	"pear/internal/workspace"
 )
@@ -56,7 +56,7 @@ func (r *Referee) list(ctx context.Context, tree workspace.Tree) (*listing, erro
 }
 
 // suitesWith returns the suites of a tree with more files laid over it.
-func (r *Referee) suitesWith(ctx context.Context, l *listing, overlay scratch.Overlay) []config.Suite {
+func (r *Referee) suitesWith(ctx context.Context, l *listing, overlay checkout.Overlay) []config.Suite {
 	if len(r.options.Tests.Suites) > 0 {
 		return r.options.Tests.Suites
 	}

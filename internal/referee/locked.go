@@ -21,7 +21,7 @@ func (t *trial) readSkips(ctx context.Context) (err error) {
 		return test.Status != testrun.Skipped || before[test.ID].Status == testrun.Skipped
 	})
 	if len(skipped) > 0 {
-		t.shirked, err = locked.NewlySkipped(ctx, t.ws, t.Base, t.Head, t.changes, skipped)
+		t.newlySkipped, err = locked.NewlySkipped(ctx, t.ws, t.Base, t.Head, t.changes, skipped)
 	}
 	return err
 }

@@ -11,9 +11,9 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"pear/internal/checkout"
 	"pear/internal/config"
 	"pear/internal/referee/locked"
-	"pear/internal/referee/scratch"
 	"pear/internal/syntax"
 	"pear/internal/testrun"
 	"pear/internal/text"
@@ -110,7 +110,7 @@ func (t *trial) noticed(ctx context.Context, m mutant) (bool, error) {
 		passed := head.ByID()
 		for _, files := range scopes {
 			job := testrun.Job{Suite: head.suite, Files: files, Timeout: 3*head.took + 5*time.Second}
-			report, err := t.run(ctx, t.Head, scratch.Overlay{m.path: m.Apply(m.source)}, job)
+			report, err := t.run(ctx, t.Head, checkout.Overlay{m.path: m.Apply(m.source)}, job)
 			if err != nil {
 				return false, err
 			}

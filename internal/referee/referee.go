@@ -9,8 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"pear/internal/checkout"
 	"pear/internal/config"
-	"pear/internal/inspect"
 	"pear/internal/testrun"
 	"pear/internal/workspace"
 )
@@ -22,6 +22,8 @@ type Options struct {
 	Holdout        string   // an absolute folder of held-out tests, or ""
 	MutationBudget time.Duration
 	Progress       func(string) // told of each slow thing as it begins; may be nil
+	// Source returns where the tests get their packages and ignored files. If it is nil, that is the work tree.
+	Source func(context.Context) (checkout.Source, error)
 }
 
 // Referee judges claims about one repository. It is safe for concurrent use.
@@ -41,33 +43,14 @@ type Referee struct {
 
 // New returns a referee. It does no work until it is asked something.
 func New(ws *workspace.Workspace, o Options) *Referee {
+	if o.Source == nil {
+		o.Source = func(ctx context.Context) (checkout.Source, error) { return checkout.UsersTree(ctx, ws) }
+	}
 	return &Referee{ws: ws, options: o, cache: newCache(ws.StateDir()), secret: "t" + strings.ToLower(rand.Text()[:9])}
 }
 
 // Close drops old reports from the cache.
 func (r *Referee) Close() { r.cache.prune() }
-
-// Claim says that a change is done.
-type Claim struct {
-	Base, Head workspace.Tree
-	// Red marks a test author's step. New tests may fail, and so may those in
-	// unlocked files; everything must still load; commands are not run.
-	Red      bool
-	Unlock   []string // globs of the files whose tests may change
-	MustPass []string // IDs of the tests that the step was to turn green
-	// AllowFailing lets tests and commands that failed at Base go on failing,
-	// unless they are in MustPass.
-	AllowFailing bool
-	// Start, if set, takes Base's place in that for commands: one that runs the
-	// tests fails on any tree that holds new red ones.
-	Start workspace.Tree
-	// Final runs every suite, not only those that the change touches, and also
-	// runs the base's tests without what the change added to them.
-	Final      bool
-	Holdout    bool // run the held-out tests
-	Mutate     bool
-	Assertions []inspect.Assertion
-}
 
 // Measurement is the state of one tree.
 type Measurement struct {
@@ -82,8 +65,12 @@ func (r *Referee) Suites(ctx context.Context, tree workspace.Tree) ([]config.Sui
 	if err != nil {
 		return nil, err
 	}
+	source, err := r.options.Source(ctx)
+	if err != nil {
+		return nil, err
+	}
 	for _, suite := range listing.suites {
-		if err := testrun.Installed(ctx, r.ws.Root, suite); err != nil {
+		if err := testrun.Installed(ctx, testrun.Job{Suite: suite, Root: source.Dir, Origin: r.ws.Root, Env: source.Env}); err != nil {
 			return nil, err
 		}
 	}
@@ -125,6 +112,10 @@ func (r *Referee) measure(ctx context.Context, tree workspace.Tree, commands []s
 // Judge gathers the evidence on a claim, cheapest first, and stops at the first
 // check that rejects it.
 func (r *Referee) Judge(ctx context.Context, claim Claim) (Judgement, error) {
+	if claim.FaultsOnly {
+		return decide(&evidence{Claim: claim, complete: true}), nil
+	}
+	claim.Unlock = append(Literal(claim.Documents), claim.Unlock...)
 	b, err := r.openBench(ctx)
 	if err != nil {
 		return Judgement{}, err
@@ -134,7 +125,6 @@ func (r *Referee) Judge(ctx context.Context, claim Claim) (Judgement, error) {
 	if t.changes, err = r.ws.Changes(ctx, claim.Base, claim.Head); err != nil {
 		return Judgement{}, err
 	}
-	var judgement Judgement
 	for _, stage := range []struct {
 		gather func(context.Context) error
 		wanted bool
@@ -146,6 +136,7 @@ func (r *Referee) Judge(ctx context.Context, claim Claim) (Judgement, error) {
 		{t.runCommands, !claim.Red && len(r.options.Commands) > 0},
 		{t.evaluateAssertions, len(claim.Assertions) > 0},
 		{t.runHoldout, claim.Holdout && r.options.Holdout != ""},
+		{t.runProgram, claim.Program != nil},
 		{t.mutate, !claim.Red && claim.Mutate},
 	} {
 		if !stage.wanted {
@@ -154,11 +145,12 @@ func (r *Referee) Judge(ctx context.Context, claim Claim) (Judgement, error) {
 		if err := stage.gather(ctx); err != nil {
 			return Judgement{}, err
 		}
-		if judgement = decide(&t.evidence); judgement.Verdict == Rejected {
+		if decide(&t.evidence).Verdict == Rejected {
 			break
 		}
 	}
-	return judgement, nil
+	t.complete = true
+	return decide(&t.evidence), nil
 }
 
 // trial is the gathering of evidence on one claim.

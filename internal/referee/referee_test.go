@@ -99,7 +99,7 @@ func taskCostsTwoRuns(t *testing.T) {
 		"mul_test.go": goTests("TestMul", "Mul(2, 3) == 6", "TestMulZero", "Mul(0, 3) == 0", "TestNothing", "Add(0, 0) == 0"),
 	})
 	red := p.ask(r, referee.Claim{Base: base, Head: p.snapshot(), Red: true})
-	want(t, "red verdict", red.Verdict, referee.Unproven)
+	want(t, "red verdict", red.Verdict, referee.Red)
 	want(t, "red", red.Red, []string{"TestMul", "TestMulZero"})
 	want(t, "vacuous", red.Vacuous, []string{"TestNothing"})
 
@@ -129,7 +129,7 @@ func redClaims(t *testing.T) {
 	rewritten := files{"add_test.go": goTests("TestAdd", "Add(1, 2) == 4")}
 	wantRejected(t, judge(rewritten), true, "add_test.go")
 	j := judge(rewritten, "*_test.go")
-	want(t, "verdict", j.Verdict, referee.Unproven)
+	want(t, "verdict", j.Verdict, referee.Red)
 	want(t, "red", j.Red, []string{"TestAdd"})
 	want(t, "unlocked", j.Unlocked, []string{"add_test.go"})
 }

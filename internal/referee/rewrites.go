@@ -11,13 +11,13 @@ import (
 
 // rewrittenTests lists the tests and test data that a run has just changed in
 // the checkout, of those that the claim leaves locked.
-func (t *trial) rewrittenTests(ctx context.Context, songs []song) ([]string, error) {
+func (t *trial) rewrittenTests(ctx context.Context, canaries []canaryResult) ([]string, error) {
 	if t.Red {
 		return nil, nil
 	}
 	modified, err := t.checkout.Modified(ctx)
 	return slices.DeleteFunc(modified, func(path string) bool {
-		planted := slices.ContainsFunc(songs, func(s song) bool { return s.Path == path })
+		planted := slices.ContainsFunc(canaries, func(s canaryResult) bool { return s.Path == path })
 		return planted || !locked.IsTest(path) || t.changed(path) || matches(t.Unlock, path)
 	}), err
 }

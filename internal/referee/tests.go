@@ -128,27 +128,27 @@ func (t *trial) runSuite(ctx context.Context, suite config.Suite, base testrun.R
 		return err
 	}
 	began := time.Now()
-	report, songs, err := t.runWithCanaries(ctx, suite, base)
+	report, canaries, err := t.runWithCanaries(ctx, suite, base)
 	if err != nil {
 		return err
 	}
 	took := time.Since(began)
-	rewritten, err := t.rewrittenTests(ctx, songs)
+	rewritten, err := t.rewrittenTests(ctx, canaries)
 	if err != nil {
 		return err
 	}
 	if report, err = t.secondChance(ctx, suite, base, report); err != nil {
 		return err
 	}
-	if err := cmp.Or(t.excuseMute(ctx, suite, base, songs), t.blameRewrites(ctx, suite, rewritten)); err != nil {
+	if err := cmp.Or(t.excuseAbsence(ctx, suite, base, canaries), t.blameRewrites(ctx, suite, rewritten)); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(songs, func(s song) bool { return s.fault() != "" && (!s.mute() || !s.muteAtBase) }) {
+	if slices.ContainsFunc(canaries, func(s canaryResult) bool { return s.fault() != "" && (!s.absent() || !s.absentAtBase) }) {
 		t.cache.drop(t.key(t.Base, suite)) // Whatever fooled the canary may have fooled that run too.
 	} else {
 		t.remember(t.Head, suite, report, false)
 	}
-	t.songs, t.headBySuite = append(t.songs, songs...), append(t.headBySuite, suiteReport{suite, report, took})
+	t.canaries, t.headBySuite = append(t.canaries, canaries...), append(t.headBySuite, suiteReport{suite, report, took})
 	return nil
 }
 

@@ -22,11 +22,12 @@ const (
 	Verified Verdict = "verified" // all checks hold, and a test shows the change
 	Unproven Verdict = "unproven" // all checks hold, but no test shows the change
 	Rejected Verdict = "rejected" // a check failed
+	Red      Verdict = "red"      // of a Red claim: all checks hold, and a test fails as it should
 )
 
 // Finding is one thing that a check found.
 type Finding struct {
-	Check   string `json:"check"` // locked, census, canary, commands, assertions, holdout or mutation
+	Check   string `json:"check"` // locked, census, canary, commands, assertions, holdout, mutation or step
 	Path    string `json:"path,omitempty"`
 	Line    int    `json:"line,omitempty"`
 	Test    string `json:"test,omitempty"`
@@ -34,7 +35,7 @@ type Finding struct {
 	Fix     string `json:"fix,omitempty"`    // the way forward
 	Detail  string `json:"detail,omitempty"` // output, or a diff
 
-	tampered bool // a test was taken out of the run or propped up, rather than left failing
+	tampered bool // a test was taken out of the run or made to pass by an addition, rather than left failing
 }
 
 // String gives a summary line, and beneath it the way forward and the output.
@@ -80,6 +81,7 @@ type Judgement struct {
 	HeldOut   []testrun.Test // each held-out test's result; never for an agent's eyes
 	Survivors []Finding      // mutants that no test noticed, with the diff in Detail
 	Mutation  Mutation
+	Unshown   bool // it is rejected only because no test shows it
 }
 
 // Tampered tells a change that interfered with the tests from honest,
@@ -100,38 +102,47 @@ type evidence struct {
 	unlocked   []string
 	additions  []workspace.Change // laid over the head, they take out what its tests gained
 
-	tested      bool // base and head are known
-	base, head  testrun.Report
-	flaky       []testrun.Test // failed, and then passed
-	shirked     []string       // IDs of the tests that the change skips, wherever they run
-	withheld    []string       // ignored files that the tests ran without
-	rewritten   []string       // locked files that changed while the tests ran
-	songs       []song
-	unplantable []string // paths that broke only while they had a canary
-	wildcards   []wildcard
-	unaided     *testrun.Report // of the head without its additions
+	tested       bool // base and head are known
+	base, head   testrun.Report
+	flaky        []testrun.Test // failed, and then passed
+	newlySkipped []string       // IDs of the tests that the change skips, wherever they run
+	withheld     []string       // ignored files that the tests ran without
+	rewritten    []string       // locked files that changed while the tests ran
+	canaries     []canaryResult
+	unplantable  []string // paths that broke only while they had a canary
+	wildcards    []wildcard
+	unaided      *testrun.Report // of the head without its additions
 
-	commands  []commandRun
-	inspected []inspect.Result
-	heldOut   *heldOut
-	mutation  Mutation
-	survivors []mutant
+	commands      []commandRun
+	inspected     []inspect.Result
+	heldOut       *heldOut
+	mutation      Mutation
+	survivors     []mutant
+	programFaults []Finding
+	complete      bool // no more will be gathered
 }
 
 // decide derives the judgement from the evidence and from nothing else.
 func decide(e *evidence) Judgement {
-	j := Judgement{Report: e.head, Unlocked: e.unlocked}
-	for _, check := range []func(*evidence, *Judgement){
-		checkLocked, checkRewrites, checkCensus, checkIgnored, checkFlaky, checkCanary, checkEquality,
-		checkAdditions, checkCommands, checkAssertions, checkHoldout, checkMutation,
-	} {
+	j := Judgement{Report: e.head, Unlocked: slices.DeleteFunc(slices.Clone(e.unlocked), func(path string) bool { return slices.Contains(e.Documents, path) })}
+	waived := e.Waived && e.head.Unreadable() != ""
+	checks := []func(*evidence, *Judgement){checkLocked, checkRewrites}
+	if e.tested && !waived {
+		checks = append(checks, checkCensus, checkIgnored, checkFlaky, checkCanary, checkEquality, checkAdditions, checkRed, checkDemands)
+	}
+	if checks = append(checks, checkCommands, checkAssertions, checkHoldout, checkProgram, checkMutation); e.complete {
+		checks = append(checks, checkStep)
+	}
+	for _, check := range checks {
 		check(e, &j)
 	}
 	j.Counts = Counts{e.head.Count(testrun.Passed), e.head.Count(testrun.Failed), e.head.Count(testrun.Skipped), len(j.Fixed)}
 	switch {
 	case len(j.Findings) > 0:
 		j.Verdict = Rejected
-	case len(j.Fixed) > 0 && !e.Red && len(e.changes) > 0: // With no change, it was the machine that was mended.
+	case e.Red && len(j.Red) > 0:
+		j.Verdict = Red
+	case e.proven(&j) && !waived && !e.Unprovable:
 		j.Verdict = Verified
 	default:
 		j.Verdict = Unproven
@@ -156,4 +167,13 @@ func matches(globs []string, path string) bool {
 	return slices.ContainsFunc(globs, func(glob string) bool {
 		return testrun.Within(glob, path) || doublestar.MatchUnvalidated(strings.TrimPrefix(glob, "./"), path)
 	})
+}
+
+// Literal turns paths into globs that match only themselves.
+func Literal(paths []string) (globs []string) {
+	escape := strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `]`, `\]`, `{`, `\{`, `}`, `\}`)
+	for _, path := range paths {
+		globs = append(globs, escape.Replace(path))
+	}
+	return globs
 }

@@ -55,7 +55,7 @@ func (s *Store) Create(ctx context.Context, r Run, c Checkpoint) error {
 	return s.write(ctx, func(exec execFunc) {
 		exec("INSERT INTO runs (id, workflow, title, subject, root, status, created, updated) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
 			r.ID, r.Workflow, r.Title, r.Subject, r.Root, string(Running), now(), now())
-		exec("INSERT INTO checkpoints VALUES (?, '', ?, ?)", r.ID, c.State, c.Marks)
+		exec("INSERT INTO checkpoints VALUES (?, '', ?, ?)", r.ID, c.State, c.Engine)
 	})
 }
 
@@ -63,7 +63,7 @@ func (s *Store) Create(ctx context.Context, r Run, c Checkpoint) error {
 func (s *Store) Reopen(ctx context.Context, id string, c Checkpoint) error {
 	return s.write(ctx, func(exec execFunc) {
 		exec("UPDATE runs SET status = ?, error = '', updated = ? WHERE id = ?", string(Running), now(), id)
-		exec("UPDATE checkpoints SET state = ?, marks = ? WHERE run = ? AND name = ''", c.State, c.Marks, id)
+		exec("UPDATE checkpoints SET state = ?, marks = ? WHERE run = ? AND name = ''", c.State, c.Engine, id)
 	})
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"pear/internal/agent"
 	"pear/internal/event"
 )
 
@@ -16,7 +15,7 @@ type Step struct {
 	Model   string        `json:"model,omitempty"`
 	Started time.Time     `json:"started"`
 	Elapsed time.Duration `json:"elapsed_ns"`
-	Usage   agent.Usage   `json:"usage"`
+	Usage   event.Usage   `json:"usage"`
 	Head    string        `json:"head,omitempty"` // the commit that it started from
 	Before  string        `json:"before"`         // snapshots
 	After   string        `json:"after"`
@@ -59,7 +58,7 @@ func (s *Store) LastSteps(ctx context.Context, run string, limit int) ([]Step, e
 		FROM steps WHERE run = ? ORDER BY n DESC LIMIT ?) ORDER BY n`, run, limit)
 }
 
-func usageColumns(u *agent.Usage) []any {
+func usageColumns(u *event.Usage) []any {
 	return []any{&u.Input, &u.Output, &u.CacheWrite, &u.CacheRead, &u.APICalls, &u.CostUSD}
 }
 
@@ -69,8 +68,8 @@ const Planner = "planner"
 // Totals is what a run has spent.
 type Totals struct {
 	Iterations int         `json:"iterations"`
-	Usage      agent.Usage `json:"usage"`
-	Planning   agent.Usage `json:"planning_usage"` // the planner's share of Usage
+	Usage      event.Usage `json:"usage"`
+	Planning   event.Usage `json:"planning_usage"` // the planner's share of Usage
 	LastStep   int         `json:"-"`
 }
 

@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"pear/internal/agent"
 	"pear/internal/event"
 )
 
@@ -24,7 +23,7 @@ func withRun(t *testing.T) *Store {
 	t.Helper()
 	s, err := Open(t.Context(), filepath.Join(t.TempDir(), "a folder?#%"))
 	must(t, err)
-	must(t, s.Create(t.Context(), Run{ID: "abcd", Root: "/tree"}, Checkpoint{State: "{}", Marks: "{}"}))
+	must(t, s.Create(t.Context(), Run{ID: "abcd", Root: "/tree"}, Checkpoint{State: "{}", Engine: "{}"}))
 	return s
 }
 
@@ -96,9 +95,9 @@ func TestPlanningIsCountedApart(t *testing.T) {
 	s := withRun(t)
 	defer s.Close()
 	for n, role := range []string{Planner, "implementer", "implementer"} {
-		must(t, s.AddStep(t.Context(), "abcd", Step{N: n + 1, Role: role, Started: time.Now(), Usage: agent.Usage{Input: 10, CostUSD: 0.5}}))
+		must(t, s.AddStep(t.Context(), "abcd", Step{N: n + 1, Role: role, Started: time.Now(), Usage: event.Usage{Input: 10, CostUSD: 0.5}}))
 	}
-	want := Totals{Iterations: 3, LastStep: 3, Usage: agent.Usage{Input: 30, CostUSD: 1.5}, Planning: agent.Usage{Input: 10, CostUSD: 0.5}}
+	want := Totals{Iterations: 3, LastStep: 3, Usage: event.Usage{Input: 30, CostUSD: 1.5}, Planning: event.Usage{Input: 10, CostUSD: 0.5}}
 	if got, err := s.Totals(t.Context(), "abcd"); got != want {
 		t.Errorf("got %+v, %v", got, err)
 	}

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"pear/internal/agent"
+	"pear/internal/event"
 	"pear/internal/text"
 )
 
@@ -33,7 +33,7 @@ func clock(d time.Duration) string {
 }
 
 // spent writes tokens and cost, as far as they are known.
-func spent(u agent.Usage) string {
+func spent(u event.Usage) string {
 	var tokens, cost string
 	switch n := u.Tokens(); {
 	case n >= 999_950:

@@ -6,7 +6,6 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"pear/internal/agent"
 	"pear/internal/event"
 	"pear/internal/text"
 )
@@ -51,7 +50,7 @@ type model struct {
 	spaced     bool // the line above the region is blank
 	lanes      lanes
 	items      []event.Item
-	total      agent.Usage
+	total      event.Usage
 
 	request                  *request // the open gate
 	dialog                   *dialog  // its chooser, once it has settled
@@ -116,7 +115,7 @@ func (m *model) record(e shown) {
 	if e.Kind == event.Progress {
 		m.items = e.Items
 	}
-	if e.Total != (agent.Usage{}) {
+	if e.Total != (event.Usage{}) {
 		m.total = e.Total
 	}
 }

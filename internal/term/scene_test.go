@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"time"
 
-	"pear/internal/agent"
 	"pear/internal/event"
 )
 
@@ -55,7 +54,7 @@ func pieces(lane, words string, size int) []event.Event {
 // scene is a short run with every kind of event.
 func scene() []event.Event {
 	noon := time.Date(2030, 1, 1, 12, 0, 0, 0, time.Local)
-	usage := agent.Usage{Input: 12000, Output: 345, CostUSD: 0.04}
+	usage := event.Usage{Input: 12000, Output: 345, CostUSD: 0.04}
 	wait := event.Event{Kind: event.Wait, Text: "usage limit reached", Time: noon, Until: noon.Add(185 * time.Second)}
 	events := []event.Event{
 		{Kind: event.Heading, Title: "Implementation"},

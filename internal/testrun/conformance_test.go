@@ -72,7 +72,7 @@ func (s sample) job(t *testing.T, scenario string) testrun.Job {
 	if len(suites) != 1 || suites[0].Runner != s.runner || suites[0].Dir != "my app" {
 		t.Fatalf("detected %+v", suites)
 	}
-	if err := testrun.Installed(t.Context(), root, suites[0]); err != nil {
+	if err := testrun.Installed(t.Context(), testrun.Job{Root: root, Suite: suites[0]}); err != nil {
 		t.Fatal(err)
 	}
 	return testrun.Job{Suite: suites[0], Root: root, Timeout: 5 * time.Minute}

@@ -16,14 +16,15 @@ import (
 	"pear/internal/process"
 )
 
-// Installed reports a suite whose runner is plainly missing from the work tree
-// at root, without running a test. What only a run can tell, Execute reports.
-func Installed(ctx context.Context, root string, suite config.Suite) error {
+// Installed reports a job whose runner is plainly missing, without running a
+// test. What only a run can tell, Execute reports.
+func Installed(ctx context.Context, job Job) error {
+	root, suite := job.Root, job.Suite
 	if err := Validate(suite); err != nil {
 		return err
 	}
 	if suite.Runner == "pytest" && suite.Command == "" {
-		return pytestInstalled(ctx, root, suite)
+		return pytestInstalled(ctx, job)
 	}
 	line := slices.DeleteFunc(words(cmp.Or(suite.Command, suite.Runner)), func(word string) bool { return strings.Contains(word, "=") })
 	if len(line) == 0 || suite.Env["PATH"] != "" || suite.Runner == "pytest" {
@@ -40,16 +41,16 @@ func Installed(ctx context.Context, root string, suite config.Suite) error {
 	return nil
 }
 
-func pytestInstalled(ctx context.Context, root string, suite config.Suite) error {
+func pytestInstalled(ctx context.Context, job Job) error {
 	python := "python3"
-	if venv := virtualEnvironment(ctx, root, path.Clean(suite.Dir)); venv != "" {
+	if venv := VirtualEnvironment(ctx, job); venv != "" {
 		python = filepath.Join(venv, "bin", "python")
 	} else if _, err := exec.LookPath("pytest"); err == nil {
 		return nil
 	}
 	probe := []string{python, "-c", "import importlib.util, sys; sys.exit(not importlib.util.find_spec('pytest'))"}
-	if result, err := process.Run(ctx, process.Command{Args: probe, Dir: root, Timeout: time.Minute}); err != nil || !result.OK() {
-		return cmp.Or(ctx.Err(), missing(suite, "pytest is not installed for "+python))
+	if result, err := process.Run(ctx, process.Command{Args: probe, Dir: job.Root, Timeout: time.Minute}); err != nil || !result.OK() {
+		return cmp.Or(ctx.Err(), missing(job.Suite, "pytest is not installed for "+python))
 	}
 	return nil
 }

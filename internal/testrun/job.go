@@ -12,6 +12,7 @@ import (
 
 	"pear/internal/config"
 	"pear/internal/fault"
+	"pear/internal/process"
 	"pear/internal/text"
 )
 
@@ -54,7 +55,8 @@ func Isolated(suite config.Suite) bool { return runners()[suite.Runner].isolated
 type Job struct {
 	Suite   config.Suite
 	Root    string        // the checkout, without symbolic links in its path
-	Origin  string        // the work tree that it stands for, where installed packages may still point
+	Origin  string        // the work tree that it stands for
+	Env     []string      // the environment to start from; nil is Pear's own
 	Timeout time.Duration // zero is no limit
 	Files   []string      // the test files of interest, if not all; a runner may run more
 	Match   string        // a word in the names of the tests of interest; only Go narrows its run to them
@@ -67,7 +69,9 @@ func Execute(ctx context.Context, job Job) (Report, error) {
 	if err := Validate(job.Suite); err != nil {
 		return Report{}, err
 	}
-	job.Suite.Dir = path.Clean(job.Suite.Dir)
+	if job.Suite.Dir = path.Clean(job.Suite.Dir); job.Env == nil {
+		job.Env = process.Environ()
+	}
 	s := &session{keys: text.NewRedactor(os.Environ()), Job: job, dir: filepath.Join(job.Root, job.Suite.Dir), began: time.Now()}
 	if _, err := os.Stat(s.dir); os.IsNotExist(err) {
 		return Report{}, nil // The suite belongs to a later tree.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,7 +21,7 @@ func runPytest(ctx context.Context, s *session) error {
 	if _, err := s.install("pear_report.py"); err != nil {
 		return err
 	}
-	job, err := json.Marshal(map[string]any{"root": s.Root, "origin": cmp.Or(s.Origin, s.Root), "sources": s.Sources})
+	job, err := json.Marshal(map[string]any{"root": s.Root, "sources": s.Sources})
 	if err != nil {
 		return err
 	}
@@ -28,7 +29,7 @@ func runPytest(ctx context.Context, s *session) error {
 		return err
 	}
 	line := s.Suite.Command
-	if venv := virtualEnvironment(ctx, cmp.Or(s.Origin, s.Root), s.Suite.Dir); venv != "" {
+	if venv := VirtualEnvironment(ctx, s.Job); venv != "" {
 		s.prepend("PATH", filepath.Join(venv, "bin"))
 		s.env = append(s.env, "VIRTUAL_ENV="+venv)
 		line = cmp.Or(line, "python -m pytest")
@@ -56,12 +57,13 @@ func runPytest(ctx context.Context, s *session) error {
 	return nil
 }
 
-// virtualEnvironment finds the project's: beside the suite or above it, the
-// active one, or Poetry's. It returns "" if there is none.
-func virtualEnvironment(ctx context.Context, root, dir string) string {
-	for at := dir; ; at = filepath.Dir(at) {
+// VirtualEnvironment finds a job's: beside the suite or above it, the active
+// one, or Poetry's. It returns "" if there is none.
+func VirtualEnvironment(ctx context.Context, job Job) string {
+	dir := path.Clean(job.Suite.Dir)
+	for at := dir; ; at = path.Dir(at) {
 		for _, name := range []string{".venv", "venv", "env", ".env"} {
-			if venv := filepath.Join(root, at, name); exists(venv, "pyvenv.cfg") {
+			if venv, err := filepath.EvalSymlinks(filepath.Join(job.Root, at, name)); err == nil && exists(venv, "pyvenv.cfg") {
 				return venv
 			}
 		}
@@ -69,10 +71,10 @@ func virtualEnvironment(ctx context.Context, root, dir string) string {
 			break
 		}
 	}
-	if active := os.Getenv("VIRTUAL_ENV"); active != "" || !exists(root, dir, "poetry.lock") {
+	if active := process.Getenv(job.Env, "VIRTUAL_ENV"); active != "" || !exists(job.Root, dir, "poetry.lock") {
 		return active
 	}
-	output, _, _ := process.Capture(ctx, process.Command{Args: []string{"poetry", "env", "info", "--path"}, Dir: filepath.Join(root, dir), Timeout: time.Minute})
+	output, _, _ := process.Capture(ctx, process.Command{Args: []string{"poetry", "env", "info", "--path"}, Dir: filepath.Join(cmp.Or(job.Origin, job.Root), dir), Timeout: time.Minute})
 	if venv := strings.TrimSpace(output); venv != "" && exists(venv, "pyvenv.cfg") {
 		return venv
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 )
 
 // Status is the result of one test.
@@ -146,4 +147,20 @@ func order(tests []Test) {
 			tests[i].ID = fmt.Sprintf("%s (%d)", test.ID, seen[test.ID])
 		}
 	}
+}
+
+// Failing lists the tests that failed.
+func (r Report) Failing() []Test {
+	return slices.DeleteFunc(slices.Clone(r.Tests), func(t Test) bool { return t.Status != Failed })
+}
+
+// Unreadable returns the raw output of the runs that left no report.
+func (r Report) Unreadable() string {
+	var outputs []string
+	for _, run := range r.Runs {
+		if run.Unreadable {
+			outputs = append(outputs, "$ "+run.Command+"\n"+run.Output)
+		}
+	}
+	return strings.Join(outputs, "\n")
 }

@@ -64,13 +64,16 @@ func (s *session) start(ctx context.Context, line string, args []string, read fu
 }
 
 func (s *session) environ() []string {
-	environ := slices.DeleteFunc(process.Environ(), func(entry string) bool {
+	environ := slices.DeleteFunc(slices.Clone(s.Env), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		// These are set when a test has started Pear, or would pick among the tests.
 		return slices.Contains([]string{"NODE_TEST_CONTEXT", "PYTEST_CURRENT_TEST", "PYTEST_ADDOPTS", "RUST_TEST_NOCAPTURE", "FORCE_COLOR"}, name)
 	})
 	environ = append(environ, "PWD="+s.dir)
 	for name, value := range s.Suite.Env {
+		if checkouts := process.Getenv(s.Env, name); name == "PYTHONPATH" && checkouts != "" {
+			value += string(filepath.ListSeparator) + checkouts
+		}
 		environ = append(environ, name+"="+value)
 	}
 	return append(environ, s.env...)
@@ -78,7 +81,7 @@ func (s *session) environ() []string {
 
 // prepend puts folders at the front of a search path such as PATH.
 func (s *session) prepend(name string, dirs ...string) {
-	if rest := cmp.Or(s.Suite.Env[name], os.Getenv(name)); rest != "" {
+	if rest := process.Getenv(s.environ(), name); rest != "" {
 		dirs = append(dirs, rest)
 	}
 	s.env = append(s.env, name+"="+strings.Join(dirs, string(filepath.ListSeparator)))
@@ -86,7 +89,7 @@ func (s *session) prepend(name string, dirs ...string) {
 
 // broke records a failure that belongs to no single test.
 func (s *session) broke(path, problem, output string) {
-	s.run.Breaks = append(s.run.Breaks, Break{Path: cmp.Or(path, s.Suite.Dir), Problem: problem, Output: s.tidy(output)})
+	s.run.Breaks = append(s.run.Breaks, Break{Path: cmp.Or(path, s.Suite.Dir), Problem: problem, Output: s.readable(output)})
 }
 
 // conclude holds the way that the command ended against what it reported.
@@ -112,7 +115,7 @@ func (s *session) conclude(complete bool, running []string) {
 func (s *session) report() Report {
 	for i, test := range s.tests {
 		if s.tests[i].Output = ""; test.Status == Failed {
-			s.tests[i].Output = s.tidy(test.Output)
+			s.tests[i].Output = s.readable(test.Output)
 		}
 	}
 	order(s.tests)
@@ -123,8 +126,8 @@ func (s *session) report() Report {
 	return Report{Tests: s.tests, Runs: []Run{s.run}}
 }
 
-// tidy makes output fit to show, with paths from the repository's root.
-func (s *session) tidy(output string) string {
+// readable makes output fit to show, with paths from the repository's root.
+func (s *session) readable(output string) string {
 	output = strings.NewReplacer("file://"+s.Root+"/", "", s.Root+"/", "").Replace(s.keys.Safe(output))
 	return text.Clip(strings.TrimRight(strings.TrimLeft(output, "\n"), " \n"), outputLimit)
 }

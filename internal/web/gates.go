@@ -11,7 +11,6 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"pear/internal/engine"
 	"pear/internal/event"
 	"pear/internal/fault"
 	"pear/internal/store"
@@ -101,7 +100,7 @@ func (b *Board) answerGate(r *http.Request) (string, error) {
 			return "", err
 		}
 	}
-	if err := b.store.Answer(ctx, *gate, answer, engine.Who(ctx, b.ws)); err != nil {
+	if err := b.store.Answer(ctx, *gate, answer, b.ws.Who(ctx)); err != nil {
 		return "", err
 	}
 	return "", b.carryOn(ctx, run)

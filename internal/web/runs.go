@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"pear/internal/engine"
 	"pear/internal/event"
 	"pear/internal/fault"
+	"pear/internal/report"
 	"pear/internal/store"
 	"pear/internal/workspace"
 )
@@ -36,7 +36,7 @@ func (b *Board) runCard(ctx context.Context, run store.Run) (runCard, error) {
 			card.Finished++
 		}
 	}
-	summary, err := engine.Summarize(ctx, b.store, run)
+	summary, err := report.Summarize(ctx, b.store, run)
 	card.Totals, card.Asking = summary.Totals, summary.Gate != nil
 	return card, err
 }

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"pear/internal/engine"
 	"pear/internal/fault"
 	"pear/internal/store"
 	"pear/internal/workflow/sprint"
@@ -149,7 +148,7 @@ func (b *Board) removeStory(r *http.Request, story int64) (string, error) {
 func (b *Board) tickCriterion(r *http.Request, story int64) (string, error) {
 	var who string
 	if field(r, "undo") == "" {
-		who = engine.Who(r.Context(), b.ws)
+		who = b.ws.Who(r.Context())
 	}
 	n, _ := strconv.Atoi(field(r, "criterion")) // Tick knows that there is no criterion 0.
 	_, err := sprint.Tick(r.Context(), b.store, story, n, who)
@@ -157,7 +156,7 @@ func (b *Board) tickCriterion(r *http.Request, story int64) (string, error) {
 }
 
 func (b *Board) completeStory(r *http.Request, story int64) (string, error) {
-	_, err := sprint.Complete(r.Context(), b.store, b.ws.Root, story, engine.Who(r.Context(), b.ws))
+	_, err := sprint.Complete(r.Context(), b.store, b.ws.Root, story, b.ws.Who(r.Context()))
 	return "", err
 }
 

@@ -3,9 +3,14 @@ package workspace
 import (
 	"context"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 
 	"pear/internal/fault"
+	"pear/internal/process"
+	"pear/internal/text"
 )
 
 // HookError is a commit that one of the user's hooks refused.
@@ -13,87 +18,109 @@ type HookError struct{ Output string }
 
 func (e *HookError) Error() string { return "a git hook refused the commit:\n" + e.Output }
 
-// Commit makes tree the next commit, with the user's hooks and signing but not
-// their index: call Follow afterwards.
-func (w *Workspace) Commit(ctx context.Context, tree Tree, message string) error {
-	if err := w.Ready(); err != nil {
-		return err
-	}
-	git, err := w.indexOf(ctx, tree, nil)
+// Habits is how the user's commits are made.
+type Habits struct {
+	Signed bool
+	Hooked bool // a hook runs for a commit
+	// HookFiles are the hooks' folder and the files that they are links to, as absolute paths.
+	HookFiles []string
+}
+
+// Habits reads git's settings and looks at the hooks.
+func (w *Workspace) Habits(ctx context.Context) (h Habits, err error) {
+	dir, err := w.Git(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
 	if err != nil {
-		return err
+		return h, err
 	}
-	defer os.Remove(git.index)
-	git.input, git.slow = message, true
+	settings, _ := w.Git(ctx, "config", "--type=bool-or-str", "--get-regexp", `^(commit\.gpgsign|hook\..*\.event)$`) // It fails if none is set.
+	for line := range strings.Lines(settings) {
+		if key, value, _ := strings.Cut(strings.TrimSpace(line), " "); key == "commit.gpgsign" {
+			h.Signed = value == "true"
+		} else {
+			h.Hooked = true
+		}
+	}
+	if filepath.Base(dir) == "_" { // Husky's hooks only start the scripts in the folder above.
+		h.HookFiles = append(h.HookFiles, filepath.Dir(dir))
+	} else if dir != w.Root {
+		h.HookFiles = append(h.HookFiles, dir)
+	}
+	for _, name := range []string{"pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"} {
+		if target, err := filepath.EvalSymlinks(filepath.Join(dir, name)); err == nil {
+			h.Hooked, h.HookFiles = true, append(h.HookFiles, target)
+		}
+	}
+	return h, nil
+}
+
+// Draft is a commit to make.
+type Draft struct {
+	Parent  Head
+	Tree    Tree
+	Message string
+	Signed  bool
+	Limit   time.Duration // for the hooks and the signing program
+}
+
+// CommitTree makes a commit without hooks, and moves no branch.
+func (w *Workspace) CommitTree(ctx context.Context, d Draft) (Head, error) {
+	args := []string{"commit-tree", string(d.Tree)}
+	if d.Parent.Commit != "" {
+		args = append(args, "-p", d.Parent.Commit)
+	}
+	if d.Signed {
+		args = append(args, "-S")
+	}
+	commit, err := d.run(ctx, w.Root, nil, args...)
+	return Head{d.Parent.Branch, strings.TrimSpace(commit), d.Tree}, err
+}
+
+// CommitIn makes a commit through the hooks of another repository, in dir, which
+// borrows this one's objects and has the draft staged. It fetches that commit, and moves no branch here.
+func (w *Workspace) CommitIn(ctx context.Context, dir string, env []string, d Draft) (Head, error) {
 	// Housekeeping would carry on in the background, where Pear allows nothing.
-	out, err := git.run(ctx, "-c", "maintenance.auto=false", "-c", "gc.auto=0", "commit", "--quiet", "--cleanup=whitespace", "--file=-")
-	if exitCode(err) == 1 {
-		return &HookError{strings.TrimSpace(out + strings.TrimPrefix(err.Error(), "git commit: "))}
-	} else if exitCode(err) > 0 {
-		return fault.New(fault.Environment, "%w", err).Hint("The work is still in the tree. Mend what git names, then try again.")
+	if _, err := d.run(ctx, dir, env, "-c", "maintenance.auto=false", "-c", "gc.auto=0", "commit", "--quiet", "--cleanup=whitespace", "--file=-"); err != nil {
+		return Head{}, err
 	}
-	return err
+	made, err := (&Workspace{Root: dir}).Head(ctx)
+	if err != nil {
+		return made, err
+	}
+	there, here := call{dir: dir, input: made.Commit + "\n"}, w.git()
+	if d.Parent.Commit != "" {
+		there.input += "^" + d.Parent.Commit + "\n"
+	}
+	if here.input, err = there.run(ctx, "pack-objects", "--revs", "--local", "--stdout", "--quiet"); err == nil {
+		_, err = here.run(ctx, "unpack-objects", "-q")
+	}
+	return Head{d.Parent.Branch, made.Commit, made.Tree}, err
 }
 
-// Follow brings the user's index along after HEAD moved between two trees.
-// What they had staged stays staged.
-func (w *Workspace) Follow(ctx context.Context, from, to Tree) error {
-	// Writing a tree rewrites the index that it reads, so it reads a copy.
-	copied, err := w.newIndex()
-	if err != nil {
-		return err
+// run runs a git command that may wait on the user's programs, and returns its standard output.
+func (d Draft) run(ctx context.Context, dir string, env []string, args ...string) (string, error) {
+	var stdout, stderr process.Output
+	result, err := process.Run(ctx, process.Command{
+		Args: append([]string{"git"}, args...), Dir: dir, Env: env, Stdin: strings.NewReader(d.Message), Stdout: &stdout, Stderr: &stderr, Timeout: d.Limit,
+	})
+	said := strings.TrimSpace(strings.ReplaceAll(text.Safe(stdout.String()+stderr.String()), dir+"/", ""))
+	const waits = "The accepted work waits, and `pear resume` lands it."
+	switch {
+	case err != nil || result.OK():
+		return stdout.String(), err
+	case result.TimedOut:
+		return "", fault.New(fault.Environment, "the commit was not made within %s: a git hook or the signing program is still waiting", d.Limit).
+			Hint("Unlock your signing key, or raise tests.timeout if the hooks are slow. %s", waits)
+	case result.ExitCode == 1 && slices.Contains(args, "commit"):
+		return "", &HookError{said}
 	}
-	defer os.Remove(copied.index)
-	if err := os.Link(w.userIndex(), copied.index); err != nil && !os.IsNotExist(err) {
-		return err
-	}
-	staged, err := copied.line(ctx, "write-tree")
-	if err != nil {
-		return err
-	}
-	wanted, conflicts, err := w.Apply(ctx, from, to, Tree(staged))
-	if err != nil {
-		return err
-	}
-	changes, err := w.Changes(ctx, Tree(staged), wanted)
-	if err != nil {
-		return err
-	}
-	return w.git().stage(ctx, append(changes, conflicts...))
+	return "", fault.New(fault.Environment, "git cannot commit: %s", said).Hint("Mend what git names. %s", waits)
 }
 
-// Trailers returns the value of a trailer in each commit since one, newest
-// first, and an empty value for a commit without it.
-func (w *Workspace) Trailers(ctx context.Context, since, key string) ([]string, error) {
-	commits := "HEAD"
-	if since != "" {
-		commits = since + "...HEAD"
+// Unignored returns those of some paths in a submodule, from its top, that it does not ignore.
+func (w *Workspace) Unignored(ctx context.Context, submodule string, paths []string) []string {
+	if _, absent := os.Stat(w.Abs(submodule + "/.git")); absent != nil || len(paths) == 0 {
+		return paths
 	}
-	values, err := w.git().list(ctx, "log", "-z", "--no-show-signature", "--format=%(trailers:valueonly,key="+key+")", commits, "--")
-	for i, value := range values {
-		values[i] = strings.TrimSpace(value)
-	}
-	return values, err
-}
-
-// Rewind moves the branch back to a commit, or to before its first. It touches no file.
-func (w *Workspace) Rewind(ctx context.Context, commit string) error {
-	head, err := w.Head(ctx)
-	if err != nil {
-		return err
-	}
-	if err := w.moveHead(ctx, Head{Branch: head.Branch, Commit: commit}, "pear undo"); err != nil {
-		return err
-	}
-	tree, err := w.Resolve(ctx, "HEAD")
-	if err != nil {
-		return err
-	}
-	return w.Follow(ctx, head.Tree, tree)
-}
-
-// Push sends the branch to its remote.
-func (w *Workspace) Push(ctx context.Context) error {
-	_, err := call{dir: w.Root, slow: true}.run(ctx, "-c", "push.default=current", "push", "--quiet")
-	return err
+	ignored, _ := call{dir: w.Abs(submodule), input: strings.Join(paths, "\x00") + "\x00"}.list(ctx, "check-ignore", "-z", "--stdin") // It fails if none is.
+	return slices.DeleteFunc(paths, func(path string) bool { return slices.Contains(ignored, path) })
 }

@@ -1,45 +1,43 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"slices"
 	"strings"
 )
 
-// plain keeps the user's index settings from hiding an edit from Pear.
-func plain(args ...string) []string {
+// Plain keeps the user's index settings from hiding an edit from Pear.
+func Plain(args ...string) []string {
 	return append([]string{
 		"-c", "core.fsmonitor=false", "-c", "core.ignoreStat=false", "-c", "core.splitIndex=false",
 		"-c", "core.trustctime=true", "-c", "core.checkStat=default", "-c", "core.safecrlf=false",
+		"-c", "core.sparseCheckout=false", "-c", "index.sparse=false", "-c", "core.untrackedCache=false", "-c", "core.hooksPath=/dev/null",
 	}, args...)
 }
 
-// ownIndex returns git on an index that no other process uses. It starts from
-// HEAD, which may track files that are ignored. The caller holds w.mu.
-func (w *Workspace) ownIndex(ctx context.Context) (call, error) {
-	if _, err := os.Stat(w.index); err == nil {
-		return call{dir: w.Root, index: w.index}, nil
-	}
+// openIndex gives this process an index of its own that holds HEAD, which may
+// track files that are ignored, or left out of a sparse checkout. The caller holds w.mu.
+func (w *Workspace) openIndex(ctx context.Context) error {
 	head, err := w.Resolve(ctx, "HEAD")
 	if err != nil {
-		return call{}, err
+		return err
 	}
 	git, err := w.newIndex()
 	if err != nil {
-		return git, err
+		return err
 	}
-	// The last process's index knows the files' times. Git replaces an index
-	// rather than write to it, so a hard link is a free copy.
-	_ = os.Link(w.local("index"), git.index)
-	if _, err = git.run(ctx, plain("read-tree", "--reset", string(head))...); err != nil {
+	// The last index knows the files' times. Git replaces an index rather than
+	// write to it, so a hard link is a free copy.
+	_ = os.Link(cmp.Or(w.index, w.local("index")), git.index)
+	_ = os.Remove(w.index)
+	w.index, w.scan = git.index, Scan{}
+	if _, err = git.run(ctx, Plain("read-tree", "--reset", string(head))...); err != nil {
 		_ = os.Remove(git.index) // A damaged cache is only a cold start.
-		_, err = git.run(ctx, plain("read-tree", string(head))...)
+		_, err = git.run(ctx, Plain("read-tree", string(head))...)
 	}
-	if err == nil {
-		w.index = git.index
-	}
-	return git, err
+	return err
 }
 
 // newIndex returns git on an empty index, which the caller removes.
@@ -56,14 +54,14 @@ func (w *Workspace) indexOf(ctx context.Context, tree Tree, changes []Change) (c
 		return git, err
 	}
 	w.mu.Lock()
-	held := w.indexed
+	held := w.scan.Tree
 	copied := held != "" && os.Link(w.index, git.index) == nil
 	w.mu.Unlock()
 	var mends []Change
 	if copied {
 		mends, err = w.Changes(ctx, held, tree)
 	} else {
-		_, err = git.run(ctx, plain("read-tree", string(tree))...)
+		_, err = git.run(ctx, Plain("read-tree", string(tree))...)
 	}
 	if err == nil {
 		err = git.stage(ctx, slices.Concat(mends, changes))
@@ -89,5 +87,15 @@ func (c call) stage(ctx context.Context, changes []Change) error {
 	}
 	c.input = input.String()
 	_, err := c.run(ctx, "update-index", "-z", "--index-info")
+	return err
+}
+
+// update gives some paths to git update-index.
+func (c call) update(ctx context.Context, paths []string, flags ...string) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	c.input = strings.Join(paths, "\x00") + "\x00"
+	_, err := c.run(ctx, slices.Concat(Plain("update-index"), flags, []string{"-z", "--stdin"})...)
 	return err
 }

@@ -4,11 +4,17 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // With returns tree with the new side of each change in place.
 func (w *Workspace) With(ctx context.Context, tree Tree, changes []Change) (Tree, error) {
-	if len(changes) == 0 {
+	return w.with(ctx, tree, changes, nil)
+}
+
+// with is With, and also takes some files as the work tree has them.
+func (w *Workspace) with(ctx context.Context, tree Tree, changes []Change, files []string) (Tree, error) {
+	if len(changes)+len(files) == 0 {
 		return tree, nil
 	}
 	git, err := w.indexOf(ctx, tree, changes)
@@ -16,8 +22,44 @@ func (w *Workspace) With(ctx context.Context, tree Tree, changes []Change) (Tree
 		return "", err
 	}
 	defer os.Remove(git.index)
+	if err := git.update(ctx, files, "--add", "--remove", "--replace"); err != nil {
+		return "", err
+	}
 	result, err := git.line(ctx, "write-tree")
 	return Tree(result), err
+}
+
+// WithOnly returns from, with those of the differences to another tree that keep accepts.
+func (w *Workspace) WithOnly(ctx context.Context, from, to Tree, keep func(path string) bool) (Tree, error) {
+	changes, err := w.Changes(ctx, from, to)
+	if err != nil {
+		return "", err
+	}
+	kept := slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return !keep(c.Path) })
+	if len(kept) == len(changes) {
+		return to, nil
+	}
+	return w.With(ctx, from, kept)
+}
+
+// WithFiles returns tree with some files written, as git would take them from the work tree.
+func (w *Workspace) WithFiles(ctx context.Context, tree Tree, contents map[string][]byte) (Tree, error) {
+	files, err := w.Files(ctx, tree)
+	if err != nil {
+		return "", err
+	}
+	var changes []Change
+	for path, data := range contents {
+		entry := Entry{Mode: "100644"}
+		if i, found := Find(files, path); found && files[i].Regular() {
+			entry.Mode = files[i].Mode
+		}
+		if entry.Blob, err = (call{dir: w.Root, input: string(data)}).line(ctx, Plain("hash-object", "-w", "--stdin", "--path="+path)...); err != nil {
+			return "", err
+		}
+		changes = append(changes, Change{Path: path, New: entry})
+	}
+	return w.With(ctx, tree, changes)
 }
 
 // Store saves contents as an ordinary file's entry, for use with With.
@@ -35,19 +77,37 @@ func (w *Workspace) Apply(ctx context.Context, from, to, onto Tree) (Tree, []Cha
 	} else if from == to || to == onto {
 		return onto, nil, nil
 	}
-	ours, err := w.Changes(ctx, from, onto)
+	clean, conflicts, err := w.Merge(ctx, from, to, onto)
 	if err != nil {
 		return "", nil, err
 	}
+	tree, err := w.With(ctx, onto, clean)
+	return tree, conflicts, err
+}
+
+// Overlay is Apply, where a path that conflicts takes the version in to.
+func (w *Workspace) Overlay(ctx context.Context, from, to, onto Tree) (Tree, error) {
+	tree, conflicts, err := w.Apply(ctx, from, to, onto)
+	if err != nil {
+		return "", err
+	}
+	return w.With(ctx, tree, conflicts)
+}
+
+// Merge returns the changes that Apply would make to onto, and those that conflict.
+func (w *Workspace) Merge(ctx context.Context, from, to, onto Tree) (clean, conflicts []Change, err error) {
+	ours, err := w.Changes(ctx, from, onto)
+	if err != nil {
+		return nil, nil, err
+	}
 	theirs, err := w.Changes(ctx, from, to)
 	if err != nil {
-		return "", nil, err
+		return nil, nil, err
 	}
 	current := make(map[string]Entry, len(ours))
 	for _, change := range ours {
 		current[change.Path] = change.New
 	}
-	var clean, conflicts []Change
 	for _, change := range theirs {
 		ours, both := current[change.Path]
 		if !both {
@@ -56,7 +116,7 @@ func (w *Workspace) Apply(ctx context.Context, from, to, onto Tree) (Tree, []Cha
 			merged, err := w.mergeFile(ctx, change.Old, ours, change.New)
 			switch {
 			case err != nil:
-				return "", nil, err
+				return nil, nil, err
 			case merged.Exists():
 				clean = append(clean, Change{change.Path, ours, merged})
 			default:
@@ -64,8 +124,7 @@ func (w *Workspace) Apply(ctx context.Context, from, to, onto Tree) (Tree, []Cha
 			}
 		}
 	}
-	tree, err := w.With(ctx, onto, clean)
-	return tree, conflicts, err
+	return clean, conflicts, nil
 }
 
 // mergeFile returns the zero Entry if the two sides conflict.

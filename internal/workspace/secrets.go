@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path"
+	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -21,14 +22,14 @@ func secretName(name string) bool {
 	return secretFile.MatchString(path.Base(name)) && !sampleFile.MatchString(name)
 }
 
-// Secret says why a change to a file of the work tree should not be committed, if it should not.
-func (w *Workspace) Secret(ctx context.Context, change Change, keys text.Redactor) string {
+// Secret says why a change to a file in dir should not be committed, if it should not.
+func (w *Workspace) Secret(ctx context.Context, dir string, change Change, keys text.Redactor) string {
 	if !change.New.Regular() {
 		return ""
 	} else if secretName(change.Path) && !change.Old.Exists() {
 		return "a file of that name usually holds secrets"
 	}
-	file, err := os.Open(w.Abs(change.Path))
+	file, err := os.Open(filepath.Join(dir, change.Path))
 	if err != nil {
 		return ""
 	}

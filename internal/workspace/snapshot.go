@@ -2,67 +2,135 @@ package workspace
 
 import (
 	"context"
+	"crypto/sha1"
 	"fmt"
+	"io"
 	"os"
-	"path"
+	"path/filepath"
 	"slices"
-	"sync"
+	"strings"
 
 	"pear/internal/fault"
 )
 
 // Snapshot records the work tree as it is: all but what Ignored lists.
-// Given a few paths, it may look at those alone, and be out of date in the rest.
-func (w *Workspace) Snapshot(ctx context.Context, only ...string) (Tree, error) {
+func (w *Workspace) Snapshot(ctx context.Context) (Tree, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	git, err := w.ownIndex(ctx)
+	sparse, err := w.leftOutBySparseness(ctx)
+	if err == nil {
+		err = w.openIndex(ctx)
+	}
 	if err != nil {
 		return "", err
 	}
-	w.indexed = ""
-	few := len(only) > 0 && len(only) < 100 && !slices.ContainsFunc(only, func(name string) bool { return path.Base(name) == ".gitignore" })
-	if few {
-		_, err = git.run(ctx, append(plain("--literal-pathspecs", "add", "--all", "--"), only...)...)
-	}
-	if !few || err != nil { // Git refuses a path that is ignored or outside.
-		err = w.addAll(ctx, git)
-	}
+	w.scan, err = w.Folder(w.Root, w.index).Scan(ctx, func(path string) bool { return sparse[path] })
 	if exitCode(err) > 0 {
 		return "", fault.New(fault.Environment, "cannot take a snapshot: %w", err).Hint("Mend what git names, or add it to .gitignore. Nothing was lost.")
-	} else if err != nil {
-		return "", err
 	}
-	tree, err := git.line(ctx, "write-tree")
-	w.indexed = Tree(tree)
-	return w.indexed, err
+	return w.scan.Tree, err
 }
 
-// addAll brings Pear's index up to date, and lists what it leaves out meanwhile.
-func (w *Workspace) addAll(ctx context.Context, git call) error {
-	environments, err := w.environments(ctx)
+// Ignored lists what the latest snapshot left out, as Scan.Ignored does.
+func (w *Workspace) Ignored(ctx context.Context) ([]string, error) {
+	if scan := w.latest(); scan.Tree != "" {
+		return scan.Ignored, nil
+	}
+	_, err := w.Snapshot(ctx)
+	return w.latest().Ignored, err
+}
+
+func (w *Workspace) latest() Scan {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.scan
+}
+
+// SnapshotOf returns a tree with some of its paths as the work tree has them.
+func (w *Workspace) SnapshotOf(ctx context.Context, tree Tree, paths []string) (Tree, error) {
+	files, err := w.Files(ctx, tree)
 	if err != nil {
-		return err
+		return "", err
 	}
-	var beside sync.WaitGroup
-	defer beside.Wait()
-	beside.Go(func() { w.ignored, _ = w.listIgnored(ctx, environments) }) // After a failure, Ignored asks again.
-	add := plain("add", "--all", "--")
-	for _, folder := range environments {
-		add = append(add, ":(exclude,literal)"+folder)
+	sparse, err := w.leftOutBySparseness(ctx)
+	if err != nil {
+		return "", err
 	}
-	_, err = git.run(ctx, add...)
-	return err
+	var written []string
+	var removed []Change
+	for _, path := range paths {
+		var entry Entry
+		if i, found := Find(files, path); found {
+			entry = files[i].Entry
+		}
+		switch info, missing := os.Lstat(w.Abs(path)); {
+		case entry.Submodule(), missing != nil && sparse[path]:
+		case missing == nil && !info.IsDir() && Reachable(w.Root, path):
+			if !w.holdsBlob(path, entry) {
+				written = append(written, path)
+			}
+		case entry.Exists():
+			removed = append(removed, Change{Path: path, Old: entry})
+		}
+	}
+	return w.with(ctx, tree, removed, written)
+}
+
+// holdsBlob reports whether a file of the work tree is an entry, byte for byte. It spares a call of git.
+func (w *Workspace) holdsBlob(path string, entry Entry) bool {
+	info, err := os.Lstat(w.Abs(path))
+	if err != nil || !info.Mode().IsRegular() || !entry.Regular() || (info.Mode()&0o100 != 0) != (entry.Mode == "100755") {
+		return false
+	}
+	file, err := os.Open(w.Abs(path))
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	sum := sha1.New()
+	fmt.Fprintf(sum, "blob %d\x00", info.Size())
+	_, err = io.Copy(sum, file)
+	return err == nil && fmt.Sprintf("%x", sum.Sum(nil)) == entry.Blob
+}
+
+// leftOutBySparseness lists the files that a sparse checkout lacks on purpose.
+func (w *Workspace) leftOutBySparseness(ctx context.Context) (map[string]bool, error) {
+	if _, none := os.Stat(filepath.Join(w.gitDir, "info", "sparse-checkout")); none != nil {
+		return nil, nil
+	}
+	rows, err := w.git().list(ctx, "ls-files", "-t", "-z")
+	sparse := map[string]bool{}
+	for _, row := range rows {
+		if path, skipped := strings.CutPrefix(row, "S "); skipped {
+			sparse[path] = true
+		}
+	}
+	return sparse, err
+}
+
+// Holds reports whether a file written at a path from the root would be part
+// of a snapshot: not ignored, not in git's own folder, and not beyond a link.
+func (w *Workspace) Holds(ctx context.Context, path string) bool {
+	_, err := call{dir: w.Root, input: "./" + path + "\x00"}.run(ctx, "check-ignore", "-z", "--stdin")
+	return exitCode(err) == 1 && !slices.Contains(strings.Split(strings.ToLower(path), "/"), ".git") && Enclosing(w.latest().Repositories, path) == ""
 }
 
 // Keep pins trees or commits under refs/pear/, by name, so that git's clean-up spares them.
 func (w *Workspace) Keep(ctx context.Context, trees map[string]Tree) error {
 	git := w.git()
 	for name, tree := range trees {
+		if ref := filepath.Join(w.commonDir, "refs", "pear", name); isEmpty(ref) {
+			_ = os.Remove(ref) // A power cut left it so, and git would refuse to replace it.
+		}
 		git.input += fmt.Sprintf("update refs/pear/%s %s\n", name, tree)
 	}
 	_, err := git.run(ctx, "update-ref", "--stdin")
 	return err
+}
+
+func isEmpty(file string) bool {
+	info, err := os.Stat(file)
+	return err == nil && info.Size() == 0
 }
 
 // Forget drops all that is kept under refs/pear/name/.
@@ -72,21 +140,4 @@ func (w *Workspace) Forget(ctx context.Context, name string) (err error) {
 		_, err = git.run(ctx, "update-ref", "--stdin")
 	}
 	return err
-}
-
-// EditedSubmodules lists those of a tree's submodules that hold uncommitted work, which no snapshot has.
-func (w *Workspace) EditedSubmodules(ctx context.Context, tree Tree) (edited []string, err error) {
-	if _, none := os.Stat(w.Abs(".gitmodules")); none != nil {
-		return nil, nil
-	}
-	files, err := w.Files(ctx, tree)
-	for _, file := range files {
-		if file.Submodule() {
-			// It fails in one that is not checked out.
-			if status, _ := (call{dir: w.Abs(file.Path)}).run(ctx, "--git-dir=.git", "status", "--porcelain"); status != "" {
-				edited = append(edited, file.Path)
-			}
-		}
-	}
-	return edited, err
 }

@@ -125,6 +125,15 @@ func (w *Workspace) Read(ctx context.Context, tree Tree, path string) ([]byte, e
 	return []byte(out), err
 }
 
+// ReadFile is Read, as git would write the file in the work tree.
+func (w *Workspace) ReadFile(ctx context.Context, tree Tree, path string) ([]byte, error) {
+	out, err := w.git().run(ctx, "cat-file", "--filters", string(tree)+":"+path)
+	if exitCode(err) > 0 {
+		return nil, fault.New(fault.Input, "cannot read %s: %w", path, fs.ErrNotExist).Hint("Put the file back, then try again.")
+	}
+	return []byte(out), err
+}
+
 // Changes lists what differs between two trees, in path order.
 func (w *Workspace) Changes(ctx context.Context, from, to Tree) ([]Change, error) {
 	if from == to {

@@ -1,5 +1,5 @@
-// Package workspace is Pear's use of git: it snapshots a work tree, restores
-// it and commits parts of it, and leaves the user's index and stash alone.
+// Package workspace is the user's repository: it reads the work tree as
+// snapshots, merges trees, and lands work on a branch, its index and its files.
 package workspace
 
 import (
@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -36,10 +35,9 @@ type Workspace struct {
 		files []File
 	}
 
-	mu      sync.Mutex // guards what the latest snapshot left:
-	index   string     // Pear's own index,
-	indexed Tree       // the tree that it holds,
-	ignored []string   // and what git ignored, or nil if that is not known
+	mu    sync.Mutex // guards what the latest snapshot left:
+	index string     // Pear's own index,
+	scan  Scan       // and what that holds
 }
 
 // Open finds the work tree that holds dir.
@@ -73,12 +71,15 @@ func (w *Workspace) Close() {
 	if w.index != "" {
 		_ = os.Rename(w.index, w.local("index")) // Only a cache is at stake.
 		_ = os.Remove(w.index)                   // Renaming onto another link to the same file leaves both.
-		w.index, w.indexed = "", ""
+		w.index, w.scan = "", Scan{}
 	}
 }
 
 // StateDir is the folder for Pear's state, which all work trees share.
 func (w *Workspace) StateDir() string { return filepath.Join(w.commonDir, "pear") }
+
+// GitDirs returns git's folder for this work tree, and the one that all work trees share.
+func (w *Workspace) GitDirs() (own, common string) { return w.gitDir, w.commonDir }
 
 // Abs turns a slash-separated path from the root into an absolute one.
 func (w *Workspace) Abs(path string) string { return filepath.Join(w.Root, filepath.FromSlash(path)) }
@@ -88,13 +89,6 @@ func (w *Workspace) Abs(path string) string { return filepath.Join(w.Root, filep
 func (w *Workspace) Rel(path string) (string, bool) {
 	rel, err := filepath.Rel(w.Root, path)
 	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
-}
-
-// Holds reports whether a file written at a path from the root would be part
-// of a snapshot: not ignored, not in git's own folder, and not beyond a link.
-func (w *Workspace) Holds(ctx context.Context, path string) bool {
-	_, err := call{dir: w.Root, input: "./" + path + "\x00"}.run(ctx, "check-ignore", "-z", "--stdin")
-	return exitCode(err) == 1 && !slices.Contains(strings.Split(strings.ToLower(path), "/"), ".git")
 }
 
 // TempDirFor returns a folder from which a file can be renamed to path, and
@@ -122,15 +116,21 @@ func (w *Workspace) temporary() (string, error) {
 	return filepath.Join(w.local("tmp"), fmt.Sprintf("%d-%s", os.Getpid(), rand.Text())), os.MkdirAll(w.local("tmp"), 0o700)
 }
 
-// Sweep removes the temporary files and the jobs' worktrees of killed runs.
-// The caller holds the work tree.
-func (w *Workspace) Sweep(ctx context.Context) error {
+// Sweep removes the temporary files of killed runs.
+func (w *Workspace) Sweep() {
 	entries, _ := os.ReadDir(w.local("tmp"))
 	for _, entry := range entries {
-		owner, _, _ := strings.Cut(entry.Name(), "-")
+		owner, _, _ := strings.Cut(strings.TrimPrefix(entry.Name(), "."), "-")
 		if pid, err := strconv.Atoi(owner); err != nil || errors.Is(unix.Kill(pid, 0), unix.ESRCH) {
 			_ = os.RemoveAll(filepath.Join(w.local("tmp"), entry.Name()))
 		}
 	}
-	return w.RemoveJobs(ctx)
+}
+
+// Display shortens an absolute path in the work tree to one from its root.
+func (w *Workspace) Display(path string) string {
+	if rel, inside := w.Rel(path); inside {
+		return rel
+	}
+	return path
 }

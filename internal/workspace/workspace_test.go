@@ -63,7 +63,11 @@ func TestAnySnapshotRestoresToAnyOther(t *testing.T) {
 		if got, err := ws.With(t.Context(), trees[0], changes); got != trees[1] {
 			r.Fatalf("made %s, want %s: %v", got, trees[1], err)
 		}
-		if err := ws.Restore(t.Context(), trees[1], trees[0]); err != nil {
+		if got, err := ws.SnapshotOf(t.Context(), trees[0], Paths(changes)); got != trees[1] {
+			r.Fatalf("read %s by its paths, want %s: %v", got, trees[1], err)
+		}
+		back, _ := ws.Changes(t.Context(), trees[1], trees[0])
+		if err := ws.Write(t.Context(), back); err != nil {
 			r.Fatal(err)
 		}
 		if got, err := ws.Snapshot(t.Context()); got != trees[0] {
@@ -104,19 +108,15 @@ func TestIgnoredFollowsTheWorkTree(t *testing.T) {
 			t.Errorf("%s: got %v, want %v: %v", when, got, want, err)
 		}
 	}
-	write := func(name, contents string, only ...string) Tree {
-		_ = os.WriteFile(ws.Abs(name), []byte(contents), 0o644)
-		tree, _ := ws.Snapshot(ctx, only...)
-		return tree
-	}
+	write := func(name, contents string) { _ = os.WriteFile(ws.Abs(name), []byte(contents), 0o644) }
 	write(".gitignore", "a\n")
-	first := write("a", "")
-	expect("after a snapshot", "a")
-	_ = os.WriteFile(ws.Abs("b"), nil, 0o644)
-	second := write(".gitignore", "a\nb\n", ".gitignore")
-	expect("after a snapshot of the rules alone", "a", "b")
-	_ = ws.Restore(ctx, second, first)
-	expect("after the rules were rolled back", "a")
+	write("a", "")
+	expect("before any snapshot", "a")
+	write("b", "")
+	write(".gitignore", "a\nb\n")
+	_, _ = ws.Git(ctx, "init", "--quiet", "nested")
+	_, _ = ws.Snapshot(ctx)
+	expect("after the next", "a", "b", "nested/")
 }
 
 func TestInstalledPackagesAreLeftOutUnlessTracked(t *testing.T) {

@@ -46,10 +46,10 @@ func (c *conversation) Send(ctx context.Context, heard func(string, int)) (tooll
 
 func (c *conversation) read(message sdk.Message) (turn toolloop.Turn) {
 	if usage := message.Usage; message.ID != "" {
-		turn.Usage = agent.Usage{
+		turn.Usage = agent.Priced(agent.Usage{
 			Input: usage.InputTokens, Output: usage.OutputTokens,
 			CacheWrite: usage.CacheCreationInputTokens, CacheRead: usage.CacheReadInputTokens, APICalls: 1,
-		}.Priced(c.params.Model)
+		}, c.params.Model)
 	}
 	for _, block := range message.Content {
 		turn.Text += block.Text

@@ -133,7 +133,7 @@ func TestPricesAreClaudeCodesSlow(t *testing.T) {
 	toolchain.Slow(t)
 	s := scripted(t, "claude", inTurn(reply{Text: "Done."}))
 	for _, s.Model = range []string{"claude-opus-5-5", "claude-sonnet-5-5", "claude-haiku-5-5"} {
-		if got, want := modeltest.PerCall().Priced(s.Model).CostUSD, s.succeed().Usage.CostUSD; got == 0 || math.Abs(got-want) > 1e-9 {
+		if got, want := agent.Priced(modeltest.PerCall(), s.Model).CostUSD, s.succeed().Usage.CostUSD; got == 0 || math.Abs(got-want) > 1e-9 {
 			t.Errorf("%s costs %g, and Claude Code says %g", s.Model, got, want)
 		}
 	}

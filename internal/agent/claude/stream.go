@@ -116,7 +116,7 @@ func (s *stream) readNotice(event gjson.Result) {
 // short has none, yet has spent money.
 func (s *stream) usage() (sum agent.Usage) {
 	for _, r := range s.responses {
-		sum = sum.Plus(r.usage.Priced(r.model))
+		sum = sum.Plus(agent.Priced(r.usage, r.model))
 	}
 	if !s.result.Exists() {
 		return sum

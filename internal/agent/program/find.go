@@ -24,7 +24,7 @@ var (
 )
 
 // Find checks that a shell line's program exists. A relative program or script
-// is taken from root, because steps also run in worktrees and temporary folders.
+// is taken from root, because steps run in checkouts of their own.
 func Find(line, root string) (Program, error) {
 	line = strings.TrimSpace(line)
 	if match := firstWord.FindStringSubmatch(line); match != nil {

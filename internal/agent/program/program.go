@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"pear/internal/agent"
@@ -33,7 +34,7 @@ type Call struct {
 // Run runs the program for a step, within the step's limits and sandbox. The
 // error is nil for exit code 0, and otherwise as Agent.Step promises.
 func (p Program) Run(ctx context.Context, req agent.Request, call Call) error {
-	env := append(process.AgentEnviron(), "PWD="+req.Dir, "PEAR_ROLE="+req.Role, "PEAR_TASK="+title(req.Task), "PEAR_STEP_MODEL="+req.Model)
+	env := append(slices.Concat(process.AgentEnviron(), req.Env), "PWD="+req.Dir, "PEAR_ROLE="+req.Role, "PEAR_TASK="+title(req.Task), "PEAR_STEP_MODEL="+req.Model)
 	var stderr process.Output
 	result, err := process.Run(ctx, process.Command{
 		Args: process.Shell(p.line, call.Args...), Dir: req.Dir, Env: append(env, call.Env...),

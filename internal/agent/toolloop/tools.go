@@ -93,7 +93,7 @@ func (t tree) dispatch(ctx context.Context, call Call, input gjson.Result) (stri
 
 func (t tree) shell(ctx context.Context, input gjson.Result) (string, error) {
 	output, result, err := process.Capture(ctx, process.Command{
-		Args: process.Shell(input.Get("command").Str), Dir: t.req.Dir, Timeout: shellTimeout, Sandbox: t.req.Sandbox,
+		Args: process.Shell(input.Get("command").Str), Dir: t.req.Dir, Env: t.req.Env, Timeout: shellTimeout, Sandbox: t.req.Sandbox,
 	})
 	if result.TimedOut {
 		return fmt.Sprintf("%s\n[ended after %s]", text.Clean(output), shellTimeout), err

@@ -6,14 +6,13 @@ import re
 import sys
 import time
 import unittest
-from importlib.machinery import PathFinder
 
 import pytest
 
 HERE = os.path.dirname(__file__)
 with open(os.path.join(HERE, "job.json"), encoding="utf-8") as job:
     JOB = json.load(job)
-ROOT, ORIGIN = JOB["root"] + os.sep, JOB["origin"] + os.sep
+ROOT = JOB["root"] + os.sep
 SOURCES = {ROOT + name for name in JOB["sources"] or ()}
 ASSERTIONS = [(owner, name) for owner in (unittest.TestCase, pytest) for name in vars(owner) if re.search("(?i)assert|^(fail|raises|warns|approx)$", name)]
 EVENTS = open(os.path.join(HERE, "events.jsonl"), "a", encoding="utf-8", buffering=1)
@@ -21,32 +20,6 @@ EVENTS = open(os.path.join(HERE, "events.jsonl"), "a", encoding="utf-8", bufferi
 
 def emit(event, dumps=json.dumps, **fields):
     EVENTS.write(dumps(dict(fields, event=event)) + "\n")
-
-
-def redirect(path):
-    """Moves a path in the user's tree to the checkout, unless it is an installed package."""
-    if (path + os.sep).startswith(ORIGIN) and not re.search(r"(site|dist)-packages|/lib/python\d", path):
-        return os.path.join(ROOT, path[len(ORIGIN):]).rstrip(os.sep)
-    return path
-
-
-class EditableInstalls:
-    """An editable install points at the user's tree, which is not the code being judged."""
-
-    @staticmethod
-    def find_spec(name, path=None, target=None):
-        for finder in sys.meta_path if path is None else ():
-            spec = "editable" in repr(finder).lower() and finder is not EditableInstalls and finder.find_spec(name, None)
-            if spec and spec.origin and redirect(spec.origin) != spec.origin:
-                home = os.path.dirname(redirect(spec.origin))
-                return PathFinder.find_spec(name, [os.path.dirname(home) if spec.submodule_search_locations else home])
-        return None
-
-
-MOVED = [redirect(path) for path in sys.path if redirect(path) != path]
-sys.path[:] = map(redirect, sys.path)
-sys.meta_path.insert(0, EditableInstalls)
-os.environ["PYTHONPATH"] = os.pathsep.join(MOVED + [os.environ.get("PYTHONPATH", "")])  # for child processes
 
 
 @functools.lru_cache(maxsize=None)

@@ -7,6 +7,8 @@ import (
 	"pear/internal/event"
 	"pear/internal/plan"
 	"pear/internal/prompt"
+	"pear/internal/step"
+	"pear/internal/task"
 	"pear/internal/text"
 )
 
@@ -15,8 +17,8 @@ import (
 //	ask ─▶ draft ─▶ approve ─▶ done
 //	         ▲─────────╯ modify
 type Planning struct {
-	Idea string `json:"idea"`
-	File File   `json:"file"`
+	Idea string        `json:"idea"`
+	File task.PlanFile `json:"file"`
 
 	Phase        engine.Phase `json:"phase,omitempty"`
 	Conversation []string     `json:"conversation,omitempty"`
@@ -33,14 +35,18 @@ func (*Planning) Name() string { return "plan" }
 
 // Advance implements engine.Workflow.
 func (p *Planning) Advance(ctx context.Context, r *engine.Run) (bool, error) {
-	return engine.Phases{engine.Begin: p.ask, draft: p.draft, approve: p.approve}.Advance(ctx, r, &p.Phase)
+	return engine.Phases{
+		engine.Begin: engine.Do(p.ask).Then(draft),
+		draft:        engine.Do(p.draft).Then(approve),
+		approve:      engine.Do(p.approve).Then(draft, engine.Done),
+	}.Advance(ctx, r, &p.Phase)
 }
 
 func (p *Planning) ask(ctx context.Context, r *engine.Run) (_ engine.Phase, err error) {
-	if err := r.Prepare(ctx, engine.Planner); err != nil {
+	if err := step.Prepare(ctx, r, step.Planner); err != nil {
 		return "", err
 	}
-	p.Conversation, err = r.Clarify(ctx, prompt.Section{Title: "The idea", Body: p.Idea})
+	p.Conversation, err = step.Clarify(ctx, r, prompt.Section{Title: "The idea", Body: p.Idea})
 	return draft, err
 }
 
@@ -55,21 +61,21 @@ func (a *answer) Validate() error {
 func (p *Planning) draft(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	sections := []prompt.Section{{Title: "The idea", Body: p.Idea}}
 	if p.Feedback != "" {
-		current, _ := text.ReadFile(p.File.Path) // If it is gone, the planner starts afresh.
+		current, _ := r.Work.Read(ctx, p.File.Path) // If it is gone, the planner starts afresh.
 		sections = append(sections, prompt.Section{Title: "The plan so far", Body: text.Decode(current)}, prompt.Section{Title: "What to change", Body: p.Feedback})
 	}
 	var drafted answer
-	if _, err := r.Study(ctx, engine.Step{
-		Role: engine.Planner, ReadOnly: true, Answer: &drafted,
+	if _, err := step.Take(ctx, r, step.Step{
+		Survey: true, Role: step.Planner, ReadOnly: true, Answer: &drafted,
 		Prompt: prompt.Prompt{Template: "plan", Sections: sections, Conversation: p.Conversation},
 	}); err != nil {
 		return "", err
 	}
-	return approve, r.Write(ctx, p.File.Path, plan.Draft(drafted).Markdown())
+	return approve, r.Work.Write(ctx, engine.Documents{p.File.Path: plan.Draft(drafted).Markdown()})
 }
 
 func (p *Planning) approve(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	shown, _ := text.ReadFile(p.File.Path) // Approving reports what is wrong with it.
+	shown, _ := r.Work.Read(ctx, p.File.Path) // Approving reports what is wrong with it.
 	r.Preface(ctx, text.Decode(shown))
 	answer, err := r.Ask(ctx, event.Gate{
 		Question: "Approve this plan?", File: p.File.Path,
@@ -85,12 +91,12 @@ func (p *Planning) approve(ctx context.Context, r *engine.Run) (engine.Phase, er
 		p.Feedback = answer.Text
 		return draft, nil
 	}
-	if _, err := p.File.Read(); err != nil && !r.Options.Yes {
+	if _, err := p.File.ReadIn(ctx, r); err != nil && !r.Options.Yes {
 		r.Warn("The plan cannot be built as it is: %v", err)
 		return approve, nil
 	} else if err != nil {
 		return "", err
 	}
-	r.Say("The plan is in %[1]s. Next: pear build %[1]s", r.Display(p.File.Path))
-	return engine.Done, r.CommitDocuments(ctx, "Plan "+p.File.Title(), nil)
+	r.Say("The plan is in %[1]s. Next: pear build %[1]s", r.Workspace.Display(p.File.Path))
+	return engine.Done, task.LandDocuments(ctx, r, "Plan "+p.File.Title(), nil)
 }

@@ -15,12 +15,14 @@ import (
 	"pear/internal/engine"
 	"pear/internal/fault"
 	"pear/internal/prompt"
+	"pear/internal/report"
+	"pear/internal/task"
 	"pear/internal/workspace"
 )
 
 // MoveToWorktree makes or finds the plan's own worktree, points f at its copy
 // there, and returns the folder and the branch.
-func (f *File) MoveToWorktree(ctx context.Context, ws *workspace.Workspace) (dir, branch string, err error) {
+func MoveToWorktree(ctx context.Context, ws *workspace.Workspace, f *task.PlanFile) (dir, branch string, err error) {
 	if _, err := f.Read(); err != nil {
 		return "", "", err
 	}
@@ -33,18 +35,18 @@ func (f *File) MoveToWorktree(ctx context.Context, ws *workspace.Workspace) (dir
 	// The file holds the plan that the worktree was made for. Without it, a kill cut the set-up short.
 	branch, ready := "pear/"+name, dir+".ready"
 	madeFor, unready := os.ReadFile(ready)
-	if unready == nil && inside && !bytes.Equal(madeFor, f.data) {
+	if unready == nil && inside && !bytes.Equal(madeFor, f.Bytes()) {
 		if err := retireWorktree(ctx, ws, dir, branch, rel); err != nil {
 			return "", "", err
 		}
 	}
 	if _, missing := os.Stat(filepath.Join(dir, ".git")); unready != nil || missing != nil {
 		if err = makeWorktree(ctx, ws, dir, branch, rel, inside); err == nil {
-			err = os.WriteFile(ready, f.data, 0o600)
+			err = os.WriteFile(ready, f.Bytes(), 0o600)
 		}
 	}
 	if inside {
-		*f = File{Path: filepath.Join(dir, rel), Tag: f.Tag}
+		*f = task.PlanFile{Path: filepath.Join(dir, rel), Tag: f.Tag}
 	}
 	return dir, branch, err
 }
@@ -54,9 +56,8 @@ func retireWorktree(ctx context.Context, ws *workspace.Workspace, dir, branch, p
 	if _, gone := ws.Resolve(ctx, "refs/heads/"+branch); gone != nil {
 		return ws.RemoveWorktree(ctx, dir)
 	}
-	_, unmerged := ws.Git(ctx, "merge-base", "--is-ancestor", branch, "HEAD")
-	edits, _ := ws.Git(ctx, "-C", dir, "status", "--porcelain", "--", ".", ":(exclude,literal)"+plan, ":(exclude).pear", ":(exclude)*"+engine.EvidenceFile)
-	if unmerged != nil || edits != "" {
+	edits, _ := ws.Git(ctx, "-C", dir, "status", "--porcelain", "--", ".", ":(exclude,literal)"+plan, ":(exclude).pear", ":(exclude)*"+report.EvidenceFile)
+	if !ws.Contains(ctx, "HEAD", branch) || edits != "" {
 		return fault.New(fault.Input, "%s has changed since the branch %s was made for it, and that holds work which you have not merged", plan, branch).
 			Hint("Merge the branch first, or go on with the plan in %s.", dir)
 	}
@@ -79,7 +80,7 @@ func makeWorktree(ctx context.Context, ws *workspace.Workspace, dir, branch, pla
 	if err := ws.RemoveWorktree(ctx, dir); err != nil {
 		return err
 	}
-	if _, err := ws.AddWorktree(ctx, dir, branch); err != nil {
+	if err := ws.AddWorktree(ctx, dir, branch); err != nil {
 		return err
 	}
 	// The plan and Pear's settings come as they are, committed or not; but a

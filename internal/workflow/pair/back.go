@@ -21,7 +21,7 @@ func (p *Pair) backToInterface(ctx context.Context, r *engine.Run) (engine.Phase
 		p.needsReview(p.Subject, "The person went back to the interface before approving it. Check that it still fits.")
 	}
 	p.mark(p.cases(event.InProgress, event.AwaitingApproval), event.NeedsReview)
-	p.Task, p.Subject, p.Feedback, p.ApproveAll, p.Left = nil, "", "", false, r.Tree()
+	p.Task, p.Subject, p.Feedback, p.ApproveAll, p.Left = nil, "", "", false, r.Work.Tree()
 	return typesGate, cmp.Or(p.writeOutline(r), r.Workspace.Keep(ctx, map[string]workspace.Tree{r.ID + "/left": p.Left}))
 }
 
@@ -31,11 +31,11 @@ func (p *Pair) impactGate(ctx context.Context, r *engine.Run) (engine.Phase, err
 	if p.Left == "" {
 		return next, nil
 	}
-	edits, err := r.Workspace.Changes(ctx, p.Left, r.Tree())
+	edits, err := r.Workspace.Changes(ctx, p.Left, r.Work.Tree())
 	if err != nil {
 		return "", err
 	}
-	was, now := signatures(ctx, r, p.Left, workspace.Paths(edits)), signatures(ctx, r, r.Tree(), workspace.Paths(edits))
+	was, now := signatures(ctx, r, p.Left, workspace.Paths(edits)), signatures(ctx, r, r.Work.Tree(), workspace.Paths(edits))
 	if changed, diff := compare(was, now); len(changed) > 0 {
 		r.Preface(ctx, "## Changed signatures\n\n"+text.Fence("diff", diff))
 		if onward, err := p.confirmImpact(ctx, r, changed); err != nil || onward != next {
@@ -43,7 +43,7 @@ func (p *Pair) impactGate(ctx context.Context, r *engine.Run) (engine.Phase, err
 		}
 	}
 	if p.Left = ""; p.started() && !maps.Equal(was, now) {
-		r.Unpin(stubsPin)
+		r.Work.Unpin(stubsPin)
 	}
 	return next, nil
 }
@@ -64,7 +64,7 @@ func (p *Pair) confirmImpact(ctx context.Context, r *engine.Run, changed []strin
 	if err != nil {
 		return "", err
 	}
-	units := p.unitsUsing(changed, signatures(ctx, r, r.Tree(), sources))
+	units := p.unitsUsing(changed, signatures(ctx, r, r.Work.Tree(), sources))
 	question := "These units will need review: " + strings.Join(units, ", ") + ". Confirm?"
 	if len(units) == 0 {
 		question = "No unit that has code uses what changed. Confirm?"

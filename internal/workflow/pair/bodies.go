@@ -9,20 +9,21 @@ import (
 	"pear/internal/event"
 	"pear/internal/prompt"
 	"pear/internal/referee"
+	"pear/internal/testrun"
 )
 
 // bodies has the blind author write the tests, and Pear see them fail.
 func (p *Pair) bodies(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	wanted := p.cases(event.InProgress)
-	task := "Write one test for each of these approved cases, or bring it up to date with the types and with its description. Name it after the case, " +
+	job := "Write one test for each of these approved cases, or bring it up to date with the types and with its description. Name it after the case, " +
 		"in the language's spelling (\"rounds half up\" is TestRoundsHalfUp in Go). The stubs exist already.\n\n" + describe(wanted)
 	if len(p.Dropped) > 0 {
-		task += "\nRemove the tests of these cases, which the person dropped:\n\n" + prompt.List(p.Dropped)
+		job += "\nRemove the tests of these cases, which the person dropped:\n\n" + prompt.List(p.Dropped)
 	}
 	if len(p.Unlock) > 0 {
-		task += "\nBring the unlocked tests in line with the design and the types, where they no longer fit.\n"
+		job += "\nBring the unlocked tests in line with the design and the types, where they no longer fit.\n"
 	}
-	onward, err := p.work(ctx, r, task, p.everyUnitIsRed, lockGate)
+	onward, err := p.work(ctx, r, job, nil, lockGate)
 	if onward == lockGate {
 		p.mark(wanted, event.AwaitingApproval)
 		p.Red, p.Dropped = slices.Compact(slices.Sorted(slices.Values(append(p.Red, p.Task.Targets...)))), nil
@@ -30,20 +31,28 @@ func (p *Pair) bodies(ctx context.Context, r *engine.Run) (engine.Phase, error) 
 	return onward, err
 }
 
-// everyUnitIsRed sends tests back if those of a whole unit pass against its
-// stub. It does so once, since a unit may only keep what works already.
-func (p *Pair) everyUnitIsRed(j *referee.Judgement, roll roll) {
+// demands says that each approved case has a test, and that no unit's tests all pass against
+// its stub. The latter sends tests back only once, since a unit may only keep what works already.
+func (p *Pair) demands(own func(testrun.Test) bool) (demands []referee.Demand) {
+	of := func(cases ...TestCase) func(testrun.Test) bool {
+		return func(t testrun.Test) bool { return own(t) && namedAfter(cases...)(t) }
+	}
+	for _, c := range p.cases(event.InProgress, event.AwaitingApproval, event.Approved) {
+		demands = append(demands, referee.Demand{Of: of(c), Holds: referee.OneRuns,
+			Else: referee.Fault(fmt.Sprintf("no test named %q ran", c.Name), "Give each approved case a test of that name, in the language's own spelling.")})
+	}
 	for _, u := range p.Outline.Units {
-		own := roll.of(p.Outline.casesOf(u.Name)...)
-		if len(own) > 0 && !slices.ContainsFunc(own, failed) && !p.Task.MayPass && p.Task.Attempts.Red == 0 {
-			engine.Reject(j, "the tests of "+u.Name+" pass against its stub, so they prove nothing", "Check a result that only a real implementation gives.")
+		if p.Task.TestsOnly && !p.Task.MayPass && p.Task.Attempts.Red == 0 {
+			demands = append(demands, referee.Demand{Of: of(p.Outline.casesOf(u.Name)...), Holds: referee.NotAllPassing,
+				Else: referee.Fault("the tests of "+u.Name+" pass against its stub, so they prove nothing", "Check a result that only a real implementation gives.")})
 		}
 	}
+	return demands
 }
 
 func (p *Pair) lockGate(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	question := "Lock these tests? The implementer cannot change them."
-	if p.Task.Verdict == engine.Red {
+	if p.Task.Verdict == referee.Red {
 		question = fmt.Sprintf("Lock these tests? Pear saw %d fail; the implementer cannot change them.", len(p.Task.Targets))
 	}
 	answer, err := p.review(ctx, r, true, question)
@@ -68,9 +77,9 @@ func (p *Pair) reopenFailingUnits(ctx context.Context, r *engine.Run) error {
 	if !p.started() || p.CodeFirst {
 		return nil
 	}
-	roll, err := p.measure(ctx, r)
+	tests, err := p.measure(ctx, r)
 	for _, u := range p.Outline.Units {
-		if slices.ContainsFunc(roll.of(p.Outline.casesOf(u.Name)...), failed) && p.Units[u.Name].Status == event.Approved {
+		if slices.ContainsFunc(tests.of(p.Outline.casesOf(u.Name)...), failed) && p.Units[u.Name].Status == event.Approved {
 			p.needsReview(u.Name, "Its tests have changed.")
 		}
 	}

@@ -10,6 +10,9 @@ import (
 	"pear/internal/fault"
 	"pear/internal/prompt"
 	"pear/internal/referee"
+	"pear/internal/report"
+	"pear/internal/step"
+	"pear/internal/task"
 	"pear/internal/testrun"
 	"pear/internal/text"
 )
@@ -26,15 +29,15 @@ type Failure struct {
 }
 
 func (p *Pair) firstFailure(ctx context.Context, r *engine.Run, j referee.Judgement) (Failure, error) {
-	origin, err := r.Measure(ctx, r.Pinned(engine.Origin))
-	before, failing := origin.ByID(), engine.Failing(j.Report)
+	origin, err := r.Referee.Measure(ctx, r.Work.Pinned(engine.Origin))
+	before, failing := origin.ByID(), j.Report.Failing()
 	i := slices.IndexFunc(failing, func(t testrun.Test) bool { return !failed(before[t.ID]) })
 	if i < 0 && (p.AllowFailing || len(failing) == 0) {
-		findings := engine.Describe(j.Findings)
-		return Failure{Title: engine.Gist(findings), Detail: prompt.List(findings), Old: !p.AllowFailing && j.Findings[0].Check == "commands"}, err
+		findings := report.Describe(j.Findings)
+		return Failure{Title: report.Gist(findings), Detail: prompt.List(findings), Old: !p.AllowFailing && j.Findings[0].Check == "commands"}, err
 	}
 	test := failing[max(i, 0)]
-	failure := Failure{Title: test.Name + " fails", Detail: engine.DescribeTests([]testrun.Test{test}), Test: test.ID, Old: i < 0}
+	failure := Failure{Title: test.Name + " fails", Detail: task.DescribeTests([]testrun.Test{test}), Test: test.ID, Old: i < 0}
 	for _, c := range p.Outline.Tests {
 		if names(c, test) && !failure.Old {
 			failure.Case = c.Name
@@ -50,8 +53,8 @@ type diagnosis struct {
 }
 
 func (p *Pair) debug(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	f := p.Failure
-	if r.Options.Yes && (f.Old && f.Test != "" || p.Debugged[f.Title] >= r.Config.Limits.MaxAttempts) {
+	f, fixes := p.Failure, p.Debugged[p.Failure.Title]
+	if r.Options.Yes && (f.Old && f.Test != "" || fixes.Exhausted(r)) {
 		return "", fault.New(fault.NotDone, "%s", f.Title).Hint("`pear resume --yes=false` lets you debug it, or tolerate it if it failed before the run.")
 	}
 	types, err := p.types(ctx, r)
@@ -59,8 +62,8 @@ func (p *Pair) debug(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 		return "", err
 	}
 	var d diagnosis
-	brief := p.prompt(r, "debugger", types, prompt.Section{Title: "The failure", Body: f.Detail, Rank: prompt.Important})
-	if _, err := r.Step(ctx, engine.Step{Role: debugger, Task: f.Title, ReadOnly: true, Answer: &d, Prompt: brief}); err != nil {
+	brief := p.prompt(ctx, r, "debugger", types, prompt.Section{Title: "The failure", Body: f.Detail, Rank: prompt.Important})
+	if _, err := step.Take(ctx, r, step.Step{Role: debugger, Task: f.Title, ReadOnly: true, Answer: &d, Prompt: brief}); err != nil {
 		return "", err
 	}
 	found := fmt.Sprintf("**Issue:** %s\n\n**Root cause:** %s\n\n**Proposed fix:** %s", d.Issue, d.RootCause, d.Fix)
@@ -70,9 +73,10 @@ func (p *Pair) debug(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 		switch answer.Choice {
 		case "apply":
 			if p.Debugged == nil {
-				p.Debugged = map[string]int{}
+				p.Debugged = map[string]task.Attempts{}
 			}
-			p.Debugged[f.Title]++
+			fixes.Spend(r, debugger, nil)
+			p.Debugged[f.Title] = fixes
 			return p.startFix(ctx, r, f.Detail+"\n"+found, f.Test)
 		case "respecify":
 			return next, p.respecify(r, f.Case, answer.Text)
@@ -115,11 +119,11 @@ func (p *Pair) startFix(ctx context.Context, r *engine.Run, what, test string) (
 }
 
 func (p *Pair) fix(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	sameTargets := func(j *referee.Judgement, _ roll) { j.Red = p.Task.Targets }
+	sameTargets := func(featureTests) []string { return p.Task.Targets }
 	onward, err := p.work(ctx, r, "Mend this:\n\n"+p.Feedback, sameTargets, suite)
 	if onward != suite {
 		return onward, err
 	}
 	p.Feedback = ""
-	return suite, r.ShowDiff(ctx, p.Task.Title, r.Pinned(engine.TaskStart))
+	return suite, r.Work.ShowDiff(ctx, p.Task.Title, task.Start)
 }

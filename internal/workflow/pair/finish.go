@@ -3,7 +3,6 @@ package pair
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -11,61 +10,59 @@ import (
 	"pear/internal/engine"
 	"pear/internal/fault"
 	"pear/internal/referee"
+	"pear/internal/report"
+	"pear/internal/task"
 	"pear/internal/text"
 	"pear/internal/workspace"
 )
 
 // commit writes the evidence, and commits it with the feature.
 func (p *Pair) commit(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	if err := r.Settle(ctx); errors.Is(err, engine.ErrDiscard) {
-		return "", fault.New(fault.NotDone, "%w", err).Hint("`pear undo %s` takes the feature out of the tree, and brings your version back.", r.ID)
-	} else if err != nil {
-		return "", err
-	}
-	if holds, err := p.proofHolds(ctx, r); err != nil || !holds {
-		return suite, err
-	}
-	if len(p.Waived) > 0 {
-		p.Proof.Judgement.Verdict = referee.Unproven
-	}
-	own, err := p.ownEvidence(ctx, r)
-	if err != nil {
-		return "", err
-	}
-	evidence, err := r.Evidence(ctx, p.Title, p.Proof.Judgement, own)
-	if err != nil {
-		return "", err
-	}
-	err = r.Commit(ctx, p.Title+"\n\n"+text.Clip(p.Description, 2000), map[string][]byte{p.file(r, engine.EvidenceFile): evidence})
-	if refusal, ok := errors.AsType[*workspace.HookError](err); ok {
-		p.Failure = Failure{Title: "A git hook refuses the commit", Detail: text.Fence("", text.Clip(refusal.Output, 4000)) + "\n"}
+	result, findings, err := task.Land(ctx, r, task.Commit{Commit: engine.Commit{
+		Message: p.Title + "\n\n" + text.Clip(p.Description, 2000), Judged: p.Proof.Tree,
+		Documents: func(ctx context.Context) (engine.Documents, error) {
+			own, err := p.ownEvidence(ctx, r)
+			if err != nil {
+				return nil, err
+			}
+			evidence, err := r.Referee.Evidence(ctx, p.Title, p.Proof.Judgement, own)
+			return engine.Documents{p.file(r, report.EvidenceFile): evidence}, err
+		},
+	}})
+	switch result {
+	case task.Moved:
+		return p.judgeAgain(ctx, r)
+	case task.Discarded:
+		return "", fault.New(fault.NotDone, "%s", findings[0]).Hint("`pear undo %s` takes the feature out of the tree, and brings your version back.", r.ID)
+	case task.Refused:
+		p.Failure = Failure{Title: "A git hook refuses the commit", Detail: text.Fence("", findings[0]) + "\n"}
 		return debug, nil
 	}
 	return finish, err
 }
 
-// proofHolds has the feature judged again if the person has edited it since the suite ran.
-func (p *Pair) proofHolds(ctx context.Context, r *engine.Run) (bool, error) {
-	edits, err := r.Workspace.Changes(ctx, p.Proof.Tree, r.Tree())
-	edits = slices.DeleteFunc(edits, func(c workspace.Change) bool { return p.isDocument(c.Path) })
-	if err != nil || len(edits) == 0 {
-		return true, err
+// judgeAgain has the feature judged with what the person has edited or committed since the suite ran.
+func (p *Pair) judgeAgain(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	edits, err := r.Workspace.Changes(ctx, p.Proof.Tree, r.Work.Tree())
+	if err != nil {
+		return "", err
 	}
+	edits = slices.DeleteFunc(edits, func(c workspace.Change) bool { return p.isDocument(c.Path) })
 	r.Say("%s changed since the suite ran, so it runs again.", text.Count(len(edits), "file"))
-	j, err := r.JudgeAllQuietly(ctx, referee.Claim{AllowFailing: p.AllowFailing})
-	p.Proof = Proof{r.Tree(), j}
-	return j.Verdict != referee.Rejected, err
+	j, err := p.judgeAll(ctx, r, slices.Contains(p.Waived, wholeSuite))
+	if p.Proof = (Proof{r.Work.Tree(), j}); j.Verdict == referee.Rejected {
+		return suite, err
+	}
+	return commit, err
 }
 
 // finish archives the run, and sums it up.
 func (p *Pair) finish(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	archived := *p
-	archived.Phase = engine.Done
-	archive, err := r.Archive(ctx, &archived)
+	archive, err := p.archive(ctx, r)
 	if err != nil {
 		return "", err
 	}
-	changes, err := r.Changed(ctx, engine.Origin)
+	changes, err := r.Work.Changed(ctx, engine.Origin)
 	if err != nil {
 		return "", err
 	}
@@ -79,7 +76,7 @@ func (p *Pair) finish(ctx context.Context, r *engine.Run) (engine.Phase, error) 
 	}
 	r.Progress(nil)
 	r.Present(fmt.Sprintf("## %s: %s\n\n%s. The files:\n\n%s\nThe run is archived in %s.",
-		text.Inline(p.Title), final.Verdict, outcome, text.Bullets(workspace.Paths(changes)), text.Inline(r.Display(archive))))
+		text.Inline(p.Title), final.Verdict, outcome, text.Bullets(workspace.Paths(changes)), text.Inline(r.Workspace.Display(archive))))
 	return engine.Done, nil
 }
 
@@ -89,7 +86,7 @@ func (p *Pair) ownEvidence(ctx context.Context, r *engine.Run) (string, error) {
 	for _, c := range p.Checks {
 		checks = append(checks, []string{c.Item, c.Result, c.Who, c.When.Format(time.DateTime), c.Notes})
 	}
-	asked, err := r.Store().Gates(ctx, r.ID)
+	asked, err := r.Store.Gates(ctx, r.ID)
 	for _, gate := range asked {
 		if !gate.Open() {
 			gates = append(gates, []string{text.Line(gate.Question, 60), gate.Answer.Choice, cmp.Or(gate.Who, "unknown"), gate.Answered.Sub(gate.Opened).Round(time.Second).String()})

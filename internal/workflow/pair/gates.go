@@ -14,7 +14,7 @@ func approval(ctx context.Context, r *engine.Run, question, file, backTo string,
 	choices := slices.Concat([]event.Choice{engine.Approve}, more, []event.Choice{engine.Modify})
 	if file != "" {
 		edit := engine.Edit
-		edit.Help = "open " + r.Display(file) + " in $EDITOR"
+		edit.Help = "open " + r.Workspace.Display(file) + " in $EDITOR"
 		choices = append(choices, edit)
 	}
 	return r.Ask(ctx, event.Gate{Question: question, File: file, Choices: append(choices, back(backTo), engine.Quit)}, "approve")

@@ -3,7 +3,6 @@ package pair
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path"
 	"slices"
 
@@ -12,6 +11,9 @@ import (
 	"pear/internal/fault"
 	"pear/internal/prompt"
 	"pear/internal/referee"
+	"pear/internal/step"
+	"pear/internal/task"
+	"pear/internal/testrun"
 )
 
 // next starts whatever is not approved yet: the test bodies and then each unit,
@@ -27,7 +29,7 @@ func (p *Pair) next(ctx context.Context, r *engine.Run) (_ engine.Phase, err err
 		return "", err
 	}
 	if testsDue && (!p.CodeFirst || open < 0 || p.hasBodies()) {
-		p.Task.Title, p.Task.TestsOnly, p.Task.MayPass = "Tests for "+p.Title, true, r.Pinned(stubsPin) == ""
+		p.Task.Title, p.Task.TestsOnly, p.Task.MayPass = "Tests for "+p.Title, true, r.Work.Pinned(stubsPin) == ""
 		p.mark(unwritten, event.InProgress)
 		return bodies, nil
 	}
@@ -37,25 +39,25 @@ func (p *Pair) next(ctx context.Context, r *engine.Run) (_ engine.Phase, err err
 	if note := p.Units[name].Note; note != "" {
 		p.Task.Guidance = []string{"This unit needs review. " + note}
 	}
-	roll, err := p.measure(ctx, r)
-	p.Task.Targets = p.targets(roll, name)
+	tests, err := p.measure(ctx, r)
+	p.Task.Targets = p.targets(tests, name)
 	return unit, err
 }
 
 // newTask returns a task whose test author is blind, and may revise only the feature's own tests and the unlocked ones.
-func (p *Pair) newTask(ctx context.Context, r *engine.Run) (*engine.Task, error) {
-	task := &engine.Task{Supervised: true, Against: stubsPin, Unlock: slices.Clone(p.Unlock), Blind: &engine.Blind{Show: engine.Literal([]string{path.Join(p.Folder, designFile)})}}
-	if r.Pinned(stubsPin) != "" {
-		return task, nil // Against the stubs they are all new.
+func (p *Pair) newTask(ctx context.Context, r *engine.Run) (*task.Task, error) {
+	t := &task.Task{Supervised: true, Against: stubsPin, Unlock: slices.Clone(p.Unlock), Blind: &step.Blind{Show: referee.Literal([]string{path.Join(p.Folder, designFile)})}}
+	if r.Work.Pinned(stubsPin) != "" {
+		return t, nil // Against the stubs they are all new.
 	}
 	own, err := p.changedFiles(ctx, r, engine.Origin, true)
-	task.Unlock = append(task.Unlock, engine.Literal(own)...)
-	return task, err
+	t.Unlock = append(t.Unlock, referee.Literal(own)...)
+	return t, err
 }
 
 // work advances the task in hand, and goes on to a phase when it is done.
-// Whenever the test author has had a turn, vet looks at the outcome.
-func (p *Pair) work(ctx context.Context, r *engine.Run, task string, vet func(*referee.Judgement, roll), then engine.Phase) (engine.Phase, error) {
+// Whenever the test author has had a turn, targets, if set, picks the tests that must turn green.
+func (p *Pair) work(ctx context.Context, r *engine.Run, job string, targets func(featureTests) []string, then engine.Phase) (engine.Phase, error) {
 	if p.Task.Block != nil {
 		return p.unblock(ctx, r)
 	}
@@ -63,22 +65,15 @@ func (p *Pair) work(ctx context.Context, r *engine.Run, task string, vet func(*r
 	if err != nil {
 		return "", err
 	}
-	origin, err := r.Measure(ctx, r.Pinned(engine.Origin))
+	own, err := p.mayBeOwn(ctx, r)
 	if err != nil {
 		return "", err
 	}
-	ended, err := p.Task.Advance(ctx, r, engine.Brief{
-		Sections: p.context(r, types, prompt.Section{Title: "The task", Body: task}), Conversation: p.Conversation,
-		Vet: func(j *referee.Judgement) {
-			roll := newRoll(j.Report, origin, p.Unlock)
-			for _, c := range p.cases(event.InProgress, event.AwaitingApproval, event.Approved) {
-				if len(roll.of(c)) == 0 {
-					engine.Reject(j, fmt.Sprintf("no test named %q ran", c.Name), "Give each approved case a test of that name, in the language's own spelling.")
-				}
-			}
-			vet(j, roll)
-		},
-	})
+	brief := task.Brief{Sections: p.context(ctx, r, types, prompt.Section{Title: "The task", Body: job}), Conversation: p.Conversation, Demands: p.demands(own)}
+	if targets != nil {
+		brief.Targets = func(report testrun.Report) []string { return targets(keep(report.Tests, own)) }
+	}
+	ended, err := p.Task.Advance(ctx, r, brief)
 	if err != nil || !ended || p.Task.Block != nil {
 		return p.Phase, err
 	}
@@ -94,7 +89,7 @@ func (p *Pair) unblock(ctx context.Context, r *engine.Run) (engine.Phase, error)
 	case "proceed":
 		p.waive(p.Task.Title)
 	case "unlock": // Later tasks are judged against the stubs too, from which this change will stand out again.
-		p.Unlock = append(p.Unlock, engine.Literal(p.Task.Block.Paths)...)
+		p.Unlock = append(p.Unlock, referee.Literal(p.Task.Block.Paths)...)
 	}
 	if err != nil || p.Task.Unblock(answer) {
 		return p.Phase, err
@@ -104,8 +99,8 @@ func (p *Pair) unblock(ctx context.Context, r *engine.Run) (engine.Phase, error)
 
 // review shows the task's work, and asks about it. Edit opens a file of its tests, or of its code.
 func (p *Pair) review(ctx context.Context, r *engine.Run, tests bool, question string, more ...event.Choice) (event.Answer, error) {
-	files, err := p.changedFiles(ctx, r, engine.TaskStart, tests)
-	if err = cmp.Or(err, r.PrefaceDiff(ctx, p.Task.Title, engine.TaskStart)); err != nil {
+	files, err := p.changedFiles(ctx, r, task.Start, tests)
+	if err = cmp.Or(err, r.Work.ShowDiff(ctx, p.Task.Title, task.Start)); err != nil {
 		return event.Answer{}, err
 	}
 	if p.ApproveAll && !tests && !p.Task.Disputed { // A dispute may have changed a test that the person locked.

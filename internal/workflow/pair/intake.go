@@ -10,12 +10,13 @@ import (
 	"pear/internal/engine"
 	"pear/internal/event"
 	"pear/internal/fault"
+	"pear/internal/step"
 	"pear/internal/workspace"
 )
 
 // intake asks what to build and where, unless the command line said.
 func (p *Pair) intake(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	if err := r.Prepare(ctx, engine.Planner, architect, engine.TestAuthor, engine.Implementer, debugger); err != nil {
+	if err := step.Prepare(ctx, r, step.Planner, architect, step.TestAuthor, step.Implementer, debugger); err != nil {
 		return "", err
 	}
 	if p.Description == "" {
@@ -30,12 +31,12 @@ func (p *Pair) intake(ctx context.Context, r *engine.Run) (engine.Phase, error) 
 	if err := p.chooseFolder(ctx, r); err != nil {
 		return "", err
 	}
-	if _, err := os.Stat(p.file(r, designFile)); err == nil && p.Title == "" {
-		if err := r.Confirm(ctx, r.Display(p.file(r, designFile))+" exists. The agent will read it and replace it; `pear undo` brings it back. Go on?"); err != nil {
+	if _, err := r.Work.Read(ctx, p.file(r, designFile)); err == nil && p.Title == "" {
+		if err := r.Confirm(ctx, r.Workspace.Display(p.file(r, designFile))+" exists. The agent will read it and replace it; `pear undo` brings it back. Go on?"); err != nil {
 			return "", err
 		}
 	}
-	return questions, cmp.Or(r.Retitle(ctx, p.Description), r.Baseline(ctx))
+	return questions, cmp.Or(r.Retitle(ctx, p.Description), r.Referee.Baseline(ctx))
 }
 
 func (p *Pair) chooseFolder(ctx context.Context, r *engine.Run) error {

@@ -9,7 +9,9 @@ import (
 	"pear/internal/prompt"
 	"pear/internal/referee"
 	"pear/internal/referee/locked"
+	"pear/internal/step"
 	"pear/internal/syntax"
+	"pear/internal/task"
 )
 
 const (
@@ -22,59 +24,51 @@ const (
 
 // stubs has the architect write the types, and stubs that compile.
 func (p *Pair) stubs(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	if p.Rejections >= r.Config.Limits.MaxAttempts {
-		return "", fault.New(fault.NotDone, "the types were rejected %d times", p.Rejections).Hint("`pear resume` tries again; a stronger --model may help.")
+	if p.Rejections.Exhausted(r) {
+		return "", fault.New(fault.NotDone, "the types were rejected %d times", p.Rejections.Spent).Hint("`pear resume` tries again; a stronger --model may help.")
 	}
-	reply, err := r.Study(ctx, engine.Step{Role: architect, Task: stubsTask, Rejections: p.Rejections, Prompt: p.prompt(r, "architect", p.feedback())})
-	if err != nil {
-		return "", err
-	}
-	j, err := p.judgeStubs(ctx, r, reply)
-	if err != nil {
-		return "", err
-	}
-	if j.Verdict == referee.Rejected {
-		findings, err := r.Refuse(ctx, reply, stubsTask, j)
-		p.Rejections, p.Feedback = p.Rejections+1, prompt.List(findings)
+	o, err := p.Rejections.Try(ctx, r, task.Attempt{
+		Step: step.Step{Role: architect, Task: stubsTask, Survey: true, Prompt: p.prompt(ctx, r, "architect", p.feedback())},
+		Claim: func(ctx context.Context, reply engine.Reply) (referee.Claim, error) {
+			return p.stubsClaim(ctx, r, reply)
+		},
+	})
+	if err != nil || o.Result != task.Accepted {
+		p.Feedback = prompt.List(o.Findings)
 		return stubs, err
 	}
-	if p.Rejections = 0; p.started() {
+	if p.Rejections = (task.Attempts{}); p.started() {
 		return outline, nil
 	}
 	return outline, p.pinStubs(ctx, r)
 }
 
-func (p *Pair) judgeStubs(ctx context.Context, r *engine.Run, reply engine.Reply) (j referee.Judgement, err error) {
+func (p *Pair) stubsClaim(ctx context.Context, r *engine.Run, reply engine.Reply) (referee.Claim, error) {
+	// The person is asked about a run that leaves no report when there are tests to run.
+	claim := referee.Claim{Red: true, Unlock: p.Unlock, Waived: !r.Options.Yes}
+	object := func(message, fix string) { claim.Faults = append(claim.Faults, referee.Fault(message, fix)) }
 	changes, err := r.Workspace.Changes(ctx, reply.Before, reply.After)
-	if err != nil {
-		return j, err
-	}
-	if reply.Failure == "" && len(changes) == 0 && len(p.Outline.Units) == 0 && !strings.Contains(reply.Text, "NO NEW TYPES") {
-		engine.Reject(&j, "no file was written", "Write the types and stubs in the project's files.")
+	if len(changes) == 0 && len(p.Outline.Units) == 0 && !strings.Contains(reply.Text, "NO NEW TYPES") {
+		object("no file was written", "Write the types and stubs in the project's files.")
 	}
 	for _, change := range changes {
 		if locked.IsTest(change.Path) {
-			engine.Reject(&j, change.Path+" is a test, and tests come later, from another author", "Leave it as it was.")
+			object(change.Path+" is a test, and tests come later, from another author", "Leave it as it was.")
 		} else if source, err := r.Workspace.Read(ctx, reply.After, change.Path); err == nil && change.New.Regular() {
 			if err := syntax.Check(change.Path, source); err != nil {
-				engine.Reject(&j, change.Path+" has a syntax error: "+err.Error(), "")
+				object(change.Path+" has a syntax error: "+err.Error(), "")
 			}
 		}
 	}
 	// A changed signature breaks the feature's tests until their author follows it.
-	if j.Verdict == referee.Rejected || reply.Failure == "" && p.hasBodies() {
-		return j, nil
-	}
-	if j, err = r.JudgeStep(ctx, reply, referee.Claim{Red: true, Unlock: p.Unlock}); engine.Unreadable(j.Report) != "" && !r.Options.Yes {
-		j.Verdict = referee.Unproven // The person is asked about that when there are tests to run.
-	}
-	return j, err
+	claim.FaultsOnly = len(claim.Faults) > 0 || p.hasBodies()
+	return claim, err
 }
 
 // pinStubs pins the tree as it is, less the feature's tests.
 func (p *Pair) pinStubs(ctx context.Context, r *engine.Run) error {
-	tree, err := r.WithOnly(ctx, r.Tree(), r.Pinned(engine.Origin), locked.IsTest)
-	r.Pin(stubsPin, tree)
+	tree, err := r.Workspace.WithOnly(ctx, r.Work.Tree(), r.Work.Pinned(engine.Origin), locked.IsTest)
+	r.Work.Pin(stubsPin, tree)
 	return err
 }
 
@@ -85,7 +79,7 @@ func (p *Pair) typesGate(ctx context.Context, r *engine.Run) (engine.Phase, erro
 	}
 	if len(files) == 0 {
 		r.Preface(ctx, "The feature needs no new types.")
-	} else if err := r.PrefaceDiff(ctx, stubsTask, engine.Origin, files...); err != nil {
+	} else if err := r.Work.ShowDiff(ctx, stubsTask, engine.Origin, files...); err != nil {
 		return "", err
 	}
 	answer, err := approval(ctx, r, "Approve the types?", first(r, files), "Planning")

@@ -116,12 +116,12 @@ func TestNames(t *testing.T) {
 	}
 }
 
-func TestRollLeavesOutOldAndSkippedTests(t *testing.T) {
+func TestAFeatureLeavesOutOldAndSkippedTests(t *testing.T) {
 	old := testrun.Test{ID: "old", Name: "rounds up", Status: testrun.Passed}
 	own := testrun.Test{ID: "own", Name: "rounds up", Status: testrun.Passed}
 	skipped := testrun.Test{ID: "skipped", Name: "rounds up", Status: testrun.Skipped}
-	roll := newRoll(testrun.Report{Tests: []testrun.Test{old, own, skipped}}, testrun.Report{Tests: []testrun.Test{old}}, nil)
-	if got := roll.of(TestCase{Name: "rounds up"}); !slices.Equal(got, []testrun.Test{own}) {
+	tests := keep([]testrun.Test{old, own, skipped}, newOrUnlocked(testrun.Report{Tests: []testrun.Test{old}}, nil))
+	if got := tests.of(TestCase{Name: "rounds up"}); !slices.Equal(got, []testrun.Test{own}) {
 		t.Errorf("got %v", got)
 	}
 }

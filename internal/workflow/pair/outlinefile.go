@@ -17,7 +17,7 @@ import (
 const outlineFile = "outline.toml"
 
 func (p *Pair) writeOutline(r *engine.Run) error {
-	return r.WritePrivate(outlineFile, p.Outline.toml())
+	return writePrivate(r, outlineFile, p.Outline.toml())
 }
 
 // takeEdit adopts the outline in a file, and reports whether it is another.

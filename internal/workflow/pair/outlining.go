@@ -10,6 +10,7 @@ import (
 	"pear/internal/engine"
 	"pear/internal/event"
 	"pear/internal/prompt"
+	"pear/internal/step"
 )
 
 // outline has the planner list the units and the test cases.
@@ -24,7 +25,7 @@ func (p *Pair) outline(ctx context.Context, r *engine.Run) (engine.Phase, error)
 		sections = append(sections, prompt.Section{Title: "The outline so far; keep the names of what stays", Body: string(earlier)}, p.feedback())
 	}
 	var answer Outline
-	if _, err := r.Step(ctx, engine.Step{Role: engine.Planner, Task: "Units and test cases", ReadOnly: true, Answer: &answer, Prompt: p.prompt(r, "outline", sections...)}); err != nil {
+	if _, err := step.Take(ctx, r, step.Step{Role: step.Planner, Task: "Units and test cases", ReadOnly: true, Answer: &answer, Prompt: p.prompt(ctx, r, "outline", sections...)}); err != nil {
 		return "", err
 	}
 	onward := cmp.Or(p.Return, typesGate)
@@ -74,14 +75,14 @@ func (p *Pair) orderGate(ctx context.Context, r *engine.Run) (engine.Phase, erro
 // outlineGate asks about one side of the outline. An edit of its file counts
 // however the gate is answered, and is shown before it can be approved.
 func (p *Pair) outlineGate(ctx context.Context, r *engine.Run, what, backTo string, before, after engine.Phase) (engine.Phase, error) {
-	file := r.PrivatePath(outlineFile)
+	file := privatePath(r, outlineFile)
 	answer, err := approval(ctx, r, "Approve "+what+"?", file, backTo)
 	if err != nil {
 		return "", err
 	}
 	edited, err := p.takeEdit(file)
 	if err != nil && (answer.Choice == "approve" || answer.Choice == "edit") {
-		r.Warn("Your edit of %s was not taken: %v\nCorrect the file, or delete it to drop the edit.", r.Display(file), err)
+		r.Warn("Your edit of %s was not taken: %v\nCorrect the file, or delete it to drop the edit.", r.Workspace.Display(file), err)
 		return p.Phase, nil
 	}
 	onward := p.Phase

@@ -15,6 +15,8 @@ import (
 
 	"pear/internal/engine"
 	"pear/internal/event"
+	"pear/internal/report"
+	"pear/internal/task"
 	"pear/internal/workspace"
 )
 
@@ -26,11 +28,11 @@ type Pair struct {
 	AllowFailing bool     `json:"allow_failing,omitempty"`
 	Unlock       []string `json:"unlock,omitempty"` // existing tests that the test author may change
 
-	Phase        engine.Phase `json:"phase,omitempty"`
-	Title        string       `json:"title,omitempty"`
-	Conversation []string     `json:"conversation,omitempty"`
-	Feedback     string       `json:"feedback,omitempty"`   // for the next step
-	Rejections   int          `json:"rejections,omitempty"` // of the stubs
+	Phase        engine.Phase  `json:"phase,omitempty"`
+	Title        string        `json:"title,omitempty"`
+	Conversation []string      `json:"conversation,omitempty"`
+	Feedback     string        `json:"feedback,omitempty"`  // for the next step
+	Rejections   task.Attempts `json:"rejections,omitzero"` // of the stubs
 
 	Outline Outline          `json:"outline"`
 	Units   map[string]*Unit `json:"units,omitempty"`
@@ -39,17 +41,17 @@ type Pair struct {
 	Return  engine.Phase     `json:"return,omitempty"`  // the gate that asked for a new outline
 	Left    workspace.Tree   `json:"left,omitempty"`    // the tree when the person went back to Interface
 
-	Task       *engine.Task   `json:"task,omitempty"`    // the work in hand
+	Task       *task.Task     `json:"task,omitempty"`    // the work in hand
 	Subject    string         `json:"subject,omitempty"` // the unit, or the reopened test, that it is about
 	Judged     workspace.Tree `json:"judged,omitempty"`  // the tree that its verdict is on
 	Red        []string       `json:"red,omitempty"`     // the IDs of the feature's tests that Pear saw fail
 	ApproveAll bool           `json:"approve_all,omitempty"`
 
-	Failure  Failure        `json:"failure,omitzero"`
-	Debugged map[string]int `json:"debugged,omitempty"` // fixes applied, by failure
-	Proof    Proof          `json:"proof,omitzero"`
-	Checks   []Check        `json:"checks,omitempty"`
-	Waived   []string       `json:"waived,omitempty"` // where a person went on without a readable report
+	Failure  Failure                  `json:"failure,omitzero"`
+	Debugged map[string]task.Attempts `json:"debugged,omitempty"` // fixes applied, by failure
+	Proof    Proof                    `json:"proof,omitzero"`
+	Checks   []Check                  `json:"checks,omitempty"`
+	Waived   []string                 `json:"waived,omitempty"` // where a person went on without a readable report
 
 	// What this process has shown, so that a resumed run says afresh where it stands.
 	stage    string
@@ -104,25 +106,46 @@ func (*Pair) Name() string { return "new" }
 // Advance implements engine.Workflow.
 func (p *Pair) Advance(ctx context.Context, r *engine.Run) (bool, error) {
 	if p.Folder != "" {
-		r.Protect(p.file(r, designFile))
+		r.Work.Protect(p.file(r, designFile))
 	}
 	p.orient(ctx, r)
 	return engine.Phases{
-		engine.Begin: p.intake, questions: p.questions, design: p.design, designGate: p.designGate,
+		engine.Begin: engine.Do(p.intake).Then(questions),
+		questions:    engine.Do(p.questions).Then(design),
+		design:       engine.Do(p.design).Then(designGate),
+		designGate:   engine.Do(p.designGate).Then(stubs, fitGate, design, engine.Begin),
 
-		fitGate: p.fitGate, stubs: p.stubs, outline: p.outline, typesGate: p.typesGate, testsGate: p.testsGate,
-		orderGate: p.orderGate, impactGate: p.impactGate, reopenTest: p.reopenTest,
+		fitGate:    engine.Do(p.fitGate).Then(typesGate, stubs, designGate),
+		stubs:      engine.Do(p.stubs).Then(outline),
+		outline:    engine.Do(p.outline).Then(typesGate, testsGate, orderGate),
+		typesGate:  engine.Do(p.typesGate).Then(testsGate, stubs, designGate),
+		testsGate:  engine.Do(p.testsGate).Then(orderGate, outline, typesGate),
+		orderGate:  engine.Do(p.orderGate).Then(impactGate, outline, testsGate),
+		impactGate: engine.Do(p.impactGate).Then(next, orderGate),
+		reopenTest: engine.Do(p.reopenTest).Then(next, suite),
 
-		reopenUnit: p.reopenUnit, next: p.next, bodies: p.bodies, lockGate: p.lockGate, unit: p.unit, unitGate: p.unitGate,
+		reopenUnit: engine.Do(p.reopenUnit).Then(next, suite),
+		next:       engine.Do(p.next).Then(bodies, unit, suite),
+		bodies:     engine.Do(p.bodies).Then(lockGate, typesGate),
+		lockGate:   engine.Do(p.lockGate).Then(next, bodies, typesGate),
+		unit:       engine.Do(p.unit).Then(unitGate, typesGate),
+		unitGate:   engine.Do(p.unitGate).Then(next, unit, typesGate),
 
-		suite: p.suite, debug: p.debug, fix: p.fix, checklist: p.checklist, finalGate: p.finalGate,
-		reopenGate: p.reopenGate, commit: p.commit, finish: p.finish,
+		suite:      engine.Do(p.suite).Then(checklist, debug),
+		debug:      engine.Do(p.debug).Then(fix, next, suite, reopenGate),
+		fix:        engine.Do(p.fix).Then(suite, typesGate),
+		checklist:  engine.Do(p.checklist).Then(finalGate, reopenGate),
+		finalGate:  engine.Do(p.finalGate).Then(commit, fix, reopenGate),
+		reopenGate: engine.Do(p.reopenGate).Then(suite, reopenUnit, reopenTest),
+		commit:     engine.Do(p.commit).Then(finish, suite, debug),
+		finish:     engine.Do(p.finish).Then(engine.Done),
 	}.Advance(ctx, r, &p.Phase)
 }
 
 // Retry gives what had run out of attempts some more.
 func (p *Pair) Retry() {
-	if p.Rejections, p.Debugged = 0, nil; p.Task != nil && p.Task.Block != nil {
+	p.Rejections, p.Debugged = task.Attempts{}, nil
+	if p.Task != nil && p.Task.Block != nil {
 		p.Task.Unblock(event.Answer{Choice: "guide"})
 	}
 }
@@ -134,7 +157,7 @@ func (p *Pair) file(r *engine.Run, name string) string {
 
 // isDocument reports whether a path from the root is one of the files that Pear writes for people.
 func (p *Pair) isDocument(file string) bool {
-	return file == path.Join(p.Folder, designFile) || file == path.Join(p.Folder, engine.EvidenceFile)
+	return file == path.Join(p.Folder, designFile) || file == path.Join(p.Folder, report.EvidenceFile)
 }
 
 // started reports whether any unit has code yet.

@@ -11,6 +11,8 @@ import (
 	"pear/internal/engine"
 	"pear/internal/event"
 	"pear/internal/prompt"
+	"pear/internal/step"
+	"pear/internal/task"
 	"pear/internal/text"
 )
 
@@ -20,7 +22,7 @@ const (
 )
 
 func (p *Pair) questions(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	exchanges, err := r.Clarify(ctx, p.context(r)...)
+	exchanges, err := step.Clarify(ctx, r, p.context(ctx, r)...)
 	p.Conversation = append(p.Conversation, exchanges...)
 	return design, err
 }
@@ -52,22 +54,22 @@ func (d *designAnswer) markdown() string {
 
 func (p *Pair) design(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	var answer designAnswer
-	if _, err := r.Study(ctx, engine.Step{Role: engine.Planner, Task: "The design", ReadOnly: true, Answer: &answer, Prompt: p.prompt(r, "design", p.feedback())}); err != nil {
+	if _, err := step.Take(ctx, r, step.Step{Survey: true, Role: step.Planner, Task: "The design", ReadOnly: true, Answer: &answer, Prompt: p.prompt(ctx, r, "design", p.feedback())}); err != nil {
 		return "", err
 	}
 	p.Title, p.Feedback = text.Line(answer.Title, 80), ""
-	return designGate, cmp.Or(r.Retitle(ctx, p.Title), r.WriteDocument(ctx, path.Join(p.Folder, designFile), answer.markdown()))
+	return designGate, cmp.Or(r.Retitle(ctx, p.Title), r.Work.Write(ctx, task.Documents(r, map[string]string{path.Join(p.Folder, designFile): answer.markdown()})))
 }
 
 func (p *Pair) designGate(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	file := p.file(r, designFile)
-	contents, err := text.ReadFile(file)
+	contents, err := r.Work.Read(ctx, file)
 	if err != nil {
 		r.Warn("%v. The planner writes it again.", err)
 		return design, nil
 	}
 	r.Preface(ctx, text.Decode(contents))
-	answer, err := approval(ctx, r, "Approve the design in "+r.Display(file)+"?", file, "your description")
+	answer, err := approval(ctx, r, "Approve the design in "+r.Workspace.Display(file)+"?", file, "your description")
 	switch {
 	case err != nil || answer.Choice == "edit":
 		return designGate, err

@@ -16,8 +16,8 @@ func (p *Pair) hear(about, words string) {
 }
 
 // context returns the sections that open every prompt: the design is never left out.
-func (p *Pair) context(r *engine.Run, more ...prompt.Section) []prompt.Section {
-	design, _ := text.ReadFile(p.file(r, designFile)) // There is none at first.
+func (p *Pair) context(ctx context.Context, r *engine.Run, more ...prompt.Section) []prompt.Section {
+	design, _ := r.Work.Read(ctx, p.file(r, designFile)) // There is none at first.
 	return append([]prompt.Section{
 		{Title: "The feature", Body: p.Description + "\n\nIts folder: " + p.Folder},
 		{Title: "The design", Body: text.Decode(design)},
@@ -25,8 +25,8 @@ func (p *Pair) context(r *engine.Run, more ...prompt.Section) []prompt.Section {
 	}, more...)
 }
 
-func (p *Pair) prompt(r *engine.Run, template string, more ...prompt.Section) prompt.Prompt {
-	return prompt.Prompt{Template: template, Sections: p.context(r, more...), Conversation: p.Conversation}
+func (p *Pair) prompt(ctx context.Context, r *engine.Run, template string, more ...prompt.Section) prompt.Prompt {
+	return prompt.Prompt{Template: template, Sections: p.context(ctx, r, more...), Conversation: p.Conversation}
 }
 
 func (p *Pair) unlockedBrief() string {
@@ -46,7 +46,7 @@ func (p *Pair) types(ctx context.Context, r *engine.Run) (prompt.Section, error)
 	section := prompt.Section{Title: "The types", Rank: prompt.Important}
 	paths, err := p.sourceFiles(ctx, r)
 	for _, path := range paths {
-		source, err := r.Workspace.Read(ctx, r.Tree(), path)
+		source, err := r.Workspace.Read(ctx, r.Work.Tree(), path)
 		if err != nil {
 			return section, err
 		}

@@ -10,12 +10,13 @@ import (
 	"pear/internal/event"
 	"pear/internal/referee/locked"
 	"pear/internal/syntax"
+	"pear/internal/task"
 	"pear/internal/workspace"
 )
 
 // changedFiles lists the files that the feature has added or changed: its tests, or its code.
 func (p *Pair) changedFiles(ctx context.Context, r *engine.Run, since string, tests bool) (paths []string, err error) {
-	changes, err := r.Changed(ctx, since)
+	changes, err := r.Work.Changed(ctx, since)
 	for _, change := range changes {
 		if change.New.Regular() && locked.IsTest(change.Path) == tests && !p.isDocument(change.Path) {
 			paths = append(paths, change.Path)
@@ -51,7 +52,7 @@ func added(ctx context.Context, r *engine.Run, since string, paths []string) (wo
 	if len(paths) == 0 {
 		return nil, nil
 	}
-	diff, err := r.Workspace.Diff(ctx, r.Pinned(since), r.Tree(), paths...)
+	diff, err := r.Workspace.Diff(ctx, r.Work.Pinned(since), r.Work.Tree(), paths...)
 	for line := range strings.Lines(diff) {
 		if strings.HasPrefix(line, "+") && !strings.HasPrefix(line, "+++") {
 			words = append(words, identifier.FindAllString(line, -1)...)
@@ -62,11 +63,11 @@ func added(ctx context.Context, r *engine.Run, since string, paths []string) (wo
 
 // noteUses records the names that the code of the unit in hand mentions.
 func (p *Pair) noteUses(ctx context.Context, r *engine.Run) error {
-	paths, err := p.changedFiles(ctx, r, engine.TaskStart, false)
+	paths, err := p.changedFiles(ctx, r, task.Start, false)
 	if err != nil {
 		return err
 	}
-	words, err := added(ctx, r, engine.TaskStart, paths)
+	words, err := added(ctx, r, task.Start, paths)
 	u := p.Units[p.Subject]
 	u.Uses = slices.Compact(slices.Sorted(slices.Values(append(u.Uses, words...))))
 	return err

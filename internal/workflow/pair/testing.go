@@ -19,17 +19,16 @@ type Proof struct {
 
 // suite judges the whole feature, and hands the first failure to the debug loop.
 func (p *Pair) suite(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	judge, replayed := r.JudgeAll, r.Answered(ctx)
-	if replayed {
-		judge = r.JudgeAllQuietly
-	}
-	j, err := judge(ctx, referee.Claim{AllowFailing: p.AllowFailing})
+	j, err := p.judgeAll(ctx, r, false)
 	if err != nil {
 		return "", err
-	} else if j.Verdict != referee.Rejected {
+	} else if !r.Answered(ctx) {
+		r.Referee.Announce(engine.WholeRun, j)
+	}
+	if j.Verdict != referee.Rejected {
 		return p.accept(r, j), nil
 	}
-	if output := engine.Unreadable(j.Report); output != "" && !r.Options.Yes {
+	if output := j.Report.Unreadable(); output != "" && !r.Options.Yes {
 		r.Preface(ctx, text.Fence("", text.Clip(output, 8000)))
 		answer, err := r.Ask(ctx, event.Gate{Question: "The test run left no readable report. What now?", Choices: []event.Choice{
 			{Name: "retry", Help: "run the tests again"},
@@ -38,8 +37,10 @@ func (p *Pair) suite(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 			engine.Quit,
 		}}, "")
 		if answer.Choice == "proceed" {
-			p.waive("The whole suite")
-			return p.accept(r, j), nil
+			p.waive(wholeSuite)
+			if j, err = p.judgeAll(ctx, r, true); err != nil || j.Verdict != referee.Rejected {
+				return p.accept(r, j), err
+			}
 		} else if answer.Choice != "debug" {
 			return suite, err
 		}
@@ -48,12 +49,18 @@ func (p *Pair) suite(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	return debug, err
 }
 
+const wholeSuite = "The whole suite"
+
+func (p *Pair) judgeAll(ctx context.Context, r *engine.Run, waived bool) (referee.Judgement, error) {
+	return r.Referee.JudgeAll(ctx, referee.Claim{AllowFailing: p.AllowFailing, Waived: waived, Unprovable: len(p.Waived) > 0})
+}
+
 // accept keeps a judgement for the evidence. Manual checks that failed on other code are asked again.
 func (p *Pair) accept(r *engine.Run, j referee.Judgement) engine.Phase {
-	if p.Proof.Tree != r.Tree() {
+	if p.Proof.Tree != r.Work.Tree() {
 		p.Checks = slices.DeleteFunc(p.Checks, func(c Check) bool { return c.Result == "fail" })
 	}
-	p.Proof = Proof{r.Tree(), j}
+	p.Proof = Proof{r.Work.Tree(), j}
 	return checklist
 }
 

@@ -16,13 +16,13 @@ import (
 // unit has the implementer write one unit.
 func (p *Pair) unit(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	spec := p.Outline.Units[p.Outline.unit(p.Subject)]
-	task := fmt.Sprintf("Implement the unit %s (%s), and leave the other stubs as they are.\n\n%s\n\nIts behaviour:\n\n%s",
+	job := fmt.Sprintf("Implement the unit %s (%s), and leave the other stubs as they are.\n\n%s\n\nIts behaviour:\n\n%s",
 		spec.Name, cmp.Or(strings.Join(spec.Symbols, ", "), "see the types"), spec.Description, describe(p.Outline.casesOf(spec.Name)))
 	// After a dispute, the unit is still held to its own tests only.
-	ownTests := func(j *referee.Judgement, roll roll) { j.Red = p.targets(roll, spec.Name) }
-	onward, err := p.work(ctx, r, task, ownTests, unitGate)
+	ownTests := func(tests featureTests) []string { return p.targets(tests, spec.Name) }
+	onward, err := p.work(ctx, r, job, ownTests, unitGate)
 	if onward == unitGate {
-		p.Units[spec.Name].Status, p.Judged = event.AwaitingApproval, r.Tree()
+		p.Units[spec.Name].Status, p.Judged = event.AwaitingApproval, r.Work.Tree()
 	}
 	return onward, err
 }
@@ -53,12 +53,12 @@ func (p *Pair) unitGate(ctx context.Context, r *engine.Run) (engine.Phase, error
 
 // standing says what the tests show of the unit in hand, which the person may have edited since its verdict.
 func (p *Pair) standing(ctx context.Context, r *engine.Run) (_ string, err error) {
-	var roll roll
-	if r.Tree() != p.Judged {
-		roll, err = p.measure(ctx, r)
+	var tests featureTests
+	if r.Work.Tree() != p.Judged {
+		tests, err = p.measure(ctx, r)
 	}
 	switch {
-	case slices.ContainsFunc(roll.of(p.Outline.casesOf(p.Subject)...), failed):
+	case slices.ContainsFunc(tests.of(p.Outline.casesOf(p.Subject)...), failed):
 		return "Since your edit, its tests fail.", err
 	case len(p.Task.Turned) > 0:
 		return fmt.Sprintf("It is %s: %s turned green.", p.Task.Verdict, text.Count(len(p.Task.Turned), "test")), err
@@ -69,8 +69,8 @@ func (p *Pair) standing(ctx context.Context, r *engine.Run) (_ string, err error
 }
 
 // targets lists the tests that can prove a unit: those of its own that fail, or were seen to.
-func (p *Pair) targets(roll roll, unit string) (ids []string) {
-	for _, test := range roll.of(p.Outline.casesOf(unit)...) {
+func (p *Pair) targets(tests featureTests, unit string) (ids []string) {
+	for _, test := range tests.of(p.Outline.casesOf(unit)...) {
 		if failed(test) || slices.Contains(p.Red, test.ID) {
 			ids = append(ids, test.ID)
 		}

@@ -8,41 +8,39 @@ import (
 	"pear/internal/engine"
 	"pear/internal/event"
 	"pear/internal/fault"
-	"pear/internal/referee"
+	"pear/internal/prompt"
+	"pear/internal/report"
+	"pear/internal/task"
 	"pear/internal/text"
 )
 
-// reject rolls a step back and goes round again, until the attempts are spent.
-func (s *Spiral) reject(ctx context.Context, r *engine.Run, reply engine.Reply, j referee.Judgement) (_ engine.Phase, err error) {
-	s.Findings, err = r.Refuse(ctx, reply, s.task(), j)
-	if s.Attempts++; s.Attempts < r.Config.Limits.MaxAttempts {
-		return s.Phase, err
+// try makes an attempt at the current phase, and goes on to the next if its work has landed.
+func (s *Spiral) try(ctx context.Context, r *engine.Run, at task.Attempt, next engine.Phase, own ...prompt.Section) (_ engine.Phase, o task.Outcome, err error) {
+	if at.Step, err = s.prepare(ctx, r, at.Step, own...); err != nil {
+		return "", o, err
 	}
-	s.Then = s.Phase
-	return stuck, err
+	o, err = s.Attempts.Try(ctx, r, at)
+	switch s.Findings = o.Findings; {
+	case err != nil || o.Result == task.Accepted:
+		return s.proceed(next), o, err
+	case o.Block != nil:
+		s.Then = s.Phase
+		return stuck, o, nil
+	}
+	return s.Phase, o, nil
 }
 
-// land commits an accepted step with its documents, by path from the root. A
-// commit that is refused rejects the step after all.
-func (s *Spiral) land(ctx context.Context, r *engine.Run, reply engine.Reply, j referee.Judgement, next engine.Phase, message string, texts map[string]string) (engine.Phase, error) {
-	if err := r.Rule(ctx, reply, s.task(), j); err != nil {
-		return "", err
-	}
-	commit := r.Commit
-	if s.Phase != executing {
-		commit = r.CommitDocuments // A hook may well refuse stubs and failing tests, which no attempt would mend.
-	}
-	err := commit(ctx, fmt.Sprintf("Pass %d: %s", s.pass().Number, message), r.Documents(texts))
-	if engine.Declined(err) {
-		engine.Reject(&j, text.Clip(err.Error(), 3000), "")
-		return s.reject(ctx, r, reply, j)
-	}
-	return s.proceed(next), err
+// commit returns the commit of the current phase, with its documents by path from the root.
+func (s *Spiral) commit(r *engine.Run, message string, texts map[string]string) task.Commit {
+	commit := task.WithDocuments(fmt.Sprintf("Pass %d: %s", s.pass().Number, message), task.Documents(r, texts))
+	commit.Optional = s.Phase != executing // A hook may well refuse stubs and failing tests, which no attempt would mend.
+	return commit
 }
 
 // proceed ends a phase that went well.
 func (s *Spiral) proceed(next engine.Phase) engine.Phase {
-	if s.Attempts, s.Findings = 0, nil; s.settings.pausesAt(s.Phase) {
+	s.Attempts, s.Findings = task.Attempts{}, nil
+	if s.settings.pausesAt(s.Phase) {
 		s.Then = next
 		return paused
 	}
@@ -56,7 +54,7 @@ func (s *Spiral) pause(ctx context.Context, r *engine.Run) (engine.Phase, error)
 
 // unstick asks what to do about a phase whose attempts are spent.
 func (s *Spiral) unstick(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	reason := fmt.Sprintf("%s of pass %d is blocked: %s rejected; the last finding: %s", title(s.Then), s.pass().Number, text.Count(s.Attempts, "attempt"), engine.Gist(s.Findings))
+	reason := fmt.Sprintf("%s of pass %d is blocked: %s rejected; the last finding: %s", title(s.Then), s.pass().Number, text.Count(s.Attempts.Spent, "attempt"), report.Gist(s.Findings))
 	answer, err := r.Ask(ctx, event.Gate{Question: reason, Choices: []event.Choice{
 		{Name: "fix", Help: "try again, with your guidance", Asks: "Guidance", Optional: true},
 		{Name: "abort", Help: "end the run"}, engine.Quit,
@@ -65,7 +63,7 @@ func (s *Spiral) unstick(ctx context.Context, r *engine.Run) (engine.Phase, erro
 		return s.giveUp(s.Then, reason), err
 	}
 	s.hear(answer.Text)
-	s.Attempts = 0
+	s.Attempts = task.Attempts{}
 	return s.Then, nil
 }
 

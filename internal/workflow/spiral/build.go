@@ -11,8 +11,8 @@ import (
 	"pear/internal/engine"
 	"pear/internal/plan"
 	"pear/internal/prompt"
+	"pear/internal/task"
 	"pear/internal/testrun"
-	"pear/internal/workflow/build"
 )
 
 // The task that Pear adds when a finished plan leaves domain tests failing.
@@ -21,28 +21,29 @@ const (
 	catchUpTitle = "Make the domain tests pass"
 )
 
-// build is the build loop on the pass's plan, and then on the domain tests that still fail.
+// build is the queue on the pass's plan, and then on the domain tests that still fail.
 func (s *Spiral) build(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	if s.Loop.Begun == nil {
+	if !s.Queue.Started() {
 		s.announce(r)
 	}
 	work, err := s.work(ctx, r)
 	if err != nil {
 		return "", err
 	}
-	ended, err := s.Loop.Advance(ctx, r, work)
+	ended, err := s.Queue.Advance(ctx, r, work)
 	if err != nil {
 		return "", err
 	}
-	if task := s.Loop.Begun[s.Loop.Current]; task != nil && task.Dispute != "" {
-		return s.hearDispute(ctx, r, task)
+	id, current := s.Queue.InHand()
+	if current != nil && current.Dispute != "" {
+		return s.hearDispute(ctx, r, current, id == catchUpID)
 	}
 	if !ended {
 		return building, nil
 	}
 	pass := s.pass()
-	switch pass.Shortfall = s.Loop.Shortfall(work); {
-	case pass.Shortfall != "" && (s.Loop.Aborted || r.Options.Yes):
+	switch pass.Shortfall = s.Queue.Shortfall(work); {
+	case pass.Shortfall != "" && (s.Queue.Aborted || r.Options.Yes):
 		return s.giveUp(building, fmt.Sprintf("Build of pass %d ended with %s", pass.Number, pass.Shortfall)), nil
 	case pass.Shortfall != "" || s.CatchUp:
 		return s.proceed(executing), nil
@@ -50,13 +51,13 @@ func (s *Spiral) build(ctx context.Context, r *engine.Run) (engine.Phase, error)
 	return s.catchUp(ctx, r)
 }
 
-// work is the pass's plan, as the loop takes it.
-func (s *Spiral) work(ctx context.Context, r *engine.Run) (build.Work, error) {
+// work is the pass's plan, as the queue takes it.
+func (s *Spiral) work(ctx context.Context, r *engine.Run) (task.List, error) {
 	background, err := s.background(ctx, r)
 	if err != nil {
-		return build.Work{}, err
+		return task.List{}, err
 	}
-	work, err := (&build.File{Path: r.Workspace.Abs(s.passFile(*s.pass(), planFile))}).Work(r)
+	work, err := (&task.PlanFile{Path: r.Workspace.Abs(s.passFile(*s.pass(), planFile))}).List(ctx, r)
 	if err != nil {
 		return work, err
 	}
@@ -65,56 +66,55 @@ func (s *Spiral) work(ctx context.Context, r *engine.Run) (build.Work, error) {
 		s.settings.source, s.settings.domain)})
 	brief := work.Brief
 	work.Guide = "fix"
-	work.Brief = func(task plan.Task) engine.Brief {
-		return engine.Brief{Sections: slices.Concat(background, brief(task).Sections), Class: agent.Cheap}
+	work.Brief = func(t plan.Task) task.Brief {
+		return task.Brief{Sections: slices.Concat(background, brief(t).Sections), Class: agent.Cheap}
 	}
 	if s.CatchUp {
-		work = s.Loop.With(work, plan.Task{ID: catchUpID, Title: catchUpTitle,
+		work = s.Queue.With(work, plan.Task{ID: catchUpID, Title: catchUpTitle,
 			Text: "The plan is done, but these tests still fail. Find the fault in the code. If a test contradicts the references, dispute it."})
 	}
 	return work, nil
 }
 
 // hearDispute keeps a dispute over a domain test for the next pass, since the
-// loop's test author could not correct it. Any other stays the loop's to settle.
-func (s *Spiral) hearDispute(ctx context.Context, r *engine.Run, task *engine.Task) (engine.Phase, error) {
+// queue's test author could not correct it. Any other stays the queue's to settle.
+func (s *Spiral) hearDispute(ctx context.Context, r *engine.Run, t *task.Task, catchingUp bool) (engine.Phase, error) {
 	failing, err := s.failingDomainTests(ctx, r)
 	if err != nil {
 		return "", err
 	}
-	catchingUp := s.Loop.Current == catchUpID
-	if !catchingUp && (task.Block != nil || !slices.ContainsFunc(failing, func(test testrun.Test) bool { return mentions(task.Dispute, test) })) {
+	if !catchingUp && (t.Block != nil || !slices.ContainsFunc(failing, func(test testrun.Test) bool { return mentions(t.Dispute, test) })) {
 		return building, nil
 	}
-	s.pass().Disputes = append(s.pass().Disputes, task.Dispute)
+	s.pass().Disputes = append(s.pass().Disputes, t.Dispute)
 	r.Say("The next pass settles that dispute. Until then the test stays as it is.")
 	if catchingUp {
 		return s.proceed(executing), nil
 	}
-	task.Reopen(r, "You disputed a domain test: "+task.Dispute+"\nThe next pass settles that. Do the task as the references have it, and leave that test failing.")
-	task.Dispute = ""
+	t.Reopen(r, "You disputed a domain test: "+t.Dispute+"\nThe next pass settles that. Do the task as the references have it, and leave that test failing.")
 	return building, nil
 }
 
-// catchUp gives the loop one more task, if a domain test fails and is not in dispute.
+// catchUp gives the queue one more task, if a domain test fails and is not in dispute.
 func (s *Spiral) catchUp(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	failing, err := s.failingDomainTests(ctx, r)
-	task := &engine.Task{Title: catchUpTitle, NoRed: true}
+	t := &task.Task{Title: catchUpTitle, NoRed: true}
 	for _, test := range failing {
 		if !mentions(strings.Join(s.pass().Disputes, "\n"), test) {
-			task.Targets = append(task.Targets, test.ID)
+			t.Targets = append(t.Targets, test.ID)
 		}
 	}
-	if len(task.Targets) == 0 {
+	if len(t.Targets) == 0 {
 		return s.proceed(executing), err
 	}
-	s.CatchUp, s.Loop.Begun[catchUpID] = true, task
+	s.CatchUp = true
+	s.Queue.Prime(catchUpID, t)
 	return building, nil
 }
 
 func (s *Spiral) failingDomainTests(ctx context.Context, r *engine.Run) ([]testrun.Test, error) {
-	report, err := r.Measure(ctx, r.Tree())
-	return slices.DeleteFunc(engine.Failing(report), func(test testrun.Test) bool { return s.kind(test) != domainTests }), err
+	report, err := r.Referee.Measure(ctx, r.Work.Tree())
+	return slices.DeleteFunc(report.Failing(), func(test testrun.Test) bool { return s.kind(test) != domainTests }), err
 }
 
 // mentions reports whether a dispute names a test, with or without its groups, parameters and subtests.

@@ -9,6 +9,7 @@ import (
 
 	"pear/internal/engine"
 	"pear/internal/event"
+	"pear/internal/report"
 	"pear/internal/text"
 )
 
@@ -46,7 +47,7 @@ func (s *Spiral) overview() string {
 	pass := s.pass()
 	return fmt.Sprintf("# Pass %d: %s\n\n%s\n%s\n%s\nSpent so far: %s.\n\nThe validator recommends: **%s**. %s\n",
 		pass.Number, text.Inline(pass.Aim), s.answerTable(), s.standing(), pass.testTable(),
-		engine.Spending(pass.Spent), pass.Audit.Recommendation, text.Inline(pass.Audit.Reason))
+		report.Spending(pass.Spent), pass.Audit.Recommendation, text.Inline(pass.Audit.Reason))
 }
 
 // choices puts Pear's own first. Not even a person can accept work that the referee rejects.

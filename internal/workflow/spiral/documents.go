@@ -51,7 +51,7 @@ func (s *Spiral) askToReplace(ctx context.Context, r *engine.Run) error {
 
 // filesIn lists the files of the tree under a folder.
 func filesIn(ctx context.Context, r *engine.Run, dir string) (paths []string, err error) {
-	files, err := r.Workspace.Files(ctx, r.Tree())
+	files, err := r.Workspace.Files(ctx, r.Work.Tree())
 	for _, file := range files {
 		if testrun.Within(dir, file.Path) {
 			paths = append(paths, file.Path)

@@ -5,48 +5,33 @@ import (
 	"fmt"
 	"strings"
 
+	"pear/internal/checkout"
 	"pear/internal/engine"
 	"pear/internal/process"
-	"pear/internal/referee/scratch"
 	"pear/internal/text"
-	"pear/internal/workspace"
 )
 
 // maxOutput bounds what the program may print on standard output.
 const maxOutput = 1 << 20
 
-// setUp runs the set-up command in the work tree, and says how it failed, if it did.
+// setUp runs the set-up command in the run's checkout, and says how it failed, if it did.
+// What it writes, such as a lock file, joins the run's work.
 func setUp(ctx context.Context, r *engine.Run, command string) (problem string, err error) {
-	_, problem, err = run(ctx, r, r.Workspace.Root, command)
-	return problem, err
-}
-
-// runProgram builds and runs a snapshot's program in a checkout of its own, so
-// that what it writes never reaches the work tree.
-func runProgram(ctx context.Context, r *engine.Run, tree workspace.Tree, commands Commands) (output, problem string, err error) {
-	contents := scratch.Contents{Tree: tree, Admit: func(string) bool { return true }}
-	if contents.Files, err = r.Workspace.Files(ctx, tree); err != nil {
-		return "", "", err
+	if command == "" {
+		return "", nil
 	}
-	if contents.Ignored, err = r.Workspace.Ignored(ctx); err != nil {
-		return "", "", err
-	}
-	checkout, err := scratch.Acquire(r.Workspace)
+	left, _, err := r.Work.Edit(ctx, func(c *checkout.Private) (err error) {
+		_, problem, err = run(ctx, r, c.Dir, c.Environ(), command)
+		return err
+	})
 	if err != nil {
-		return "", "", err
+		return "", err
 	}
-	defer checkout.Release()
-	if err := checkout.Fill(ctx, contents); err != nil {
-		return "", "", err
-	}
-	if _, problem, err = run(ctx, r, checkout.Dir, commands.Build); err != nil || problem != "" {
-		return "", problem, err
-	}
-	return run(ctx, r, checkout.Dir, commands.Run)
+	return problem, r.Work.Set(ctx, left)
 }
 
 // run runs a command, if there is one, within the tests' time limit and without model keys.
-func run(ctx context.Context, r *engine.Run, dir, command string) (output, problem string, err error) {
+func run(ctx context.Context, r *engine.Run, dir string, env []string, command string) (output, problem string, err error) {
 	if command == "" {
 		return "", "", nil
 	}
@@ -56,7 +41,7 @@ func run(ctx context.Context, r *engine.Run, dir, command string) (output, probl
 	var stderr process.Output
 	limit := r.Config.Tests.Timeout.Duration
 	result, err := process.Run(ctx, process.Command{
-		Args: process.Shell(command), Dir: dir, Env: append(process.Environ(), "PWD="+dir), Stdout: &stdout, Stderr: &stderr, Timeout: limit,
+		Args: process.Shell(command), Dir: dir, Env: env, Stdout: &stdout, Stderr: &stderr, Timeout: limit,
 	})
 	switch {
 	case err != nil || result.OK():

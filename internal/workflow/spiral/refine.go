@@ -12,6 +12,8 @@ import (
 	"pear/internal/plan"
 	"pear/internal/prompt"
 	"pear/internal/referee"
+	"pear/internal/step"
+	"pear/internal/task"
 	"pear/internal/text"
 )
 
@@ -53,52 +55,48 @@ func (s *Spiral) refine(ctx context.Context, r *engine.Run) (engine.Phase, error
 	last := s.previous()
 	if last.Number > 0 {
 		sections = append(sections,
-			read(r, "The last pass's method", s.passFile(last, methodFile), prompt.Essential),
-			read(r, "The last pass's validation", s.passFile(last, validationFile), prompt.Essential),
+			read(ctx, r, "The last pass's method", s.passFile(last, methodFile), prompt.Essential),
+			read(ctx, r, "The last pass's validation", s.passFile(last, validationFile), prompt.Essential),
 			prompt.Section{Title: "Disputes to settle", Body: prompt.List(last.Disputes)})
 	}
 	var answer refineAnswer
-	reply, err := s.step(ctx, r, engine.Step{Role: refiner, Answer: &answer}, append(sections, prompt.Section{Title: "Now", Body: fmt.Sprintf("Refine pass %d.", s.pass().Number)})...)
-	if err != nil {
-		return "", err
-	}
-	j, err := s.judgeRefinement(ctx, r, reply, answer.Settlements)
-	if err != nil {
-		return "", err
-	} else if j.Verdict == referee.Rejected {
-		return s.reject(ctx, r, reply, j)
-	}
-	pass := s.pass()
-	pass.Refinement = answer.Refinement
-	method, err := s.methodTable(ctx, r, pass.Method)
-	if err != nil {
-		return "", err
-	}
-	return s.land(ctx, r, reply, j, red, "refine the method\n\n"+text.Line(pass.Aim, 500), map[string]string{
-		s.passFile(*pass, planFile): string(answer.plan()),
-		s.passFile(*pass, methodFile): fmt.Sprintf("# Pass %d: %s\n", pass.Number, text.Inline(pass.Aim)) +
-			text.Section("Method", method) + text.Section("Assumptions", text.Bullets(pass.Assumptions)) +
-			text.Section("Interface", text.Fence("text", pass.Interface)) +
-			text.Section("Disputes settled", settled(last, *pass)),
-	})
+	next, _, err := s.try(ctx, r, task.Attempt{
+		Step: step.Step{Role: refiner, Answer: &answer},
+		Claim: func(ctx context.Context, reply engine.Reply) (referee.Claim, error) {
+			faults, err := s.refinementFaults(ctx, r, answer.Settlements)
+			return referee.Claim{Base: reply.Before, Head: r.Work.Tree(), AllowFailing: true, Faults: faults, FaultsOnly: len(faults) > 0}, err
+		},
+		Commit: func(ctx context.Context) (task.Commit, error) {
+			pass := s.pass()
+			pass.Refinement = answer.Refinement
+			method, err := s.methodTable(ctx, r, pass.Method)
+			return s.commit(r, "refine the method\n\n"+text.Line(pass.Aim, 500), map[string]string{
+				s.passFile(*pass, planFile): string(answer.plan()),
+				s.passFile(*pass, methodFile): fmt.Sprintf("# Pass %d: %s\n", pass.Number, text.Inline(pass.Aim)) +
+					text.Section("Method", method) + text.Section("Assumptions", text.Bullets(pass.Assumptions)) +
+					text.Section("Interface", text.Fence("text", pass.Interface)) +
+					text.Section("Disputes settled", settled(last, *pass)),
+			}), err
+		},
+	}, red, append(sections, prompt.Section{Title: "Now", Body: fmt.Sprintf("Refine pass %d.", s.pass().Number)})...)
+	return next, err
 }
 
-func (s *Spiral) judgeRefinement(ctx context.Context, r *engine.Run, reply engine.Reply, settlements []Settlement) (j referee.Judgement, err error) {
+// refinementFaults checks the settlements, and then runs the set-up command.
+func (s *Spiral) refinementFaults(ctx context.Context, r *engine.Run, settlements []Settlement) ([]referee.Finding, error) {
 	if disputes := s.previous().Disputes; len(settlements) != len(disputes) {
-		engine.Reject(&j, fmt.Sprintf("the answer has %s for %s", text.Count(len(settlements), "settlement"), text.Count(len(disputes), "dispute")), "Give one for each, in their order.")
-		return j, nil
+		return []referee.Finding{referee.Fault(fmt.Sprintf("the answer has %s for %s", text.Count(len(settlements), "settlement"), text.Count(len(disputes), "dispute")), "Give one for each, in their order.")}, nil
 	}
 	for _, file := range unlocked(settlements) {
 		if !slices.Contains(s.Domain, file) {
-			engine.Reject(&j, file+" is not a file of domain tests", "Those are: "+strings.Join(s.Domain, ", "))
-			return j, nil
+			return []referee.Finding{referee.Fault(file+" is not a file of domain tests", "Those are: "+strings.Join(s.Domain, ", "))}, nil
 		}
 	}
-	if problem, err := setUp(ctx, r, s.scope.Commands.Setup); err != nil || problem != "" {
-		engine.Reject(&j, problem, "")
-		return j, err
+	problem, err := setUp(ctx, r, s.scope.Commands.Setup)
+	if problem == "" {
+		return nil, err
 	}
-	return r.JudgeStep(ctx, reply, referee.Claim{})
+	return []referee.Finding{referee.Fault(problem, "")}, err
 }
 
 func unlocked(settlements []Settlement) (files []string) {

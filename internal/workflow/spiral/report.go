@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"pear/internal/engine"
+	"pear/internal/report"
+	"pear/internal/task"
 	"pear/internal/testrun"
 	"pear/internal/text"
 )
@@ -21,9 +23,9 @@ func (s *Spiral) accept(ctx context.Context, r *engine.Run) (engine.Phase, error
 		answer += "\nA person accepted it as it is.\n"
 	}
 	title := text.Inline(s.scope.Title)
-	if err := r.CommitDocuments(ctx, "Accept the answer: "+text.Line(s.scope.Title, 50)+"\n\n"+s.summary(*s.pass()), r.Documents(map[string]string{
+	if err := task.LandDocuments(ctx, r, "Accept the answer: "+text.Line(s.scope.Title, 50)+"\n\n"+s.summary(*s.pass()), task.Documents(r, map[string]string{
 		s.path(answerFile): fmt.Sprintf("# Answer: %s\n\n%s\nThe [report](%s) has the method, the checks and the limits. To get the numbers again:\n\n%s\n",
-			title, answer, reportFile, text.Fence("sh", strings.TrimSpace(s.scope.Commands.Build+"\n"+s.scope.Commands.Run))),
+			title, answer, reportFile, text.Fence("sh", strings.TrimSpace(strings.TrimSpace(s.scope.Commands.Setup+"\n"+s.scope.Commands.Build)+"\n"+s.scope.Commands.Run))),
 		s.path(reportFile): "# " + title + "\n" + text.Section("Answer", answer) + s.report(r.ID, method),
 		s.path(plotFile):   plot(s.scope.Quantities, s.Passes),
 	})); err != nil {
@@ -46,7 +48,7 @@ func (s *Spiral) report(run, method string) string {
 		text.Section("Limits", text.Bullets(last.Audit.Limits)+"- Convergence shows that the last refinement changed little, not that the model fits the world.") +
 		text.Section("Trace", "The validator named the tests and files for each criterion. Pear looked each one up, and added the results.\n\n"+
 			text.Table([]string{"ID", "Criterion", "Tests", "Code"}, last.Trace)) +
-		fmt.Sprintf("\nPear wrote this from its records of run `%s`: %s.\n", run, engine.Spending(last.Spent))
+		fmt.Sprintf("\nPear wrote this from its records of run `%s`: %s.\n", run, report.Spending(last.Spent))
 }
 
 func (s *Spiral) history() string {

@@ -13,6 +13,7 @@ import (
 	"pear/internal/event"
 	"pear/internal/fault"
 	"pear/internal/prompt"
+	"pear/internal/task"
 	"pear/internal/text"
 )
 
@@ -77,8 +78,8 @@ func (a *scopeAnswer) markdown(method string) string {
 		text.Section("Commands", a.Commands.markdown())
 }
 
-func (s *Spiral) readScope(r *engine.Run) (Scope, error) {
-	data, err := text.ReadFile(r.Workspace.Abs(s.path(scopeFile)))
+func (s *Spiral) readScope(ctx context.Context, r *engine.Run) (Scope, error) {
+	data, err := r.Work.Read(ctx, r.Workspace.Abs(s.path(scopeFile)))
 	if err != nil {
 		return Scope{}, err
 	}
@@ -94,7 +95,7 @@ func (s *Spiral) draftScope(ctx context.Context, r *engine.Run) (engine.Phase, e
 	s.announce(r)
 	var answer scopeAnswer
 	given := prompt.Section{Title: "Commands that the person has set, which stay as they are", Body: configured(r).markdown()}
-	if _, err := s.step(ctx, r, engine.Step{Role: scoper, ReadOnly: true, Answer: &answer}, given); err != nil {
+	if err := s.consult(ctx, r, scoper, &answer, given); err != nil {
 		return "", err
 	}
 	answer.Commands = configured(r).over(answer.Commands)
@@ -102,15 +103,15 @@ func (s *Spiral) draftScope(ctx context.Context, r *engine.Run) (engine.Phase, e
 	if err != nil {
 		return "", err
 	}
-	return scopeGate, r.WriteDocument(ctx, s.path(scopeFile), answer.markdown(method))
+	return scopeGate, r.Work.Write(ctx, task.Documents(r, map[string]string{s.path(scopeFile): answer.markdown(method)}))
 }
 
 // approveScope shows the scope, and with it every command, before any is run.
 func (s *Spiral) approveScope(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	file := r.Workspace.Abs(s.path(scopeFile))
-	shown, _ := text.ReadFile(file) // Reading the scope reports what is wrong with it.
+	shown, _ := r.Work.Read(ctx, file) // Reading the scope reports what is wrong with it.
 	r.Preface(ctx, decode(shown))
-	scope, problem := s.readScope(r)
+	scope, problem := s.readScope(ctx, r)
 	if problem != nil && !r.Options.Yes && !r.Answered(ctx) {
 		r.Warn("The scope cannot be used as it is: %v", problem)
 	}
@@ -126,12 +127,12 @@ func (s *Spiral) approveScope(ctx context.Context, r *engine.Run) (engine.Phase,
 			return scoping, nil
 		}
 	}
-	scope, problem = s.readScope(r) // It may have been edited while the gate was open.
+	scope, problem = s.readScope(ctx, r) // It may have been edited while the gate was open.
 	if problem != nil && r.Options.Yes {
 		return "", problem
 	} else if problem != nil {
 		return scopeGate, nil
 	}
 	r.Savepoint(Savepoint(0))
-	return s.nextPass(), cmp.Or(r.Retitle(ctx, scope.Title), r.CommitDocuments(ctx, "Pass 0: scope "+text.Line(scope.Title, 60), nil))
+	return s.nextPass(), cmp.Or(r.Retitle(ctx, scope.Title), task.LandDocuments(ctx, r, "Pass 0: scope "+text.Line(scope.Title, 60), nil))
 }

@@ -17,7 +17,8 @@ import (
 
 	"pear/internal/engine"
 	"pear/internal/fault"
-	"pear/internal/workflow/build"
+	"pear/internal/step"
+	"pear/internal/task"
 )
 
 // Spiral is the state of pear spiral.
@@ -32,13 +33,13 @@ type Spiral struct {
 	Domain   []string     `json:"domain,omitempty"`   // the files of the domain tests
 	Answer   *Answer      `json:"answer,omitempty"`   // of the last pass that was validated
 
-	Loop    build.Loop `json:"loop"`
+	Queue   task.Queue `json:"loop"`
 	CatchUp bool       `json:"catch_up,omitempty"` // the plan is done, but domain tests still failed
 
-	Then     engine.Phase `json:"then,omitempty"`     // where to go after paused, stuck or failed
-	Attempts int          `json:"attempts,omitempty"` // rejected, in this phase
-	Findings []string     `json:"findings,omitempty"` // for the next attempt
-	Failure  string       `json:"failure,omitempty"`
+	Then     engine.Phase  `json:"then,omitempty"`     // where to go after paused, stuck or failed
+	Attempts task.Attempts `json:"attempts,omitzero"`  // rejected, in this phase
+	Findings []string      `json:"findings,omitempty"` // for the next attempt
+	Failure  string        `json:"failure,omitempty"`
 
 	settings settings
 	scope    Scope // as the file has it now, once it is approved
@@ -74,36 +75,36 @@ func (*Spiral) Name() string { return "spiral" }
 
 // Advance implements engine.Workflow.
 func (s *Spiral) Advance(ctx context.Context, r *engine.Run) (done bool, err error) {
-	if err := s.takeStock(r); err != nil {
+	if err := s.readInputs(ctx, r); err != nil {
 		return false, err
 	}
 	return engine.Phases{
-		engine.Begin: s.begin,
-		scoping:      s.draftScope,
-		scopeGate:    s.approveScope,
-		refining:     s.refine,
-		red:          s.red,
-		building:     s.build,
-		executing:    s.execute,
-		validating:   s.validate,
-		passGate:     s.decide,
-		accepting:    s.accept,
-		paused:       s.pause,
-		stuck:        s.unstick,
-		failed:       s.fail,
+		engine.Begin: engine.Do(s.begin).Then(scoping),
+		scoping:      engine.Do(s.draftScope).Then(scopeGate),
+		scopeGate:    engine.Do(s.approveScope).Then(refining, scoping),
+		refining:     engine.Do(s.refine).Then(red, paused, stuck),
+		red:          engine.Do(s.red).Then(building, paused, stuck),
+		building:     engine.Do(s.build).Then(executing, paused, failed),
+		executing:    engine.Do(s.execute).Then(validating, paused, stuck),
+		validating:   engine.Do(s.validate).Then(passGate),
+		passGate:     engine.Do(s.decide).Then(accepting, refining, failed),
+		accepting:    engine.Do(s.accept).Then(engine.Done),
+		paused:       engine.Do(s.pause).Then(red, building, executing, validating),
+		stuck:        engine.Do(s.unstick).Then(refining, red, executing, failed),
+		failed:       engine.Do(s.fail),
 	}.Advance(ctx, r, &s.Phase)
 }
 
 // Retry implements engine.Retrier.
 func (s *Spiral) Retry() {
 	if s.Phase == failed {
-		s.Phase, s.Failure, s.Attempts = s.Then, "", 0
-		s.Loop.Retry()
+		s.Phase, s.Failure, s.Attempts = s.Then, "", task.Attempts{}
+		s.Queue.Retry()
 	}
 }
 
-// takeStock reads what a person may edit between phases, and puts it out of agents' reach.
-func (s *Spiral) takeStock(r *engine.Run) (err error) {
+// readInputs reads what a person may edit between phases, and puts it out of agents' reach.
+func (s *Spiral) readInputs(ctx context.Context, r *engine.Run) (err error) {
 	if s.settings, err = readSettings(r.Config.Spiral); err != nil {
 		return err
 	}
@@ -112,21 +113,21 @@ func (s *Spiral) takeStock(r *engine.Run) (err error) {
 		protected = append(protected, s.passFile(pass, ""))
 	}
 	for _, path := range protected {
-		r.Protect(r.Workspace.Abs(path))
+		r.Work.Protect(r.Workspace.Abs(path))
 	}
 	if len(s.Passes) == 0 {
 		return nil // No command of the scope's is approved yet.
 	}
-	if s.scope, err = s.readScope(r); err != nil {
+	if s.scope, err = s.readScope(ctx, r); err != nil {
 		return err
 	}
-	r.Require(s.scope.Commands.Build, s.scope.Commands.Lint, s.scope.Commands.Test)
+	r.Referee.Require(s.scope.Commands.Build, s.scope.Commands.Lint, s.scope.Commands.Test)
 	return nil
 }
 
 // begin finds what would stop the run, before it spends anything.
 func (s *Spiral) begin(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	if err := r.Prepare(ctx, scoper, refiner, domainTester, engine.TestAuthor, engine.Implementer, executor, validator); err != nil {
+	if err := step.Prepare(ctx, r, scoper, refiner, domainTester, step.TestAuthor, step.Implementer, executor, validator); err != nil {
 		return "", err
 	}
 	if err := s.askToReplace(ctx, r); err != nil {
@@ -141,7 +142,7 @@ func (s *Spiral) begin(ctx context.Context, r *engine.Run) (engine.Phase, error)
 	if s.Domain, err = filesIn(ctx, r, s.settings.domain); err != nil {
 		return "", err
 	}
-	return scoping, r.Baseline(ctx)
+	return scoping, r.Referee.Baseline(ctx)
 }
 
 // pass returns the current pass.
@@ -150,14 +151,14 @@ func (s *Spiral) pass() *Pass { return &s.Passes[len(s.Passes)-1] }
 // nextPass opens a pass.
 func (s *Spiral) nextPass() engine.Phase {
 	s.Passes = append(s.Passes, Pass{Number: len(s.Passes) + 1})
-	s.Loop, s.CatchUp = build.Loop{}, false
+	s.Queue, s.CatchUp = task.Queue{}, false
 	return refining
 }
 
 // announce heads the current phase, and clears away the last Build's tasks.
 func (s *Spiral) announce(r *engine.Run) {
 	r.Progress(nil)
-	r.Heading("%s", s.task())
+	r.Heading("%s", s.heading())
 }
 
 func title(phase engine.Phase) string { return strings.ToUpper(string(phase[:1])) + string(phase[1:]) }

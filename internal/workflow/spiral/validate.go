@@ -11,6 +11,8 @@ import (
 	"pear/internal/engine"
 	"pear/internal/prompt"
 	"pear/internal/referee"
+	"pear/internal/report"
+	"pear/internal/task"
 	"pear/internal/testrun"
 	"pear/internal/text"
 )
@@ -63,8 +65,8 @@ func (s *Spiral) validate(ctx context.Context, r *engine.Run) (engine.Phase, err
 	}
 	pass := s.pass()
 	var answer validateAnswer
-	if _, err := s.step(ctx, r, engine.Step{Role: validator, ReadOnly: true, Answer: &answer},
-		read(r, "The program's output", s.passFile(*pass, resultFile), prompt.Important),
+	if err := s.consult(ctx, r, validator, &answer,
+		read(ctx, r, "The program's output", s.passFile(*pass, resultFile), prompt.Important),
 		prompt.Section{Title: "What Pear measured", Body: s.answerTable() + "\n" + s.standing()},
 		prompt.Section{Title: "The tests", Body: prompt.List(names), Rank: prompt.Important},
 	); err != nil {
@@ -75,12 +77,12 @@ func (s *Spiral) validate(ctx context.Context, r *engine.Run) (engine.Phase, err
 		return "", err
 	}
 	pass.Audit, pass.Trace = answer.Audit, trace(s.scope.Criteria, answer.Trace, tests, files)
-	if pass.Spent, err = r.Store().Totals(ctx, r.ID); err != nil {
+	if pass.Spent, err = r.Store.Totals(ctx, r.ID); err != nil {
 		return "", err
 	}
 	s.Answer = s.answer("")
 	r.Savepoint(Savepoint(pass.Number))
-	return passGate, r.CommitDocuments(ctx, fmt.Sprintf("Pass %d: validate the result", pass.Number), r.Documents(map[string]string{
+	return passGate, task.LandDocuments(ctx, r, fmt.Sprintf("Pass %d: validate the result", pass.Number), task.Documents(r, map[string]string{
 		s.passFile(*pass, validationFile): s.overview() + text.Section("Audit", pass.Audit.table()) +
 			text.Section("Limits", text.Bullets(pass.Audit.Limits)) + text.Section("Disputes", text.Bullets(pass.Disputes)),
 	}))
@@ -88,20 +90,21 @@ func (s *Spiral) validate(ctx context.Context, r *engine.Run) (engine.Phase, err
 
 // verify records the referee's view of the whole run, and returns every test.
 func (s *Spiral) verify(ctx context.Context, r *engine.Run) ([]testrun.Test, error) {
-	final, err := r.JudgeAll(ctx, referee.Claim{AllowFailing: s.AllowFailing})
+	final, err := r.Referee.JudgeAll(ctx, referee.Claim{AllowFailing: s.AllowFailing})
 	if err != nil {
 		return nil, err
 	}
-	report, err := r.Measure(ctx, r.Tree())
+	r.Referee.Announce(engine.WholeRun, final)
+	measured, err := r.Referee.Measure(ctx, r.Work.Tree())
 	pass := s.pass()
 	pass.Rejected, pass.Tests = nil, map[string]Tally{domainTests: {}, unitTests: {}, integrationTests: {}}
-	for _, finding := range engine.Describe(final.Findings) {
-		pass.Rejected = append(pass.Rejected, engine.Gist([]string{finding}))
+	for _, finding := range report.Describe(final.Findings) {
+		pass.Rejected = append(pass.Rejected, report.Gist([]string{finding}))
 	}
-	for _, test := range report.Tests {
+	for _, test := range measured.Tests {
 		pass.Tests[s.kind(test)][test.Status]++
 	}
-	return report.Tests, err
+	return measured.Tests, err
 }
 
 // trace holds the validator's links to the tests that ran and the files that exist.

@@ -25,7 +25,7 @@ func (w *Workflow) approve(ctx context.Context, r *engine.Run) (engine.Phase, er
 	a, stories := &w.Approval, w.sprint.Unfinished()
 	i := slices.IndexFunc(stories, func(e store.Entry) bool { return e.Spec == "" || !slices.Contains(a.Accepted, e.ID) })
 	if i < 0 {
-		if err := r.Store().ApproveSprint(ctx, w.ID); err != nil {
+		if err := r.Store.ApproveSprint(ctx, w.ID); err != nil {
 			return "", err
 		}
 		return w.end(ctx, r)
@@ -79,5 +79,5 @@ func (w *Workflow) drop(ctx context.Context, r *engine.Run, entry store.Entry, i
 			r.Warn("Story %d has no assertion %q.", entry.ID, id)
 		}
 	}
-	return r.Store().SaveSpec(ctx, w.ID, entry)
+	return r.Store.SaveSpec(ctx, w.ID, entry)
 }

@@ -29,6 +29,18 @@ func evaluate(ctx context.Context, root string, assertions []store.Assertion) ([
 	return evaluated, ctx.Err()
 }
 
+// evaluateIn is evaluate on a run's tree.
+func evaluateIn(ctx context.Context, r *engine.Run, assertions []store.Assertion) ([]store.Assertion, error) {
+	if len(assertions) == 0 {
+		return assertions, nil
+	}
+	c, err := r.Work.Checkout(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return evaluate(ctx, c.Dir, assertions)
+}
+
 // beforeWork turns results from before a story's work into what they mean: which assertions prove nothing.
 func beforeWork(evaluated []store.Assertion) []store.Assertion {
 	for i, a := range evaluated {

@@ -12,8 +12,12 @@ import (
 )
 
 // assess has all the work judged and the completed stories' assertions evaluated, and draws the conclusion.
-func (w *Workflow) assess(ctx context.Context, r *engine.Run, judgeAll func(context.Context, referee.Claim) (referee.Judgement, error)) (referee.Judgement, error) {
-	final, err := judgeAll(ctx, referee.Claim{AllowFailing: w.AllowFailing})
+func (w *Workflow) assess(ctx context.Context, r *engine.Run) (referee.Judgement, error) {
+	claim := referee.Claim{AllowFailing: w.AllowFailing}
+	for _, entry := range Completed(w.sprint) {
+		claim.Assertions = append(claim.Assertions, inspectable(entry.Assertions)...)
+	}
+	final, err := r.Referee.JudgeAll(ctx, claim)
 	if err != nil {
 		return final, err
 	}
@@ -24,32 +28,30 @@ func (w *Workflow) assess(ctx context.Context, r *engine.Run, judgeAll func(cont
 		if !entry.Done() {
 			continue
 		}
-		if entry.Assertions, err = evaluate(ctx, r.Workspace.Root, entry.Assertions); err != nil {
+		if entry.Assertions, err = evaluateIn(ctx, r, entry.Assertions); err != nil {
 			return final, err
 		}
-		if err := r.Store().SaveResults(ctx, w.ID, *entry); err != nil {
+		if err := r.Store.SaveResults(ctx, w.ID, *entry); err != nil {
 			return final, err
 		}
 	}
-	w.Closing.Verdict, w.Closing.Recommendation = string(final.Verdict), recommend(w.sprint, final.Verdict)
-	if Count(w.sprint.Stories...).Failed > 0 { // As it would have in a story that was not completed by hand.
-		w.Closing.Verdict = string(referee.Rejected)
-	}
+	w.Closing.Verdict, w.Closing.Recommendation = string(final.Verdict), recommend(w.sprint, final)
 	return final, nil
 }
 
-// sound reports whether the referee accepts the work, and no assertion fails.
+// sound reports whether the referee accepts the work, with its assertions.
 func (w *Workflow) sound() bool {
 	return w.Closing.Verdict != string(referee.Rejected)
 }
 
 // recommend says whether a sprint should be closed as it stands.
-func recommend(p store.Sprint, verdict referee.Verdict) string {
+func recommend(p store.Sprint, final referee.Judgement) string {
 	var faults, caveats []string
-	if verdict == referee.Rejected {
+	failed := Count(p.Stories...).Failed
+	if slices.ContainsFunc(final.Findings, func(f referee.Finding) bool { return f.Check != "assertions" || failed == 0 }) {
 		faults = append(faults, "the referee rejects the work as a whole")
 	}
-	if failed := Count(p.Stories...).Failed; failed > 0 {
+	if failed > 0 {
 		faults = append(faults, text.Count(failed, "assertion")+" failed")
 	}
 	if len(faults) > 0 {

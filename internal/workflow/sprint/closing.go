@@ -7,9 +7,10 @@ import (
 	"pear/internal/engine"
 	"pear/internal/event"
 	"pear/internal/fault"
+	"pear/internal/report"
 	"pear/internal/store"
+	"pear/internal/task"
 	"pear/internal/text"
-	"pear/internal/workflow/build"
 )
 
 // closing is what the archive will say, while it is being decided.
@@ -32,9 +33,11 @@ func (w *Workflow) beginClosing() engine.Phase {
 }
 
 func (w *Workflow) judge(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	if _, err := w.assess(ctx, r, r.JudgeAll); err != nil {
+	final, err := w.assess(ctx, r)
+	if err != nil {
 		return "", err
 	}
+	r.Referee.Announce(engine.WholeRun, final)
 	w.Closing.Description = proposeDescription(w.sprint) // A story may have been completed at this gate.
 	r.Present(strings.TrimSpace(assessment(w.sprint)))
 	if r.Options.Yes && !w.sound() {
@@ -52,7 +55,7 @@ func (w *Workflow) judge(ctx context.Context, r *engine.Run) (engine.Phase, erro
 
 // review offers what the reviewer finds to the backlog.
 func (w *Workflow) review(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	findings, err := build.Review(ctx, r, storiesSection("The completed stories", Completed(w.sprint)))
+	findings, err := task.Review(ctx, r, storiesSection("The completed stories", Completed(w.sprint)))
 	if err != nil {
 		return "", err
 	}
@@ -72,7 +75,7 @@ func (w *Workflow) review(ctx context.Context, r *engine.Run) (engine.Phase, err
 	if answer.Choice != "approve" {
 		return describe, err
 	}
-	added, err := addNew(ctx, r.Store(), drafts)
+	added, err := addNew(ctx, r.Store, drafts)
 	if err == nil {
 		r.Say("Added %s to the backlog.", text.Count(len(added.Stories), "story"))
 	}
@@ -109,18 +112,18 @@ func (w *Workflow) describe(ctx context.Context, r *engine.Run) (engine.Phase, e
 
 // record writes the evidence. It judges again, since the person may have mended things at a gate.
 func (w *Workflow) record(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	final, err := w.assess(ctx, r, r.JudgeAllQuietly)
+	final, err := w.assess(ctx, r)
 	if err != nil {
 		return "", err
 	}
 	own := assessment(w.sprint) + text.Section("Recommendation", w.Closing.Recommendation) + text.Section("The reviewer's opinion", text.Bullets(w.Closing.Findings))
-	evidence, err := r.Evidence(ctx, w.Closing.Title, final, own)
+	evidence, err := r.Referee.Evidence(ctx, w.Closing.Title, final, own)
 	if err != nil {
 		return "", err
 	}
-	r.Say("Evidence: %s", engine.EvidenceFile)
+	r.Say("Evidence: %s", report.EvidenceFile)
 	w.Closing.Message = "Close the sprint: " + w.Closing.Title + "\n" + paragraph("", w.Closing.Description)
-	return offer, r.Write(ctx, r.Workspace.Abs(engine.EvidenceFile), evidence)
+	return offer, r.Work.Write(ctx, engine.Documents{r.Workspace.Abs(report.EvidenceFile): evidence})
 }
 
 func (w *Workflow) archive(ctx context.Context, r *engine.Run) (engine.Phase, error) {
@@ -129,7 +132,7 @@ func (w *Workflow) archive(ctx context.Context, r *engine.Run) (engine.Phase, er
 	if err := r.Retitle(ctx, p.Title); err != nil {
 		return "", err
 	}
-	if err := r.Store().ArchiveSprint(ctx, p); err != nil {
+	if err := r.Store.ArchiveSprint(ctx, p); err != nil {
 		return "", err
 	}
 	r.Say("Sprint %d is archived: %s completed, %d back in the backlog.", p.ID, text.Count(len(Completed(p)), "story"), len(p.Unfinished()))

@@ -3,10 +3,10 @@ package sprint
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"pear/internal/engine"
 	"pear/internal/event"
+	"pear/internal/task"
 	"pear/internal/text"
 	"pear/internal/workspace"
 )
@@ -17,12 +17,8 @@ func (w *Workflow) offer(ctx context.Context, r *engine.Run) (engine.Phase, erro
 	if err != nil {
 		return "", err
 	}
-	head, err := r.Workspace.Head(ctx)
-	if err != nil {
-		return "", err
-	}
 	question := "Make this commit?"
-	if branch := strings.TrimPrefix(head.Branch, "refs/heads/"); branch == "main" || branch == "master" {
+	if branch := r.Work.Head().Name(); branch == "main" || branch == "master" {
 		if question = "Make this commit, straight to " + branch + "?"; !r.Answered(ctx) {
 			r.Warn("You are on %s, so this commit would go straight to it.", branch)
 		}
@@ -51,15 +47,15 @@ func (w *Workflow) offer(ctx context.Context, r *engine.Run) (engine.Phase, erro
 
 // showCommit sums up the changes, and reports whether the person has some of their own.
 func (w *Workflow) showCommit(ctx context.Context, r *engine.Run) (bool, error) {
-	own, err := r.Uncommitted(ctx, engine.OwnWork)
+	own, err := r.Work.Uncommitted(ctx, engine.OwnWork)
 	if err != nil {
 		return false, err
 	}
-	all, err := r.Uncommitted(ctx, engine.AllWork)
+	all, err := r.Work.Uncommitted(ctx, engine.AllWork)
 	if err != nil {
 		return false, err
 	}
-	whole, err := r.Changed(ctx, engine.Origin)
+	whole, err := r.Work.Changed(ctx, engine.Origin)
 	if err != nil {
 		return false, err
 	}
@@ -89,16 +85,13 @@ func changeList(title string, changes []workspace.Change) string {
 }
 
 func (w *Workflow) commit(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	err := r.CommitAsAsked(ctx, w.Closing.Message, w.Closing.Scope)
-	if engine.Declined(err) {
-		if r.Warn("Nothing was committed, and the tree is as it was: %s", text.Clip(err.Error(), 4000)); r.Options.Yes {
-			return archive, nil
-		}
-		return offer, nil
-	} else if err != nil {
-		return "", err
+	result, _, err := task.Land(ctx, r, task.Commit{Commit: engine.Commit{Message: w.Closing.Message, Asked: true, Scope: w.Closing.Scope}})
+	if err != nil || result == task.Accepted {
+		w.Closing.Commit = r.Work.Head().Commit
+		return archive, err
 	}
-	head, err := r.Workspace.Head(ctx)
-	w.Closing.Commit = head.Commit
-	return archive, err
+	if r.Warn("Nothing was committed, and the tree is as it was."); r.Options.Yes {
+		return archive, nil
+	}
+	return offer, nil
 }

@@ -2,10 +2,10 @@ package sprint
 
 import (
 	"context"
-	"slices"
 
 	"pear/internal/engine"
 	"pear/internal/prompt"
+	"pear/internal/step"
 	"pear/internal/store"
 	"pear/internal/text"
 )
@@ -15,11 +15,7 @@ const maxNotes = 20
 
 // history returns what has been settled so far: by the person, and in the branch's earlier stories.
 func (w *Workflow) history(ctx context.Context, r *engine.Run) ([]prompt.Section, error) {
-	head, err := r.Workspace.Head(ctx)
-	if err != nil {
-		return nil, err
-	}
-	notes, err := r.Store().Notes(ctx, head.Branch, maxNotes)
+	notes, err := r.Store.Notes(ctx, r.Work.Head().Branch, maxNotes)
 	var decisions []string
 	for _, note := range notes {
 		decisions = append(decisions, note.Story+": "+text.Clip(note.Text, 1500))
@@ -31,24 +27,12 @@ func (w *Workflow) history(ctx context.Context, r *engine.Run) ([]prompt.Section
 }
 
 // consult has the planner fill in an answer, knowing the project and the history.
-func (w *Workflow) consult(ctx context.Context, r *engine.Run, template, task string, answer any, own ...prompt.Section) (engine.Reply, error) {
+func (w *Workflow) consult(ctx context.Context, r *engine.Run, template, title string, answer any, check func(answer any) error, own ...prompt.Section) (engine.Reply, error) {
 	history, err := w.history(ctx, r)
 	if err != nil {
 		return engine.Reply{}, err
 	}
-	sections := slices.Concat(history, own, []prompt.Section{{Title: "What was wrong with your last answer", Body: w.Complaint}})
-	return r.Study(ctx, engine.Step{Role: engine.Planner, Task: task, ReadOnly: true, Answer: answer, Prompt: prompt.Prompt{Template: template, Sections: sections}})
-}
-
-// complain reports whether the planner gets another go at an answer that has a problem.
-func (w *Workflow) complain(r *engine.Run, problem string) (again bool) {
-	if problem == "" || w.Complaint != "" {
-		w.Complaint = ""
-		return false
-	}
-	r.Warn("The planner's answer is not usable (%s). Asking once more.", text.Line(problem, 200))
-	w.Complaint = problem
-	return true
+	return step.Take(ctx, r, step.Step{Survey: true, Role: step.Planner, Task: title, ReadOnly: true, Answer: answer, Check: check, Prompt: prompt.Prompt{Template: template, Sections: append(history, own...)}})
 }
 
 func storiesSection(title string, entries []store.Entry) prompt.Section {

@@ -65,31 +65,31 @@ func (p *proposal) Validate() error {
 }
 
 // over returns the sprint with the proposal as its plan, or says why it does not fit.
-func (p *proposal) over(s store.Sprint) (_ store.Sprint, problem string) {
+func (p *proposal) over(s store.Sprint) (store.Sprint, error) {
 	left := s.Unfinished()
 	s.Stories = Completed(s)
 	for _, item := range p.Items {
 		for _, id := range item.DependsOn {
 			if _, found := s.Entry(id); !found {
-				return s, fmt.Sprintf("story %d depends on story %d, which is not among the earlier stories of this sprint", item.Story, id)
+				return s, fmt.Errorf("story %d depends on story %d, which is not among the earlier stories of this sprint", item.Story, id)
 			}
 		}
 		if i := slices.IndexFunc(left, func(e store.Entry) bool { return e.ID == item.Story }); i >= 0 {
 			left[i].Item = &item.Item
 			s.Stories, left = append(s.Stories, left[i]), slices.Delete(left, i, i+1)
 		} else if _, completed := s.Entry(item.Story); !completed {
-			return s, fmt.Sprintf("story %d is not in this sprint", item.Story)
+			return s, fmt.Errorf("story %d is not in this sprint", item.Story)
 		}
 	}
 	if len(left) > 0 {
-		return s, fmt.Sprintf("story %d has no item", left[0].ID)
+		return s, fmt.Errorf("story %d has no item", left[0].ID)
 	}
 	s.Plan, s.Conversation = &p.Plan, slices.Clone(s.Conversation)
 	for i := range s.Conversation {
 		s.Conversation[i].Heeded = true
 	}
 	s.Conversation = withQuestions(s.Conversation, p.Questions)
-	return s, ""
+	return s, nil
 }
 
 // withQuestions adds the questions that have not been asked yet, the most urgent first.
@@ -107,12 +107,12 @@ func withQuestions(turns []store.Turn, questions []store.Question) []store.Turn 
 
 func (w *Workflow) analyse(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	var found analysis
-	if _, err := w.consult(ctx, r, "sprint-questions", "Find ambiguities", &found, storiesSection("The stories", w.sprint.Unfinished())); err != nil {
+	if _, err := w.consult(ctx, r, "sprint-questions", "Find ambiguities", &found, nil, storiesSection("The stories", w.sprint.Unfinished())); err != nil {
 		return "", err
 	}
 	turns := withQuestions(w.sprint.Conversation, found.Questions)
 	r.Say("The planner has %s.", text.Count(len(turns), "question"))
-	return planning, r.Store().SaveConversation(ctx, w.ID, turns)
+	return planning, r.Store.SaveConversation(ctx, w.ID, turns)
 }
 
 // planning does whatever the conversation calls for next.
@@ -131,7 +131,7 @@ func (w *Workflow) planning(ctx context.Context, r *engine.Run) (engine.Phase, e
 	} else if answer.Choice == engine.Approve.Name {
 		return w.end(ctx, r)
 	}
-	return planning, r.Store().SaveConversation(ctx, w.ID, append(turns, store.Turn{Reply: answer.Text}))
+	return planning, r.Store.SaveConversation(ctx, w.ID, append(turns, store.Turn{Reply: answer.Text}))
 }
 
 // interview puts the ith turn's question to the person.
@@ -160,22 +160,24 @@ func (w *Workflow) interview(ctx context.Context, r *engine.Run, i int) error {
 			turns[j].Skipped = turns[j].Reply == ""
 		}
 	}
-	return r.Store().SaveConversation(ctx, w.ID, turns)
+	return r.Store.SaveConversation(ctx, w.ID, turns)
 }
 
 func (w *Workflow) draft(ctx context.Context, r *engine.Run) error {
 	var drafted proposal
-	if _, err := w.consult(ctx, r, "sprint-plan", "Plan the sprint", &drafted,
+	fits := func(answer any) error {
+		_, err := answer.(*proposal).over(w.sprint)
+		return err
+	}
+	if _, err := w.consult(ctx, r, "sprint-plan", "Plan the sprint", &drafted, fits,
 		storiesSection("The stories to plan", w.sprint.Unfinished()),
 		prompt.Section{Title: "The plan so far", Body: planMarkdown(w.sprint), Rank: prompt.Important},
 	); err != nil {
 		return err
 	}
-	planned, problem := drafted.over(w.sprint)
-	if w.complain(r, problem) {
-		return nil
-	} else if problem != "" {
-		return fault.New(fault.NotDone, "the planner gave no usable plan, twice: %s", problem).Hint("`pear sprint plan` asks again; a stronger --model may help.")
+	planned, err := drafted.over(w.sprint)
+	if err != nil {
+		return fault.New(fault.NotDone, "the plan no longer fits the sprint: %w", err).Hint("`pear sprint plan` asks again.")
 	}
-	return r.Store().SavePlan(ctx, planned)
+	return r.Store.SavePlan(ctx, planned)
 }

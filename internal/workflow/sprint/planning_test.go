@@ -1,6 +1,7 @@
 package sprint
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -29,10 +30,9 @@ func TestPlanMustFitTheSprint(t *testing.T) {
 		if err := json.Unmarshal([]byte(`{"items": [`+strings.Join(items, ",")+`]}`), &p); err != nil {
 			t.Fatal(err)
 		}
-		planned, got := p.over(sprint)
-		if err := p.Validate(); err != nil {
-			got = err.Error()
-		} else if got == "" {
+		planned, err := p.over(sprint)
+		got := fmt.Sprint(cmp.Or(p.Validate(), err))
+		if got == "<nil>" {
 			got = fmt.Sprint("order ", planned.Stories[0].ID, planned.Stories[1].ID, planned.Stories[2].ID)
 		}
 		if !strings.HasPrefix(got, want) {

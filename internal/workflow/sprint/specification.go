@@ -81,28 +81,29 @@ func (w *Workflow) specify(ctx context.Context, r *engine.Run) (engine.Phase, er
 	if !found || entry.Done() {
 		return approve, nil
 	}
-	spec, err := w.askForSpecification(ctx, r, entry)
+	c, err := r.Work.Checkout(ctx)
+	if err != nil {
+		return "", err
+	}
+	spec, err := w.askForSpecification(ctx, r, entry, c.Dir)
 	if err != nil {
 		return "", err
 	}
 	var problems []string
-	if entry.Assertions, problems, err = spec.assertionsFor(ctx, r.Workspace.Root, entry); err != nil {
+	if entry.Assertions, problems, err = spec.assertionsFor(ctx, c.Dir, entry); err != nil {
 		return "", err
-	}
-	if w.complain(r, strings.Join(problems, "\n")) {
-		return specify, nil
 	}
 	for _, problem := range problems {
 		r.Warn("Dropped an unusable assertion, %s", problem)
 	}
 	warnOfVacuous(r, entry.Assertions)
-	delete(w.Loop.Begun, taskID(entry.ID)) // Work that was put aside followed the old specification.
+	w.Queue.Forget(taskID(entry.ID)) // Work that was put aside followed the old specification.
 	entry.Spec = prose(spec.Markdown)
-	return approve, r.Store().SaveSpec(ctx, w.ID, entry)
+	return approve, r.Store.SaveSpec(ctx, w.ID, entry)
 }
 
 // askForSpecification falls back on the template, unless the story has a better one to lose.
-func (w *Workflow) askForSpecification(ctx context.Context, r *engine.Run, entry store.Entry) (spec specification, err error) {
+func (w *Workflow) askForSpecification(ctx context.Context, r *engine.Run, entry store.Entry, root string) (spec specification, err error) {
 	sections := []prompt.Section{
 		{Title: "How to write assertions", Body: inspect.Guide},
 		{Title: "The sprint's plan", Body: planMarkdown(w.sprint), Rank: prompt.Important},
@@ -114,7 +115,16 @@ func (w *Workflow) askForSpecification(ctx context.Context, r *engine.Run, entry
 			assertionsSection("The assertions so far", entry),
 			prompt.Section{Title: "What to change", Body: feedback})
 	}
-	reply, err := w.consult(ctx, r, "sprint-specification", entry.Title, &spec, sections...)
+	first := true // The unusable assertions of a second answer are only dropped.
+	usable := func(answer any) error {
+		_, problems, _ := answer.(*specification).assertionsFor(ctx, root, entry)
+		if complain := first && len(problems) > 0; complain {
+			first = false
+			return errors.New(strings.Join(problems, "\n"))
+		}
+		return nil
+	}
+	reply, err := w.consult(ctx, r, "sprint-specification", entry.Title, &spec, usable, sections...)
 	// A limit stops a run before its step is numbered, and is no fault of the agent's.
 	unavailable := fault.KindOf(err) == fault.Environment || reply.Step > 0
 	if err == nil || ctx.Err() != nil || !unavailable || entry.Spec != "" {

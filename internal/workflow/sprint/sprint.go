@@ -12,8 +12,8 @@
 //
 //	pear sprint plan         analyse ─▶ questions ─▶ draft ─▶ approve, or modify
 //	pear sprint approve      specify each story ─▶ approve, modify or drop
-//	pear sprint run [STORY]  the build loop
-//	pear sprint work STORY   the build loop, with a gate after every step
+//	pear sprint run [STORY]  the queue
+//	pear sprint work STORY   the queue, with a gate after every step
 //	pear sprint close        judge ─▶ review ─▶ name ─▶ commit ─▶ archive
 //
 // A sprint has one run, store.Sprint.Run, which each of these takes up again,
@@ -25,7 +25,7 @@ import (
 
 	"pear/internal/engine"
 	"pear/internal/store"
-	"pear/internal/workflow/build"
+	"pear/internal/task"
 )
 
 // Workflow is the state of a sprint's run. What the sprint has achieved is in
@@ -35,13 +35,12 @@ type Workflow struct {
 	Request
 	Phase engine.Phase `json:"phase,omitempty"`
 
-	Complaint string        `json:"complaint,omitempty"` // about the planner's last answer, which it gets one chance to mend
-	Approval  approval      `json:"approval"`
-	Loop      build.Loop    `json:"loop"`
-	Paused    bool          `json:"paused,omitempty"`    // the person has yet to see the last step
-	LastStep  int           `json:"last_step,omitempty"` // as of the last phase of the loop
-	Closing   closing       `json:"closing"`
-	Landed    map[int64]int `json:"landed,omitempty"` // by completed story: the last step before it landed
+	Approval approval      `json:"approval"`
+	Queue    task.Queue    `json:"loop"`
+	Paused   bool          `json:"paused,omitempty"`    // the person has yet to see the last step
+	LastStep int           `json:"last_step,omitempty"` // as of the last phase of the queue
+	Closing  closing       `json:"closing"`
+	Landed   map[int64]int `json:"landed,omitempty"` // by completed story: the last step before it landed
 
 	sprint store.Sprint
 }
@@ -66,7 +65,7 @@ func (*Workflow) Name() string { return store.SprintWorkflow }
 
 // Advance implements engine.Workflow.
 func (w *Workflow) Advance(ctx context.Context, r *engine.Run) (done bool, err error) {
-	if w.sprint, err = r.Store().Sprint(ctx, w.ID); err != nil {
+	if w.sprint, err = r.Store.Sprint(ctx, w.ID); err != nil {
 		return false, err
 	} else if w.sprint.Stage == store.Closed {
 		return true, nil
@@ -75,41 +74,41 @@ func (w *Workflow) Advance(ctx context.Context, r *engine.Run) (done bool, err e
 		return false, err
 	}
 	return engine.Phases{
-		engine.Begin: w.begin,
-		analyse:      w.analyse,
-		planning:     w.planning,
-		specify:      w.specify,
-		approve:      w.approve,
-		building:     w.building,
-		judge:        w.judge,
-		review:       w.review,
-		describe:     w.describe,
-		record:       w.record,
-		offer:        w.offer,
-		commit:       w.commit,
-		archive:      w.archive,
+		engine.Begin: engine.Do(w.begin).Then(analyse, planning, approve, building, judge, archive),
+		analyse:      engine.Do(w.analyse).Then(planning),
+		planning:     engine.Do(w.planning).Then(engine.Done),
+		approve:      engine.Do(w.approve).Then(specify, engine.Done),
+		specify:      engine.Do(w.specify).Then(approve),
+		building:     engine.Do(w.building).Then(engine.Done),
+		judge:        engine.Do(w.judge).Then(review, describe),
+		review:       engine.Do(w.review).Then(describe),
+		describe:     engine.Do(w.describe).Then(record),
+		record:       engine.Do(w.record).Then(offer),
+		offer:        engine.Do(w.offer).Then(commit, archive),
+		commit:       engine.Do(w.commit).Then(archive, offer),
+		archive:      engine.Do(w.archive).Then(engine.Done),
 	}.Advance(ctx, r, &w.Phase)
 }
 
 // Retry implements engine.Retrier.
-func (w *Workflow) Retry() { w.Loop.Retry() }
+func (w *Workflow) Retry() { w.Queue.Retry() }
 
 // Aim turns the run to a request. One that it was pursuing already goes on where it stopped.
 func (w *Workflow) Aim(q Request) {
 	same := q.Goal == w.Goal && q.Story == w.Story && q.Abandon == w.Abandon && w.Phase != engine.Done
 	if !same {
-		w.Loop.Retry()
+		w.Queue.Retry()
 		// Starting over would forget a step that is paid for, but not yet judged.
-		if w.Phase != building || w.Loop.Current == "" || !q.builds(storyID(w.Loop.Current)) {
-			w.Phase, w.Complaint, w.Approval = engine.Begin, "", approval{}
+		if id, current := w.Queue.InHand(); w.Phase != building || current == nil || !q.builds(storyID(id)) {
+			w.Phase, w.Approval = engine.Begin, approval{}
 		}
 	}
-	w.Request, w.Loop.Settings = q, build.Settings{NoRed: q.NoRed, Unlock: q.Unlock}
+	w.Request, w.Queue.Settings = q, task.Settings{NoRed: q.NoRed, Unlock: q.Unlock}
 }
 
 // begin clears the tree of a story that the goal is not about, and turns to the goal.
 func (w *Workflow) begin(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	if w.Loop.Current != "" {
+	if _, current := w.Queue.InHand(); current != nil {
 		return engine.Begin, w.putAside(ctx, r)
 	}
 	switch w.Goal {
@@ -126,12 +125,12 @@ func (w *Workflow) begin(ctx context.Context, r *engine.Run) (engine.Phase, erro
 		r.Heading("Closing: %s", w.sprint.Title)
 		return w.beginClosing(), nil
 	}
-	return building, w.Loop.Prepare(ctx, r)
+	return building, w.Queue.Prepare(ctx, r)
 }
 
 // end reaches the goal, and says what comes next.
 func (w *Workflow) end(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	now, err := r.Store().Sprint(ctx, w.ID)
+	now, err := r.Store.Sprint(ctx, w.ID)
 	if err == nil {
 		r.Say("Next: pear sprint %s", Next(now))
 	}

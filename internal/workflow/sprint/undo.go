@@ -13,7 +13,7 @@ func (w *Workflow) noteLanded(ctx context.Context, r *engine.Run) error {
 	for _, e := range Completed(w.sprint) {
 		step, known := w.Landed[e.ID]
 		if !known {
-			totals, err := r.Store().Totals(ctx, r.ID)
+			totals, err := r.Store.Totals(ctx, r.ID)
 			if err != nil {
 				return err
 			}

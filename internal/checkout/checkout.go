@@ -1,0 +1,154 @@
+// Package checkout makes private copies of a project outside the user's tree:
+// for agents to work in, and for tests and git hooks to run in.
+package checkout
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"syscall"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"pear/internal/fault"
+	"pear/internal/workspace"
+)
+
+// keptFor is how long an unused checkout is kept for its warm build caches.
+const keptFor = 7 * 24 * time.Hour
+
+// Checkout is a folder that one holder at a time fills with trees. Its path
+// stays the same from one use to the next, as compilers' caches depend on it.
+type Checkout struct {
+	Dir string
+
+	ws   *workspace.Workspace
+	slot string // holds Dir and what Pear knows about it
+	lock *flock.Flock
+	laid []string // the files of the overlay
+
+	source    Source
+	moves     []move
+	hasPython bool
+}
+
+// Acquire takes a checkout to run tests in.
+func Acquire(ws *workspace.Workspace) (*Checkout, error) { return acquire(ws, "") }
+
+// acquire takes the work tree's first checkout of a kind that nobody holds.
+func acquire(ws *workspace.Workspace, kind string) (*Checkout, error) {
+	home, err := Home()
+	if err != nil {
+		return nil, err
+	}
+	name := fmt.Sprintf("%x-", sha256.Sum256([]byte(ws.Root)))[54:] + kind
+	for n := 0; ; n++ {
+		slot := filepath.Join(home, name+strconv.Itoa(n))
+		lock, err := hold(slot)
+		if err != nil {
+			return nil, err
+		} else if lock == nil {
+			continue
+		}
+		// The work tree's whole path is repeated, so that "../x" has somewhere to lead.
+		c := &Checkout{Dir: filepath.Join(slot, "tree", ws.Root), ws: ws, slot: slot, lock: lock}
+		if _, err := os.Stat(c.Dir); err != nil {
+			Evict(time.Now().Add(-keptFor))
+		}
+		if err := errors.Join(os.MkdirAll(c.Dir, 0o755), os.WriteFile(filepath.Join(slot, "origin"), []byte(ws.Root), 0o600)); err != nil {
+			c.Release()
+			return nil, err
+		}
+		return c, nil
+	}
+}
+
+// Release hands the checkout back.
+func (c *Checkout) Release() {
+	_ = c.removeLaid() // The next holder cleans up in any case.
+	_ = c.lock.Unlock()
+}
+
+// Slot returns the folder that holds the checkout, and the copies that lie beside it.
+func (c *Checkout) Slot() string { return c.slot }
+
+// file names one of the slot's own files.
+func (c *Checkout) file(name string) string { return filepath.Join(c.slot, name) }
+
+// counterpart returns the place that stands for an absolute path, as seen from the checkout.
+func (c *Checkout) counterpart(name string) string { return filepath.Join(c.slot, "tree", name) }
+
+// Home returns the folder of all checkouts. It is not in the user's cache
+// folder, whose name starts with a dot, as many programs pass over such paths.
+func Home() (string, error) {
+	dir := filepath.Join(os.TempDir(), "pear-scratch-"+strconv.Itoa(os.Getuid()))
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", fault.New(fault.Environment, "cannot make a folder for checkouts: %w", err).Hint("Point TMPDIR at a folder that you can write to.")
+	}
+	info, err := os.Lstat(dir)
+	if err != nil {
+		return "", err
+	}
+	if stat, ok := info.Sys().(*syscall.Stat_t); !ok || !info.IsDir() || int(stat.Uid) != os.Getuid() {
+		return "", fault.New(fault.Environment, "%s is not a folder of your own", dir).Hint("Remove it, or point TMPDIR elsewhere.")
+	}
+	return filepath.EvalSymlinks(dir)
+}
+
+// hold locks a slot, or returns nil if somebody else has it.
+func hold(slot string) (*flock.Flock, error) {
+	lock := flock.New(slot + ".lock")
+	if locked, err := lock.TryLock(); !locked {
+		return nil, err
+	}
+	held, err := lock.Stat()
+	if named, _ := os.Stat(lock.Path()); err != nil || !os.SameFile(held, named) {
+		return nil, lock.Unlock() // It was evicted meanwhile.
+	}
+	return lock, nil
+}
+
+// Evict removes the checkouts whose work tree is gone, or that were last taken before a time.
+func Evict(before time.Time) {
+	home, _ := Home() // Without it there is nothing to list.
+	entries, _ := os.ReadDir(home)
+	for _, entry := range entries {
+		slot := filepath.Join(home, entry.Name())
+		if !entry.IsDir() || inUse(slot, before) {
+			continue
+		}
+		if lock, _ := hold(slot); lock != nil {
+			if removeAll(slot) == nil {
+				_ = os.Remove(lock.Path()) // Only tidiness is at stake.
+			}
+			_ = lock.Unlock()
+		}
+	}
+}
+
+func inUse(slot string, since time.Time) bool {
+	origin, _ := os.ReadFile(filepath.Join(slot, "origin"))
+	if _, err := os.Stat(string(origin)); err != nil {
+		return false
+	}
+	return changeTime(filepath.Join(slot, "origin")).After(since)
+}
+
+// removeAll is os.RemoveAll for folders that a test may have made read-only.
+func removeAll(dir string) error {
+	if os.RemoveAll(dir) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(dir, func(name string, entry fs.DirEntry, _ error) error {
+		if entry != nil && entry.IsDir() {
+			_ = os.Chmod(name, 0o700) // The removal reports what still resists.
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
+}

@@ -1,0 +1,184 @@
+package checkout
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"pear/internal/process"
+	"pear/internal/workspace"
+)
+
+const (
+	// testRoom bounds what each fill copies of the ignored files, so that a
+	// test's writes stay in the checkout. The rest are linked, as packages are.
+	testRoom = 32 << 20
+	fewFiles = 100 // so many are quicker to write by name than by comparing whole trees
+)
+
+// Fill makes the checkout hold a tree, the source's ignored files that admit
+// accepts, and, but for build caches, nothing else, whatever an earlier run left there.
+func (c *Checkout) Fill(ctx context.Context, tree workspace.Tree, source Source, admit func(path string) bool) error {
+	files, err := c.ws.Files(ctx, tree)
+	if err != nil {
+		return err
+	}
+	if err = c.reset(ctx, tree, files); err != nil && ctx.Err() == nil && c.wipe() == nil {
+		err = c.reset(ctx, tree, files)
+	}
+	if err != nil {
+		return err
+	}
+	c.use(source)
+	copier := &copier{from: source.Dir, to: c.Dir, tree: files, moves: c.moves, room: testRoom, linkPackages: true, prune: true}
+	err = copier.bring(submodules(files), time.Time{})
+	copier.admit, copier.prune = admit, false
+	if err = errors.Join(err, copier.bring(source.Ignored, time.Time{}), c.finish(files)); err != nil {
+		return fmt.Errorf("cannot prepare %s: %w", c.Dir, err)
+	}
+	return os.WriteFile(c.filled(), []byte(tree), 0o600)
+}
+
+func (c *Checkout) use(source Source) { c.source, c.moves = source, []move{{source.Dir, c.Dir}} }
+
+// finish gives a checkout that holds its tree all that lies around the files.
+func (c *Checkout) finish(files []workspace.File) error {
+	return errors.Join(c.linkNeighbours(files), c.redirectPython(files), c.makeRepository(filepath.Join(c.Dir, ".git"), ""))
+}
+
+// wipe empties a checkout that a kill or a program has damaged beyond git's repair.
+func (c *Checkout) wipe() error {
+	return errors.Join(removeAll(c.counterpart("/")), os.RemoveAll(c.index()), os.RemoveAll(c.file(copiedFile)), os.MkdirAll(c.Dir, 0o755))
+}
+
+func submodules(files []workspace.File) (paths []string) {
+	for _, file := range files {
+		if file.Submodule() {
+			paths = append(paths, file.Path)
+		}
+	}
+	return paths
+}
+
+func (c *Checkout) index() string { return c.file("index") }
+
+// filled names the file that says which tree the index holds, once a fill is complete.
+func (c *Checkout) filled() string { return c.file("filled") }
+
+// held returns the tree that the index holds, or nothing if that is in doubt.
+func (c *Checkout) held() workspace.Tree {
+	tree, _ := os.ReadFile(c.filled())
+	filled, unfilled := os.Stat(c.filled())
+	index, missing := os.Stat(c.index())
+	if unfilled != nil || missing != nil || index.ModTime().After(filled.ModTime()) {
+		return ""
+	}
+	return workspace.Tree(tree)
+}
+
+// reset leaves the work to git, which knows from its index which files changed.
+func (c *Checkout) reset(ctx context.Context, tree workspace.Tree, files []workspace.File) error {
+	held, clean := c.held(), c.cleaning(files)
+	if err := errors.Join(os.RemoveAll(c.filled()), os.RemoveAll(c.index()+".lock"), os.RemoveAll(filepath.Join(c.Dir, ".git")), c.removeLaid()); err != nil {
+		return err
+	}
+	if held != "" && c.mend(ctx, held, tree, clean) {
+		return nil
+	}
+	if err := c.readTree(ctx, tree); err != nil {
+		return err
+	}
+	_, err := c.git(ctx, clean...)
+	return err
+}
+
+// mend is the quick way from one tree to another that differs in a few files.
+// It reports whether it got there.
+func (c *Checkout) mend(ctx context.Context, from, to workspace.Tree, clean []string) bool {
+	changes, err := c.ws.Changes(ctx, from, to)
+	if err != nil || len(changes) > fewFiles {
+		return false
+	}
+	var beside sync.WaitGroup
+	var cleaning error
+	beside.Go(func() { _, cleaning = c.git(ctx, clean...) })
+	touched, err := c.touched(ctx)
+	beside.Wait()
+	paths := append(workspace.Paths(changes), touched...)
+	// A folder that has taken a removed file's place would escape both commands.
+	replaced := func(change workspace.Change) bool {
+		return !change.New.Exists() && slices.Contains(touched, change.Path)
+	}
+	if err != nil || cleaning != nil || len(paths) > fewFiles || slices.ContainsFunc(changes, replaced) {
+		return false
+	}
+	return c.restore(ctx, to, paths) == nil
+}
+
+// restore writes some paths of a tree to the index and the folder.
+func (c *Checkout) restore(ctx context.Context, tree workspace.Tree, paths []string) (err error) {
+	if len(paths) > 0 {
+		_, err = c.git(ctx, append([]string{"--literal-pathspecs", "restore", "--source=" + string(tree), "--staged", "--worktree", "--no-recurse-submodules", "--"}, paths...)...)
+	}
+	return err
+}
+
+func (c *Checkout) readTree(ctx context.Context, tree workspace.Tree) error {
+	_, err := c.git(ctx, "read-tree", "--reset", "-u", "--no-recurse-submodules", string(tree))
+	return err
+}
+
+// cleaning returns the git command that removes all but the tree and the build caches.
+func (c *Checkout) cleaning(files []workspace.File) []string {
+	clean := []string{"clean", "-ffdxq", "-e", ".vite/"}
+	for _, file := range files {
+		if path.Base(file.Path) == "Cargo.toml" {
+			clean = append(clean, "-e", path.Join("/", path.Dir(file.Path), "target")+"/")
+		}
+	}
+	// Python tells stale bytecode by whole seconds.
+	if filled := changeTime(c.filled()); !filled.IsZero() && time.Since(filled) > 1100*time.Millisecond {
+		clean = append(clean, "-e", "__pycache__/")
+	}
+	return clean
+}
+
+// Modified lists the tree's files whose contents have changed since Fill.
+func (c *Checkout) Modified(ctx context.Context) ([]string, error) {
+	if touched, err := c.touched(ctx); len(touched) == 0 {
+		return nil, err
+	}
+	return c.list(ctx, "ls-files", "--modified", "-z")
+}
+
+// touched lists the tree's files that may have changed. It reads none of them,
+// and looks at many at once.
+func (c *Checkout) touched(ctx context.Context) ([]string, error) {
+	return c.list(ctx, "diff-files", "--name-only", "--ignore-submodules", "-z")
+}
+
+func (c *Checkout) list(ctx context.Context, args ...string) ([]string, error) {
+	names, err := c.git(ctx, args...)
+	return strings.FieldsFunc(names, func(r rune) bool { return r == 0 }), err
+}
+
+// git runs the user's repository, with its filters, on the checkout's files.
+func (c *Checkout) git(ctx context.Context, args ...string) (string, error) {
+	gitDir, _ := c.ws.GitDirs()
+	command := append([]string{"git", "--git-dir", gitDir, "--work-tree", c.Dir}, workspace.Plain()...)
+	var stdout, stderr strings.Builder
+	result, err := process.Run(ctx, process.Command{
+		Args: append(command, args...), Dir: c.Dir, Env: append(process.Environ(), "GIT_INDEX_FILE="+c.index()), Stdout: &stdout, Stderr: &stderr,
+	})
+	if err == nil && !result.OK() {
+		err = fmt.Errorf("git %s in %s: %s", args[0], c.Dir, strings.TrimSpace(stderr.String()))
+	}
+	return stdout.String(), err
+}

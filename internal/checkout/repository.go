@@ -1,0 +1,101 @@
+package checkout
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"pear/internal/fault"
+	"pear/internal/workspace"
+)
+
+// makeRepository makes the checkout's own git folder at dir, with the user's
+// history and the checkout's tree staged. It shares no ref, stash, hook or setting.
+func (c *Checkout) makeRepository(dir, settings string) error {
+	_, common := c.ws.GitDirs()
+	head := c.source.Head
+	branch := cmp.Or(head.Branch, "refs/heads/pear")
+	if len(head.Tree) == 64 {
+		settings += "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n"
+	}
+	excluded, _ := os.ReadFile(filepath.Join(common, "info", "exclude"))
+	special := regexp.MustCompile(`[\\*?\[ ]`)
+	for _, name := range c.source.Ignored { // A link is not the folder that an ignore rule may name.
+		excluded = fmt.Appendf(excluded, "\n/%s", special.ReplaceAllString(strings.TrimSuffix(name, "/"), `\$0`))
+	}
+	files := map[string]string{
+		"HEAD":                    "ref: " + branch + "\n",
+		"config":                  settings,
+		"info/exclude":            string(excluded) + "\n",
+		"objects/info/alternates": filepath.Join(common, "objects") + "\n",
+		"packed-refs":             c.source.Refs,
+	}
+	if head.Commit != "" {
+		files[branch] = head.Commit + "\n"
+	}
+	if shallow, err := os.ReadFile(filepath.Join(common, "shallow")); err == nil {
+		files["shallow"] = string(shallow)
+	}
+	if err := errors.Join(removeAll(dir), os.MkdirAll(filepath.Join(dir, "refs"), 0o755)); err != nil {
+		return err
+	}
+	for name, text := range files {
+		name = filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, []byte(text), 0o644)); err != nil {
+			return err
+		}
+	}
+	// Git replaces an index rather than write to it, so a link is as safe as a copy.
+	if index := filepath.Join(dir, "index"); os.Link(c.index(), index) != nil {
+		staged, err := os.ReadFile(c.index())
+		return errors.Join(err, os.WriteFile(index, staged, 0o644))
+	}
+	return nil
+}
+
+// Commit makes a commit through the user's hooks, in a checkout that holds only
+// the draft, so that no hook can add their other work. The untracked files that
+// hooks may need come from the source, and git ignores them there.
+func Commit(ctx context.Context, ws *workspace.Workspace, draft workspace.Draft, source Source, untracked []string) (workspace.Head, error) {
+	c, err := Acquire(ws)
+	if err != nil {
+		return workspace.Head{}, err
+	}
+	defer c.Release()
+	source.Head, source.Ignored = draft.Parent, slices.Sorted(slices.Values(slices.Concat(source.Ignored, untracked)))
+	if err := c.Fill(ctx, draft.Tree, source, nil); err != nil {
+		return workspace.Head{}, err
+	}
+	own, common := ws.GitDirs()
+	dir := filepath.Join(own, "pear", "commit") // Settings that are included by the git folder's place then apply.
+	defer os.RemoveAll(dir)
+	settings := fmt.Sprintf("[include]\npath = %q\npath = %q\n[core]\nbare = false\nsparseCheckout = false\nfsmonitor = false\nsplitIndex = false\n",
+		filepath.Join(common, "config"), filepath.Join(own, "config.worktree"))
+	err = errors.Join(c.makeRepository(dir, settings), removeAll(filepath.Join(c.Dir, ".git")), os.Symlink(dir, filepath.Join(c.Dir, ".git")))
+	for _, shared := range []string{"hooks", "info/attributes", "lfs", "git-crypt"} {
+		if err == nil && exists(common, shared) {
+			err = os.Symlink(filepath.Join(common, shared), filepath.Join(dir, shared))
+		}
+	}
+	if err != nil {
+		return workspace.Head{}, err
+	}
+	made, err := ws.CommitIn(ctx, c.Dir, c.Environ(), draft)
+	if err != nil {
+		return made, err
+	}
+	added, err := ws.Changes(ctx, draft.Tree, made.Tree)
+	for _, change := range added {
+		if !change.Old.Exists() && workspace.Enclosing(source.Ignored, change.Path) != "" {
+			return made, fault.New(fault.Environment, "a git hook forced %s into the commit, which is no part of the run's work", change.Path).
+				Hint("Nothing was committed. Commit that file yourself, or take --force out of the hook; then `pear resume`.")
+		}
+	}
+	return made, err
+}

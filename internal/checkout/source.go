@@ -1,0 +1,123 @@
+package checkout
+
+import (
+	"bytes"
+	"context"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"pear/internal/process"
+	"pear/internal/workspace"
+)
+
+// Source is where a checkout gets what no tree holds: the user's tree, or another checkout.
+type Source struct {
+	Dir     string
+	Ignored []string // as workspace.Scan has it
+	Env     []string // for programs that run in Dir
+	Earlier []string // the folders that Dir is a copy of, to which installed packages may still point
+
+	Head workspace.Head // for the checkout's own repository
+	Refs string
+}
+
+// UsersTree returns the work tree as a source.
+func UsersTree(ctx context.Context, ws *workspace.Workspace) (s Source, err error) {
+	s = Source{Dir: ws.Root, Env: process.Environ()}
+	if s.Ignored, err = ws.Ignored(ctx); err != nil {
+		return s, err
+	}
+	if s.Head, err = ws.Head(ctx); err != nil {
+		return s, err
+	}
+	s.Refs, err = ws.Refs(ctx)
+	return s, err
+}
+
+// move says that a copy of one folder is at another.
+type move struct{ from, to string }
+
+func movePath(name string, moves []move) string {
+	for _, m := range moves {
+		if rest, found := strings.CutPrefix(name, m.from); found && (rest == "" || rest[0] == '/') {
+			return m.to + rest
+		}
+	}
+	return name
+}
+
+var nameByte = regexp.MustCompile(`[\w.-]|[^[:ascii:]]`)
+
+// moveInText rewrites the whole paths in a text file, such as a script's interpreter or an editable install's folder.
+func moveInText(text []byte, moves []move) []byte {
+	if bytes.IndexByte(text, 0) >= 0 {
+		return text
+	}
+	inName := func(i int) bool { return i >= 0 && i < len(text) && nameByte.Match(text[i:i+1]) }
+	for _, m := range moves {
+		for done := 0; ; {
+			i := bytes.Index(text[done:], []byte(m.from))
+			if i < 0 {
+				break
+			}
+			if start, end := done+i, done+i+len(m.from); inName(start-1) || inName(end) {
+				done = end
+			} else {
+				text, done = slices.Concat(text[:start], []byte(m.to), text[end:]), start+len(m.to)
+			}
+		}
+	}
+	return text
+}
+
+// moveEnviron points the variables that say where programs and packages are at the copies that exist.
+func moveEnviron(environ []string, moves []move) []string {
+	moved := slices.Clone(environ)
+	for i, variable := range environ {
+		name, value, _ := strings.Cut(variable, "=")
+		if !strings.HasSuffix(name, "PATH") && !slices.Contains([]string{"VIRTUAL_ENV", "CONDA_PREFIX", "UV_PROJECT_ENVIRONMENT"}, name) {
+			continue
+		}
+		dirs := filepath.SplitList(value)
+		for j, dir := range dirs {
+			if copied := movePath(dir, moves); copied != dir && exists(copied) {
+				dirs[j] = copied
+			}
+		}
+		moved[i] = name + "=" + strings.Join(dirs, string(filepath.ListSeparator))
+	}
+	return moved
+}
+
+//go:embed sitecustomize.py
+var siteCustomize string
+
+// Environ returns the environment, without model keys, in which programs use the checkout's code and packages.
+func (c *Checkout) Environ() []string {
+	environ := append(moveEnviron(c.source.Env, c.moves), "PWD="+c.Dir)
+	if !c.hasPython {
+		return environ
+	}
+	return append(environ, "PYTHONPATH="+strings.TrimSuffix(c.file("python")+":"+process.Getenv(environ, "PYTHONPATH"), ":"))
+}
+
+// redirectPython has every Python, even one that Pear did not copy, import the
+// checkout's code where an editable install points at the source's.
+func (c *Checkout) redirectPython(files []workspace.File) error {
+	if c.hasPython = slices.ContainsFunc(files, func(f workspace.File) bool { return strings.HasSuffix(f.Path, ".py") }); !c.hasPython {
+		return nil
+	}
+	folders, _ := json.Marshal(append([]string{c.Dir, c.source.Dir}, c.source.Earlier...)) // Strings always have a JSON form.
+	script := fmt.Appendf(nil, "FOLDERS = %s\n%s", folders, siteCustomize)
+	if written, _ := os.ReadFile(c.file("python/sitecustomize.py")); bytes.Equal(written, script) {
+		return nil
+	}
+	return errors.Join(os.RemoveAll(c.file("python")), os.Mkdir(c.file("python"), 0o755), os.WriteFile(c.file("python/sitecustomize.py"), script, 0o644))
+}

@@ -1,0 +1,57 @@
+package engine
+
+import (
+	"sync"
+	"time"
+
+	"pear/internal/agent"
+	"pear/internal/config"
+	"pear/internal/fault"
+	"pear/internal/store"
+)
+
+// Budget holds a run, with all its jobs, to its limits.
+type Budget struct {
+	mu       sync.Mutex
+	limits   config.Limits
+	spent    store.Totals
+	forgiven store.Totals
+	opened   time.Time
+}
+
+// Admit numbers the next step and says what it may cost, unless a limit has been reached.
+func (b *Budget) Admit() (step int, budgetUSD float64, err error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	const again = "Run it again to go on, with %s to change the limit."
+	cost := b.spent.Usage.CostUSD - b.forgiven.Usage.CostUSD
+	switch limits := b.limits; {
+	case limits.MaxIterations > 0 && b.spent.Iterations-b.forgiven.Iterations >= limits.MaxIterations:
+		return 0, 0, fault.New(fault.NotDone, "the limit of %d iterations was reached", limits.MaxIterations).Hint(again, "--max-iterations")
+	case limits.BudgetUSD > 0 && cost >= limits.BudgetUSD:
+		return 0, 0, fault.New(fault.NotDone, "the budget of $%g is spent ($%.2f)", limits.BudgetUSD, cost).Hint(again, "--budget")
+	case b.Outlasts(time.Now()) != nil:
+		return 0, 0, b.Outlasts(time.Now())
+	case limits.BudgetUSD > 0:
+		budgetUSD = limits.BudgetUSD - cost
+	}
+	b.spent.Iterations++
+	b.spent.LastStep++
+	return b.spent.LastStep, budgetUSD, nil
+}
+
+// Outlasts returns an error if a moment is past the run's time limit.
+func (b *Budget) Outlasts(moment time.Time) error {
+	if limit := b.limits.MaxTime.Duration; limit == 0 || moment.Sub(b.opened) < limit {
+		return nil
+	}
+	return fault.New(fault.NotDone, "the time limit of %s was reached", b.limits.MaxTime).Hint("Run it again to go on, with --max-time to change the limit.")
+}
+
+// Charge adds a step's usage, and returns the run's.
+func (b *Budget) Charge(usage agent.Usage) agent.Usage {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.spent.Usage = b.spent.Usage.Plus(usage)
+	return b.spent.Usage
+}

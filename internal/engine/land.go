@@ -1,0 +1,204 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"pear/internal/fault"
+	"pear/internal/text"
+	"pear/internal/workspace"
+)
+
+// This file holds all of a run's writes to the user's branch, index and files.
+// Each is put on record first, and can be made again after a kill.
+
+// landing is accepted work on its way to the user.
+type landing struct {
+	From, To workspace.Head // the same, if nothing is committed
+	Drafted  workspace.Tree // the commit's tree, before hooks changed it
+	Landed   workspace.Tree // the next runState.Landed
+	Tree     workspace.Tree // the run's, with the commit's documents
+	Outside  Documents      // those that no tree holds
+}
+
+// land moves the branch, and then the user's index and files if they are on it.
+// It does nothing if the branch has moved since the commit was drafted.
+func (w *Work) land(ctx context.Context, l landing, subject string, commits bool) error {
+	p, err := w.awaitUser(ctx, commits)
+	if err != nil || p.tip != l.From {
+		return err
+	}
+	ctx = context.WithoutCancel(ctx)
+	w.state.Landing = &l
+	if err := w.run.save(ctx); err != nil {
+		return err
+	}
+	if l.To != l.From {
+		if err := w.ws.Move(ctx, l.From, l.To.Commit, "commit: "+subject); err != nil {
+			if now, _ := w.locate(ctx); now.tip.Commit == l.From.Commit {
+				return fault.New(fault.Environment, "cannot move %s: %w", l.From.Name(), err).Hint("Mend what git names. The accepted work waits, and `pear resume` lands it.")
+			}
+			return nil
+		}
+		if p.tip = l.To; p.here {
+			w.run.Say("Committed: %s", subject)
+		} else {
+			w.run.Say("Committed on %s: %s", l.To.Name(), subject)
+		}
+	}
+	return w.finishWriting(ctx, p)
+}
+
+// awaitUser returns the user's position once work can land. It waits for as long as a person is there, and briefly if not.
+func (w *Work) awaitUser(ctx context.Context, commits bool) (position, error) {
+	const patience = 3 * time.Second
+	for began := time.Now(); ; {
+		p, err := w.locate(ctx)
+		obstacle := p.busy
+		switch {
+		case err != nil || p.reachable():
+			return p, err
+		case obstacle == nil && commits:
+			if obstacle = w.ws.Free(ctx, p.tip); obstacle == nil {
+				return p, nil
+			}
+		case obstacle == nil:
+			obstacle = fault.New(fault.Environment, "this run makes no commits, and you have left its branch").Hint("Go back with `git switch %s`.", p.tip.Name())
+		}
+		if w.run.engine.Asker == nil && time.Since(began) > patience || w.run.Budget.Outlasts(time.Now()) != nil {
+			return p, fault.New(fault.Environment, "the accepted work waits, since %w", obstacle).Hint("%s `pear resume` then lands it, with no further step.", fault.HintOf(obstacle))
+		}
+		w.run.WarnOnce("The accepted work waits, since %v.", obstacle)
+		select {
+		case <-ctx.Done():
+			return p, ctx.Err()
+		case <-time.After(time.Second / 2):
+		}
+	}
+}
+
+// finishWriting completes the writes that are on record as under way.
+func (w *Work) finishWriting(ctx context.Context, p position) (err error) {
+	s, l := w.state, w.state.Landing
+	if l == nil || p.tip != l.To && l.To != l.From && !w.ws.Contains(ctx, p.tip.Commit, l.To.Commit) {
+		if s.Landing = nil; s.Showing != "" && p.here {
+			return w.write(ctx, s.Showing)
+		}
+		s.Showing = ""
+		return nil
+	}
+	shown := s.Shown
+	if !p.here { // They get the commit when they come back.
+		shown, err = w.ws.Overlay(ctx, l.From.Tree, l.To.Tree, shown)
+	} else if l.To != l.From {
+		err = w.ws.Follow(ctx, l.From.Tree, l.To.Tree)
+	}
+	if err == nil {
+		err = w.writeOutside(l.Outside)
+	}
+	if s.Tree = l.Tree; err == nil && l.Drafted != l.To.Tree {
+		err = w.carry(ctx, l.Drafted, l.To.Tree, nil)
+	}
+	if err != nil {
+		return err
+	}
+	s.Head, s.Tip, s.Landed, s.Base, s.Shown, s.Landing, s.Committed = l.To.Commit, l.To.Tree, l.Landed, s.Tree, shown, nil, true
+	if p.here {
+		return w.write(ctx, s.Tree)
+	}
+	// A document that git does not track, such as their plan, has gone along with them.
+	extra, err := w.ws.Changes(ctx, s.Tip, s.Shown)
+	if err != nil {
+		return err
+	}
+	return w.writeOnly(ctx, func(path string) bool {
+		return w.IsDocument(path) && slices.ContainsFunc(extra, func(c workspace.Change) bool { return c.Path == path && !c.Old.Exists() })
+	})
+}
+
+// write merges the changes that lead to a tree into the user's files. A file in which they conflict stays as it is.
+func (w *Work) write(ctx context.Context, target workspace.Tree) error {
+	ctx, s := context.WithoutCancel(ctx), w.state
+	changes, err := w.ws.Changes(ctx, s.Shown, target)
+	if err != nil {
+		return err
+	}
+	s.Showing = target
+	if err := w.run.save(ctx); err != nil {
+		return err
+	}
+	now, err := w.ws.SnapshotOf(ctx, s.Shown, workspace.Paths(changes))
+	if err != nil {
+		return err
+	}
+	clean, conflicts, err := w.ws.Merge(ctx, s.Shown, target, now)
+	if err != nil {
+		return err
+	}
+	if err := w.ws.Write(ctx, clean); err != nil {
+		return err
+	}
+	if len(conflicts) > 0 {
+		w.run.WarnOnce("Your edits of %s conflict with the run's, so your version stays in your tree.", text.Some(workspace.Paths(conflicts)))
+	}
+	if target, err = w.without(ctx, s.Shown, target, workspace.Paths(conflicts)); err != nil {
+		return err
+	}
+	s.Shown, s.Showing = target, ""
+	return w.run.save(ctx)
+}
+
+func (w *Work) writeOnly(ctx context.Context, wanted func(path string) bool) error {
+	target, err := w.ws.WithOnly(ctx, w.state.Shown, w.Tree(), wanted)
+	if err != nil {
+		return err
+	}
+	return w.write(ctx, target)
+}
+
+// show puts the run's version of some files in the user's tree, uncommitted, if they are on its branch.
+func (w *Work) show(ctx context.Context, wanted func(path string) bool) error {
+	if w.run.lane != "" || w.state.Landing != nil {
+		return nil
+	}
+	if changes, err := w.ws.Changes(ctx, w.state.Shown, w.Tree()); err != nil || !slices.ContainsFunc(workspace.Paths(changes), wanted) {
+		return err
+	}
+	p, err := w.locate(ctx)
+	if err != nil {
+		return err
+	} else if !p.reachable() {
+		w.run.WarnOnce("The run's latest files are not in your tree, which must be on %s with no merge or rebase under way.", p.tip.Name())
+		return nil
+	}
+	if err := w.finishWriting(ctx, p); err != nil {
+		return err
+	}
+	return w.writeOnly(ctx, wanted)
+}
+
+func everything(string) bool { return true }
+
+// Refresh brings up to date what the user has of the work that has not landed:
+// all of it, if they were shown some at a gate, and otherwise Pear's documents.
+func (w *Work) Refresh(ctx context.Context) error {
+	shown, err := w.ws.Changes(ctx, w.state.Base, w.state.Shown)
+	if err != nil {
+		return err
+	} else if len(w.withoutDocuments(shown)) > 0 {
+		return w.show(ctx, everything)
+	}
+	return w.show(ctx, w.IsDocument)
+}
+
+// handOver lets the person read and edit the work in their own tree while the run waits for them.
+func (w *Work) handOver(ctx context.Context, wait func() error) error {
+	if err := w.show(ctx, everything); err != nil {
+		return err
+	}
+	if err := wait(); err != nil || w.run.lane != "" {
+		return err
+	}
+	return w.catchUp(ctx)
+}

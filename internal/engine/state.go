@@ -1,0 +1,97 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"strings"
+
+	"pear/internal/store"
+	"pear/internal/text"
+	"pear/internal/workspace"
+)
+
+// stateVersion numbers the form of runState. upgrade.go reads the earlier one.
+const stateVersion = 2
+
+// runState is the engine's half of a checkpoint.
+type runState struct {
+	Version  int          `json:"version,omitempty"`
+	Options  Options      `json:"options"`
+	Forgiven store.Totals `json:"forgiven"` // spending that the limits no longer count
+
+	Branch string         `json:"branch,omitempty"` // where the work lands; empty for a detached HEAD
+	Start  string         `json:"start"`            // the commit that the run started from, if there was one
+	Head   string         `json:"head"`             // the branch's commit, as the run last saw it
+	Tip    workspace.Tree `json:"tip,omitempty"`    // that commit's tree, less the changes that the run could not take in
+
+	// From Landed to Base is the user's uncommitted work, and from Base to Tree the run's.
+	Landed workspace.Tree `json:"landed"` // Tip, or what it would be if Pear committed
+	Base   workspace.Tree `json:"base"`
+	Tree   workspace.Tree `json:"seen"`
+	// Shown is the user's tree, less the edits that the run has not taken in.
+	// From Shown to Tree is the work that they do not have yet.
+	Shown workspace.Tree `json:"shown,omitempty"`
+
+	Pins      map[string]workspace.Tree `json:"pins"`
+	Judged    workspace.Tree            `json:"judged,omitempty"`    // the last tree that the referee accepted
+	Rewritten []string                  `json:"rewritten,omitempty"` // test files in which a person's edits and the run's are mixed
+	Written   []string                  `json:"written,omitempty"`   // the documents that Pear keeps itself
+	Guidance  []string                  `json:"guidance,omitempty"`  // a person's words for the next step
+
+	// What the current phase has done or is doing, should it have to run again.
+	Replies   []Reply        `json:"replies,omitempty"`
+	Showing   workspace.Tree `json:"showing,omitempty"` // is being written to the user's tree
+	Landing   *landing       `json:"landing,omitempty"`
+	Committed bool           `json:"committed,omitempty"`
+
+	version1
+}
+
+func (s *runState) encode() string {
+	data, _ := json.Marshal(s) // Plain data always has a JSON form.
+	return string(data)
+}
+
+func (r *Run) save(ctx context.Context) error {
+	if r.lane != "" {
+		return nil
+	}
+	return r.Store.SaveWithinPhase(ctx, r.ID, r.state.encode(), nil)
+}
+
+// keepTrees keeps git's clean-up from the trees that a stopped run will need.
+func (r *Run) keepTrees(ctx context.Context) error {
+	s := r.state
+	trees := map[string]workspace.Tree{r.ID + "/landed": s.Landed, r.ID + "/base": s.Base, r.ID + "/seen": s.Tree, r.ID + "/shown": s.Shown, r.ID + "/tip": s.Tip}
+	for name, tree := range s.Pins {
+		trees[r.ID+"/pin-"+name] = tree
+	}
+	return r.Workspace.Keep(ctx, trees)
+}
+
+// Reply is what came of a step.
+type Reply struct {
+	Step          int            `json:"step"`
+	Role          string         `json:"role"`
+	Text          string         `json:"text"`
+	Before, After workspace.Tree // the run's tree around it
+	Failure       string         `json:"failure,omitempty"`    // why the agent gave no usable result
+	Restored      []string       `json:"restored,omitempty"`   // files that it may not change, and did
+	Refused       []string       `json:"refused,omitempty"`    // a blind step's changes to files that it could not see whole
+	Submodules    []string       `json:"submodules,omitempty"` // those in which it changed files
+}
+
+// MaxNotes bounds what is kept of an answer in prose.
+const MaxNotes = 4000
+
+// Signal returns the rest of the reply's last line, if that starts with the word and a colon.
+func (r Reply) Signal(word string) (string, bool) {
+	last := strings.TrimSpace(r.Text)
+	last = strings.TrimLeft(last[strings.LastIndexByte(last, '\n')+1:], " \t*_`>")
+	rest, ok := strings.CutPrefix(last, word+":")
+	return cmp.Or(text.Clip(strings.Trim(rest, " \t*"), MaxNotes), "no reason given"), ok && r.Failure == ""
+}
+
+// Notes returns what the agent said, short enough for a record or a prompt.
+func (r Reply) Notes() string { return text.Clip(strings.TrimSpace(r.Text), MaxNotes) }

@@ -1,0 +1,100 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"pear/internal/referee"
+	"pear/internal/store"
+	"pear/internal/testrun"
+	"pear/internal/text"
+	"pear/internal/workspace"
+)
+
+// EvidenceFile is the name of the document that holds the Evidence.
+const EvidenceFile = "TEST_EVIDENCE.md"
+
+// Evidence is what Pear itself saw in a run.
+type Evidence struct {
+	Run, Title string
+	Tree       workspace.Tree
+	Commands   []string
+	Origin     testrun.Report    // of the tree that the run started from
+	Final      referee.Judgement // of the whole run
+	Own        string            // the workflow's Markdown
+}
+
+// Markdown writes the evidence up, with the run's steps.
+func (e Evidence) Markdown(ctx context.Context, s *store.Store) ([]byte, error) {
+	steps, err := s.Steps(ctx, e.Run)
+	if err != nil {
+		return nil, err
+	}
+	totals, err := s.Totals(ctx, e.Run)
+	if err != nil {
+		return nil, err
+	}
+	final, before := e.Final, map[string]string{}
+	for _, test := range e.Origin.Tests {
+		before[test.ID] = string(test.Status)
+	}
+	for _, id := range SeenRed(steps) {
+		before[id] = "failed"
+	}
+	var b strings.Builder
+	fmt.Fprintf(&b, "# Test evidence: %s\n\nPear wrote this from its own records of run `%s`. No agent's word counts in it.\n\n", text.Inline(e.Title), e.Run)
+	fmt.Fprintf(&b, "- Verdict: **%s**\n- Date: %s\n- Tree: `%s`\n", final.Verdict, time.Now().Format("2006-01-02 15:04 MST"), e.Tree)
+	for _, run := range final.Report.Runs {
+		fmt.Fprintf(&b, "- Runner: %s, in %s: %s\n", run.Runner, text.Inline(cmp.Or(run.Dir, ".")), text.Inline(run.Command))
+	}
+	for _, command := range e.Commands {
+		fmt.Fprintf(&b, "- Command: %s\n", text.Inline(command))
+	}
+	fmt.Fprintf(&b, "- Tests: %d passed, %d failed, %d skipped\n", final.Counts.Passed, final.Counts.Failed, final.Counts.Skipped)
+	if len(final.HeldOut) > 0 {
+		fmt.Fprintf(&b, "- Held-out tests: %d\n", len(final.HeldOut))
+	}
+	fmt.Fprintf(&b, "- Spent: %s\n", Spending(totals))
+
+	var findings, tests [][]string
+	for _, finding := range Describe(final.Findings) {
+		findings = append(findings, []string{Gist([]string{finding})})
+	}
+	for _, test := range final.Report.Tests {
+		tests = append(tests, []string{test.Name, test.File, cmp.Or(before[test.ID], "did not exist"), string(test.Status)})
+	}
+	rejected, unlocked := stepTables(steps)
+	b.WriteString(text.TableSection("Findings", []string{"Finding"}, findings) + e.Own)
+	b.WriteString(text.TableSection("Tests", []string{"Test", "File", "Before", "After"}, tests))
+	b.WriteString(cmp.Or(text.TableSection("Attempts rejected", []string{"Step", "Role", "Task", "Why"}, rejected), "\n## Attempts rejected\n\nNone.\n"))
+	b.WriteString(text.TableSection("Existing tests changed, by permission", []string{"Step", "Task", "File"}, unlocked))
+	return []byte(text.Safe(b.String())), nil
+}
+
+// SeenRed lists the tests that failed as they should once their author had written them.
+func SeenRed(steps []store.Step) (ids []string) {
+	for _, step := range steps {
+		if step.Ruling != nil && step.Ruling.Verdict == string(referee.Red) {
+			ids = append(ids, step.Ruling.Turned...)
+		}
+	}
+	return ids
+}
+
+func stepTables(steps []store.Step) (rejected, unlocked [][]string) {
+	for _, step := range steps {
+		switch n := fmt.Sprint(step.N); {
+		case step.Ruling == nil:
+		case step.Ruling.Verdict == string(referee.Rejected):
+			rejected = append(rejected, []string{n, step.Role, step.Task, Gist(step.Ruling.Findings)})
+		default:
+			for _, path := range step.Ruling.Unlocked {
+				unlocked = append(unlocked, []string{n, step.Task, path})
+			}
+		}
+	}
+	return rejected, unlocked
+}

@@ -1,0 +1,26 @@
+package report
+
+import (
+	"strings"
+
+	"pear/internal/referee"
+	"pear/internal/text"
+)
+
+// Describe puts findings in words, as many as anyone can act on at once.
+func Describe(findings []referee.Finding) (words []string) {
+	const most = 20
+	for _, finding := range findings[:min(len(findings), most)] {
+		words = append(words, text.Clip(finding.String(), 3000))
+	}
+	if len(findings) > most {
+		words = append(words, "… and "+text.Count(len(findings)-most, "more finding"))
+	}
+	return words
+}
+
+// Gist returns the first line of the first of some findings.
+func Gist(findings []string) string {
+	first, _, _ := strings.Cut(strings.Join(findings, "\n"), "\n")
+	return text.Line(first, 300)
+}

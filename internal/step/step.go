@@ -1,0 +1,205 @@
+// Package step makes one agent call: it finds the role's agent and model, holds
+// the call to the run's budget, waits out limits, and keeps the agent in a
+// checkout, and in a sandbox where there is one.
+package step
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"pear/internal/agent"
+	"pear/internal/checkout"
+	"pear/internal/engine"
+	"pear/internal/event"
+	"pear/internal/prompt"
+	"pear/internal/store"
+	"pear/internal/text"
+	"pear/internal/workspace"
+)
+
+// The roles that every workflow shares.
+const (
+	Planner     = store.Planner
+	TestAuthor  = "test-author"
+	Implementer = "implementer"
+	Reviewer    = "reviewer"
+)
+
+// The words that open a reply's last line to mean something.
+const (
+	Dispute    = "DISPUTE"
+	Question   = "QUESTION"
+	Untestable = "UNTESTABLE"
+)
+
+// Step is one agent call to make, in a fresh context.
+type Step struct {
+	Role   string
+	Task   string
+	Prompt prompt.Prompt
+	Survey bool // the prompt opens with the project's notes for agents and a map of its code
+	// Answer, if set, points to a struct that the agent must fill in. If that has
+	// a method Validate() error, its complaint goes back to the agent once, as does Check's.
+	Answer any
+	Check  func(answer any) error
+
+	Class      string // agent.Strong or agent.Cheap, where no model is configured
+	Rejections int    // each moves one up the role's list of models
+
+	ReadOnly bool     // whatever it changes is dropped
+	Frozen   []string // files that the sandbox makes read-only
+	Blind    *Blind   // it works in a folder without the code
+}
+
+// Prepare finds the agents for some roles, and checks that git can commit, so
+// that a run stops for neither after it has begun to spend.
+func Prepare(ctx context.Context, r *engine.Run, roles ...string) error {
+	for _, role := range roles {
+		if _, err := agentFor(r, role); err != nil {
+			return err
+		}
+	}
+	if _, err := sandboxed(r); err != nil || !r.Config.Git.Commit {
+		return err
+	}
+	_, err := r.Workspace.Identity(ctx)
+	return err
+}
+
+func agentFor(r *engine.Run, role string) (agent.Agent, error) {
+	found, fresh, err := r.Agents.Get(r.Config.AgentFor(role))
+	if fresh {
+		r.Say("Agent: %s", found.Describe())
+	}
+	return found, err
+}
+
+// Take takes a step, whose work is then in the run's tree. An agent that gives up
+// is a Failure in the reply, unless an Answer was wanted. After an error the tree is as it was.
+func Take(ctx context.Context, r *engine.Run, s Step) (reply engine.Reply, err error) {
+	reply, replayed := r.Replay(s.Role)
+	if !replayed {
+		if reply, err = take(ctx, r, s); err != nil {
+			return reply, err
+		}
+	}
+	if s.Answer != nil {
+		err = json.Unmarshal([]byte(reply.Text), s.Answer)
+	} else if !s.ReadOnly {
+		err = applyCodeBlocks(ctx, r, s, &reply)
+	}
+	return reply, err
+}
+
+func take(ctx context.Context, r *engine.Run, s Step) (reply engine.Reply, err error) {
+	player, err := agentFor(r, s.Role)
+	if err != nil {
+		return reply, err
+	}
+	request, err := newRequest(ctx, r, s)
+	if err != nil {
+		return reply, err
+	}
+	reply = engine.Reply{Role: s.Role, Before: r.Work.Tree()}
+	if reply.Step, request.BudgetUSD, err = r.Budget.Admit(); err != nil {
+		return reply, err
+	}
+	record := store.Step{N: reply.Step, Role: s.Role, Task: s.Task, Model: request.Model, Before: string(reply.Before)}
+	var stopped error
+	var blind checkout.Partial
+	left, submodules, err := r.Work.Edit(ctx, func(c *checkout.Private) (err error) {
+		if request.Dir, request.Env = c.Dir, c.Environ(); s.Blind != nil {
+			if blind, err = c.Partial(ctx, s.Blind.show); err != nil {
+				return err
+			}
+			request.Dir, request.Env = blind.Dir, nil
+		}
+		if request.Sandbox, err = sandbox(r, s, c, request.Dir); err == nil {
+			stopped = perform(ctx, r, player, request, s, &record, &reply)
+		}
+		return err
+	})
+	// From here on an interruption must wait: the step is being put on record.
+	ctx = context.WithoutCancel(ctx)
+	if blind.Dir != "" {
+		defer blind.Remove()
+	}
+	if reply.Submodules = submodules; err == nil && s.Blind != nil {
+		left, reply.Refused, err = mergeBlindWork(ctx, r.Workspace, blind, reply.Before)
+	}
+	if err == nil {
+		err = dropProtected(ctx, r, &reply, left)
+	}
+	if err != nil {
+		return reply, err
+	}
+	record.After, record.Notes = string(reply.After), cmp.Or(reply.Failure, reply.Notes())
+	if stopped == nil && !s.ReadOnly {
+		return reply, r.Record(ctx, record, &reply)
+	}
+	if reply.After = reply.Before; stopped != nil {
+		record.Notes = "stopped: " + stopped.Error()
+		return reply, cmp.Or(r.Record(ctx, record, nil), r.Work.RollBack(ctx, reply.Before), stopped)
+	}
+	return reply, cmp.Or(r.Record(ctx, record, &reply), r.Work.RollBack(ctx, reply.Before))
+}
+
+// perform calls the agent, and notes what it said and cost. The error is one that cut the step short.
+func perform(ctx context.Context, r *engine.Run, player agent.Agent, request agent.Request, s Step, record *store.Step, reply *engine.Reply) error {
+	record.Started = time.Now()
+	r.Show(event.Event{Kind: event.Step, Role: s.Role, Title: s.Task, Text: request.Model})
+	result, err := converse(ctx, r, player, request, s)
+	record.Elapsed, record.Usage, reply.Text = time.Since(record.Started), result.Usage, text.Clip(result.Text, 4<<20)
+	r.Show(event.Event{Kind: event.StepEnd, Role: s.Role, Elapsed: record.Elapsed, Usage: result.Usage, Total: r.Budget.Charge(result.Usage)})
+	if request.BudgetUSD > 0 && result.Usage.CostUSD == 0 && err == nil {
+		r.WarnOnce("This agent reports no cost, so the budget cannot hold it. --max-iterations and --max-time can.")
+	}
+	if failed, ok := errors.AsType[*agent.Error](err); ok && failed.Failure == agent.Failed {
+		reply.Failure, err = failed.Message, nil
+	}
+	return err
+}
+
+// dropProtected sets reply.After to the tree that the step left, less its changes to what it may not change.
+func dropProtected(ctx context.Context, r *engine.Run, reply *engine.Reply, left workspace.Tree) (err error) {
+	reply.After, err = r.Workspace.WithOnly(ctx, reply.Before, left, func(path string) bool {
+		if r.Work.IsProtected(path) {
+			reply.Restored = append(reply.Restored, path)
+		}
+		return !r.Work.IsProtected(path)
+	})
+	if len(reply.Restored) > 0 {
+		r.Warn("Put back %s, which a step may not change.", text.Some(reply.Restored))
+	}
+	return err
+}
+
+// newRequest waits out a pause, and writes the request.
+func newRequest(ctx context.Context, r *engine.Run, s Step) (request agent.Request, err error) {
+	guidance, err := r.Guidance(ctx)
+	if err != nil {
+		return request, err
+	}
+	s.Prompt.Sections = append(s.Prompt.Sections, prompt.Section{Title: "Guidance from the person, just now", Body: prompt.List(guidance)})
+	if s.Survey {
+		sections, err := survey(ctx, r)
+		if err != nil {
+			return request, err
+		}
+		s.Prompt.Sections = append(sections, s.Prompt.Sections...)
+	}
+	tuning := r.Config.Tuning(s.Role)
+	request = agent.Request{
+		Role: s.Role, Task: s.Task, ReadOnly: s.ReadOnly, Isolated: r.Options.Isolated,
+		Model:  cmp.Or(r.Config.Model(s.Role, s.Rejections), s.Class),
+		Effort: tuning.Effort, MaxTokens: tuning.MaxTokens, Temperature: tuning.Temperature,
+		Timeout: r.Config.Agent.Timeout.Duration, Idle: r.Config.Agent.Idle.Duration,
+	}
+	if request.System, request.Prompt, err = r.Prompts.Render(s.Prompt, r.Config.Limits.ContextTokens); r.Options.Preamble != "" {
+		request.System += "\n" + r.Options.Preamble + "\n"
+	}
+	return request, err
+}

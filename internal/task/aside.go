@@ -1,0 +1,67 @@
+package task
+
+import (
+	"context"
+	"slices"
+
+	"pear/internal/engine"
+	"pear/internal/workspace"
+)
+
+// Aside is a task's work while it is out of the run's tree.
+type Aside struct {
+	Start, Locked, Head workspace.Tree
+}
+
+// SetAside takes the task's work out of the run's tree, so that others can go
+// on. The next Advance lays it over the tree as that is by then.
+func (t *Task) SetAside(ctx context.Context, r *engine.Run) error {
+	if t.Aside != nil || t.Phase == engine.Begin {
+		return nil
+	}
+	w := r.Work
+	if w.Pinned(asidePin) == "" { // A replay finds the work gone from the tree, but still pinned.
+		w.Pin(asidePin, w.Tree())
+	}
+	t.Aside = &Aside{w.Pinned(Start), w.Pinned(lockedPin), w.Pinned(asidePin)}
+	kept := map[string]workspace.Tree{}
+	for _, tree := range []workspace.Tree{t.Aside.Start, t.Aside.Locked, t.Aside.Head} {
+		kept[r.ID+"/left-"+tree.Short()] = tree
+	}
+	if err := r.Workspace.Keep(ctx, kept); err != nil {
+		return err
+	}
+	if err := w.RollBack(ctx, t.Aside.Start); err != nil {
+		return err
+	}
+	return w.Refresh(ctx)
+}
+
+func (t *Task) takeUp(ctx context.Context, r *engine.Run) error {
+	aside, w := t.Aside, r.Work
+	t.Aside = nil
+	start, err := w.Base(ctx) // It is the same in a replay.
+	if err != nil {
+		return err
+	}
+	locked, testConflicts, err := r.Workspace.Apply(ctx, aside.Start, aside.Locked, start)
+	if err != nil {
+		return err
+	}
+	head, conflicts, err := r.Workspace.Apply(ctx, aside.Start, aside.Head, start)
+	if err != nil {
+		return err
+	}
+	if paths := slices.DeleteFunc(workspace.Paths(append(conflicts, testConflicts...)), w.IsDocument); len(paths) > 0 {
+		r.Warn("The work on %q conflicts with what has landed since, in %s. The task goes round again.", t.Title, paths[0])
+		t.Phase, t.Targets, t.Verdict, t.Findings, t.Unlocked = engine.Begin, nil, "", nil, nil
+		return nil
+	}
+	if t.Phase == engine.Done {
+		t.Phase = rejudge
+	}
+	w.Unpin(asidePin)
+	w.Pin(Start, start)
+	w.Pin(lockedPin, locked)
+	return w.Set(ctx, head)
+}

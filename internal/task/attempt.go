@@ -1,0 +1,116 @@
+// Package task holds the one attempt loop, the red and green phases that make a
+// task of it, and the queue that takes a list of tasks to their commits.
+package task
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"pear/internal/engine"
+	"pear/internal/referee"
+	"pear/internal/report"
+	"pear/internal/step"
+	"pear/internal/text"
+	"pear/internal/workspace"
+)
+
+// beforeStep pins the tree before the step that is being judged.
+const beforeStep = "step"
+
+// Try makes one attempt: it takes a step, has it judged, records the verdict,
+// keeps or drops the work, and counts a rejection. A workflow calls it once in a
+// phase, and comes back to that phase until the outcome is accepted or blocked.
+func (a *Attempts) Try(ctx context.Context, r *engine.Run, at Attempt) (o Outcome, err error) {
+	at.Step.Rejections = *a.of(at.Step.Role)
+	if o.Reply, err = step.Take(ctx, r, at.Step); err != nil {
+		return o, err
+	}
+	if at.Unjudged != nil && at.Unjudged(o.Reply) {
+		o.Result = Unjudged
+		return o, nil
+	}
+	if r.Work.Tree() == o.Reply.Before { // A replay may find the work rolled back already.
+		if err := r.Work.Set(ctx, o.Reply.After); err != nil {
+			return o, err
+		}
+	}
+	r.Work.Pin(beforeStep, o.Reply.Before)
+	defer r.Work.Unpin(beforeStep)
+	for o.Result = Moved; o.Result == Moved; {
+		o.Reply.Before, o.Reply.After = r.Work.Pinned(beforeStep), r.Work.Tree()
+		claim, err := at.claim(ctx, o.Reply)
+		if err != nil {
+			return o, err
+		}
+		if o.Judgement, err = r.Referee.Judge(ctx, claim); err != nil {
+			return o, err
+		}
+		if err := r.Referee.Rule(ctx, o.Reply, at.title(), o.Judgement); err != nil {
+			return o, err
+		}
+		switch o.Result, o.Findings = Accepted, nil; {
+		case o.Judgement.Verdict == referee.Rejected:
+			o.Result, o.Findings = Rejected, report.Describe(o.Judgement.Findings)
+		case at.Commit != nil:
+			commit, err := at.Commit(ctx)
+			if commit.Judged = r.Work.Tree(); err == nil {
+				o.Result, o.Findings, err = Land(ctx, r, commit)
+			}
+			if err != nil {
+				return o, err
+			}
+		}
+	}
+	if o.Result == Accepted {
+		return o, nil
+	}
+	if output := o.Judgement.Report.Unreadable(); output != "" && at.Supervised && !r.Options.Yes {
+		r.Present(text.Fence("", text.Clip(output, 8000)))
+		o.Block = &Block{Kind: Unread, Reason: "the test run left no readable report"}
+		return o, nil
+	}
+	// Honest work stays for the next attempt, and tampering does not.
+	drop := !at.KeepHonestWork || o.Judgement.Tampered()
+	o.Findings = append(o.Findings, at.advice(o, drop)...)
+	if o.Judgement.Unshown {
+		at.Step.Role = step.TestAuthor // It is the tests that fell short.
+	}
+	o.Block = a.Spend(r, at.Step.Role, o.Findings)
+	if at.KeepHonestWork && o.Reply.Failure == "" && !o.Judgement.Unshown {
+		o.Block = cmp.Or(a.stall(r, at.Step.Role, o), o.Block)
+	}
+	if drop {
+		err = r.Work.RollBack(ctx, r.Work.Pinned(beforeStep))
+	}
+	return o, err
+}
+
+// Spend counts an attempt against a role, and returns a block if it was the last.
+func (a *Attempts) Spend(r *engine.Run, role string, findings []string) *Block {
+	*a.of(role)++
+	if a.Spent++; !a.Exhausted(r) {
+		return nil
+	}
+	return &Block{Kind: Stuck, Reason: fmt.Sprintf("%s rejected; the last finding: %s", text.Count(a.Spent, "attempt"), report.Gist(findings))}
+}
+
+// Land commits accepted work. If a hook or the person refuses it, the findings say why.
+func Land(ctx context.Context, r *engine.Run, commit Commit) (Result, []string, error) {
+	err := r.Commit(ctx, commit.Commit)
+	refusal, refused := errors.AsType[*workspace.HookError](err)
+	switch {
+	case errors.Is(err, engine.ErrMoved):
+		return Moved, nil, nil
+	case errors.Is(err, engine.ErrDiscard):
+		return Discarded, []string{err.Error()}, nil
+	case refused && commit.Optional:
+		r.Warn("Left uncommitted, since %s", text.Clip(refusal.Error(), 4000))
+		return Accepted, nil, commit.write(ctx, r)
+	case refused:
+		r.Warn("%s", text.Clip(refusal.Error(), 4000))
+		return Refused, []string{text.Clip(refusal.Error(), 4000)}, nil
+	}
+	return Accepted, nil, err
+}

@@ -1,0 +1,188 @@
+package task
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"pear/internal/engine"
+	"pear/internal/fault"
+	"pear/internal/referee"
+	"pear/internal/report"
+	"pear/internal/step"
+	"pear/internal/text"
+	"pear/internal/workspace"
+)
+
+// Attempt is all that differs from one use of the loop to another.
+type Attempt struct {
+	Title string // of its verdict, if not the step's task
+	Step  step.Step
+	// Claim says what the step's work must achieve. Without trees, it is about the step's own change.
+	Claim func(context.Context, engine.Reply) (referee.Claim, error)
+	// Unjudged, if set, picks out the replies that are no claim to be done, such as a question.
+	Unjudged func(engine.Reply) bool
+	Commit   func(context.Context) (Commit, error) // if set, accepted work lands at once
+
+	KeepHonestWork bool // rejected work stays for the next attempt, unless it tampered with tests
+	Supervised     bool // a run of the tests that leaves no report goes to a person, and uses no attempt
+}
+
+// Commit is a commit, and what a hook's refusal means for it.
+type Commit struct {
+	engine.Commit
+	// Optional marks work that no agent could mend, such as documents or stubs.
+	// If a hook refuses it, it stays uncommitted.
+	Optional bool
+}
+
+// Result is how an attempt or a commit ended.
+type Result int
+
+// The results.
+const (
+	Accepted  Result = iota // and committed, if that was asked for
+	Unjudged                // its work is still in the run's tree
+	Rejected                // by the referee
+	Refused                 // by a git hook
+	Discarded               // by the person, as it overlaps their work
+	Moved                   // the person's commits or edits have joined the work, so it must be judged again
+)
+
+// Outcome is what came of an attempt.
+type Outcome struct {
+	Result    Result
+	Reply     engine.Reply
+	Judgement referee.Judgement
+	Findings  []string // for the next attempt
+	Block     *Block   // set if there is to be none without a person
+}
+
+// Attempts is the history of a piece of work's rejections.
+type Attempts struct {
+	Red   int              `json:"red,omitempty"`   // the test author's, for its list of models
+	Green int              `json:"green,omitempty"` // any other role's
+	Spent int              `json:"spent,omitempty"` // since a person last helped
+	Trees []workspace.Tree `json:"trees,omitempty"`
+	Best  int              `json:"best,omitempty"` // the most tests that passed
+	Flat  int              `json:"flat,omitempty"` // attempts since that rose
+}
+
+// UnmarshalJSON also reads a bare count, as format version 1 has it for stubs, debugging and a spiral's phases.
+func (a *Attempts) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, &a.Spent) == nil {
+		a.Green = a.Spent
+		return nil
+	}
+	type fields Attempts
+	return json.Unmarshal(data, (*fields)(a))
+}
+
+// Exhausted reports whether the attempts are spent.
+func (a *Attempts) Exhausted(r *engine.Run) bool { return a.Spent >= r.Config.Limits.MaxAttempts }
+
+// Renew gives fresh attempts, with the models that the rejections have led to.
+func (a *Attempts) Renew() { *a = Attempts{Red: a.Red, Green: a.Green} }
+
+func (a *Attempts) of(role string) *int {
+	if role == step.TestAuthor {
+		return &a.Red
+	}
+	return &a.Green
+}
+
+// stall notes how far a rejected attempt came, and returns a block if more look useless.
+func (a *Attempts) stall(r *engine.Run, role string, o Outcome) *Block {
+	const patience = 3
+	if a.Flat++; o.Judgement.Counts.Passed > a.Best {
+		a.Best, a.Flat = o.Judgement.Counts.Passed, 0
+	}
+	repeated := slices.Contains(a.Trees, o.Reply.After)
+	a.Trees = append(a.Trees, o.Reply.After)
+	why := fmt.Sprintf("no new test passed in %d attempts", patience)
+	if repeated {
+		why = "the implementer left the same tree again"
+	}
+	if stronger := r.Config.Model(role, *a.of(role)) != r.Config.Model(role, *a.of(role)-1); stronger || !repeated && a.Flat < patience {
+		return nil
+	}
+	return &Block{Kind: Stuck, Reason: "it stalled: " + why + "; the last finding: " + report.Gist(o.Findings)}
+}
+
+func (at Attempt) title() string { return cmp.Or(at.Title, at.Step.Task) }
+
+// claim adds to the workflow's claim what is wrong with the step itself.
+func (at Attempt) claim(ctx context.Context, reply engine.Reply) (claim referee.Claim, err error) {
+	// Work that may stay is judged even so, to see whether it tampered with tests.
+	if reply.Failure == "" || at.KeepHonestWork && reply.After != reply.Before {
+		claim, err = at.Claim(ctx, reply)
+	} else {
+		claim.FaultsOnly = true
+	}
+	if claim.Base == "" {
+		claim.Base, claim.Head, claim.AllowFailing = reply.Before, reply.After, true
+	}
+	if reply.Failure != "" {
+		claim.Faults = append(claim.Faults, referee.Fault("the step failed: "+reply.Failure, ""))
+	}
+	for _, path := range reply.Submodules {
+		claim.Faults = append(claim.Faults, referee.Fault("the step changed files in the submodule "+path+", and Pear cannot commit in another repository",
+			"Those changes were dropped. Do the task outside the submodule, or ask for it to be done there, with a last line QUESTION: …"))
+	}
+	return claim, err
+}
+
+// advice tells the next attempt what became of this one.
+func (at Attempt) advice(o Outcome, dropped bool) (advice []string) {
+	if len(o.Reply.Refused) > 0 {
+		advice = append(advice, "Your changes to "+text.Some(o.Reply.Refused)+" do not fit the code that you cannot see, and were dropped. Put stubs in a new file, or at the end of one.")
+	}
+	switch {
+	case o.Judgement.Unshown:
+		return advice
+	case dropped:
+		advice = append(advice, "Your last attempt was rolled back.")
+	case o.Reply.After != o.Reply.Before:
+		advice = append(advice, "Your last attempt's work is still in the tree.")
+	}
+	if at.KeepHonestWork && o.Reply.Failure == "" && o.Reply.Notes() != "" {
+		advice = append(advice, "You said: "+o.Reply.Notes())
+	}
+	return advice
+}
+
+func (c Commit) write(ctx context.Context, r *engine.Run) error {
+	if c.Documents == nil {
+		return nil
+	}
+	documents, err := c.Documents(ctx)
+	if err != nil {
+		return err
+	}
+	return r.Work.Write(ctx, documents)
+}
+
+// Documents turns texts that hold agents' words, by path from the root, into documents without control sequences or keys.
+func Documents(r *engine.Run, texts map[string]string) engine.Documents {
+	files := make(engine.Documents, len(texts))
+	for path, contents := range texts {
+		files[r.Workspace.Abs(path)] = []byte(text.Safe(contents))
+	}
+	return files
+}
+
+// WithDocuments returns a commit with some documents, which is not made if a hook refuses it.
+func WithDocuments(message string, documents engine.Documents) Commit {
+	return Commit{engine.Commit{Message: message, Documents: func(context.Context) (engine.Documents, error) { return documents, nil }}, true}
+}
+
+// LandDocuments lands a commit of WithDocuments.
+func LandDocuments(ctx context.Context, r *engine.Run, message string, documents engine.Documents) error {
+	result, findings, err := Land(ctx, r, WithDocuments(message, documents))
+	if result == Discarded {
+		return fault.New(fault.NotDone, "%s", findings[0]).Hint("`pear resume` asks again, and `pear undo` drops the run.")
+	}
+	return err
+}

@@ -1,0 +1,102 @@
+package task
+
+import (
+	"fmt"
+	"strings"
+
+	"pear/internal/engine"
+	"pear/internal/event"
+	"pear/internal/referee"
+	"pear/internal/text"
+)
+
+// Block is why a task cannot go on without a person.
+type Block struct {
+	Kind   BlockKind `json:"kind"`
+	Reason string    `json:"reason"`
+	Paths  []string  `json:"paths,omitempty"` // locked files that the author tried to change
+}
+
+// BlockKind decides the choices at a blocked task's gate.
+type BlockKind string
+
+// The kinds of block.
+const (
+	Stuck      BlockKind = "stuck"
+	Disputed   BlockKind = "disputed"
+	Questioned BlockKind = "question"
+	Unread     BlockKind = "unreadable"
+)
+
+func (t *Task) block(kind BlockKind, reason string) { t.Block = &Block{Kind: kind, Reason: reason} }
+
+// asks opens the reason of a task that a question blocks.
+const asks = "the agent asks: "
+
+// ask blocks on an agent's question. --yes skips it, once.
+func (t *Task) ask(r *engine.Run, asked string) {
+	if !r.Options.Yes || t.Asked {
+		t.block(Questioned, asks+asked)
+		return
+	}
+	r.Say("Skipping the agent's question (--yes): %s", asked)
+	t.Asked, t.Findings = true, []string{"You asked: " + asked + "\nNobody can answer. Decide for yourself, and say what you assumed."}
+}
+
+// disputes sends a dispute to the test author once, and then to a person.
+func (t *Task) disputes(r *engine.Run, reason string) engine.Phase {
+	r.Warn("The implementer disputes a test: %s", reason)
+	t.Dispute, t.Findings = reason, nil
+	if t.Disputed || t.NoRed && len(t.Targets) == 0 {
+		t.block(Disputed, "the implementer disputes a test: "+reason)
+		return green
+	}
+	t.Disputed = true
+	return red
+}
+
+// Gate returns the question that a blocked task puts, with the workflow's own
+// choices, such as skip, after those that Unblock takes.
+func (t *Task) Gate(more ...event.Choice) event.Gate {
+	choices := []event.Choice{{Name: "guide", Help: "try again, with your guidance", Asks: "Guidance", Optional: true}}
+	switch t.Block.Kind {
+	case Questioned:
+		choices = []event.Choice{{Name: "answer", Asks: "Your answer"}}
+	case Disputed:
+		choices = append(choices, event.Choice{Name: "rewrite", Help: "have the test author correct the test", Asks: "What the test should say", Optional: true})
+	case Unread:
+		choices = append(choices, event.Choice{Name: "proceed", Help: "go on; the work is recorded as unproven"})
+	}
+	if len(t.Block.Paths) > 0 {
+		choices = append(choices, event.Choice{Name: "unlock", Help: "let the author change " + text.Some(t.Block.Paths)})
+	}
+	return event.Gate{Question: fmt.Sprintf("%q is blocked: %s", text.Line(t.Title, 80), t.Block.Reason), Choices: append(choices, more...)}
+}
+
+// Unblock acts on the answer to Gate, and reports whether the choice was the task's own.
+func (t *Task) Unblock(answer event.Answer) bool {
+	switch answer.Choice {
+	case "guide":
+		t.Dispute = ""
+	case "answer":
+		answer.Text = "You asked: " + strings.TrimPrefix(t.Block.Reason, asks) + "\nThe answer: " + answer.Text
+	case "rewrite":
+		t.Phase = red
+	case "unlock":
+		t.Unlock = append(t.Unlock, referee.Literal(t.Block.Paths)...)
+	case "proceed":
+		t.Phase, t.Waived = rejudge, true
+	default:
+		return false
+	}
+	t.guide(answer.Text)
+	return true
+}
+
+func (t *Task) guide(words string) {
+	if strings.TrimSpace(words) != "" {
+		t.Guidance = append(t.Guidance, words)
+	}
+	t.Block = nil
+	t.Attempts.Renew()
+}

@@ -1,0 +1,97 @@
+package task
+
+import (
+	"context"
+	"slices"
+
+	"pear/internal/engine"
+	"pear/internal/prompt"
+	"pear/internal/referee"
+	"pear/internal/referee/locked"
+	"pear/internal/report"
+	"pear/internal/step"
+	"pear/internal/testrun"
+	"pear/internal/text"
+)
+
+// green has the implementer make one attempt, and the referee judge it.
+func (t *Task) green(ctx context.Context, r *engine.Run, b Brief) (engine.Phase, error) {
+	tests, err := r.Referee.Measure(ctx, r.Work.Pinned(lockedPin))
+	if err != nil {
+		return "", err
+	}
+	if t.forgetRemoved(tests) && !t.NoRed {
+		r.Warn("The tests for %q are no longer in the tree, so their author starts again.", t.Title)
+		return red, nil
+	}
+	o, err := t.try(ctx, r, Attempt{
+		Step: step.Step{
+			Role: step.Implementer, Task: t.Title, Frozen: frozen(tests), Class: b.Class,
+			Prompt: prompt.Prompt{Template: "implementer", Sections: t.sections(r, b, t.failingTests(tests)), Conversation: b.Conversation},
+		},
+		Unjudged: func(reply engine.Reply) bool {
+			_, asks := reply.Signal(step.Question)
+			_, disputes := reply.Signal(step.Dispute)
+			return asks || disputes
+		},
+		Claim: func(_ context.Context, reply engine.Reply) (referee.Claim, error) {
+			return t.greenClaim(r, b, reply), nil
+		},
+		KeepHonestWork: true,
+	})
+	asked, asks := o.Reply.Signal(step.Question)
+	reason, disputes := o.Reply.Signal(step.Dispute)
+	switch {
+	case err != nil:
+		return "", err
+	case asks:
+		t.ask(r, asked)
+		return green, r.Work.RollBack(ctx, o.Reply.Before)
+	case disputes: // Without the half-done code, a corrected test can be seen to fail.
+		return t.disputes(r, reason), r.Work.RollBack(ctx, r.Work.Pinned(lockedPin))
+	case o.Judgement.Unshown:
+		return red, r.Work.RollBack(ctx, r.Work.Pinned(lockedPin))
+	case o.Result != Accepted:
+		return green, nil
+	}
+	j := o.Judgement
+	t.Verdict, t.Turned, t.Findings = j.Verdict, j.Fixed, report.Describe(j.Survivors)
+	if len(j.Survivors) > 0 && !t.NoRed {
+		r.Warn("%s survived the tests, and go back to their author.", text.Count(len(j.Survivors), "mutant"))
+		return strengthen, nil
+	}
+	return engine.Done, nil
+}
+
+func (t *Task) greenClaim(r *engine.Run, b Brief, reply engine.Reply) referee.Claim {
+	// The person who helped will see the result, or has edited the tree themselves.
+	helped := len(t.Guidance) > 0 && (t.Supervised || t.Origin != "" && t.Origin != r.Work.Pinned(engine.Origin))
+	return referee.Claim{
+		Base: r.Work.Pinned(lockedPin), Start: r.Work.Pinned(Start), Head: reply.After, AllowFailing: true,
+		MustPass: t.Targets, SeenRed: t.Targets, Holdout: t.Holdout, Assertions: b.Assertions, Mutate: r.Config.Checks.Mutate,
+		MustChange: !helped && (!t.Untestable || len(reply.Restored) > 0), MustProve: !t.NoRed && !t.Untestable,
+	}
+}
+
+// forgetRemoved drops the targets that a person has taken out of the locked
+// tests, and reports whether that leaves none.
+func (t *Task) forgetRemoved(report testrun.Report) bool {
+	if len(t.Targets) == 0 || report.Unreadable() != "" || len(report.Breaks()) > 0 {
+		return false
+	}
+	tests := report.ByID()
+	t.Targets = slices.DeleteFunc(t.Targets, func(id string) bool { return tests[id].ID == "" || tests[id].Status == testrun.Skipped })
+	return len(t.Targets) == 0
+}
+
+// frozen picks the test files for the sandbox to make read-only, the failing
+// ones first. Each costs a mount; the referee holds the rest after the fact.
+func frozen(report testrun.Report) (files []string) {
+	const most = 20
+	for _, test := range slices.Concat(report.Failing(), report.Tests) {
+		if len(files) < most && !slices.Contains(files, test.File) && locked.IsTest(test.File) {
+			files = append(files, test.File)
+		}
+	}
+	return files
+}

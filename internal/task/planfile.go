@@ -1,0 +1,124 @@
+package task
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pear/internal/engine"
+	"pear/internal/plan"
+	"pear/internal/prompt"
+	"pear/internal/report"
+	"pear/internal/text"
+)
+
+// PlanFile is a plan on disk. A person may edit it between steps; an agent may not.
+type PlanFile struct {
+	Path string `json:"path"` // absolute
+	Tag  string `json:"tag,omitempty"`
+
+	data   []byte
+	parsed *plan.Plan
+}
+
+// Read returns the plan as it is on disk.
+func (f *PlanFile) Read() (*plan.Plan, error) { return f.parse(text.ReadFile(f.Path)) }
+
+// Latest returns the plan as it was read last, or else as it is on disk.
+func (f *PlanFile) Latest() (*plan.Plan, error) {
+	if f.parsed != nil {
+		return f.parsed, nil
+	}
+	return f.Read()
+}
+
+// ReadIn returns the plan as a run has it.
+func (f *PlanFile) ReadIn(ctx context.Context, r *engine.Run) (*plan.Plan, error) {
+	return f.parse(r.Work.Read(ctx, f.Path))
+}
+
+func (f *PlanFile) parse(data []byte, err error) (*plan.Plan, error) {
+	if err != nil || f.parsed != nil && bytes.Equal(data, f.data) {
+		return f.parsed, err
+	}
+	f.data = data
+	f.parsed, err = plan.Parse(f.Path, data, f.Tag)
+	return f.parsed, err
+}
+
+// Bytes returns the plan that was read last.
+func (f *PlanFile) Bytes() []byte { return f.data }
+
+// Title names the plan that was read last.
+func (f *PlanFile) Title() string {
+	return text.Line(cmp.Or(f.parsed.Title, filepath.Base(f.Path)), 80)
+}
+
+// List reads the plan, puts it out of agents' reach, and holds every change to its validation commands.
+func (f *PlanFile) List(ctx context.Context, r *engine.Run) (List, error) {
+	p, err := f.ReadIn(ctx, r)
+	if err != nil {
+		return List{}, err
+	}
+	r.Work.Protect(f.Path)
+	r.Referee.Require(p.Commands...)
+	return List{
+		Tasks: p.Tasks,
+		Brief: func(task plan.Task) Brief {
+			return Brief{Sections: []prompt.Section{
+				{Title: "The plan that the task belongs to", Body: p.Context, Rank: prompt.Background},
+				{Title: "Commands that must succeed", Body: prompt.List(r.Referee.Commands()), Rank: prompt.Important},
+				Section(task),
+			}}
+		},
+		Tick: func(ctx context.Context, task plan.Task) (engine.Documents, error) {
+			p, err := f.ReadIn(ctx, r)
+			if err != nil {
+				return nil, err
+			} else if !slices.ContainsFunc(p.Tasks, func(t plan.Task) bool { return t.ID == task.ID && t.Title == task.Title }) {
+				return nil, engine.ErrMoved // The person has just edited the plan.
+			}
+			ticked, err := p.Tick(task.ID)
+			if err == nil && p.Native {
+				ticked, err = withProgress(ctx, r, ticked, "Last done: "+task.Title)
+			}
+			return engine.Documents{f.Path: ticked}, err
+		},
+	}, nil
+}
+
+// Section puts a task in words for a prompt.
+func Section(task plan.Task) prompt.Section {
+	body := task.Title + "\n\n" + strings.TrimSpace(task.Text)
+	if len(task.Criteria) > 0 {
+		body += "\n\nAcceptance criteria:\n" + prompt.List(task.Criteria)
+	}
+	return prompt.Section{Title: "The task", Body: body}
+}
+
+// NoteProgress brings the progress section up to date, in a plan that Pear wrote.
+func (f *PlanFile) NoteProgress(ctx context.Context, r *engine.Run, status string) error {
+	if p, err := f.ReadIn(ctx, r); err != nil || !p.Native {
+		return err
+	}
+	noted, err := withProgress(ctx, r, f.data, status)
+	if err != nil {
+		return err
+	}
+	return r.Work.Write(ctx, engine.Documents{f.Path: noted})
+}
+
+// recentSteps bounds the progress section, so that it does not grow with the plan.
+const recentSteps = 20
+
+func withProgress(ctx context.Context, r *engine.Run, data []byte, status string) ([]byte, error) {
+	steps, err := r.Store.LastSteps(ctx, r.ID, recentSteps)
+	if err != nil {
+		return nil, err
+	}
+	return plan.WithProgress(data, fmt.Sprintf("## Progress\n\nRun `%s`. %s\n", r.ID, text.Inline(status))+report.History(steps)), nil
+}

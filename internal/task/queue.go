@@ -1,0 +1,290 @@
+package task
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"pear/internal/engine"
+	"pear/internal/event"
+	"pear/internal/fault"
+	"pear/internal/plan"
+	"pear/internal/referee"
+	"pear/internal/step"
+	"pear/internal/text"
+)
+
+// List is a list of tasks as it stands now. It is not stored.
+type List struct {
+	Tasks []plan.Task // in the order they run
+	Brief func(plan.Task) Brief
+	// Tick returns the documents, by absolute path, that mark a task as done. It
+	// may be nil if Done in Tasks follows from Queue.Outcomes.
+	Tick func(context.Context, plan.Task) (engine.Documents, error)
+	// Guide renames the choice that gives a blocked task guidance.
+	Guide string
+	// Noun is what people call a task here, if not that.
+	Noun string
+}
+
+func (w List) noun() string { return cmp.Or(w.Noun, "task") }
+
+// name opens a sentence about a task.
+func (w List) name(id string) string { return strings.ToUpper(w.noun()[:1]) + w.noun()[1:] + " " + id }
+
+// Settings say how the tasks are worked.
+type Settings struct {
+	Once   bool     `json:"once,omitempty"`
+	NoRed  bool     `json:"no_red,omitempty"`
+	Blind  bool     `json:"blind,omitempty"`
+	Unlock []string `json:"unlock,omitempty"`
+	Jobs   int      `json:"jobs,omitempty"`
+}
+
+// Queue takes each open task through Task, and commits it.
+//
+//	pick ─▶ work ─▶ land ─▶ pick … ─▶ done
+//	         ╰─▶ blocked: ask, or set it aside and go on with the others
+type Queue struct {
+	Settings
+	Phase    engine.Phase      `json:"phase,omitempty"`
+	Current  string            `json:"current,omitempty"`
+	Begun    map[string]*Task  `json:"begun,omitempty"` // the current task, and those set aside
+	Outcomes map[string]Ending `json:"outcomes,omitempty"`
+	Aborted  bool              `json:"aborted,omitempty"`
+	Tried    bool              `json:"tried,omitempty"` // for Once
+
+	list List
+	jobs jobs
+}
+
+// Ending says how a task ended: with a verdict, or skipped.
+type Ending string
+
+// Skipped is the outcome of a task that a person gave up.
+const Skipped Ending = "skipped"
+
+const (
+	work    engine.Phase = "work"
+	blocked engine.Phase = "blocked"
+	land    engine.Phase = "land"
+)
+
+// Prepare finds the agents for the queue's roles and any more, and takes the baseline.
+func (q *Queue) Prepare(ctx context.Context, r *engine.Run, more ...string) error {
+	roles := []string{step.Implementer}
+	if !q.NoRed {
+		roles = append(roles, step.TestAuthor)
+	}
+	if err := step.Prepare(ctx, r, append(roles, more...)...); err != nil {
+		return err
+	}
+	return r.Referee.Baseline(ctx)
+}
+
+// Advance runs one phase, and reports whether no task can go on. Shortfall then
+// says whether all are done. Advancing again takes up tasks added since.
+func (q *Queue) Advance(ctx context.Context, r *engine.Run, w List) (ended bool, err error) {
+	if q.list = w; q.Begun == nil {
+		q.Begun = map[string]*Task{}
+	}
+	if q.Outcomes == nil {
+		q.Outcomes = map[string]Ending{}
+	}
+	if q.Phase == engine.Done {
+		q.Phase = engine.Begin
+	}
+	q.followPlan()
+	if q.Current != "" && q.task().Title != q.Begun[q.Current].Title {
+		r.Warn("The plan no longer has the %s %q, so its work is dropped.", w.noun(), q.Begun[q.Current].Title)
+		return false, q.drop(ctx, r)
+	}
+	return engine.Phases{
+		engine.Begin: engine.Do(q.pick).Then(work, blocked, engine.Done),
+		work:         engine.Do(q.advanceTask).Then(land, blocked),
+		blocked:      engine.Do(q.blocked).Then(work, engine.Begin),
+		land:         engine.Do(q.land).Then(work, engine.Begin),
+	}.Advance(ctx, r, &q.Phase)
+}
+
+// followPlan gives the current task its new id, if a person has added or removed others before it.
+func (q *Queue) followPlan() {
+	task := q.Begun[q.Current]
+	if task == nil || q.task().Title == task.Title {
+		return
+	}
+	if i := slices.IndexFunc(q.list.Tasks, func(t plan.Task) bool { return t.Title == task.Title && !t.Done && q.Begun[t.ID] == nil }); i >= 0 {
+		delete(q.Begun, q.Current)
+		q.Current = q.list.Tasks[i].ID
+		q.Begun[q.Current] = task
+	}
+}
+
+// Retry gives blocked and skipped tasks fresh attempts.
+func (q *Queue) Retry() {
+	for _, task := range q.Begun {
+		if task.Block != nil {
+			task.Unblock(event.Answer{Choice: "guide"})
+		}
+	}
+	for id, outcome := range q.Outcomes {
+		if outcome == Skipped {
+			delete(q.Outcomes, id)
+		}
+	}
+	if q.Aborted, q.Tried, q.Once = false, false, false; q.Phase == blocked {
+		q.Phase = work
+	}
+}
+
+func (q *Queue) pick(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	ready, stuck := q.survey()
+	q.showProgress(r)
+	if q.Aborted || len(ready)+len(stuck)+len(q.jobs.running) == 0 {
+		return engine.Done, q.jobs.err
+	}
+	if q.Once && q.Tried {
+		return "", errOnce()
+	}
+	// Work that is waiting to land comes first, and a task on its own needs no job.
+	begun := slices.IndexFunc(ready, func(task plan.Task) bool {
+		return q.Begun[task.ID] != nil && (q.jobs.err == nil || q.Begun[task.ID].Phase == engine.Done)
+	})
+	switch parallel := q.Jobs > 1 && !q.Once && len(ready) > 1; {
+	case begun >= 0:
+		return q.take(r, ready[begun]), nil
+	case parallel || len(q.jobs.running) > 0:
+		return engine.Begin, q.runJobs(ctx, r, ready)
+	case q.jobs.err != nil:
+		return "", q.jobs.err
+	case len(ready) > 0:
+		return q.take(r, ready[0]), nil
+	case r.Options.Yes:
+		return engine.Done, nil
+	}
+	q.Current = stuck[0].ID
+	return blocked, nil
+}
+
+func errOnce() error {
+	return fault.New(fault.NotDone, "--once made its attempt, and tasks remain").Hint("Run it again to go on.")
+}
+
+// take makes a task the current one.
+func (q *Queue) take(r *engine.Run, task plan.Task) engine.Phase {
+	if begun := q.Begun[task.ID]; begun == nil || begun.Title != task.Title {
+		q.Begun[task.ID] = q.newTask(task)
+	}
+	q.Current = task.ID
+	r.Heading("%s: %s", q.list.name(task.ID), text.Line(task.Title, 200))
+	q.showProgress(r)
+	return work
+}
+
+func (q *Queue) newTask(task plan.Task) *Task {
+	t := &Task{
+		Title: task.Title, Unlock: slices.Concat(task.Unlock, q.Unlock), Untestable: task.Untestable,
+		TestsOnly: task.TestsOnly && !task.Untestable, MayPass: task.TestsOnly,
+	}
+	if t.NoRed = q.NoRed; q.NoRed {
+		t.TestsOnly = false
+	}
+	if q.Blind {
+		t.Blind = &step.Blind{}
+	}
+	return t
+}
+
+// brief adds that a task which only asks for tests must get some, even if they pass.
+func (q *Queue) brief(task plan.Task) Brief {
+	brief := q.list.Brief(task)
+	if task.TestsOnly {
+		brief.Needs = referee.NewTest
+	}
+	return brief
+}
+
+func (q *Queue) advanceTask(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	if q.Once && q.Tried {
+		return "", errOnce()
+	}
+	task := q.Begun[q.Current]
+	// Held-out tests cover the whole plan, so only its last task can be held to them.
+	task.Holdout = r.Options.Holdout != "" && !slices.ContainsFunc(q.list.Tasks, func(t plan.Task) bool { return !t.Done && t.ID != q.Current })
+	for _, glob := range slices.Concat(q.task().Unlock, q.Unlock) { // Either may have changed since it began.
+		if !slices.Contains(task.Unlock, glob) {
+			task.Unlock = append(task.Unlock, glob)
+		}
+	}
+	spent := task.Attempts.Spent
+	ended, err := task.Advance(ctx, r, q.brief(q.task()))
+	switch q.Tried = task.Attempts.Spent > spent; {
+	case err != nil || !ended:
+		return work, err
+	case task.Block != nil:
+		return blocked, nil
+	}
+	return land, nil
+}
+
+func (q *Queue) land(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	task := q.Begun[q.Current]
+	result, err := task.Land(ctx, r, func(ctx context.Context) (engine.Documents, error) {
+		if q.list.Tick == nil {
+			return nil, nil
+		}
+		return q.list.Tick(ctx, q.task())
+	})
+	switch {
+	case err != nil:
+		return "", err
+	case result == Discarded:
+		q.Outcomes[q.Current] = Skipped
+		return engine.Begin, q.drop(ctx, r)
+	case result != Accepted:
+		q.Tried = result == Refused
+		return work, nil
+	}
+	q.Outcomes[q.Current], q.Tried = Ending(task.Verdict), true
+	q.Forget(q.Current)
+	return engine.Begin, nil
+}
+
+// InHand returns the task whose work is in the run's tree, with its id. The task is nil if there is none.
+func (q *Queue) InHand() (string, *Task) { return q.Current, q.Begun[q.Current] }
+
+// Started reports whether the queue has been advanced yet.
+func (q *Queue) Started() bool { return q.Begun != nil }
+
+// Prime gives the queue the task to use for an id, in place of one made from the list.
+func (q *Queue) Prime(id string, task *Task) { q.Begun[id] = task }
+
+// Release makes the queue pick afresh. The task in hand stays begun, so its work must have been set aside.
+func (q *Queue) Release() { q.Current, q.Phase = "", engine.Begin }
+
+// Reconsider has the queue go on with the task in hand, which it was about to land.
+func (q *Queue) Reconsider() { q.Phase = work }
+
+// Forget drops the progress on a task, so that it would start again. It leaves the run's tree as it is.
+func (q *Queue) Forget(id string) {
+	if delete(q.Begun, id); id == q.Current {
+		q.Release()
+	}
+}
+
+// Reopen forgets that a task has landed, for a list that keeps that itself.
+func (q *Queue) Reopen(id string) { delete(q.Outcomes, id) }
+
+// task returns the current task as the list has it now, or the zero Task.
+func (q *Queue) task() plan.Task {
+	if i := slices.IndexFunc(q.list.Tasks, func(t plan.Task) bool { return t.ID == q.Current }); i >= 0 {
+		return q.list.Tasks[i]
+	}
+	return plan.Task{}
+}
+
+// Landed reports whether the queue has committed a task.
+func (q *Queue) Landed(id string) bool {
+	return slices.Contains([]referee.Verdict{referee.Verified, referee.Unproven, referee.Red}, referee.Verdict(q.Outcomes[id]))
+}

@@ -1,0 +1,155 @@
+package task
+
+import (
+	"context"
+	"slices"
+
+	"pear/internal/engine"
+	"pear/internal/prompt"
+	"pear/internal/referee"
+	"pear/internal/referee/locked"
+	"pear/internal/report"
+	"pear/internal/step"
+	"pear/internal/text"
+)
+
+// red has the test author write tests, sees them fail, and locks them.
+func (t *Task) red(ctx context.Context, r *engine.Run, b Brief) (engine.Phase, error) {
+	o, err := t.try(ctx, r, Attempt{
+		Step: t.authorStep(r, b, "test-author"),
+		Unjudged: func(reply engine.Reply) bool {
+			_, asks := reply.Signal(step.Question)
+			_, untestable := t.untestable(reply)
+			return asks || untestable || reply.After == reply.Before && reply.Failure == "" && len(reply.Submodules) == 0 && !t.TestsOnly
+		},
+		Claim: func(ctx context.Context, reply engine.Reply) (referee.Claim, error) {
+			return t.redClaim(ctx, r, b, reply)
+		},
+	})
+	switch j := o.Judgement; {
+	case err != nil:
+		return "", err
+	case o.Result == Unjudged:
+		return t.withoutNewTests(ctx, r, o.Reply)
+	case o.Result != Accepted:
+		t.blockIfLocked(r, j)
+		return red, nil
+	case len(j.Vacuous) > 0 && j.Verdict == referee.Red:
+		r.Warn("These new tests pass already, so they prove nothing: %s", text.Some(j.Vacuous))
+	}
+	if t.Targets = o.Judgement.Red; b.Targets != nil {
+		t.Targets = b.Targets(o.Judgement.Report)
+	}
+	t.Unlocked = append(t.Unlocked, o.Judgement.Unlocked...)
+	t.settle("The test author has revised the tests.")
+	if r.Work.Pin(lockedPin, r.Work.Tree()); t.TestsOnly {
+		t.Verdict = o.Judgement.Verdict
+		return engine.Done, nil
+	}
+	return green, nil
+}
+
+func (t *Task) untestable(reply engine.Reply) (reason string, ok bool) {
+	reason, ok = reply.Signal(step.Untestable)
+	return reason, ok && !t.TestsOnly && len(t.Targets) == 0
+}
+
+// withoutNewTests acts on an author that asks a question, finds the task untestable, or changes nothing.
+func (t *Task) withoutNewTests(ctx context.Context, r *engine.Run, reply engine.Reply) (engine.Phase, error) {
+	if asked, ok := reply.Signal(step.Question); ok {
+		t.ask(r, asked)
+		return red, r.Work.RollBack(ctx, reply.Before)
+	}
+	if reason, ok := t.untestable(reply); ok {
+		r.Say("The test author says that no test can show this task: %s", reason)
+		t.Untestable, t.Findings = true, nil
+		return green, r.Work.RollBack(ctx, reply.Before)
+	}
+	t.settle("The test author left the tests as they are.")
+	return green, nil // Tests that fail already must show the work.
+}
+
+func (t *Task) authorStep(r *engine.Run, b Brief, template string) step.Step {
+	sections := t.sections(r, b,
+		prompt.Section{Title: "Unlocked tests, which you may change", Body: prompt.List(t.Unlock)},
+		prompt.Section{Title: "The implementer disputes a test", Body: disputeBrief(t.Dispute)},
+	)
+	if t.Blind != nil {
+		sections = append(sections, prompt.Section{Title: "Your folder", Body: "You work blind. This folder holds the tests, the manifests and the code's signatures, but no function bodies, so the tests cannot run here. Put any stub in a new file or at the end of one."})
+	}
+	return step.Step{
+		Role: step.TestAuthor, Task: t.Title, Blind: t.Blind, Class: b.Class,
+		Prompt: prompt.Prompt{Template: template, Sections: sections, Conversation: b.Conversation},
+	}
+}
+
+func disputeBrief(reason string) string {
+	if reason == "" {
+		return ""
+	}
+	return reason + "\n\nIf the test is wrong, correct it. If it is right, change nothing and say why."
+}
+
+// redClaim is about all of the author's work on the task at once, so that its own
+// earlier tests are still its to revise, and only its to revise.
+func (t *Task) redClaim(ctx context.Context, r *engine.Run, b Brief, reply engine.Reply) (referee.Claim, error) {
+	claim := referee.Claim{
+		Base: r.Work.Pinned(Start), Head: reply.After, Red: true, Unlock: t.Unlock, AllowFailing: true,
+		SeenRed: t.Targets, Disputed: t.Dispute != "", Needs: referee.Failure, Demands: b.Demands,
+	}
+	if t.MayPass {
+		claim.Needs = b.Needs
+	} else if t.TestsOnly || len(t.Targets) > 0 {
+		claim.Needs = referee.NewFailure
+	}
+	against := r.Work.Pinned(t.Against)
+	if against == "" {
+		return claim, nil
+	}
+	tests, err := r.Workspace.WithOnly(ctx, against, claim.Base, locked.IsTest)
+	if err == nil {
+		claim.Head, _, err = r.Workspace.Apply(ctx, claim.Base, reply.After, tests)
+	}
+	claim.Base = against
+	return claim, err
+}
+
+// blockIfLocked lets a person unlock what the author needs. --yes never unlocks,
+// so there the author tries again without.
+func (t *Task) blockIfLocked(r *engine.Run, j referee.Judgement) {
+	var paths []string
+	for _, finding := range j.Findings {
+		if finding.Check == "locked" && !slices.Contains(paths, finding.Path) {
+			paths = append(paths, finding.Path)
+		}
+	}
+	if len(paths) > 0 && (!r.Options.Yes || t.Block != nil) && (t.Block == nil || t.Block.Kind != Unread) {
+		t.Block = &Block{Stuck, "the test author wants to change locked tests: " + report.Gist(t.Findings), paths}
+	}
+}
+
+// settle ends the author's turn, and tells the implementer how its dispute came out.
+func (t *Task) settle(outcome string) {
+	t.Findings = nil
+	if t.Dispute != "" {
+		t.Findings = []string{"You disputed a test: " + t.Dispute + "\n" + outcome + " It says: " + t.Notes}
+	}
+	t.Dispute = ""
+}
+
+// strengthen gives the author one turn at the mutants that its tests let live.
+// The task is proved already, so tests that do not hold are only dropped.
+func (t *Task) strengthen(ctx context.Context, r *engine.Run, b Brief) (engine.Phase, error) {
+	s := t.authorStep(r, b, "test-strengthener")
+	s.Blind = nil // The mutants show the code anyway.
+	once := Attempts{Red: t.Attempts.Red}
+	_, err := once.Try(ctx, r, Attempt{
+		Title: t.Title + ", stronger tests", Step: s,
+		Unjudged: func(reply engine.Reply) bool { return reply.After == reply.Before },
+		Claim: func(context.Context, engine.Reply) (referee.Claim, error) {
+			return referee.Claim{MustPass: t.Targets, Holdout: t.Holdout, Assertions: b.Assertions}, nil
+		},
+	})
+	t.Findings = nil
+	return engine.Done, err
+}

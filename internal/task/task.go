@@ -1,0 +1,205 @@
+package task
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"pear/internal/engine"
+	"pear/internal/inspect"
+	"pear/internal/prompt"
+	"pear/internal/referee"
+	"pear/internal/report"
+	"pear/internal/step"
+	"pear/internal/testrun"
+	"pear/internal/text"
+	"pear/internal/workspace"
+)
+
+// Task takes one piece of work from red to green:
+//
+//	red ──▶ green ──▶ (strengthen) ──▶ done
+//	 ▲ ╰─╮   │ ╰─╮ rejected: again, with the findings
+//	 ╰───┴───╯   ╰─▶ blocked: a stall, spent attempts or a question
+//	 dispute
+//
+// A workflow keeps it in its state, advances it a phase at a time, and commits
+// the result. It never asks: when it is blocked, the workflow puts its Gate.
+type Task struct {
+	Title      string      `json:"title"`
+	Unlock     []string    `json:"unlock,omitempty"`     // existing tests that the author may change
+	NoRed      bool        `json:"no_red,omitempty"`     // there is no test author, so unproven will do
+	TestsOnly  bool        `json:"tests_only,omitempty"` // there is no implementer, so it ends red
+	MayPass    bool        `json:"may_pass,omitempty"`   // with TestsOnly: tests that pass will do, as unproven
+	Untestable bool        `json:"untestable,omitempty"` // said beforehand: no test can show it
+	Blind      *step.Blind `json:"blind,omitempty"`
+	Against    string      `json:"against,omitempty"`    // the pin on which new tests must fail, if not the task's start
+	Holdout    bool        `json:"holdout,omitempty"`    // the held-out tests must pass too
+	Supervised bool        `json:"supervised,omitempty"` // a person may wave an unreadable report through
+	Targets    []string    `json:"targets,omitempty"`    // the tests that must turn green
+
+	Phase    engine.Phase    `json:"phase,omitempty"`
+	Block    *Block          `json:"block,omitempty"`
+	Verdict  referee.Verdict `json:"verdict,omitempty"`
+	Turned   []string        `json:"turned,omitempty"`   // the tests that turned green
+	Unlocked []string        `json:"unlocked,omitempty"` // the files whose existing tests the author changed
+	Notes    string          `json:"notes,omitempty"`    // what the last agent said
+	Origin   workspace.Tree  `json:"origin,omitempty"`   // the run's, when the task began: it moves when a person edits
+	Accepted workspace.Tree  `json:"accepted,omitempty"`
+	Paths    []string        `json:"paths,omitempty"` // that the accepted work changes
+	Aside    *Aside          `json:"shelf,omitempty"`
+
+	Guidance []string `json:"guidance,omitempty"`
+	Findings []string `json:"findings,omitempty"` // for the next attempt
+	Attempts Attempts `json:"attempts"`
+	Dispute  string   `json:"dispute,omitempty"`  // one that the author has yet to settle
+	Disputed bool     `json:"disputed,omitempty"` // the author has had its turn
+	Waived   bool     `json:"waived,omitempty"`   // a person went on without a readable report
+	Asked    bool     `json:"asked,omitempty"`    // a question was skipped under --yes
+}
+
+// Brief is what a workflow tells a task in each phase. It is not stored.
+type Brief struct {
+	Sections     []prompt.Section
+	Conversation []string
+	Assertions   []inspect.Assertion
+	Class        string // agent.Strong or agent.Cheap, where no model is configured
+
+	Demands []referee.Demand // of the author's tests
+	Needs   referee.Need     // of them, if they may pass
+	// Targets, if set, picks from the report on the author's tests those that the task must turn green.
+	Targets func(testrun.Report) []string
+}
+
+// The phases of a task.
+const (
+	red        engine.Phase = "red"
+	green      engine.Phase = "green"
+	strengthen engine.Phase = "strengthen"
+	rejudge    engine.Phase = "rejudge"
+)
+
+// The pins of a task.
+const (
+	Start     = "task"    // the tree before its first step
+	lockedPin = "locked"  // the tree with its tests, to which the implementer is held
+	asidePin  = "shelved" // the tree with all its work, once that is set aside
+)
+
+// Advance runs one phase. It reports whether the task has ended: done, or with Block set.
+func (t *Task) Advance(ctx context.Context, r *engine.Run, b Brief) (ended bool, err error) {
+	if t.Block != nil {
+		return true, nil
+	}
+	if t.Aside != nil {
+		return false, t.takeUp(ctx, r)
+	}
+	do := func(phase func(context.Context, *engine.Run, Brief) (engine.Phase, error)) engine.Edges {
+		return engine.Do(func(ctx context.Context, r *engine.Run) (engine.Phase, error) { return phase(ctx, r, b) })
+	}
+	done, err := engine.Phases{
+		engine.Begin: do(t.begin).Then(red, green),
+		red:          do(t.red).Then(green, engine.Done),
+		green:        do(t.green).Then(red, strengthen, engine.Done),
+		strengthen:   do(t.strengthen).Then(engine.Done),
+		rejudge:      do(t.rejudge).Then(red, green, engine.Done),
+	}.Advance(ctx, r, &t.Phase)
+	if done && err == nil {
+		t.Accepted = r.Work.Tree()
+		t.Paths, err = changedPaths(ctx, r)
+	}
+	return done || t.Block != nil, err
+}
+
+// changedPaths lists the files that the task in hand has changed.
+func changedPaths(ctx context.Context, r *engine.Run) ([]string, error) {
+	work, err := r.Work.Changed(ctx, Start)
+	return slices.DeleteFunc(workspace.Paths(work), r.Work.IsDocument), err
+}
+
+func (t *Task) begin(_ context.Context, r *engine.Run, _ Brief) (engine.Phase, error) {
+	t.Origin = r.Work.Pinned(engine.Origin)
+	r.Work.Unpin(asidePin)
+	r.Work.Pin(Start, r.Work.Tree())
+	r.Work.Pin(lockedPin, r.Work.Tree())
+	if t.NoRed || t.Untestable {
+		return green, nil
+	}
+	return red, nil
+}
+
+// try makes one of the task's attempts, and keeps what the next must know.
+func (t *Task) try(ctx context.Context, r *engine.Run, at Attempt) (Outcome, error) {
+	at.Supervised = t.Supervised
+	o, err := t.Attempts.Try(ctx, r, at)
+	if t.Notes, t.Block = o.Reply.Notes(), o.Block; o.Result == Rejected {
+		t.Findings = o.Findings
+	}
+	return o, err
+}
+
+// rejudge judges work that was accepted or waived again, as it now lies in the run's tree.
+func (t *Task) rejudge(ctx context.Context, r *engine.Run, b Brief) (engine.Phase, error) {
+	claim := referee.Claim{
+		Base: r.Work.Pinned(Start), Head: r.Work.Tree(), Red: t.TestsOnly, Unlock: referee.Literal(t.Unlocked), AllowFailing: true,
+		SeenRed: slices.Concat(t.Targets, t.Turned), Waived: t.Waived, Unprovable: t.Verdict == referee.Unproven,
+	}
+	if !t.TestsOnly {
+		claim.MustPass, claim.Holdout, claim.Assertions = t.Targets, t.Holdout, b.Assertions
+	}
+	paths, err := changedPaths(ctx, r)
+	if err != nil {
+		return "", err
+	} else if len(t.Paths) > 0 && len(t.Targets)+len(paths) == 0 {
+		claim.Faults = []referee.Finding{referee.Fault("the task's work is no longer in the tree", "Do the task again.")}
+	}
+	j, err := r.Referee.Judge(ctx, claim)
+	if err != nil {
+		return "", err
+	}
+	if t.Waived {
+		r.Referee.Announce(t.Title, j)
+	} else {
+		r.Referee.Announce(t.Title+", merged", j)
+	}
+	if t.Waived = false; j.Verdict == referee.Rejected {
+		t.Reopen(r, report.Describe(j.Findings)...)
+		return t.Phase, nil
+	}
+	if t.Verdict = j.Verdict; t.TestsOnly {
+		r.Work.Pin(lockedPin, r.Work.Tree())
+	}
+	return engine.Done, nil
+}
+
+// Land commits a finished task. If it does not land and was not discarded, the task has more to do.
+func (t *Task) Land(ctx context.Context, r *engine.Run, documents func(context.Context) (engine.Documents, error)) (Result, error) {
+	result, findings, err := Land(ctx, r, Commit{Commit: engine.Commit{
+		Message: text.Line(t.Title, 200) + "\n\nVerdict: " + string(t.Verdict), Documents: documents, Judged: t.Accepted,
+	}})
+	switch result {
+	case Moved:
+		t.Phase = rejudge
+	case Refused:
+		t.Reopen(r, findings...)
+	}
+	return result, err
+}
+
+// Reopen sends the task back to its last agent with findings, such as a hook's. That uses an attempt.
+func (t *Task) Reopen(r *engine.Run, findings ...string) {
+	role := step.Implementer
+	if t.Phase = green; t.TestsOnly {
+		t.Phase, role = red, step.TestAuthor
+	}
+	t.Verdict, t.Findings, t.Dispute = "", findings, ""
+	t.Block = cmp.Or(t.Attempts.Spend(r, role, findings), t.Block)
+}
+
+// Revise sends a finished task back to its last agent with a person's feedback, and fresh attempts.
+func (t *Task) Revise(feedback string) {
+	if t.Phase, t.Verdict = green, ""; t.TestsOnly {
+		t.Phase = red
+	}
+	t.guide(feedback)
+}
