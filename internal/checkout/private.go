@@ -57,7 +57,14 @@ func (p *Private) Load(ctx context.Context, tree workspace.Tree, source Source) 
 		p.scan.Tree = ""
 		return err
 	}
-	return p.finish(p.files)
+	if tree != source.Head.Tree { // With all committed, an agent's git reset or git stash takes away only its own work.
+		draft := workspace.Draft{Parent: source.Head, Tree: tree, Message: "Work so far, which the user has not committed"}
+		if p.source.Head, err = p.ws.CommitAsPear(ctx, draft); err != nil {
+			return err
+		}
+	}
+	err, p.source = p.finish(p.files), source
+	return err
 }
 
 func (p *Private) load(ctx context.Context, tree workspace.Tree) error {

@@ -15,6 +15,7 @@ import (
 	"pear/internal/event"
 	"pear/internal/fault"
 	"pear/internal/process"
+	"pear/internal/prompt"
 	"pear/internal/report"
 	"pear/internal/store"
 	"pear/internal/text"
@@ -61,9 +62,6 @@ func (e *Engine) Start(ctx context.Context, wf Workflow, title, subject string, 
 
 // firstState starts from the user's tree as it is.
 func (e *Engine) firstState(ctx context.Context, options Options) (*runState, error) {
-	if err := e.Workspace.Ready(ctx); err != nil {
-		return nil, err
-	}
 	head, err := e.Workspace.Head(ctx)
 	if err != nil {
 		return nil, err
@@ -166,6 +164,9 @@ func (e *Engine) lock(ctx context.Context, id string) (*store.Lock, error) {
 	if err = lock.Claim(store.Holder{Run: id, PID: os.Getpid(), Mark: process.Mark()}); err == nil {
 		err = e.rollBackKilledStep(context.WithoutCancel(ctx))
 	}
+	if err == nil {
+		err = e.Workspace.Ready(ctx)
+	}
 	if err != nil {
 		lock.Release()
 		return nil, err
@@ -183,6 +184,7 @@ func (r *Run) drive(ctx context.Context, wf Workflow) error {
 		if err = ctx.Err(); err != nil {
 			return err
 		}
+		r.Work.protected = []string{r.Workspace.Abs(config.Path), r.Workspace.Abs(prompt.Dir)}
 		if done, err = wf.Advance(ctx, r); err != nil {
 			return err
 		}

@@ -84,7 +84,7 @@ func (e *Engine) newRun(record store.Run, state *runState) (*Run, error) {
 	if _, inside := e.Workspace.Rel(state.Options.Holdout); inside {
 		return nil, fault.New(fault.Input, "the held-out tests in %s are inside the tree, where an agent can read them", state.Options.Holdout).Hint("Move the folder out of the repository.")
 	}
-	return s.newLane("", state, []string{e.Workspace.Abs(config.Path), e.Workspace.Abs(prompt.Dir)}, s.Config.Checks.Commands), nil
+	return s.newLane("", state, nil, s.Config.Checks.Commands), nil
 }
 
 func (s *shared) newLane(lane string, state *runState, protected, commands []string) *Run {

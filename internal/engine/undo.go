@@ -39,9 +39,6 @@ func (e *Engine) Undo(ctx context.Context, record store.Run, to Undo) (done Undo
 	if err != nil {
 		return done, err
 	}
-	if err := ws.Ready(ctx); err != nil {
-		return done, err
-	}
 	if err := (&shared{ID: record.ID, Workspace: ws, engine: e}).newLane("", last, nil, nil).Work.upgrade(ctx); err != nil {
 		return done, err
 	}

@@ -102,7 +102,7 @@ func (w *Work) ShowDiff(ctx context.Context, title, pin string, paths ...string)
 }
 
 // Protect puts a file or folder, given by its absolute path, out of agents'
-// reach: whatever a step does to it is dropped. It is not stored, so call it in every phase.
+// reach: whatever a step does to it is dropped. It holds for the current phase.
 func (w *Work) Protect(path string) {
 	if !slices.Contains(w.protected, path) {
 		w.protected = append(w.protected, path)

@@ -64,6 +64,18 @@ type Draft struct {
 
 // CommitTree makes a commit without hooks, and moves no branch.
 func (w *Workspace) CommitTree(ctx context.Context, d Draft) (Head, error) {
+	commit, err := d.run(ctx, w.Root, nil, d.arguments()...)
+	return Head{d.Parent.Branch, strings.TrimSpace(commit), d.Tree}, err
+}
+
+// CommitAsPear is CommitTree for a commit that is not the user's, and needs no identity of theirs.
+func (w *Workspace) CommitAsPear(ctx context.Context, d Draft) (Head, error) {
+	env := []string{"GIT_AUTHOR_NAME=Pear", "GIT_AUTHOR_EMAIL=pear@pear.invalid", "GIT_COMMITTER_NAME=Pear", "GIT_COMMITTER_EMAIL=pear@pear.invalid"}
+	commit, err := call{dir: w.Root, input: d.Message, env: env}.line(ctx, d.arguments()...)
+	return Head{d.Parent.Branch, commit, d.Tree}, err
+}
+
+func (d Draft) arguments() []string {
 	args := []string{"commit-tree", string(d.Tree)}
 	if d.Parent.Commit != "" {
 		args = append(args, "-p", d.Parent.Commit)
@@ -71,8 +83,7 @@ func (w *Workspace) CommitTree(ctx context.Context, d Draft) (Head, error) {
 	if d.Signed {
 		args = append(args, "-S")
 	}
-	commit, err := d.run(ctx, w.Root, nil, args...)
-	return Head{d.Parent.Branch, strings.TrimSpace(commit), d.Tree}, err
+	return args
 }
 
 // CommitIn makes a commit through the hooks of another repository, in dir, which

@@ -12,7 +12,6 @@ package spiral
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"pear/internal/engine"
@@ -108,7 +107,10 @@ func (s *Spiral) readInputs(ctx context.Context, r *engine.Run) (err error) {
 	if s.settings, err = readSettings(r.Config.Spiral); err != nil {
 		return err
 	}
-	protected := slices.Concat([]string{s.Brief, s.path(referencesDir), s.path(scopeFile)}, s.Domain)
+	protected := []string{s.Brief, s.path(referencesDir), s.path(scopeFile)}
+	if s.Phase != red { // There the referee holds their author to what is unlocked.
+		protected = append(protected, s.Domain...)
+	}
 	for _, pass := range s.Passes {
 		protected = append(protected, s.passFile(pass, ""))
 	}
