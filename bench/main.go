@@ -30,6 +30,7 @@ func measures() []measure {
 		{"tasks", (*lab).goTasks},
 		{"step", (*lab).smallStep},
 		{"files", (*lab).largeStep},
+		{"checkout", (*lab).checkouts},
 		{"plan", (*lab).longPlan},
 		{"start", (*lab).startUp},
 		{"line", (*lab).longLine},

@@ -90,11 +90,7 @@ func (l *lab) smallStep(ctx context.Context) ([]row, error) {
 }
 
 func (l *lab) largeStep(ctx context.Context) ([]row, error) {
-	extra := files{}
-	for n := range 50_000 {
-		extra[fmt.Sprintf("lib/%d/%d/%d.txt", n/1000, n/50%20, n)] = fmt.Sprintln(n)
-	}
-	return l.ownTime(ctx, "Pear's own time for a step, 50,000 files", job{language: plainText(), tasks: 20, extra: extra}, 1000)
+	return l.ownTime(ctx, "Pear's own time for a step, 50,000 files", job{language: plainText(), tasks: 20, extra: manyFiles()}, 1000)
 }
 
 // ownTime shares a task's time, less the agent's and the tests', between its two steps.

@@ -14,6 +14,7 @@ type unit string
 const (
 	times        unit = "%.2f×"
 	milliseconds unit = "%.0f ms"
+	seconds      unit = "%.1f s"
 	megabytes    unit = "%.0f MB"
 )
 
@@ -37,6 +38,9 @@ func (r row) String() string {
 	result, outcome := r.unit.of(r.result), "**missed**"
 	if r.detail != "" {
 		result += " (" + r.detail + ")"
+	}
+	if r.target == 0 {
+		return fmt.Sprintf("| %s | %s | none | |", r.measure, result)
 	}
 	if r.noPeer {
 		result, outcome = "needs `--peer`", "not measured"

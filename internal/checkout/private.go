@@ -110,8 +110,11 @@ func (p *Private) rescan(ctx context.Context) (err error) {
 	}
 }
 
-// Serves reports whether the checkout's ignored files were copied for a run.
-func (p *Private) Serves(run string) bool {
+// Holds reports whether the checkout's files are those of a tree.
+func (p *Private) Holds(tree workspace.Tree) bool { return p.scan.Tree == tree }
+
+// serves reports whether the checkout's ignored files were copied for a run.
+func (p *Private) serves(run string) bool {
 	owner, _ := os.ReadFile(p.file(copiedFile))
 	return string(owner) == run
 }
@@ -127,7 +130,7 @@ func (p *Private) CopyIgnored(ctx context.Context, run string, setUp func() erro
 	if info, err := os.Stat(p.file(copiedFile)); err == nil {
 		since = info.ModTime()
 	}
-	if !p.Serves(run) {
+	if !p.serves(run) {
 		since, err = time.Time{}, errors.Join(os.RemoveAll(p.file(copiedFile)), os.RemoveAll(p.file(busyFile)))
 		for _, name := range p.scan.Ignored {
 			if name = strings.TrimSuffix(name, "/"); !disposable(p.Dir, name) && (setUp != nil || workspace.Enclosing(p.source.Ignored, name) == "") {

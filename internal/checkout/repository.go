@@ -34,10 +34,10 @@ func (c *Checkout) makeRepository(dir, settings string) error {
 		"config":                  settings,
 		"info/exclude":            string(excluded) + "\n",
 		"objects/info/alternates": filepath.Join(common, "objects") + "\n",
-		"packed-refs":             c.source.Refs,
+		"packed-refs":             regexp.MustCompile(`(?m)^\w+ `+regexp.QuoteMeta(branch)+`\n`).ReplaceAllString(c.source.Refs, ""),
 	}
 	if head.Commit != "" {
-		files[branch] = head.Commit + "\n"
+		files["packed-refs"] += head.Commit + " " + branch + "\n"
 	}
 	if shallow, err := os.ReadFile(filepath.Join(common, "shallow")); err == nil {
 		files["shallow"] = string(shallow)

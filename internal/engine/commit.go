@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"pear/internal/checkout"
 	"pear/internal/event"
@@ -84,7 +85,7 @@ func (r *Run) Commit(ctx context.Context, c Commit) error {
 			return err
 		}
 		subject, _, _ := strings.Cut(strings.TrimSpace(c.Message), "\n")
-		if err := w.land(ctx, l, r.keys.Safe(subject), commits); err != nil {
+		if err := w.land(ctx, l, p, r.keys.Safe(subject), commits); err != nil {
 			return err
 		}
 	}
@@ -205,6 +206,10 @@ func (w *Work) Uncommitted(ctx context.Context, scope Scope) ([]workspace.Change
 
 // draft prepares a landing, with its commit made but on no branch.
 func (w *Work) draft(ctx context.Context, c Commit, tip workspace.Head, base workspace.Tree, commits, include bool) (l landing, err error) {
+	habits := sync.OnceValues(func() (workspace.Habits, error) { return w.ws.Habits(ctx) })
+	if commits {
+		go habits() //nolint:errcheck // It starts early, and makeCommit gets its result.
+	}
 	var documents Documents
 	if c.Documents != nil {
 		if documents, err = c.Documents(ctx); err != nil {
@@ -232,16 +237,17 @@ func (w *Work) draft(ctx context.Context, c Commit, tip workspace.Head, base wor
 		}
 	}
 	if l.Drafted, err = w.withoutSecrets(ctx, tip.Tree, tree); err == nil && l.Drafted != tip.Tree {
-		l.To, err = w.makeCommit(ctx, tip, l.Drafted, c.Message)
+		l.To, err = w.makeCommit(ctx, tip, l.Drafted, c.Message, habits)
 	}
 	l.Landed = l.To.Tree
 	return l, err
 }
 
 func (w *Work) withoutSecrets(ctx context.Context, parent, tree workspace.Tree) (workspace.Tree, error) {
-	c, err := w.Checkout(ctx)
-	if err != nil {
-		return "", err
+	if !w.copied || !w.checkout.Holds(w.Tree()) {
+		if _, err := w.Checkout(ctx); err != nil {
+			return "", err
+		}
 	}
 	changes, err := w.ws.Changes(ctx, parent, tree)
 	if err != nil {
@@ -249,7 +255,7 @@ func (w *Work) withoutSecrets(ctx context.Context, parent, tree workspace.Tree) 
 	}
 	var withheld []string
 	for _, change := range w.withoutDocuments(changes) {
-		if why := w.ws.Secret(ctx, c.Dir, change, w.run.keys); why != "" {
+		if why := w.ws.Secret(ctx, w.checkout.Dir, change, w.run.keys); why != "" {
 			w.run.Warn("Not committing %s: %s. It is left in your tree.", change.Path, why)
 			withheld = append(withheld, change.Path)
 		}
@@ -258,9 +264,9 @@ func (w *Work) withoutSecrets(ctx context.Context, parent, tree workspace.Tree) 
 }
 
 // makeCommit makes a commit through the user's hooks and signing program.
-func (w *Work) makeCommit(ctx context.Context, parent workspace.Head, tree workspace.Tree, message string) (workspace.Head, error) {
+func (w *Work) makeCommit(ctx context.Context, parent workspace.Head, tree workspace.Tree, message string, ask func() (workspace.Habits, error)) (workspace.Head, error) {
 	r := w.run
-	habits, err := w.ws.Habits(ctx)
+	habits, err := ask()
 	if err != nil {
 		return parent, err
 	}

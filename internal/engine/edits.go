@@ -3,6 +3,8 @@ package engine
 import (
 	"context"
 	"slices"
+	"sync"
+	"time"
 
 	"pear/internal/referee/locked"
 	"pear/internal/workspace"
@@ -16,20 +18,23 @@ import (
 type position struct {
 	tip  workspace.Head // of the run's branch
 	here bool           // their tree is on that branch
-	busy error          // why their tree cannot be read or written now
+	seen time.Time
+	busy error // why their tree cannot be read or written now
 }
 
 func (p position) reachable() bool { return p.here && p.busy == nil }
 
 func (w *Work) locate(ctx context.Context) (p position, err error) {
 	s := w.state
+	var beside sync.WaitGroup
+	beside.Go(func() { p.busy = w.ws.Ready(ctx) })
 	head, err := w.ws.Head(ctx)
-	if err != nil {
+	if beside.Wait(); err != nil {
 		return p, err
 	}
-	p = position{tip: w.Head(), busy: w.ws.Ready(ctx)}
+	p.tip = w.Head()
 	if head.Branch == s.Branch && (s.Branch != "" || w.ws.Contains(ctx, head.Commit, s.Head)) {
-		return position{head, true, p.busy}, nil
+		return position{tip: head, here: true, busy: p.busy, seen: time.Now()}, nil
 	} else if p.busy != nil {
 		return p, ctx.Err()
 	}

@@ -1,9 +1,12 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"pear/internal/fault"
 	"pear/internal/text"
@@ -24,8 +27,10 @@ type landing struct {
 
 // land moves the branch, and then the user's index and files if they are on it.
 // It does nothing if the branch has moved since the commit was drafted.
-func (w *Work) land(ctx context.Context, l landing, subject string, commits bool) error {
-	p, err := w.awaitUser(ctx, commits)
+func (w *Work) land(ctx context.Context, l landing, p position, subject string, commits bool) (err error) {
+	if time.Since(p.seen) > 100*time.Millisecond { // Hooks take long enough for a person to move.
+		p, err = w.awaitUser(ctx, commits)
+	}
 	if err != nil || p.tip != l.From {
 		return err
 	}
@@ -88,24 +93,34 @@ func (w *Work) finishWriting(ctx context.Context, p position) (err error) {
 		s.Showing = ""
 		return nil
 	}
-	shown := s.Shown
-	if !p.here { // They get the commit when they come back.
-		shown, err = w.ws.Overlay(ctx, l.From.Tree, l.To.Tree, shown)
-	} else if l.To != l.From {
-		err = w.ws.Follow(ctx, l.From.Tree, l.To.Tree)
-	}
-	if err == nil {
-		err = w.writeOutside(l.Outside)
-	}
-	if s.Tree = l.Tree; err == nil && l.Drafted != l.To.Tree {
+	if s.Tree = l.Tree; l.Drafted != l.To.Tree {
 		err = w.carry(ctx, l.Drafted, l.To.Tree, nil)
 	}
-	if err != nil {
+	if err = cmp.Or(err, w.writeOutside(l.Outside)); err != nil {
 		return err
 	}
-	s.Head, s.Tip, s.Landed, s.Base, s.Shown, s.Landing, s.Committed = l.To.Commit, l.To.Tree, l.Landed, s.Tree, shown, nil, true
+	s.Head, s.Tip, s.Landed, s.Base = l.To.Commit, l.To.Tree, l.Landed, s.Tree
+	var index errgroup.Group
+	if p.here && p.tip == l.To && l.To != l.From {
+		index.Go(func() error { return w.ws.Follow(ctx, l.From.Tree, l.To.Tree) })
+	}
 	if p.here {
-		return w.write(ctx, s.Tree)
+		err = w.write(ctx, s.Tree)
+	} else {
+		err = w.writeAway(ctx, l)
+	}
+	if err = cmp.Or(index.Wait(), err); err != nil {
+		return err
+	}
+	s.Landing, s.Committed = nil, true
+	return nil
+}
+
+// writeAway is write for a user on another branch, who gets the commit on coming back.
+func (w *Work) writeAway(ctx context.Context, l *landing) (err error) {
+	s := w.state
+	if s.Shown, err = w.ws.Overlay(ctx, l.From.Tree, l.To.Tree, s.Shown); err != nil {
+		return err
 	}
 	// A document that git does not track, such as their plan, has gone along with them.
 	extra, err := w.ws.Changes(ctx, s.Tip, s.Shown)
@@ -124,9 +139,11 @@ func (w *Work) write(ctx context.Context, target workspace.Tree) error {
 	if err != nil {
 		return err
 	}
-	s.Showing = target
-	if err := w.run.save(ctx); err != nil {
-		return err
+	if s.Landing == nil {
+		s.Showing = target
+		if err := w.run.save(ctx); err != nil {
+			return err
+		}
 	}
 	now, err := w.ws.SnapshotOf(ctx, s.Shown, workspace.Paths(changes))
 	if err != nil {

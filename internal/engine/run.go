@@ -10,6 +10,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"pear/internal/agent"
 	"pear/internal/config"
 	"pear/internal/fault"
@@ -31,7 +33,8 @@ type Run struct {
 
 	state   *runState
 	resumed bool
-	lane    string // set in a job, whose state and gates are not stored
+	keeping errgroup.Group // writes the refs of the latest step
+	lane    string         // set in a job, whose state and gates are not stored
 
 	// What the current phase has had already, should it be a replay.
 	repliesUsed, gatesUsed int
@@ -89,7 +92,7 @@ func (e *Engine) newRun(record store.Run, state *runState) (*Run, error) {
 
 func (s *shared) newLane(lane string, state *runState, protected, commands []string) *Run {
 	r := &Run{shared: s, state: state, lane: lane}
-	r.Work = &Work{run: r, ws: s.Workspace, state: state, protected: protected}
+	r.Work = &Work{run: r, ws: s.Workspace, state: state, protected: protected, held: map[string]bool{}, read: map[workspace.File][]byte{}}
 	r.Referee = newReferee(r, commands)
 	return r
 }
@@ -107,6 +110,7 @@ func (r *Run) open(ctx context.Context) (err error) {
 }
 
 func (r *Run) close() {
+	_ = r.keeping.Wait() // Git spares new trees for weeks even without refs.
 	r.Referee.close()
 	r.Work.close()
 }
@@ -152,9 +156,10 @@ func (r *Run) Record(ctx context.Context, step store.Step, reply *Reply) error {
 	name := fmt.Sprintf("%s/%d", r.ID, step.N)
 	kept := map[string]workspace.Tree{name + "-before": workspace.Tree(step.Before), name + "-after": workspace.Tree(step.After)}
 	kept[name+"-origin"] = r.state.Pins[Origin] // By which undo tells a person's later edits.
-	if err := r.Workspace.Keep(ctx, kept); err != nil {
+	if err := r.keeping.Wait(); err != nil {
 		return err
 	}
+	r.keeping.Go(func() error { return r.Workspace.Keep(ctx, kept) }) // The referee need not wait for it.
 	next := *r.state
 	if step.Head = next.Head; reply != nil {
 		next.Tree, next.Replies, next.Guidance = reply.After, append(slices.Clip(next.Replies[:r.repliesUsed]), *reply), nil

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -34,10 +35,8 @@ type Work struct {
 	copied   bool            // the checkout has the source's ignored files, as far as the run should
 	loaded   string          // the tree and the commit that the checkout holds
 
-	held map[string]bool // by path: whether a document is in the tree, and not only on disk
-	read map[string][]byte
-	// readFrom is the tree that read holds files of.
-	readFrom workspace.Tree
+	held map[string]bool           // by path: whether a document is in the tree, and not only on disk
+	read map[workspace.File][]byte // the files that were read or written last
 }
 
 // Tree returns the run's tree.
@@ -126,17 +125,20 @@ func (w *Work) Read(ctx context.Context, path string) ([]byte, error) {
 	if !held {
 		return text.ReadFile(name)
 	}
-	if w.readFrom != w.Tree() {
-		w.read, w.readFrom = map[string][]byte{}, w.Tree()
-	}
-	if contents, known := w.read[name]; known {
-		return contents, nil
+	file, err := w.ws.File(ctx, w.Tree(), name)
+	if contents, known := w.read[file]; known || err != nil {
+		return contents, err
 	}
 	contents, err := w.ws.ReadFile(ctx, w.Tree(), name)
 	if err == nil {
-		w.read[name] = contents
+		w.remember(file, contents)
 	}
 	return contents, err
+}
+
+func (w *Work) remember(file workspace.File, contents []byte) {
+	maps.DeleteFunc(w.read, func(earlier workspace.File, _ []byte) bool { return earlier.Path == file.Path })
+	w.read[file] = contents
 }
 
 // Documents are files that Pear writes itself, by their absolute paths in the user's tree.
@@ -164,6 +166,11 @@ func (w *Work) withDocuments(ctx context.Context, documents Documents) (tree wor
 		}
 	}
 	tree, err = w.ws.WithFiles(ctx, w.Tree(), inside)
+	for name, contents := range inside {
+		if file, _ := w.ws.File(ctx, tree, name); file.Exists() {
+			w.remember(file, contents)
+		}
+	}
 	return tree, outside, err
 }
 
@@ -174,11 +181,8 @@ func (w *Work) locateFile(ctx context.Context, path string) (name string, held b
 		path = target
 	}
 	rel, inside := w.ws.Rel(path)
-	if held, known := w.held[rel]; inside && !known {
-		if held = w.IsDocument(rel) || w.ws.Holds(ctx, rel); w.held == nil {
-			w.held = map[string]bool{}
-		}
-		w.held[rel] = held
+	if _, known := w.held[rel]; inside && !known {
+		w.held[rel] = w.IsDocument(rel) || w.ws.Holds(ctx, rel)
 	}
 	if w.held[rel] {
 		return rel, true

@@ -50,8 +50,10 @@ func sandbox(r *engine.Run, s Step, c *checkout.Private, dir string) (*process.S
 			r.WarnOnce("The agent's program is in the repository, so the sandbox cannot hide the code from a blind step.")
 		}
 	}
+	// A mount within another is only slower, and would show again what that one hides.
+	covering := slices.Concat(box.Hidden, box.ReadOnly)
 	box.ReadOnly = slices.DeleteFunc(box.ReadOnly, func(path string) bool {
-		return slices.ContainsFunc(box.Hidden, func(hidden string) bool { return hidden != "" && strings.HasPrefix(path+"/", hidden+"/") })
+		return slices.ContainsFunc(covering, func(dir string) bool { return dir != "" && strings.HasPrefix(path, dir+"/") })
 	})
 	for _, path := range s.Frozen {
 		box.ReadOnly = append(box.ReadOnly, filepath.Join(dir, path))

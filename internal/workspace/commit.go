@@ -28,15 +28,15 @@ type Habits struct {
 
 // Habits reads git's settings and looks at the hooks.
 func (w *Workspace) Habits(ctx context.Context) (h Habits, err error) {
-	dir, err := w.Git(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
-	if err != nil {
-		return h, err
-	}
-	settings, _ := w.Git(ctx, "config", "--type=bool-or-str", "--get-regexp", `^(commit\.gpgsign|hook\..*\.event)$`) // It fails if none is set.
+	dir := filepath.Join(w.commonDir, "hooks")
+	settings, _ := w.Git(ctx, "config", "--type=bool-or-str", "--get-regexp", `^(commit\.gpgsign|core\.hookspath|hook\..*\.event)$`) // It fails if none is set.
 	for line := range strings.Lines(settings) {
-		if key, value, _ := strings.Cut(strings.TrimSpace(line), " "); key == "commit.gpgsign" {
+		switch key, value, _ := strings.Cut(strings.TrimSpace(line), " "); key {
+		case "commit.gpgsign":
 			h.Signed = value == "true"
-		} else {
+		case "core.hookspath":
+			dir, err = w.Git(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
+		default:
 			h.Hooked = true
 		}
 	}
@@ -50,7 +50,7 @@ func (w *Workspace) Habits(ctx context.Context) (h Habits, err error) {
 			h.Hooked, h.HookFiles = true, append(h.HookFiles, target)
 		}
 	}
-	return h, nil
+	return h, err
 }
 
 // Draft is a commit to make.

@@ -6,7 +6,7 @@ import (
 )
 
 // memoSize covers the comparisons that one task repeats.
-const memoSize = 8
+const memoSize = 12
 
 // memo remembers the latest differences between trees, which never change.
 type memo struct {

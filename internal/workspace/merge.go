@@ -44,15 +44,14 @@ func (w *Workspace) WithOnly(ctx context.Context, from, to Tree, keep func(path 
 
 // WithFiles returns tree with some files written, as git would take them from the work tree.
 func (w *Workspace) WithFiles(ctx context.Context, tree Tree, contents map[string][]byte) (Tree, error) {
-	files, err := w.Files(ctx, tree)
-	if err != nil {
-		return "", err
-	}
 	var changes []Change
 	for path, data := range contents {
 		entry := Entry{Mode: "100644"}
-		if i, found := Find(files, path); found && files[i].Regular() {
-			entry.Mode = files[i].Mode
+		file, err := w.File(ctx, tree, path)
+		if err != nil {
+			return "", err
+		} else if file.Regular() {
+			entry.Mode = file.Mode
 		}
 		if entry.Blob, err = (call{dir: w.Root, input: string(data)}).line(ctx, Plain("hash-object", "-w", "--stdin", "--path="+path)...); err != nil {
 			return "", err

@@ -48,10 +48,6 @@ func (w *Workspace) latest() Scan {
 
 // SnapshotOf returns a tree with some of its paths as the work tree has them.
 func (w *Workspace) SnapshotOf(ctx context.Context, tree Tree, paths []string) (Tree, error) {
-	files, err := w.Files(ctx, tree)
-	if err != nil {
-		return "", err
-	}
 	sparse, err := w.leftOutBySparseness(ctx)
 	if err != nil {
 		return "", err
@@ -59,10 +55,11 @@ func (w *Workspace) SnapshotOf(ctx context.Context, tree Tree, paths []string) (
 	var written []string
 	var removed []Change
 	for _, path := range paths {
-		var entry Entry
-		if i, found := Find(files, path); found {
-			entry = files[i].Entry
+		file, err := w.File(ctx, tree, path)
+		if err != nil {
+			return "", err
 		}
+		entry := file.Entry
 		switch info, missing := os.Lstat(w.Abs(path)); {
 		case entry.Submodule(), missing != nil && sparse[path]:
 		case missing == nil && !info.IsDir() && Reachable(w.Root, path):

@@ -83,6 +83,15 @@ func (w *Workspace) Files(ctx context.Context, tree Tree) ([]File, error) {
 	return files, nil
 }
 
+// File returns one file of a tree, whose Entry is zero if there is none.
+func (w *Workspace) File(ctx context.Context, tree Tree, path string) (File, error) {
+	files, err := w.Files(ctx, tree)
+	if i, found := Find(files, path); found {
+		return files[i], nil
+	}
+	return File{Path: path}, err
+}
+
 // changed returns a listing with some changes made. Both are in path order.
 func changed(files []File, changes []Change) []File {
 	if len(changes) == 0 {
@@ -139,7 +148,12 @@ func (w *Workspace) Changes(ctx context.Context, from, to Tree) ([]Change, error
 	if from == to {
 		return nil, nil
 	}
-	return w.differences.get(from+to, func() ([]Change, error) { return w.listChanges(ctx, from, to) })
+	first, second := min(from, to), max(from, to) // One answer serves both directions.
+	changes, err := w.differences.get(first+second, func() ([]Change, error) { return w.listChanges(ctx, first, second) })
+	for i := 0; first != from && i < len(changes); i++ {
+		changes[i].Old, changes[i].New = changes[i].New, changes[i].Old
+	}
+	return changes, err
 }
 
 func (w *Workspace) listChanges(ctx context.Context, from, to Tree) ([]Change, error) {
