@@ -275,25 +275,17 @@ func (p *Private) TakePackages(job *Private) error {
 	return c.bring(packages, changeTime(job.file(copiedFile)))
 }
 
-// Extras lists the ignored files, and the installed packages, that the checkout has and its source lacks.
-func (p *Private) Extras() (extras []string) {
-	for _, name := range p.AsSource().Ignored {
-		places, _ := fs.Glob(os.DirFS(p.Dir), path.Join(name, "lib/*/site-packages"))
-		if path.Base(name) == "node_modules" {
-			places = []string{name}
-		}
-		candidates := []string{name}
-		if exists(p.source.Dir, name) {
-			candidates = nil
-			for _, place := range places {
-				candidates = append(candidates, slices.DeleteFunc(children(p.Dir, place), func(name string) bool { return path.Base(name)[0] == '.' })...)
-			}
-		}
-		for _, candidate := range candidates {
-			if exists(p.Dir, candidate) && !exists(p.source.Dir, candidate) && !disposable(p.Dir, path.Clean(candidate)) {
-				extras = append(extras, candidate)
-			}
+// Extras lists the ignored files, and the names of the installed packages, that the checkout has and its source lacks.
+func (p *Private) Extras() (files, packages []string) {
+	extra := func(name string) bool {
+		return exists(p.Dir, name) && !exists(p.source.Dir, name) && !disposable(p.Dir, path.Clean(name))
+	}
+	now := p.AsSource()
+	for _, name := range now.Installed() {
+		if base := path.Base(name); base[0] != '.' && path.Ext(base) != ".dist-info" && extra(name) && !slices.Contains(packages, base) {
+			packages = append(packages, base)
 		}
 	}
-	return extras
+	files = slices.DeleteFunc(now.Ignored, func(name string) bool { return !extra(name) || workspace.IsPackages(filepath.Join(p.Dir, name)) })
+	return files, packages
 }

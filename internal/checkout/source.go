@@ -7,7 +7,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -96,16 +98,26 @@ func moveEnviron(environ []string, moves []move) []string {
 	return moved
 }
 
+var pnpmStore = regexp.MustCompile(`(?m)^\s*"?storeDir"?: ["']?(.*?)(?:/v\d+)?["']?,?$`)
+
 //go:embed sitecustomize.py
 var siteCustomize string
 
 // Environ returns the environment, without model keys, in which programs use the checkout's code and packages.
 func (c *Checkout) Environ() []string {
 	environ := append(moveEnviron(c.source.Env, c.moves), "PWD="+c.Dir)
+	// Left to itself, pnpm picks a store by the folder's file system, and then refuses the packages
+	// from another. It and uv would also make hard links, through which a write reaches the user's packages.
+	installed, _ := os.ReadFile(filepath.Join(c.Dir, "node_modules", ".modules.yaml"))
+	if store := pnpmStore.FindSubmatch(installed); store != nil {
+		for _, prefix := range []string{"npm_config_", "pnpm_config_"} {
+			environ = append(environ, prefix+"store_dir="+string(store[1]), prefix+"package_import_method=clone-or-copy")
+		}
+	}
 	if !c.hasPython {
 		return environ
 	}
-	return append(environ, "PYTHONPATH="+strings.TrimSuffix(c.file("python")+":"+process.Getenv(environ, "PYTHONPATH"), ":"))
+	return append(environ, "UV_LINK_MODE=copy", "PYTHONPATH="+strings.TrimSuffix(c.file("python")+":"+process.Getenv(environ, "PYTHONPATH"), ":"))
 }
 
 // redirectPython has every Python, even one that Pear did not copy, import the
@@ -120,4 +132,18 @@ func (c *Checkout) redirectPython(files []workspace.File) error {
 		return nil
 	}
 	return errors.Join(os.RemoveAll(c.file("python")), os.Mkdir(c.file("python"), 0o755), os.WriteFile(c.file("python/sitecustomize.py"), script, 0o644))
+}
+
+// Installed lists what is directly in the source's folders of packages, and changes when any is installed or removed.
+func (s Source) Installed() (entries []string) {
+	for _, name := range s.Ignored {
+		places, _ := fs.Glob(os.DirFS(s.Dir), path.Join(name, "lib/*/site-packages"))
+		if path.Base(name) == "node_modules" {
+			places = []string{name}
+		}
+		for _, place := range places {
+			entries = append(entries, slices.DeleteFunc(children(s.Dir, place), func(child string) bool { return isPackageCache(child) || path.Base(child) == "__pycache__" })...)
+		}
+	}
+	return entries
 }

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"slices"
 
 	"pear/internal/checkout"
 	"pear/internal/config"
@@ -26,6 +25,8 @@ func (w *Work) Checkout(ctx context.Context) (_ *checkout.Private, err error) {
 			return nil, err
 		}
 		w.checkout = c
+		r.Busy("Preparing a private checkout")
+		defer r.Busy("")
 	}
 	if !w.copied && r.lane == "" {
 		if err := w.readSource(ctx); err != nil {
@@ -62,8 +63,6 @@ func (w *Work) readSource(ctx context.Context) (err error) {
 
 func (w *Work) copyIgnored(ctx context.Context) error {
 	r := w.run
-	r.Busy("Preparing a private checkout")
-	defer r.Busy("")
 	var setUp func() error
 	if r.lane != "" && r.Config.Worktree.Setup != "" {
 		setUp = func() error { return SetUp(ctx, r.Config.Worktree.Setup, w.checkout.Dir, w.ws.Root) }
@@ -138,8 +137,12 @@ func (w *Work) warnOfExtras() {
 	if w.checkout == nil || !w.copied {
 		return
 	}
-	if extras := slices.Compact(w.checkout.Extras()); len(extras) > 0 {
-		w.run.Warn("Git ignores %s, so neither your tree nor a commit has what the agents made there. Install or build it again, or copy it from %s before the next run.", text.Some(extras), w.checkout.Dir)
+	files, packages := w.checkout.Extras()
+	if len(packages) > 0 {
+		w.run.Warn("The run's checkout has packages that your tree lacks: %s. Install the project's dependencies again.", text.Some(packages))
+	}
+	if len(files) > 0 {
+		w.run.Warn("Git ignores %s, so neither your tree nor a commit has what the agents made there. If you need it, copy it from %s before the next run.", text.Some(files), w.checkout.Dir)
 	}
 }
 

@@ -127,25 +127,31 @@ func (e *Engine) undoElsewhere(ctx context.Context, run string, tip workspace.He
 	}
 	name := fmt.Sprintf("%s/undone-%.12s", run, tip.Commit)
 	if done.Commits, err = e.uncommit(ctx, run, tip, commit, name); err == nil && done.Commits == 0 && tip.Commit != commit {
-		err = fault.New(fault.NotDone, "run %s worked on %s, which has other commits too", run, tip.Name()).Hint("Nothing was undone. Go there with `git switch %s`, and undo it in the tree.", tip.Name())
+		err = fault.New(fault.NotDone, "run %s worked on %s, where other commits follow its own", run, tip.Name()).Hint("Nothing was undone. Go there with `git switch %s`, and undo it in the tree.", tip.Name())
 	}
 	done.Files, done.Kept = []string{}, "refs/pear/"+name
 	return done, err
 }
 
-// uncommit moves a branch back to a commit if all since then is the run's, and returns how many that takes off.
+// uncommit takes the run's commits since one off a branch, unless others follow any of them, and returns how many.
 func (e *Engine) uncommit(ctx context.Context, run string, tip workspace.Head, commit, keepAs string) (int, error) {
 	if tip.Commit == commit || tip.Commit == "" {
 		return 0, nil
 	}
 	runs, err := e.Workspace.Trailers(ctx, commit, tip.Commit, trailer)
-	if err != nil || slices.ContainsFunc(runs, func(id string) bool { return id != run }) {
+	own := slices.IndexFunc(append(runs, ""), func(id string) bool { return id != run })
+	if err != nil || own == 0 || slices.Contains(runs[own:], run) {
 		return 0, err
+	}
+	if commit != "" || own < len(runs) {
+		if commit, err = e.Workspace.Git(ctx, "rev-parse", fmt.Sprintf("%s~%d", tip.Commit, own)); err != nil {
+			return 0, err
+		}
 	}
 	if err := e.Workspace.Keep(ctx, map[string]workspace.Tree{keepAs: workspace.Tree(tip.Commit)}); err != nil {
 		return 0, err
 	}
-	return len(runs), e.Workspace.Move(ctx, tip, commit, "pear undo")
+	return own, e.Workspace.Move(ctx, tip, commit, "pear undo")
 }
 
 func (e *Engine) rewindRun(ctx context.Context, record store.Run, last *runState, tree workspace.Tree, savepoint string) (err error) {

@@ -52,23 +52,23 @@ func (b *bench) progress(message string) {
 
 // fingerprint changes when packages or toolchains are installed, or variables set.
 func fingerprint(source checkout.Source) string {
+	sum := sha256.New()
+	installed := source.Installed()
+	fmt.Fprintln(sum, installed)
 	var watched []string
-	for _, name := range source.Ignored {
-		if base := path.Base(name); base == "node_modules" || strings.HasPrefix(base, ".env") {
+	for _, name := range slices.Concat(source.Ignored, installed) {
+		// Among packages, these are the files in which their manager notes what it installed.
+		if base := path.Base(name); strings.HasPrefix(base, ".env") || base[0] == '.' && path.Base(path.Dir(name)) == "node_modules" {
 			watched = append(watched, filepath.Join(source.Dir, name))
-		} else if strings.HasSuffix(name, "/") || strings.Contains(base, "env") {
-			packages, _ := filepath.Glob(filepath.Join(source.Dir, name, "lib/*/site-packages"))
-			watched = append(watched, packages...)
 		}
 	}
 	for _, program := range []string{"go", "node", "python3", "pytest", "cargo", "mvn"} {
 		found, _ := exec.LookPath(program)
 		watched = append(watched, found)
 	}
-	sum := sha256.New()
 	for _, name := range watched {
-		if info, err := os.Stat(name); err == nil {
-			fmt.Fprintln(sum, name, info.ModTime().UnixNano())
+		if info, err := os.Stat(name); err == nil && !info.IsDir() {
+			fmt.Fprintln(sum, strings.TrimPrefix(name, source.Dir), info.ModTime().UnixNano())
 		}
 	}
 	// These differ from one shell or call to the next, and mean nothing to a test.

@@ -46,9 +46,9 @@ func (w *Workspace) Follow(ctx context.Context, from, to Tree) error {
 // newest first, and an empty value for a commit without it.
 func (w *Workspace) Trailers(ctx context.Context, since, until, key string) ([]string, error) {
 	if since != "" {
-		until = since + "..." + until
+		until = since + ".." + until
 	}
-	values, err := w.git().list(ctx, "log", "-z", "--no-show-signature", "--format=%(trailers:valueonly,key="+key+")", until, "--")
+	values, err := w.git().list(ctx, "log", "-z", "--first-parent", "--no-show-signature", "--format=%(trailers:valueonly,key="+key+")", until, "--")
 	for i, value := range values {
 		values[i] = strings.TrimSpace(value)
 	}
