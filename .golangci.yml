@@ -7,51 +7,64 @@ linters:
     nolintlint: { require-explanation: true, require-specific: true }
     errcheck:
       exclude-functions: [(*os.Root).Close]
-    # Imports point down the list of layers in docs/architecture.md, never up.
+    # Imports point down the list of layers in docs/architecture.md, never up. Each rule
+    # keeps one layer from every package that is not in it or above it, a new one included.
     depguard:
       rules:
         cli:
           files: ["**/internal/**", "!**/internal/cli/**", "!$test"]
-          deny: [{ pkg: pear/internal/cli, desc: only cmd/pear imports the command line }]
-        views:
-          files: ["**/internal/**", "!**/internal/cli/**", "!**/internal/term/**", "!**/internal/web/**", "!$test"]
-          deny:
-            - { pkg: pear/internal/term, desc: only the command line imports a view }
-            - { pkg: pear/internal/web, desc: only the command line imports a view }
+          deny: [{ pkg: pear/internal/cli }]
+        term:
+          files: ["**/internal/**", "!**/internal/{cli,term,web,demo}/**", "!$test"]
+          deny: [{ pkg: pear/internal/term }, { pkg: pear/internal/web }, { pkg: pear/internal/demo }]
         eval:
-          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval}/**", "!$test"]
-          deny: [{ pkg: pear/internal/eval, desc: evals stand above the workflows }]
-        workflows:
-          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,workflow}/**", "!$test"]
-          deny: [{ pkg: pear/internal/workflow, desc: workflows stand above the engine }]
-        workflows-decide:
+          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook}/**", "!$test"]
+          deny: [{ pkg: pear/internal/eval }, { pkg: pear/internal/hook }]
+        workflow:
+          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow}/**", "!$test"]
+          deny: [{ pkg: pear/internal/workflow }]
+        task:
+          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task}/**", "!$test"]
+          deny: [{ pkg: pear/internal/task }]
+        step:
+          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step}/**", "!$test"]
+          deny: [{ pkg: pear/internal/step }]
+        engine:
+          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine}/**", "!$test"]
+          deny: [{ pkg: pear/internal/engine }]
+        report:
+          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report}/**", "!$test"]
+          deny: [{ pkg: pear/internal/report }]
+        referee:
+          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,referee}/**", "!$test"]
+          deny: [{ pkg: pear/internal/referee }]
+        agent:
+          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,referee,agent}/**", "!$test"]
+          deny: [{ pkg: pear/internal/agent }]
+        testrun:
+          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,referee,agent,testrun,inspect}/**", "!$test"]
+          deny: [{ pkg: pear/internal/testrun }, { pkg: pear/internal/inspect }]
+        syntax:
+          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,referee,agent,testrun,inspect,syntax,plan,prompt}/**", "!$test"]
+          deny: [{ pkg: pear/internal/syntax }, { pkg: pear/internal/plan }, { pkg: pear/internal/prompt }]
+        checkout:
+          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,referee,agent,testrun,inspect,syntax,plan,prompt,checkout}/**", "!$test"]
+          deny: [{ pkg: pear/internal/checkout }]
+        workspace:
+          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,referee,agent,testrun,inspect,syntax,plan,prompt,checkout,workspace}/**", "!$test"]
+          deny: [{ pkg: pear/internal/workspace }]
+        store:
+          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,referee,agent,testrun,inspect,syntax,plan,prompt,checkout,workspace,store,process,config}/**", "!$test"]
+          deny: [{ pkg: pear/internal/store }, { pkg: pear/internal/process }, { pkg: pear/internal/config }]
+        workflows-stand-apart:
           files: ["**/internal/workflow/**", "!$test"]
           deny:
+            - { pkg: pear/internal/workflow, desc: what workflows share belongs in task }
             - { pkg: database/sql, desc: a workflow holds no SQL }
             - { pkg: os/exec, desc: a workflow starts no process itself }
-        engine:
-          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,workflow,engine}/**", "!$test"]
-          deny: [{ pkg: pear/internal/engine, desc: the engine stands above its parts }]
-        referee:
-          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,workflow,engine,hook,referee}/**", "!$test"]
-          deny: [{ pkg: pear/internal/referee, desc: the referee stands above what it runs and reads }]
         referee-knows-no-agent:
-          files: ["**/internal/{referee,testrun,inspect,syntax,plan,prompt,workspace,process,config,text,fault}/**", "!$test"]
-          deny: [{ pkg: pear/internal/agent, desc: only the engine and what is above it know agents }]
-        readers:
-          files: ["**/internal/{syntax,plan,prompt,workspace,process,store,config,text,fault}/**", "!$test"]
-          deny:
-            - { pkg: pear/internal/testrun, desc: this is a lower layer }
-            - { pkg: pear/internal/inspect, desc: this is a lower layer }
-        ground:
-          files: ["**/internal/{workspace,process,store,config,text,fault}/**", "!$test"]
-          deny:
-            - { pkg: pear/internal/syntax, desc: this is a lower layer }
-            - { pkg: pear/internal/plan, desc: this is a lower layer }
-            - { pkg: pear/internal/prompt, desc: this is a lower layer }
-        bedrock:
-          files: ["**/internal/{process,store,config,text,fault}/**", "!$test"]
-          deny: [{ pkg: pear/internal/workspace, desc: this is a lower layer }]
+          files: ["**/internal/{report,referee}/**", "!$test"]
+          deny: [{ pkg: pear/internal/agent }]
   exclusions:
     presets: [std-error-handling]
 

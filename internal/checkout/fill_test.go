@@ -1,6 +1,7 @@
 package checkout
 
 import (
+	"errors"
 	"flag"
 	"os"
 	"path/filepath"
@@ -76,4 +77,38 @@ func TestAFillHoldsTheTreeWhateverWasThere(t *testing.T) {
 func contents(t *testing.T, ws *workspace.Workspace, dir string) (workspace.Tree, error) {
 	scan, err := ws.Folder(dir, filepath.Join(t.TempDir(), "index")).Scan(t.Context(), func(string) bool { return false })
 	return scan.Tree, err
+}
+
+func TestALoadHoldsTheTreeWhateverAStepLeft(t *testing.T) {
+	_, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "60")
+	t.Setenv("TMPDIR", t.TempDir())
+	ctx := t.Context()
+	ws, err := workspace.Init(ctx, t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer ws.Close()
+	p, err := AcquirePrivate(ws, "run", 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer p.Release()
+	rapid.Check(t, func(r *rapid.T) {
+		scribble(r, ws.Root)
+		want, err := ws.Snapshot(ctx)
+		// Load would hide a failure of this, by starting afresh.
+		if err = errors.Join(err, p.load(ctx, want), p.Begin()); err != nil {
+			r.Fatal(err)
+		}
+		if got, err := contents(t, ws, p.Dir); got != want {
+			r.Fatalf("the checkout holds %s, want %s: %v", got, want, err)
+		}
+		scribble(r, p.Dir)
+		if rapid.Bool().Draw(r, "the step ends") {
+			left, _, err := p.Collect(ctx, nil)
+			if there, _ := contents(t, ws, p.Dir); left != there {
+				r.Fatalf("collected %s, want %s: %v", left, there, err)
+			}
+		}
+	})
 }

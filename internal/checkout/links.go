@@ -72,11 +72,11 @@ func (c *copier) symlink(target, name string) error {
 }
 
 // linkNeighbours links what the project uses outside its work tree: folders
-// that a manifest names by "../", and packages installed further up.
+// that a manifest names by "../", and packages and notes for agents further up.
 func (c *Checkout) linkNeighbours(files []workspace.File) error {
 	var neighbours []string
 	for dir := c.ws.Root; dir != "/"; dir = filepath.Dir(dir) {
-		neighbours = append(neighbours, filepath.Join(dir, "../node_modules"))
+		neighbours = append(neighbours, filepath.Join(dir, "../node_modules"), filepath.Join(dir, "../CLAUDE.md"))
 	}
 	upward := regexp.MustCompile(`(\.\./)+[\w@-][\w@.-]*`)
 	for _, file := range files {

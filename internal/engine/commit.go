@@ -120,7 +120,7 @@ func (w *Work) takeWhatLands(ctx context.Context, p position, theirsWin bool) ([
 	if now, err = w.ws.WithOnly(ctx, w.state.Shown, now, func(path string) bool {
 		return w.IsProtected(path) && !theirsWin || slices.Contains(edited, path) && theirsWin
 	}); err == nil {
-		_, err = w.takeEdits(ctx, now, theirsWin)
+		err = w.takeEdits(ctx, now, theirsWin)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(append(conflicts, edited...)))), err
 }

@@ -76,7 +76,7 @@ func (w *Work) catchUp(ctx context.Context) error {
 		return err
 	}
 	w.copied = false // They may have installed something.
-	if _, err := w.takeEdits(ctx, now, false); err != nil {
+	if err := w.takeEdits(ctx, now, false); err != nil {
 		return err
 	}
 	return w.run.save(ctx)
@@ -124,19 +124,18 @@ func (w *Work) takeCommits(ctx context.Context, p position, theirsWin bool) (con
 
 // takeEdits is takeCommits for a snapshot of the person's tree. An edit within
 // the run's own new lines joins its work, and any other stays the person's.
-func (w *Work) takeEdits(ctx context.Context, now workspace.Tree, theirsWin bool) (conflicts []string, err error) {
+func (w *Work) takeEdits(ctx context.Context, now workspace.Tree, theirsWin bool) error {
 	s := w.state
-	if !theirsWin {
-		if conflicts, err = w.conflicts(ctx, s.Shown, now); err == nil {
-			now, err = w.without(ctx, s.Shown, now, conflicts)
-		}
+	conflicts, err := w.conflicts(ctx, s.Shown, now)
+	if err == nil && !theirsWin {
+		now, err = w.without(ctx, s.Shown, now, conflicts)
 	}
 	if err != nil || now == s.Shown {
-		return conflicts, err
+		return err
 	}
 	uncommitted, err := w.ws.Changes(ctx, s.Tip, now)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	// A file that they have put back to HEAD's version, as a stash does, holds no work of the run's.
 	theirs := func(path string) bool { return theirsWin || !slices.Contains(workspace.Paths(uncommitted), path) }
@@ -147,7 +146,7 @@ func (w *Work) takeEdits(ctx context.Context, now workspace.Tree, theirsWin bool
 	if err == nil {
 		s.Base, s.Shown = base, now
 	}
-	return conflicts, err
+	return err
 }
 
 // conflicts lists the files in which a person's change does not merge with the run's tree.

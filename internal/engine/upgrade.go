@@ -105,7 +105,8 @@ func (e *Engine) rollBackKilledStep(ctx context.Context) error {
 		return err
 	}
 	for name, copied := range guard.Copies {
-		if _, gone := os.Lstat(name); gone != nil && copied.Mode.IsRegular() && os.MkdirAll(filepath.Dir(name), 0o755) == nil {
+		_, inside := ws.Rel(name) // The repository may have been moved.
+		if _, gone := os.Lstat(name); gone != nil && inside && copied.Mode.IsRegular() && os.MkdirAll(filepath.Dir(name), 0o755) == nil {
 			if err := os.WriteFile(name, copied.Contents, copied.Mode); err != nil {
 				return err
 			}

@@ -16,7 +16,7 @@ func (t *trial) secondChance(ctx context.Context, suite config.Suite, base, firs
 	regressed := func(test testrun.Test) bool {
 		return test.Status == testrun.Failed && before[test.ID].Status == testrun.Passed && (!t.Red || !t.frees(test.File))
 	}
-	job := testrun.Job{Suite: suite, Sources: t.sources()}
+	job := testrun.Job{Suite: suite} // It watches no source, as that too can disturb a test.
 	for _, test := range first.Tests {
 		if regressed(test) && !slices.Contains(job.Files, test.File) {
 			job.Files = append(job.Files, test.File)
@@ -32,6 +32,9 @@ func (t *trial) secondChance(ctx context.Context, suite config.Suite, base, firs
 	// Alone, a test that another one disturbs would pass, and seem flaky.
 	if len(breaks) > 0 || !testrun.Isolated(suite) {
 		job.Files = nil
+	}
+	if len(breaks) > 0 { // This run then stands for the first.
+		job.Sources = t.sources()
 	}
 	t.progress("Running " + describe(suite) + " again, to rule out chance")
 	second, err := t.run(ctx, t.Head, nil, job)
