@@ -82,7 +82,8 @@ func (c *copier) copy(name string, at place) error {
 		at.measured = true
 	}
 	old := !at.since.IsZero() && changeTime(from).Before(at.since)
-	switch at.inPackages = at.inPackages || packages; {
+	at.inPackages = at.inPackages || packages
+	switch {
 	case info.IsDir() && there != nil && there.IsDir():
 		return c.copyFolder(name, at)
 	case old, !info.IsDir() && c.admit != nil && !c.admit(name):

@@ -50,7 +50,8 @@ func (a *Attempts) Try(ctx context.Context, r *engine.Run, at Attempt) (o Outcom
 		if err := r.Referee.Rule(ctx, o.Reply, at.title(), o.Judgement); err != nil {
 			return o, err
 		}
-		switch o.Result, o.Findings = Accepted, nil; {
+		o.Result, o.Findings = Accepted, nil
+		switch {
 		case o.Judgement.Verdict == referee.Rejected:
 			o.Result, o.Findings = Rejected, report.Describe(o.Judgement.Findings)
 		case at.Commit != nil:

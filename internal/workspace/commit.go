@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -125,13 +124,4 @@ func (d Draft) run(ctx context.Context, dir string, env []string, args ...string
 		return "", &HookError{said}
 	}
 	return "", fault.New(fault.Environment, "git cannot commit: %s", said).Hint("Mend what git names. %s", waits)
-}
-
-// Unignored returns those of some paths in a submodule, from its top, that it does not ignore.
-func (w *Workspace) Unignored(ctx context.Context, submodule string, paths []string) []string {
-	if _, absent := os.Stat(w.Abs(submodule + "/.git")); absent != nil || len(paths) == 0 {
-		return paths
-	}
-	ignored, _ := call{dir: w.Abs(submodule), input: strings.Join(paths, "\x00") + "\x00"}.list(ctx, "check-ignore", "-z", "--stdin") // It fails if none is.
-	return slices.DeleteFunc(paths, func(path string) bool { return slices.Contains(ignored, path) })
 }

@@ -138,3 +138,12 @@ func (w *Workspace) Forget(ctx context.Context, name string) (err error) {
 	}
 	return err
 }
+
+// Unignored returns those of some paths in a submodule, from its top, that it does not ignore.
+func (w *Workspace) Unignored(ctx context.Context, submodule string, paths []string) []string {
+	if _, absent := os.Stat(w.Abs(submodule + "/.git")); absent != nil || len(paths) == 0 {
+		return paths
+	}
+	ignored, _ := call{dir: w.Abs(submodule), input: strings.Join(paths, "\x00") + "\x00"}.list(ctx, "check-ignore", "-z", "--stdin") // It fails if none is.
+	return slices.DeleteFunc(paths, func(path string) bool { return slices.Contains(ignored, path) })
+}

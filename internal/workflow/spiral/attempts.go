@@ -20,7 +20,8 @@ func (s *Spiral) try(ctx context.Context, r *engine.Run, at task.Attempt, next e
 		return "", o, err
 	}
 	o, err = s.Attempts.Try(ctx, r, at)
-	switch s.Findings = o.Findings; {
+	s.Findings = o.Findings
+	switch {
 	case err != nil || o.Result == task.Accepted:
 		return s.proceed(next), o, err
 	case o.Block != nil:

@@ -1,0 +1,95 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"pear/internal/event"
+	"pear/internal/text"
+	"pear/internal/workspace"
+)
+
+// takeWhatLands takes in the person's commits, and their edits of the plan and
+// Pear's other files. It returns the files in which their changes conflict with the run's.
+func (w *Work) takeWhatLands(ctx context.Context, p position, theirsWin bool) ([]string, error) {
+	conflicts, err := w.takeCommits(ctx, p, theirsWin)
+	if err != nil || !p.here {
+		return conflicts, err
+	}
+	work, err := w.ws.Changes(ctx, w.state.Shown, w.Tree())
+	if err != nil {
+		return nil, err
+	}
+	paths := append(workspace.Paths(work), w.state.Written...)
+	for _, path := range w.protected {
+		if rel, held := w.locateFile(ctx, path); held {
+			paths = append(paths, rel)
+		}
+	}
+	now, err := w.ws.SnapshotOf(ctx, w.state.Shown, paths)
+	if err != nil {
+		return nil, err
+	}
+	edited, err := w.conflicts(ctx, w.state.Shown, now)
+	if err != nil {
+		return nil, err
+	}
+	if now, err = w.ws.WithOnly(ctx, w.state.Shown, now, func(path string) bool {
+		return w.IsProtected(path) && !theirsWin || slices.Contains(edited, path) && theirsWin
+	}); err == nil {
+		err = w.takeEdits(ctx, now, theirsWin)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(append(conflicts, edited...)))), err
+}
+
+// askAboutConflicts settles the files that the person and the run have changed at the same time, in the same lines.
+func (w *Work) askAboutConflicts(ctx context.Context, paths []string, commits bool) error {
+	answer, err := w.askAbout(ctx, w.state.Base, paths, "The agent's change", event.Gate{
+		Question: "The accepted work conflicts with what you changed meanwhile in " + text.Some(paths) + ". If you take your change back, `pear resume` lands it. Or else:",
+		Choices:  []event.Choice{{Name: "keep", Help: "keep your version of these files; the rest is judged again, and goes back to the agent if need be"}},
+	})
+	if err != nil || answer.Choice != "keep" {
+		return err
+	}
+	p, err := w.awaitUser(ctx, commits)
+	if err == nil {
+		_, err = w.takeWhatLands(ctx, p, true)
+	}
+	return err
+}
+
+// askAboutOverlap asks about the files in which the run has changed the person's uncommitted lines, if there are any.
+func (w *Work) askAboutOverlap(ctx context.Context, base workspace.Tree) (event.Answer, error) {
+	if base == w.state.Tip {
+		return event.Answer{}, nil
+	}
+	_, conflicts, err := w.ws.Merge(ctx, base, w.Tree(), w.state.Tip)
+	paths := workspace.Paths(w.withoutDocuments(conflicts))
+	if err != nil || len(paths) == 0 {
+		return event.Answer{}, err
+	}
+	return w.askAbout(ctx, base, paths, "From your version to the agent's", event.Gate{
+		Question: "The change overlaps your uncommitted work in " + strings.Join(paths, ", ") + ". What should Pear do?",
+		Choices: []event.Choice{
+			{Name: "include", Help: "commit these files whole, your edits with them"},
+			{Name: "leave", Help: "commit the rest, and leave these files changed but uncommitted"},
+		},
+	})
+}
+
+// askAbout shows the run's change to some files and puts a gate, even under --yes. The user's tree stays as it is.
+func (w *Work) askAbout(ctx context.Context, from workspace.Tree, paths []string, title string, gate event.Gate) (event.Answer, error) {
+	diff, err := w.ws.Diff(ctx, from, w.Tree(), paths...)
+	if err != nil {
+		return event.Answer{}, err
+	} else if !w.run.Answered(ctx) {
+		w.run.Show(event.Event{Kind: event.Diff, Title: title, Text: text.Clip(diff, 64<<10)})
+	}
+	gate.Choices = append(gate.Choices, event.Choice{Name: "discard", Help: "drop the agent's change, and keep your version"}, Quit)
+	answer, err := w.run.ask(ctx, gate, "")
+	if answer.Choice == "discard" {
+		return answer, ErrDiscard
+	}
+	return answer, err
+}
