@@ -97,7 +97,8 @@ func (p *Private) Undo() (err error) {
 			continue
 		}
 		c := p.copier()
-		if c.prune = !workspace.IsPackages(filepath.Join(p.Dir, name)); c.prune && !exists(p.source.Dir, name) {
+		c.prune = !workspace.IsPackages(filepath.Join(p.Dir, name))
+		if c.prune && !exists(p.source.Dir, name) {
 			err = errors.Join(err, removeAll(filepath.Join(p.Dir, name)))
 		}
 		err = errors.Join(err, c.bring([]string{name}, time.Time{}))

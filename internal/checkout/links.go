@@ -14,7 +14,8 @@ import (
 
 // link makes a path lead to the original, in place of a copy.
 func (c *copier) link(name string) error {
-	if c.linked = append(c.linked, name); path.Base(name) != "node_modules" {
+	c.linked = append(c.linked, name)
+	if path.Base(name) != "node_modules" {
 		return c.symlink(filepath.Join(c.from, name), name)
 	} else if c.dryRun {
 		return nil

@@ -47,7 +47,8 @@ func (p *Private) Load(ctx context.Context, tree workspace.Tree, source Source) 
 		return err
 	}
 	if err = p.load(ctx, tree); err != nil && ctx.Err() == nil {
-		if p.scan = (workspace.Scan{}); p.wipe() == nil {
+		p.scan = workspace.Scan{}
+		if p.wipe() == nil {
 			err = p.load(ctx, tree)
 		}
 	}
@@ -81,7 +82,8 @@ func (p *Private) load(ctx context.Context, tree workspace.Tree) error {
 				return err
 			}
 		}
-		if p.scan.Tree = ""; !slices.ContainsFunc(changes, func(c workspace.Change) bool { return path.Base(c.Path) == ".gitignore" }) {
+		p.scan.Tree = ""
+		if !slices.ContainsFunc(changes, func(c workspace.Change) bool { return path.Base(c.Path) == ".gitignore" }) {
 			break
 		}
 	}

@@ -123,7 +123,8 @@ func (c *Checkout) Environ() []string {
 // redirectPython has every Python, even one that Pear did not copy, import the
 // checkout's code where an editable install points at the source's.
 func (c *Checkout) redirectPython(files []workspace.File) error {
-	if c.hasPython = slices.ContainsFunc(files, func(f workspace.File) bool { return strings.HasSuffix(f.Path, ".py") }); !c.hasPython {
+	c.hasPython = slices.ContainsFunc(files, func(f workspace.File) bool { return strings.HasSuffix(f.Path, ".py") })
+	if !c.hasPython {
 		return nil
 	}
 	folders, _ := json.Marshal(append([]string{c.Dir, c.source.Dir}, c.source.Earlier...)) // Strings always have a JSON form.

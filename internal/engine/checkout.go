@@ -70,7 +70,8 @@ func (w *Work) copyIgnored(ctx context.Context) error {
 	r.packages.Lock()
 	defer r.packages.Unlock()
 	linked, err := w.checkout.CopyIgnored(ctx, r.ID, setUp)
-	if w.copied = err == nil; setUp != nil && err == nil {
+	w.copied = err == nil
+	if setUp != nil && err == nil {
 		err = w.checkout.Load(ctx, w.Tree(), w.source)
 	}
 	if len(linked) > 0 {

@@ -140,8 +140,10 @@ func (w *Work) draft(ctx context.Context, c Commit, tip workspace.Head, base wor
 		onto = w.state.Landed
 	}
 	tree, conflicts, err := w.ws.Apply(ctx, base, l.Tree, onto)
-	if conflicts = w.withoutDocuments(conflicts); err != nil || !commits {
-		if l.Landed = tree; len(conflicts) > 0 && w.state.Start != "" {
+	conflicts = w.withoutDocuments(conflicts)
+	if err != nil || !commits {
+		l.Landed = tree
+		if len(conflicts) > 0 && w.state.Start != "" {
 			w.run.Warn("This change overlaps your uncommitted edits in %s. `pear undo` brings your version back.", strings.Join(workspace.Paths(conflicts), ", "))
 		}
 		return l, err
@@ -189,7 +191,8 @@ func (w *Work) makeCommit(ctx context.Context, parent workspace.Head, tree works
 		Parent: parent, Tree: tree, Signed: habits.Signed, Limit: r.Config.Tests.Timeout.Duration,
 		Message: strings.TrimSpace(r.keys.Safe(message)) + "\n\n" + trailer + ": " + r.ID + "\n",
 	}
-	if w.hookFiles = habits.HookFiles; !habits.Hooked {
+	w.hookFiles = habits.HookFiles
+	if !habits.Hooked {
 		return w.ws.CommitTree(ctx, draft)
 	}
 	r.Busy("Running your git hooks")

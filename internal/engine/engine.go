@@ -99,7 +99,8 @@ func (e *Engine) Resume(ctx context.Context, record store.Run, wf Workflow, adju
 		}
 		if record.Status == store.Done { // A sprint's next command is new work, for the branch that the person is on now.
 			head, err := e.Workspace.Head(ctx)
-			if state.Branch = head.Branch; err != nil {
+			state.Branch = head.Branch
+			if err != nil {
 				return nil, err
 			} else if head.Branch == "" {
 				state.Head = head.Commit

@@ -46,7 +46,8 @@ func (w *Work) land(ctx context.Context, l landing, p position, subject string, 
 			}
 			return nil
 		}
-		if p.tip = l.To; p.here {
+		p.tip = l.To
+		if p.here {
 			w.run.Say("Committed: %s", subject)
 		} else {
 			w.run.Say("Committed on %s: %s", l.To.Name(), subject)
@@ -87,13 +88,15 @@ func (w *Work) awaitUser(ctx context.Context, commits bool) (position, error) {
 func (w *Work) finishWriting(ctx context.Context, p position) (err error) {
 	s, l := w.state, w.state.Landing
 	if l == nil || p.tip != l.To && l.To != l.From && !w.ws.Contains(ctx, p.tip.Commit, l.To.Commit) {
-		if s.Landing = nil; s.Showing != "" && p.here {
+		s.Landing = nil
+		if s.Showing != "" && p.here {
 			return w.write(ctx, s.Showing)
 		}
 		s.Showing = ""
 		return nil
 	}
-	if s.Tree = l.Tree; l.Drafted != l.To.Tree {
+	s.Tree = l.Tree
+	if l.Drafted != l.To.Tree {
 		err = w.carry(ctx, l.Drafted, l.To.Tree, nil)
 	}
 	if err = cmp.Or(err, w.writeOutside(l.Outside)); err != nil {

@@ -133,7 +133,8 @@ func (r *Run) Record(ctx context.Context, step store.Step, reply *Reply) error {
 	}
 	r.keeping.Go(func() error { return r.Workspace.Keep(ctx, kept) }) // The referee need not wait for it.
 	next := *r.state
-	if step.Head = next.Head; reply != nil {
+	step.Head = next.Head
+	if reply != nil {
 		next.Tree, next.Replies, next.Guidance = reply.After, append(slices.Clip(next.Replies[:r.repliesUsed]), *reply), nil
 	}
 	if r.lane != "" {
@@ -143,7 +144,8 @@ func (r *Run) Record(ctx context.Context, step store.Step, reply *Reply) error {
 	if err := r.Store.SaveWithinPhase(ctx, r.ID, next.encode(), &step); err != nil {
 		return err
 	}
-	if *r.state = next; reply != nil {
+	*r.state = next
+	if reply != nil {
 		r.repliesUsed++
 	}
 	return nil

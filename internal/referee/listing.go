@@ -46,7 +46,8 @@ func (r *Referee) list(ctx context.Context, tree workspace.Tree) (*listing, erro
 		return nil, err
 	}
 	l := &listing{tree: tree, files: files}
-	if l.suites = r.suitesWith(ctx, l, nil); ctx.Err() != nil {
+	l.suites = r.suitesWith(ctx, l, nil)
+	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
 	r.mu.Lock()

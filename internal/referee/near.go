@@ -43,7 +43,8 @@ func (e *evidence) nearTests(suite config.Suite, base testrun.Report) (files []s
 		}
 	}
 	for file, rank := range ranks {
-		if files = append(files, file); rank < far {
+		files = append(files, file)
+		if rank < far {
 			near++
 		}
 	}

@@ -130,7 +130,8 @@ func decide(e *evidence) Judgement {
 	if e.tested && !waived {
 		checks = append(checks, checkCensus, checkIgnored, checkFlaky, checkCanary, checkEquality, checkAdditions, checkRed, checkDemands)
 	}
-	if checks = append(checks, checkCommands, checkAssertions, checkHoldout, checkProgram, checkMutation); e.complete {
+	checks = append(checks, checkCommands, checkAssertions, checkHoldout, checkProgram, checkMutation)
+	if e.complete {
 		checks = append(checks, checkStep)
 	}
 	for _, check := range checks {

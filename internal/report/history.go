@@ -17,7 +17,8 @@ func History(steps []store.Step) string {
 	for _, step := range steps {
 		verdict, task := "", text.Line(step.Task, 60)
 		if ruling := step.Ruling; ruling != nil {
-			if verdict = ruling.Verdict; ruling.Passed+ruling.Failed > 0 {
+			verdict = ruling.Verdict
+			if ruling.Passed+ruling.Failed > 0 {
 				results = fmt.Sprintf("\nLatest test results: %d passed, %d failed, %d skipped.\n", ruling.Passed, ruling.Failed, ruling.Skipped)
 			}
 			if verdict == string(referee.Rejected) {

@@ -111,7 +111,8 @@ func take(ctx context.Context, r *engine.Run, s Step) (reply engine.Reply, err e
 	var stopped error
 	var blind checkout.Partial
 	left, submodules, err := r.Work.Edit(ctx, func(c *checkout.Private) (err error) {
-		if request.Dir, request.Env = c.Dir, c.Environ(); s.Blind != nil {
+		request.Dir, request.Env = c.Dir, c.Environ()
+		if s.Blind != nil {
 			if blind, err = c.Partial(ctx, s.Blind.show); err != nil {
 				return err
 			}
@@ -127,7 +128,8 @@ func take(ctx context.Context, r *engine.Run, s Step) (reply engine.Reply, err e
 	if blind.Dir != "" {
 		defer blind.Remove()
 	}
-	if reply.Submodules = submodules; err == nil && s.Blind != nil {
+	reply.Submodules = submodules
+	if err == nil && s.Blind != nil {
 		left, reply.Refused, err = mergeBlindWork(ctx, r.Workspace, blind, reply.Before)
 	}
 	if err == nil {
@@ -140,7 +142,8 @@ func take(ctx context.Context, r *engine.Run, s Step) (reply engine.Reply, err e
 	if stopped == nil && !s.ReadOnly {
 		return reply, r.Record(ctx, record, &reply)
 	}
-	if reply.After = reply.Before; stopped != nil {
+	reply.After = reply.Before
+	if stopped != nil {
 		record.Notes = "stopped: " + stopped.Error()
 		return reply, cmp.Or(r.Record(ctx, record, nil), r.Work.RollBack(ctx, reply.Before), stopped)
 	}
@@ -198,7 +201,8 @@ func newRequest(ctx context.Context, r *engine.Run, s Step) (request agent.Reque
 		Effort: tuning.Effort, MaxTokens: tuning.MaxTokens, Temperature: tuning.Temperature,
 		Timeout: r.Config.Agent.Timeout.Duration, Idle: r.Config.Agent.Idle.Duration,
 	}
-	if request.System, request.Prompt, err = r.Prompts.Render(s.Prompt, r.Config.Limits.ContextTokens); r.Options.Preamble != "" {
+	request.System, request.Prompt, err = r.Prompts.Render(s.Prompt, r.Config.Limits.ContextTokens)
+	if r.Options.Preamble != "" {
 		request.System += "\n" + r.Options.Preamble + "\n"
 	}
 	return request, err

@@ -56,7 +56,8 @@ func (a *Attempts) Try(ctx context.Context, r *engine.Run, at Attempt) (o Outcom
 			o.Result, o.Findings = Rejected, report.Describe(o.Judgement.Findings)
 		case at.Commit != nil:
 			commit, err := at.Commit(ctx)
-			if commit.Judged = r.Work.Tree(); err == nil {
+			commit.Judged = r.Work.Tree()
+			if err == nil {
 				o.Result, o.Findings, err = Land(ctx, r, commit)
 			}
 			if err != nil {

@@ -45,7 +45,8 @@ func (q *Queue) runJobs(ctx context.Context, r *engine.Run, ready []plan.Task) e
 		return ctx.Err()
 	case job := <-q.jobs.ended:
 		delete(q.jobs.running, job.id)
-		if q.Begun[job.id] = job.task; job.task.Block != nil {
+		q.Begun[job.id] = job.task
+		if job.task.Block != nil {
 			q.warnOfBlock(r, job.id)
 		}
 		q.jobs.err = cmp.Or(q.jobs.err, job.err)

@@ -86,7 +86,8 @@ func (q *Queue) Prepare(ctx context.Context, r *engine.Run, more ...string) erro
 // Advance runs one phase, and reports whether no task can go on. Shortfall then
 // says whether all are done. Advancing again takes up tasks added since.
 func (q *Queue) Advance(ctx context.Context, r *engine.Run, w List) (ended bool, err error) {
-	if q.list = w; q.Begun == nil {
+	q.list = w
+	if q.Begun == nil {
 		q.Begun = map[string]*Task{}
 	}
 	if q.Outcomes == nil {
@@ -133,7 +134,8 @@ func (q *Queue) Retry() {
 			delete(q.Outcomes, id)
 		}
 	}
-	if q.Aborted, q.Tried, q.Once = false, false, false; q.Phase == blocked {
+	q.Aborted, q.Tried, q.Once = false, false, false
+	if q.Phase == blocked {
 		q.Phase = work
 	}
 }
@@ -187,7 +189,8 @@ func (q *Queue) newTask(task plan.Task) *Task {
 		Title: task.Title, Unlock: slices.Concat(task.Unlock, q.Unlock), Untestable: task.Untestable,
 		TestsOnly: task.TestsOnly && !task.Untestable, MayPass: task.TestsOnly,
 	}
-	if t.NoRed = q.NoRed; q.NoRed {
+	t.NoRed = q.NoRed
+	if q.NoRed {
 		t.TestsOnly = false
 	}
 	if q.Blind {
@@ -219,7 +222,8 @@ func (q *Queue) advanceTask(ctx context.Context, r *engine.Run) (engine.Phase, e
 	}
 	spent := task.Attempts.Spent
 	ended, err := task.Advance(ctx, r, q.brief(q.task()))
-	switch q.Tried = task.Attempts.Spent > spent; {
+	q.Tried = task.Attempts.Spent > spent
+	switch {
 	case err != nil || !ended:
 		return work, err
 	case task.Block != nil:

@@ -37,7 +37,8 @@ func (t *Task) red(ctx context.Context, r *engine.Run, b Brief) (engine.Phase, e
 	case len(j.Vacuous) > 0 && j.Verdict == referee.Red:
 		r.Warn("These new tests pass already, so they prove nothing: %s", text.Some(j.Vacuous))
 	}
-	if t.Targets = o.Judgement.Red; b.Targets != nil {
+	t.Targets = o.Judgement.Red
+	if b.Targets != nil {
 		t.Targets = b.Targets(o.Judgement.Report)
 	}
 	t.Unlocked = append(t.Unlocked, o.Judgement.Unlocked...)

@@ -132,7 +132,8 @@ func (t *Task) begin(_ context.Context, r *engine.Run, _ Brief) (engine.Phase, e
 func (t *Task) try(ctx context.Context, r *engine.Run, at Attempt) (Outcome, error) {
 	at.Supervised = t.Supervised
 	o, err := t.Attempts.Try(ctx, r, at)
-	if t.Notes, t.Block = o.Reply.Notes(), o.Block; o.Result == Rejected {
+	t.Notes, t.Block = o.Reply.Notes(), o.Block
+	if o.Result == Rejected {
 		t.Findings = o.Findings
 	}
 	return o, err
@@ -162,11 +163,13 @@ func (t *Task) rejudge(ctx context.Context, r *engine.Run, b Brief) (engine.Phas
 	} else {
 		r.Referee.Announce(t.Title+", merged", j)
 	}
-	if t.Waived = false; j.Verdict == referee.Rejected {
+	t.Waived = false
+	if j.Verdict == referee.Rejected {
 		t.Reopen(r, report.Describe(j.Findings)...)
 		return t.Phase, nil
 	}
-	if t.Verdict = j.Verdict; t.TestsOnly {
+	t.Verdict = j.Verdict
+	if t.TestsOnly {
 		r.Work.Pin(lockedPin, r.Work.Tree())
 	}
 	return engine.Done, nil
@@ -189,7 +192,8 @@ func (t *Task) Land(ctx context.Context, r *engine.Run, documents func(context.C
 // Reopen sends the task back to its last agent with findings, such as a hook's. That uses an attempt.
 func (t *Task) Reopen(r *engine.Run, findings ...string) {
 	role := step.Implementer
-	if t.Phase = green; t.TestsOnly {
+	t.Phase = green
+	if t.TestsOnly {
 		t.Phase, role = red, step.TestAuthor
 	}
 	t.Verdict, t.Findings, t.Dispute = "", findings, ""
@@ -198,7 +202,8 @@ func (t *Task) Reopen(r *engine.Run, findings ...string) {
 
 // Revise sends a finished task back to its last agent with a person's feedback, and fresh attempts.
 func (t *Task) Revise(feedback string) {
-	if t.Phase, t.Verdict = green, ""; t.TestsOnly {
+	t.Phase, t.Verdict = green, ""
+	if t.TestsOnly {
 		t.Phase = red
 	}
 	t.guide(feedback)

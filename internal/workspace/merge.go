@@ -155,7 +155,8 @@ func (w *Workspace) mergeFile(ctx context.Context, base, ours, theirs Entry) (En
 		return Entry{}, err
 	}
 	merged, err := w.Store(ctx, []byte(contents))
-	if merged.Mode = ours.Mode; theirs.Mode != base.Mode {
+	merged.Mode = ours.Mode
+	if theirs.Mode != base.Mode {
 		merged.Mode = theirs.Mode
 	}
 	return merged, err

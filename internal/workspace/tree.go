@@ -100,7 +100,8 @@ func changed(files []File, changes []Change) []File {
 	result := make([]File, 0, len(files)+len(changes))
 	for _, change := range changes {
 		i, found := Find(files, change.Path)
-		if result, files = append(result, files[:i]...), files[i:]; found {
+		result, files = append(result, files[:i]...), files[i:]
+		if found {
 			files = files[1:]
 		}
 		if change.New.Exists() {

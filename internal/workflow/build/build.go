@@ -108,7 +108,8 @@ func (b *Build) finish(ctx context.Context, r *engine.Run) (engine.Phase, error)
 	var rows [][]string
 	var unproven []string
 	for _, task := range b.Queue.Report(b.list.Tasks) {
-		if rows = append(rows, []string{task.ID, task.Title, task.Status}); task.Status == string(referee.Unproven) {
+		rows = append(rows, []string{task.ID, task.Title, task.Status})
+		if task.Status == string(referee.Unproven) {
 			unproven = append(unproven, task.Title)
 		}
 	}

@@ -42,7 +42,8 @@ func (p *Pair) impactGate(ctx context.Context, r *engine.Run) (engine.Phase, err
 			return onward, err
 		}
 	}
-	if p.Left = ""; p.started() && !maps.Equal(was, now) {
+	p.Left = ""
+	if p.started() && !maps.Equal(was, now) {
 		r.Work.Unpin(stubsPin)
 	}
 	return next, nil

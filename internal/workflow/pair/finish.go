@@ -50,7 +50,8 @@ func (p *Pair) judgeAgain(ctx context.Context, r *engine.Run) (engine.Phase, err
 	edits = slices.DeleteFunc(edits, func(c workspace.Change) bool { return p.isDocument(c.Path) })
 	r.Say("%s changed since the suite ran, so it runs again.", text.Count(len(edits), "file"))
 	j, err := p.judgeAll(ctx, r, slices.Contains(p.Waived, wholeSuite))
-	if p.Proof = (Proof{r.Work.Tree(), j}); j.Verdict == referee.Rejected {
+	p.Proof = (Proof{r.Work.Tree(), j})
+	if j.Verdict == referee.Rejected {
 		return suite, err
 	}
 	return commit, err

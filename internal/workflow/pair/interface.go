@@ -37,7 +37,8 @@ func (p *Pair) stubs(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 		p.Feedback = prompt.List(o.Findings)
 		return stubs, err
 	}
-	if p.Rejections = (task.Attempts{}); p.started() {
+	p.Rejections = task.Attempts{}
+	if p.started() {
 		return outline, nil
 	}
 	return outline, p.pinStubs(ctx, r)

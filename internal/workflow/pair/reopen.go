@@ -52,7 +52,8 @@ func (p *Pair) reopenTest(ctx context.Context, r *engine.Run) (engine.Phase, err
 // person's words about it. There are none if they change their mind.
 func (p *Pair) askAboutSubject(ctx context.Context, r *engine.Run, question string) (subject, words string, err error) {
 	answer, err := r.Ask(ctx, event.Gate{Question: question, Choices: []event.Choice{{Name: "answer", Asks: question}, back("Testing"), engine.Quit}}, "back")
-	if subject, p.Subject = p.Subject, ""; answer.Choice != "answer" {
+	subject, p.Subject = p.Subject, ""
+	if answer.Choice != "answer" {
 		return subject, "", err
 	}
 	return subject, answer.Text, err

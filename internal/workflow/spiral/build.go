@@ -42,7 +42,8 @@ func (s *Spiral) build(ctx context.Context, r *engine.Run) (engine.Phase, error)
 		return building, nil
 	}
 	pass := s.pass()
-	switch pass.Shortfall = s.Queue.Shortfall(work); {
+	pass.Shortfall = s.Queue.Shortfall(work)
+	switch {
 	case pass.Shortfall != "" && (s.Queue.Aborted || r.Options.Yes):
 		return s.giveUp(building, fmt.Sprintf("Build of pass %d ended with %s", pass.Number, pass.Shortfall)), nil
 	case pass.Shortfall != "" || s.CatchUp:

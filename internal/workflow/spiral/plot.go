@@ -69,7 +69,8 @@ func panel(b *strings.Builder, q Quantity, passes []Pass) {
 				offset = 20 // The line climbs through the place above.
 			}
 			label(x, y[i]+offset, `text-anchor="middle"`, text.Line(q.describeValue(pass.Values), 20))
-			if tick = "pass " + tick; before != nil {
+			tick = "pass " + tick
+			if before != nil {
 				label(x, frameTop+frameHeight+32, `text-anchor="middle" font-size="11" fill="#59636e"`, "change "+text.Line(q.describeChange(before, pass.Values), 14))
 			}
 		} else if i == 0 || i == len(passes)-1 {

@@ -29,7 +29,8 @@ type Values map[string]float64
 func (q Quantity) change(before, after Values) (change float64, known bool) {
 	from, had := before[q.Name]
 	to, has := after[q.Name]
-	switch change = math.Abs(to - from); {
+	change = math.Abs(to - from)
+	switch {
 	case !had || !has:
 		return 0, false
 	case !q.Relative || change == 0:

@@ -19,7 +19,8 @@ func (s *Spiral) accept(ctx context.Context, r *engine.Run) (engine.Phase, error
 		return "", err
 	}
 	answer := s.answerTable() + "\n" + s.standing()
-	if s.Answer = s.answer(s.path(reportFile)); !s.Answer.Converged {
+	s.Answer = s.answer(s.path(reportFile))
+	if !s.Answer.Converged {
 		answer += "\nA person accepted it as it is.\n"
 	}
 	title := text.Inline(s.scope.Title)

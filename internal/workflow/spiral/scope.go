@@ -29,7 +29,8 @@ func parseScope(name string, data []byte, configured Commands) (scope Scope, err
 	var heading string
 	var header []string // of the table that is being read
 	for i, line := range strings.Split(text.Clean(decode(data)), "\n") {
-		switch line = strings.TrimSpace(line); {
+		line = strings.TrimSpace(line)
+		switch {
 		case strings.HasPrefix(line, "# ") && scope.Title == "":
 			scope.Title = unescape(line[2:])
 		case strings.HasPrefix(line, "## "):
@@ -98,7 +99,8 @@ func readQuantity(cell func(column string) string) (q Quantity, err error) {
 	if q.Tolerance, err = finite(tolerance); err != nil || q.Tolerance < 0 {
 		return q, fmt.Errorf("the tolerance of %s is %q: write it as 0.5%%, or as a number in its unit, such as 0.01", q.Name, cell("tolerance"))
 	}
-	if q.Relative = relative; relative && q.Unit == "%" {
+	q.Relative = relative
+	if relative && q.Unit == "%" {
 		return q, fmt.Errorf(`the tolerance of %s could be points or a share of it: write points as a plain number, or name its unit "percent"`, q.Name)
 	}
 	for i, bound := range []*float64{&q.Min, &q.Max} {

@@ -31,7 +31,8 @@ func (w *Workflow) approve(ctx context.Context, r *engine.Run) (engine.Phase, er
 		return w.end(ctx, r)
 	}
 	entry := stories[i]
-	if a.Story, a.Feedback = entry.ID, ""; entry.Spec == "" {
+	a.Story, a.Feedback = entry.ID, ""
+	if entry.Spec == "" {
 		return specify, nil
 	}
 	r.Preface(ctx, StoryMarkdown(entry))

@@ -19,7 +19,8 @@ func (w *Workflow) offer(ctx context.Context, r *engine.Run) (engine.Phase, erro
 	}
 	question := "Make this commit?"
 	if branch := r.Work.Head().Name(); branch == "main" || branch == "master" {
-		if question = "Make this commit, straight to " + branch + "?"; !r.Answered(ctx) {
+		question = "Make this commit, straight to " + branch + "?"
+		if !r.Answered(ctx) {
 			r.Warn("You are on %s, so this commit would go straight to it.", branch)
 		}
 	}
@@ -35,7 +36,8 @@ func (w *Workflow) offer(ctx context.Context, r *engine.Run) (engine.Phase, erro
 		event.Choice{Name: "message", Help: "change the message", Asks: "The message"},
 		event.Choice{Name: "skip", Help: "archive the sprint without a commit"}, engine.Quit,
 	)}, ifYes)
-	switch w.Closing.Scope = engine.Scope(answer.Choice == "include"); answer.Choice {
+	w.Closing.Scope = engine.Scope(answer.Choice == "include")
+	switch answer.Choice {
 	case "message":
 		w.Closing.Message = prose(answer.Text)
 		return offer, nil

@@ -35,7 +35,8 @@ func (w *Workflow) guide(ctx context.Context, r *engine.Run) error {
 		question, redo = "These tests fail, as they should. Go on to the code?", "rewrite"
 	}
 	answer, err := r.Ask(ctx, event.Gate{Question: question, Choices: []event.Choice{engine.Approve, modify, engine.Quit}}, engine.Approve.Name)
-	if w.Paused = false; err != nil || answer.Choice == engine.Approve.Name {
+	w.Paused = false
+	if err != nil || answer.Choice == engine.Approve.Name {
 		return err
 	}
 	if t.Phase == engine.Done {
