@@ -20,8 +20,9 @@ func (a *app) undoCommand() *cobra.Command {
 		Use:   "undo [RUN]",
 		Short: "Put the tree back to before a run or one of its steps",
 		Long: "Undo takes a run's work out of the tree, and its commits off the branch unless\n" +
-			"others follow them. Your own edits stay, and the tree as it was is kept under\n" +
-			"refs/pear/. Only a spiral that goes back to a pass can be resumed afterwards.",
+			"others follow them. Your own edits stay, except those made at a gate within the\n" +
+			"run's new lines. The tree as it was is kept under refs/pear/. Only a spiral that\n" +
+			"goes back to a pass can be resumed afterwards.",
 		Example: "  pear undo\n  pear undo k3f9 --step 7\n  pear undo --pass 2",
 		Args:    cobra.MaximumNArgs(1),
 	}
@@ -54,6 +55,9 @@ func (a *app) undo(ctx context.Context, p project, run store.Run, to engine.Undo
 		return err
 	} else if run.Undone && len(undone.Files)+undone.Commits == 0 {
 		return a.tell(undone, "Run %s is undone already.", run.ID)
+	} else if undone.Branch != "" {
+		return a.tell(undone, "Undid run %s: %s taken off %s. Your tree is on another branch, and stays as it is.\nThe branch as it was: git log %s",
+			run.ID, text.Count(undone.Commits, "commit"), undone.Branch, undone.Kept)
 	}
 	return a.tell(undone, "Undid run %s: %s put back, %s taken off the branch.\nThe tree as it was: git restore --source=%s .",
 		run.ID, text.Count(len(undone.Files), "file"), text.Count(undone.Commits, "commit"), undone.Kept)

@@ -139,8 +139,7 @@ func (w *Work) draft(ctx context.Context, c Commit, tip workspace.Head, base wor
 	if !commits {
 		onto = w.state.Landed
 	}
-	tree, conflicts, err := w.ws.Apply(ctx, base, l.Tree, onto)
-	conflicts = w.withoutDocuments(conflicts)
+	tree, conflicts, err := w.separate(ctx, base, l.Tree, onto)
 	if err != nil || !commits {
 		l.Landed = tree
 		if len(conflicts) > 0 && w.state.Start != "" {

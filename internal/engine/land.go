@@ -87,7 +87,7 @@ func (w *Work) awaitUser(ctx context.Context, commits bool) (position, error) {
 // finishWriting completes the writes that are on record as under way.
 func (w *Work) finishWriting(ctx context.Context, p position) (err error) {
 	s, l := w.state, w.state.Landing
-	if l == nil || p.tip != l.To && l.To != l.From && !w.ws.Contains(ctx, p.tip.Commit, l.To.Commit) {
+	if l == nil || !w.onBranch(ctx, l, p.tip) {
 		s.Landing = nil
 		if s.Showing != "" && p.here {
 			return w.write(ctx, s.Showing)
@@ -102,21 +102,70 @@ func (w *Work) finishWriting(ctx context.Context, p position) (err error) {
 	if err = cmp.Or(err, w.writeOutside(l.Outside)); err != nil {
 		return err
 	}
+	base := s.Base
 	s.Head, s.Tip, s.Landed, s.Base = l.To.Commit, l.To.Tree, l.Landed, s.Tree
 	var index errgroup.Group
+	var replaced []workspace.Change
 	if p.here && p.tip == l.To && l.To != l.From {
-		index.Go(func() error { return w.ws.Follow(ctx, l.From.Tree, l.To.Tree) })
+		index.Go(func() (err error) {
+			replaced, err = w.ws.Follow(ctx, l.From.Tree, l.To.Tree)
+			return err
+		})
 	}
 	if p.here {
 		err = w.write(ctx, s.Tree)
-	} else {
+	} else if err = w.takeBackShown(ctx, base, l); err == nil {
 		err = w.writeAway(ctx, l)
 	}
 	if err = cmp.Or(index.Wait(), err); err != nil {
 		return err
 	}
+	for _, change := range replaced {
+		if known, _ := w.ws.File(ctx, base, change.Path); change.Old.Exists() && known.Entry != change.Old {
+			w.run.Warn("The commit replaces the version of %s that you had staged. `git show %.12s` prints yours.", change.Path, change.Old.Blob)
+		}
+	}
 	s.Landing, s.Committed = nil, true
 	return nil
+}
+
+// onBranch reports whether the branch holds a landing's work. After a kill the
+// index may lag behind the branch, and the person's next commit then takes the work off again.
+func (w *Work) onBranch(ctx context.Context, l *landing, tip workspace.Head) bool {
+	if tip == l.To || l.To == l.From {
+		return true
+	}
+	clean, conflicts, err := w.ws.Merge(ctx, l.To.Tree, l.From.Tree, tip.Tree)
+	return w.ws.Contains(ctx, tip.Commit, l.To.Commit) && (err != nil || len(clean)+len(conflicts) > 0)
+}
+
+// takeBackShown removes what a gate put in the tree of a user who then left the
+// branch, as it would stop them coming back. What they have edited or committed stays.
+func (w *Work) takeBackShown(ctx context.Context, base workspace.Tree, l *landing) error {
+	back, err := w.ws.Changes(ctx, w.state.Shown, base)
+	if err != nil || len(back) == 0 {
+		return err
+	}
+	head, err := w.ws.Head(ctx)
+	if err != nil {
+		return err
+	}
+	now, err := w.ws.SnapshotOf(ctx, w.state.Shown, workspace.Paths(back))
+	if err != nil {
+		return err
+	}
+	entry := func(tree workspace.Tree, path string) workspace.Entry {
+		file, failure := w.ws.File(ctx, tree, path)
+		err = cmp.Or(err, failure)
+		return file.Entry
+	}
+	back = slices.DeleteFunc(back, func(c workspace.Change) bool {
+		return entry(now, c.Path) != c.Old || entry(head.Tree, c.Path) != c.New || entry(l.To.Tree, c.Path) == c.New
+	})
+	if err != nil {
+		return err
+	}
+	return w.ws.Write(ctx, back)
 }
 
 // writeAway is write for a user on another branch, who gets the commit on coming back.

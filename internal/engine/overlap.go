@@ -59,13 +59,41 @@ func (w *Work) askAboutConflicts(ctx context.Context, paths []string, commits bo
 	return err
 }
 
+// separate carries the work from base to tree over to onto, which lacks the person's
+// uncommitted work. It holds back, and returns, the changes that have some of
+// theirs in them: those to the same lines, and copies of their files.
+func (w *Work) separate(ctx context.Context, base, tree, onto workspace.Tree) (workspace.Tree, []workspace.Change, error) {
+	if base == onto {
+		return tree, nil, nil
+	}
+	clean, overlap, err := w.ws.Merge(ctx, base, tree, onto)
+	if err != nil {
+		return "", nil, err
+	}
+	uncommitted, err := w.ws.Changes(ctx, onto, base)
+	if err != nil {
+		return "", nil, err
+	}
+	theirs := map[string]bool{}
+	for _, change := range uncommitted {
+		theirs[change.New.Blob] = change.New.Regular() && !change.New.Empty() && change.New.Blob != change.Old.Blob
+	}
+	var own []workspace.Change
+	for _, change := range clean {
+		if theirs[change.New.Blob] && !w.IsDocument(change.Path) {
+			overlap = append(overlap, change)
+		} else {
+			own = append(own, change)
+		}
+	}
+	tree, err = w.ws.With(ctx, onto, own)
+	return tree, w.withoutDocuments(overlap), err
+}
+
 // askAboutOverlap asks about the files in which the run has changed the person's uncommitted lines, if there are any.
 func (w *Work) askAboutOverlap(ctx context.Context, base workspace.Tree) (event.Answer, error) {
-	if base == w.state.Tip {
-		return event.Answer{}, nil
-	}
-	_, conflicts, err := w.ws.Merge(ctx, base, w.Tree(), w.state.Tip)
-	paths := workspace.Paths(w.withoutDocuments(conflicts))
+	_, overlap, err := w.separate(ctx, base, w.Tree(), w.state.Tip)
+	paths := workspace.Paths(overlap)
 	if err != nil || len(paths) == 0 {
 		return event.Answer{}, err
 	}

@@ -24,6 +24,8 @@ type Undone struct {
 	Files   []string `json:"files"`
 	Commits int      `json:"commits"` // taken off the branch
 	Kept    string   `json:"kept"`    // the ref of the tree as it was
+	// Branch is set if the user's tree is on another. Only that branch moved, and Kept is its last commit.
+	Branch string `json:"branch,omitempty"`
 }
 
 // Undo takes a run's work out of the tree, and its commits off the branch if
@@ -88,7 +90,10 @@ func (e *Engine) Undo(ctx context.Context, record store.Run, to Undo) (done Undo
 		return done, err
 	} else if done.Commits > 0 {
 		back, err := ws.Resolve(ctx, "HEAD")
-		if err = cmp.Or(err, ws.Follow(ctx, head.Tree, back)); err != nil {
+		if err == nil {
+			_, err = ws.Follow(ctx, head.Tree, back)
+		}
+		if err != nil {
 			return done, err
 		}
 	}
@@ -129,7 +134,7 @@ func (e *Engine) undoElsewhere(ctx context.Context, run string, tip workspace.He
 	if done.Commits, err = e.uncommit(ctx, run, tip, commit, name); err == nil && done.Commits == 0 && tip.Commit != commit {
 		err = fault.New(fault.NotDone, "run %s worked on %s, where other commits follow its own", run, tip.Name()).Hint("Nothing was undone. Go there with `git switch %s`, and undo it in the tree.", tip.Name())
 	}
-	done.Files, done.Kept = []string{}, "refs/pear/"+name
+	done.Files, done.Kept, done.Branch = []string{}, "refs/pear/"+name, tip.Name()
 	return done, err
 }
 

@@ -50,7 +50,8 @@ func (w *Work) upgrade(ctx context.Context) (err error) {
 			return err
 		} else if slices.Contains(runs, w.run.ID) {
 			s.Landed, s.Base, s.Committed = head.Tree, s.Tree, true
-			return w.ws.Follow(ctx, old.Committing.Tree, head.Tree)
+			_, err = w.ws.Follow(ctx, old.Committing.Tree, head.Tree)
+			return err
 		}
 	}
 	return w.Write(ctx, old.Unwritten)

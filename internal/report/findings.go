@@ -19,8 +19,8 @@ func Describe(findings []referee.Finding) (words []string) {
 	return words
 }
 
-// Gist returns the first line of the first of some findings.
+// Gist returns the first line of the first of some findings, and the next if it ends in a colon.
 func Gist(findings []string) string {
-	first, _, _ := strings.Cut(strings.Join(findings, "\n"), "\n")
+	first, _, _ := strings.Cut(strings.Replace(strings.Join(findings, "\n"), ":\n", ": ", 1), "\n")
 	return text.Line(first, 300)
 }

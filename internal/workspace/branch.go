@@ -5,7 +5,11 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Move takes a branch from where it stands to a commit, or to before its
@@ -19,27 +23,58 @@ func (w *Workspace) Move(ctx context.Context, from Head, commit, why string) err
 	return err
 }
 
-// Follow brings the user's index along after HEAD moved between two trees.
-// What they had staged stays staged.
-func (w *Workspace) Follow(ctx context.Context, from, to Tree) error {
+// Follow brings the user's index along after HEAD moved between two trees. What
+// they had staged stays staged, except where it conflicts: it returns those changes.
+func (w *Workspace) Follow(ctx context.Context, from, to Tree) (replaced []Change, err error) {
+	// Another git process may take the index's lock at any moment.
+	for tries := 1; ; tries++ {
+		replaced, err = w.follow(ctx, from, to)
+		if err == nil || tries == 20 || !strings.Contains(err.Error(), "index.lock") {
+			return replaced, err
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+}
+
+func (w *Workspace) follow(ctx context.Context, from, to Tree) ([]Change, error) {
 	// Writing a tree rewrites the index that it reads, so it reads a copy.
 	copied, err := w.newIndex()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer os.Remove(copied.index)
 	if err := os.Link(filepath.Join(w.gitDir, "index"), copied.index); err != nil && !os.IsNotExist(err) {
-		return err
+		return nil, err
 	}
-	staged, err := copied.line(ctx, "write-tree")
-	if err != nil {
+	var entries []string
+	var beside errgroup.Group
+	beside.Go(func() (err error) {
+		entries, err = copied.list(ctx, "ls-files", "-v", "-z")
 		return err
+	})
+	staged, err := copied.line(ctx, "write-tree")
+	if err := cmp.Or(beside.Wait(), err); err != nil {
+		return nil, err
 	}
 	clean, conflicts, err := w.Merge(ctx, from, to, Tree(staged))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return w.git().stage(ctx, append(clean, conflicts...))
+	changes := slices.Concat(clean, conflicts)
+	if err := w.git().stage(ctx, changes); err != nil {
+		return nil, err
+	}
+	// Staging clears the flags with which people hide their local edits. These are git's letters for them.
+	for flag, letters := range map[string]string{"--skip-worktree": "Ss", "--assume-unchanged": "hs"} {
+		var hidden []string
+		for _, entry := range entries {
+			if strings.Contains(letters, entry[:1]) && slices.ContainsFunc(changes, func(c Change) bool { return c.Path == entry[2:] && c.New.Exists() }) {
+				hidden = append(hidden, entry[2:])
+			}
+		}
+		err = cmp.Or(err, w.git().update(ctx, hidden, flag))
+	}
+	return conflicts, err
 }
 
 // Trailers returns the value of a trailer in each commit from one to another,

@@ -3,6 +3,7 @@ package workspace
 import (
 	"cmp"
 	"context"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -76,7 +77,7 @@ func (w *Workspace) Refs(ctx context.Context) (string, error) {
 func (w *Workspace) Ready(ctx context.Context) error {
 	for _, sign := range [][2]string{
 		{"rebase-merge", "rebase"}, {"rebase-apply", "rebase"}, {"MERGE_HEAD", "merge"},
-		{"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"},
+		{"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"}, {"sequencer", "cherry-pick"},
 	} {
 		if _, err := os.Stat(filepath.Join(w.gitDir, sign[0])); err == nil {
 			return fault.New(fault.Environment, "a git %s is in progress in %s", sign[1], w.Root).
@@ -109,6 +110,16 @@ func (w *Workspace) Free(ctx context.Context, branch Head) error {
 	tree, err := w.Git(ctx, "for-each-ref", "--format=%(worktreepath)", branch.Branch)
 	if tree != "" {
 		return fault.New(fault.Environment, "the branch %s is checked out in %s", branch.Name(), tree).Hint("Switch that tree to another branch, then try again.")
+	}
+	// A tree that is rebasing a branch is not on it meanwhile.
+	gitDirs := os.DirFS(w.commonDir)
+	for _, pattern := range []string{"rebase-*/head-name", "worktrees/*/rebase-*/head-name"} {
+		names, _ := fs.Glob(gitDirs, pattern)
+		for _, name := range names {
+			if rebased, _ := fs.ReadFile(gitDirs, name); strings.TrimSpace(string(rebased)) == branch.Branch {
+				return fault.New(fault.Environment, "the branch %s is being rebased in another work tree", branch.Name()).Hint("Finish that rebase, and switch that tree to another branch.")
+			}
+		}
 	}
 	return err
 }

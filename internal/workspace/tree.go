@@ -28,6 +28,11 @@ func (e Entry) Exists() bool { return e != Entry{} }
 // Regular reports whether it is a file with contents, not a link or submodule.
 func (e Entry) Regular() bool { return strings.HasPrefix(e.Mode, "100") }
 
+// Empty reports whether it is a file of no bytes, by the name that SHA-1 or SHA-256 gives one.
+func (e Entry) Empty() bool {
+	return strings.HasPrefix(e.Blob, "e69de29bb2d1d6434b8b") || strings.HasPrefix(e.Blob, "473a0f4c3be8a93681a2")
+}
+
 // Submodule reports whether it is a commit of another repository.
 func (e Entry) Submodule() bool { return e.Mode == "160000" }
 

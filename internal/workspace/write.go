@@ -77,6 +77,9 @@ func (w *Workspace) place(change Change, staged string) error {
 	if err := copyFile(w.displaced(change.Path, change.New), staged); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
+	if info, err := os.Lstat(name); err == nil && info.Mode().IsRegular() && change.New.Regular() && change.New.Mode == change.Old.Mode {
+		_ = os.Chmod(staged, info.Mode().Perm()) // A private file stays private, where the file system has permissions.
+	}
 	_ = syscall.Rmdir(name) // An empty folder may be in its place.
 	return errors.Join(os.MkdirAll(filepath.Dir(name), 0o755), os.Rename(staged, name))
 }
