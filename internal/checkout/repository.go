@@ -61,8 +61,8 @@ func (c *Checkout) makeRepository(dir, settings string) error {
 
 // Commit makes a commit through the user's hooks, in a checkout that holds only
 // the draft, so that no hook can add their other work. The untracked files that
-// hooks may need come from the source, and git ignores them there.
-func Commit(ctx context.Context, ws *workspace.Workspace, draft workspace.Draft, source Source, untracked []string) (workspace.Head, error) {
+// hooks may need come from the source, as do hooks with uncommitted edits, and git overlooks both.
+func Commit(ctx context.Context, ws *workspace.Workspace, draft workspace.Draft, source Source, untracked, editedHooks []string) (workspace.Head, error) {
 	c, err := Acquire(ws)
 	if err != nil {
 		return workspace.Head{}, err
@@ -82,6 +82,11 @@ func Commit(ctx context.Context, ws *workspace.Workspace, draft workspace.Draft,
 		if err == nil && exists(common, shared) {
 			err = os.Symlink(filepath.Join(common, shared), filepath.Join(dir, shared))
 		}
+	}
+	for _, hook := range editedHooks {
+		script, unread := os.ReadFile(filepath.Join(source.Dir, hook))
+		_, unmarked := (&workspace.Workspace{Root: c.Dir}).Git(ctx, "update-index", "--assume-unchanged", "--", hook)
+		err = cmp.Or(err, unread, unmarked, os.WriteFile(filepath.Join(c.Dir, hook), script, 0o755))
 	}
 	if err != nil {
 		return workspace.Head{}, err

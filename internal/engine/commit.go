@@ -200,6 +200,13 @@ func (w *Work) makeCommit(ctx context.Context, parent workspace.Head, tree works
 	if err != nil {
 		return parent, err
 	}
-	untracked := slices.DeleteFunc(others, func(c workspace.Change) bool { return c.Old.Exists() })
-	return checkout.Commit(ctx, w.ws, draft, w.checkout.AsSource(), workspace.Paths(untracked))
+	var untracked, editedHooks []string
+	for _, change := range others {
+		if !change.Old.Exists() {
+			untracked = append(untracked, change.Path)
+		} else if change.New.Regular() && w.within(w.hookFiles, change.Path) {
+			editedHooks = append(editedHooks, change.Path)
+		}
+	}
+	return checkout.Commit(ctx, w.ws, draft, w.checkout.AsSource(), untracked, editedHooks)
 }

@@ -107,7 +107,12 @@ func (w *Work) Protected() []string { return slices.Concat(w.protected, w.hookFi
 
 // IsProtected reports whether no step may change a path from the root.
 func (w *Work) IsProtected(path string) bool {
-	return w.IsDocument(path) || slices.ContainsFunc(w.Protected(), func(p string) bool { return strings.HasPrefix(w.ws.Abs(path)+"/", p+"/") })
+	return w.IsDocument(path) || w.within(w.Protected(), path)
+}
+
+// within reports whether a path from the root is at or under one of some absolute paths.
+func (w *Work) within(places []string, path string) bool {
+	return slices.ContainsFunc(places, func(p string) bool { return strings.HasPrefix(w.ws.Abs(path)+"/", p+"/") })
 }
 
 // IsDocument reports whether a path from the root is one of the files that Pear writes itself.
