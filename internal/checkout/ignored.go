@@ -83,7 +83,7 @@ func (p *Private) wanted() []string {
 // outsideEnvironment returns the active virtual environment, if it is not in the source's folder.
 func (p *Private) outsideEnvironment() string {
 	dir := filepath.Clean(process.Getenv(p.source.Env, "VIRTUAL_ENV"))
-	if !filepath.IsAbs(dir) || strings.HasPrefix(dir+"/", p.source.Dir+"/") || strings.HasPrefix(p.ws.Root+"/", dir+"/") || !exists(dir, "pyvenv.cfg") {
+	if !filepath.IsAbs(dir) || workspace.Within(p.source.Dir, dir) || workspace.Within(dir, p.ws.Root) || !exists(dir, "pyvenv.cfg") {
 		return ""
 	}
 	return dir

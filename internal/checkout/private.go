@@ -136,7 +136,7 @@ func (p *Private) Collect(ctx context.Context, protected []string) (left workspa
 		return "", nil, fault.New(fault.Environment, "cannot read what the step left in %s: %w", p.Dir, err).Hint("Check that the disk has room. Your own files are untouched, and `pear resume` takes the step again.")
 	}
 	renew := slices.DeleteFunc(p.wanted(), func(name string) bool {
-		guarded := slices.ContainsFunc(protected, func(file string) bool { return within(file, name) || within(name, file) })
+		guarded := slices.ContainsFunc(protected, func(file string) bool { return workspace.Within(file, name) || workspace.Within(name, file) })
 		return exists(p.Dir, name) && (!guarded || !p.changedInStep(name))
 	})
 	for _, module := range slices.DeleteFunc(submodules(p.files), func(name string) bool { return !p.changedInStep(name) }) {
@@ -155,8 +155,4 @@ func (p *Private) Collect(ctx context.Context, protected []string) (left workspa
 	c := p.copier()
 	c.prune = true
 	return p.scan.Tree, edited, errors.Join(c.bring(renew, time.Time{}), os.Remove(p.file(busyFile)))
-}
-
-func within(dir, name string) bool {
-	return strings.HasPrefix(path.Clean(name)+"/", path.Clean(dir)+"/")
 }

@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"pear/internal/checkout"
 	"pear/internal/event"
@@ -112,7 +111,7 @@ func (w *Work) IsProtected(path string) bool {
 
 // within reports whether a path from the root is at or under one of some absolute paths.
 func (w *Work) within(places []string, path string) bool {
-	return slices.ContainsFunc(places, func(p string) bool { return strings.HasPrefix(w.ws.Abs(path)+"/", p+"/") })
+	return slices.ContainsFunc(places, func(p string) bool { return workspace.Within(p, w.ws.Abs(path)) })
 }
 
 // IsDocument reports whether a path from the root is one of the files that Pear writes itself.

@@ -8,6 +8,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -90,6 +91,11 @@ func copyFile(from, to string) error {
 		return err
 	}
 	return errors.Join(os.MkdirAll(filepath.Dir(to), 0o700), os.WriteFile(to, contents, 0o600))
+}
+
+// Within reports whether a path is a folder's own, or lies under it.
+func Within(dir, name string) bool {
+	return strings.HasPrefix(path.Clean(name)+"/", path.Clean(dir)+"/")
 }
 
 // Reachable reports whether a path under root can be made without passing through a link or a file.
