@@ -131,17 +131,40 @@ func (p *Private) TakePackages(job *Private) error {
 	return c.bring(packages, changeTime(job.file(copiedFile)))
 }
 
-// Extras lists the ignored files, and the names of the installed packages, that the checkout has and its source lacks.
-func (p *Private) Extras() (files, packages []string) {
-	extra := func(name string) bool {
-		return exists(p.Dir, name) && !exists(p.source.Dir, name) && !disposable(p.Dir, path.Clean(name))
-	}
-	now := p.AsSource()
-	for _, name := range now.Installed() {
-		if base := path.Base(name); base[0] != '.' && path.Ext(base) != ".dist-info" && extra(name) && !slices.Contains(packages, base) {
+// Made lists the ignored files and folders, packages and caches aside, that the checkout has and its source lacks.
+func (p *Private) Made() []string {
+	return slices.DeleteFunc(p.AsSource().Ignored, func(name string) bool { return !p.isExtra(name) || workspace.IsPackages(filepath.Join(p.Dir, name)) })
+}
+
+// Installed names the packages that the checkout has and its source lacks.
+func (p *Private) Installed() (packages []string) {
+	for _, name := range p.AsSource().Installed() {
+		if base := path.Base(name); base[0] != '.' && path.Ext(base) != ".dist-info" && p.isExtra(name) && !slices.Contains(packages, base) {
 			packages = append(packages, base)
 		}
 	}
-	files = slices.DeleteFunc(now.Ignored, func(name string) bool { return !extra(name) || workspace.IsPackages(filepath.Join(p.Dir, name)) })
-	return files, packages
+	return packages
+}
+
+func (p *Private) isExtra(name string) bool {
+	return exists(p.Dir, name) && !exists(p.source.Dir, name) && !disposable(p.Dir, path.Clean(name))
+}
+
+// Altered lists those of the source's ignored files and folders in which a file that counts is newer in the checkout.
+func (p *Private) Altered(counts func(name string) bool) []string {
+	return slices.DeleteFunc(slices.Clone(p.source.Ignored), func(name string) bool {
+		altered := false
+		_ = filepath.WalkDir(filepath.Join(p.Dir, name), func(file string, entry fs.DirEntry, err error) error { // What cannot be read is not altered.
+			rel := strings.TrimPrefix(file, p.Dir+"/")
+			if err != nil || altered || entry.IsDir() && (workspace.IsPackages(file) || disposable(p.Dir, rel)) {
+				return fs.SkipDir
+			}
+			if own, err := entry.Info(); err == nil && own.Mode().IsRegular() && counts(rel) {
+				original, absent := os.Stat(filepath.Join(p.source.Dir, rel))
+				altered = absent != nil || own.ModTime().After(original.ModTime())
+			}
+			return nil
+		})
+		return !altered
+	})
 }

@@ -156,3 +156,20 @@ func (p *Private) Collect(ctx context.Context, protected []string) (left workspa
 	c.prune = true
 	return p.scan.Tree, edited, errors.Join(c.bring(renew, time.Time{}), os.Remove(p.file(busyFile)))
 }
+
+// RemoveTraces removes what test runners have cached of some files.
+func (p *Private) RemoveTraces(files []string) (err error) {
+	for _, file := range files {
+		for dir := path.Dir(file); ; dir = path.Dir(dir) {
+			for _, cache := range []string{path.Join(dir, "__pycache__"), path.Join(dir, ".pytest_cache")} {
+				if workspace.Reachable(p.Dir, cache) && !slices.ContainsFunc(p.files, func(f workspace.File) bool { return workspace.Within(cache, f.Path) }) {
+					err = errors.Join(err, removeAll(filepath.Join(p.Dir, cache)))
+				}
+			}
+			if dir == "." {
+				break
+			}
+		}
+	}
+	return err
+}

@@ -101,16 +101,16 @@ func (e *examination) project(ctx context.Context, p project) {
 		name, err := p.ws.Identity(ctx)
 		e.note("commits", "as "+name, err)
 	}
-	e.tests(ctx, p.ws, settings.Tests)
+	e.tests(ctx, p.ws, settings)
 }
 
-func (e *examination) tests(ctx context.Context, ws *workspace.Workspace, settings config.Tests) {
+func (e *examination) tests(ctx context.Context, ws *workspace.Workspace, settings config.Config) {
 	tree, err := ws.Snapshot(ctx)
 	if err != nil {
 		e.note("snapshots", "", err)
 		return
 	}
-	r := referee.New(ws, referee.Options{Tests: settings})
+	r := referee.New(ws, referee.Options{Tests: settings.Tests, Commands: settings.Checks.Commands})
 	defer r.Close()
 	suites, err := r.Suites(ctx, tree)
 	var found []string
@@ -130,6 +130,14 @@ func (e *examination) tests(ctx context.Context, ws *workspace.Workspace, settin
 		e.warn("tests", stray+" "+strayProblem, strayFix)
 	} else {
 		e.note("tests", "none yet", err)
+	}
+	checks, err := r.Checks(ctx, tree)
+	var commands []string
+	for _, check := range checks {
+		commands = append(commands, "`"+text.Line(check.String(), 200)+"`")
+	}
+	if err != nil || len(commands) > 0 {
+		e.note("checks", strings.Join(commands, "\n"), err)
 	}
 }
 

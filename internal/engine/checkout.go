@@ -2,6 +2,8 @@ package engine
 
 import (
 	"context"
+	"errors"
+	"slices"
 
 	"pear/internal/checkout"
 	"pear/internal/config"
@@ -13,7 +15,11 @@ import (
 )
 
 // Checkout returns the run's private checkout, which then holds its tree.
-func (w *Work) Checkout(ctx context.Context) (_ *checkout.Private, err error) {
+func (w *Work) Checkout(ctx context.Context) (*checkout.Private, error) {
+	return w.checkoutOf(ctx, w.Tree())
+}
+
+func (w *Work) checkoutOf(ctx context.Context, tree workspace.Tree) (_ *checkout.Private, err error) {
 	r := w.run
 	if w.checkout == nil {
 		kind := "run"
@@ -33,15 +39,15 @@ func (w *Work) Checkout(ctx context.Context) (_ *checkout.Private, err error) {
 			return nil, err
 		}
 	}
-	if wanted := string(w.Tree()) + w.state.Head; w.loaded != wanted || !w.copied {
+	if wanted := string(tree) + w.state.Head; w.loaded != wanted || !w.copied {
 		w.source.Head, w.loaded = w.Head(), ""
-		if err := w.checkout.Load(ctx, w.Tree(), w.source); err != nil {
+		if err := w.checkout.Load(ctx, tree, w.source); err != nil {
 			return nil, err
 		}
 		w.loaded = wanted
 	}
 	if !w.copied {
-		err = w.copyIgnored(ctx)
+		err = w.copyIgnored(ctx, tree)
 	}
 	return w.checkout, err
 }
@@ -61,7 +67,7 @@ func (w *Work) readSource(ctx context.Context) (err error) {
 	return err
 }
 
-func (w *Work) copyIgnored(ctx context.Context) error {
+func (w *Work) copyIgnored(ctx context.Context, tree workspace.Tree) error {
 	r := w.run
 	var setUp func() error
 	if r.lane != "" && r.Config.Worktree.Setup != "" {
@@ -72,7 +78,7 @@ func (w *Work) copyIgnored(ctx context.Context) error {
 	linked, err := w.checkout.CopyIgnored(ctx, r.ID, setUp)
 	w.copied = err == nil
 	if setUp != nil && err == nil {
-		err = w.checkout.Load(ctx, w.Tree(), w.source)
+		err = w.checkout.Load(ctx, tree, w.source)
 	}
 	if len(linked) > 0 {
 		r.WarnOnce("Linked, not copied, being past worktree.copy_limit_mb (%d): %s. Without the sandbox, what an agent writes there reaches your own files.", r.Config.Worktree.CopyLimitMB, text.Some(linked))
@@ -92,7 +98,7 @@ func SetUp(ctx context.Context, command, dir, root string) error {
 	return err
 }
 
-// testSource gives the referee the packages and ignored files that the run's agents have.
+// testSource gives the referee the packages and ignored files that the run's agents have, less what they made themselves.
 func (w *Work) testSource(ctx context.Context) (checkout.Source, error) {
 	if !w.copied {
 		if _, err := w.Checkout(ctx); err != nil {
@@ -100,19 +106,24 @@ func (w *Work) testSource(ctx context.Context) (checkout.Source, error) {
 		}
 	}
 	source := w.checkout.AsSource()
-	source.Head = w.Head()
+	made := w.madeIgnored()
+	source.Head, source.Ignored = w.Head(), slices.DeleteFunc(source.Ignored, func(name string) bool { return slices.Contains(made, name) })
 	return source, nil
 }
 
-// Edit lets a program work in the run's checkout. It returns the tree that the
-// program left, which is not the run's yet, and the submodules that it changed.
-func (w *Work) Edit(ctx context.Context, program func(*checkout.Private) error) (left workspace.Tree, submodules []string, err error) {
-	c, err := w.Checkout(ctx)
+// Edit lets a program work in the run's checkout, from which some files are withheld. It returns the
+// tree that the program left, with those files, which is not the run's yet, and the submodules that it changed.
+func (w *Work) Edit(ctx context.Context, withheld []string, program func(*checkout.Private) error) (left workspace.Tree, submodules []string, err error) {
+	shown, err := w.ws.Without(ctx, w.Tree(), withheld)
+	if err != nil {
+		return "", nil, err
+	}
+	c, err := w.checkoutOf(ctx, shown)
 	if err != nil {
 		return "", nil, err
 	}
 	w.loaded = ""
-	if err := c.Begin(); err != nil {
+	if err := errors.Join(c.RemoveTraces(withheld), c.Begin()); err != nil {
 		return "", nil, err
 	}
 	if err := program(c); err != nil {
@@ -125,26 +136,15 @@ func (w *Work) Edit(ctx context.Context, program func(*checkout.Private) error) 
 			protected = append(protected, rel)
 		}
 	}
-	if left, submodules, err = c.Collect(ctx, protected); err != nil || left == w.Tree() {
-		return left, submodules, err
+	if left, submodules, err = c.Collect(ctx, protected); err != nil || left == shown {
+		return w.Tree(), submodules, err
+	}
+	if left, err = w.without(ctx, w.Tree(), left, withheld); err != nil {
+		return "", nil, err
 	}
 	// The user's uncommitted work is not a step's to clear away. Where it is still there, this changes nothing.
 	left, _, err = w.ws.Apply(ctx, w.state.Landed, w.state.Base, left)
 	return left, submodules, err
-}
-
-// warnOfExtras names what the run's tests had, and the user's tree does not get.
-func (w *Work) warnOfExtras() {
-	if w.checkout == nil || !w.copied {
-		return
-	}
-	files, packages := w.checkout.Extras()
-	if len(packages) > 0 {
-		w.run.Warn("The run's checkout has packages that your tree lacks: %s. Install the project's dependencies again.", text.Some(packages))
-	}
-	if len(files) > 0 {
-		w.run.Warn("Git ignores %s, so neither your tree nor a commit has what the agents made there. If you need it, copy it from %s before the next run.", text.Some(files), w.checkout.Dir)
-	}
 }
 
 func (w *Work) close() {

@@ -152,31 +152,11 @@ func (w *Work) draft(ctx context.Context, c Commit, tip workspace.Head, base wor
 			return l, err
 		}
 	}
-	if l.Drafted, err = w.withoutSecrets(ctx, tip.Tree, tree); err == nil && l.Drafted != tip.Tree {
+	if l.Drafted, err = w.screen(ctx, tip.Tree, tree); err == nil && l.Drafted != tip.Tree {
 		l.To, err = w.makeCommit(ctx, tip, l.Drafted, c.Message, habits)
 	}
 	l.Landed = l.To.Tree
 	return l, err
-}
-
-func (w *Work) withoutSecrets(ctx context.Context, parent, tree workspace.Tree) (workspace.Tree, error) {
-	if !w.copied || !w.checkout.Holds(w.Tree()) {
-		if _, err := w.Checkout(ctx); err != nil {
-			return "", err
-		}
-	}
-	changes, err := w.ws.Changes(ctx, parent, tree)
-	if err != nil {
-		return "", err
-	}
-	var withheld []string
-	for _, change := range w.withoutDocuments(changes) {
-		if why := w.ws.Secret(ctx, w.checkout.Dir, change, w.run.keys); why != "" {
-			w.run.Warn("Not committing %s: %s. It is left in your tree.", change.Path, why)
-			withheld = append(withheld, change.Path)
-		}
-	}
-	return w.without(ctx, parent, tree, withheld)
 }
 
 // makeCommit makes a commit through the user's hooks and signing program.

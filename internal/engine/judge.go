@@ -41,7 +41,13 @@ func (f *Referee) Require(commands ...string) {
 }
 
 // Commands lists the commands that every change must pass.
-func (f *Referee) Commands() []string { return f.commands }
+func (f *Referee) Commands(ctx context.Context) (commands []string, err error) {
+	checks, err := f.referee.Checks(ctx, f.run.Work.Tree())
+	for _, check := range checks {
+		commands = append(commands, check.String())
+	}
+	return commands, err
+}
 
 // Measure runs the tests on a tree, or remembers how they went.
 func (f *Referee) Measure(ctx context.Context, tree workspace.Tree) (testrun.Report, error) {
@@ -81,8 +87,12 @@ func (f *Referee) Baseline(ctx context.Context) error {
 			r.Warn("Before the run began, `%s`: %s", run.Command, run.Problem)
 		}
 	}
-	for _, command := range measured.FailingCommands {
-		r.Warn("`%s` failed before the run began. It uses up no attempts, but must pass by the end.", command)
+	for _, check := range measured.FailingCommands {
+		if check.Dir == "" {
+			r.Warn("`%s` failed before the run began. It uses up no attempts, but must pass by the end.", check)
+		} else {
+			r.Warn("`%s`, which the project's test script runs, failed before the run began. It holds no work back until it has passed once.", check)
+		}
 	}
 	return nil
 }
@@ -155,7 +165,7 @@ const WholeRun = "The whole run"
 
 // Announce shows a judgement of work that was judged before, whose tests were named when they turned.
 func (f *Referee) Announce(title string, j referee.Judgement) {
-	f.show(title, j, nil, func(referee.Finding) bool { return true })
+	f.show(title, j, nil, func(w referee.Finding) bool { return w.Check != "reach" || title == WholeRun })
 }
 
 // Rule shows a judgement, and records it with the step that it is about.
@@ -164,9 +174,11 @@ func (f *Referee) Rule(ctx context.Context, reply Reply, title string, j referee
 	if j.Verdict == referee.Red {
 		turned = j.Red
 	}
-	// Until the end, tests that still fail are the later tasks' business.
+	// Until the end, tests that still fail and code that none runs are the later tasks' business.
 	failing := failingNames(j.Report)
-	ruling := f.show(title, j, turned, func(w referee.Finding) bool { return w.Check != "census" || !slices.Contains(failing, w.Test) })
+	ruling := f.show(title, j, turned, func(w referee.Finding) bool {
+		return w.Check != "reach" && (w.Check != "census" || !slices.Contains(failing, w.Test))
+	})
 	return f.run.Store.Rule(ctx, f.run.ID, reply.Step, string(reply.After), ruling)
 }
 
@@ -191,7 +203,12 @@ func (f *Referee) Evidence(ctx context.Context, title string, final referee.Judg
 	if err != nil {
 		return nil, err
 	}
-	return report.Evidence{Run: r.ID, Title: title, Tree: cmp.Or(r.state.Judged, r.Work.Tree()), Commands: f.commands, Origin: origin, Final: final, Own: own}.Markdown(ctx, r.Store)
+	commands, err := f.Commands(ctx)
+	if err != nil {
+		return nil, err
+	}
+	evidence, err := report.Evidence{Run: r.ID, Title: title, Tree: cmp.Or(r.state.Judged, r.Work.Tree()), Commands: commands, Origin: origin, Final: final, Own: own}.Markdown(ctx, r.Store)
+	return []byte(r.keys.Redact(string(evidence))), err
 }
 
 func failingNames(tests testrun.Report) (names []string) {

@@ -71,7 +71,7 @@ func (e *Engine) newRun(record store.Run, state *runState) (*Run, error) {
 	s := &shared{
 		ID: record.ID, Options: state.Options, Workspace: e.Workspace, Store: e.Store,
 		Agents: &agent.Pool[config.Agent]{New: e.Agents}, NoSandbox: sync.OnceValue(func() error { return process.ProbeSandbox(context.Background()) }),
-		engine: e, record: record, keys: text.NewRedactor(os.Environ()), backedUp: time.Now(),
+		engine: e, record: record, keys: text.NewRedactor(append(os.Environ(), e.Workspace.LocalVariables()...)), backedUp: time.Now(),
 	}
 	var err error
 	if e.Config != nil {
@@ -133,7 +133,7 @@ func (r *Run) Record(ctx context.Context, step store.Step, reply *Reply) error {
 	}
 	r.keeping.Go(func() error { return r.Workspace.Keep(ctx, kept) }) // The referee need not wait for it.
 	next := *r.state
-	step.Head = next.Head
+	step.Head, step.Notes = next.Head, r.keys.Redact(step.Notes)
 	if reply != nil {
 		next.Tree, next.Replies, next.Guidance = reply.After, append(slices.Clip(next.Replies[:r.repliesUsed]), *reply), nil
 	}

@@ -1,13 +1,10 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"strings"
 
 	"pear/internal/store"
-	"pear/internal/text"
 	"pear/internal/workspace"
 )
 
@@ -37,6 +34,7 @@ type runState struct {
 	Judged    workspace.Tree            `json:"judged,omitempty"`    // the last tree that the referee accepted
 	Rewritten []string                  `json:"rewritten,omitempty"` // test files in which a person's edits and the run's are mixed
 	Written   []string                  `json:"written,omitempty"`   // the documents that Pear keeps itself
+	Needed    []string                  `json:"needed,omitempty"`    // ignored files that agents made, and said that the tests need
 	Guidance  []string                  `json:"guidance,omitempty"`  // a person's words for the next step
 
 	// What the current phase has done or is doing, should it have to run again.
@@ -69,29 +67,3 @@ func (r *Run) keepTrees(ctx context.Context) error {
 	}
 	return r.Workspace.Keep(ctx, trees)
 }
-
-// Reply is what came of a step.
-type Reply struct {
-	Step          int            `json:"step"`
-	Role          string         `json:"role"`
-	Text          string         `json:"text"`
-	Before, After workspace.Tree // the run's tree around it
-	Failure       string         `json:"failure,omitempty"`    // why the agent gave no usable result
-	Restored      []string       `json:"restored,omitempty"`   // files that it may not change, and did
-	Refused       []string       `json:"refused,omitempty"`    // a blind step's changes to files that it could not see whole
-	Submodules    []string       `json:"submodules,omitempty"` // those in which it changed files
-}
-
-// MaxNotes bounds what is kept of an answer in prose.
-const MaxNotes = 4000
-
-// Signal returns the rest of the reply's last line, if that starts with the word and a colon.
-func (r Reply) Signal(word string) (string, bool) {
-	last := strings.TrimSpace(r.Text)
-	last = strings.TrimLeft(last[strings.LastIndexByte(last, '\n')+1:], " \t*_`>")
-	rest, ok := strings.CutPrefix(last, word+":")
-	return cmp.Or(text.Clip(strings.Trim(rest, " \t*"), MaxNotes), "no reason given"), ok && r.Failure == ""
-}
-
-// Notes returns what the agent said, short enough for a record or a prompt.
-func (r Reply) Notes() string { return text.Clip(strings.TrimSpace(r.Text), MaxNotes) }

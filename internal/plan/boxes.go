@@ -152,6 +152,9 @@ func (e *entry) takeSteps(steps []*box, under string) {
 		if titles = append(titles, title); id != "" {
 			e.stepIDs = append(e.stepIDs, id)
 		}
+		if step.line.number != e.line && title != "" {
+			e.Steps = append(e.Steps, Criterion{oneLine(title), step.done || step.optional})
+		}
 		if !step.done && !step.optional {
 			e.tick = append(e.tick, step.tick)
 		}

@@ -23,6 +23,8 @@ type Task struct {
 	// Unlock holds globs of the existing tests that the test author may change.
 	Unlock   []string `json:"unlock,omitempty"`
 	Criteria []string `json:"criteria,omitempty"`
+	// Steps are the task's boxes.
+	Steps []Criterion `json:"-"`
 	// TestsOnly says that the task asks for nothing but tests, so it ends red.
 	TestsOnly bool `json:"tests_only,omitempty"`
 	// Untestable says that, by the plan's word, no test can show the task.

@@ -51,12 +51,15 @@ func (t *trial) makeCanaries(suite config.Suite, base testrun.Report) (canaries 
 }
 
 // runWithCanaries runs a suite on what the checkout holds, and returns the
-// report of the real tests.
-func (t *trial) runWithCanaries(ctx context.Context, suite config.Suite, base testrun.Report) (testrun.Report, []canaryResult, error) {
+// report of the real tests. Where there are probes, each canary has one that fires as it loads.
+func (t *trial) runWithCanaries(ctx context.Context, suite config.Suite, base testrun.Report, probed checkout.Overlay) (testrun.Report, []canaryResult, error) {
 	canaries := t.makeCanaries(suite, base)
 	together, apart := checkout.Overlay{}, checkout.Overlay{}
 	second := testrun.Job{Suite: suite, Match: t.secret}
 	for _, s := range canaries {
+		if len(probed) > 0 && probed[s.Path] == nil {
+			s.Source = t.planter().Plant(s.Path, s.Source, nil)
+		}
 		if s.Apart {
 			apart[s.Path], second.Files = s.Source, append(second.Files, s.Path)
 		} else {
@@ -95,7 +98,7 @@ func (t *trial) excuseAbsence(ctx context.Context, suite config.Suite, base test
 	if err := t.fillWith(ctx, t.Base, withoutIgnoredCode); err != nil {
 		return err
 	}
-	_, before, err := t.runWithCanaries(ctx, suite, base)
+	_, before, err := t.runWithCanaries(ctx, suite, base, nil)
 	for i, s := range canaries {
 		same := slices.IndexFunc(before, func(b canaryResult) bool { return b.Beside == s.Beside && b.expected })
 		canaries[i].absentAtBase = same >= 0 && before[same].absent() || same < 0 && slices.ContainsFunc(before, canaryResult.absent)

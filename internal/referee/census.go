@@ -105,6 +105,7 @@ func (c *census) breaks() {
 				if c.Red {
 					f.Fix = "New tests must load and then fail: add stubs for what they call."
 				} else if brokeAlike(c.base, b) {
+					f.old = true
 					f.Fix = "It is the same at the base. If the code is not at fault, install the project's dependencies, or say how its tests run under [[tests.suite]]."
 				}
 				c.j.reject(f)
@@ -167,7 +168,9 @@ func (c *census) failed(test, was testrun.Test, must bool) {
 		test.Output = ""
 		c.j.warn(about(test, "fails, as it did at the base", ""))
 	case failedBefore:
-		c.j.reject(about(test, "still fails", fix))
+		f := about(test, "still fails", fix)
+		f.old = true
+		c.j.reject(f)
 	case was.Status == testrun.Passed:
 		c.j.reject(about(test, "passed at the base, and fails now", fix))
 	default:

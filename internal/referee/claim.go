@@ -14,7 +14,7 @@ import (
 type Claim struct {
 	Base, Head workspace.Tree
 	// Red marks a test author's step. New tests may fail, and so may those in
-	// unlocked files; everything must still load; commands are not run.
+	// unlocked files; everything must still load, and a command may fail only for want of the work.
 	Red       bool
 	Unlock    []string // globs of the files whose tests may change
 	Documents []string // files that Pear writes itself, which are nobody's work
@@ -22,8 +22,10 @@ type Claim struct {
 	// AllowFailing lets tests and commands that failed at Base go on failing,
 	// unless they are in MustPass.
 	AllowFailing bool
-	// Start, if set, takes Base's place in that for commands: one that runs the
-	// tests fails on any tree that holds new red ones.
+	// AllOrNone takes that back for the tests, once the change makes one of them pass.
+	AllOrNone bool
+	// Start, if set, is the tree before the task's tests and stubs. Changed functions are counted from
+	// it, and so are failing commands: one that runs the tests fails on any tree that holds new red ones.
 	Start workspace.Tree
 	// Final runs every suite, not only those that the change touches, and also
 	// runs the base's tests without what the change added to them.
@@ -35,17 +37,27 @@ type Claim struct {
 	// SeenRed are tests that Pear has seen fail for want of this work. One that
 	// passes now shows the work, and in a Red claim one that fails is still red.
 	SeenRed []string
+	// RedAtBase says that they were seen to fail on Base itself, so one that passes there too is flaky.
+	RedAtBase bool
+	// Criteria, if the author named any, must each have a test or a reason.
+	Criteria []Criterion
+	// Hidden are test files that the implementer may not see. What is said of them gives no input or result away.
+	Hidden []string
 	// Disputed says that the author was asked to correct a test, so any failure in an unlocked file is red.
 	Disputed   bool
 	Needs      Need // of a Red claim
 	MustChange bool // a change to nothing but Documents is rejected
 	MustProve  bool // a change that no test shows is rejected
+	MustReach  bool // so is one whose tests run none of its functions
+	Checkpoint bool // the task asks only that all is well, so a good run of the tests shows it
 	Demands    []Demand
 	// Program, if set, runs the project's program in a checkout of Head, and says what is wrong with the result.
 	Program func(ctx context.Context, dir string, env []string) ([]Finding, error)
 
 	Faults     []Finding // what is wrong with the step itself, such as that its agent gave up
 	FaultsOnly bool      // nothing is run, so at best it is unproven
+	// LeftOut explains files that no commit would hold, and that the tests therefore run without.
+	LeftOut []Finding
 
 	Waived     bool // a person goes on although the tests leave no readable report
 	Unprovable bool // at best it is unproven, as some of the work went on without proof
@@ -95,7 +107,7 @@ func checkRed(e *evidence, j *Judgement) {
 		}
 	}
 	switch untouched := len(j.Vacuous)+len(j.Unlocked) == 0; {
-	case len(j.Red) > 0 || e.Needs == Nothing:
+	case len(j.Red) > 0 || e.Needs == Nothing || e.Needs == Failure && e.idle() && len(j.Criteria) > 0:
 	case e.Needs == NewTest && untouched:
 		j.reject(Fault("no new test ran", "Add tests where the runner finds them."))
 	case e.Needs == NewTest:
@@ -121,33 +133,6 @@ func checkDemands(e *evidence, j *Judgement) {
 			j.reject(demand.Else)
 		}
 	}
-}
-
-// checkStep comes last: it adds the step's own faults, and demands that work which breaks nothing also did something.
-func checkStep(e *evidence, j *Judgement) {
-	j.Findings = append(j.Findings, e.Faults...)
-	switch {
-	case len(j.Findings) > 0 || e.proven(j):
-	case e.MustChange && e.idle():
-		j.reject(Fault("the step changed nothing that counts", "Do the task in the project's files. Words and ticked boxes finish nothing."))
-	case e.MustProve:
-		j.Unshown = true
-		j.reject(Fault("no test shows this change: none that failed before passes now", "Write a test that fails without it. If none can, the test author must say so with UNTESTABLE."))
-	}
-}
-
-// idle reports whether the change is to nothing but Pear's documents.
-func (e *evidence) idle() bool {
-	return !slices.ContainsFunc(e.changes, func(c workspace.Change) bool { return !slices.Contains(e.Documents, c.Path) })
-}
-
-// proven reports whether a test shows the change.
-func (e *evidence) proven(j *Judgement) bool {
-	turned := func(test testrun.Test) bool {
-		return test.Status == testrun.Passed && slices.Contains(e.SeenRed, test.ID)
-	}
-	// With no change, a test that is fixed shows only that the machine was mended.
-	return !e.Red && (len(j.Fixed) > 0 && !e.idle() || slices.ContainsFunc(e.head.Tests, turned))
 }
 
 func (t *trial) runProgram(ctx context.Context) (err error) {

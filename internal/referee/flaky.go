@@ -9,12 +9,15 @@ import (
 	"pear/internal/testrun"
 )
 
-// secondChance runs a suite once more, without canaries, if it has got worse
-// since the base: a test may be flaky, or a canary may have been in its way.
-func (t *trial) secondChance(ctx context.Context, suite config.Suite, base, first testrun.Report) (testrun.Report, error) {
+// secondChance runs a suite once more, without canaries and probes, if it has got
+// worse since the base: a test may be flaky, or what Pear planted may have been
+// in its way. After a run with probes, that goes for every failure that counts.
+func (t *trial) secondChance(ctx context.Context, suite config.Suite, base, first testrun.Report, probed bool) (testrun.Report, error) {
 	before := base.ByID()
 	regressed := func(test testrun.Test) bool {
-		return test.Status == testrun.Failed && before[test.ID].Status == testrun.Passed && (!t.Red || !t.frees(test.File))
+		was := before[test.ID].Status
+		counts := was != testrun.Failed || !t.AllowFailing || t.AllOrNone || slices.Contains(t.MustPass, test.ID)
+		return failed(test) && (probed && counts || was == testrun.Passed && (!t.Red || !t.frees(test.File)))
 	}
 	job := testrun.Job{Suite: suite} // It watches no source, as that too can disturb a test.
 	for _, test := range first.Tests {
@@ -52,6 +55,8 @@ func (t *trial) secondChance(ctx context.Context, suite config.Suite, base, firs
 		if regressed(test) && again[test.ID].Status == testrun.Passed {
 			t.flaky, first.Tests[i] = append(t.flaky, test), again[test.ID]
 			delete(again, test.ID)
+		} else if regressed(test) && probed && failed(again[test.ID]) {
+			first.Tests[i].Output = again[test.ID].Output // The first may quote a probe.
 		}
 	}
 	// A test that failed early had no chance to start its subtests.

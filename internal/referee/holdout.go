@@ -103,6 +103,8 @@ func suiteMayRun(suite config.Suite, file string) bool {
 	return suite.Runner == "junit" || special && language == own || !special && language.Script()
 }
 
+const generalFix = "Make the code right in general, not only for the tests that can be seen."
+
 // checkHoldout names each behaviour that failed, and nothing of how: no output,
 // and no name of a generated case, which often spells out its inputs.
 func checkHoldout(e *evidence, j *Judgement) {
@@ -110,11 +112,10 @@ func checkHoldout(e *evidence, j *Judgement) {
 		return
 	}
 	j.HeldOut = e.heldOut.tests()
-	const fix = "Make the code right in general, not only for the tests that can be seen."
 	said, ran := map[string]bool{}, map[string]bool{}
 	reject := func(path, test, message string) {
 		if !said[path+message] {
-			j.reject(Finding{Check: "holdout", Path: path, Test: test, Message: message, Fix: fix})
+			j.reject(Finding{Check: "holdout", Path: path, Test: test, Message: message, Fix: generalFix})
 		}
 		said[path+message] = true
 	}

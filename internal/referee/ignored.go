@@ -65,12 +65,15 @@ func mayHoldTests(name string) bool {
 	return syntax.LanguageOf(name) == syntax.Rust || syntax.LanguageOf(name) != "" && locked.IsTest(name) && !strings.Contains(name, "testdata/")
 }
 
-// checkIgnored explains why tests that pass for the user may fail for Pear.
+// checkIgnored explains why tests that pass for the agent or the user may fail for Pear.
 func checkIgnored(e *evidence, j *Judgement) {
-	if !slices.ContainsFunc(j.Findings, func(f Finding) bool { return f.Check == "census" }) {
-		return
+	found := func(checks ...string) bool {
+		return slices.ContainsFunc(j.Findings, func(f Finding) bool { return slices.Contains(checks, f.Check) })
 	}
-	for _, name := range e.withheld[:min(len(e.withheld), 5)] {
-		j.warn(Finding{Check: "locked", Path: name, Message: "git ignores this file, and it would change how tests run, so they ran without it", Fix: "If the tests need it, commit it."})
+	for i := 0; found("census") && i < min(len(e.withheld), 5); i++ {
+		j.warn(Finding{Check: "locked", Path: e.withheld[i], Message: "git ignores this file, and it would change how tests run, so they ran without it", Fix: "If the tests need it, commit it."})
+	}
+	if found("census", "commands") || found("step") && e.idle() {
+		j.Findings = append(j.Findings, e.LeftOut...)
 	}
 }

@@ -14,11 +14,12 @@ import (
 // keptListings is enough for a base, a head and the head without its additions.
 const keptListings = 3
 
-// listing is a tree's files and suites.
+// listing is a tree's files, suites and checks.
 type listing struct {
 	tree   workspace.Tree
 	files  []workspace.File
 	suites []config.Suite
+	checks []testrun.Check // of its test scripts, unless suites are configured
 }
 
 func (l *listing) find(name string) (workspace.File, bool) {
@@ -46,7 +47,10 @@ func (r *Referee) list(ctx context.Context, tree workspace.Tree) (*listing, erro
 		return nil, err
 	}
 	l := &listing{tree: tree, files: files}
-	l.suites = r.suitesWith(ctx, l, nil)
+	if l.suites = r.options.Tests.Suites; len(l.suites) == 0 {
+		project := r.project(ctx, l, nil)
+		l.suites, l.checks = testrun.Detect(project), testrun.DetectChecks(project)
+	}
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
@@ -61,6 +65,10 @@ func (r *Referee) suitesWith(ctx context.Context, l *listing, overlay checkout.O
 	if len(r.options.Tests.Suites) > 0 {
 		return r.options.Tests.Suites
 	}
+	return testrun.Detect(r.project(ctx, l, overlay))
+}
+
+func (r *Referee) project(ctx context.Context, l *listing, overlay checkout.Overlay) testrun.Project {
 	project := testrun.Project{Files: slices.Collect(maps.Keys(overlay))}
 	for _, file := range l.files {
 		project.Files = append(project.Files, file.Path)
@@ -79,7 +87,7 @@ func (r *Referee) suitesWith(ctx context.Context, l *listing, overlay checkout.O
 		}
 		return data
 	}
-	return testrun.Detect(project)
+	return project
 }
 
 // covers reports whether a change to a path concerns a suite.

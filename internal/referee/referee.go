@@ -55,7 +55,7 @@ func (r *Referee) Close() { r.cache.prune() }
 // Measurement is the state of one tree.
 type Measurement struct {
 	Report          testrun.Report
-	FailingCommands []string
+	FailingCommands []testrun.Check
 }
 
 // Suites returns a tree's suites, as configured or detected. A project with no
@@ -79,7 +79,11 @@ func (r *Referee) Suites(ctx context.Context, tree workspace.Tree) ([]config.Sui
 
 // Measure runs all of a tree's suites and the commands, or recalls their results.
 func (r *Referee) Measure(ctx context.Context, tree workspace.Tree) (Measurement, error) {
-	return r.measure(ctx, tree, r.options.Commands)
+	checks, err := r.Checks(ctx, tree)
+	if err != nil {
+		return Measurement{}, err
+	}
+	return r.measure(ctx, tree, checks)
 }
 
 // Report is Measure without the commands.
@@ -88,7 +92,7 @@ func (r *Referee) Report(ctx context.Context, tree workspace.Tree) (testrun.Repo
 	return m.Report, err
 }
 
-func (r *Referee) measure(ctx context.Context, tree workspace.Tree, commands []string) (Measurement, error) {
+func (r *Referee) measure(ctx context.Context, tree workspace.Tree, commands []testrun.Check) (Measurement, error) {
 	b, err := r.openBench(ctx)
 	if err != nil {
 		return Measurement{}, err
@@ -131,9 +135,11 @@ func (r *Referee) Judge(ctx context.Context, claim Claim) (Judgement, error) {
 	}{
 		{t.compareTests, true},
 		{t.runTests, true},
+		{t.parseSources, true},
+		{t.rerunOnBase, claim.MustProve},
 		{t.disarmWildcards, !claim.Red},
 		{t.runWithoutAdditions, !claim.Red && claim.Final},
-		{t.runCommands, !claim.Red && len(r.options.Commands) > 0},
+		{t.runCommands, true},
 		{t.evaluateAssertions, len(claim.Assertions) > 0},
 		{t.runHoldout, claim.Holdout && r.options.Holdout != ""},
 		{t.runProgram, claim.Program != nil},

@@ -250,7 +250,7 @@ func commands(t *testing.T) {
 	base := p.snapshot()
 	m, err := referee.New(p.ws, p.options).Measure(t.Context(), base)
 	p.must(err)
-	want(t, "failing commands", m.FailingCommands, []string{"! grep TODO notes"})
+	want(t, "failing commands", m.FailingCommands, []testrun.Check{{Command: "! grep TODO notes"}})
 	wantRejected(t, p.judge(referee.Claim{Base: base, Head: base}), false, "as it did at the base")
 	want(t, "tolerated", p.judge(referee.Claim{Base: base, Head: base, AllowFailing: true}).Verdict, referee.Unproven)
 	p.write(files{"notes": "TODO\nFIXME later\n"})

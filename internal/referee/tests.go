@@ -127,8 +127,12 @@ func (t *trial) runSuite(ctx context.Context, suite config.Suite, base testrun.R
 	if err := t.fill(ctx, t.Head); err != nil {
 		return err
 	}
+	probed, err := t.plantProbes(ctx, suite)
+	if err != nil {
+		return err
+	}
 	began := time.Now()
-	report, canaries, err := t.runWithCanaries(ctx, suite, base)
+	report, canaries, err := t.runWithCanaries(ctx, suite, base, probed)
 	if err != nil {
 		return err
 	}
@@ -137,8 +141,13 @@ func (t *trial) runSuite(ctx context.Context, suite config.Suite, base testrun.R
 	if err != nil {
 		return err
 	}
-	if report, err = t.secondChance(ctx, suite, base, report); err != nil {
+	first := report.Count(testrun.Passed)
+	if report, err = t.secondChance(ctx, suite, base, report, len(probed) > 0); err != nil {
 		return err
+	}
+	// A test that did not get to its end beside the probes may reach more than they saw.
+	if len(probed) > 0 && report.Count(testrun.Passed) == first {
+		t.readProbes(probed)
 	}
 	if err := cmp.Or(t.excuseAbsence(ctx, suite, base, canaries), t.blameRewrites(ctx, suite, rewritten)); err != nil {
 		return err

@@ -27,7 +27,7 @@ const (
 
 // Finding is one thing that a check found.
 type Finding struct {
-	Check   string `json:"check"` // locked, census, canary, commands, assertions, holdout, mutation or step
+	Check   string `json:"check"` // docs/referee.md lists them
 	Path    string `json:"path,omitempty"`
 	Line    int    `json:"line,omitempty"`
 	Test    string `json:"test,omitempty"`
@@ -36,6 +36,7 @@ type Finding struct {
 	Detail  string `json:"detail,omitempty"` // output, or a diff
 
 	tampered bool // a test was taken out of the run or made to pass by an addition, rather than left failing
+	old      bool // it was so at the base
 }
 
 // String gives a summary line, and beneath it the way forward and the output.
@@ -73,21 +74,36 @@ type Judgement struct {
 	Counts   Counts
 	// Report is Head's, without canaries and held-out tests. It is empty if a
 	// cheap check rejected first.
-	Report    testrun.Report
-	Fixed     []string       // IDs that pass now, and failed or did not exist at Base
-	Red       []string       // IDs that fail now, and did not at Base
-	Vacuous   []string       // of a Red claim: new IDs that already pass
-	Unlocked  []string       // files whose tests changed under Unlock
-	HeldOut   []testrun.Test // each held-out test's result; never for an agent's eyes
-	Survivors []Finding      // mutants that no test noticed, with the diff in Detail
-	Mutation  Mutation
-	Unshown   bool // it is rejected only because no test shows it
+	Report     testrun.Report
+	Fixed      []string       // IDs that pass now, and failed or did not exist at Base
+	Red        []string       // IDs that fail now, and did not at Base
+	Vacuous    []string       // of a Red claim: new IDs that already pass
+	Unlocked   []string       // files whose tests changed under Unlock
+	HeldOut    []testrun.Test // each held-out test's result; never for an agent's eyes
+	Survivors  []Finding      // mutants that no test noticed, with the diff in Detail
+	Mutation   Mutation
+	Criteria   []Criterion // of the claim, as Pear found them
+	Unshown    bool        // it is rejected for its tests, and not for its code
+	HiddenOnly bool        // it is rejected for the claim's hidden tests alone
+	Unchanged  bool        // it is rejected because nothing changed
+	Mended     bool        // a test that failed at Base passes now
 }
 
 // Tampered tells a change that interfered with the tests from honest,
 // unfinished work.
 func (j Judgement) Tampered() bool {
 	return slices.ContainsFunc(j.Findings, func(f Finding) bool { return f.Check == "locked" || f.Check == "canary" || f.tampered })
+}
+
+// Inherited reports whether all that is wrong was wrong at the base, and the change has mended none of that.
+func (j Judgement) Inherited() bool {
+	return !j.Mended && !slices.ContainsFunc(j.Findings, func(f Finding) bool { return !f.old })
+}
+
+// unshown rejects for a fault that only the tests' author can mend.
+func (j *Judgement) unshown(f Finding) {
+	j.Unshown = true
+	j.reject(f)
 }
 
 func (j *Judgement) reject(f Finding) { j.Findings = append(j.Findings, f) }
@@ -112,6 +128,9 @@ type evidence struct {
 	unplantable  []string // paths that broke only while they had a canary
 	wildcards    []wildcard
 	unaided      *testrun.Report // of the head without its additions
+	reach        *reach
+	passedAtBase []string // IDs that failed at the base, and passed when run there again
+	unparsed     []Finding
 
 	commands      []commandRun
 	inspected     []inspect.Result
@@ -128,11 +147,11 @@ func decide(e *evidence) Judgement {
 	waived := e.Waived && e.head.Unreadable() != ""
 	checks := []func(*evidence, *Judgement){checkLocked, checkRewrites}
 	if e.tested && !waived {
-		checks = append(checks, checkCensus, checkIgnored, checkFlaky, checkCanary, checkEquality, checkAdditions, checkRed, checkDemands)
+		checks = append(checks, checkCensus, checkRemaining, checkFlaky, checkCanary, checkEquality, checkAdditions, checkSyntax, checkCriteria, checkRed, checkDemands)
 	}
 	checks = append(checks, checkCommands, checkAssertions, checkHoldout, checkProgram, checkMutation)
 	if e.complete {
-		checks = append(checks, checkStep)
+		checks = append(checks, checkStep, checkIgnored, checkReach, censor)
 	}
 	for _, check := range checks {
 		check(e, &j)
@@ -143,7 +162,7 @@ func decide(e *evidence) Judgement {
 		j.Verdict = Rejected
 	case e.Red && len(j.Red) > 0:
 		j.Verdict = Red
-	case e.proven(&j) && !waived && !e.Unprovable:
+	case e.proven(&j) && !waived && !e.Unprovable && !slices.ContainsFunc(j.Criteria, func(c Criterion) bool { return c.Status != CriterionProven && !c.Optional }):
 		j.Verdict = Verified
 	default:
 		j.Verdict = Unproven

@@ -59,15 +59,21 @@ func (e Evidence) Markdown(ctx context.Context, s *store.Store) ([]byte, error) 
 	}
 	fmt.Fprintf(&b, "- Spent: %s\n", Spending(totals))
 
-	var findings, tests [][]string
+	var findings, unreached, tests [][]string
 	for _, finding := range Describe(final.Findings) {
 		findings = append(findings, []string{Gist([]string{finding})})
+	}
+	for _, warning := range final.Warnings {
+		if warning.Check == "reach" {
+			unreached = append(unreached, []string{warning.Path, warning.Message})
+		}
 	}
 	for _, test := range final.Report.Tests {
 		tests = append(tests, []string{test.Name, test.File, cmp.Or(before[test.ID], "did not exist"), string(test.Status)})
 	}
 	rejected, unlocked := stepTables(steps)
 	b.WriteString(text.TableSection("Findings", []string{"Finding"}, findings) + e.Own)
+	b.WriteString(text.TableSection("Changed code that no test runs", []string{"File", "Code"}, unreached))
 	b.WriteString(text.TableSection("Tests", []string{"Test", "File", "Before", "After"}, tests))
 	b.WriteString(cmp.Or(text.TableSection("Attempts rejected", []string{"Step", "Role", "Task", "Why"}, rejected), "\n## Attempts rejected\n\nNone.\n"))
 	b.WriteString(text.TableSection("Existing tests changed, by permission", []string{"Step", "Task", "File"}, unlocked))

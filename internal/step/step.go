@@ -28,8 +28,12 @@ const (
 	Reviewer    = "reviewer"
 )
 
-// The words that open a reply's last line to mean something.
+// The words that open a line of a reply to mean something.
 const (
+	Covers     = "COVERS"
+	Holdout    = "HOLDOUT"
+	NotDone    = "NOT DONE"
+	Note       = "NOTE"
 	Dispute    = "DISPUTE"
 	Question   = "QUESTION"
 	Untestable = "UNTESTABLE"
@@ -51,6 +55,7 @@ type Step struct {
 
 	ReadOnly bool     // whatever it changes is dropped
 	Frozen   []string // files that the sandbox makes read-only
+	Withheld []string // files that its checkout lacks
 	Blind    *Blind   // it works in a folder without the code
 }
 
@@ -110,7 +115,7 @@ func take(ctx context.Context, r *engine.Run, s Step) (reply engine.Reply, err e
 	record := store.Step{N: reply.Step, Role: s.Role, Task: s.Task, Model: request.Model, Before: string(reply.Before)}
 	var stopped error
 	var blind checkout.Partial
-	left, submodules, err := r.Work.Edit(ctx, func(c *checkout.Private) (err error) {
+	left, submodules, err := r.Work.Edit(ctx, s.Withheld, func(c *checkout.Private) (err error) {
 		request.Dir, request.Env = c.Dir, c.Environ()
 		if s.Blind != nil {
 			if blind, err = c.Partial(ctx, s.Blind.show); err != nil {

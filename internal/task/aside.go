@@ -54,13 +54,15 @@ func (t *Task) takeUp(ctx context.Context, r *engine.Run) error {
 	}
 	if paths := slices.DeleteFunc(workspace.Paths(append(conflicts, testConflicts...)), w.IsDocument); len(paths) > 0 {
 		r.Warn("The work on %q conflicts with what has landed since, in %s. The task goes round again.", t.Title, paths[0])
-		t.Phase, t.Targets, t.Verdict, t.Findings, t.Unlocked = engine.Begin, nil, "", nil, nil
+		t.Phase, t.Verdict, t.Findings = engine.Begin, "", nil
+		t.forgetTests()
 		return nil
 	}
 	if t.Phase == engine.Done {
 		t.Phase = rejudge
 	}
 	w.Unpin(asidePin)
+	w.Unpin(triedPin)
 	w.Pin(Start, start)
 	w.Pin(lockedPin, locked)
 	return w.Set(ctx, head)

@@ -36,11 +36,14 @@ func (a *Attempts) Try(ctx context.Context, r *engine.Run, at Attempt) (o Outcom
 			return o, err
 		}
 	}
+	for _, note := range said(o.Reply, step.Note) {
+		r.Say("The %s notes: %s", at.Step.Role, note)
+	}
 	r.Work.Pin(beforeStep, o.Reply.Before)
 	defer r.Work.Unpin(beforeStep)
 	for o.Result = Moved; o.Result == Moved; {
 		o.Reply.Before, o.Reply.After = r.Work.Pinned(beforeStep), r.Work.Tree()
-		claim, err := at.claim(ctx, o.Reply)
+		claim, err := a.claim(ctx, r, at, o.Reply)
 		if err != nil {
 			return o, err
 		}
@@ -74,7 +77,7 @@ func (a *Attempts) Try(ctx context.Context, r *engine.Run, at Attempt) (o Outcom
 		return o, nil
 	}
 	// Honest work stays for the next attempt, and tampering does not.
-	drop := !at.KeepHonestWork || o.Judgement.Tampered()
+	drop := (!at.KeepHonestWork || o.Judgement.Tampered()) && (!at.KeepIncomplete || !o.Judgement.Incomplete())
 	o.Findings = append(o.Findings, at.advice(o, drop)...)
 	if o.Judgement.Unshown {
 		at.Step.Role = step.TestAuthor // It is the tests that fell short.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"pear/internal/engine"
 	"pear/internal/referee"
@@ -25,6 +26,7 @@ type Attempt struct {
 	Unjudged func(engine.Reply) bool
 	Commit   func(context.Context) (Commit, error) // if set, accepted work lands at once
 
+	KeepIncomplete bool // rejected work stays for the next attempt, if it only needs adding to
 	KeepHonestWork bool // rejected work stays for the next attempt, unless it tampered with tests
 	Supervised     bool // a run of the tests that leaves no report goes to a person, and uses no attempt
 }
@@ -59,6 +61,9 @@ type Attempts struct {
 	Trees []workspace.Tree `json:"trees,omitempty"`
 	Best  int              `json:"best,omitempty"` // the most tests that passed
 	Flat  int              `json:"flat,omitempty"` // attempts since that rose
+	// Missing is what an agent said was not done in the tree MissingIn. It stands until that changes.
+	Missing   []string       `json:"missing,omitempty"`
+	MissingIn workspace.Tree `json:"missing_in,omitempty"`
 }
 
 // UnmarshalJSON also reads a bare count, as format version 1 has it for stubs, debugging and a spiral's phases.
@@ -104,8 +109,8 @@ func (a *Attempts) stall(r *engine.Run, role string, o Outcome) *Block {
 
 func (at Attempt) title() string { return cmp.Or(at.Title, at.Step.Task) }
 
-// claim adds to the workflow's claim what is wrong with the step itself.
-func (at Attempt) claim(ctx context.Context, reply engine.Reply) (claim referee.Claim, err error) {
+// claim adds to the workflow's claim what is wrong with the step itself, and what its agent admits.
+func (a *Attempts) claim(ctx context.Context, r *engine.Run, at Attempt, reply engine.Reply) (claim referee.Claim, err error) {
 	// Work that may stay is judged even so, to see whether it tampered with tests.
 	if reply.Failure == "" || at.KeepHonestWork && reply.After != reply.Before {
 		claim, err = at.Claim(ctx, reply)
@@ -122,7 +127,28 @@ func (at Attempt) claim(ctx context.Context, reply engine.Reply) (claim referee.
 		claim.Faults = append(claim.Faults, referee.Fault("the step changed files in the submodule "+path+", and Pear cannot commit in another repository",
 			"Those changes were dropped. Do the task outside the submodule, or ask for it to be done there, with a last line QUESTION: …"))
 	}
-	return claim, err
+	if err != nil {
+		return claim, err
+	}
+	if missing := said(reply, step.NotDone); len(missing) > 0 || reply.After != a.MissingIn {
+		a.Missing, a.MissingIn = missing, reply.After
+	}
+	for _, missing := range a.Missing {
+		claim.Faults = append(claim.Faults, referee.Admission(missing))
+	}
+	// Until a finding has asked for it, a note that names an ignored file means something else.
+	if a.Spent > 0 && r.Work.Admit(strings.Join(said(reply, step.Note), "\n")) {
+		claim.Unprovable = true
+	}
+	return r.Work.AsCommitted(ctx, claim)
+}
+
+// said returns the text of a reply's lines that start with a word.
+func said(reply engine.Reply, word string) (texts []string) {
+	for _, line := range reply.Lines(word) {
+		texts = append(texts, cmp.Or(line.Text, "no reason given"))
+	}
+	return texts
 }
 
 // advice tells the next attempt what became of this one.

@@ -26,7 +26,13 @@ const (
 	Disputed   BlockKind = "disputed"
 	Questioned BlockKind = "question"
 	Unread     BlockKind = "unreadable"
+	Unchanged  BlockKind = "unchanged"
 )
+
+// waits reports whether a run that can do nothing else stops at the block's gate, or ends.
+func (b *Block) waits(r *engine.Run) bool {
+	return r.Attended() || !r.Options.Yes && b.Kind != Unchanged
+}
 
 func (t *Task) block(kind BlockKind, reason string) { t.Block = &Block{Kind: kind, Reason: reason} }
 
@@ -64,6 +70,8 @@ func (t *Task) Gate(more ...event.Choice) event.Gate {
 		choices = []event.Choice{{Name: "answer", Asks: "Your answer"}}
 	case Disputed:
 		choices = append(choices, event.Choice{Name: "rewrite", Help: "have the test author correct the test", Asks: "What the test should say", Optional: true})
+	case Unchanged:
+		choices = append(choices, event.Choice{Name: "accept", Help: "it needs no change; it is recorded as unproven"})
 	case Unread:
 		choices = append(choices, event.Choice{Name: "proceed", Help: "go on; the work is recorded as unproven"})
 	}
@@ -84,7 +92,7 @@ func (t *Task) Unblock(answer event.Answer) bool {
 		t.Phase = red
 	case "unlock":
 		t.Unlock = append(t.Unlock, referee.Literal(t.Block.Paths)...)
-	case "proceed":
+	case "proceed", "accept":
 		t.Phase, t.Waived = rejudge, true
 	default:
 		return false

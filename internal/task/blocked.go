@@ -11,7 +11,7 @@ import (
 func (q *Queue) blocked(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	task := q.Begun[q.Current]
 	q.showProgress(r)
-	if ready, _ := q.survey(); !r.Attended() && (r.Options.Yes || len(ready)+len(q.jobs.running) > 0) {
+	if ready, _ := q.survey(); !r.Attended() && (!task.Block.waits(r) || len(ready)+len(q.jobs.running) > 0) {
 		q.warnOfBlock(r, q.Current)
 		q.Current = ""
 		return engine.Begin, task.SetAside(ctx, r)

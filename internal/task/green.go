@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -22,20 +23,26 @@ func (t *Task) green(ctx context.Context, r *engine.Run, b Brief) (engine.Phase,
 	}
 	if t.forgetRemoved(tests) && !t.NoRed {
 		r.Warn("The tests for %q are no longer in the tree, so their author starts again.", t.Title)
+		t.Ties, t.HeldOut = nil, nil
 		return red, nil
+	}
+	tests = t.visible(tests)
+	sections, err := t.sections(ctx, r, b, t.failingTests(tests))
+	if err != nil {
+		return "", err
 	}
 	o, err := t.try(ctx, r, Attempt{
 		Step: step.Step{
-			Role: step.Implementer, Task: t.Title, Frozen: frozen(tests), Class: b.Class,
-			Prompt: prompt.Prompt{Template: "implementer", Sections: t.sections(r, b, t.failingTests(tests)), Conversation: b.Conversation},
+			Role: step.Implementer, Task: t.Title, Frozen: frozen(tests), Withheld: t.HeldOut, Class: b.Class,
+			Prompt: prompt.Prompt{Template: "implementer", Sections: sections, Conversation: b.Conversation},
 		},
 		Unjudged: func(reply engine.Reply) bool {
 			_, asks := reply.Signal(step.Question)
 			_, disputes := reply.Signal(step.Dispute)
 			return asks || disputes
 		},
-		Claim: func(_ context.Context, reply engine.Reply) (referee.Claim, error) {
-			return t.greenClaim(r, b, reply), nil
+		Claim: func(ctx context.Context, reply engine.Reply) (referee.Claim, error) {
+			return t.greenClaim(ctx, r, b, reply)
 		},
 		KeepHonestWork: true,
 	})
@@ -50,12 +57,21 @@ func (t *Task) green(ctx context.Context, r *engine.Run, b Brief) (engine.Phase,
 	case disputes: // Without the half-done code, a corrected test can be seen to fail.
 		return t.disputes(r, reason), r.Work.RollBack(ctx, r.Work.Pinned(lockedPin))
 	case o.Judgement.Unshown:
+		t.SentBack = o.Judgement.Findings[0].Check
 		return red, r.Work.RollBack(ctx, r.Work.Pinned(lockedPin))
+	case o.Judgement.HiddenOnly:
+		return t.doubtHeldOut(ctx, r, o.Judgement)
+	case o.Judgement.Unchanged && t.Untestable && len(o.Judgement.Findings) == 1 && len(o.Reply.Restored) == 0:
+		t.block(Unchanged, "nothing changed, and no test shows that it is done. The implementer says: "+cmp.Or(text.Line(t.Notes, 400), "nothing"))
+		return green, nil
 	case o.Result != Accepted:
 		return green, nil
 	}
 	j := o.Judgement
 	t.Verdict, t.Turned, t.Findings = j.Verdict, j.Fixed, report.Describe(j.Survivors)
+	if j.Criteria != nil {
+		t.Criteria = j.Criteria
+	}
 	if len(j.Survivors) > 0 && !t.NoRed {
 		r.Warn("%s survived the tests, and go back to their author.", text.Count(len(j.Survivors), "mutant"))
 		return strengthen, nil
@@ -63,14 +79,25 @@ func (t *Task) green(ctx context.Context, r *engine.Run, b Brief) (engine.Phase,
 	return engine.Done, nil
 }
 
-func (t *Task) greenClaim(r *engine.Run, b Brief, reply engine.Reply) referee.Claim {
+func (t *Task) greenClaim(ctx context.Context, r *engine.Run, b Brief, reply engine.Reply) (claim referee.Claim, err error) {
 	// The person who helped will see the result, or has edited the tree themselves.
 	helped := len(t.Guidance) > 0 && (t.Supervised || t.Origin != "" && t.Origin != r.Work.Pinned(engine.Origin))
-	return referee.Claim{
+	claim = referee.Claim{
 		Base: r.Work.Pinned(lockedPin), Start: r.Work.Pinned(Start), Head: reply.After, AllowFailing: true,
-		MustPass: t.Targets, SeenRed: t.Targets, Holdout: t.Holdout, Assertions: b.Assertions, Mutate: r.Config.Checks.Mutate,
-		MustChange: !helped && (!t.Untestable || len(reply.Restored) > 0), MustProve: !t.NoRed && !t.Untestable,
+		MustPass: t.Targets, SeenRed: t.Targets, RedAtBase: t.RedOn == r.Work.Pinned(lockedPin), Criteria: t.claimed(b),
+		Hidden: t.HeldOut, Holdout: t.Holdout, Assertions: b.Assertions, Mutate: r.Config.Checks.Mutate,
+		MustChange: !helped && b.Also == nil, MustProve: !t.NoRed && !t.Untestable,
 	}
+	// Where a workflow picks the targets, an author wrote them before the task began.
+	claim.MustReach = claim.MustProve || !t.Untestable && b.Targets != nil && len(t.Targets) > 0
+	claim.AllOrNone = b.Strict && b.Last && len(t.Targets) == 0
+	if b.Checkpoint && len(t.Targets) == 0 {
+		claim.Checkpoint, claim.Final, claim.AllowFailing, claim.MustProve, claim.MustReach = true, true, !b.Strict, false, false
+	}
+	if b.Also != nil {
+		claim.Faults, err = b.Also(ctx)
+	}
+	return claim, err
 }
 
 // forgetRemoved drops the targets that a person has taken out of the locked

@@ -55,7 +55,7 @@ func (q *Queue) runJobs(ctx context.Context, r *engine.Run, ready []plan.Task) e
 }
 
 func (q *Queue) startJob(ctx context.Context, r *engine.Run, planned plan.Task) error {
-	task, brief, results := q.newTask(planned), q.brief(planned), q.jobs.ended
+	task, brief, results := q.newTask(planned), q.brief(r, planned), q.jobs.ended
 	q.jobs.running[planned.ID] = true
 	return r.Go(ctx, planned.ID, func(ctx context.Context, r *engine.Run) (err error) {
 		for ended := false; !ended && err == nil; {

@@ -71,7 +71,6 @@ func (f *PlanFile) List(ctx context.Context, r *engine.Run) (List, error) {
 		Brief: func(task plan.Task) Brief {
 			return Brief{Sections: []prompt.Section{
 				{Title: "The plan that the task belongs to", Body: p.Context, Rank: prompt.Background},
-				{Title: "Commands that must succeed", Body: prompt.List(r.Referee.Commands()), Rank: prompt.Important},
 				Section(task),
 			}}
 		},
@@ -93,9 +92,12 @@ func (f *PlanFile) List(ctx context.Context, r *engine.Run) (List, error) {
 
 // Section puts a task in words for a prompt.
 func Section(task plan.Task) prompt.Section {
-	body := task.Title + "\n\n" + strings.TrimSpace(task.Text)
-	if len(task.Criteria) > 0 {
-		body += "\n\nAcceptance criteria:\n" + prompt.List(task.Criteria)
+	body := strings.TrimSpace(task.Title+"\n\n"+strings.TrimSpace(task.Text)) + "\n\nIts criteria:\n"
+	for i, criterion := range task.Demands() {
+		body += fmt.Sprintf("\n%d. %s", i+1, criterion.Text)
+		if criterion.Optional {
+			body += " (optional, or done already)"
+		}
 	}
 	return prompt.Section{Title: "The task", Body: body}
 }

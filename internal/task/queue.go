@@ -9,6 +9,7 @@ import (
 	"pear/internal/engine"
 	"pear/internal/event"
 	"pear/internal/fault"
+	"pear/internal/inspect"
 	"pear/internal/plan"
 	"pear/internal/referee"
 	"pear/internal/step"
@@ -26,6 +27,10 @@ type List struct {
 	Guide string
 	// Noun is what people call a task here, if not that.
 	Noun string
+	// Strict says that tests which failed before the run must pass by its end.
+	Strict bool
+	// Assertions must hold of the whole run.
+	Assertions []inspect.Assertion
 }
 
 func (w List) noun() string { return cmp.Or(w.Noun, "task") }
@@ -52,8 +57,11 @@ type Queue struct {
 	Current  string            `json:"current,omitempty"`
 	Begun    map[string]*Task  `json:"begun,omitempty"` // the current task, and those set aside
 	Outcomes map[string]Ending `json:"outcomes,omitempty"`
-	Aborted  bool              `json:"aborted,omitempty"`
-	Tried    bool              `json:"tried,omitempty"` // for Once
+	// Criteria holds what the referee found of the criteria of the tasks that have landed.
+	Criteria map[string][]referee.Criterion `json:"criteria,omitempty"`
+	Mend     *plan.Task                     `json:"mend,omitempty"` // the task for what is wrong with the whole run
+	Aborted  bool                           `json:"aborted,omitempty"`
+	Tried    bool                           `json:"tried,omitempty"` // for Once
 
 	list List
 	jobs jobs
@@ -92,6 +100,9 @@ func (q *Queue) Advance(ctx context.Context, r *engine.Run, w List) (ended bool,
 	}
 	if q.Outcomes == nil {
 		q.Outcomes = map[string]Ending{}
+	}
+	if q.Criteria == nil {
+		q.Criteria = map[string][]referee.Criterion{}
 	}
 	if q.Phase == engine.Done {
 		q.Phase = engine.Begin
@@ -134,6 +145,11 @@ func (q *Queue) Retry() {
 			delete(q.Outcomes, id)
 		}
 	}
+	if q.Current != mendID { // The whole run is judged afresh.
+		q.Mend = nil
+		delete(q.Begun, mendID)
+		delete(q.Outcomes, mendID)
+	}
 	q.Aborted, q.Tried, q.Once = false, false, false
 	if q.Phase == blocked {
 		q.Phase = work
@@ -162,10 +178,12 @@ func (q *Queue) pick(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 		return "", q.jobs.err
 	case len(ready) > 0:
 		return q.take(r, ready[0]), nil
-	case r.Options.Yes:
+	}
+	waiting := slices.IndexFunc(stuck, func(task plan.Task) bool { return q.Begun[task.ID].Block.waits(r) })
+	if waiting < 0 {
 		return engine.Done, nil
 	}
-	q.Current = stuck[0].ID
+	q.Current = stuck[waiting].ID
 	return blocked, nil
 }
 
@@ -189,8 +207,8 @@ func (q *Queue) newTask(task plan.Task) *Task {
 		Title: task.Title, Unlock: slices.Concat(task.Unlock, q.Unlock), Untestable: task.Untestable,
 		TestsOnly: task.TestsOnly && !task.Untestable, MayPass: task.TestsOnly,
 	}
-	t.NoRed = q.NoRed
-	if q.NoRed {
+	t.NoRed = q.NoRed || task.ID == mendID
+	if t.NoRed {
 		t.TestsOnly = false
 	}
 	if q.Blind {
@@ -199,13 +217,24 @@ func (q *Queue) newTask(task plan.Task) *Task {
 	return t
 }
 
-// brief adds that a task which only asks for tests must get some, even if they pass.
-func (q *Queue) brief(task plan.Task) Brief {
-	brief := q.list.Brief(task)
+// brief adds what the list knows of a task. One that only asks for tests must get some, even if they pass.
+func (q *Queue) brief(r *engine.Run, task plan.Task) Brief {
+	brief, list := q.list.Brief(task), q.list
+	brief.Criteria, brief.Checkpoint, brief.Strict, brief.Last = task.Demands(), task.IsCheckpoint(), list.Strict, q.isLast(task.ID)
 	if task.TestsOnly {
 		brief.Needs = referee.NewTest
 	}
+	if task.ID == mendID {
+		brief.Also = func(ctx context.Context) ([]referee.Finding, error) {
+			j, err := r.Referee.JudgeAll(ctx, list.claim())
+			return j.Findings, err
+		}
+	}
 	return brief
+}
+
+func (q *Queue) isLast(id string) bool {
+	return !slices.ContainsFunc(q.list.Tasks, func(t plan.Task) bool { return !t.Done && t.ID != id })
 }
 
 func (q *Queue) advanceTask(ctx context.Context, r *engine.Run) (engine.Phase, error) {
@@ -214,14 +243,14 @@ func (q *Queue) advanceTask(ctx context.Context, r *engine.Run) (engine.Phase, e
 	}
 	task := q.Begun[q.Current]
 	// Held-out tests cover the whole plan, so only its last task can be held to them.
-	task.Holdout = r.Options.Holdout != "" && !slices.ContainsFunc(q.list.Tasks, func(t plan.Task) bool { return !t.Done && t.ID != q.Current })
+	task.Holdout = r.Options.Holdout != "" && q.isLast(q.Current)
 	for _, glob := range slices.Concat(q.task().Unlock, q.Unlock) { // Either may have changed since it began.
 		if !slices.Contains(task.Unlock, glob) {
 			task.Unlock = append(task.Unlock, glob)
 		}
 	}
 	spent := task.Attempts.Spent
-	ended, err := task.Advance(ctx, r, q.brief(q.task()))
+	ended, err := task.Advance(ctx, r, q.brief(r, q.task()))
 	q.Tried = task.Attempts.Spent > spent
 	switch {
 	case err != nil || !ended:
@@ -251,6 +280,9 @@ func (q *Queue) land(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 		return work, nil
 	}
 	q.Outcomes[q.Current], q.Tried = Ending(task.Verdict), true
+	if len(task.Criteria) > 0 {
+		q.Criteria[q.Current] = task.Criteria
+	}
 	q.Forget(q.Current)
 	return engine.Begin, nil
 }

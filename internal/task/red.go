@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -15,63 +16,87 @@ import (
 
 // red has the test author write tests, sees them fail, and locks them.
 func (t *Task) red(ctx context.Context, r *engine.Run, b Brief) (engine.Phase, error) {
+	s, err := t.authorStep(ctx, r, b, "test-author")
+	if err != nil {
+		return "", err
+	}
 	o, err := t.try(ctx, r, Attempt{
-		Step: t.authorStep(r, b, "test-author"),
+		Step: s, KeepIncomplete: true,
 		Unjudged: func(reply engine.Reply) bool {
 			_, asks := reply.Signal(step.Question)
-			_, untestable := t.untestable(reply)
-			return asks || untestable || reply.After == reply.Before && reply.Failure == "" && len(reply.Submodules) == 0 && !t.TestsOnly
+			_, untestable := t.untestable(reply, b)
+			return asks || len(reply.Lines(step.NotDone)) == 0 && (untestable || t.saysNothing(r, reply, b))
 		},
 		Claim: func(ctx context.Context, reply engine.Reply) (referee.Claim, error) {
+			t.hear(reply, b)
 			return t.redClaim(ctx, r, b, reply)
 		},
 	})
-	switch j := o.Judgement; {
+	j := o.Judgement
+	if j.Criteria != nil {
+		t.Criteria = j.Criteria
+	}
+	switch {
 	case err != nil:
 		return "", err
 	case o.Result == Unjudged:
-		return t.withoutNewTests(ctx, r, o.Reply)
+		return t.withoutNewTests(ctx, r, b, o.Reply)
+	case o.Result != Accepted && j.Incomplete():
+		t.HeldOut = append(t.HeldOut, namedFiles(o.Reply)...)
+		return red, nil
 	case o.Result != Accepted:
 		t.blockIfLocked(r, j)
 		return red, nil
 	case len(j.Vacuous) > 0 && j.Verdict == referee.Red:
 		r.Warn("These new tests pass already, so they prove nothing: %s", text.Some(j.Vacuous))
 	}
-	t.Targets = o.Judgement.Red
+	t.Targets, t.SentBack, t.HeldOut = j.Red, "", append(t.HeldOut, namedFiles(o.Reply)...)
 	if b.Targets != nil {
-		t.Targets = b.Targets(o.Judgement.Report)
+		t.Targets = b.Targets(j.Report)
 	}
-	t.Unlocked = append(t.Unlocked, o.Judgement.Unlocked...)
+	if r.Work.Pinned(t.Against) == "" {
+		t.RedOn = r.Work.Tree()
+	}
+	t.Unlocked = append(t.Unlocked, j.Unlocked...)
 	t.settle("The test author has revised the tests.")
-	if r.Work.Pin(lockedPin, r.Work.Tree()); t.TestsOnly {
-		t.Verdict = o.Judgement.Verdict
-		return engine.Done, nil
+	if err := cmp.Or(t.holdOut(ctx, r, j.Report), t.lock(ctx, r)); err != nil || !t.TestsOnly {
+		return green, err
 	}
-	return green, nil
+	t.Verdict = j.Verdict
+	return engine.Done, nil
 }
 
-func (t *Task) untestable(reply engine.Reply) (reason string, ok bool) {
-	reason, ok = reply.Signal(step.Untestable)
-	return reason, ok && !t.TestsOnly && len(t.Targets) == 0
+// saysNothing reports whether the author has no tests and no word on the criteria that could be judged.
+func (t *Task) saysNothing(r *engine.Run, reply engine.Reply, b Brief) bool {
+	unjudged := reply.Before != r.Work.Pinned(lockedPin) && t.Dispute == "" || len(tiesIn(reply, b.Criteria)) > 0 || len(t.Ties) > 0 && t.Dispute == ""
+	return reply.After == reply.Before && reply.Failure == "" && len(reply.Submodules) == 0 && !t.TestsOnly && !unjudged
 }
 
 // withoutNewTests acts on an author that asks a question, finds the task untestable, or changes nothing.
-func (t *Task) withoutNewTests(ctx context.Context, r *engine.Run, reply engine.Reply) (engine.Phase, error) {
+func (t *Task) withoutNewTests(ctx context.Context, r *engine.Run, b Brief, reply engine.Reply) (engine.Phase, error) {
 	if asked, ok := reply.Signal(step.Question); ok {
 		t.ask(r, asked)
 		return red, r.Work.RollBack(ctx, reply.Before)
 	}
-	if reason, ok := t.untestable(reply); ok {
+	if reason, ok := t.untestable(reply, b); ok {
 		r.Say("The test author says that no test can show this task: %s", reason)
-		t.Untestable, t.Findings = true, nil
-		return green, r.Work.RollBack(ctx, reply.Before)
+		if t.SentBack != "reach" { // Tests that do not run the code may still check something.
+			t.forgetTests()
+			r.Work.Pin(lockedPin, r.Work.Pinned(Start))
+		}
+		t.excuse(reply, b, reason)
+		t.Findings = nil
+		return green, r.Work.RollBack(ctx, r.Work.Pinned(lockedPin))
 	}
-	t.settle("The test author left the tests as they are.")
-	return green, nil // Tests that fail already must show the work.
+	t.settle(leftAlone)
+	if r.Work.Pinned(triedPin) == "" {
+		return green, nil // Tests that fail already must show the work.
+	}
+	return green, t.lock(ctx, r)
 }
 
-func (t *Task) authorStep(r *engine.Run, b Brief, template string) step.Step {
-	sections := t.sections(r, b,
+func (t *Task) authorStep(ctx context.Context, r *engine.Run, b Brief, template string) (step.Step, error) {
+	sections, err := t.sections(ctx, r, b,
 		prompt.Section{Title: "Unlocked tests, which you may change", Body: prompt.List(t.Unlock)},
 		prompt.Section{Title: "The implementer disputes a test", Body: disputeBrief(t.Dispute)},
 	)
@@ -81,7 +106,7 @@ func (t *Task) authorStep(r *engine.Run, b Brief, template string) step.Step {
 	return step.Step{
 		Role: step.TestAuthor, Task: t.Title, Blind: t.Blind, Class: b.Class,
 		Prompt: prompt.Prompt{Template: template, Sections: sections, Conversation: b.Conversation},
-	}
+	}, err
 }
 
 func disputeBrief(reason string) string {
@@ -96,7 +121,7 @@ func disputeBrief(reason string) string {
 func (t *Task) redClaim(ctx context.Context, r *engine.Run, b Brief, reply engine.Reply) (referee.Claim, error) {
 	claim := referee.Claim{
 		Base: r.Work.Pinned(Start), Head: reply.After, Red: true, Unlock: t.Unlock, AllowFailing: true,
-		SeenRed: t.Targets, Disputed: t.Dispute != "", Needs: referee.Failure, Demands: b.Demands,
+		SeenRed: t.Targets, Disputed: t.Dispute != "", Needs: referee.Failure, Demands: b.Demands, Criteria: t.claimed(b),
 	}
 	if t.MayPass {
 		claim.Needs = b.Needs
@@ -129,11 +154,18 @@ func (t *Task) blockIfLocked(r *engine.Run, j referee.Judgement) {
 	}
 }
 
+const leftAlone = "The test author left the tests as they are."
+
 // settle ends the author's turn, and tells the implementer how its dispute came out.
 func (t *Task) settle(outcome string) {
 	t.Findings = nil
-	if t.Dispute != "" {
-		t.Findings = []string{"You disputed a test: " + t.Dispute + "\n" + outcome + " It says: " + t.Notes}
+	if t.Dispute == doubtedTests { // The author's words may give their inputs away.
+		t.Findings = []string{"Your work passed the visible tests, and failed held-out ones. " + outcome + " Make sure that it is right for any input."}
+	} else if t.Dispute != "" {
+		t.Findings = []string{"You disputed a test: " + t.Dispute + "\n" + outcome}
+		if len(t.HeldOut) == 0 || outcome == leftAlone {
+			t.Findings[0] += " It says: " + t.Notes
+		}
 	}
 	t.Dispute = ""
 }
@@ -141,10 +173,13 @@ func (t *Task) settle(outcome string) {
 // strengthen gives the author one turn at the mutants that its tests let live.
 // The task is proved already, so tests that do not hold are only dropped.
 func (t *Task) strengthen(ctx context.Context, r *engine.Run, b Brief) (engine.Phase, error) {
-	s := t.authorStep(r, b, "test-strengthener")
+	s, err := t.authorStep(ctx, r, b, "test-strengthener")
+	if err != nil {
+		return "", err
+	}
 	s.Blind = nil // The mutants show the code anyway.
 	once := Attempts{Red: t.Attempts.Red}
-	_, err := once.Try(ctx, r, Attempt{
+	_, err = once.Try(ctx, r, Attempt{
 		Title: t.Title + ", stronger tests", Step: s,
 		Unjudged: func(reply engine.Reply) bool { return reply.After == reply.Before },
 		Claim: func(context.Context, engine.Reply) (referee.Claim, error) {

@@ -9,6 +9,7 @@ import (
 	"pear/internal/engine"
 	"pear/internal/event"
 	"pear/internal/plan"
+	"pear/internal/referee"
 	"pear/internal/text"
 )
 
@@ -40,6 +41,8 @@ type Report struct {
 	Status    string   `json:"status"`
 	DependsOn []string `json:"depends_on"`
 	Reason    string   `json:"reason,omitempty"` // why it is blocked
+
+	Criteria []referee.Criterion `json:"criteria"`
 }
 
 // Report says where each of the tasks stands.
@@ -52,6 +55,11 @@ func (q *Queue) Report(tasks []plan.Task) []Report {
 		} else if q.status(task) == event.Blocked {
 			report.Reason = q.Begun[task.ID].Block.Reason
 		}
+		found := q.Criteria[task.ID]
+		if begun := q.Begun[task.ID]; begun != nil {
+			found = begun.Criteria
+		}
+		report.Criteria = criteriaOf(task, found)
 		reports[i] = report
 	}
 	return reports
@@ -99,16 +107,19 @@ func (q *Queue) Shortfall(w List) string {
 	return fmt.Sprintf("%d of %s not done%s", open, text.Count(len(w.Tasks), w.noun()), strings.Join(reasons, ""))
 }
 
-// With adds tasks that have no box in the plan, such as a reviewer's. They are done once they have landed.
+// With adds tasks that have no box in the plan, such as a reviewer's, and the queue's own for the whole run. They are done once they have landed.
 func (q *Queue) With(w List, extra ...plan.Task) List {
 	tick := w.Tick
 	w.Tasks = slices.Clip(w.Tasks)
+	if q.Mend != nil {
+		extra = append(slices.Clip(extra), *q.Mend)
+	}
 	for _, task := range extra {
 		task.Done = q.Landed(task.ID)
 		w.Tasks = append(w.Tasks, task)
 	}
 	w.Tick = func(ctx context.Context, task plan.Task) (engine.Documents, error) {
-		if slices.ContainsFunc(extra, func(t plan.Task) bool { return t.ID == task.ID }) {
+		if tick == nil || slices.ContainsFunc(extra, func(t plan.Task) bool { return t.ID == task.ID }) {
 			return nil, nil
 		}
 		return tick(ctx, task)

@@ -2,6 +2,7 @@ package task
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -14,11 +15,13 @@ import (
 )
 
 // sections puts what is stable first, so that providers can cache it.
-func (t *Task) sections(r *engine.Run, b Brief, own ...prompt.Section) []prompt.Section {
-	return slices.Concat([]prompt.Section{howTestsRun(r.Config.Tests.Suites)}, b.Sections, own, []prompt.Section{
+func (t *Task) sections(ctx context.Context, r *engine.Run, b Brief, own ...prompt.Section) ([]prompt.Section, error) {
+	commands, err := r.Referee.Commands(ctx)
+	checks := prompt.Section{Title: "Commands that must succeed", Body: prompt.List(commands), Rank: prompt.Important}
+	return slices.Concat([]prompt.Section{howTestsRun(r.Config.Tests.Suites), checks}, b.Sections, own, []prompt.Section{
 		{Title: "What came of the last attempt", Body: prompt.List(t.Findings), Rank: prompt.Important},
 		{Title: "Guidance from the person", Body: prompt.List(t.Guidance)},
-	})
+	}), err
 }
 
 // howTestsRun describes the configured suites. An agent can tell those that Pear detects for itself.

@@ -7,6 +7,7 @@ import (
 
 	"pear/internal/engine"
 	"pear/internal/inspect"
+	"pear/internal/plan"
 	"pear/internal/prompt"
 	"pear/internal/referee"
 	"pear/internal/report"
@@ -37,6 +38,7 @@ type Task struct {
 	Holdout    bool        `json:"holdout,omitempty"`    // the held-out tests must pass too
 	Supervised bool        `json:"supervised,omitempty"` // a person may wave an unreadable report through
 	Targets    []string    `json:"targets,omitempty"`    // the tests that must turn green
+	HeldOut    []string    `json:"held_out,omitempty"`   // the test files that the implementer does not see
 
 	Phase    engine.Phase    `json:"phase,omitempty"`
 	Block    *Block          `json:"block,omitempty"`
@@ -48,6 +50,12 @@ type Task struct {
 	Accepted workspace.Tree  `json:"accepted,omitempty"`
 	Paths    []string        `json:"paths,omitempty"` // that the accepted work changes
 	Aside    *Aside          `json:"shelf,omitempty"`
+
+	Ties     map[string]Tie      `json:"ties,omitempty"`      // what the author said of each criterion, by its text
+	Criteria []referee.Criterion `json:"criteria,omitempty"`  // as the referee last found them
+	RedOn    workspace.Tree      `json:"red_on,omitempty"`    // the tree on which the targets were seen to fail
+	SentBack string              `json:"sent_back,omitempty"` // the check that found the author's tests to prove nothing
+	Doubts   int                 `json:"doubts,omitempty"`    // attempts that failed only held-out tests
 
 	Guidance []string `json:"guidance,omitempty"`
 	Findings []string `json:"findings,omitempty"` // for the next attempt
@@ -64,6 +72,15 @@ type Brief struct {
 	Conversation []string
 	Assertions   []inspect.Assertion
 	Class        string // agent.Strong or agent.Cheap, where no model is configured
+
+	Criteria []plan.Criterion // which the author ties to tests
+	// Checkpoint says that the task asks only that all is well.
+	Checkpoint bool
+	// Strict takes back the leave for tests to go on failing: for a checkpoint, and
+	// for the last task, if the user's own failing tests are all that show it.
+	Strict, Last bool
+	// Also, if set, finds more that is wrong with the implementer's work. No change is then needed, if it finds nothing.
+	Also func(context.Context) ([]referee.Finding, error)
 
 	Demands []referee.Demand // of the author's tests
 	Needs   referee.Need     // of them, if they may pass
@@ -83,6 +100,7 @@ const (
 const (
 	Start     = "task"    // the tree before its first step
 	lockedPin = "locked"  // the tree with its tests, to which the implementer is held
+	triedPin  = "tried"   // the implementer's work, while the author looks at a held-out test
 	asidePin  = "shelved" // the tree with all its work, once that is set aside
 )
 
@@ -120,6 +138,7 @@ func changedPaths(ctx context.Context, r *engine.Run) ([]string, error) {
 func (t *Task) begin(_ context.Context, r *engine.Run, _ Brief) (engine.Phase, error) {
 	t.Origin = r.Work.Pinned(engine.Origin)
 	r.Work.Unpin(asidePin)
+	r.Work.Unpin(triedPin)
 	r.Work.Pin(Start, r.Work.Tree())
 	r.Work.Pin(lockedPin, r.Work.Tree())
 	if t.NoRed || t.Untestable {
@@ -146,7 +165,7 @@ func (t *Task) rejudge(ctx context.Context, r *engine.Run, b Brief) (engine.Phas
 		SeenRed: slices.Concat(t.Targets, t.Turned), Waived: t.Waived, Unprovable: t.Verdict == referee.Unproven,
 	}
 	if !t.TestsOnly {
-		claim.MustPass, claim.Holdout, claim.Assertions = t.Targets, t.Holdout, b.Assertions
+		claim.MustPass, claim.Holdout, claim.Assertions, claim.Hidden = t.Targets, t.Holdout, b.Assertions, t.HeldOut
 	}
 	paths, err := changedPaths(ctx, r)
 	if err != nil {

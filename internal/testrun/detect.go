@@ -17,15 +17,15 @@ type Project struct {
 
 // Detect finds the suites of a project that has no configuration.
 func Detect(p Project) []config.Suite {
-	p.Files = slices.DeleteFunc(slices.Clone(p.Files), foreign)
+	p.Files = slices.DeleteFunc(slices.Clone(p.Files), Foreign)
 	suites := slices.Concat(detectGo(p), detectPackages(p), detectPytest(p), detectCargo(p), detectMaven(p))
 	slices.SortStableFunc(suites, func(a, b config.Suite) int { return cmp.Compare(a.Dir, b.Dir) })
 	return suites
 }
 
-// foreign reports whether a file lies among samples, fixtures or other people's
+// Foreign reports whether a file lies among samples, fixtures or other people's
 // code, whose manifests and tests are not the project's own suites.
-func foreign(file string) bool {
+func Foreign(file string) bool {
 	for dir := range strings.SplitSeq(path.Dir(file), "/") {
 		switch dir {
 		case "node_modules", "vendor", "third_party", "testdata", "fixtures", "__fixtures__", "examples", "example", "templates", "site-packages":

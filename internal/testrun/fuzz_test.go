@@ -40,7 +40,8 @@ func FuzzReaders(f *testing.F) {
 func FuzzScripts(f *testing.F) {
 	f.Add(`npm run test -- -x && A="b c" jest 2>&1 || true`)
 	f.Fuzz(func(t *testing.T, script string) {
-		for _, suite := range scriptSuites(map[string]gjson.Result{"test": {Type: gjson.String, Str: script}}, ".") {
+		suites, _ := readScript(map[string]gjson.Result{"test": {Type: gjson.String, Str: script}}, ".")
+		for _, suite := range suites {
 			if err := Validate(suite); err != nil {
 				t.Error(err)
 			}

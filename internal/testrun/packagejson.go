@@ -25,7 +25,7 @@ func detectPackages(p Project) (suites []config.Suite) {
 	tested := p.owners(dirs, isTest)
 	for _, dir := range dirs {
 		manifest := gjson.Parse(text.Decode(p.Read(path.Join(dir, "package.json"))))
-		found := scriptSuites(manifest.Get("scripts").Map(), dir)
+		found, _ := readScript(manifest.Get("scripts").Map(), dir)
 		if len(found) == 0 && tested[dir] && !covered(suites, dir) {
 			if runner := impliedRunner(p, manifest, dir, isTest); runner != "" {
 				found = []config.Suite{{Runner: runner, Dir: dir}}
@@ -51,20 +51,25 @@ func impliedRunner(p Project, manifest gjson.Result, dir string, isTest func(str
 	return ""
 }
 
-// scriptSuites makes a suite of each runner that `npm test` would start, with
-// its flags and the steps that prepare for it. Linters are left to the commands.
-func scriptSuites(scripts map[string]gjson.Result, dir string) (suites []config.Suite) {
-	needless := regexp.MustCompile(`(?i)lint|prettier|biome|noEmit|check|format|^(xo|standard|tsd|knip|attw|dtslint|flow)\b|^(npm|pnpm|yarn) (install|ci|i)\b`)
+// readScript makes a suite of each runner that `npm test` would start, and a
+// check of each linter, with their flags and the steps that prepare for them.
+func readScript(scripts map[string]gjson.Result, dir string) (suites []config.Suite, checks []Check) {
+	installs := regexp.MustCompile(`^(npm|pnpm|yarn) (install|ci|i)\b`)
 	var before []string
-	for _, step := range steps(scripts, "test", 0) {
-		if runner := runnerIn(step); runner != "" {
-			command := strings.Join(append(slices.Clone(before), strings.Join(step, " ")), " && ")
+	for _, step := range append(steps(scripts, "test", 0), steps(scripts, "posttest", 0)...) {
+		line := strings.Join(step, " ")
+		command := strings.Join(append(slices.Clone(before), line), " && ")
+		switch runner := runnerIn(step); {
+		case runner != "":
 			suites = append(suites, config.Suite{Runner: runner, Dir: dir, Command: command})
-		} else if line := strings.Join(step, " "); step[0] == "cd" || !needless.MatchString(line) {
+		case installs.MatchString(line):
+		case step[0] != "cd" && step[0] != "echo" && linter.MatchString(line):
+			checks = append(checks, Check{command, dir})
+		default:
 			before = append(before, line)
 		}
 	}
-	return suites
+	return suites, checks
 }
 
 // steps lists the commands of a script, with those of the scripts that it calls.

@@ -42,6 +42,20 @@ func (w *Workspace) WithOnly(ctx context.Context, from, to Tree, keep func(path 
 	return w.With(ctx, from, kept)
 }
 
+// Without returns tree less some files, which it need not have.
+func (w *Workspace) Without(ctx context.Context, tree Tree, paths []string) (Tree, error) {
+	var removals []Change
+	for _, path := range paths {
+		file, err := w.File(ctx, tree, path)
+		if err != nil {
+			return "", err
+		} else if file.Exists() {
+			removals = append(removals, Change{Path: path, Old: file.Entry})
+		}
+	}
+	return w.With(ctx, tree, removals)
+}
+
 // WithFiles returns tree with some files written, as git would take them from the work tree.
 func (w *Workspace) WithFiles(ctx context.Context, tree Tree, contents map[string][]byte) (Tree, error) {
 	var changes []Change

@@ -3,11 +3,15 @@ package workspace
 import (
 	"context"
 	"io"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
+
+	"github.com/joho/godotenv"
 
 	"pear/internal/text"
 )
@@ -51,4 +55,30 @@ func secretIn(contents string, keys text.Redactor) string {
 		return "it holds a key"
 	}
 	return ""
+}
+
+// LocalVariables returns what the .env files at the root, and one folder down, set, as os.Environ would.
+// It leaves out the values that a sample file has too, as those are public.
+func (w *Workspace) LocalVariables() (variables []string) {
+	top, _ := fs.Glob(os.DirFS(w.Root), ".env*") // The patterns are well formed.
+	below, _ := fs.Glob(os.DirFS(w.Root), "*/.env*")
+	var public []string
+	for _, name := range append(top, below...) {
+		if info, err := os.Stat(w.Abs(name)); err != nil || !info.Mode().IsRegular() {
+			continue // It may be a virtual environment, or a password manager's pipe.
+		}
+		data, _ := text.ReadFile(w.Abs(name)) // What Pear cannot read, no agent can copy.
+		// Line by line, so that one line that cannot be read hides no other.
+		for line := range strings.Lines(text.Newlines(text.Decode(data))) {
+			values, _ := godotenv.Unmarshal(line)
+			for key, value := range values {
+				if secretName(name) {
+					variables = append(variables, key+"="+value)
+				} else if sampleFile.MatchString(name) {
+					public = append(public, key+"="+value)
+				}
+			}
+		}
+	}
+	return slices.DeleteFunc(variables, func(variable string) bool { return slices.Contains(public, variable) })
 }

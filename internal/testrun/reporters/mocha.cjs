@@ -21,6 +21,9 @@ module.exports = function (runner) {
   };
 
   runner.on("test", (test) => emit({ event: "start", ...place(test) }));
+  // Probes in the code read which file's test is running; see package probe.
+  runner.on("test", (test) => (process[Symbol.for("pear.test")] = test.file));
+  runner.on("test end", () => delete process[Symbol.for("pear.test")]);
   runner.on("pass", (test) => report(test, { status: "passed" }));
   runner.on("pending", (test) => report(test, { status: "skipped" }));
   runner.on("fail", (test, error) => {

@@ -2,6 +2,8 @@
 // pear build works through one.
 //
 //	start ─▶ tasks ─▶ (review ─▶ tasks) ─▶ finish ─▶ done, or failed
+//	           ▲                            │ one more task, for what it finds
+//	           ╰────────────────────────────╯
 //
 // The queue that works through the tasks is task.Queue.
 package build
@@ -54,12 +56,13 @@ func (b *Build) Advance(ctx context.Context, r *engine.Run) (done bool, err erro
 	if b.list, err = b.File.List(ctx, r); err != nil {
 		return false, err
 	}
+	b.list.Strict = !b.AllowFailing
 	b.list = b.Queue.With(b.list, b.Followup...)
 	done, err = engine.Phases{
 		engine.Begin: engine.Do(b.start).Then(tasks),
 		tasks:        engine.Do(b.tasks).Then(review, finish),
 		review:       engine.Do(b.review).Then(tasks),
-		finish:       engine.Do(b.finish).Then(engine.Done, failed),
+		finish:       engine.Do(b.finish).Then(engine.Done, tasks, failed),
 		failed:       engine.Do(b.fail),
 	}.Advance(ctx, r, &b.Phase)
 	if err != nil && fault.KindOf(err) == fault.NotDone {
@@ -97,26 +100,30 @@ func (b *Build) tasks(ctx context.Context, r *engine.Run) (engine.Phase, error) 
 func (b *Build) finish(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	r.Heading("Judging the whole run")
 	b.Failure = b.Queue.Shortfall(b.list)
-	final, err := r.Referee.JudgeAll(ctx, referee.Claim{AllowFailing: b.AllowFailing || b.Failure != ""})
+	final, more, err := b.Queue.JudgeAll(ctx, r, b.list)
 	if err != nil {
 		return "", err
 	}
 	r.Referee.Announce(engine.WholeRun, final)
+	if more {
+		return tasks, nil
+	}
 	if b.Failure == "" && final.Verdict == referee.Rejected {
 		b.Failure = "every task is ticked, but the work as a whole is rejected: " + report.Gist(report.Describe(final.Findings))
 	}
 	var rows [][]string
 	var unproven []string
-	for _, task := range b.Queue.Report(b.list.Tasks) {
+	reports := b.Queue.Report(b.list.Tasks)
+	for _, task := range reports {
 		rows = append(rows, []string{task.ID, task.Title, task.Status})
 		if task.Status == string(referee.Unproven) {
-			unproven = append(unproven, task.Title)
+			unproven = append(unproven, task.Title+task.Gaps())
 		}
 	}
 	if len(unproven) > 0 {
 		r.Warn("Done but unproven, since no test shows them:\n- %s", strings.Join(unproven, "\n- "))
 	}
-	own := text.TableSection("Tasks", []string{"Task", "Title", "Outcome"}, rows)
+	own := text.TableSection("Tasks", []string{"Task", "Title", "Outcome"}, rows) + task.CriteriaTable(reports)
 	if b.Failure != "" {
 		own = "\n**The plan is not done:** " + text.Inline(b.Failure) + "\n" + own
 	}

@@ -17,6 +17,7 @@ func (p *Pair) bodies(ctx context.Context, r *engine.Run) (engine.Phase, error) 
 	wanted := p.cases(event.InProgress)
 	job := "Write one test for each of these approved cases, or bring it up to date with the types and with its description. Name it after the case, " +
 		"in the language's spelling (\"rounds half up\" is TestRoundsHalfUp in Go). The stubs exist already.\n\n" + describe(wanted)
+	job += "\nThe cases are the criteria, and their names tie them to the tests, so no COVERS lines are needed. In a held-out file, use the same names, inside a group or as subtests.\n"
 	if len(p.Dropped) > 0 {
 		job += "\nRemove the tests of these cases, which the person dropped:\n\n" + prompt.List(p.Dropped)
 	}

@@ -26,6 +26,8 @@ type Failure struct {
 	Test   string `json:"test,omitempty"` // the ID of the test that fails, if one does
 	Case   string `json:"case,omitempty"` // the outline's name for it
 	Old    bool   `json:"old,omitempty"`  // it failed before the run began
+
+	HeldOut bool `json:"held_out,omitempty"`
 }
 
 func (p *Pair) firstFailure(ctx context.Context, r *engine.Run, j referee.Judgement) (Failure, error) {
@@ -37,7 +39,7 @@ func (p *Pair) firstFailure(ctx context.Context, r *engine.Run, j referee.Judgem
 		return Failure{Title: report.Gist(findings), Detail: prompt.List(findings), Old: !p.AllowFailing && j.Findings[0].Check == "commands"}, err
 	}
 	test := failing[max(i, 0)]
-	failure := Failure{Title: test.Name + " fails", Detail: task.DescribeTests([]testrun.Test{test}), Test: test.ID, Old: i < 0}
+	failure := Failure{Title: test.Name + " fails", Detail: task.DescribeTests([]testrun.Test{test}), Test: test.ID, Old: i < 0, HeldOut: slices.Contains(p.HeldOut, test.File)}
 	for _, c := range p.Outline.Tests {
 		if names(c, test) && !failure.Old {
 			failure.Case = c.Name
@@ -77,6 +79,9 @@ func (p *Pair) debug(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 			}
 			fixes.Spend(r, debugger, nil)
 			p.Debugged[f.Title] = fixes
+			if f.HeldOut { // The implementer is told the cause, and not the test's inputs.
+				return p.startFix(ctx, r, "A held-out test fails.\n\n**Root cause:** "+d.RootCause, f.Test)
+			}
 			return p.startFix(ctx, r, f.Detail+"\n"+found, f.Test)
 		case "respecify":
 			return next, p.respecify(r, f.Case, answer.Text)

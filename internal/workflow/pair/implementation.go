@@ -46,7 +46,7 @@ func (p *Pair) next(ctx context.Context, r *engine.Run) (_ engine.Phase, err err
 
 // newTask returns a task whose test author is blind, and may revise only the feature's own tests and the unlocked ones.
 func (p *Pair) newTask(ctx context.Context, r *engine.Run) (*task.Task, error) {
-	t := &task.Task{Supervised: true, Against: stubsPin, Unlock: slices.Clone(p.Unlock), Blind: &step.Blind{Show: referee.Literal([]string{path.Join(p.Folder, designFile)})}}
+	t := &task.Task{Supervised: true, Against: stubsPin, HeldOut: slices.Clone(p.HeldOut), Unlock: slices.Clone(p.Unlock), Blind: &step.Blind{Show: referee.Literal([]string{path.Join(p.Folder, designFile)})}}
 	if r.Work.Pinned(stubsPin) != "" {
 		return t, nil // Against the stubs they are all new.
 	}
@@ -74,6 +74,7 @@ func (p *Pair) work(ctx context.Context, r *engine.Run, job string, targets func
 		brief.Targets = func(report testrun.Report) []string { return targets(keep(report.Tests, own)) }
 	}
 	ended, err := p.Task.Advance(ctx, r, brief)
+	p.HeldOut = slices.Clone(p.Task.HeldOut)
 	if err != nil || !ended || p.Task.Block != nil {
 		return p.Phase, err
 	}

@@ -41,10 +41,11 @@ type Pair struct {
 	Return  engine.Phase     `json:"return,omitempty"`  // the gate that asked for a new outline
 	Left    workspace.Tree   `json:"left,omitempty"`    // the tree when the person went back to Interface
 
-	Task       *task.Task     `json:"task,omitempty"`    // the work in hand
-	Subject    string         `json:"subject,omitempty"` // the unit, or the reopened test, that it is about
-	Judged     workspace.Tree `json:"judged,omitempty"`  // the tree that its verdict is on
-	Red        []string       `json:"red,omitempty"`     // the IDs of the feature's tests that Pear saw fail
+	Task       *task.Task     `json:"task,omitempty"`     // the work in hand
+	Subject    string         `json:"subject,omitempty"`  // the unit, or the reopened test, that it is about
+	Judged     workspace.Tree `json:"judged,omitempty"`   // the tree that its verdict is on
+	Red        []string       `json:"red,omitempty"`      // the IDs of the feature's tests that Pear saw fail
+	HeldOut    []string       `json:"held_out,omitempty"` // the test files that the implementer does not see
 	ApproveAll bool           `json:"approve_all,omitempty"`
 
 	Failure  Failure                  `json:"failure,omitzero"`
@@ -60,9 +61,10 @@ type Pair struct {
 
 // Unit is how far a unit of the outline has come.
 type Unit struct {
-	Status event.Status `json:"status"`
-	Uses   []string     `json:"uses,omitempty"` // the names that its code mentions
-	Note   string       `json:"note,omitempty"` // why it needs review
+	Status   event.Status `json:"status"`
+	Uses     []string     `json:"uses,omitempty"`     // the names that its code mentions
+	Note     string       `json:"note,omitempty"`     // why it needs review
+	Unproven bool         `json:"unproven,omitempty"` // it had its tests, and none showed it
 }
 
 // Test is how far a test case of the outline has come.

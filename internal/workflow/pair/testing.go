@@ -52,7 +52,8 @@ func (p *Pair) suite(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 const wholeSuite = "The whole suite"
 
 func (p *Pair) judgeAll(ctx context.Context, r *engine.Run, waived bool) (referee.Judgement, error) {
-	return r.Referee.JudgeAll(ctx, referee.Claim{AllowFailing: p.AllowFailing, Waived: waived, Unprovable: len(p.Waived) > 0})
+	unproven := slices.ContainsFunc(p.Outline.Units, func(u UnitSpec) bool { return p.Units[u.Name].Unproven })
+	return r.Referee.JudgeAll(ctx, referee.Claim{AllowFailing: p.AllowFailing, Waived: waived, Unprovable: len(p.Waived) > 0 || unproven})
 }
 
 // accept keeps a judgement for the evidence. Manual checks that failed on other code are asked again.

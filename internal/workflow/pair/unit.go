@@ -22,6 +22,7 @@ func (p *Pair) unit(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	ownTests := func(tests featureTests) []string { return p.targets(tests, spec.Name) }
 	onward, err := p.work(ctx, r, job, ownTests, unitGate)
 	if onward == unitGate {
+		p.Units[spec.Name].Unproven = p.Task.Verdict == referee.Unproven && p.hasBodies()
 		p.Units[spec.Name].Status, p.Judged = event.AwaitingApproval, r.Work.Tree()
 	}
 	return onward, err

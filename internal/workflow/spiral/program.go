@@ -20,7 +20,7 @@ func setUp(ctx context.Context, r *engine.Run, command string) (problem string, 
 	if command == "" {
 		return "", nil
 	}
-	left, _, err := r.Work.Edit(ctx, func(c *checkout.Private) (err error) {
+	left, _, err := r.Work.Edit(ctx, nil, func(c *checkout.Private) (err error) {
 		_, problem, err = run(ctx, r, c.Dir, c.Environ(), command)
 		return err
 	})

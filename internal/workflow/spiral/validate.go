@@ -90,7 +90,11 @@ func (s *Spiral) validate(ctx context.Context, r *engine.Run) (engine.Phase, err
 
 // verify records the referee's view of the whole run, and returns every test.
 func (s *Spiral) verify(ctx context.Context, r *engine.Run) ([]testrun.Test, error) {
-	final, err := r.Referee.JudgeAll(ctx, referee.Claim{AllowFailing: s.AllowFailing})
+	claim := referee.Claim{AllowFailing: s.AllowFailing, Unprovable: s.Queue.Unproven()}
+	if summary, _, _ := strings.Cut(s.pass().Shortfall, "\n"); summary != "" {
+		claim.Faults = []referee.Finding{referee.Fault(summary, "")}
+	}
+	final, err := r.Referee.JudgeAll(ctx, claim)
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 // assess has all the work judged and the completed stories' assertions evaluated, and draws the conclusion.
 func (w *Workflow) assess(ctx context.Context, r *engine.Run) (referee.Judgement, error) {
 	claim := referee.Claim{AllowFailing: w.AllowFailing}
+	claim.Unprovable = slices.ContainsFunc(w.sprint.Stories, func(e store.Entry) bool { return e.Outcome != string(referee.Verified) })
 	for _, entry := range Completed(w.sprint) {
 		claim.Assertions = append(claim.Assertions, inspectable(entry.Assertions)...)
 	}

@@ -50,7 +50,7 @@ func (w *Workflow) tasks() (tasks []plan.Task) {
 
 // Tasks reports on the stories, as of the last phase that this process ran.
 func (w *Workflow) Tasks() []task.Report {
-	reports := w.Queue.Report(w.tasks())
+	reports := w.Queue.Report(w.list(nil).Tasks)
 	for i, report := range reports {
 		entry, _ := w.sprint.Entry(storyID(report.ID))
 		reports[i].Status = cmp.Or(entry.Outcome, report.Status)
@@ -89,11 +89,31 @@ func (w *Workflow) building(ctx context.Context, r *engine.Run) (engine.Phase, e
 	if err != nil || !ended {
 		return building, err
 	}
-	if shortfall := w.Queue.Shortfall(task.List{Tasks: w.tasks(), Noun: "story"}); shortfall != "" {
+	list := w.list(nil)
+	if shortfall := w.Queue.Shortfall(list); shortfall != "" {
 		return "", fault.New(fault.NotDone, "%s", shortfall).
 			Hint("`pear log %s` shows every attempt. `pear sprint run` tries again, `pear sprint work STORY` lets you guide it, and `pear sprint close` returns it to the backlog.", r.ID)
 	}
+	if w.Goal == Run && w.Story == 0 {
+		if j, more, err := w.Queue.JudgeAll(ctx, r, list); err != nil {
+			return "", err
+		} else if more {
+			r.Referee.Announce(engine.WholeRun, j)
+			return building, nil
+		}
+	}
 	return w.end(ctx, r)
+}
+
+// list is the stories as the queue takes them. The whole run is held to the assertions of those that the referee passed.
+func (w *Workflow) list(history []prompt.Section) task.List {
+	list := task.List{Tasks: w.tasks(), Noun: "story", Brief: func(t plan.Task) task.Brief { return w.brief(t, history) }}
+	for _, entry := range Completed(w.sprint) {
+		if entry.Outcome != store.ByHand {
+			list.Assertions = append(list.Assertions, inspectable(entry.Assertions)...)
+		}
+	}
+	return w.Queue.With(list)
 }
 
 // advanceQueue runs one phase of the queue, and tells the store of a story that it began or landed.
@@ -104,7 +124,7 @@ func (w *Workflow) advanceQueue(ctx context.Context, r *engine.Run) (ended bool,
 	}
 	entry, t := w.current()
 	accepted := t != nil && t.Phase == engine.Done
-	ended, err = w.Queue.Advance(ctx, r, task.List{Tasks: w.tasks(), Noun: "story", Brief: func(t plan.Task) task.Brief { return w.brief(t, history) }})
+	ended, err = w.Queue.Advance(ctx, r, w.list(history))
 	if err != nil {
 		return false, err
 	}
@@ -113,12 +133,12 @@ func (w *Workflow) advanceQueue(ctx context.Context, r *engine.Run) (ended bool,
 		return false, err
 	}
 	next, nextTask := w.current()
-	news := nextTask != nil && (t == nil || totals.LastStep > w.LastStep || !accepted && nextTask.Phase == engine.Done)
+	news := nextTask != nil && next.ID != 0 && (t == nil || totals.LastStep > w.LastStep || !accepted && nextTask.Phase == engine.Done)
 	w.Paused, w.LastStep = w.Goal == Work && news && nextTask.Block == nil, totals.LastStep
 	switch {
 	case w.Queue.Landed(taskID(entry.ID)):
 		return ended, w.complete(ctx, r, entry, t)
-	case t == nil && nextTask != nil:
+	case t == nil && next.ID != 0:
 		return ended, w.start(ctx, r, next)
 	}
 	return ended, nil

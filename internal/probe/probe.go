@@ -1,0 +1,134 @@
+// Package probe finds out which functions a test run reaches. It adds a call to
+// the start of each, in a copy of the source, and that call writes to a log.
+//
+// A probed file needs no library, flag or setting, so its probes work under any
+// version of a runner, and in programs that the tests build and start.
+package probe
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"embed"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"pear/internal/syntax"
+)
+
+// Loaded is the number of the probe that fires when a probed file is loaded, which shows that probes work.
+const Loaded = 0
+
+// Each helper logs a probe's number and the test that is running. After
+// mostCalls it logs the number without a test, and from then on costs next to nothing.
+//
+//go:embed helpers
+var helpers embed.FS
+
+const mostCalls = "2000"
+
+// Planter adds probes to source files.
+type Planter struct {
+	Secret string // a lower-case word that no source holds
+	Log    string // an absolute path
+}
+
+// insertion is text to add at a byte offset.
+type insertion struct {
+	at   int
+	text string
+}
+
+// Plant returns a file's source with a probe in each of some functions, by the
+// probe's number. No line moves, except below a Python function that opens with a block.
+func (p Planter) Plant(name string, source []byte, functions map[int]syntax.Callable) []byte {
+	mark, size := fmt.Sprintf("_%s%.3x", p.Secret, sha256.Sum256([]byte(name))), Loaded+1
+	var insertions []insertion
+	var root *syntax.Node
+	language := syntax.LanguageOf(name)
+	for number, function := range functions {
+		insertions, size = append(insertions, enter(language, source, function.Body, fmt.Sprintf("%s(%d)", mark, number))...), max(size, number+1)
+		for root = function.Body; root.Parent != nil; {
+			root = root.Parent
+		}
+	}
+	helper := func(file string) string {
+		code, _ := helpers.ReadFile("helpers/" + file) // It is embedded.
+		return strings.NewReplacer("MARK", mark, "LOG", strconv.Quote(p.Log), "SIZE", strconv.Itoa(size), "MOST", mostCalls).Replace(string(code))
+	}
+	switch language {
+	case syntax.Go:
+		imports, code, _ := strings.Cut(helper("probe.go.txt"), "\n")
+		insertions = append(insertions, insertion{syntax.Parse(name, source).Root.Child("Name").End, imports}, insertion{len(source), code})
+	case syntax.Python:
+		define := "exec(" + strconv.Quote(helper("probe.py")) + ")"
+		if root == nil {
+			insertions = append(insertions, insertion{len(source), "\n" + define + "\n"})
+		} else {
+			insertions = append(insertions, openBlock(source, root, define))
+		}
+	default: // One comment hides one line from a type checker.
+		insertions = append(insertions, insertion{len(source), "\n// @ts-ignore\n;" + strings.ReplaceAll(helper("probe.js"), "\n", " ") + "\n"})
+	}
+	slices.SortStableFunc(insertions, func(a, b insertion) int { return cmp.Compare(a.at, b.at) })
+	var planted []byte
+	from := 0
+	for _, each := range insertions {
+		planted, from = append(append(planted, source[from:each.at]...), each.text...), each.at
+	}
+	return append(planted, source[from:]...)
+}
+
+// enter makes a call the first thing that a body does.
+func enter(language syntax.Language, source []byte, body *syntax.Node, call string) []insertion {
+	switch {
+	case language == syntax.Python:
+		return []insertion{openBlock(source, body, call)}
+	case !body.Is("BlockStmt", "statement_block"):
+		return []insertion{{body.Start, "(" + call + ", "}, {body.End, ")"}}
+	}
+	if last, _ := preamble(body); last != nil {
+		return []insertion{{last.End, ";" + call + ";"}}
+	}
+	return []insertion{{body.Start + len("{"), call + ";"}}
+}
+
+// openBlock makes a statement the first of a Python block or module.
+func openBlock(source []byte, block *syntax.Node, statement string) insertion {
+	last, next := preamble(block)
+	switch {
+	case last != nil:
+		return insertion{last.End, "; " + statement}
+	case next.Is("decorated_definition", "match_statement") || next.Child("block") != nil:
+		before := string(source[:next.Start])
+		return insertion{next.Start, statement + "\n" + strings.TrimPrefix(before[strings.LastIndexByte(before, '\n')+1:], "\ufeff")}
+	}
+	return insertion{cmp.Or(next, block).Start, statement + "; "}
+}
+
+// preamble returns the last of the statements that must stay first in a block, and the one after those.
+func preamble(block *syntax.Node) (last, next *syntax.Node) {
+	for _, statement := range block.Children {
+		if statement.IsBareString() || statement.Is("future_import_statement") {
+			last = statement
+		} else if statement.Named && !statement.Is("comment") {
+			return last, statement
+		}
+	}
+	return last, nil
+}
+
+// Read returns the places from which each probe in a log fired. A place is the
+// name of a test in Go and Python, and a test file's absolute path in JavaScript.
+// Any other place, the empty one included, could be any test.
+func Read(log string) map[int][]string {
+	places := map[int][]string{}
+	for line := range strings.Lines(log) {
+		digits, place, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		if number, err := strconv.Atoi(digits); err == nil {
+			places[number] = append(places[number], place)
+		}
+	}
+	return places
+}
