@@ -31,9 +31,9 @@ func (t Task) Demands() (criteria []Criterion) {
 }
 
 var (
-	checkpointTitle = regexp.MustCompile(`(?i)^\W*(?:(?:final |last )?checkpoint\b|` +
+	checkpointTitle = regexp.MustCompile(`(?i)^\W*(?:(?:final |last )?checkpoint(?: \d+)?\W*(?:$|[:(–—-])|` +
 		`(?:ensure|verify|check|confirm|make sure)(?: that)? (?:all |the |existing |unit |project's )*(?:tests|checks|test suite|suite|build|linters?|CI)\b.*\b(?:pass|passes|passing|green|succeeds?)\b|` +
-		`(?:re-?)?run (?:all |the |full |whole |entire |existing |unit |project's )*(?:tests|checks|test suite|suite|linters?)\b)`)
+		`(?:re-?)?run (?:all |the |full |whole |entire |existing |unit |project's )*(?:tests|checks|test suite|suite|linters?)\W*(?:$|[,(` + "`" + `]|\b(?:and|to (?:verify|confirm|check|ensure))\b))`)
 	asksForWork = regexp.MustCompile(`(?i)(?:\band|\bthen|[,;:–—-])\s+(?:implement|add|build|create|refactor|update|write|remove|document|publish|deploy|tag)\b`)
 )
 

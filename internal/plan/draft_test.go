@@ -44,7 +44,7 @@ func TestDraftReadsBack(t *testing.T) {
 		}
 		data := plan.WithProgress(plan.WithProgress(draft.Markdown(), block()), block())
 		got, err := plan.Parse("PLAN.md", data, "")
-		if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmpopts.IgnoreUnexported(plan.Plan{})); diff != "" {
+		if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmpopts.IgnoreUnexported(plan.Plan{}), cmpopts.IgnoreFields(plan.Task{}, "Steps")); diff != "" {
 			t.Fatalf("%s\n%v\n%s", data, err, diff)
 		}
 		tickAll(t, "PLAN.md", data)

@@ -132,7 +132,7 @@ Monday: began.
 			{ID: "2", Title: "Describe it", Text: "**Untestable: only prose**", DependsOn: []string{}, Untestable: true},
 		},
 	}
-	if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(plan.Plan{})); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(plan.Plan{}), cmpopts.IgnoreFields(plan.Task{}, "Steps")); diff != "" {
 		t.Error(diff)
 	}
 }

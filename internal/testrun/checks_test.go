@@ -1,0 +1,24 @@
+package testrun
+
+import (
+	"fmt"
+	"testing"
+)
+
+func TestChecksAreTheLintStepsOfTheTestScript(t *testing.T) {
+	for _, c := range []struct{ file, contents, want string }{
+		{"package.json", `{"scripts": {"lint": "eslint . && prettier -c src", "test": "pnpm lint && vitest run"}}`, "[eslint . prettier -c src]"},
+		{"web/package.json", `{"scripts": {"pretest": "tsc --noEmit", "test": "jest", "posttest": "xo"}}`, "[cd web && tsc --noEmit cd web && xo]"},
+		{"package.json", `{"scripts": {"lint": "eslint .", "test": "vitest run"}}`, "[]"},
+		{"package.json", `{"scripts": {"test": "node build.js && tsd && mocha --check-leaks"}}`, "[node build.js && tsd]"},
+		{"examples/a/package.json", `{"scripts": {"test": "eslint . && jest"}}`, "[]"},
+		{"Makefile", "lint:\n\truff check .\ntest: deps lint\n\tpytest\n", "[make lint]"},
+		{"Makefile", "test: ## all\r\n\t@go vet ./...\r\n\t-golint\r\n\tgo test ./...\r\n", "[go vet ./...]"},
+		{"Makefile", "lint:\n\truff check .\ntest:\n\tpytest --mypy\n", "[]"},
+	} {
+		project := Project{Files: []string{c.file}, Read: func(string) []byte { return []byte(c.contents) }}
+		if got := fmt.Sprint(DetectChecks(project)); got != c.want {
+			t.Errorf("%q gives %s, want %s", c.contents, got, c.want)
+		}
+	}
+}

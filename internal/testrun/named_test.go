@@ -1,0 +1,42 @@
+package testrun
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestNamedFindsTestsAsModelsNameThem(t *testing.T) {
+	report := Report{Tests: []Test{
+		{File: "cart/sum_test.go", Name: "TestSum", Status: Failed},
+		{File: "cart/sum_test.go", Name: "TestSumAll"},
+		{File: "cart/sum_test.go", Name: "TestSumAll/no_items"},
+		{File: "tests/test_fee.py", Name: "TestFee::test_late[3-4]"},
+		{File: "tests/test_fee.py", Name: "test_early"},
+		{File: "test/tax.test.ts", Name: "tax > rounds up, and down"},
+		{File: "test/tax.test.ts", Name: "tax > is whole"},
+	}}
+	for words, want := range map[string]string{
+		"TestSum":                                "TestSum",
+		"`TestSum` (cart/sum_test.go)":           "TestSum",
+		"TestSum/never_started":                  "TestSum",
+		"TestSumAll/no items":                    "TestSumAll/no_items",
+		"TestSum, test_early":                    "TestSum|test_early",
+		"tests/test_fee.py::TestFee::test_late":  "TestFee::test_late[3-4]",
+		"TestFee.test_late":                      "TestFee::test_late[3-4]",
+		"test/tax.test.ts > tax > is whole":      "tax > is whole",
+		"tax rounds up, and down":                "tax > rounds up, and down",
+		"tax.test.ts":                            "tax > rounds up, and down|tax > is whole",
+		"TestSu":                                 "",
+		"test_missing in tests/test_fee.py":      "",
+		"tests/test_fee.py::TestFee::test_other": "",
+		"":                                       "",
+	} {
+		var got []string
+		for _, test := range report.Named(words) {
+			got = append(got, test.Name)
+		}
+		if strings.Join(got, "|") != want {
+			t.Errorf("%q names %q, want %q", words, got, want)
+		}
+	}
+}
