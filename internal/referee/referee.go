@@ -136,7 +136,7 @@ func (r *Referee) Judge(ctx context.Context, claim Claim) (Judgement, error) {
 		{t.compareTests, true},
 		{t.runTests, true},
 		{t.parseSources, true},
-		{t.rerunOnBase, claim.MustProve},
+		{t.rerunOnBase, claim.MustProve && !claim.Unprovable},
 		{t.disarmWildcards, !claim.Red},
 		{t.runWithoutAdditions, !claim.Red && claim.Final},
 		{t.runCommands, true},

@@ -36,9 +36,6 @@ func (a *Attempts) Try(ctx context.Context, r *engine.Run, at Attempt) (o Outcom
 			return o, err
 		}
 	}
-	for _, note := range said(o.Reply, step.Note) {
-		r.Say("The %s notes: %s", at.Step.Role, note)
-	}
 	r.Work.Pin(beforeStep, o.Reply.Before)
 	defer r.Work.Unpin(beforeStep)
 	for o.Result = Moved; o.Result == Moved; {

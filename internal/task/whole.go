@@ -35,7 +35,7 @@ func (q *Queue) JudgeAll(ctx context.Context, r *engine.Run, w List) (j referee.
 	if unfinished != "" {
 		claim.AllowFailing, claim.Faults = true, []referee.Finding{referee.Fault(unfinished, "")}
 	}
-	if j, err = r.Referee.JudgeAll(ctx, claim); err != nil || unfinished != "" || q.Mend != nil || j.Inherited() {
+	if j, err = r.Referee.JudgeAll(ctx, claim); err != nil || unfinished != "" || q.Mend != nil || j.Verdict != referee.Rejected || j.Inherited() {
 		return j, false, err
 	}
 	q.Mend = &plan.Task{
