@@ -130,7 +130,8 @@ func (t *trial) readProbes(probed checkout.Overlay) {
 	places := probe.Read(strings.ReplaceAll(string(log), t.checkout.Dir+"/", ""))
 	for i, f := range t.reach.functions {
 		if probed[f.path] != nil && len(places[probe.Loaded]) > 0 {
-			t.reach.functions[i].watched, t.reach.functions[i].places = true, append(f.places, places[i+1]...)
+			f.watched, f.places = true, append(f.places, places[i+1]...)
+			t.reach.functions[i] = f
 		}
 	}
 }
