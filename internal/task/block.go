@@ -46,7 +46,7 @@ func (t *Task) ask(r *engine.Run, asked string) {
 		return
 	}
 	r.Say("Skipping the agent's question (--yes): %s", asked)
-	t.Asked, t.Findings = true, []string{"You asked: " + asked + "\nNobody can answer. Decide for yourself, and say what you assumed."}
+	t.Asked, t.Findings = true, []string{"You asked: " + asked + "\nNobody can answer. If it is a choice about the code, make it, and say what you assumed. If the task needs a person, say so with NOT DONE."}
 }
 
 // disputes sends a dispute to the test author once, and then to a person.

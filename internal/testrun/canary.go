@@ -60,7 +60,7 @@ func (c Canary) LetThrough(test Test) string {
 // a lower-case word.
 func NewCanary(root string, suite config.Suite, file, secret string) (Canary, bool) {
 	language := syntax.LanguageOf(file)
-	if language == "" {
+	if language == "" || strings.HasSuffix(file, "-d.ts") { // Tests of types are never run.
 		return Canary{}, false
 	}
 	data, err := os.ReadFile(filepath.Join(root, file))
