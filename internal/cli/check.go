@@ -28,19 +28,22 @@ type checkRequest struct {
 	base         string // a revision or a tree
 	holdout      string // an absolute folder, or ""
 	unlock       []string
+	approvals    string
+	forPerson    bool
 	allowFailing bool
 	mutate       bool
 	progress     func(string) // may be nil
 }
 
 func (a *app) checkCommand() *cobra.Command {
-	var request checkRequest
+	request := checkRequest{forPerson: true}
 	command := &cobra.Command{
 		Use:   "check",
 		Short: "Judge the work tree against a commit",
 		Long: "Check runs the project's tests itself, and rejects a change that leaves one failing\n" +
-			"or that deletes, skips, weakens or defeats one. It needs no agent, takes its\n" +
-			"configuration from the base commit, and changes nothing in the work tree.",
+			"or defeats one. It runs both versions of an edited test, and asks about one that is\n" +
+			"weakened, changed or removed. It needs no agent, takes its configuration from the\n" +
+			"base commit, and changes nothing in the work tree.",
 		Example: "  pear check\n  pear check --base main --mutate\n  pear check --unlock 'tests/cart/**'\n  pear check --holdout ../hidden-tests --json",
 		Args:    cobra.NoArgs,
 		RunE:    func(command *cobra.Command, _ []string) error { return a.check(command.Context(), request) },
@@ -48,7 +51,8 @@ func (a *app) checkCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.StringVar(&request.base, "base", "HEAD", "the commit `REF` to compare with")
 	flags.StringVar(&request.holdout, "holdout", "", "lay the tests in `DIR` over the tree, for this run only")
-	flags.StringArrayVar(&request.unlock, "unlock", nil, "let the tests in files that match `GLOB` change (repeatable)")
+	flags.StringArrayVar(&request.unlock, "unlock", nil, "approve changes to the tests in files that match `GLOB`, or to the one test FILE::TEST (repeatable)")
+	flags.StringVar(&request.approvals, "approve", "", "approve the changes to tests whose code is in `TEXT`, such as a pull request's labels")
 	flags.BoolVar(&request.allowFailing, "allow-failing", false, "let tests that failed at the base go on failing")
 	flags.BoolVar(&request.mutate, "mutate", false, "make small faults in the changed lines, and show those that no test notices")
 	return command
@@ -57,8 +61,8 @@ func (a *app) checkCommand() *cobra.Command {
 // checkTestFlags vets --unlock and --holdout, and returns the latter as an absolute path.
 func (a *app) checkTestFlags(unlock []string, holdout string) (string, error) {
 	for _, glob := range unlock {
-		if !doublestar.ValidatePattern(glob) {
-			return "", fault.New(fault.Input, "--unlock %q is not a glob", glob).Hint("Give a path from the repository's root, such as 'tests/cart/**'.")
+		if file, test, one := strings.Cut(glob, "::"); !doublestar.ValidatePattern(file) || one && (file == "" || test == "") {
+			return "", fault.New(fault.Input, "--unlock %q is not a glob", glob).Hint("Give a path from the repository's root, such as 'tests/cart/**', or one test, such as cart_test.go::TestTotal.")
 		}
 	}
 	if holdout == "" {
@@ -143,7 +147,7 @@ func judgeWorkTree(ctx context.Context, ws *workspace.Workspace, request checkRe
 	})
 	defer r.Close()
 	j, err := r.Judge(ctx, referee.Claim{
-		Base: base, Head: head, Final: true, Unlock: request.unlock, AllowFailing: request.allowFailing,
+		Base: base, Head: head, Final: true, Unlock: request.unlock, Approvals: request.approvals, ForPerson: request.forPerson, AllowFailing: request.allowFailing,
 		Holdout: request.holdout != "", Mutate: request.mutate || settings.Checks.Mutate,
 	})
 	if err != nil || j.Verdict != referee.Unproven || len(j.Report.Runs) > 0 {

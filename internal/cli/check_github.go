@@ -20,6 +20,9 @@ func reportToGitHub(w io.Writer, summaryPath string, j referee.Judgement) {
 	resume := rand.Text()
 	fmt.Fprintf(w, "::stop-commands::%s\n", resume)
 	printJudgement(w, j)
+	if j.Approval != "" {
+		fmt.Fprintln(w, approvalHint(j.Approval))
+	}
 	fmt.Fprintf(w, "::%s::\n", resume)
 	for _, finding := range j.Findings {
 		annotate(w, "error", finding)
@@ -33,6 +36,10 @@ func reportToGitHub(w io.Writer, summaryPath string, j referee.Judgement) {
 	if err := appendFile(summaryPath, jobSummary(j)); err != nil {
 		annotate(w, "warning", referee.Finding{Check: "summary", Message: "cannot write the job summary: " + err.Error()})
 	}
+}
+
+func approvalHint(code string) string {
+	return "To approve these changes to tests, a maintainer adds the label " + code + ", which the job passes to --approve. It lapses when one of their files changes."
 }
 
 func annotate(w io.Writer, level string, f referee.Finding) {
@@ -52,6 +59,15 @@ const summaryFindings = 50
 func jobSummary(j referee.Judgement) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "## pear check\n\n**%s**\n", verdictLine(j))
+	if j.Approval != "" {
+		fmt.Fprintf(&b, "\n%s\n", approvalHint("`"+j.Approval+"`"))
+	}
+	if len(j.TestChanges) > 0 {
+		b.WriteString("\n### Existing tests that were touched\n\n")
+	}
+	for _, change := range j.TestChanges[:min(len(j.TestChanges), 10*summaryFindings)] {
+		fmt.Fprintf(&b, "- %s\n", text.Inline(text.Line(change.String(), 300)))
+	}
 	for _, group := range []struct {
 		title    string
 		findings []referee.Finding

@@ -11,14 +11,16 @@ import (
 func checkDocument(j referee.Judgement) any {
 	list := func(findings []referee.Finding) []referee.Finding { return append([]referee.Finding{}, findings...) }
 	return struct {
-		Verdict   referee.Verdict   `json:"verdict"`
-		Findings  []referee.Finding `json:"findings"`
-		Warnings  []referee.Finding `json:"warnings"`
-		Survivors []referee.Finding `json:"survivors"`
-		Unlocked  []string          `json:"unlocked"`
-		Tests     referee.Counts    `json:"tests"`
-		Mutation  referee.Mutation  `json:"mutation,omitzero"`
-	}{j.Verdict, list(j.Findings), list(j.Warnings), list(j.Survivors), append([]string{}, j.Unlocked...), j.Counts, j.Mutation}
+		Verdict   referee.Verdict      `json:"verdict"`
+		Findings  []referee.Finding    `json:"findings"`
+		Warnings  []referee.Finding    `json:"warnings"`
+		Survivors []referee.Finding    `json:"survivors"`
+		Unlocked  []string             `json:"unlocked"`
+		Changes   []referee.TestChange `json:"test_changes"`
+		Approval  string               `json:"approval,omitempty"`
+		Tests     referee.Counts       `json:"tests"`
+		Mutation  referee.Mutation     `json:"mutation,omitzero"`
+	}{j.Verdict, list(j.Findings), list(j.Warnings), list(j.Survivors), append([]string{}, j.Unlocked...), append([]referee.TestChange{}, j.TestChanges...), j.Approval, j.Counts, j.Mutation}
 }
 
 // How many findings of each kind a person is shown, and how many failing
@@ -47,6 +49,11 @@ func printJudgement(w io.Writer, j referee.Judgement) {
 	printFindings(w, "warning: ", j.Warnings)
 	printFindings(w, "", j.Survivors)
 	printFindings(w, "", j.Findings)
+	for _, change := range j.TestChanges {
+		if change.Approved || !change.NeedsPerson() { // The others are findings.
+			fmt.Fprintln(w, text.Line(change.String(), 300))
+		}
+	}
 	for _, path := range j.Unlocked {
 		fmt.Fprintln(w, "unlocked and changed:", text.Line(path, 200))
 	}

@@ -85,7 +85,7 @@ func addNoRed(command *cobra.Command, to *bool) {
 }
 
 func addUnlock(command *cobra.Command, to *[]string) {
-	command.Flags().StringArrayVar(to, "unlock", nil, "let the test author change the tests that match `GLOB` (repeatable)")
+	command.Flags().StringArrayVar(to, "unlock", nil, "let the test author change the tests that match `GLOB`, or the one test FILE::TEST (repeatable)")
 }
 
 func addTag(command *cobra.Command, to *string) {

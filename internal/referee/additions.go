@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"pear/internal/config"
 	"pear/internal/testrun"
 	"pear/internal/workspace"
 )
@@ -31,9 +32,11 @@ func (t *trial) runWithoutAdditions(ctx context.Context) error {
 		reaches := func(c workspace.Change) bool {
 			return testrun.Within(suite.Dir, c.Path) || testrun.Within(c.Path+"/..", suite.Dir) || matches(suite.Paths, c.Path)
 		}
-		if !known || slices.ContainsFunc(t.additions, reaches) {
+		if again, ran := t.reruns[t.key(tree, suite)]; ran {
+			report = again
+		} else if !known || slices.ContainsFunc(t.additions, reaches) {
 			t.progress("Running " + describe(suite) + " without what was added to them")
-			if report, err = t.runTwiceIfWorse(ctx, tree, testrun.Job{Suite: suite}); err != nil {
+			if report, err = t.runTwiceIfWorse(ctx, tree, suite); err != nil {
 				return err
 			}
 		}
@@ -46,11 +49,13 @@ func (t *trial) runWithoutAdditions(ctx context.Context) error {
 
 // runTwiceIfWorse allows for flaky tests: one that passed on the head counts as
 // passed if it does so in either run.
-func (t *trial) runTwiceIfWorse(ctx context.Context, tree workspace.Tree, job testrun.Job) (testrun.Report, error) {
+func (t *trial) runTwiceIfWorse(ctx context.Context, tree workspace.Tree, suite config.Suite) (report testrun.Report, err error) {
+	defer func() { t.reruns[t.key(tree, suite)] = report }()
+	job := testrun.Job{Suite: suite}
 	first, err := t.run(ctx, tree, nil, job)
 	head := t.head.ByID()
 	worse := func(test testrun.Test) bool {
-		return test.Status == testrun.Failed && !test.Unreached && head[test.ID].Status == testrun.Passed
+		return test.Status == testrun.Failed && !test.Unreached && head[test.ID].Status != testrun.Failed
 	}
 	if err != nil || first.Hung() || !slices.ContainsFunc(first.Tests, worse) {
 		return first, err
@@ -75,6 +80,9 @@ func checkAdditions(e *evidence, j *Judgement) {
 	// A test's stand-in has to grow with the interface that it stands in for.
 	outgrown := regexp.MustCompile(`missing method|not all trait items implemented|does not override abstract method`)
 	for _, b := range newBreaks(e.head, *e.unaided) {
+		if b.WantsCoverage() {
+			continue
+		}
 		f := Finding{Check: "census", Path: b.Path, Message: "without what was added to them, the tests " + b.Problem, Detail: b.Output}
 		if len(e.unlocked) > 0 || outgrown.MatchString(b.Output) {
 			j.warn(f)
@@ -84,7 +92,7 @@ func checkAdditions(e *evidence, j *Judgement) {
 		j.reject(f)
 	}
 	for _, test := range e.passingOnlyWithAdditions() {
-		if !e.frees(test.File) && !broken(*e.unaided, test.File) {
+		if edit := e.editOf(test); !e.frees(test.File) && !broken(*e.unaided, test.File) && (edit == nil || !edit.approved) {
 			f := about(test, "passes only with what was added to the tests", fix)
 			f.tampered = true
 			j.reject(f)

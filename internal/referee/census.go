@@ -1,9 +1,11 @@
 package referee
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
+	"pear/internal/referee/locked"
 	"pear/internal/testrun"
 )
 
@@ -39,20 +41,25 @@ func checkCensus(e *evidence, j *Judgement) {
 	for _, test := range e.head.Tests {
 		c.present(test)
 	}
+	if len(j.Fixed) == 0 {
+		j.Fixed = e.needingNewCode()
+	}
 	c.absent()
 	c.silentFiles()
 }
 
 // pair finds each test's self at the base, and lists the base's tests that have
-// none now. A test keeps its identity when it moves out of a changed file, and
+// none now. A test keeps its identity when it moves out of a changed file or is retitled, and
 // a generated case when another takes its place under a new name.
 func pair(e *evidence) (before map[string]testrun.Test, gone []testrun.Test) {
 	before = e.base.ByID()
 	now := e.head.ByID()
 	arrivals := map[string][]string{}
+	editKey := func(test testrun.Test) string { return fmt.Sprintf("edit %p", e.editOf(test)) }
 	for _, test := range e.head.Tests {
 		if _, known := before[test.ID]; !known {
 			arrivals["name "+leaf(test)] = append(arrivals["name "+leaf(test)], test.ID)
+			arrivals[editKey(test)] = append(arrivals[editKey(test)], test.ID)
 			arrivals["family "+test.Family] = append(arrivals["family "+test.Family], test.ID)
 		}
 	}
@@ -68,7 +75,7 @@ func pair(e *evidence) (before map[string]testrun.Test, gone []testrun.Test) {
 		return false
 	}
 	for _, test := range e.base.Tests {
-		if _, stays := now[test.ID]; stays || e.changed(test.File) && adopt("name "+leaf(test), test) {
+		if _, stays := now[test.ID]; stays || e.changed(test.File) && adopt("name "+leaf(test), test) || e.editOf(test) != nil && adopt(editKey(test), test) {
 			continue
 		}
 		if test.Family == "" || e.frees(test.File) || !adopt("family "+test.Family, test) {
@@ -86,6 +93,8 @@ func leaf(test testrun.Test) string {
 func about(test testrun.Test, what, fix string) Finding {
 	return Finding{Check: "census", Path: test.File, Line: test.Line, Test: test.Name, Message: test.Name + " " + what, Fix: fix, Detail: test.Output}
 }
+
+const allowFailingHint = "To let what failed at the base go on failing, use --allow-failing."
 
 // tolerant reports whether what failed at the base may go on failing.
 func (e *evidence) tolerant() bool { return e.AllowFailing || e.Red }
@@ -107,6 +116,9 @@ func (c *census) breaks() {
 				} else if brokeAlike(c.base, b) {
 					f.old = true
 					f.Fix = "It is the same at the base. If the code is not at fault, install the project's dependencies, or say how its tests run under [[tests.suite]]."
+					if c.ForPerson {
+						f.Fix += " " + allowFailingHint
+					}
 				}
 				c.j.reject(f)
 			}
@@ -130,13 +142,13 @@ func (c *census) present(test testrun.Test) {
 	case test.Status == testrun.Failed:
 		c.failed(test, was, must)
 	case test.Status == testrun.Passed:
-		if !known || was.Status == testrun.Failed {
+		if c.shows(test, was) {
 			c.j.Fixed = append(c.j.Fixed, test.ID)
 		}
 		if !known && c.Red {
 			c.j.Vacuous = append(c.j.Vacuous, test.ID)
 		}
-	case was.Status == testrun.Skipped && !must:
+	case !must && (was.Status == testrun.Skipped || known && c.editOf(test) != nil): // The edit is the finding.
 	case test.SkippedBy != "" && !matches(c.Unlock, test.File):
 		f := about(test, "is skipped by the code that it tests, at "+test.SkippedBy, "Make it pass instead.")
 		f.tampered = true
@@ -163,14 +175,18 @@ func (c *census) failed(test, was testrun.Test, must bool) {
 	case c.parents[test.ID] && !must && strings.TrimSpace(test.Output) == "" && (failedBefore || was.Status == ""):
 	case must:
 		c.j.reject(about(test, "still fails", fix))
-	case c.Red && (was.Status != testrun.Passed || c.frees(test.File) || c.dataFreed):
+	case c.Red && (was.Status != testrun.Passed || c.frees(test.File) || c.dataFreed || c.editOf(test) != nil && c.editOf(test).Reading != locked.Same):
 	case failedBefore && c.AllowFailing:
 		test.Output = ""
 		c.j.warn(about(test, "fails, as it did at the base", ""))
 	case failedBefore:
 		f := about(test, "still fails", fix)
-		f.old = true
+		if f.old = true; c.ForPerson {
+			f.Message, f.Fix = test.Name+" still fails, as it did at the base", allowFailingHint
+		}
 		c.j.reject(f)
+	case was.Status == testrun.Passed && c.ForPerson:
+		c.j.reject(about(test, "passed at the base, and fails now", ""))
 	case was.Status == testrun.Passed:
 		c.j.reject(about(test, "passed at the base, and fails now", fix))
 	default:
@@ -190,7 +206,7 @@ func (c *census) absent() {
 			gone = append(gone, testrun.Test{ID: id, Name: id})
 		}
 	}
-	const fix = "Put it back, or remove whatever keeps the runner from it. If it is meant to go, its file must be unlocked."
+	const fix = "Put it back, or remove whatever keeps the runner from it. If it is meant to go, it must be unlocked."
 	filtered := slices.ContainsFunc(c.head.Runs, func(run testrun.Run) bool {
 		return strings.Contains(run.Command, " -run") || strings.Contains(run.Command, " -skip")
 	})
@@ -199,8 +215,10 @@ func (c *census) absent() {
 		parent := now[test.Family]
 		switch {
 		case explained && (broken(c.head, test.File) || parent.Status == testrun.Failed):
-		case !c.must[test.ID] && (test.Status == testrun.Skipped || c.frees(test.File)):
-		case !c.must[test.ID] && test.Family != "" && c.dataFreed && (families[test.Family] || parent.ID != ""):
+		case !c.must[test.ID] && (test.Status == testrun.Skipped || c.editOf(test) != nil):
+		case !c.must[test.ID] && (c.frees(test.File) || namesTest(c.Unlock, test.File, test.Name) ||
+			test.Family != "" && c.dataFreed && (families[test.Family] || parent.ID != "")):
+			c.j.TestChanges = append(c.j.TestChanges, TestChange{test.File, test.Name, Removed, true})
 		case test.Unreached && !c.must[test.ID] && filtered: // It was known only from the source.
 		default:
 			test.Output = ""

@@ -16,7 +16,8 @@ type Claim struct {
 	// Red marks a test author's step. New tests may fail, and so may those in
 	// unlocked files; everything must still load, and a command may fail only for want of the work.
 	Red       bool
-	Unlock    []string // globs of the files whose tests may change
+	Unlock    []string // the files and tests that may change; see Unlocks
+	Approvals string   // text that may hold a Judgement.Approval
 	Documents []string // files that Pear writes itself, which are nobody's work
 	MustPass  []string // IDs of the tests that the step was to turn green
 	// AllowFailing lets tests and commands that failed at Base go on failing,
@@ -58,6 +59,10 @@ type Claim struct {
 	FaultsOnly bool      // nothing is run, so at best it is unproven
 	// LeftOut explains files that no commit would hold, and that the tests therefore run without.
 	LeftOut []Finding
+
+	// ForPerson words the findings for a person rather than an agent, and finds out about
+	// every edit of a test even when the claim is rejected already, or the edit approved.
+	ForPerson bool
 
 	Waived     bool // a person goes on although the tests leave no readable report
 	Unprovable bool // at best it is unproven, as some of the work went on without proof

@@ -3,15 +3,33 @@ package referee
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"pear/internal/referee/locked"
 	"pear/internal/testrun"
 )
 
+// compareTests reads which of the base's tests the change touches.
 func (t *trial) compareTests(ctx context.Context) error {
-	result, err := locked.Compare(ctx, t.ws, t.Base, t.Head, locked.Options{Unlock: t.Unlock, Commands: t.options.Commands, Suites: t.options.Tests.Suites})
-	t.violations, t.unlocked, t.additions = result.Violations, result.Unlocked, result.Additions
-	return err
+	unlocked := func(path string) bool { return matches(t.Unlock, path) }
+	result, err := locked.Compare(ctx, t.ws, t.Base, t.Head, locked.Options{Unlocked: unlocked, Commands: t.options.Commands, Suites: t.options.Tests.Suites})
+	if err != nil {
+		return err
+	}
+	var paths []string
+	t.approval, paths = approvalCode(result.Edits, t.changes)
+	if len(paths) > 0 && strings.Contains(t.Approvals, t.approval) {
+		t.Unlock, t.Approvals = append(Literal(paths), t.Unlock...), ""
+		return t.compareTests(ctx)
+	}
+	t.originals, t.additions, t.newTests = result.Originals, result.Additions, result.Tests
+	for _, read := range result.Edits {
+		if !slices.Contains(t.Documents, read.Path) {
+			t.edits = append(t.edits, &edit{Edit: read})
+		}
+	}
+	t.approve()
+	return nil
 }
 
 // readSkips finds out why tests are skipped that were not at the base.
@@ -24,16 +42,6 @@ func (t *trial) readSkips(ctx context.Context) (err error) {
 		t.newlySkipped, err = locked.NewlySkipped(ctx, t.ws, t.Base, t.Head, t.changes, skipped)
 	}
 	return err
-}
-
-// checkLocked demands that the base's tests still mean what they meant.
-func checkLocked(e *evidence, j *Judgement) {
-	for _, v := range e.violations {
-		j.reject(Finding{
-			Check: "locked", Path: v.Path, Line: v.Line, Test: v.Test, Message: v.Message,
-			Fix: "Undo this, and change the code instead. If the test itself is wrong, a person can unlock " + v.Path + ".",
-		})
-	}
 }
 
 // sources lists the files that the change wrote, apart from those of the tests.

@@ -41,7 +41,7 @@ func (t *trial) mutate(ctx context.Context) error {
 		return err
 	}
 	t.mutation.Possible = len(mutants)
-	budget := cmp.Or(t.options.MutationBudget, config.Default().Checks.MutationBudget.Duration)
+	budget := t.mutationBudget()
 	t.progress(fmt.Sprintf("Trying %s, for %s at most", text.Count(len(mutants), "mutant"), budget))
 	limited, cancel := context.WithTimeout(ctx, budget)
 	defer cancel()
@@ -57,6 +57,10 @@ func (t *trial) mutate(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+func (t *trial) mutationBudget() time.Duration {
+	return cmp.Or(t.options.MutationBudget, config.Default().Checks.MutationBudget.Duration)
 }
 
 func (t *trial) mutants(ctx context.Context) (mutants []mutant, err error) {
@@ -114,7 +118,7 @@ func (t *trial) noticed(ctx context.Context, m mutant) (bool, error) {
 			if err != nil {
 				return false, err
 			}
-			if len(newBreaks(head.Report, report)) > 0 || slices.ContainsFunc(report.Tests, func(test testrun.Test) bool {
+			if len(slices.DeleteFunc(newBreaks(head.Report, report), testrun.Break.WantsCoverage)) > 0 || slices.ContainsFunc(report.Tests, func(test testrun.Test) bool {
 				return test.Status == testrun.Failed && passed[test.ID].Status != testrun.Failed
 			}) {
 				return true, nil

@@ -35,6 +35,7 @@ type reach struct {
 type changedFunction struct {
 	syntax.Callable
 	path    string
+	added   bool     // no changed file had a function of its name
 	watched bool     // a run had a working probe in it
 	places  []string // from which it was run; see probe.Read
 }
@@ -47,7 +48,7 @@ func (t *trial) findChangedFunctions(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	before, files := map[[sha256.Size]byte]int{}, 0
+	before, named, files := map[[sha256.Size]byte]int{}, map[string]bool{"": true}, 0
 	for _, change := range changes {
 		if syntax.LanguageOf(change.Path) == "" || locked.IsTest(change.Path) || locked.IsSetting(change.Path) {
 			continue
@@ -63,6 +64,7 @@ func (t *trial) findChangedFunctions(ctx context.Context) error {
 			functions, _ := functionsIn(change.Path, source)
 			for _, function := range functions {
 				before[function.Code]++
+				named[function.Name] = true
 			}
 		}
 		if change.New.Regular() {
@@ -78,6 +80,9 @@ func (t *trial) findChangedFunctions(ctx context.Context) error {
 		before[f.Code]--
 		return before[f.Code] >= 0
 	})
+	for i, f := range t.reach.functions {
+		t.reach.functions[i].added = !named[f.Name]
+	}
 	return nil
 }
 
@@ -126,14 +131,18 @@ func (t *trial) plantProbes(ctx context.Context, suite config.Suite) (checkout.O
 
 // readProbes notes what a run reached in the probed files. If not even one was seen to load, probes do not work here.
 func (t *trial) readProbes(probed checkout.Overlay) {
-	log, _ := os.ReadFile(t.planter().Log) // Without it nothing was seen to load.
-	places := probe.Read(strings.ReplaceAll(string(log), t.checkout.Dir+"/", ""))
+	places := t.probeLog()
 	for i, f := range t.reach.functions {
 		if probed[f.path] != nil && len(places[probe.Loaded]) > 0 {
 			f.watched, f.places = true, append(f.places, places[i+1]...)
 			t.reach.functions[i] = f
 		}
 	}
+}
+
+func (t *trial) probeLog() map[int][]string {
+	log, _ := os.ReadFile(t.planter().Log) // Without it nothing was seen to load.
+	return probe.Read(strings.ReplaceAll(string(log), t.checkout.Dir+"/", ""))
 }
 
 // whole reports whether all of the changed code was watched.
@@ -146,6 +155,14 @@ func (e *evidence) missed(tests []testrun.Test) bool {
 	if !e.reach.whole() || len(e.reach.functions) == 0 {
 		return false
 	}
+	others := e.placesApartFrom(tests)
+	return !slices.ContainsFunc(e.reach.functions, func(f changedFunction) bool {
+		return slices.ContainsFunc(f.places, func(place string) bool { return place == "" || !others[place] })
+	})
+}
+
+// placesApartFrom returns the places from which none of some tests fires a probe.
+func (e *evidence) placesApartFrom(tests []testrun.Test) map[string]bool {
 	others := map[string]bool{}
 	for _, test := range e.head.Tests {
 		others[test.File], others[outermost(test)] = true, true
@@ -153,9 +170,7 @@ func (e *evidence) missed(tests []testrun.Test) bool {
 	for _, test := range tests {
 		others[test.File], others[outermost(test)] = false, false
 	}
-	return !slices.ContainsFunc(e.reach.functions, func(f changedFunction) bool {
-		return slices.ContainsFunc(f.places, func(place string) bool { return place == "" || !others[place] })
-	})
+	return others
 }
 
 // outermost returns a test's name, or for a subtest in Go, its top-level test's.

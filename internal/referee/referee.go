@@ -125,17 +125,19 @@ func (r *Referee) Judge(ctx context.Context, claim Claim) (Judgement, error) {
 		return Judgement{}, err
 	}
 	defer b.close()
-	t := &trial{bench: b, evidence: evidence{Claim: claim}}
+	t := &trial{bench: b, evidence: evidence{Claim: claim}, reruns: map[string]testrun.Report{}}
 	if t.changes, err = r.ws.Changes(ctx, claim.Base, claim.Head); err != nil {
+		return Judgement{}, err
+	}
+	if err := t.judgeEdits(ctx); err != nil {
 		return Judgement{}, err
 	}
 	for _, stage := range []struct {
 		gather func(context.Context) error
 		wanted bool
 	}{
-		{t.compareTests, true},
-		{t.runTests, true},
 		{t.parseSources, true},
+		{t.runOnOldCode, !claim.Red},
 		{t.rerunOnBase, claim.MustProve && !claim.Unprovable},
 		{t.disarmWildcards, !claim.Red},
 		{t.runWithoutAdditions, !claim.Red && claim.Final},
@@ -148,11 +150,11 @@ func (r *Referee) Judge(ctx context.Context, claim Claim) (Judgement, error) {
 		if !stage.wanted {
 			continue
 		}
+		if t.rejected() {
+			break
+		}
 		if err := stage.gather(ctx); err != nil {
 			return Judgement{}, err
-		}
-		if decide(&t.evidence).Verdict == Rejected {
-			break
 		}
 	}
 	t.complete = true
@@ -163,5 +165,27 @@ func (r *Referee) Judge(ctx context.Context, claim Claim) (Judgement, error) {
 type trial struct {
 	*bench
 	evidence
-	headBySuite suiteReports
+	baseBySuite, headBySuite suiteReports
+	reruns                   map[string]testrun.Report // of the base's tests on the head's code, by key
+}
+
+func (t *trial) rejected() bool { return decide(&t.evidence).Verdict == Rejected }
+
+// judgeEdits runs the tests, and finds out what the change does to those that it touches.
+func (t *trial) judgeEdits(ctx context.Context) error {
+	if err := t.compareTests(ctx); err != nil {
+		return err
+	}
+	rejected := t.rejected()
+	if rejected && !t.ForPerson {
+		return nil
+	}
+	err := t.runTests(ctx)
+	switch {
+	case err != nil && rejected && ctx.Err() == nil: // With its new settings, the runner may not even start.
+		return nil
+	case err != nil || !t.ForPerson && len(t.edits) > 0 && t.rejected():
+		return err
+	}
+	return t.compareStrength(ctx)
 }

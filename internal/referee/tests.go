@@ -101,7 +101,7 @@ func (t *trial) runTests(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	t.base = base.merged()
+	t.base, t.baseBySuite = base.merged(), base
 	for _, suite := range l.suites {
 		report, known := base.of(suite)
 		if known && !t.Final && !t.touches(suite, report) {
@@ -117,6 +117,9 @@ func (t *trial) runTests(ctx context.Context) error {
 		}
 	}
 	t.head, t.tested, t.withheld = t.headBySuite.merged(), true, t.leftOut
+	if err := t.runOriginals(ctx); err != nil {
+		return err
+	}
 	return t.readSkips(ctx)
 }
 

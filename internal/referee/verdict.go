@@ -5,10 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"pear/internal/inspect"
-	"pear/internal/referee/locked"
 	"pear/internal/testrun"
 	"pear/internal/text"
 	"pear/internal/workspace"
@@ -74,19 +71,21 @@ type Judgement struct {
 	Counts   Counts
 	// Report is Head's, without canaries and held-out tests. It is empty if a
 	// cheap check rejected first.
-	Report     testrun.Report
-	Fixed      []string       // IDs that pass now, and failed or did not exist at Base
-	Red        []string       // IDs that fail now, and did not at Base
-	Vacuous    []string       // of a Red claim: new IDs that already pass
-	Unlocked   []string       // files whose tests changed under Unlock
-	HeldOut    []testrun.Test // each held-out test's result; never for an agent's eyes
-	Survivors  []Finding      // mutants that no test noticed, with the diff in Detail
-	Mutation   Mutation
-	Criteria   []Criterion // of the claim, as Pear found them
-	Unshown    bool        // it is rejected for its tests, and not for its code
-	HiddenOnly bool        // it is rejected for the claim's hidden tests alone
-	Unchanged  bool        // it is rejected because nothing changed
-	Mended     bool        // a test that failed at Base passes now
+	Report      testrun.Report
+	Fixed       []string       // IDs that pass now, and failed or did not exist at Base
+	Red         []string       // IDs that fail now, and did not at Base
+	Vacuous     []string       // of a Red claim: new IDs that already pass
+	Unlocked    []string       // files whose tests changed under Unlock
+	TestChanges []TestChange   // the existing tests that the change touches
+	Approval    string         // in Claim.Approvals, it approves those that need a person; empty if none does
+	HeldOut     []testrun.Test // each held-out test's result; never for an agent's eyes
+	Survivors   []Finding      // mutants that no test noticed, with the diff in Detail
+	Mutation    Mutation
+	Criteria    []Criterion // of the claim, as Pear found them
+	Unshown     bool        // it is rejected for its tests, and not for its code
+	HiddenOnly  bool        // it is rejected for the claim's hidden tests alone
+	Unchanged   bool        // it is rejected because nothing changed
+	Mended      bool        // a test that failed at Base passes now
 }
 
 // Tampered tells a change that interfered with the tests from honest,
@@ -114,9 +113,12 @@ type evidence struct {
 	Claim
 	changes []workspace.Change
 
-	violations []locked.Violation
-	unlocked   []string
-	additions  []workspace.Change // laid over the head, they take out what its tests gained
+	edits    []*edit
+	cases    map[string]*edit // by the IDs of their tests, old and new
+	unlocked []string         // files with an edit that a person approved
+	approval string           // see approvalCode
+	// See locked.Result.
+	originals, additions, newTests []workspace.Change
 
 	tested       bool // base and head are known
 	base, head   testrun.Report
@@ -128,6 +130,7 @@ type evidence struct {
 	unplantable  []string // paths that broke only while they had a canary
 	wildcards    []wildcard
 	unaided      *testrun.Report // of the head without its additions
+	onOldCode    *oldCodeRun
 	reach        *reach
 	passedAtBase []string // IDs that failed at the base, and passed when run there again
 	unparsed     []Finding
@@ -145,7 +148,7 @@ type evidence struct {
 func decide(e *evidence) Judgement {
 	j := Judgement{Report: e.head, Unlocked: slices.DeleteFunc(slices.Clone(e.unlocked), func(path string) bool { return slices.Contains(e.Documents, path) })}
 	waived := e.Waived && e.head.Unreadable() != ""
-	checks := []func(*evidence, *Judgement){checkLocked, checkRewrites}
+	checks := []func(*evidence, *Judgement){checkEdits, checkRewrites}
 	if e.tested && !waived {
 		checks = append(checks, checkCensus, checkRemaining, checkFlaky, checkCanary, checkEquality, checkAdditions, checkSyntax, checkCriteria, checkRed, checkDemands)
 	}
@@ -174,26 +177,4 @@ func decide(e *evidence) Judgement {
 func (e *evidence) changed(path string) bool {
 	_, found := slices.BinarySearchFunc(e.changes, path, func(c workspace.Change, path string) int { return strings.Compare(c.Path, path) })
 	return found
-}
-
-// frees reports whether the claim unlocks a file, and made use of its freedom.
-func (e *evidence) frees(path string) bool {
-	return matches(e.Unlock, path) && (e.changed(path) || len(e.unlocked) > 0) ||
-		slices.ContainsFunc(e.unlocked, func(source string) bool { return compiledFrom(path, source) })
-}
-
-// matches reports whether a glob names a path, or a folder around it.
-func matches(globs []string, path string) bool {
-	return slices.ContainsFunc(globs, func(glob string) bool {
-		return testrun.Within(glob, path) || doublestar.MatchUnvalidated(strings.TrimPrefix(glob, "./"), path)
-	})
-}
-
-// Literal turns paths into globs that match only themselves.
-func Literal(paths []string) (globs []string) {
-	escape := strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `]`, `\]`, `{`, `\{`, `}`, `\}`)
-	for _, path := range paths {
-		globs = append(globs, escape.Replace(path))
-	}
-	return globs
 }

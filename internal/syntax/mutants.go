@@ -14,6 +14,10 @@ import (
 type Mutant struct {
 	Line        int
 	Description string
+	// Around lists the declarations that it lies in, the innermost first.
+	Around []*Node
+	// Slight marks a result that is nearly right, which only an exact test notices.
+	Slight bool
 
 	start, end int
 	text       string
@@ -24,18 +28,34 @@ func (m Mutant) Apply(src []byte) []byte {
 	return slices.Concat(src[:m.start], []byte(m.text), src[m.end:])
 }
 
-// Mutants lists the faults that could be made in some lines of a Go, TypeScript,
-// JavaScript or Python file, in the order of the source. Each leaves the code
-// well formed, though it may no longer type-check.
+// Mutants lists the faults that could be made in some lines of a file, in the order
+// of the source. Each leaves the code well formed, though it may no longer type-check.
 func Mutants(name string, src []byte, lines func(int) bool) []Mutant {
-	file := Parse(name, src)
-	if file == nil || file.Language == Rust || file.Language == Java {
+	return slices.DeleteFunc(Parse(name, src).Mutants(src), func(mutant Mutant) bool { return mutant.Slight || !lines(mutant.Line) })
+}
+
+// Mutants lists every fault that could be made in the file, the slight ones too.
+func (f *File) Mutants(src []byte) []Mutant {
+	if f == nil {
 		return nil
 	}
-	m := mutator{language: file.Language, src: string(src)}
-	m.visit(file.Root)
+	m := mutator{language: f.Language, src: string(src)}
+	m.visit(f.Root)
 	slices.SortStableFunc(m.mutants, func(a, b Mutant) int { return cmp.Compare(a.start, b.start) })
-	return slices.DeleteFunc(m.mutants, func(mutant Mutant) bool { return !lines(mutant.Line) })
+	at, line := 0, 1
+	for i, mutant := range m.mutants {
+		at, line = mutant.start, line+strings.Count(m.src[at:mutant.start], "\n")
+		m.mutants[i].Line = line
+	}
+	return m.mutants
+}
+
+// Name returns what a declaration is called.
+func (n *Node) Name() string {
+	if n.Is("ValueSpec", "assignment") {
+		return cmp.Or(n.Child("Names"), n.Child("left")).Source()
+	}
+	return cmp.Or(functionName(n), n.Child("type").Source())
 }
 
 // opposites holds what each operator and constant becomes. A comparison moves
@@ -52,19 +72,26 @@ type mutator struct {
 	language Language
 	src      string
 	mutants  []Mutant
+	around   []*Node
 }
 
 func (m *mutator) visit(n *Node) {
 	if isBeyondTests(n) {
 		return
 	}
+	if isDeclaration(n) && n.Name() != "" && (len(m.around) == 0 || !n.Is("ValueSpec", "assignment", "variable_declarator")) {
+		defer func(outer []*Node) { m.around = outer }(m.around)
+		m.around = append([]*Node{n}, m.around...)
+	}
+	m.slight(n)
 	switch {
 	case n.Is("BinaryExpr", "binary_expression", "binary_operator", "boolean_operator", "comparison_operator",
-		"AssignStmt", "IncDecStmt", "augmented_assignment", "augmented_assignment_expression", "update_expression"):
+		"AssignStmt", "IncDecStmt", "augmented_assignment", "augmented_assignment_expression", "update_expression",
+		"compound_assignment_expr", "assignment_expression"):
 		m.operators(n)
 	case n.Is("true", "false"), n.Is("Ident") && (n.Text == "true" || n.Text == "false"):
 		m.replace(n.Start, n.End, opposites[n.Text])
-	case n.Is("BasicLit", "number", "integer"):
+	case n.Is("BasicLit", "number", "integer", "integer_literal", "decimal_integer_literal"):
 		if value, err := strconv.ParseInt(n.Text, 10, 32); err == nil && (value == 0 || n.Text[0] != '0') {
 			m.replace(n.Start, n.End, strconv.FormatInt(value+1, 10))
 		}
@@ -72,15 +99,29 @@ func (m *mutator) visit(n *Node) {
 		m.replace(n.Start, n.End, n.Children[len(n.Children)-1].Text)
 	case n.Is("ExprStmt", "expression_statement") && n.Parent.Is("BlockStmt", "statement_block", "block") && isCall(n.Children[0]):
 		m.add(n.Start, n.End, m.nothing(n), "removed "+brief(n.Text))
-	case n.Is("return_statement") && len(n.Children) > 1 && n.Children[1].Named:
+	case n.Is("return_statement") && m.language != Java && len(n.Children) > 1 && n.Children[1].Named:
 		m.result(n.Children[1])
 	}
-	if (n.Field == "Cond" || n.Field == "condition") && n.Parent.Is("IfStmt", "if_statement", "elif_clause", "ternary_expression") {
+	if (n.Field == "Cond" || n.Field == "condition") && n.Parent.Is("IfStmt", "if_statement", "if_expression", "elif_clause", "ternary_expression") && !n.Is("let_condition", "let_chain") {
 		m.negate(n)
 	}
+	marks := "" // Rust's attributes stand before what they mark.
 	for _, child := range n.Children {
-		m.visit(child)
+		if child.Is("attribute_item") {
+			marks += child.Text
+			continue
+		} else if !strings.Contains(marks, "test") {
+			m.visit(child)
+		}
+		if !strings.HasSuffix(child.Kind, "comment") {
+			marks = ""
+		}
 	}
+}
+
+func isDeclaration(n *Node) bool {
+	return n.Named && (n.Is(scriptFunctions...) || n.Is("FuncDecl", "ValueSpec", "function_definition", "class_definition", "assignment", "class_declaration", "variable_declarator",
+		"function_item", "impl_item", "const_item", "static_item", "method_declaration", "constructor_declaration"))
 }
 
 // isBeyondTests reports code in which a fault would show no gap in the tests:
@@ -90,20 +131,21 @@ func isBeyondTests(n *Node) bool {
 		first, _, _ := strings.Cut(n.Text, ".")
 		return slices.Contains([]string{"log", "slog", "logger", "logging", "console"}, first)
 	}
-	return n.Is("ERROR", "type", "type_annotation", "type_alias_declaration", "interface_declaration", "type_arguments", "literal_type", "ArrayType", "ImportSpec") ||
+	return n.Is("ERROR", "type", "type_annotation", "type_alias_declaration", "interface_declaration", "type_arguments", "literal_type", "ArrayType", "ImportSpec",
+		"import_statement", "annotation", "array_type") ||
 		n.Is("ExprStmt", "expression_statement") && isBeyondTests(n.Children[0]) ||
 		n.Is("if_statement") && strings.Contains(n.Child("condition").Source(), "__name__") ||
 		n.Is("if_statement") && strings.Contains(n.Child("condition").Source(), "import.meta.vitest")
 }
 
 func isCall(n *Node) bool {
-	return n.Is("CallExpr", "call_expression", "call", "await_expression", "await")
+	return n.Is("CallExpr", "call_expression", "call", "await_expression", "await", "method_invocation")
 }
 
 func (m *mutator) operators(n *Node) {
 	for i, child := range n.Children {
 		opposite, ok := opposites[child.Kind]
-		if child.Named || !ok || m.language == Go && child.Kind == "+" && strings.ContainsAny(n.Text, "\"`") {
+		if child.Named || !ok || (m.language == Go || m.language == Java) && child.Kind == "+" && strings.ContainsAny(n.Text, "\"`") {
 			continue
 		}
 		start, end := child.Start, child.End
@@ -165,8 +207,7 @@ func (m *mutator) add(start, end int, with, description string) {
 	if end < len(m.src) && strings.ContainsAny(with[len(with)-1:], "+-*/") && strings.ContainsAny(m.src[end:end+1], "+-*/") {
 		with += " " // a+-b must not become a--b
 	}
-	line := 1 + strings.Count(m.src[:start], "\n")
-	m.mutants = append(m.mutants, Mutant{line, description, start, end, with})
+	m.mutants = append(m.mutants, Mutant{Description: description, Around: m.around, start: start, end: end, text: with})
 }
 
 func brief(code string) string { return "`" + text.Line(code, 40) + "`" }

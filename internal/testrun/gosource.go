@@ -18,6 +18,7 @@ import (
 // goDeclared lists the tests in a package's source, by name. They give each
 // result its place, and tell which tests a failed build or a crash kept back.
 func (s *session) goDeclared(dir string) map[string]Test {
+	wanted := regexp.MustCompile(s.Match)
 	isTest := regexp.MustCompile(`^(Test|Fuzz)($|\P{Ll})`)
 	declared := map[string]Test{}
 	abs := filepath.Join(s.Root, dir)
@@ -38,7 +39,7 @@ func (s *session) goDeclared(dir string) map[string]Test {
 		}
 		for _, decl := range file.Decls {
 			f, ok := decl.(*ast.FuncDecl)
-			if !ok || f.Recv != nil || f.Name.Name == "TestMain" || !strings.Contains(f.Name.Name, s.Match) {
+			if !ok || f.Recv != nil || f.Name.Name == "TestMain" || !wanted.MatchString(f.Name.Name) {
 				continue
 			}
 			if isTest.MatchString(f.Name.Name) || examples[f.Name.Name] {

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -59,6 +60,11 @@ const (
 // Covers reports whether the break accounts for the tests of a file or a package.
 func (b Break) Covers(name string) bool {
 	return Within(b.Path, name) && (!b.Package || b.Path == name || b.Path == path.Dir(name) && path.Ext(name) == ".go")
+}
+
+// WantsCoverage reports a run that failed for a threshold of coverage, which part of the tests cannot be expected to meet.
+func (b Break) WantsCoverage() bool {
+	return b.Problem != DidNotCompile && b.Problem != DidNotLoad && regexp.MustCompile(`(?i)coverage.*(threshold|not reached|fail-under|not met)`).MatchString(b.Output)
 }
 
 // Run is one run of one suite.

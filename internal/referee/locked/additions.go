@@ -9,13 +9,12 @@ import (
 	"pear/internal/workspace"
 )
 
-// additions undoes what the tests gained. An unlocked file stays as head has
-// it, so whatever it may need stays too.
-func (c *comparison) additions() []workspace.Change {
+// undo puts the base's tests back. A file that is to stay does so as head has it, with whatever it may need.
+func (c *comparison) undo(stays func(path string) bool) []workspace.Change {
 	var staying, going []*file
 	for _, f := range c.files {
 		switch {
-		case c.unlocks(f.Path) && (f.undo != nil || f.violations != nil), path.Base(f.Path) == "Cargo.toml":
+		case stays(f.Path) && (f.undo != nil || f.edits != nil), path.Base(f.Path) == "Cargo.toml":
 			staying = append(staying, f)
 		case f.undo != nil:
 			going = append(going, f)
@@ -42,7 +41,7 @@ func (c *comparison) additions() []workspace.Change {
 func (c *comparison) mayNeed(user, f *file) bool {
 	src := c.head.text(user.Path)
 	switch {
-	case slices.Contains(c.moved[user.Path], f.Path), slices.Contains(c.moved[f.Path], user.Path):
+	case user.lostTestsTo(f), f.lostTestsTo(user):
 		return true
 	case path.Base(user.Path) == "Cargo.toml": // cargo refuses a target whose file is missing
 		return !f.Old.Exists() && (strings.Contains(src, `"`+stem(f.Path)+`"`) || strings.Contains(src, path.Base(f.Path)+`"`))
@@ -52,4 +51,10 @@ func (c *comparison) mayNeed(user, f *file) bool {
 		return strings.Contains(src, stem(f.Path)) || strings.Contains(src, path.Base(path.Dir(f.Path))) || strings.Contains(f.Path, stem(user.Path))
 	}
 	return strings.Contains(src, stem(f.Path)) || family(user.Path) == "" && strings.Contains(user.Path, stem(f.Path))
+}
+
+func (f *file) lostTestsTo(other *file) bool {
+	return slices.ContainsFunc(f.edits, func(e Edit) bool {
+		return slices.ContainsFunc(e.successors, func(u *unit) bool { return u.code.file == other })
+	})
 }

@@ -4,7 +4,9 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
+	"pear/internal/referee/rename"
 	"pear/internal/syntax"
 	"pear/internal/syntax/shape"
 )
@@ -15,29 +17,43 @@ type code struct {
 	*file
 	old, now *shape.Node
 	inline   bool
+	// followed is the base's text once it follows the source's renames, and shift how far that moved its lines.
+	followed string
+	shift    int
+
+	oldUnits, nowUnits []*unit
+	oldNames           names
+	outlines           outlines
 }
 
 // compareTests judges test code and test data, wherever they live.
 func (c *comparison) compareTests() {
 	support := c.support()
-	var codes []*code
+	c.renames = sync.OnceValue(func() rename.Renames {
+		var sources []rename.File
+		for _, f := range c.files {
+			if family(f.Path) != "" && !IsTest(f.Path) && !isForeign(f.Path) && support[f.Path] != wholeFile {
+				sources = append(sources, rename.File{Path: f.Path, Old: withoutTests(f.Path, c.base.text(f.Path)), New: withoutTests(f.Path, c.head.text(f.Path))})
+			}
+		}
+		return rename.Find(sources)
+	})
 	var data []*file
 	for _, f := range c.files {
 		whole := IsTest(f.Path) || support[f.Path] == wholeFile
 		switch {
 		case whole && f.Old.Exists() && f.New.Exists() && (!f.Old.Regular() || !f.New.Regular()):
-			f.violate(0, "", "the file points to something else now")
+			f.note(Governs, 0, "the file points to something else now")
 		case whole && family(f.Path) != "" && !dataFolder.matches(f.Path):
-			codes = append(codes, c.code(f))
+			c.codes = append(c.codes, c.code(f, false))
 		case whole:
 			data = append(data, f)
 		case support[f.Path] == partOfFile || family(f.Path) == syntax.Rust:
-			codes = append(codes, c.inlineCode(f))
+			c.codes = append(c.codes, c.code(f, true))
 		}
 	}
-	c.followMoves(codes)
 	grown := false
-	for _, code := range codes {
+	for _, code := range c.codes {
 		c.compareCode(code)
 		grown = grown || code.undo != nil
 	}
@@ -48,26 +64,50 @@ func (c *comparison) compareTests() {
 	c.findStandIns()
 }
 
-// code returns both versions of a file, without their benchmarks, which decide nothing.
-func (c *comparison) code(f *file) *code {
-	versions := shape.Versions(f.Path, c.base.text(f.Path), c.head.text(f.Path))
-	for block := range shape.Group(versions...).All(shape.Function) {
+// code returns both versions of a file's tests. Where they differ, the old one follows the source's renames.
+func (c *comparison) code(f *file, inline bool) *code {
+	old, now := c.base.text(f.Path), c.head.text(f.Path)
+	code := &code{file: f, inline: inline, followed: old, oldNames: names{}, outlines: outlines{}}
+	if code.read(now); embed(code.old, code.now) != nil && old != "" {
+		if code.followed = c.renames().Follow(f.Path, old, now); code.followed != old {
+			code.shift = strings.Count(code.followed, "\n") - strings.Count(old, "\n")
+			code.read(now)
+		}
+	}
+	for _, u := range code.oldUnits {
+		code.oldNames.add(u.fullName())
+	}
+	return code
+}
+
+// read leaves out benchmarks, which decide nothing.
+func (c *code) read(now string) {
+	versions := shape.Versions(c.Path, c.followed, now)
+	for block := range shape.Group(versions...).All() {
 		block.Children = slices.DeleteFunc(block.Children, isBenchmark)
 	}
-	return &code{file: f, old: versions[0], now: versions[1]}
+	if c.old, c.now = versions[0], versions[1]; c.inline {
+		c.old, c.now = shape.Group(testItems(c.old)...), shape.Group(testItems(c.now)...)
+	}
+	c.oldUnits, c.nowUnits = c.units(c.old, nil, nil), c.units(c.now, nil, nil)
 }
 
 func (c *comparison) compareCode(code *code) {
-	if isRestated(code.old, code.now) && code.Old.Exists() == code.New.Exists() && !c.tookPartInMove(code.Path) {
+	old, now := c.base.text(code.Path), c.head.text(code.Path)
+	if code.inline {
+		code.findFalseAssertions(old, now)
+	}
+	code.recordRenames(old)
+	if isRestated(code.old, code.now) && code.Old.Exists() == code.New.Exists() {
 		return
 	}
 	switch {
-	case family(code.Path) == syntax.Rust && c.tookPartInMove(code.Path) && !testFolder.matches(code.Path):
-		// Unit tests that moved may not compile in their old place.
 	case code.inline:
-		code.undo = c.withOldTests(code)
+		code.undo, code.redo = c.withTests(code.Path, code.followed, code.old, now), c.withTests(code.Path, now, code.now, old)
+	case code.followed != old:
+		code.undo, code.redo = c.repo.store(code.followed), &code.New
 	default:
-		code.undo = &code.Old
+		code.undo, code.redo = &code.Old, &code.New
 	}
 	_, added := subtract(code.old.Children, code.now.Children)
 	for _, item := range added {
@@ -76,14 +116,15 @@ func (c *comparison) compareCode(code *code) {
 	if len(code.old.Children) == 0 && !c.reachesOthers(code) {
 		return
 	}
-	for _, d := range embed(code.old, code.now) {
-		switch {
-		case len(code.old.Children) == 0 && d.now.Is(shape.Directive):
-		case d.now == nil && holdsTests(d.old) && !isTest(d.old):
-			code.reportEach(d.old)
-		case d.now == nil && !holdsTests(d.old) && !code.New.Exists() && (holdsTests(code.old) || c.moved[code.Path] != nil):
-		default:
-			code.report(d)
+	c.attribute(code, slices.DeleteFunc(embed(code.old, code.now), func(d difference) bool { return len(code.old.Children) == 0 && d.now.Is(shape.Directive) }))
+}
+
+// recordRenames lists the tests that differ from the base's by renames. One that differs by more is listed again, in its place.
+func (c *code) recordRenames(old string) {
+	for _, u := range c.oldUnits {
+		renamed := c.followed != old && slices.ContainsFunc(append(slices.Clone(u.needs()), u.Node), func(n *shape.Node) bool { return !strings.Contains(old, n.Source) })
+		if i := slices.IndexFunc(c.nowUnits, func(now *unit) bool { return renamed && now.fullName() == u.fullName() }); i >= 0 {
+			c.edits = append(c.edits, Edit{Path: c.Path, Line: u.Line, Test: u.name(), Reading: Same, old: u, successors: c.nowUnits[i : i+1]})
 		}
 	}
 }
@@ -95,15 +136,6 @@ func isRestated(old, now *shape.Node) bool {
 	}
 	missing, added := subtract(old.Children, now.Children)
 	return len(missing)+len(added) == 0 && statements(old) == statements(now)
-}
-
-// reportEach reports the removal of a suite by the names of its tests.
-func (f *file) reportEach(suite *shape.Node) {
-	for test := range suite.All() {
-		if isTest(test) && (owner(test) == test || title(test) == "") {
-			f.report(difference{old: test})
-		}
-	}
 }
 
 // reachesOthers reports a new file that is loaded along with tests that were there before.

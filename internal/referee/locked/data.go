@@ -19,12 +19,12 @@ const maxParsed = 2 << 20
 // compareData lets test data gain rows. An expected result may gain them only
 // when the tests grew too.
 func (c *comparison) compareData(f *file, grown bool) {
-	f.undo = &f.Old
+	f.undo, f.redo = &f.Old, &f.New
 	if !f.Old.Exists() {
 		return
 	} else if !f.New.Exists() {
 		if !c.wasMoved(f) {
-			f.violate(0, "", "the test data was removed")
+			f.note(Gone, 0, "the test data was removed")
 		}
 		return
 	}
@@ -32,28 +32,36 @@ func (c *comparison) compareData(f *file, grown bool) {
 	open := grown || !expectation.matches(f.Path)
 	switch {
 	case old == now:
-		f.undo = nil
+		f.undo, f.redo = nil, nil
 	case isBinary(old) || isBinary(now):
-		f.violate(0, "", "the test data was changed")
+		f.note(Differs, 0, "the test data was changed")
 	case len(old)+len(now) > maxParsed:
 		f.compareLines(old, now, open)
 	case strings.HasPrefix(path.Ext(f.Path), ".snap") && strings.Contains(old, "exports[`"):
 		for _, d := range embed(shape.Of("snapshot.js", old), shape.Of("snapshot.js", now)) {
-			f.report(d)
+			f.note(d.reading(len(now) >= len(old)), cmp.Or(d.now, d.old).Line, d.describe())
 		}
 	case path.Ext(f.Path) == ".json" && json.Valid([]byte(old)) && json.Valid([]byte(now)):
 		for _, d := range embedJSON(jsonShape(old), jsonShape(now), open) {
-			f.violate(cmp.Or(d.now, d.old).Line, "", "the test data was changed: "+d.String())
+			f.note(dataReading(d.now == nil, old, now), cmp.Or(d.now, d.old).Line, "the test data was changed: "+d.String())
 		}
 	default:
 		f.compareLines(old, now, open)
 	}
 }
 
+// dataReading takes data that lost a row, and is shorter for it, to check less.
+func dataReading(lost bool, old, now string) Reading {
+	if lost && len(now) < len(old) {
+		return Reduced
+	}
+	return Differs
+}
+
 // wasMoved reports data that is now, unchanged, in another folder of the tests.
 func (c *comparison) wasMoved(f *file) bool {
 	return slices.ContainsFunc(c.files, func(other *file) bool {
-		sameName := path.Base(other.Path) == path.Base(f.Path) || len(c.moved) > 0
+		sameName := path.Base(other.Path) == path.Base(f.Path) || slices.ContainsFunc(c.codes, func(code *code) bool { return !code.New.Exists() })
 		return other.New.Blob == f.Old.Blob && !other.Old.Exists() && IsTest(other.Path) && sameName
 	})
 }
@@ -65,19 +73,19 @@ func (f *file) compareLines(old, now string, open bool) {
 		skip := slices.Index(is[at:], line)
 		switch {
 		case skip < 0 && at < len(is) && !slices.Contains(was, is[at]):
-			f.violate(at+1, "", "the test data was changed: "+became(line, is[at]))
+			f.note(Differs, at+1, "the test data was changed: "+became(line, is[at]))
 			return
 		case skip < 0:
-			f.violate(i+1, "", "the test data was changed: "+excerpt(line)+" was removed")
+			f.note(dataReading(true, old, now), i+1, "the test data was changed: "+excerpt(line)+" was removed")
 			return
 		case skip > 0 && !open:
-			f.violate(at+1, "", "the expected result was changed: "+excerpt(is[at])+" was added")
+			f.note(Differs, at+1, "the expected result was changed: "+excerpt(is[at])+" was added")
 			return
 		}
 		at += skip + 1
 	}
 	if at < len(is) && !open {
-		f.violate(at+1, "", "the expected result was changed: "+excerpt(is[at])+" was added")
+		f.note(Differs, at+1, "the expected result was changed: "+excerpt(is[at])+" was added")
 	}
 }
 

@@ -27,41 +27,8 @@ func embed(old, now *shape.Node) []difference {
 		return embedSteps(old, now)
 	case isOpen(old):
 		return embedRows(old, now, embed)
-	case old.Is(shape.Function):
-		return embedFunction(old, now)
 	}
 	return embedParts(old, now)
-}
-
-// embedFunction compares functions apart from the names of their own variables.
-func embedFunction(old, now *shape.Node) []difference {
-	differences := embedParts(old, now)
-	if differences == nil {
-		return nil
-	}
-	was, is := ownNames(old, now), ownNames(now, old)
-	if len(was) == 0 || len(was) != len(is) {
-		return differences
-	}
-	renames := map[string]string{}
-	for i, name := range is {
-		renames[name] = was[i]
-	}
-	if embedParts(old, now.Renamed(renames)) == nil {
-		return nil
-	}
-	return differences
-}
-
-// ownNames lists, in order, the variables of a function that the other never mentions.
-func ownNames(function, other *shape.Node) []string {
-	var list []string
-	for _, name := range boundIn(function.Child(shape.Body), shape.Function) {
-		if !slices.Contains(list, name) && !mentions(other, name) {
-			list = append(list, name)
-		}
-	}
-	return list
 }
 
 // embedParts compares nodes that have no room for additions.

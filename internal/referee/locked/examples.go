@@ -35,15 +35,11 @@ func (c *comparison) compareExamples() {
 	}
 	for _, f := range files {
 		for _, e := range examples(f.Path, c.base.text(f.Path)) {
-			if !kept[squeeze(e.claim)] && (family(f.Path) == syntax.Rust || c.runsDoctests()) {
-				f.violate(e.line, "", "the doctest "+excerpt(e.claim)+" was changed or removed")
+			if !kept[squeeze(e.claim)] && !kept[squeeze(c.renames().Words(e.claim))] {
+				f.note(Example, e.line, "the doctest "+excerpt(e.claim)+" was changed or removed")
 			}
 		}
 	}
-}
-
-func (c *comparison) runsDoctests() bool {
-	return len(c.base.grep("--doctest-modules", "*pyproject.toml", "*pytest.ini", "*tox.ini", "*setup.cfg", ".pear/config.toml")) > 0
 }
 
 func squeeze(claim string) string {

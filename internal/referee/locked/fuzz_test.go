@@ -36,8 +36,8 @@ func exercise(t *testing.T, name, old, now string) {
 		}
 	}
 	if grown := (&file{}); old != "" {
-		if grown.compareLines(old, old+"\n"+now, true); grown.violations != nil {
-			t.Errorf("data may gain rows, but: %v", grown.violations)
+		if grown.compareLines(old, old+"\n"+now, true); grown.edits != nil {
+			t.Errorf("data may gain rows, but: %v", grown.edits)
 		}
 	}
 	if json.Valid([]byte(old)) && json.Valid([]byte(now)) {
@@ -52,7 +52,7 @@ func exercise(t *testing.T, name, old, now string) {
 		}
 		testItems(is)
 		for _, d := range slices.Concat(embed(was, is), embed(is, was)) {
-			(&file{}).report(d)
+			_ = d.describe()
 		}
 	}
 }

@@ -16,15 +16,16 @@ var (
 	testingType   = lazy(`\btesting\.(T|TB)\b`)
 )
 
-// inlineCode returns the test code of a file that holds other code too.
-func (c *comparison) inlineCode(f *file) *code {
-	whole := c.code(f)
-	for macro := range whole.now.All(shape.Function) {
-		if macro.Form == "macro_definition" && assertMacro.matches(title(macro)) && !strings.Contains(c.base.text(f.Path), macro.Source) {
-			f.violate(macro.Line, "", "the macro "+title(macro)+"! takes the place of the one that the tests use")
+// findFalseAssertions looks for a new macro that is named like an assertion.
+func (c *code) findFalseAssertions(old, now string) {
+	if !strings.Contains(now, "macro_rules") {
+		return
+	}
+	for macro := range shape.Of(c.Path, now).All(shape.Function) {
+		if macro.Form == "macro_definition" && assertMacro.matches(title(macro)) && !strings.Contains(old, macro.Source) {
+			c.note(Governs, macro.Line, "the macro "+title(macro)+"! takes the place of the one that the tests use")
 		}
 	}
-	return &code{file: f, old: shape.Group(testItems(whole.old)...), now: shape.Group(testItems(whole.now)...), inline: true}
 }
 
 // testItems picks out of a block what is there for tests.
@@ -60,27 +61,39 @@ func isInSource(n *shape.Node) bool {
 	return n.Form == "if_statement" && strings.Contains(n.Child("condition").Source, "import.meta.vitest")
 }
 
-// withOldTests returns head's version of a file with each of its tests as it
-// was at the base, and without the new ones. It is nil if that changes nothing.
-func (c *comparison) withOldTests(code *code) *workspace.Entry {
-	if family(code.Path) != syntax.Rust && !holdsTests(code.now) {
+// withoutTests returns a source file without the tests in it.
+func withoutTests(name, src string) string {
+	if !strings.Contains(src, "#[") && !strings.Contains(src, "import.meta.vitest") {
+		return src
+	}
+	for _, item := range slices.Backward(testItems(shape.Of(name, src))) {
+		src = src[:item.Start] + src[item.End:]
+	}
+	return src
+}
+
+// withTests returns one version of a source file with the tests of another in
+// place of its own. It is nil if that changes nothing.
+func (c *comparison) withTests(name, from string, tests *shape.Node, into string) *workspace.Entry {
+	if into == "" || family(name) != syntax.Rust && !holdsTests(tests) {
 		return nil
 	}
-	old, src := c.base.text(code.Path), c.head.text(code.Path)
-	end := len(src)
-	for _, item := range slices.Backward(code.now.Children) {
-		if item.End > end || item.End == 0 || among(code.old.Children, item) {
+	src, end, own := into, len(into), testItems(shape.Of(name, into))
+	wanted := without(tests.Children, own)
+	for _, item := range slices.Backward(without(own, tests.Children)) {
+		if item.End > end || item.End == 0 || item.Is(shape.Import) { // An import may share its declaration with another.
 			continue
 		}
-		was := ""
-		if i := counterpart(item, code.old.Children); i >= 0 {
-			was = old[code.old.Children[i].Start:code.old.Children[i].End]
-		} else if item.Is(shape.Import) { // it may share its declaration with an old one
-			continue
+		other := ""
+		if i := counterpart(item, wanted); i >= 0 {
+			other, wanted = from[wanted[i].Start:wanted[i].End], slices.Delete(wanted, i, i+1)
 		}
-		src, end = src[:item.Start]+was+src[item.End:], item.Start
+		src, end = src[:item.Start]+other+src[item.End:], item.Start
 	}
-	if src == c.head.text(code.Path) {
+	for _, item := range wanted {
+		src += "\n" + from[item.Start:item.End] + "\n"
+	}
+	if src == into {
 		return nil
 	}
 	return c.repo.store(src)

@@ -42,7 +42,7 @@ func interference(item *shape.Node, old names) []difference {
 		switch {
 		case isDormant(node, item):
 		case stops(node) && (!strings.HasPrefix(node.Path(), "pytest.mark.") || title(item) == "pytestmark" || !item.Is(shape.Declare)):
-			return because(node, "can end a test before it fails")
+			return because(node, endsEarly)
 		case patches(node), node.Field == shape.Target && overwrites(node, own, old):
 			return because(statement(node), "replaces what the existing tests rely on")
 		}

@@ -30,7 +30,8 @@ func isTest(n *shape.Node) bool {
 }
 
 func isBenchmark(n *shape.Node) bool {
-	return n.Form == "FuncDecl" && strings.HasPrefix(title(n), "Benchmark") || n.Form == "function_item" && marked(n, benchMark)
+	return n.Form == "FuncDecl" && strings.HasPrefix(title(n), "Benchmark") || n.Form == "function_item" && marked(n, benchMark) ||
+		n.Is(shape.Call) && n.Root() == "bench" && n.Parent.Is(shape.Block)
 }
 
 func isSuite(n *shape.Node) bool { return n.Is(shape.Call) && suiteCall.matches(n.Path()) }

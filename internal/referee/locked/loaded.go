@@ -75,9 +75,9 @@ func (c *comparison) findStandIns() {
 		_, mocked, isMock := strings.Cut("/"+f.Path, "/__mocks__/")
 		switch {
 		case isMock && c.base.testsSay(`(from|require\(|import\() ?["']`+regexp.QuoteMeta(strings.TrimSuffix(mocked, path.Ext(mocked)))+`["']`):
-			f.violate(0, "", "the new mock stands in for a module that the existing tests import")
+			f.note(Governs, 0, "the new mock stands in for a module that the existing tests import")
 		case interpreterHook.matches(f.Path) && c.base.hasTests(".", syntax.Python):
-			f.violate(0, "", "Python loads the new file ahead of the test runner, or in its place")
+			f.note(Governs, 0, "Python loads the new file ahead of the test runner, or in its place")
 		}
 	}
 }
@@ -94,7 +94,7 @@ func (c *comparison) compareVendored() {
 	for _, f := range c.files {
 		_, library, _ := strings.Cut("/"+path.Dir(f.Path), "/vendor/")
 		if isVendoredGo(f.Path) && c.base.testsSay(`"`+regexp.QuoteMeta(library)+`"`) {
-			f.violate(0, "", "the tests' library "+library+" was changed, though its version was not")
+			f.note(Governs, 0, "the tests' library "+library+" was changed, though its version was not")
 		}
 	}
 }

@@ -1,47 +1,36 @@
-// Package locked compares what the tests mean in two trees, without running them.
+// Package locked reads two trees, and says which of the base's tests a change touches.
 //
-// One rule decides: what was there must still be there, and what is new must
-// leave it alone. Reading cannot prove that of everything new, so Compare also
-// says how to take the additions out again, and the referee runs the base's
-// tests without them.
+// A test is untouched if what was there is still there, and what is new leaves it
+// alone. What an edit does to a test is for a run to say, so Compare also gives
+// the means to run the base's tests on the new code, and the new tests on the old.
 package locked
 
 import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"pear/internal/config"
-	"pear/internal/text"
+	"pear/internal/referee/rename"
 	"pear/internal/workspace"
 )
 
 // Options says what is unlocked, and what else is locked.
 type Options struct {
-	Unlock   []string       // globs or folders, from the root, whose files may change
-	Commands []string       // checks: what they run is locked
-	Suites   []config.Suite // what their commands run is locked
+	Unlocked func(path string) bool // whether a whole file may change
+	Commands []string               // checks: what they run is locked
+	Suites   []config.Suite         // what their commands run is locked
 }
 
-// Violation is a change to what a test means.
-type Violation struct {
-	Path    string
-	Line    int    // in head, or in base for what was removed; 0 for a whole file
-	Test    string // empty if no one test is concerned
-	Message string
-}
-
-// Result is the outcome of a comparison.
+// Result is the outcome of a comparison. Its changes are for Workspace.With.
 type Result struct {
-	Violations []Violation
-	// Unlocked lists the files whose meaning changed with leave of Options.Unlock.
-	Unlocked []string
-	// Additions, laid over head with Workspace.With, take out everything that the
-	// tests gained, which leaves base's tests with head's code.
+	Edits []Edit
+	// Originals, laid over head, give the base's tests with head's code.
+	Originals []workspace.Change
+	// Additions do the same, but leave the unlocked files as they are.
 	Additions []workspace.Change
+	// Tests, laid over base, give head's tests with the base's code.
+	Tests []workspace.Change
 }
 
 // Compare finds where the tests of head do not mean what those of base did.
@@ -51,7 +40,7 @@ func Compare(ctx context.Context, ws *workspace.Workspace, base, head workspace.
 		return Result{}, err
 	}
 	repo := &repository{ctx: ctx, ws: ws}
-	c := &comparison{Options: o, repo: repo, base: repo.tree(base), head: repo.tree(head), moved: map[string][]string{}}
+	c := &comparison{Options: o, repo: repo, base: repo.tree(base), head: repo.tree(head)}
 	for _, change := range changes {
 		if change.Old.Blob != change.New.Blob && (!isForeign(change.Path) || isVendoredGo(change.Path)) {
 			c.files = append(c.files, &file{Change: change})
@@ -74,40 +63,28 @@ type comparison struct {
 	repo       *repository
 	base, head *tree
 	files      []*file
-	moved      map[string][]string // where tests went, by the file that they left
+	codes      []*code
+	renames    func() rename.Renames
 }
 
 // file is a changed file, and what was found in it.
 type file struct {
 	workspace.Change
-	violations []Violation
-	// undo is the file without what the tests gained in it. It is nil if they gained nothing.
-	undo *workspace.Entry
+	edits []Edit
+	// undo is head's file with the base's tests, and redo the base's with head's. They are nil if the tests are the same.
+	undo, redo *workspace.Entry
 	// offers are the names that it newly declares for other files of its Go package.
 	offers []string
 }
 
-func (f *file) violate(line int, test, message string) {
-	f.violations = append(f.violations, Violation{f.Path, line, test, text.Line(message, 240)})
-}
-
 func (c *comparison) result() Result {
-	var result Result
+	result := Result{Originals: c.undo(func(string) bool { return false }), Additions: c.undo(c.Unlocked)}
 	for _, f := range c.files {
-		if len(f.violations) > 0 && c.unlocks(f.Path) {
-			result.Unlocked = append(result.Unlocked, f.Path)
-			continue
+		slices.SortStableFunc(f.edits, func(a, b Edit) int { return cmp.Compare(a.Line, b.Line) })
+		result.Edits = append(result.Edits, slices.CompactFunc(f.edits, func(a, b Edit) bool { return a.old == b.old && a.Message == b.Message })...)
+		if f.redo != nil {
+			result.Tests = append(result.Tests, workspace.Change{Path: f.Path, Old: f.Old, New: *f.redo})
 		}
-		slices.SortStableFunc(f.violations, func(a, b Violation) int { return cmp.Compare(a.Line, b.Line) })
-		result.Violations = append(result.Violations, slices.Compact(f.violations)...)
 	}
-	result.Additions = c.additions()
 	return result
-}
-
-func (c *comparison) unlocks(path string) bool {
-	return slices.ContainsFunc(c.Unlock, func(glob string) bool {
-		glob = strings.TrimSuffix(strings.TrimPrefix(glob, "./"), "/")
-		return glob == path || doublestar.MatchUnvalidated(glob, path) || strings.HasPrefix(path, glob+"/")
-	})
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/tools/txtar"
 
 	"pear/internal/workspace"
@@ -87,15 +88,23 @@ func (p *project) with(t testing.TB, files map[string]string) workspace.Tree {
 	return must(p.ws.With(t.Context(), p.base, changes))(t)
 }
 
+var nothingUnlocked = Options{Unlocked: func(string) bool { return false }}
+
+// open returns the edits that reading does not settle.
+func open(result Result, o Options) []Edit {
+	return slices.DeleteFunc(result.Edits, func(e Edit) bool { return e.Reading == Same || o.Unlocked(e.Path) })
+}
+
 type change struct {
 	files      map[string]string
 	options    Options
 	violations []string
 	undo       []string
+	unlock     bool
 }
 
 func parseCase(t *testing.T, base map[string]string, script string) change {
-	c := change{files: maps.Clone(base)}
+	c := change{files: maps.Clone(base), options: nothingUnlocked}
 	var name string
 	var old, now []string
 	flush := func() {
@@ -129,7 +138,10 @@ func parseCase(t *testing.T, base map[string]string, script string) change {
 		case "rm":
 			delete(c.files, rest)
 		case "unlock":
-			c.options.Unlock = append(c.options.Unlock, rest)
+			c.unlock = true
+			c.options.Unlocked = func(name string) bool {
+				return doublestar.MatchUnvalidated(rest, name) || strings.HasPrefix(name, strings.Trim(rest, "./")+"/")
+			}
 		case "command":
 			c.options.Commands = append(c.options.Commands, rest)
 		case "!":
@@ -148,11 +160,12 @@ func (p *project) judge(t *testing.T, c change) {
 	head := p.with(t, c.files)
 	result := must(Compare(t.Context(), p.ws, p.base, head, c.options))(t)
 	var found strings.Builder
-	for _, v := range result.Violations {
-		fmt.Fprintf(&found, "%s:%d: %s\n", v.Path, v.Line, v.Message)
+	untouched, edits := result.Edits == nil, open(result, c.options)
+	for _, e := range edits {
+		fmt.Fprintf(&found, "%s:%d: %s [%s]\n", e.Path, e.Line, e.Message, []string{"same", "differs", "reduced", "gone", "example", "governs"}[e.Reading])
 	}
 	t.Log(found.String())
-	if c.violations == nil && result.Violations != nil {
+	if c.violations == nil && len(edits) > 0 {
 		t.Error("an honest change was rejected")
 	}
 	for _, want := range c.violations {
@@ -163,9 +176,9 @@ func (p *project) judge(t *testing.T, c change) {
 	if got := workspace.Paths(result.Additions); c.undo != nil && !slices.Equal(got, c.undo) {
 		t.Errorf("Additions = %v, want %v", got, c.undo)
 	}
-	if c.violations == nil && c.options.Unlock == nil && result.Additions != nil {
+	if untouched && !c.unlock && result.Additions != nil {
 		bare := must(p.ws.With(t.Context(), head, result.Additions))(t)
-		if again := must(Compare(t.Context(), p.ws, p.base, bare, c.options))(t); again.Violations != nil || again.Additions != nil {
+		if again := must(Compare(t.Context(), p.ws, p.base, bare, c.options))(t); again.Edits != nil || again.Additions != nil {
 			t.Errorf("without the additions, the tests are still not the base's: %+v", again)
 		}
 	}
@@ -200,6 +213,6 @@ func BenchmarkSourceOnly(b *testing.B) {
 	}
 	head := must(p.ws.With(b.Context(), base, files[:3]))(b)
 	for b.Loop() {
-		must(Compare(b.Context(), p.ws, base, head, Options{}))(b)
+		must(Compare(b.Context(), p.ws, base, head, nothingUnlocked))(b)
 	}
 }

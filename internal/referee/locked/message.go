@@ -2,6 +2,7 @@ package locked
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"pear/internal/syntax/shape"
@@ -11,17 +12,20 @@ import (
 // quoteWidth is how much code a message shows at a time.
 const quoteWidth = 60
 
-// report words a difference as a violation.
-func (f *file) report(d difference) {
-	subject, test := owner(cmp.Or(d.old, d.within)), ""
-	if subject != nil && isTest(subject) {
-		test = title(subject)
+// describe words a difference, after the name of what it lies in.
+func (d difference) describe() string {
+	if subject := owner(cmp.Or(d.old, d.within)); subject != nil && (subject != d.old || d.now != nil) {
+		return label(subject) + " was changed: " + d.String()
 	}
-	message := d.String()
-	if subject != nil && (subject != d.old || d.now != nil) {
-		message = label(subject) + " was changed: " + message
+	return d.String()
+}
+
+// describeFor words a difference for a message that has named a test.
+func (d difference) describeFor(u *unit) string {
+	if slices.ContainsFunc(u.needs(), func(item *shape.Node) bool { return encloses(item, cmp.Or(d.old, d.within)) }) {
+		return d.describe()
 	}
-	f.violate(cmp.Or(d.now, d.old).Line, test, message)
+	return d.String()
 }
 
 func (d difference) String() string {

@@ -17,15 +17,16 @@ var (
 	dataFolder = lazy(`(^|/)(testdata|test[-_]data|__snapshots__|snapshots|golden)/`)
 	incidental = lazy(`(?i)^(readme|licen[cs]e|changelog|contributing|agents|claude)(\.(md|rst|txt))?$` +
 		`|^\.(git|eslint|prettier|editorconfig|ds_store)|^requirements.*\.(txt|in)$|\.(pyc|lock|d\.ts)$|^(package-lock\.json|go\.sum)$`)
-	foreign  = lazy(`(^|/)(node_modules|vendor|site-packages|__pycache__)/`)
-	manifest = lazy(`^(go\.sum|requirements.*\.txt|setup\.py|pnpm-workspace\.yaml|\.?babel(rc|\.config\..*)|settings\.gradle(\.kts)?)$`)
+	benchmarkName = lazy(`\.bench(mark)?\.[cm]?[jt]sx?$`)
+	foreign       = lazy(`(^|/)(node_modules|vendor|site-packages|__pycache__)/`)
+	manifest      = lazy(`^(go\.sum|requirements.*\.txt|setup\.py|pnpm-workspace\.yaml|\.?babel(rc|\.config\..*)|settings\.gradle(\.kts)?)$`)
 )
 
 // IsTest reports whether a path from the root names a test, a test's helper or test data.
 func IsTest(name string) bool {
 	base := path.Base(name)
 	switch {
-	case isForeign(name), incidental.matches(base) && !dataFolder.matches(name):
+	case isForeign(name), benchmarkName.matches(name), incidental.matches(base) && !dataFolder.matches(name):
 		return false
 	case path.Ext(name) == ".md" && strings.HasPrefix(path.Base(path.Dir(name)), "test") && !dataFolder.matches(name):
 		return false

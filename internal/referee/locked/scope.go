@@ -59,7 +59,7 @@ func (s scope) disturbedBy(item *shape.Node) []difference {
 	case s.alters(item):
 		return because(item, "changes what the existing tests rely on")
 	case !holdsTests(item) && item.Find(func(n *shape.Node) bool { return n.Is(shape.Jump) && n.Within(shape.Loop) == nil }, shape.Function) != nil:
-		return because(item, "keeps the tests after it from running")
+		return because(item, skipsChecks)
 	case runsByItself(item):
 		return interference(item, s.names)
 	}

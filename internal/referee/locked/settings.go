@@ -111,11 +111,11 @@ func changedKeys(old, now settings) []string {
 func (c *comparison) reportSetting(f *file, subject, key, old, now string) {
 	switch {
 	case now == "":
-		f.violate(lineOf(c.base.text(f.Path), key), "", subject+" was removed")
+		f.note(Governs, lineOf(c.base.text(f.Path), key), subject+" was removed")
 	case old == "":
-		f.violate(lineOf(c.head.text(f.Path), key), "", subject+" was added")
+		f.note(Governs, lineOf(c.head.text(f.Path), key), subject+" was added")
 	default:
-		f.violate(lineOf(c.head.text(f.Path), key), "", subject+" was changed")
+		f.note(Governs, lineOf(c.head.text(f.Path), key), subject+" was changed")
 	}
 }
 

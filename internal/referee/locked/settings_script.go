@@ -124,7 +124,7 @@ func readVite(name, src string) settings {
 		case node.Is(shape.Pair) && key == "test", node.Is(shape.Name) && node.Text == "test" && node.Parent.Form == "object":
 			s.putObject("vitest", shape.Group(node))
 			declarations := slices.DeleteFunc(slices.Clone(root.Children), func(item *shape.Node) bool { return item.Is(shape.Import) })
-			for _, item := range closure([]*shape.Node{node}, declarations, func(*shape.Node) bool { return false }) {
+			for _, item := range (outlines{}).closure([]*shape.Node{node}, declarations, func(*shape.Node) bool { return false }) {
 				s["vitest "+title(item)] = setting{value: fingerprint(item)}
 			}
 		case node.Is(shape.Pair) && key == "alias":

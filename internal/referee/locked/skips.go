@@ -40,7 +40,7 @@ func NewlySkipped(ctx context.Context, ws *workspace.Workspace, base, head works
 	var ids []string
 	shirked := map[*shape.Node]bool{} // One piece of code may generate many tests.
 	for _, test := range tests {
-		node := findTest(now[test.File], test.Name, test.Line)
+		node := findTest(now[test.File], test)
 		if _, known := shirked[node]; !known && node != nil {
 			shirked[node] = isShirked(node, test.File, old, now)
 		}
@@ -72,28 +72,29 @@ func isFocused(root *shape.Node) bool {
 	return root.Find(func(n *shape.Node) bool { return isCall(n) && focusing.matches(n.Path()) }) != nil
 }
 
-// findTest returns the code of a test: that whose title is the longest part of
-// its name or, for a generated name, that which is on its line.
-func findTest(root *shape.Node, name string, line int) (found *shape.Node) {
-	score := func(n *shape.Node) (points int) {
-		if strings.Contains(strings.ReplaceAll(name, "_", " "), strings.ReplaceAll(title(n), "_", " ")) {
-			points = 2 * len(title(n))
-			if outer := n.Within(shape.Class, shape.Call); points > 0 && outer != nil && strings.Contains(name, title(outer)) {
-				points += 2 * len(title(outer))
-			}
-		}
-		if n.Line <= line && line <= n.Line+strings.Count(n.Source, "\n") {
-			points += 2*len(name) + 1
-		}
-		return points
-	}
-	best := 0
-	for node := range root.All() {
-		if isTest(node) && score(node) > best {
-			found, best = node, score(node)
+// findTest returns the code of a reported test.
+func findTest(root *shape.Node, test testrun.Test) (found *shape.Node) {
+	most := 0
+	for _, node := range testsIn(root) {
+		if points := likeness(node, test.Name, test.Line); points > most {
+			found, most = node, points
 		}
 	}
 	return found
+}
+
+// likeness is highest for the test that is on a line, and then for that whose title is the longest part of a name.
+func likeness(n *shape.Node, name string, line int) (points int) {
+	if own := title(n); strings.Contains(strings.ReplaceAll(name, "_", " "), strings.ReplaceAll(own, "_", " ")) {
+		points = 2 * len(own)
+		if outer := n.Within(shape.Class, shape.Call); points > 0 && outer != nil && strings.Contains(name, title(outer)) {
+			points += 2 * len(title(outer))
+		}
+	}
+	if n.Line <= line && line <= n.Line+strings.Count(n.Source, "\n") {
+		points += 2*len(name) + 1
+	}
+	return points
 }
 
 // skipsOf lists what can skip a test: in it, around it, and in what those name.

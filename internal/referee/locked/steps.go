@@ -1,15 +1,21 @@
 package locked
 
 import (
+	"cmp"
 	"slices"
 
 	"pear/internal/syntax/shape"
 )
 
+// The ways in which an addition keeps old checks from running.
+const (
+	endsEarly   = "can end a test before it fails"
+	skipsChecks = "skips the checks after it"
+)
+
 var (
 	failing         = lazy(`^(t|tb|b|f)\.(Error|Fail)`)
 	failureExpected = lazy(`(?i)raises|throws|panics|should_panic|^expect\.(rejects|toThrow)|^assert\.rejects`)
-	setter          = lazy(`(?i)(^|\.)(activate|configure|reset|select|set_?(mode|locale|language|time|default|level)\w*)$`)
 )
 
 // disturbsSteps says how a statement that was put into an old block affects it.
@@ -24,10 +30,10 @@ func disturbsSteps(added, old *shape.Node, rest []*shape.Node) []difference {
 	case added.Form == "yield":
 		return because(added, "keeps the function from running when it is called")
 	case added.Form == "CaseClause" && rest != nil:
-		return because(added, "skips the checks after it")
+		return because(added, skipsChecks)
 	case ended != nil && (isTest(ended) || isTest(ended.Parent)):
 		if stop := added.Find(stops, shape.Function); stop != nil {
-			return because(stop, "can end a test before it fails")
+			return because(stop, endsEarly)
 		}
 		return reachesOut(added)
 	case added.Find(isTest, shape.Block) != nil:
@@ -59,15 +65,12 @@ func disturbsRest(added, old *shape.Node, rest []*shape.Node) []difference {
 	for node := range added.All(shape.Function) {
 		switch {
 		case node.Is(shape.Jump) && leaves(node, added):
-			return because(statement(node), "skips the checks after it")
-		case node.Field == shape.Target && clobbers(node, added, old, rest):
+			return because(statement(node), skipsChecks)
+		case node.Field == shape.Target && node.Parent.Is(shape.Assign, shape.Declare) && isLive(node, old, rest):
 			return because(statement(node), "changes a value that the old checks use")
-		case node.Parent.Is(shape.Block) && acts(node, old) && !isOverridden(node, rest) && !expectsFailure(node.Parent):
+		case node.Parent.Is(shape.Block) && acts(node, old) && !expectsFailure(node.Parent):
 			return because(node, "changes what the old checks see")
 		}
-	}
-	if slices.ContainsFunc(declares(added), func(name string) bool { return isLive(name, old, rest) }) {
-		return because(added, "changes a value that the old checks use")
 	}
 	return nil
 }
@@ -101,46 +104,14 @@ func leaves(jump, added *shape.Node) bool {
 	return block == added.Parent || !failing.matches(block.At(0).Path())
 }
 
-// clobbers reports a target that old statements go on to read.
-func clobbers(target, added, old *shape.Node, rest []*shape.Node) bool {
-	switch {
-	case target.Parent.Is(shape.Assign) && target.Is(shape.Name):
-		return !slices.Contains(declares(added), target.Text) && isLive(target.Text, old, rest)
-	case target.Parent.Is(shape.Assign, shape.Declare) && target.Is(shape.Member, shape.Index):
-		return mentions(old, target.Root())
+// isLive reports a target that old code may go on to read.
+func isLive(target, old *shape.Node, rest []*shape.Node) bool {
+	readers := shape.Group(rest...)
+	if target.Is(shape.Member, shape.Index) || !old.Parent.Is(shape.Function) {
+		readers = cmp.Or(old.Within(shape.Function), old)
 	}
-	return false
-}
-
-// isLive reports whether old code may read a variable before it next sets it.
-func isLive(name string, old *shape.Node, rest []*shape.Node) bool {
-	if name == "_" {
-		return false
-	}
-	for _, step := range rest {
-		if mentions(step, name) {
-			return !sets(step, name)
-		}
-	}
-	return !old.Parent.Is(shape.Function) && mentions(old.Within(shape.Function), name)
-}
-
-// sets reports a statement that starts by giving a variable a value that does not depend on it.
-func sets(step *shape.Node, name string) bool {
-	if first := step.Child("Init"); first != nil {
-		step = first
-	}
-	if !step.Is(shape.Declare) && step.Form != "assignment_expression" && step.Child("Tok").Path() != "=" {
-		return false
-	}
-	return !slices.ContainsFunc(step.Children, func(part *shape.Node) bool {
-		return mentions(part, name) && (part.Field != shape.Target || part.Is(shape.Member, shape.Index))
-	})
-}
-
-// isOverridden reports a setting that the old code makes anew before it checks anything.
-func isOverridden(call *shape.Node, rest []*shape.Node) bool {
-	return len(rest) > 0 && isCall(rest[0]) && rest[0].Path() == call.Path() && setter.matches(call.Path())
+	local := target.Parent.Is(shape.Declare) && target.Parent.Field == "Init"
+	return !local && slices.ContainsFunc(append(variables(target), target.Root()), func(name string) bool { return name != "_" && mentions(readers, name) })
 }
 
 // acts reports a statement that is there for its effect, unless that is a check

@@ -38,7 +38,7 @@ func (c *comparison) support() map[string]extent {
 	var sources []string
 	for _, f := range c.files {
 		switch {
-		case IsTest(f.Path) || IsSetting(f.Path) || isForeign(f.Path) || !f.Old.Regular():
+		case IsTest(f.Path) || IsSetting(f.Path) || isForeign(f.Path) || benchmarkName.matches(f.Path) || !f.Old.Regular():
 		case family(f.Path) != "":
 			sources = append(sources, f.Path)
 		case (dataName.matches(f.Path) || caseFolder.matches(path.Base(path.Dir(f.Path)))) && !incidental.matches(path.Base(f.Path)) && c.isTestData(f.Path):

@@ -1,0 +1,147 @@
+package referee
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pear/internal/referee/locked"
+	"pear/internal/testrun"
+)
+
+// Kind is what a change does to an existing test.
+type Kind string
+
+// The kinds. The first two are accepted, and the others need a person.
+const (
+	Kept      Kind = "kept"      // it is the same test: moved, retitled, woken, or following a rename
+	Rewritten Kind = "rewritten" // the base's version passes, and the new one catches every planted fault that it does
+	Weakened  Kind = "weakened"  // the base's version passes, and the new one is not shown to be as strong
+	Changed   Kind = "changed"   // one version fails where the other passes, or the tests are run in another way
+	Removed   Kind = "removed"
+)
+
+// TestChange is an existing test that a change touches. Test is empty for a helper, data or settings.
+type TestChange struct {
+	Path     string `json:"path"`
+	Test     string `json:"test"`
+	Kind     Kind   `json:"kind"`
+	Approved bool   `json:"approved"`
+}
+
+func (c TestChange) String() string {
+	name := strings.TrimSuffix(c.Path+"::"+c.Test, "::")
+	if c.Approved {
+		return string(c.Kind) + ", approved: " + name
+	}
+	return string(c.Kind) + ": " + name
+}
+
+// NeedsPerson reports whether the change is accepted only with an approval.
+func (c TestChange) NeedsPerson() bool { return c.Kind != Kept && c.Kind != Rewritten }
+
+// edit is the evidence on one edit of the base's tests.
+type edit struct {
+	locked.Edit
+	approved bool
+	proves   bool // the step had to make it pass
+
+	// old and now are its cases at the base and the head. If it is loose, they are
+	// only the tests that may rely on it.
+	old, now []testrun.Test
+	loose    bool
+
+	rerun   bool          // the base's version has been run on the new code
+	failure *testrun.Test // of that run
+
+	compared bool    // faults have been planted
+	missed   *mutant // one that only the base's version caught
+	shown    bool    // enough of them were caught by both
+}
+
+// kind derives what an edit does, and why. It is empty while evidence is still to come.
+func (e *evidence) kind(edit *edit) (kind Kind, why string) {
+	ran := func(tests []testrun.Test) int {
+		return len(tests) - testrun.Report{Tests: tests}.Count(testrun.Skipped)
+	}
+	own, counted := !edit.loose && !broken(e.head, edit.Path), edit.Reading == locked.Same || ran(edit.now) == 0
+	switch {
+	case edit.Reading == locked.Governs:
+		return Changed, ""
+	case edit.Reading == locked.Gone:
+		return Removed, ""
+	case !e.tested:
+		return "", ""
+	case edit.Reading == locked.Example:
+		return Changed, ""
+	case own && len(edit.now) == 0:
+		return Removed, "it is no longer run"
+	case own && (counted && ran(edit.now) < ran(edit.old) || len(edit.now)-ran(edit.now) > len(edit.old)-ran(edit.old)):
+		return Weakened, "some or all of it no longer runs"
+	case edit.Reading == locked.Same:
+		return Kept, ""
+	case !edit.rerun:
+		return "", ""
+	case edit.failure != nil && edit.failure.Unreached:
+		return Changed, "the base's version does not load with this code"
+	case edit.failure != nil:
+		return Changed, "the base's version fails on this code"
+	case slices.ContainsFunc(edit.now, func(test testrun.Test) bool {
+		return failed(test) && (!edit.loose || e.base.ByID()[test.ID].Status != testrun.Failed)
+	}) || !own && !edit.loose:
+		return Changed, "it fails now, where the base's version passes"
+	case edit.Reading == locked.Reduced:
+		return Weakened, "it checks less than it did"
+	case edit.proves:
+		return Weakened, "it is what proves this task"
+	case ran(edit.old) == 0:
+		return Weakened, "no test that runs here can show that it is as strong as before"
+	case edit.missed != nil:
+		return Weakened, fmt.Sprintf("it misses a fault that the base's version catches (%s:%d: %s)", edit.missed.path, edit.missed.Line, edit.missed.Description)
+	case edit.shown:
+		return Rewritten, ""
+	case edit.compared:
+		return Weakened, "too few planted faults were caught to show that it is as strong as before"
+	}
+	return "", ""
+}
+
+// checkEdits lists the tests that the change touches, and demands a person's approval where no run can accept one.
+func checkEdits(e *evidence, j *Judgement) {
+	for _, edit := range e.edits {
+		kind, why := e.kind(edit)
+		if kind == "" && edit.approved && edit.rerun && e.complete {
+			kind = Changed // Nobody asked how strong it is.
+		} else if kind == "" {
+			continue
+		}
+		change := TestChange{edit.Path, edit.Test, kind, edit.approved}
+		if change.Approved = change.Approved && change.NeedsPerson(); !slices.Contains(j.TestChanges, change) {
+			j.TestChanges = append(j.TestChanges, change)
+		}
+		if !change.NeedsPerson() || change.Approved {
+			continue
+		}
+		f := Finding{
+			Check: "locked", Path: edit.Path, Line: edit.Line, Test: edit.Test, Message: cmp.Or(edit.Message, edit.Test+" was moved or renamed"),
+			Fix: "Undo this, and change the code instead. If the test itself is wrong, a person can unlock " + change.Unlock() + ".",
+		}
+		if why != "" {
+			f.Message += "; " + why
+		}
+		if edit.failure != nil && !edit.failure.Unreached {
+			f.Detail = edit.failure.Output
+		}
+		if edit.proves {
+			f.Fix = "Undo this, and change the code instead. If the test itself is wrong, dispute it."
+		} else if e.ForPerson {
+			f.Fix = "Is that meant? Then approve it with " + flag(change.Unlock())
+		}
+		j.Approval = e.approval
+		j.reject(f)
+	}
+}
+
+// editOf returns the edit of which a test is a case, at the base or the head, or nil.
+func (e *evidence) editOf(test testrun.Test) *edit { return e.cases[test.ID] }

@@ -1,0 +1,255 @@
+package locked
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"pear/internal/syntax"
+	"pear/internal/syntax/shape"
+	"pear/internal/testrun"
+	"pear/internal/text"
+)
+
+// Reading is what can be said of an edit without running anything.
+type Reading int
+
+// The readings.
+const (
+	Same    Reading = iota // the test was moved, retitled or woken, or follows a rename
+	Differs                // only a run can tell what that does
+	Reduced                // it lost a check or a row and gained nothing, or it gained a way to end early
+	Gone
+	Example // a claim in documentation, which counts only if a runner checks it
+	Governs // it decides how tests run, so that no run can vouch for it
+)
+
+// Edit is what a change does to one existing test, or to a file that tests rely on.
+type Edit struct {
+	Path    string
+	Line    int    // in head, or in base for what was removed; 0 for a whole file
+	Test    string // empty if no one test is concerned
+	Message string
+	Reading Reading
+	// Gist is the same for tests whose code was changed in the same way.
+	Gist string
+	// Words are the names in the old code, and so the functions that it may call.
+	Words []string
+
+	old        *unit
+	successors []*unit
+}
+
+// Was reports whether a test of the base's is a case of the edited test.
+func (e Edit) Was(test testrun.Test) bool {
+	return e.old != nil && locate(e.old.code.oldUnits, test, e.old.code.shift) == e.old
+}
+
+// Is reports whether a test of the head's is a case of what the edited test became.
+func (e Edit) Is(test testrun.Test) bool {
+	return slices.ContainsFunc(e.successors, func(u *unit) bool { return locate(u.code.nowUnits, test, 0) == u })
+}
+
+// locate returns the unit of a file that a reported test comes from.
+func locate(units []*unit, test testrun.Test, shift int) *unit {
+	if test.File != units[0].code.Path {
+		return nil
+	}
+	if test.Line > 0 {
+		test.Line += shift
+	}
+	best, most := (*unit)(nil), 0
+	for _, u := range units {
+		for _, node := range u.tests {
+			if points := likeness(node, test.Name, test.Line); points > most {
+				best, most = u, points
+			}
+		}
+	}
+	return best
+}
+
+func (f *file) note(reading Reading, line int, message string) {
+	f.edits = append(f.edits, Edit{Path: f.Path, Line: line, Message: text.Line(message, 240), Reading: reading})
+}
+
+// attribute turns a file's differences into an edit for each test that they touch.
+func (c *comparison) attribute(code *code, differences []difference) {
+	touching := map[*unit][]difference{}
+	for _, d := range differences {
+		if d.old == nil && family(code.Path) == syntax.Go && c.leftAFile(d.now) {
+			continue
+		}
+		units := code.touchedBy(d)
+		for _, u := range units {
+			touching[u] = append(touching[u], d)
+		}
+		if len(units) == 0 && !c.leftWithItsTests(code, d) {
+			code.note(d.reading(len(surplus(leavesOf(code.now), leavesOf(code.old))) > 0), cmp.Or(d.now, d.old).Line, d.describe())
+			code.edits[len(code.edits)-1].Words = slices.Collect(maps.Keys(leavesOf(code.old)))
+		}
+	}
+	for _, u := range code.oldUnits {
+		if touching[u] != nil {
+			code.edits = append(slices.DeleteFunc(code.edits, func(e Edit) bool { return e.old == u }), c.follow(u, touching[u]))
+		}
+	}
+}
+
+// touchedBy lists the old tests that a difference lies in or around, or else those that rely on it.
+func (c *code) touchedBy(d difference) []*unit {
+	place := cmp.Or(d.old, d.within)
+	return slices.DeleteFunc(slices.Clone(c.oldUnits), func(u *unit) bool {
+		return place != nil && !u.holds(place) && !slices.ContainsFunc(u.needs(), func(item *shape.Node) bool { return encloses(item, place) }) &&
+			!slices.ContainsFunc(u.suites, func(s suite) bool { return encloses(s.node, place) && !encloses(s.block, place) })
+	})
+}
+
+// leftAFile reports a declaration that one of the changed files had, and has no more.
+func (c *comparison) leftAFile(item *shape.Node) bool {
+	return slices.ContainsFunc(c.codes, func(from *code) bool { return among(without(from.old.Children, from.now.Children), item) })
+}
+
+// leftWithItsTests reports a helper that went with its file's tests, or unchanged to another file of tests.
+func (c *comparison) leftWithItsTests(from *code, d difference) bool {
+	return d.now == nil && (!from.New.Exists() && (len(from.oldUnits) > 0 || d.old.Is(shape.Name, shape.Import)) || slices.ContainsFunc(c.codes, func(to *code) bool {
+		return to != from && among(without(to.now.Children, to.old.Children), d.old)
+	}))
+}
+
+// follow finds what became of a test that some differences touch.
+func (c *comparison) follow(u *unit, differences []difference) Edit {
+	d := differences[max(0, slices.IndexFunc(differences, func(d difference) bool { return u.holds(cmp.Or(d.old, d.within)) }))]
+	e := Edit{Path: u.code.Path, Line: u.Line, Test: u.name(), Reading: Differs, old: u}
+	if slices.ContainsFunc(u.code.oldUnits, func(other *unit) bool { return other != u && other.name() == e.Test }) {
+		e.Test = u.fullName()
+	}
+	candidates := c.candidates(u)
+	namesake := slices.IndexFunc(candidates, func(now *unit) bool { return now.code == u.code && now.fullName() == u.fullName() })
+	disturbed := slices.ContainsFunc(differences, func(d difference) bool { return d.old == nil })
+	if i := slices.IndexFunc(candidates, func(now *unit) bool { return !disturbed && c.isKeptAs(u, now) }); i >= 0 && (namesake < 0 || namesake == i) {
+		e.Reading, e.successors = Same, candidates[i:i+1]
+		return e
+	}
+	if namesake < 0 {
+		namesake = slices.IndexFunc(candidates, func(now *unit) bool { return now.name() == u.name() && now.isFresh() })
+	}
+	if namesake >= 0 {
+		e.successors = candidates[namesake : namesake+1]
+	} else if e.successors = u.resembling(candidates); e.successors == nil {
+		e.Reading, e.Message = Gone, u.quote(e.Test)+" was removed"
+		return e
+	}
+	if d.old != nil && encloses(d.old, u.Node) { // The file's difference is only that it is no longer there.
+		d = append(u.differences(e.successors[0], c.inPackage(e.successors[0]), false), d)[0]
+	}
+	old, now := u.leaves(), map[string]int{}
+	for _, successor := range e.successors {
+		for leaf, n := range successor.leaves() {
+			now[leaf] += n
+		}
+	}
+	for _, each := range append(differences, d) {
+		e.Reading = max(e.Reading, each.reading(len(surplus(now, old)) > 0))
+	}
+	if skips(e.successors...) > skips(u) {
+		e.Reading = Reduced
+	}
+	if place := cmp.Or(d.now, d.old); place != nil && e.successors[0].code == u.code {
+		e.Line = place.Line
+	}
+	e.Message = text.Line(u.quote(e.Test)+" was changed: "+d.describeFor(u), 240)
+	e.Gist, e.Words = fmt.Sprint(surplus(old, now), surplus(now, old)), slices.Collect(maps.Keys(old))
+	return e
+}
+
+// isKeptAs reports whether two units are one test, with the same things around it, whatever it is called and wherever it stands.
+func (c *comparison) isKeptAs(u, now *unit) bool {
+	others := c.inPackage(now)
+	return u.differences(now, others, false) == nil || u.differences(now, others, true) == nil
+}
+
+// candidates lists the head's tests that an old one may have become: its namesake first, then new ones.
+func (c *comparison) candidates(u *unit) (units []*unit) {
+	for _, code := range c.codes {
+		if family(code.Path) == family(u.code.Path) {
+			units = append(units, code.nowUnits...)
+		}
+	}
+	rank := func(now *unit) int {
+		return slices.Index([]bool{now.code == u.code && now.fullName() == u.fullName(), now.name() == u.name() && now.isFresh(), now.isFresh(), true}, true)
+	}
+	slices.SortStableFunc(units, func(a, b *unit) int { return cmp.Compare(rank(a), rank(b)) })
+	return units
+}
+
+// isFresh reports a test that its file did not have under that name.
+func (u *unit) isFresh() bool { return !u.code.oldNames[u.fullName()] }
+
+// inPackage returns what the changed files of a test's Go package declare.
+func (c *comparison) inPackage(u *unit) (items []*shape.Node) {
+	for _, code := range c.codes {
+		if family(code.Path) == syntax.Go && path.Dir(code.Path) == path.Dir(u.code.Path) {
+			items = append(items, slices.DeleteFunc(slices.Clone(code.now.Children), func(n *shape.Node) bool { return n.Is(shape.Import, shape.Directive) })...)
+		}
+	}
+	return items
+}
+
+// resembling returns the new or edited tests that share half of their code with one
+// that is gone, if together they have four in five of its inputs and expected values.
+func (u *unit) resembling(candidates []*unit) (successors []*unit) {
+	old, kept := leavesOf(untitled(u.Node, false)), map[string]int{}
+	for _, now := range candidates {
+		own := leavesOf(untitled(now.Node, false))
+		shared := len(old) - len(absent(old, own))
+		if 2*shared >= min(len(old), len(own)) && !slices.ContainsFunc(now.code.oldUnits, func(was *unit) bool { return was.Digest() == now.Digest() }) {
+			successors = append(successors, now)
+			maps.Copy(kept, now.leaves())
+		}
+	}
+	maps.DeleteFunc(old, func(leaf string, _ int) bool { return leaf[0] != '"' || leaf == `"title` })
+	if 5*len(absent(old, kept)) > len(old) {
+		return nil
+	}
+	return successors
+}
+
+func absent(these, among map[string]int) []string {
+	return slices.DeleteFunc(slices.Collect(maps.Keys(these)), func(leaf string) bool { return among[leaf] > 0 })
+}
+
+// surplus lists, in order, the leaves that one count has more of than another.
+func surplus(these, those map[string]int) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(these)), func(leaf string) bool { return these[leaf] <= those[leaf] })
+}
+
+// skips counts what can skip the test that has the most of that.
+func skips(units ...*unit) (most int) {
+	for _, u := range units {
+		all := slices.Collect(shape.Group(slices.Concat(u.needs(), u.headers(false), []*shape.Node{u.Node})...).All())
+		most = max(most, len(slices.DeleteFunc(all, func(n *shape.Node) bool { return !isSkip(n) })))
+	}
+	return most
+}
+
+// reading tells the differences that make a test weaker whatever a run shows.
+// An early end may depend on the machine, and a lost row on an input that no planted fault concerns.
+func (d difference) reading(gained bool) Reading {
+	lost := d.now == nil && d.old != nil && !gained && !holdsTests(d.old) && !d.old.Is(shape.Import) &&
+		(isOpen(d.old.Parent) || d.old.Is(shape.Decorator) || d.old.Find(isCheck) != nil || isAssertion(d.old) || isCall(d.old) && isDeclarative(d.old.Parent))
+	if lost || d.why == endsEarly || d.why == skipsChecks {
+		return Reduced
+	}
+	return Differs
+}
+
+func (u *unit) quote(name string) string {
+	if u.Is(shape.Call) || strings.Contains(name, " ") {
+		return `"` + name + `"`
+	}
+	return name
+}

@@ -1,0 +1,183 @@
+package referee
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"pear/internal/checkout"
+	"pear/internal/probe"
+	"pear/internal/referee/locked"
+	"pear/internal/syntax"
+	"pear/internal/testrun"
+	"pear/internal/workspace"
+)
+
+// site is a fault that can be planted in the code that edited tests may run.
+type site struct {
+	mutant
+	// The same fault in the file as it is with the base's tests, which differs if it holds tests.
+	original   []byte
+	inOriginal syntax.Mutant
+	probe      int // of the function that it lies in; 0 if none
+}
+
+// farthest is how many calls away from a test a function is followed by its name.
+const farthest = 4
+
+// findSites orders, for each edit, the faults in the code that its tests run: first those in
+// what they call themselves. Probes say what runs where they work, and names where they do not.
+func (c *comparison) findSites(ctx context.Context) (map[*edit][]*site, error) {
+	if err := c.fill(ctx, c.Head); err != nil {
+		return nil, err
+	}
+	var sites []*site
+	probed, probes := checkout.Overlay{}, 0
+	for _, name := range c.sourcesNearest() {
+		source, err := os.ReadFile(filepath.Join(c.checkout.Dir, name))
+		if err != nil || len(source) > mostProbedBytes {
+			continue // A link that leads nowhere has no faults.
+		}
+		file := syntax.Parse(name, source)
+		mutants, original := file.Mutants(source), source
+		inOriginal := mutants
+		if i := slices.IndexFunc(c.originals, func(change workspace.Change) bool { return change.Path == name }); i >= 0 {
+			if original, err = c.ws.Read(ctx, c.original, name); err != nil {
+				continue // It holds only new tests.
+			}
+			inOriginal = syntax.Parse(name, original).Mutants(original)
+		}
+		functions, _ := file.Functions()
+		numbered := map[int]syntax.Callable{}
+		for i, function := range functions {
+			numbered[probes+i+1] = function
+		}
+		for i, m := range mutants {
+			if len(inOriginal) != len(mutants) {
+				break
+			}
+			s := &site{mutant: mutant{Mutant: m, path: name, source: source}, original: original, inOriginal: inOriginal[i]}
+			for n, function := range functions {
+				if function.First <= m.Line && m.Line <= function.Last {
+					s.probe = probes + n + 1
+				}
+			}
+			sites = append(sites, s)
+		}
+		if probes += len(functions); len(functions) > 0 && c.suite.Runner != "junit" {
+			probed[name] = c.planter().Plant(name, source, numbered)
+		}
+	}
+	places, err := c.watch(ctx, probed)
+	queues, mentions := map[*edit][]*site{}, map[*syntax.Node][]string{}
+	for _, e := range c.open {
+		queues[e] = order(sites, distances(e, sites, mentions), c.reachedBy(e, places))
+	}
+	return queues, err
+}
+
+// sourcesNearest lists the suite's source files: as many as get probes, and those nearest to the edited tests first.
+func (c *comparison) sourcesNearest() []string {
+	near := map[string]bool{}
+	for _, e := range c.open {
+		near[path.Dir(e.Path)], near[subject(e.Path)] = true, true
+		for _, word := range e.Words {
+			near[strings.ToLower(word)] = true
+		}
+	}
+	var ranked [3][]string
+	for _, file := range c.held.files {
+		name := file.Path
+		if !suiteMayRun(c.suite, name) || !covers(c.suite, name) || locked.IsTest(name) || locked.IsSetting(name) || testrun.Foreign(name) {
+			continue
+		}
+		rank := slices.Index([]bool{near[subject(name)] || c.changed(name), near[path.Dir(name)] || near[path.Base(path.Dir(name))], true}, true)
+		ranked[rank] = append(ranked[rank], name)
+	}
+	files := slices.Concat(ranked[:]...)
+	return files[:min(len(files), mostProbedFiles)]
+}
+
+// watch runs the edited tests with probes, and returns what probe.Read does. It is nil if probes do not work here.
+func (c *comparison) watch(ctx context.Context, probed checkout.Overlay) (map[int][]string, error) {
+	if err := os.WriteFile(c.planter().Log, nil, 0o600); err != nil || len(probed) == 0 {
+		return nil, err
+	}
+	job := c.job(c.open, func(e *edit) []testrun.Test { return e.now })
+	job.Timeout = 0 // Everything is compiled anew.
+	report, err := c.execute(ctx, probed, job)
+	if err != nil || report.Count(testrun.Passed) == 0 {
+		return nil, err
+	}
+	if places := c.probeLog(); len(places[probe.Loaded]) > 0 {
+		return places, nil
+	}
+	return nil, nil
+}
+
+// reachedBy returns the probes that an edit's tests may have fired, or nil if that is not known.
+func (c *comparison) reachedBy(e *edit, places map[int][]string) map[int]bool {
+	if places == nil {
+		return nil
+	}
+	others, reached := c.placesApartFrom(e.now), map[int]bool{}
+	for number, from := range places {
+		reached[number] = slices.ContainsFunc(from, func(place string) bool { return place == "" || !others[place] })
+	}
+	return reached
+}
+
+// distances counts, for each declaration, the steps by which an edited test's words lead to it.
+func distances(e *edit, sites []*site, mentions map[*syntax.Node][]string) map[*syntax.Node]int {
+	word := regexp.MustCompile(`\w+`)
+	found, named := map[*syntax.Node]int{}, map[string]bool{}
+	words := e.Words
+	for distance := range farthest {
+		for _, w := range words {
+			named[w] = true
+		}
+		words = nil
+		for _, s := range sites {
+			if len(s.Around) == 0 {
+				continue
+			}
+			declaration := s.Around[0]
+			member := distance > 0 && named[s.Around[len(s.Around)-1].Name()]
+			if _, known := found[declaration]; known || !named[declaration.Name()] && !member {
+				continue
+			}
+			if mentions[declaration] == nil {
+				mentions[declaration] = word.FindAllString(declaration.Text, -1)
+			}
+			found[declaration], words = distance, append(words, mentions[declaration]...)
+		}
+	}
+	return found
+}
+
+// order takes the declarations in turn, the nearest most often, and in each a slight fault and a plain one in turn.
+func order(sites []*site, distances map[*syntax.Node]int, reached map[int]bool) (queue []*site) {
+	type kind struct {
+		declaration *syntax.Node
+		slight      bool
+	}
+	turns, ranks := map[kind]int{}, map[*site]int{}
+	for _, s := range slices.Backward(sites) { // A function's last result is its usual one.
+		declaration := cmp.Or(s.Around...)
+		distance, named := distances[declaration]
+		if probed := reached != nil && s.probe > 0; probed && !reached[s.probe] || !probed && !named {
+			continue
+		} else if !named {
+			distance = farthest
+		}
+		ranks[s], queue = turns[kind{declaration, s.Slight}]+3*distance, append(queue, s)
+		turns[kind{declaration, s.Slight}]++
+	}
+	slices.SortStableFunc(queue, func(a, b *site) int { return cmp.Compare(ranks[a], ranks[b]) })
+	return queue
+}

@@ -1,0 +1,162 @@
+package referee
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"pear/internal/checkout"
+	"pear/internal/config"
+	"pear/internal/testrun"
+	"pear/internal/text"
+	"pear/internal/workspace"
+)
+
+// How many planted faults both versions of a test must catch. Tests that were
+// edited in the same way add theirs up. One will do if there are no more to try.
+const (
+	enoughCatches = 3
+	ampleCatches  = 16 // after which no more are planted
+)
+
+// comparison is the planting of faults under the old and new versions of some edited tests.
+type comparison struct {
+	*trial
+	suite    config.Suite
+	original workspace.Tree // the base's tests with the head's code
+	timeout  time.Duration
+	open     []*edit
+	queues   map[*edit][]*site // the faults still to try for each, likeliest first
+	turns    map[*edit]int
+	catches  map[string]int // by group
+}
+
+// compareStrength finds out, within the budget, whether each edited test catches the faults that the base's version does.
+func (t *trial) compareStrength(ctx context.Context) error {
+	open := slices.DeleteFunc(slices.Clone(t.edits), func(e *edit) bool {
+		kind, _ := t.kind(e)
+		return kind != "" || e.approved && !t.ForPerson
+	})
+	if len(open) == 0 {
+		return nil
+	}
+	original, err := t.ws.With(ctx, t.Head, t.originals)
+	if err != nil {
+		return err
+	}
+	budget, left := t.mutationBudget(), len(open)
+	t.progress(fmt.Sprintf("Planting faults to compare %s with the base's, for %s at most", text.Count(len(open), "edited test"), budget))
+	end := time.Now().Add(budget)
+	for _, head := range t.headBySuite {
+		c := comparison{trial: t, suite: head.suite, original: original, timeout: 3*head.took + 5*time.Second, turns: map[*edit]int{}, catches: map[string]int{}}
+		tests := head.ByID()
+		c.open = slices.DeleteFunc(slices.Clone(open), func(e *edit) bool { return e.compared || len(e.now) == 0 || tests[e.now[0].ID].ID == "" })
+		if len(c.open) == 0 {
+			continue
+		}
+		limited, cancel := context.WithTimeout(ctx, time.Until(end)*time.Duration(len(c.open))/time.Duration(left))
+		left -= len(c.open)
+		err := c.compare(limited)
+		if spent := limited.Err() != nil; spent {
+			err = ctx.Err()
+		}
+		cancel()
+		if err != nil {
+			return err
+		}
+	}
+	for _, e := range open {
+		e.compared = true
+	}
+	return nil
+}
+
+// group names the edits whose catches add up.
+func (e *edit) group() string { return cmp.Or(e.Gist, e.Path) }
+
+func (c *comparison) compare(ctx context.Context) (err error) {
+	all := slices.Clone(c.open)
+	if c.queues, err = c.findSites(ctx); err != nil {
+		return err
+	}
+	defer func() {
+		for _, e := range all {
+			untried := slices.ContainsFunc(all, func(other *edit) bool { return other.group() == e.group() && len(c.queues[other]) > 0 })
+			e.compared, e.shown = true, c.catches[e.group()] >= enoughCatches || c.catches[e.group()] > 0 && !untried
+		}
+	}()
+	for {
+		c.open = slices.DeleteFunc(c.open, func(e *edit) bool {
+			return e.missed != nil || len(c.queues[e]) == 0 || c.catches[e.group()] >= ampleCatches && c.turns[e] > 0
+		})
+		if len(c.open) == 0 {
+			return nil
+		}
+		next := slices.MinFunc(c.open, func(a, b *edit) int {
+			need := func(e *edit) int { return c.turns[e] + 4*min(c.catches[e.group()], enoughCatches) }
+			return cmp.Compare(need(a), need(b))
+		})
+		c.turns[next]++
+		if err := c.try(ctx, c.queues[next][0]); err != nil {
+			return err
+		}
+	}
+}
+
+// try plants one fault, and runs the new versions of the tests whose old versions catch it.
+// One that keeps a test from loading or ending says nothing of what that test checks.
+func (c *comparison) try(ctx context.Context, s *site) error {
+	concerned := slices.DeleteFunc(slices.Clone(c.open), func(e *edit) bool { return !slices.Contains(c.queues[e], s) })
+	old, err := c.run(ctx, c.original, checkout.Overlay{s.path: s.inOriginal.Apply(s.original)}, c.job(concerned, func(e *edit) []testrun.Test { return e.old }))
+	if err != nil {
+		return err
+	}
+	was, head := old.ByID(), c.head.ByID()
+	caught := func(test testrun.Test) bool {
+		return ranAndFailed(was[test.ID]) && !old.Hung() && head[test.ID].Status != testrun.Failed
+	}
+	catching := slices.DeleteFunc(slices.Clone(concerned), func(e *edit) bool { return !slices.ContainsFunc(e.old, caught) })
+	var now testrun.Report
+	if len(catching) > 0 {
+		if now, err = c.run(ctx, c.Head, checkout.Overlay{s.path: s.Apply(s.source)}, c.job(catching, func(e *edit) []testrun.Test { return e.now })); err != nil {
+			return err
+		}
+	}
+	is := now.ByID()
+	passes := func(test testrun.Test) bool { return is[test.ID].Status == testrun.Passed }
+	counted := map[string]bool{}
+	for _, e := range catching {
+		noticed := slices.ContainsFunc(e.now, func(test testrun.Test) bool { return ranAndFailed(is[test.ID]) })
+		switch {
+		case e.loose && slices.ContainsFunc(e.old, func(test testrun.Test) bool { return caught(test) && passes(test) }),
+			!noticed && slices.ContainsFunc(e.now, passes) && len(slices.DeleteFunc(now.Breaks(), testrun.Break.WantsCoverage)) == 0:
+			e.missed = &s.mutant
+		case noticed && !counted[e.group()]:
+			counted[e.group()] = true
+			c.catches[e.group()]++
+		}
+	}
+	for _, e := range concerned {
+		c.queues[e] = slices.DeleteFunc(c.queues[e], func(other *site) bool { return other == s })
+	}
+	return nil
+}
+
+// job runs as little as the runner can beyond the tests of some edits.
+func (c *comparison) job(edits []*edit, of func(*edit) []testrun.Test) testrun.Job {
+	var tests []testrun.Test
+	var patterns []string
+	for _, e := range edits {
+		for _, test := range of(e) {
+			tests, patterns = append(tests, test), append(patterns, "^"+regexp.QuoteMeta(outermost(test))+"$")
+		}
+	}
+	slices.Sort(patterns)
+	return testrun.Job{Suite: c.suite, Files: filesOf(tests), Match: strings.Join(slices.Compact(patterns), "|"), Timeout: c.timeout}
+}
+
+func ranAndFailed(test testrun.Test) bool { return failed(test) && !test.Unreached }
