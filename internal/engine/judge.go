@@ -152,7 +152,7 @@ func (f *Referee) JudgeAll(ctx context.Context, claim referee.Claim) (referee.Ju
 	claim.Unlock = append(claim.Unlock, referee.Literal(r.state.Rewritten)...)
 	for _, step := range steps {
 		if step.Ruling != nil && step.Ruling.Verdict != string(referee.Rejected) {
-			claim.Unlock = append(claim.Unlock, referee.Literal(step.Ruling.Unlocked)...)
+			claim.Unlock = slices.Concat(claim.Unlock, referee.Literal(step.Ruling.Unlocked), step.Ruling.Rewritten)
 		}
 	}
 	claim.Base, claim.Head, claim.SeenRed = r.Work.Pinned(Origin), r.Work.Tree(), report.SeenRed(steps)
@@ -186,6 +186,11 @@ func (f *Referee) show(title string, j referee.Judgement, turned []string, worth
 	ruling := event.Ruling{
 		Verdict: string(j.Verdict), Findings: report.Describe(j.Findings), Turned: turned, Unlocked: j.Unlocked,
 		Passed: j.Counts.Passed, Failed: j.Counts.Failed, Skipped: j.Counts.Skipped,
+	}
+	for _, change := range j.TestChanges {
+		if ruling.Touched = append(ruling.Touched, change.String()); change.Kind == referee.Rewritten {
+			ruling.Rewritten = append(ruling.Rewritten, change.Unlock())
+		}
 	}
 	f.run.Show(event.Event{Kind: event.Verdict, Title: title, Ruling: &ruling})
 	for _, warning := range j.Warnings {

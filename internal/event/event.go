@@ -54,6 +54,9 @@ type Ruling struct {
 	Skipped  int      `json:"skipped"`
 	Turned   []string `json:"turned,omitempty"`   // the tests that turned green, or red
 	Unlocked []string `json:"unlocked,omitempty"` // files whose existing tests were changed, by permission
+	// Touched describes each existing test that was touched, and Rewritten names those that a run found to be no weaker.
+	Touched   []string `json:"touched,omitempty"`
+	Rewritten []string `json:"rewritten,omitempty"`
 }
 
 // Item is a line of a progress list.

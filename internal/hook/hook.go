@@ -99,14 +99,22 @@ func (c *conversation) stop(ctx context.Context, now workspace.Tree, continuing 
 	if judgement.Verdict == referee.Rejected && c.Refusals < maxRefusals {
 		c.Refusals++
 		return Answer{Decision: "block", Reason: "Pear rejects this change, so the work is not done.\n\n" + list(judgement.Findings) +
-			"\nMend the code. If an existing test is wrong or has to change, put it back and tell the user, who can write `Unlock: PATH` in a message."}, nil
+			"\nMend the code. If an existing test is wrong or has to change, put it back and tell the user, who can write `Unlock: FILE::TEST` in a message."}, nil
 	}
 	c.Seen, c.Idle = now, true
 	if judgement.Verdict == referee.Rejected {
 		return Answer{Message: fmt.Sprintf("Pear: NOT DONE. The change is still rejected after %d more tries.\n%s"+
-			"To let a test change, write `Unlock: PATH` on a line of your next message.", maxRefusals, list(judgement.Findings))}, nil
+			"To let a test change, write `Unlock: FILE::TEST` or `Unlock: FILE` on a line of your next message.", maxRefusals, list(judgement.Findings))}, nil
 	}
-	return Answer{Message: fmt.Sprintf("Pear: %s (%d passed, %d failed)", judgement.Verdict, judgement.Counts.Passed, judgement.Counts.Failed)}, nil
+	message := fmt.Sprintf("Pear: %s (%d passed, %d failed)", judgement.Verdict, judgement.Counts.Passed, judgement.Counts.Failed)
+	var touched []string
+	for _, change := range judgement.TestChanges {
+		touched = append(touched, text.Line(change.String(), 200))
+	}
+	if len(touched) > 0 {
+		message += "\nExisting tests: " + text.Some(touched)
+	}
+	return Answer{Message: message}, nil
 }
 
 func list(findings []referee.Finding) string {

@@ -24,7 +24,7 @@ type DraftTask struct {
 	Description string   `json:"description" jsonschema:"what to build, with file paths and signatures; enough for someone who sees no other task"`
 	Criteria    []string `json:"criteria" jsonschema:"acceptance criteria, each one line that a test can check"`
 	DependsOn   []int    `json:"depends_on,omitempty" jsonschema:"the tasks that must be done first, by position, counted from 1"`
-	Unlock      []string `json:"unlock,omitempty" jsonschema:"globs of the existing test files that this task has to change"`
+	Unlock      []string `json:"unlock,omitempty" jsonschema:"the existing tests that this task has to change: FILE::TEST, or a glob of files"`
 	Untestable  string   `json:"untestable,omitempty" jsonschema:"only if no test can show the task: the reason"`
 }
 

@@ -171,16 +171,29 @@ func globs(value string) []string {
 	}
 	var list []string
 	braces := 0
-	for _, glob := range strings.FieldsFunc(value, func(r rune) bool {
+	for _, part := range strings.FieldsFunc(value, func(r rune) bool {
 		braces += strings.Count(string(r), "{") - strings.Count(string(r), "}")
-		return braces <= 0 && (r == ',' || r == ';' || unicode.IsSpace(r))
+		return braces <= 0 && (r == ',' || r == ';')
 	}) {
-		if glob = strings.Trim(glob, `"'“”‘’`); glob != "" && glob != "and" {
-			list = append(list, glob)
+		inTitle := false // After FILE::, plain words are the rest of a test's title.
+		for _, word := range strings.FieldsFunc(part, func(r rune) bool {
+			braces += strings.Count(string(r), "{") - strings.Count(string(r), "}")
+			return braces <= 0 && unicode.IsSpace(r)
+		}) {
+			if word = strings.Trim(word, `"'“”‘’`); inTitle && !pathLike.MatchString(word) {
+				list[len(list)-1] += " " + word
+			} else if word != "" && word != "and" {
+				if inTitle {
+					list[len(list)-1] = strings.TrimSuffix(list[len(list)-1], " and")
+				}
+				list, inTitle = append(list, word), strings.Contains(word, "::")
+			}
 		}
 	}
 	return list
 }
+
+var pathLike = regexp.MustCompile(`::|/.*[.*]|[._](test|spec)\.|\.(go|py|rs|java)$`)
 
 // codeSpans returns what stands between matching runs of backticks.
 func codeSpans(s string) (spans []string) {

@@ -105,6 +105,7 @@ func (c *census) breaks() {
 		for _, b := range run.Breaks {
 			f := Finding{Check: "census", Path: b.Path, Message: "the " + run.Runner + " tests " + b.Problem, Detail: b.Output}
 			switch {
+			case c.MayBreak && slices.ContainsFunc(c.unlocked, b.Covers):
 			case brokeAlike(c.base, b) && c.tolerant() && !c.awaited(b):
 				f.Message, f.Detail = f.Message+", as at the base", ""
 				c.j.warn(f)

@@ -46,6 +46,7 @@ type Claim struct {
 	Hidden []string
 	// Disputed says that the author was asked to correct a test, so any failure in an unlocked file is red.
 	Disputed   bool
+	MayBreak   bool // of a Red claim: tests that it changed by permission need not load yet
 	Needs      Need // of a Red claim
 	MustChange bool // a change to nothing but Documents is rejected
 	MustProve  bool // a change that no test shows is rejected

@@ -96,6 +96,9 @@ func (e *evidence) kind(edit *edit) (kind Kind, why string) {
 	case edit.proves:
 		return Weakened, "it is what proves this task"
 	case ran(edit.old) == 0:
+		if i := slices.IndexFunc(e.edits, func(other *edit) bool { return other.Gist != "" && other.Gist == edit.Gist && ran(other.old) > 0 }); i >= 0 {
+			return e.kind(e.edits[i]) // The same edit, in a test that runs.
+		}
 		return Weakened, "no test that runs here can show that it is as strong as before"
 	case edit.missed != nil:
 		return Weakened, fmt.Sprintf("it misses a fault that the base's version catches (%s:%d: %s)", edit.missed.path, edit.missed.Line, edit.missed.Description)

@@ -32,14 +32,16 @@ func namesTest(unlocks []string, path, name string) bool {
 	})
 }
 
-// approve marks the edits that the claim unlocks. Nothing unlocks a test that the step had to make pass.
+// approve marks the edits that the claim unlocks. Nothing unlocks, for an implementer, a test that it was to make pass.
 func (e *evidence) approve() {
 	e.unlocked = nil
 	for _, edit := range e.edits {
 		named := func(test testrun.Test) bool {
 			return edit.Test != "" && namesTest(e.Unlock, edit.Path, withoutCase(test))
 		}
-		edit.proves = slices.ContainsFunc(edit.old, func(test testrun.Test) bool { return slices.Contains(e.MustPass, test.ID) })
+		edit.proves = slices.ContainsFunc(edit.old, func(test testrun.Test) bool {
+			return slices.Contains(e.MustPass, test.ID) || failed(test) && !e.Red && !e.Final && !edit.loose
+		})
 		edit.approved = !edit.proves && (matches(e.Unlock, edit.Path) || namesTest(e.Unlock, edit.Path, edit.Test) || slices.ContainsFunc(edit.old, named))
 		if edit.approved && edit.Reading != locked.Same && !slices.Contains(e.unlocked, edit.Path) {
 			e.unlocked = append(e.unlocked, edit.Path)

@@ -76,7 +76,7 @@ func (e Evidence) Markdown(ctx context.Context, s *store.Store) ([]byte, error) 
 	b.WriteString(text.TableSection("Changed code that no test runs", []string{"File", "Code"}, unreached))
 	b.WriteString(text.TableSection("Tests", []string{"Test", "File", "Before", "After"}, tests))
 	b.WriteString(cmp.Or(text.TableSection("Attempts rejected", []string{"Step", "Role", "Task", "Why"}, rejected), "\n## Attempts rejected\n\nNone.\n"))
-	b.WriteString(text.TableSection("Existing tests changed, by permission", []string{"Step", "Task", "File"}, unlocked))
+	b.WriteString(text.TableSection("Existing tests that were touched", []string{"Step", "Task", "Change"}, unlocked))
 	return []byte(text.Safe(b.String())), nil
 }
 
@@ -97,8 +97,12 @@ func stepTables(steps []store.Step) (rejected, unlocked [][]string) {
 		case step.Ruling.Verdict == string(referee.Rejected):
 			rejected = append(rejected, []string{n, step.Role, step.Task, Gist(step.Ruling.Findings)})
 		default:
-			for _, path := range step.Ruling.Unlocked {
-				unlocked = append(unlocked, []string{n, step.Task, path})
+			touched := step.Ruling.Touched
+			if touched == nil { // A step of version 1 knows only files.
+				touched = step.Ruling.Unlocked
+			}
+			for _, change := range touched {
+				unlocked = append(unlocked, []string{n, step.Task, change})
 			}
 		}
 	}

@@ -14,8 +14,12 @@ import (
 type Block struct {
 	Kind   BlockKind `json:"kind"`
 	Reason string    `json:"reason"`
-	Paths  []string  `json:"paths,omitempty"` // locked files that the author tried to change
+	Paths  []string  `json:"paths,omitempty"` // whole files, which only a state of version 1 has in place of Tests
+	Tests  []string  `json:"tests,omitempty"` // an unlock for each test that the author tried to change
 }
+
+// Unlocks returns what would let the author go on.
+func (b *Block) Unlocks() []string { return append(referee.Literal(b.Paths), b.Tests...) }
 
 // BlockKind decides the choices at a blocked task's gate.
 type BlockKind string
@@ -75,8 +79,8 @@ func (t *Task) Gate(more ...event.Choice) event.Gate {
 	case Unread:
 		choices = append(choices, event.Choice{Name: "proceed", Help: "go on; the work is recorded as unproven"})
 	}
-	if len(t.Block.Paths) > 0 {
-		choices = append(choices, event.Choice{Name: "unlock", Help: "let the author change " + text.Some(t.Block.Paths)})
+	if len(t.Block.Unlocks()) > 0 {
+		choices = append(choices, event.Choice{Name: "unlock", Help: "let the author change " + text.Some(t.Block.Unlocks())})
 	}
 	return event.Gate{Question: fmt.Sprintf("%q is blocked: %s", text.Line(t.Title, 80), t.Block.Reason), Choices: append(choices, more...)}
 }
@@ -91,7 +95,7 @@ func (t *Task) Unblock(answer event.Answer) bool {
 	case "rewrite":
 		t.Phase = red
 	case "unlock":
-		t.Unlock = append(t.Unlock, referee.Literal(t.Block.Paths)...)
+		t.Unlock = append(t.Unlock, t.Block.Unlocks()...)
 	case "proceed", "accept":
 		t.Phase, t.Waived = rejudge, true
 	default:

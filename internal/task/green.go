@@ -27,7 +27,7 @@ func (t *Task) green(ctx context.Context, r *engine.Run, b Brief) (engine.Phase,
 		return red, nil
 	}
 	tests = t.visible(tests)
-	sections, err := t.sections(ctx, r, b, t.failingTests(tests))
+	sections, err := t.sections(ctx, r, b, t.failingTests(tests), prompt.Section{Title: "Unlocked tests, which you may change", Body: prompt.List(t.implementersUnlock(b))})
 	if err != nil {
 		return "", err
 	}
@@ -68,6 +68,7 @@ func (t *Task) green(ctx context.Context, r *engine.Run, b Brief) (engine.Phase,
 		return green, nil
 	}
 	j := o.Judgement
+	t.Unlocked = append(t.Unlocked, j.Unlocked...)
 	t.Verdict, t.Turned, t.Findings = j.Verdict, j.Fixed, report.Describe(j.Survivors)
 	if j.Criteria != nil {
 		t.Criteria = j.Criteria
@@ -82,11 +83,12 @@ func (t *Task) green(ctx context.Context, r *engine.Run, b Brief) (engine.Phase,
 func (t *Task) greenClaim(ctx context.Context, r *engine.Run, b Brief, reply engine.Reply) (claim referee.Claim, err error) {
 	// The person who helped will see the result, or has edited the tree themselves.
 	helped := len(t.Guidance) > 0 && (t.Supervised || t.Origin != "" && t.Origin != r.Work.Pinned(engine.Origin))
+	byAuthor := t.Untestable && len(t.Unlocked) > 0 // A change to tests or settings may be all that the task is.
 	claim = referee.Claim{
-		Base: r.Work.Pinned(lockedPin), Start: r.Work.Pinned(Start), Head: reply.After, AllowFailing: true,
+		Base: r.Work.Pinned(lockedPin), Start: r.Work.Pinned(Start), Head: reply.After, Unlock: t.implementersUnlock(b), AllowFailing: true,
 		MustPass: t.Targets, SeenRed: t.Targets, RedAtBase: t.RedOn == r.Work.Pinned(lockedPin), Criteria: t.claimed(b),
 		Hidden: t.HeldOut, Holdout: t.Holdout, Assertions: b.Assertions, Mutate: r.Config.Checks.Mutate,
-		MustChange: !helped && b.Also == nil, MustProve: !t.NoRed && !t.Untestable,
+		MustChange: !helped && !byAuthor && b.Also == nil, MustProve: !t.NoRed && !t.Untestable,
 	}
 	// Where a workflow picks the targets, an author wrote them before the task began.
 	claim.MustReach = claim.MustProve || !t.Untestable && b.Targets != nil && len(t.Targets) > 0
@@ -100,6 +102,15 @@ func (t *Task) greenClaim(ctx context.Context, r *engine.Run, b Brief, reply eng
 	return claim, err
 }
 
+// implementersUnlock passes the task's unlocks on where its code and tests must change in one step.
+// The referee still holds the implementer to every test that fails.
+func (t *Task) implementersUnlock(b Brief) []string {
+	if (t.Untestable || t.NoRed) && b.Also == nil {
+		return t.Unlock
+	}
+	return nil
+}
+
 // forgetRemoved drops the targets that a person has taken out of the locked
 // tests, and reports whether that leaves none.
 func (t *Task) forgetRemoved(report testrun.Report) bool {
@@ -111,12 +122,16 @@ func (t *Task) forgetRemoved(report testrun.Report) bool {
 	return len(t.Targets) == 0
 }
 
-// frozen picks the test files for the sandbox to make read-only, the failing
-// ones first. Each costs a mount; the referee holds the rest after the fact.
+// frozen picks the test files for the sandbox to make read-only: those whose tests
+// all fail. Any other may have to follow a rename, and the referee holds it after the fact.
 func frozen(report testrun.Report) (files []string) {
-	const most = 20
-	for _, test := range slices.Concat(report.Failing(), report.Tests) {
-		if len(files) < most && !slices.Contains(files, test.File) && locked.IsTest(test.File) {
+	const most = 20 // Each costs a mount.
+	passing := map[string]bool{}
+	for _, test := range report.Tests {
+		passing[test.File] = passing[test.File] || test.Status == testrun.Passed
+	}
+	for _, test := range report.Failing() {
+		if len(files) < most && !passing[test.File] && !slices.Contains(files, test.File) && locked.IsTest(test.File) {
 			files = append(files, test.File)
 		}
 	}

@@ -3,6 +3,7 @@ package task
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -62,6 +63,8 @@ type Queue struct {
 	Mend     *plan.Task                     `json:"mend,omitempty"` // the task for what is wrong with the whole run
 	Aborted  bool                           `json:"aborted,omitempty"`
 	Tried    bool                           `json:"tried,omitempty"` // for Once
+	// HookRefusedRed says that a hook has refused work with failing tests in it, and an agent has had its turn at that.
+	HookRefusedRed bool `json:"hook_refused_red,omitempty"`
 
 	list List
 	jobs jobs
@@ -263,12 +266,20 @@ func (q *Queue) advanceTask(ctx context.Context, r *engine.Run) (engine.Phase, e
 
 func (q *Queue) land(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	task := q.Begun[q.Current]
+	awaited, err := q.awaitsLaterTask(ctx, r)
+	if err != nil {
+		return "", err
+	}
 	result, err := task.Land(ctx, r, func(ctx context.Context) (engine.Documents, error) {
 		if q.list.Tick == nil {
 			return nil, nil
 		}
 		return q.list.Tick(ctx, q.task())
-	})
+	}, awaited && q.HookRefusedRed)
+	if result == Refused && awaited {
+		q.HookRefusedRed = true
+		task.Findings = append(task.Findings, "If the hook refuses only because the tests of later tasks still fail, change nothing. This work is then committed with theirs.")
+	}
 	switch {
 	case err != nil:
 		return "", err
@@ -285,6 +296,15 @@ func (q *Queue) land(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	}
 	q.Forget(q.Current)
 	return engine.Begin, nil
+}
+
+// awaitsLaterTask reports whether the run has written tests that still fail, and has tasks left to make them pass.
+func (q *Queue) awaitsLaterTask(ctx context.Context, r *engine.Run) (bool, error) {
+	if q.isLast(q.Current) || q.Begun[q.Current].Verdict != referee.Red && !slices.Contains(slices.Collect(maps.Values(q.Outcomes)), Ending(referee.Red)) {
+		return false, nil
+	}
+	tests, err := r.Referee.Measure(ctx, r.Work.Tree())
+	return !tests.Green(), err
 }
 
 // InHand returns the task whose work is in the run's tree, with its id. The task is nil if there is none.

@@ -25,10 +25,15 @@ func (t *Task) red(ctx context.Context, r *engine.Run, b Brief) (engine.Phase, e
 		Unjudged: func(reply engine.Reply) bool {
 			_, asks := reply.Signal(step.Question)
 			_, untestable := t.untestable(reply, b)
-			return asks || len(reply.Lines(step.NotDone)) == 0 && (untestable || t.saysNothing(r, reply, b))
+			usesUnlock := len(t.Unlock) > 0 && reply.After != reply.Before
+			return asks || len(reply.Lines(step.NotDone)) == 0 && (untestable && !usesUnlock || t.saysNothing(r, reply, b))
 		},
 		Claim: func(ctx context.Context, reply engine.Reply) (referee.Claim, error) {
-			t.hear(reply, b)
+			if reason, untestable := t.untestable(reply, b); untestable {
+				t.excuse(reply, b, reason)
+			} else {
+				t.hear(reply, b)
+			}
 			return t.redClaim(ctx, r, b, reply)
 		},
 	})
@@ -97,7 +102,7 @@ func (t *Task) withoutNewTests(ctx context.Context, r *engine.Run, b Brief, repl
 
 func (t *Task) authorStep(ctx context.Context, r *engine.Run, b Brief, template string) (step.Step, error) {
 	sections, err := t.sections(ctx, r, b,
-		prompt.Section{Title: "Unlocked tests, which you may change", Body: prompt.List(t.Unlock)},
+		prompt.Section{Title: "Unlocked tests, which you may change", Body: t.unlockedBrief()},
 		prompt.Section{Title: "The implementer disputes a test", Body: disputeBrief(t.Dispute)},
 	)
 	if t.Blind != nil {
@@ -107,6 +112,13 @@ func (t *Task) authorStep(ctx context.Context, r *engine.Run, b Brief, template 
 		Role: step.TestAuthor, Task: t.Title, Blind: t.Blind, Class: b.Class,
 		Prompt: prompt.Prompt{Template: template, Sections: sections, Conversation: b.Conversation},
 	}, err
+}
+
+func (t *Task) unlockedBrief() string {
+	if t.Untestable && len(t.Unlock) > 0 {
+		return prompt.List(t.Unlock) + "\nNo new test can show this task. Only change or remove these as it asks; they may fail until the implementer has changed the code."
+	}
+	return prompt.List(t.Unlock)
 }
 
 func disputeBrief(reason string) string {
@@ -123,7 +135,9 @@ func (t *Task) redClaim(ctx context.Context, r *engine.Run, b Brief, reply engin
 		Base: r.Work.Pinned(Start), Head: reply.After, Red: true, Unlock: t.Unlock, AllowFailing: true,
 		SeenRed: t.Targets, Disputed: t.Dispute != "", Needs: referee.Failure, Demands: b.Demands, Criteria: t.claimed(b),
 	}
-	if t.MayPass {
+	if t.Untestable && len(t.Unlock) > 0 {
+		claim.Needs, claim.MayBreak = referee.Nothing, true
+	} else if t.MayPass {
 		claim.Needs = b.Needs
 	} else if t.TestsOnly || len(t.Targets) > 0 {
 		claim.Needs = referee.NewFailure
@@ -143,14 +157,14 @@ func (t *Task) redClaim(ctx context.Context, r *engine.Run, b Brief, reply engin
 // blockIfLocked lets a person unlock what the author needs. --yes never unlocks,
 // so there the author tries again without.
 func (t *Task) blockIfLocked(r *engine.Run, j referee.Judgement) {
-	var paths []string
-	for _, finding := range j.Findings {
-		if finding.Check == "locked" && !slices.Contains(paths, finding.Path) {
-			paths = append(paths, finding.Path)
+	var unlocks []string
+	for _, change := range j.TestChanges {
+		if change.NeedsPerson() && !change.Approved && !slices.Contains(unlocks, change.Unlock()) {
+			unlocks = append(unlocks, change.Unlock())
 		}
 	}
-	if len(paths) > 0 && (!r.Options.Yes || t.Block != nil) && (t.Block == nil || t.Block.Kind != Unread) {
-		t.Block = &Block{Stuck, "the test author wants to change locked tests: " + report.Gist(t.Findings), paths}
+	if len(unlocks) > 0 && (!r.Options.Yes || t.Block != nil) && (t.Block == nil || t.Block.Kind != Unread) {
+		t.Block = &Block{Kind: Stuck, Reason: "the test author wants to change locked tests: " + report.Gist(t.Findings), Tests: unlocks}
 	}
 }
 

@@ -28,7 +28,7 @@ import (
 // the result. It never asks: when it is blocked, the workflow puts its Gate.
 type Task struct {
 	Title      string      `json:"title"`
-	Unlock     []string    `json:"unlock,omitempty"`     // existing tests that the author may change
+	Unlock     []string    `json:"unlock,omitempty"`     // existing tests that may change
 	NoRed      bool        `json:"no_red,omitempty"`     // there is no test author, so unproven will do
 	TestsOnly  bool        `json:"tests_only,omitempty"` // there is no implementer, so it ends red
 	MayPass    bool        `json:"may_pass,omitempty"`   // with TestsOnly: tests that pass will do, as unproven
@@ -141,7 +141,7 @@ func (t *Task) begin(_ context.Context, r *engine.Run, _ Brief) (engine.Phase, e
 	r.Work.Unpin(triedPin)
 	r.Work.Pin(Start, r.Work.Tree())
 	r.Work.Pin(lockedPin, r.Work.Tree())
-	if t.NoRed || t.Untestable {
+	if t.NoRed || t.Untestable && len(t.Unlock) == 0 {
 		return green, nil
 	}
 	return red, nil
@@ -195,8 +195,9 @@ func (t *Task) rejudge(ctx context.Context, r *engine.Run, b Brief) (engine.Phas
 }
 
 // Land commits a finished task. If it does not land and was not discarded, the task has more to do.
-func (t *Task) Land(ctx context.Context, r *engine.Run, documents func(context.Context) (engine.Documents, error)) (Result, error) {
-	result, findings, err := Land(ctx, r, Commit{Commit: engine.Commit{
+// If it may wait, a hook's refusal leaves its work for the next commit.
+func (t *Task) Land(ctx context.Context, r *engine.Run, documents func(context.Context) (engine.Documents, error), mayWait bool) (Result, error) {
+	result, findings, err := Land(ctx, r, Commit{Optional: mayWait, Commit: engine.Commit{
 		Message: text.Line(t.Title, 200) + "\n\nVerdict: " + string(t.Verdict), Documents: documents, Judged: t.Accepted,
 	}})
 	switch result {

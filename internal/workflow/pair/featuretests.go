@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"pear/internal/engine"
+	"pear/internal/referee"
 	"pear/internal/testrun"
 )
 
@@ -24,7 +23,7 @@ func (p *Pair) mayBeOwn(ctx context.Context, r *engine.Run) (func(testrun.Test) 
 func newOrUnlocked(origin testrun.Report, unlock []string) func(testrun.Test) bool {
 	before := origin.ByID()
 	return func(t testrun.Test) bool {
-		unlocked := slices.ContainsFunc(unlock, func(glob string) bool { return doublestar.MatchUnvalidated(glob, t.File) })
+		unlocked := referee.Unlocks(unlock, t)
 		return t.Status != testrun.Skipped && (before[t.ID].Status != testrun.Passed || unlocked)
 	}
 }

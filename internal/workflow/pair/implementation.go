@@ -90,7 +90,7 @@ func (p *Pair) unblock(ctx context.Context, r *engine.Run) (engine.Phase, error)
 	case "proceed":
 		p.waive(p.Task.Title)
 	case "unlock": // Later tasks are judged against the stubs too, from which this change will stand out again.
-		p.Unlock = append(p.Unlock, referee.Literal(p.Task.Block.Paths)...)
+		p.Unlock = append(p.Unlock, p.Task.Block.Unlocks()...)
 	}
 	if err != nil || p.Task.Unblock(answer) {
 		return p.Phase, err
