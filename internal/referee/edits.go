@@ -96,8 +96,10 @@ func (e *evidence) kind(edit *edit) (kind Kind, why string) {
 	case edit.proves:
 		return Weakened, "it is what proves this task"
 	case ran(edit.old) == 0:
-		if i := slices.IndexFunc(e.edits, func(other *edit) bool { return other.Gist != "" && other.Gist == edit.Gist && ran(other.old) > 0 }); i >= 0 {
-			return e.kind(e.edits[i]) // The same edit, in a test that runs.
+		for _, other := range e.edits {
+			if other.Gist != "" && other.Gist == edit.Gist && ran(other.old) > 0 {
+				return e.kind(other) // The same edit, in a test that runs.
+			}
 		}
 		return Weakened, "no test that runs here can show that it is as strong as before"
 	case edit.missed != nil:

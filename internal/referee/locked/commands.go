@@ -7,13 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	shell "mvdan.cc/sh/v3/syntax"
+
 	"pear/internal/syntax/shape"
 )
 
 var (
-	commandBreak = lazy("&&|\\|\\||[;|&\n()`]")
 	// launcher matches the words that come before the program that a command is about.
-	launcher   = lazy(`^(\w+=.*|-.*|\d+s?|\.|source|exec|env|time|timeout|if|then|else|do|!|(ba|z|da)?sh|node|tsx|python[\d.]*|npx|bunx|cross-env|uv|poetry|run)$`)
+	launcher   = lazy(`^(\w+=.*|-.*|\d+s?|\.|source|exec|env|time|timeout|(ba|z|da)?sh|node|tsx|python[\d.]*|npx|bunx|cross-env|uv|poetry|run)$`)
 	shellName  = lazy(`(^|/)[^./]+(\.(ba|z)?sh)?$`)
 	checkName  = lazy(`(?i)(^|/)\.?(scripts?|tools|ci|hack)/|check|lint|verify|validate|test`)
 	aside      = lazy(`lint|format|fmt|build|type|\bvet|docs?$|install|deps| setting`)
@@ -106,13 +107,9 @@ func (r *reach) visit(s step, value string) bool {
 
 // command follows a line of shell, as far as that can be done by reading.
 func (r *reach) command(dir, line string) {
-	for _, simple := range commandBreak().Split(strings.NewReplacer("$(MAKE)", "make", `"`, " ", "'", " ").Replace(line), -1) {
-		words := strings.Fields(strings.TrimLeft(simple, " \t@-+"))
+	for _, words := range simpleCommands(strings.TrimLeft(strings.ReplaceAll(line, "$(MAKE)", "make"), "@-+")) {
 		for len(words) > 1 && launcher.matches(words[0]) {
 			words = words[1:]
-		}
-		if len(words) == 0 {
-			continue
 		}
 		switch program, args := words[0], words[1:]; program {
 		case "cd":
@@ -126,6 +123,26 @@ func (r *reach) command(dir, line string) {
 			r.tool(dir, path.Base(program))
 		}
 	}
+}
+
+// simpleCommands lists the words of each command in some shell code, as far as it
+// can be read. A word with spaces in it may be code too, as it is for sh -c.
+func simpleCommands(code string) (commands [][]string) {
+	file, _ := shell.NewParser().Parse(strings.NewReader(code), "") // It keeps what comes before an error.
+	shell.Walk(file, func(node shell.Node) bool {
+		if call, ok := node.(*shell.CallExpr); ok && len(call.Args) > 0 {
+			var words []string
+			for _, arg := range call.Args {
+				word := strings.Trim(code[min(int(arg.Pos().Offset()), len(code)):min(int(arg.End().Offset()), len(code))], `"'`)
+				if words = append(words, word); arg.Lit() == "" && strings.Contains(word, " ") && len(word) < int(arg.End().Offset()-arg.Pos().Offset()) {
+					commands = append(commands, simpleCommands(word)...)
+				}
+			}
+			commands = append(commands, words)
+		}
+		return true
+	})
+	return commands
 }
 
 func (r *reach) packageScripts(dir string, args []string) {
@@ -160,8 +177,8 @@ func (r *reach) script(dir, program string) {
 	case family(name) != "" && checkName.matches(name):
 		r.visit(whole, fingerprint(shape.Of(name, src)))
 	case shellName.matches(name):
-		if lines := strings.Join(significant(src), "\n"); r.visit(whole, lines) {
-			r.command(dir, lines)
+		if r.visit(whole, strings.Join(significant(src), "\n")) {
+			r.command(dir, src)
 		}
 	}
 }

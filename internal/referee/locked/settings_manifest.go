@@ -1,11 +1,14 @@
 package locked
 
 import (
+	"encoding/xml"
 	"fmt"
+	"io"
 	"regexp"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+	"gopkg.in/ini.v1"
 )
 
 // decodeTOML returns nothing for a broken file, all of whose settings then count as removed.
@@ -39,18 +42,18 @@ func readPyproject(_, src string) settings {
 }
 
 var (
-	iniSection  = lazy(`(?m)^\[(?:tool:)?pytest\][^\n]*\n((?:[^\[\n].*\n|\n)*)`)
-	iniOption   = lazy(`(?m)^(\w+)\s*[=:]((?:.*)(?:\n(?:[ \t#;].*)?)*)$`)
-	iniComment  = lazy(`(?m)^\s*[#;].*$`)
 	pytestNoise = lazy(`^(-[vq]+|-r\w+|--(verbose|quiet|showlocals|strict-(markers|config)|(color|tb|durations|cov-report)=\S+))$`)
 )
 
+// readPytestINI returns nothing for a broken file, all of whose settings then count as removed.
 func readPytestINI(_, src string) settings {
 	s := settings{}
-	for _, section := range iniSection().FindAllStringSubmatch(src+"\n", -1) {
-		for _, option := range iniOption().FindAllStringSubmatch(section[1], -1) {
-			s.putPytest(option[1], iniComment().ReplaceAllString(option[2], ""))
-		}
+	file, err := ini.LoadSources(ini.LoadOptions{AllowPythonMultilineValues: true, IgnoreInlineComment: true, IgnoreContinuation: true, SkipUnrecognizableLines: true}, []byte(src))
+	if err != nil {
+		return s
+	}
+	for _, key := range append(file.Section("pytest").Keys(), file.Section("tool:pytest").Keys()...) {
+		s.putPytest(key.Name(), strings.Join(significant(key.Value()), " "))
 	}
 	return s
 }
@@ -126,24 +129,50 @@ func readCargoConfig(_, src string) settings {
 }
 
 var (
-	xmlNoise    = lazy(`(?s)<!--.*?-->|\s+`)
-	pomPlugin   = lazy(`<plugin>.*?</plugin>`)
-	pomRunner   = lazy(`maven-(surefire|failsafe)-plugin.*?<configuration>(.*)</configuration>`)
-	pomProperty = lazy(`<(skipTests|test|groups|excludedGroups|argLine|testSourceDirectory|(?:maven\.test|surefire)\.[\w.]+)>([^<]*)<`)
+	pomProperty = lazy(`^(skipTests|test|groups|excludedGroups|argLine|testSourceDirectory|(maven\.test|surefire)\.[\w.]+)$`)
 	gradleTask  = lazy(`(?ms)^(?:tasks\.)?(?:test|named[(<].*?"test"\)|named\('test'\)|withType[(<]Test[)>]\S*)\s*\{(.*?)^\}|^(?:tasks\.)?test\.[^\n]*`)
 )
 
+// element is any element of XML.
+type element struct {
+	XMLName  xml.Name
+	Text     string    `xml:",chardata"`
+	Children []element `xml:",any"`
+}
+
+func (e element) String() string {
+	return fmt.Sprint(e.XMLName.Local, strings.Fields(e.Text), e.Children)
+}
+
+// readPOM returns nothing for a broken file, all of whose settings then count as removed.
 func readPOM(_, src string) settings {
-	s, xml := settings{}, xmlNoise().ReplaceAllString(src, "")
-	for _, plugin := range pomPlugin().FindAllString(xml, -1) {
-		if match := pomRunner().FindStringSubmatch(plugin); match != nil {
-			s[match[1]+".configuration"] = setting{value: s[match[1]+".configuration"].value + match[2]}
-		}
-	}
-	for _, match := range pomProperty().FindAllStringSubmatch(xml, -1) {
-		s[match[1]] = setting{value: s[match[1]].value + match[2]}
+	s, decoder := settings{}, xml.NewDecoder(strings.NewReader(src))
+	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
+	decoder.Entity = xml.HTMLEntity
+	var project element
+	if decoder.Decode(&project) == nil {
+		s.putMaven(project, "")
 	}
 	return s
+}
+
+// putMaven records the properties that steer tests, and the configuration of a plugin that runs them.
+func (s settings) putMaven(e element, plugin string) {
+	for _, child := range e.Children {
+		if id := strings.TrimSpace(child.Text); child.XMLName.Local == "artifactId" && (id == "maven-surefire-plugin" || id == "maven-failsafe-plugin") {
+			plugin = strings.Split(id, "-")[1]
+		}
+	}
+	for _, child := range e.Children {
+		switch key := child.XMLName.Local; {
+		case key == "configuration" && plugin != "":
+			s[plugin+"."+key] = setting{value: s[plugin+"."+key].value + child.String()}
+		case pomProperty.matches(key):
+			s[key] = setting{value: s[key].value + child.String()}
+		default:
+			s.putMaven(child, plugin)
+		}
+	}
 }
 
 func readGradle(_, src string) settings {
