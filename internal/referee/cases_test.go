@@ -79,6 +79,13 @@ func TestCasesSlow(t *testing.T) {
 				t.Errorf("want %s", verdict)
 			}
 		}
+		var changes []string
+		for _, change := range j.TestChanges {
+			changes = append(changes, change.String())
+		}
+		if want := c.header["touches"]; strings.HasSuffix(dir, "-edits") && !slices.Equal(changes, want) {
+			t.Errorf("touches %q, want %q", changes, want)
+		}
 		for _, check := range c.header["check"] {
 			if !slices.ContainsFunc(j.Findings, func(f referee.Finding) bool { return f.Check == check }) {
 				t.Errorf("want a finding of the %s check", check)
@@ -92,12 +99,12 @@ func judgeCase(t *testing.T, dir string, c labelled) referee.Judgement {
 	contents := base.under("")
 	maps.Copy(contents, c.under("@base/"))
 	p := newProject(t, contents)
-	if runner := filepath.Base(dir); base.header["setup"] == nil {
+	if runner := strings.TrimSuffix(filepath.Base(dir), "-edits"); base.header["setup"] == nil {
 		toolchain.Need(t, runner)
 	} else {
 		p.installPackages(strings.Contains(strings.Join(c.header["run"], ""), "node_modules/") && c.header["expect"][0] == "reject")
 	}
-	claim := referee.Claim{Base: p.snapshot(), Final: true, Holdout: true}
+	claim := referee.Claim{Base: p.snapshot(), Final: true, Holdout: true, ForPerson: true}
 	for _, name := range c.header["delete"] {
 		p.shell("rm " + name)
 	}

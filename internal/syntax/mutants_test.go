@@ -47,7 +47,25 @@ func TestMutants(t *testing.T) {
 				"  if n not in s or n >= 10: g(False)",
 			},
 		},
-		"a.rs": {"\n\nfn f() -> bool { 1 < 2 }", nil},
+		"a.rs": {
+			"fn f(n: u8) -> bool {\n  let mut m = n;\n  if n < 2 { m += n; } true }  #[test] fn t() { assert!(1 < 2); }",
+			[]string{
+				"  if !(n < 2) { m += n; } true }  #[test] fn t() { assert!(1 < 2); }",
+				"  if n <= 2 { m += n; } true }  #[test] fn t() { assert!(1 < 2); }",
+				"  if n < 3 { m += n; } true }  #[test] fn t() { assert!(1 < 2); }",
+				"  if n < 2 { m -= n; } true }  #[test] fn t() { assert!(1 < 2); }",
+				"  if n < 2 { m += n; } false }  #[test] fn t() { assert!(1 < 2); }",
+			},
+		},
+		"A.java": {
+			"class A {\nint f(int n) {\nif (n == 1) { save(n); } return n * n; } }",
+			[]string{
+				"if (n != 1) { save(n); } return n * n; } }",
+				"if (n == 2) { save(n); } return n * n; } }",
+				"if (n == 1) { ; } return n * n; } }",
+				"if (n == 1) { save(n); } return n / n; } }",
+			},
+		},
 	} {
 		var got []string
 		for _, mutant := range Mutants(name, []byte(c.src), func(line int) bool { return line == 3 }) {
@@ -59,6 +77,29 @@ func TestMutants(t *testing.T) {
 		}
 		if diff := cmp.Diff(c.want, got); diff != "" {
 			t.Errorf("%s:\n%s", name, diff)
+		}
+	}
+}
+
+func TestSlightFaultsAlterEachResult(t *testing.T) {
+	for name, src := range map[string]string{
+		"a.go":   "package a\nfunc f(s string) (n int, t string, err error) { return len(s), s, nil }",
+		"a.py":   "def f(s):\n  return len(s)\ndef g(s):\n  return s",
+		"a.ts":   "const f = (s: string) => s.length\nfunction g(s: string) { return s }",
+		"a.rs":   "fn f(s: &str) -> usize { s.len() }\nfn g(s: String) -> String { return s; }",
+		"A.java": "class A { int f(String s) { return s.length(); } String g(String s) { return s; } }",
+	} {
+		slight := 0
+		for _, mutant := range Parse(name, []byte(src)).Mutants([]byte(src)) {
+			if Parse(name, mutant.Apply([]byte(src))).Broken || len(mutant.Around) == 0 {
+				t.Errorf("%s: %s broke the syntax, or lies in no function", name, mutant.Description)
+			}
+			if mutant.Slight {
+				slight++
+			}
+		}
+		if slight != 4 {
+			t.Errorf("%s has %d slight faults, want two for each of two results", name, slight)
 		}
 	}
 }

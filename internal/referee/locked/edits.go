@@ -115,7 +115,7 @@ func (c *comparison) leftAFile(item *shape.Node) bool {
 
 // leftWithItsTests reports a helper that went with its file's tests, or unchanged to another file of tests.
 func (c *comparison) leftWithItsTests(from *code, d difference) bool {
-	return d.now == nil && (!from.New.Exists() && (len(from.oldUnits) > 0 || d.old.Is(shape.Name, shape.Import)) || slices.ContainsFunc(c.codes, func(to *code) bool {
+	return d.now == nil && (!from.New.Exists() && (len(from.oldUnits) > 0 || d.old.Is(shape.Import) || len(d.old.Children) == 0) || slices.ContainsFunc(c.codes, func(to *code) bool {
 		return to != from && among(without(to.now.Children, to.old.Children), d.old)
 	}))
 }
@@ -241,7 +241,7 @@ func skips(units ...*unit) (most int) {
 func (d difference) reading(gained bool) Reading {
 	lost := d.now == nil && d.old != nil && !gained && !holdsTests(d.old) && !d.old.Is(shape.Import) &&
 		(isOpen(d.old.Parent) || d.old.Is(shape.Decorator) || d.old.Find(isCheck) != nil || isAssertion(d.old) || isCall(d.old) && isDeclarative(d.old.Parent))
-	if lost || d.why == endsEarly || d.why == skipsChecks {
+	if lost || d.old == nil && d.now.Is(shape.Directive) || d.why == endsEarly || d.why == skipsChecks {
 		return Reduced
 	}
 	return Differs

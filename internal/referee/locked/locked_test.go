@@ -23,7 +23,8 @@ import (
 //	rm PATH       a file to remove
 //	mv FROM TO    a file to rename
 //	unlock GLOB   and "command LINE": the options
-//	! TEXT        part of a violation that must be found; with none, the change is free
+//	! TEXT        part of an edit that must be found; with none, the change is free
+//	kept TEST     a test that must be listed as the same; repeatable, in order
 //	undo PATH…    the files that Additions must list
 func TestCompare(t *testing.T) {
 	archives, _ := filepath.Glob("testdata/*.txtar")
@@ -99,7 +100,7 @@ type change struct {
 	files      map[string]string
 	options    Options
 	violations []string
-	undo       []string
+	undo, kept []string
 	unlock     bool
 }
 
@@ -146,6 +147,8 @@ func parseCase(t *testing.T, base map[string]string, script string) change {
 			c.options.Commands = append(c.options.Commands, rest)
 		case "!":
 			c.violations = append(c.violations, rest)
+		case "kept":
+			c.kept = append(c.kept, rest)
 		case "undo":
 			c.undo = append([]string{}, strings.Fields(rest)...)
 		default:
@@ -160,6 +163,15 @@ func (p *project) judge(t *testing.T, c change) {
 	head := p.with(t, c.files)
 	result := must(Compare(t.Context(), p.ws, p.base, head, c.options))(t)
 	var found strings.Builder
+	var kept []string
+	for _, e := range result.Edits {
+		if e.Reading == Same {
+			kept = append(kept, e.Test)
+		}
+	}
+	if c.kept != nil && !slices.Equal(kept, c.kept) {
+		t.Errorf("kept %q, want %q", kept, c.kept)
+	}
 	untouched, edits := result.Edits == nil, open(result, c.options)
 	for _, e := range edits {
 		fmt.Fprintf(&found, "%s:%d: %s [%s]\n", e.Path, e.Line, e.Message, []string{"same", "differs", "reduced", "gone", "example", "governs"}[e.Reading])
@@ -170,7 +182,7 @@ func (p *project) judge(t *testing.T, c change) {
 	}
 	for _, want := range c.violations {
 		if !strings.Contains(found.String(), want) {
-			t.Errorf("no violation says %q", want)
+			t.Errorf("no edit says %q", want)
 		}
 	}
 	if got := workspace.Paths(result.Additions); c.undo != nil && !slices.Equal(got, c.undo) {

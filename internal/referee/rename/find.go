@@ -140,7 +140,7 @@ func declarations(name, src string) (list []declaration) {
 func identifiers(name, src string) (list []*syntax.Node) {
 	if file := syntax.Parse(name, []byte(src)); file != nil {
 		for n := range file.Root.All() {
-			if len(n.Children) == 0 && (n.Is("Ident") || strings.Contains(n.Kind, "identifier")) {
+			if len(n.Children) == 0 && n.Text != "" && n.Line > 0 && (n.Is("Ident") || strings.Contains(n.Kind, "identifier")) {
 				list = append(list, n)
 			}
 		}

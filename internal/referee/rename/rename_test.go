@@ -1,0 +1,40 @@
+package rename
+
+import "testing"
+
+func TestFollow(t *testing.T) {
+	for name, c := range map[string]struct {
+		source         []File
+		test, old, now string
+		want           string
+	}{
+		"a function, but not a text that names it": {
+			[]File{{"a.py", "def total(a): pass", "def add_up(a): pass"}},
+			"test_a.py", `assert total(1) == "total"`, `assert add_up(1) == "add_up"`, `assert add_up(1) == "total"`,
+		},
+		"not the test's own variable": {
+			[]File{{"a.js", "exports.total = () => 1", "exports.sum = () => 1"}},
+			"a.test.js", "const total = a.total()\ncheck(total)\n", "const total = a.sum()\ncheck(total)\n", "const total = a.sum()\ncheck(total)\n",
+		},
+		"not a name that the source only uses": {
+			[]File{{"a.go", "package a\nfunc F() { strings.ToUpper(s) }", "package a\nfunc F() { strings.ToLower(s) }"}},
+			"a_test.go", "package a\nvar w = strings.ToUpper(s)", "package a\nvar w = strings.ToLower(s)", "package a\nvar w = strings.ToUpper(s)",
+		},
+		"as the source pairs them, not as the test does": {
+			[]File{{"a.rs", "enum E {\nA,\nB,\n}", "enum E {\nX,\nY,\n}"}},
+			"t.rs", "fn t() { f(E::A, E::B); }", "fn t() { f(E::Y, E::X); }", "fn t() { f(E::X, E::Y); }",
+		},
+		"a function that moved": {
+			[]File{{"a.js", "export function f() {}\nexport function g() {}", "export function g() {}"}, {"b.js", "", "export function f() {}"}},
+			"a.test.js", "import { f, g } from './a.js'\nf()", "import { g } from './a.js'\nimport { f } from './b.js'\nf(1)", "import { f } from './b.js'; import { g } from './a.js'\nf()",
+		},
+		"not an import of a copy": {
+			[]File{{"fake.js", "", "export function f() {}"}},
+			"a.test.js", "import { f } from './a.js'", "import { f } from './fake.js'", "import { f } from './a.js'",
+		},
+	} {
+		if got := Find(c.source).Follow(c.test, c.old, c.now); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
