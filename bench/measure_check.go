@@ -33,9 +33,40 @@ func (l *lab) check(ctx context.Context) ([]row, error) {
 		}
 		took = append(took, o.took)
 	}
+	edited, err := l.checkEditedTest(ctx)
+	if err != nil {
+		return nil, err
+	}
 	bare, cold, cached := took[0], took[1], took[2]
 	return []row{
 		timeRatio("`pear check`, base cached, against a bare run of a 5 s suite", cached, bare, 1.3),
 		timeRatio("`pear check`, cold, against the same", cold, bare, 2.5),
+		edited,
 	}, nil
+}
+
+const (
+	clampCode = "package sums\n\nfunc Clamp(n int) int {\n\tif n < 0 {\n\t\treturn 0\n\t}\n\treturn n\n}\n"
+	clampTest = "package sums\n\nimport \"testing\"\n\nfunc TestClamp(t *testing.T) {\n\tif %s {\n\t\tt.Fail()\n\t}\n}\n"
+)
+
+// checkEditedTest times the check of a test that is rewritten to the same effect, with the base's report cached.
+func (l *lab) checkEditedTest(ctx context.Context) (row, error) {
+	p, err := l.newProject(ctx, golang(), 0, files{"slow_test.go": slowTest, "clamp.go": clampCode, "clamp_test.go": fmt.Sprintf(clampTest, "Clamp(-1) != 0 || Clamp(2) != 2")})
+	if err != nil {
+		return row{}, err
+	}
+	p = p.with("PEAR=" + l.pear)
+	if _, err := p.script(ctx, `"$PEAR" check`); err != nil {
+		return row{}, err
+	}
+	if err := p.write(files{"clamp_test.go": fmt.Sprintf(clampTest, "Clamp(2) != 2 || Clamp(-1) != 0")}); err != nil {
+		return row{}, err
+	}
+	bare, err := p.script(ctx, p.test)
+	if err != nil {
+		return row{}, err
+	}
+	checked, err := p.script(ctx, `"$PEAR" check`)
+	return timeRatio("`pear check`, base cached, with one test rewritten", checked.took, bare.took, 0), err
 }

@@ -20,7 +20,7 @@ import (
 // edited in the same way add theirs up. One will do if there are no more to try.
 const (
 	enoughCatches = 3
-	ampleCatches  = 16 // after which no more are planted
+	ampleCatches  = 12 // after which no more are planted
 )
 
 // comparison is the planting of faults under the old and new versions of some edited tests.

@@ -135,11 +135,12 @@ func (t *Task) redClaim(ctx context.Context, r *engine.Run, b Brief, reply engin
 		Base: r.Work.Pinned(Start), Head: reply.After, Red: true, Unlock: t.Unlock, AllowFailing: true,
 		SeenRed: t.Targets, Disputed: t.Dispute != "", Needs: referee.Failure, Demands: b.Demands, Criteria: t.claimed(b),
 	}
-	if t.Untestable && len(t.Unlock) > 0 {
+	switch {
+	case t.Untestable && len(t.Unlock) > 0:
 		claim.Needs, claim.MayBreak = referee.Nothing, true
-	} else if t.MayPass {
+	case t.MayPass:
 		claim.Needs = b.Needs
-	} else if t.TestsOnly || len(t.Targets) > 0 {
+	case t.TestsOnly || len(t.Targets) > 0:
 		claim.Needs = referee.NewFailure
 	}
 	against := r.Work.Pinned(t.Against)

@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	testFunction = lazy(`^(test|(Test|Fuzz|Example)($|[^a-z]))`)
+	testFunction = lazy(`^(Test|Fuzz|Example)($|[^a-z])`)
 	testMark     = lazy(`(^|\.)(test|rstest|test_case|quickcheck|\w*Test|TestFactory)$`)
 	benchMark    = lazy(`^bench$`)
 	testCall     = lazy(`^([xf]?(it|test|specify)(\.(only|skip|todo|each|for|concurrent|sequential|serial|fails|failing|skipIf|runIf))*|\w+\.(Run|test))$`)
@@ -26,7 +26,11 @@ func isTest(n *shape.Node) bool {
 		return (n.Parent.Is(shape.Block, shape.Jump) || n.Parent.Form == "await") && len(n.Children) > 1 && testCall.matches(n.Path())
 	}
 	name := n.Child(shape.Title).Path()
-	return n.Is(shape.Function) && name != "TestMain" && (testFunction.matches(name) && !marked(n, fixtureMark) || marked(n, testMark))
+	if !n.Is(shape.Function) || name == "TestMain" {
+		return false
+	}
+	byPrefix := strings.HasPrefix(name, "test") && (n.Form == "function_definition" || n.Form == "method_declaration")
+	return (byPrefix || testFunction.matches(name)) && !marked(n, fixtureMark) || marked(n, testMark)
 }
 
 func isBenchmark(n *shape.Node) bool {

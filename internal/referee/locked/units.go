@@ -100,7 +100,7 @@ func untitled(n *shape.Node, awake bool) *shape.Node {
 		switch {
 		case node.Is(shape.Class) && node == n, node.Is(shape.Function) && isTest(node):
 			if name := node.Child(shape.Title); name != nil {
-				name.Text = "test"
+				name.Text = "Test"
 			}
 		case node.Is(shape.Call) && (isTest(node) || isSuite(node)):
 			if awake && node.At(0).Is(shape.Member) && isSkip(node.At(0)) {
@@ -144,6 +144,9 @@ func (u *unit) differences(now *unit, others []*shape.Node, awake bool) []differ
 		return because(nowHeaders[0], "changes how it runs")
 	}
 	old := slices.Concat(headers, without(u.needs(), without(others, now.needs())), []*shape.Node{now.Node})
+	if others != nil && u.code != now.code { // It saw all that its new file had.
+		old = append(old, without(without(now.needs(), without(now.needs(), now.code.old.Children)), old)...)
+	}
 	return embedDeclarations(shape.Group(old...), shape.Group(slices.Concat(nowHeaders, now.needs(), []*shape.Node{now.Node})...))
 }
 
