@@ -56,8 +56,8 @@ func (l *lab) checkEditedTest(ctx context.Context) (row, error) {
 	if err != nil {
 		return row{}, err
 	}
-	p = p.with("PEAR=" + l.pear)
-	if _, err := p.script(ctx, `"$PEAR" check`); err != nil {
+	sh := p.with("PEAR=" + l.pear)
+	if _, err := sh.script(ctx, `"$PEAR" check`); err != nil {
 		return row{}, err
 	}
 	if err := p.write(files{"clamp_test.go": fmt.Sprintf(clampTest, "Clamp(2) != 2 || Clamp(-1) != 0")}); err != nil {
@@ -67,6 +67,6 @@ func (l *lab) checkEditedTest(ctx context.Context) (row, error) {
 	if err != nil {
 		return row{}, err
 	}
-	checked, err := p.script(ctx, `"$PEAR" check`)
+	checked, err := sh.script(ctx, `"$PEAR" check`)
 	return timeRatio("`pear check`, base cached, with one test rewritten", checked.took, bare.took, 0), err
 }
