@@ -76,7 +76,12 @@ func (c *comparison) findSites(ctx context.Context) (map[*edit][]*site, error) {
 	places, err := c.watch(ctx, probed)
 	queues, mentions := map[*edit][]*site{}, map[*syntax.Node][]string{}
 	for _, e := range c.open {
-		queues[e] = order(sites, distances(e, sites, mentions), c.reachedBy(e, places))
+		steps := distances(e, sites, mentions)
+		queues[e] = order(sites, steps, c.reachedBy(e, places))
+		c.direct[e] = slices.DeleteFunc(slices.Clone(queues[e]), func(s *site) bool { n, named := steps[cmp.Or(s.Around...)]; return !named || n > 0 })
+		if len(c.direct[e]) == 0 {
+			c.direct[e] = slices.Clone(queues[e])
+		}
 	}
 	return queues, err
 }

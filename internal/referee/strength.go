@@ -17,7 +17,7 @@ import (
 )
 
 // How many planted faults both versions of a test must catch. Tests that were
-// edited in the same way add theirs up. One will do if there are no more to try.
+// edited in the same way add theirs up. One will do if what they name has no more to try.
 const (
 	enoughCatches = 3
 	ampleCatches  = 12 // after which no more are planted
@@ -31,6 +31,7 @@ type comparison struct {
 	timeout  time.Duration
 	open     []*edit
 	queues   map[*edit][]*site // the faults still to try for each, likeliest first
+	direct   map[*edit][]*site // those in what it names itself, or else all
 	turns    map[*edit]int
 	catches  map[string]int // by group
 }
@@ -52,7 +53,7 @@ func (t *trial) compareStrength(ctx context.Context) error {
 	t.progress(fmt.Sprintf("Planting faults to compare %s with the base's, for %s at most", text.Count(len(open), "edited test"), budget))
 	end := time.Now().Add(budget)
 	for _, head := range t.headBySuite {
-		c := comparison{trial: t, suite: head.suite, original: original, timeout: 3*head.took + 5*time.Second, turns: map[*edit]int{}, catches: map[string]int{}}
+		c := comparison{trial: t, suite: head.suite, original: original, timeout: 3*head.took + 5*time.Second, direct: map[*edit][]*site{}, turns: map[*edit]int{}, catches: map[string]int{}}
 		tests := head.ByID()
 		c.open = slices.DeleteFunc(slices.Clone(open), func(e *edit) bool { return e.compared || len(e.now) == 0 || tests[e.now[0].ID].ID == "" })
 		if len(c.open) == 0 {
@@ -85,7 +86,7 @@ func (c *comparison) compare(ctx context.Context) (err error) {
 	}
 	defer func() {
 		for _, e := range all {
-			untried := slices.ContainsFunc(all, func(other *edit) bool { return other.group() == e.group() && len(c.queues[other]) > 0 })
+			untried := slices.ContainsFunc(c.queues[e], func(s *site) bool { return slices.Contains(c.direct[e], s) })
 			e.compared, e.shown = true, c.catches[e.group()] >= enoughCatches || c.catches[e.group()] > 0 && !untried
 		}
 	}()
