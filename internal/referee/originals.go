@@ -9,6 +9,7 @@ import (
 
 	"pear/internal/config"
 	"pear/internal/referee/locked"
+	"pear/internal/referee/rename"
 	"pear/internal/syntax"
 	"pear/internal/testrun"
 	"pear/internal/workspace"
@@ -57,7 +58,7 @@ func (t *trial) users(ctx context.Context, e *edit) ([]string, error) {
 		return []string{e.Path}, nil
 	}
 	dir, name := path.Split(e.Path)
-	words := regexp.QuoteMeta(strings.TrimSuffix(name, path.Ext(name)))
+	words := regexp.QuoteMeta(rename.Module(e.Path))
 	if syntax.LanguageOf(name) == "" && dir != "" && !testrun.NamesTests(name) && !regexp.MustCompile(`^tests?$`).MatchString(path.Base(dir)) {
 		words += "|" + regexp.QuoteMeta(path.Base(dir))
 	}

@@ -6,9 +6,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"pear/internal/checkout"
 	"pear/internal/probe"
@@ -75,8 +75,9 @@ func (c *comparison) findSites(ctx context.Context) (map[*edit][]*site, error) {
 	}
 	places, err := c.watch(ctx, probed)
 	queues, mentions := map[*edit][]*site{}, map[*syntax.Node][]string{}
+	helpers := c.helperWords()
 	for _, e := range c.open {
-		steps := distances(e, sites, mentions)
+		steps := distances(e, helpers, sites, mentions)
 		queues[e] = order(sites, steps, c.reachedBy(e, places))
 		c.direct[e] = slices.DeleteFunc(slices.Clone(queues[e]), func(s *site) bool { n, named := steps[cmp.Or(s.Around...)]; return !named || n > 0 })
 		if len(c.direct[e]) == 0 {
@@ -137,16 +138,32 @@ func (c *comparison) reachedBy(e *edit, places map[int][]string) map[int]bool {
 	return reached
 }
 
-// distances counts, for each declaration, the steps by which an edited test's words lead to it.
-func distances(e *edit, sites []*site, mentions map[*syntax.Node][]string) map[*syntax.Node]int {
-	word := regexp.MustCompile(`\w+`)
+// helperWords lists the words in the tests' helpers, through which a test may reach the code.
+func (c *comparison) helperWords() (words []string) {
+	const most = 20
+	reported, read := filesOf(c.head.Tests), 0
+	for _, file := range c.held.files {
+		if read < most && suiteMayRun(c.suite, file.Path) && locked.IsTest(file.Path) && !slices.Contains(reported, file.Path) {
+			source, _ := os.ReadFile(filepath.Join(c.checkout.Dir, file.Path)) // What cannot be read leads nowhere.
+			words, read = append(words, wordsIn(string(source))...), read+1
+		}
+	}
+	return words
+}
+
+func wordsIn(code string) []string {
+	return strings.FieldsFunc(code, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+// distances counts, for each declaration, the steps by which an edited test's words lead to it. Its helpers' are one step away.
+func distances(e *edit, helpers []string, sites []*site, mentions map[*syntax.Node][]string) map[*syntax.Node]int {
 	found, named := map[*syntax.Node]int{}, map[string]bool{}
 	words := e.Words
 	for distance := range farthest {
 		for _, w := range words {
 			named[w] = true
 		}
-		words = nil
+		words = slices.Clip(helpers)
 		for _, s := range sites {
 			if len(s.Around) == 0 {
 				continue
@@ -157,7 +174,7 @@ func distances(e *edit, sites []*site, mentions map[*syntax.Node][]string) map[*
 				continue
 			}
 			if mentions[declaration] == nil {
-				mentions[declaration] = word.FindAllString(declaration.Text, -1)
+				mentions[declaration] = wordsIn(declaration.Text)
 			}
 			found[declaration], words = distance, append(words, mentions[declaration]...)
 		}

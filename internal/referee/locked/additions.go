@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"pear/internal/referee/rename"
 	"pear/internal/syntax"
 	"pear/internal/workspace"
 )
@@ -44,13 +45,13 @@ func (c *comparison) mayNeed(user, f *file) bool {
 	case user.lostTestsTo(f), f.lostTestsTo(user):
 		return true
 	case path.Base(user.Path) == "Cargo.toml": // cargo refuses a target whose file is missing
-		return !f.Old.Exists() && (strings.Contains(src, `"`+stem(f.Path)+`"`) || strings.Contains(src, path.Base(f.Path)+`"`))
+		return !f.Old.Exists() && (strings.Contains(src, `"`+rename.Module(f.Path)+`"`) || strings.Contains(src, path.Base(f.Path)+`"`))
 	case family(f.Path) == syntax.Go && path.Dir(f.Path) == path.Dir(user.Path), path.Base(f.Path) == "conftest.py":
 		return slices.ContainsFunc(f.offers, func(name string) bool { return strings.Contains(src, name) })
 	case family(f.Path) == "":
-		return strings.Contains(src, stem(f.Path)) || strings.Contains(src, path.Base(path.Dir(f.Path))) || strings.Contains(f.Path, stem(user.Path))
+		return strings.Contains(src, rename.Module(f.Path)) || strings.Contains(src, path.Base(path.Dir(f.Path))) || strings.Contains(f.Path, rename.Module(user.Path))
 	}
-	return strings.Contains(src, stem(f.Path)) || family(user.Path) == "" && strings.Contains(user.Path, stem(f.Path))
+	return strings.Contains(src, rename.Module(f.Path)) || family(user.Path) == "" && strings.Contains(user.Path, rename.Module(f.Path))
 }
 
 func (f *file) lostTestsTo(other *file) bool {

@@ -240,7 +240,7 @@ func skips(units ...*unit) (most int) {
 // An early end may depend on the machine, and a lost row on an input that no planted fault concerns.
 func (d difference) reading(gained bool) Reading {
 	lost := d.now == nil && d.old != nil && !gained && !holdsTests(d.old) && !d.old.Is(shape.Import) &&
-		(isOpen(d.old.Parent) || d.old.Is(shape.Decorator) || d.old.Find(isCheck) != nil || isAssertion(d.old) || isCall(d.old) && isDeclarative(d.old.Parent))
+		(isOpen(d.old.Parent) || d.old.Is(shape.Decorator) && caseMark.matches(d.old.Path()) || d.old.Find(isCheck) != nil || isAssertion(d.old) || isCall(d.old) && isDeclarative(d.old.Parent))
 	if lost || d.old == nil && d.now.Is(shape.Directive) || d.why == endsEarly || d.why == skipsChecks {
 		return Reduced
 	}

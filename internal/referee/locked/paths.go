@@ -74,12 +74,3 @@ func testPathspecs() []string { return []string{":(icase)*test*", "*spec*", "*e2
 func literal(name string) string { return ":(literal)" + name }
 
 func within(dir, name string) bool { return dir == "." || strings.HasPrefix(name, dir+"/") }
-
-// stem is the word by which code refers to a file.
-func stem(name string) string {
-	word := strings.TrimSuffix(path.Base(name), path.Ext(name))
-	if word == "index" || word == "mod" || word == "__init__" || family(name) == syntax.Go {
-		return path.Base(path.Dir(name))
-	}
-	return word
-}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"pear/internal/referee/rename"
 	"pear/internal/syntax"
 	"pear/internal/syntax/shape"
 )
@@ -125,7 +126,7 @@ func onlyAsserts(root *shape.Node) bool {
 func (c *comparison) servesOnlyTests(source string) bool {
 	word := regexp.QuoteMeta(strings.TrimSuffix(path.Base(source), path.Ext(source)))
 	if family(source) != syntax.Go {
-		word = regexp.QuoteMeta(stem(source))
+		word = regexp.QuoteMeta(rename.Module(source))
 	}
 	switch ownTest := regexp.MustCompile(`(^|/)(test_` + word + `|` + word + `[._](test|spec))\.\w+$`); {
 	case c.base.has(func(other string) bool {
@@ -144,7 +145,7 @@ func (c *comparison) servesOnlyTests(source string) bool {
 func (c *comparison) users(source string) []string {
 	const edge = `[^A-Za-z0-9_-]`
 	if family(source) != syntax.Go {
-		imports := `(import|from|require|use|pytest_plugins).*` + edge + regexp.QuoteMeta(stem(source)) + `(` + edge + `|$)`
+		imports := `(import|from|require|use|pytest_plugins).*` + edge + regexp.QuoteMeta(rename.Module(source)) + `(` + edge + `|$)`
 		return c.base.grep(imports, "*.py", "*.[jt]s", "*.[jt]sx", "*.[cm][jt]s", "*.rs")
 	} else if helperPath.matches(path.Dir(source)) {
 		return c.base.grep(`/`+regexp.QuoteMeta(path.Dir(source))+`"$`, "*.go")
@@ -183,7 +184,7 @@ func (c *comparison) isTestModule(source string) bool {
 		return false
 	}
 	dir := path.Dir(strings.TrimSuffix(source, "/mod.rs"))
-	declaration := `mod ` + regexp.QuoteMeta(stem(source)) + `;`
+	declaration := `mod ` + regexp.QuoteMeta(rename.Module(source)) + `;`
 	guarded := regexp.MustCompile(`#\[cfg\(test\)\]\s*(#\[.*\]\s*)*(pub\S* )?` + declaration)
 	parents := c.base.grep(declaration, literal(dir+".rs"), literal(dir+"/lib.rs"), literal(dir+"/main.rs"), literal(dir+"/mod.rs"))
 	return slices.ContainsFunc(parents, func(parent string) bool { return guarded.MatchString(c.base.text(parent)) })

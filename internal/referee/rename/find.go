@@ -94,9 +94,9 @@ func (r Renames) findMoves(files []File, old []declaration, after map[string][]d
 		}
 		r.moved[name] = true
 		if to := after[name][0].path; gone[d.path] {
-			r.moved[module(d.path)] = true
-			if created[to] && module(to) != module(d.path) && r.names[module(d.path)] == "" && after[module(d.path)] == nil {
-				r.names[module(d.path)] = module(to)
+			r.moved[Module(d.path)] = true
+			if created[to] && Module(to) != Module(d.path) && r.names[Module(d.path)] == "" && after[Module(d.path)] == nil {
+				r.names[Module(d.path)] = Module(to)
 			}
 		}
 	}
@@ -109,8 +109,8 @@ func (r Renames) renamed(name string) string {
 	return name
 }
 
-// module is the word by which code imports a file.
-func module(file string) string {
+// Module is the word by which code imports a file.
+func Module(file string) string {
 	name := strings.TrimSuffix(path.Base(file), path.Ext(file))
 	if name == "index" || name == "mod" || name == "__init__" || path.Ext(file) == ".go" {
 		return path.Base(path.Dir(file))

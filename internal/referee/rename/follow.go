@@ -107,5 +107,5 @@ func (r Renames) followImports(name, old, now string) string {
 
 func (r Renames) leadsToMoved(binding *shape.Node) bool {
 	source := binding.At(1).Text
-	return slices.ContainsFunc(append(word.FindAllString(source, -1), module(strings.Split(source, "::")[0])), func(name string) bool { return r.moved[name] })
+	return slices.ContainsFunc(append(word.FindAllString(source, -1), Module(strings.Split(source, "::")[0])), func(name string) bool { return r.moved[name] })
 }
