@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -11,6 +13,7 @@ import (
 
 	"pear/internal/engine"
 	"pear/internal/fault"
+	"pear/internal/plan"
 	"pear/internal/report"
 	"pear/internal/store"
 	"pear/internal/task"
@@ -38,9 +41,17 @@ func (a *app) buildCommand() *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			b.File.Path = a.path(args[0])
+			b.File.Tag = cmp.Or(b.File.Tag, plan.CurrentTag(b.File.Path))
 			return a.build(command.Context(), &b)
 		},
 	}
+	b.addFlags(command)
+	addTag(command, &b.File.Tag)
+	return command
+}
+
+// addFlags adds the flags that build and do share.
+func (b *buildRequest) addFlags(command *cobra.Command) {
 	b.runFlags = addRunFlags(command)
 	flags := command.Flags()
 	flags.BoolVar(&b.Queue.Once, "once", false, "make one attempt at one task")
@@ -53,8 +64,7 @@ func (a *app) buildCommand() *cobra.Command {
 	flags.BoolVar(&b.Review, "review", false, "have a reviewer read the whole diff, and build what it finds")
 	flags.IntVar(&b.Queue.Jobs, "jobs", 1, "work on up to `N` independent tasks at once, each in its own checkout")
 	flags.BoolVar(&b.worktree, "worktree", false, "work on a branch in a worktree, and leave this checkout alone")
-	addTag(command, &b.File.Tag)
-	return command
+	flags.BoolVar(&b.pullRequest, "pr", false, "push the work and open a pull request when the run ends")
 }
 
 func (a *app) build(ctx context.Context, b *buildRequest) (err error) {
@@ -64,7 +74,7 @@ func (a *app) build(ctx context.Context, b *buildRequest) (err error) {
 	if b.holdout, err = a.checkTestFlags(b.Queue.Unlock, b.holdout); err != nil {
 		return err
 	}
-	if target, err := filepath.EvalSymlinks(b.File.Path); err == nil {
+	if target, err := filepath.EvalSymlinks(b.File.Path); err == nil && b.Job == nil {
 		b.File.Path = target
 	}
 	if b.dryRun {
@@ -74,7 +84,7 @@ func (a *app) build(ctx context.Context, b *buildRequest) (err error) {
 		if !b.worktree {
 			return a.buildIn(ctx, p, b)
 		}
-		dir, branch, err := build.MoveToWorktree(ctx, p.ws, &b.File)
+		dir, branch, err := b.MoveToWorktree(ctx, p.ws)
 		if err != nil {
 			return err
 		}
@@ -86,6 +96,9 @@ func (a *app) build(ctx context.Context, b *buildRequest) (err error) {
 // buildIn goes on with the plan's unfinished run, or starts one.
 func (a *app) buildIn(ctx context.Context, p project, b *buildRequest) error {
 	subject := b.File.Path + "#" + b.File.Tag
+	if b.Job != nil {
+		subject = fmt.Sprintf("%x", sha256.Sum256([]byte(b.Job.Title+b.Job.Text)))
+	}
 	last, found, err := p.lastRun(ctx, &b.Build, subject)
 	if err != nil {
 		return err
@@ -97,14 +110,24 @@ func (a *app) buildIn(ctx context.Context, p project, b *buildRequest) error {
 			resumed.Queue.Settings, resumed.AllowFailing, resumed.Review = b.Queue.Settings, b.AllowFailing, b.Review
 		})
 	}
-	tasks, err := b.Tasks()
-	if err != nil {
+	if b.Job != nil {
+		return a.start(ctx, p, b.runFlags, &b.Build, b.Job.Title, subject)
+	}
+	if _, err := b.File.Read(); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(tasks, func(t task.Report) bool { return !t.Done }) {
+	if slices.ContainsFunc(b.Tasks(), func(t task.Report) bool { return !t.Done }) {
+		if b.issue, err = p.issueOfPlan(ctx, b.File.Path); err != nil {
+			return err
+		}
 		return a.start(ctx, p, b.runFlags, &b.Build, b.File.Title(), subject)
 	}
-	fmt.Fprintln(a.human(), "Every task of the plan is done.")
+	say(a.human(), "%s", strings.TrimSpace("Every task of the plan is done. "+b.File.Doubts()))
+	if found && b.pullRequest {
+		if _, err := a.openPull(ctx, p, last); err != nil {
+			return err
+		}
+	}
 	if !a.json {
 		return nil
 	}
@@ -116,11 +139,25 @@ func (a *app) buildIn(ctx context.Context, p project, b *buildRequest) error {
 	return a.printJSON(runDocument(report.Summary{Run: store.Run{ID: last.ID, Workflow: b.Name(), Status: store.Done}}, &b.Build))
 }
 
-func (a *app) listTasks(b *build.Build) error {
-	tasks, err := b.Tasks()
-	if err != nil {
-		return err
+// issueOfPlan returns the address of the issue from which `pear plan` wrote a plan, if it did.
+func (p project) issueOfPlan(ctx context.Context, path string) (string, error) {
+	planning, found, err := p.lastRun(ctx, &build.Planning{}, path)
+	if !found || err != nil {
+		return "", err
 	}
+	r, err := engine.Report(ctx, p.store, planning)
+	return r.Issue, err
+}
+
+func (a *app) listTasks(b *build.Build) error {
+	if b.Job == nil {
+		if _, err := b.File.Read(); err != nil {
+			return err
+		} else if doubts := b.File.Doubts(); doubts != "" {
+			say(a.stderr, "%s", doubts)
+		}
+	}
+	tasks := b.Tasks()
 	if a.json {
 		return a.printJSON(map[string]any{"tasks": tasks})
 	}

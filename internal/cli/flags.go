@@ -22,7 +22,11 @@ type runFlags struct {
 	iterations   int
 	budget       float64
 	time         time.Duration
-	holdout      string // absolute; only pear build has the flag
+
+	// Only some commands set these.
+	holdout     string // absolute
+	pullRequest bool
+	issue       string // an address
 }
 
 func addRunFlags(command *cobra.Command) *runFlags {
@@ -49,6 +53,7 @@ func (f *runFlags) check() error {
 
 // apply lays the flags that were given over a run's options.
 func (f *runFlags) apply(o *engine.Options) {
+	o.Issue = cmp.Or(f.issue, o.Issue)
 	f.set.Visit(func(flag *pflag.Flag) {
 		switch flag.Name {
 		case "agent":
@@ -63,6 +68,8 @@ func (f *runFlags) apply(o *engine.Options) {
 			o.BudgetUSD = &f.budget
 		case "max-time":
 			o.MaxTime = &f.time
+		case "pr":
+			o.PullRequest = f.pullRequest
 		case "holdout":
 			o.Holdout = cmp.Or(f.holdout, o.Holdout)
 		}
@@ -89,5 +96,5 @@ func addUnlock(command *cobra.Command, to *[]string) {
 }
 
 func addTag(command *cobra.Command, to *string) {
-	command.Flags().StringVar(to, "tag", "", "the `TAG` of a Task Master file (default master)")
+	command.Flags().StringVar(to, "tag", "", "the `TAG` of a Task Master file (default its current one)")
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pear/internal/fault"
+	"pear/internal/forge"
 	"pear/internal/task"
 	"pear/internal/text"
 	"pear/internal/workflow/build"
@@ -17,7 +18,7 @@ func (a *app) planCommand() *cobra.Command {
 	var force bool
 	command := &cobra.Command{
 		Use:     "plan IDEA",
-		Short:   "Write a task list from an idea, given as text or as a file",
+		Short:   "Write a task list from an idea, given as text, a file or an issue",
 		Long:    "Plan has the planner study the repository, ask what it needs to know, and write\na Markdown plan for `pear build`. You approve, revise or edit it.",
 		Example: "  pear plan \"Charge a fee for late returns\"\n  pear plan notes/fees.md -o docs/fees-plan.md",
 		Args:    cobra.ExactArgs(1),
@@ -28,6 +29,9 @@ func (a *app) planCommand() *cobra.Command {
 	command.RunE = func(command *cobra.Command, args []string) error {
 		ctx := command.Context()
 		idea, err := a.idea(args[0])
+		if forge.IsIssue(args[0]) {
+			idea, flags.issue, err = a.request(ctx, args[0])
+		}
 		if err != nil {
 			return err
 		}
@@ -35,7 +39,7 @@ func (a *app) planCommand() *cobra.Command {
 		if _, err := os.Lstat(planning.File.Path); err == nil && !force {
 			return fault.New(fault.Input, "%s exists already", output).Hint("Choose another file with -o, or replace it with --force. If a run was writing it, `pear resume` goes on.")
 		}
-		return a.withProjectOrInit(ctx, func(p project) error { return a.start(ctx, p, flags, planning, idea, "") })
+		return a.withProjectOrInit(ctx, func(p project) error { return a.start(ctx, p, flags, planning, idea, planning.File.Path) })
 	}
 	return command
 }

@@ -33,9 +33,9 @@ func (a *app) addCommands(root *cobra.Command) {
 		}
 		root.AddCommand(commands...)
 	}
-	under("Workflows", a.demoCommand(), a.newCommand(), a.planCommand(), a.buildCommand(), a.spiralCommand(), a.storyCommand(), a.sprintCommand(), a.serveCommand(), a.evalCommand())
+	under("Workflows", a.demoCommand(), a.doCommand(), a.newCommand(), a.planCommand(), a.buildCommand(), a.spiralCommand(), a.storyCommand(), a.sprintCommand(), a.serveCommand(), a.evalCommand())
 	under("The referee alone", a.checkCommand(), a.inspectCommand(), a.hookCommand())
-	under("Runs", a.statusCommand(), a.logCommand(), a.resumeCommand(), a.answerCommand(), a.undoCommand(), a.gcCommand())
+	under("Runs", a.statusCommand(), a.reportCommand(), a.prCommand(), a.logCommand(), a.resumeCommand(), a.answerCommand(), a.undoCommand(), a.gcCommand())
 	under("Set-up", a.initCommand(), a.doctorCommand(), a.ejectCommand())
 	root.AddCommand(a.scriptedAgentCommand())
 }
@@ -57,7 +57,7 @@ func (a *app) root() *cobra.Command {
 		Use:           "pear",
 		Short:         "Take a feature from idea to proven code",
 		Long:          "Pear takes a feature from idea to code through gated, test-first workflows.\nAn agent proposes; Pear runs the tests itself, and decides what is done.",
-		Example:       "  pear demo\n  pear new \"Discount codes for the cart\" --path src/discounts\n  pear build PLAN.md\n  pear check --base main",
+		Example:       "  pear demo\n  pear do \"Round totals half up\"\n  pear new \"Discount codes for the cart\" --path src/discounts\n  pear build PLAN.md\n  pear check --base main",
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,

@@ -11,6 +11,8 @@ import (
 	"pear/internal/engine"
 	"pear/internal/event"
 	"pear/internal/fault"
+	"pear/internal/forge"
+	"pear/internal/plan"
 	"pear/internal/report"
 	"pear/internal/store"
 	"pear/internal/task"
@@ -27,6 +29,7 @@ func blankWorkflow(name string) (engine.Workflow, error) {
 		&pair.Pair{},
 		&build.Planning{},
 		&build.Build{},
+		&build.Build{Job: &plan.Task{}},
 		&sprint.Workflow{},
 		&spiral.Spiral{},
 	} {
@@ -60,9 +63,15 @@ func (a *app) drive(ctx context.Context, p project, flags *runFlags, wf engine.W
 	if summary.ID == "" {
 		return err
 	}
+	document := runDocument(summary, wf)
+	if summary.Status == store.Done || fault.KindOf(err) == fault.NotDone && summary.Status == store.Failed {
+		var undelivered error
+		document.Pull, undelivered = a.deliver(ctx, p, summary.Run)
+		err = cmp.Or(undelivered, err)
+	}
 	fmt.Fprintf(a.human(), "Run %s: %s. %s.\n", summary.ID, summary.Status, report.Spending(summary.Totals))
 	if a.json {
-		return cmp.Or(err, a.printJSON(runDocument(summary, wf)))
+		return cmp.Or(err, a.printJSON(document))
 	}
 	return err
 }
@@ -86,7 +95,7 @@ func (a *app) goOn(ctx context.Context, p project, flags *runFlags, wf engine.Wo
 // repeat is goOn for the run's own command given again, whose flags replace the earlier ones.
 func (a *app) repeat(ctx context.Context, p project, flags *runFlags, wf engine.Workflow, run store.Run, adjust func()) error {
 	return a.goOn(ctx, p, flags, wf, run, func(o *engine.Options) {
-		*o = engine.Options{Holdout: o.Holdout} // Forgetting that flag must not drop the check.
+		*o = engine.Options{Holdout: o.Holdout, Issue: o.Issue} // Forgetting that flag must not drop the check.
 		flags.apply(o)
 		adjust()
 	})
@@ -97,14 +106,13 @@ type runReport struct {
 	report.Summary
 	Tasks  []task.Report  `json:"tasks,omitempty"`
 	Answer *spiral.Answer `json:"answer,omitempty"`
+	Pull   *forge.Opened  `json:"pull_request,omitempty"`
 }
 
 func runDocument(summary report.Summary, wf engine.Workflow) runReport {
 	report := runReport{Summary: summary}
 	switch wf := wf.(type) {
-	case *build.Build:
-		report.Tasks, _ = wf.Tasks() // A plan that is gone has none to list.
-	case *sprint.Workflow:
+	case engine.Lister:
 		report.Tasks = wf.Tasks()
 	case *spiral.Spiral:
 		report.Answer = wf.Answer

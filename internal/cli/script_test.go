@@ -52,7 +52,7 @@ func runScripts(t *testing.T, tier string) {
 				Setup:         setup,
 				Cmds: map[string]func(*testscript.TestScript, bool, []string){
 					"exits": exits, "json": jsonField, "repo": repo, "need": need, "pinned": pinned,
-					"project": project, "await": await, "gone": gone,
+					"project": project, "await": await, "gone": gone, "github": github,
 				},
 			})
 		})

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pear/internal/fault"
+	"pear/internal/plan"
 	"pear/internal/store"
 	"pear/internal/term"
 	"pear/internal/text"
@@ -156,7 +158,7 @@ func (a *app) storyImport() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		imported, err := sprint.Import(ctx, p.store, args[0], data, tag)
+		imported, err := sprint.Import(ctx, p.store, args[0], data, cmp.Or(tag, plan.CurrentTag(a.path(args[0]))))
 		if err != nil {
 			return err
 		} else if len(imported.Skipped) > 0 {

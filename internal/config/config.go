@@ -83,8 +83,9 @@ type Limits struct {
 
 // Git says what Pear does with accepted work.
 type Git struct {
-	Commit bool `toml:"commit"`
-	Push   bool `toml:"push"`
+	Commit  bool   `toml:"commit"`
+	Push    bool   `toml:"push"`
+	Message string `toml:"message"` // a template; see docs/configuration.md
 }
 
 // Worktree says how checkouts are prepared.

@@ -18,7 +18,8 @@ const trailer = "Pear-Run"
 
 // Commit says how the run's work since its last commit is to land.
 type Commit struct {
-	Message string
+	Message string // a title, and after a blank line the body
+	Type    string // for Conventional Commits, if the title does not suggest it
 	// Documents, if set, returns the files that land with the work, and not without it.
 	Documents func(context.Context) (Documents, error)
 	// Judged, if set, is the tree that the referee accepted.
@@ -153,7 +154,9 @@ func (w *Work) draft(ctx context.Context, c Commit, tip workspace.Head, base wor
 		}
 	}
 	if l.Drafted, err = w.screen(ctx, tip.Tree, tree); err == nil && l.Drafted != tip.Tree {
-		l.To, err = w.makeCommit(ctx, tip, l.Drafted, c.Message, habits)
+		l.To, err = w.commitInStyle(ctx, c, func(message string) (workspace.Head, error) {
+			return w.makeCommit(ctx, tip, l.Drafted, message, habits)
+		})
 	}
 	l.Landed = l.To.Tree
 	return l, err

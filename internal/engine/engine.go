@@ -89,10 +89,14 @@ func (e *Engine) Resume(ctx context.Context, record store.Run, wf Workflow, adju
 				retrier.Retry()
 			}
 		}
+		asked := !state.Options.Yes
 		adjust(&state.Options)
 		r, err := e.newRun(record, state)
 		if err != nil {
 			return nil, err
+		}
+		if asked && r.Answered(ctx) { // With --yes, the phase might never come to the gate that has its answer.
+			r.Options.Yes = false
 		}
 		if err := r.Work.upgrade(ctx); err != nil {
 			return nil, err
@@ -148,7 +152,11 @@ func (e *Engine) hold(ctx context.Context, id string, open func() (*Run, error),
 	if err != nil {
 		return report.Summary{}, err
 	}
-	return r.stop(ctx, r.drive(ctx, wf))
+	err = r.drive(ctx, wf)
+	if lister, lists := wf.(Lister); lists {
+		r.state.Outcome.Tasks = lister.Tasks()
+	}
+	return r.stop(ctx, err)
 }
 
 // lock takes the work tree, and mends what a killed run left in it.
@@ -247,7 +255,7 @@ func (r *Run) stop(ctx context.Context, cause error) (report.Summary, error) {
 	saving := errors.Join(r.save(ctx), r.Store.Update(ctx, r.record), r.keepTrees(ctx))
 	summary, err := report.Summarize(ctx, r.Store, r.record)
 	if r.record.Status != store.Interrupted {
-		r.notify(ctx, summary)
+		r.notify(ctx)
 	}
 	if cause == nil {
 		cause = errors.Join(saving, err)

@@ -9,7 +9,6 @@ import (
 
 	"pear/internal/event"
 	"pear/internal/fault"
-	"pear/internal/report"
 	"pear/internal/store"
 	"pear/internal/text"
 )
@@ -21,6 +20,9 @@ var (
 	Edit    = event.Choice{Name: "edit", Help: "change it yourself, in $EDITOR", Edit: true}
 	Quit    = event.Choice{Name: "quit", Help: "stop here; `pear resume` comes back to this"}
 )
+
+// byYes stands for who answered a gate under --yes.
+const byYes = "--yes"
 
 // Attended reports whether a person is there to decide things as they come up.
 func (r *Run) Attended() bool { return r.engine.Asker != nil && !r.Options.Yes && r.lane == "" }
@@ -79,6 +81,9 @@ func (r *Run) ask(ctx context.Context, gate event.Gate, ifYes string) (event.Ans
 		return event.Answer{}, cmp.Or(r.Store.Withdraw(ctx, r.ID, stored.ID), context.Canceled)
 	}
 	r.gatesUsed++
+	if r.Options.Yes != r.state.Options.Yes && !r.Answered(ctx) {
+		r.Options.Yes = r.state.Options.Yes
+	}
 	return stored.Answer, nil
 }
 
@@ -112,16 +117,14 @@ func (r *Run) await(ctx context.Context, gate store.Gate, ifYes string) (store.G
 	case r.Options.Yes && ifYes != "":
 		gate.Answer = event.Answer{Choice: ifYes}
 		r.Say("%s → %s (--yes)", text.Line(gate.Question, 200), ifYes)
-		return gate, r.Store.Answer(ctx, gate, gate.Answer, "--yes")
+		return gate, r.Store.Answer(ctx, gate, gate.Answer, byYes)
 	case r.engine.Asker == nil:
 		return gate, fault.New(fault.Waiting, "run %s waits at a gate: %s", r.ID, gate.Question).Hint("%s", howToAnswer(r.ID, gate.Gate))
 	}
 	if err := r.setStatus(ctx, store.Waiting); err != nil {
 		return gate, err
 	}
-	if summary, err := report.Summarize(ctx, r.Store, r.record); err == nil {
-		r.notify(ctx, summary)
-	}
+	r.notify(ctx)
 	asking, answered := context.WithCancel(ctx)
 	defer answered()
 	go r.watch(asking, answered)

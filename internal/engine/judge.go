@@ -3,9 +3,11 @@ package engine
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"pear/internal/config"
 	"pear/internal/event"
 	"pear/internal/referee"
 	"pear/internal/report"
@@ -157,7 +159,14 @@ func (f *Referee) JudgeAll(ctx context.Context, claim referee.Claim) (referee.Ju
 	}
 	claim.Base, claim.Head, claim.SeenRed = r.Work.Pinned(Origin), r.Work.Tree(), report.SeenRed(steps)
 	claim.Final, claim.Holdout = true, r.Options.Holdout != ""
-	return f.Judge(ctx, claim)
+	j, err := f.Judge(ctx, claim)
+	r.state.Outcome.Verdict, r.state.Outcome.Counts, r.state.Outcome.Unreached = j.Verdict, j.Counts, nil
+	for _, warning := range j.Warnings {
+		if warning.Check == "reach" {
+			r.state.Outcome.Unreached = append(r.state.Outcome.Unreached, warning.Path+": "+warning.Message)
+		}
+	}
+	return j, err
 }
 
 // WholeRun is the title of JudgeAll's judgement.
@@ -214,6 +223,20 @@ func (f *Referee) Evidence(ctx context.Context, title string, final referee.Judg
 	}
 	evidence, err := report.Evidence{Run: r.ID, Title: title, Tree: cmp.Or(r.state.Judged, r.Work.Tree()), Commands: commands, Origin: origin, Final: final, Own: own}.Markdown(ctx, r.Store)
 	return []byte(r.keys.Redact(string(evidence))), err
+}
+
+// EvidencePath returns where the run's evidence goes in a folder: never over a file that Pear did not write.
+func (f *Referee) EvidencePath(ctx context.Context, dir string) string {
+	path := filepath.Join(dir, report.EvidenceFile)
+	if contents, err := f.run.Work.Read(ctx, path); err == nil && !report.IsEvidence(contents) {
+		return strings.TrimSuffix(path, ".md") + "-" + f.run.ID + ".md"
+	}
+	return path
+}
+
+// Layout returns the suites of the run's tree, and its files.
+func (f *Referee) Layout(ctx context.Context) ([]config.Suite, []workspace.File, error) {
+	return f.referee.Layout(ctx, f.knownAs(ctx, f.run.Work.Tree()))
 }
 
 func failingNames(tests testrun.Report) (names []string) {

@@ -16,16 +16,21 @@ import (
 
 // notify tells the configured command and webhook that the run ended or waits.
 // Their failures are warnings: they change nothing about the work.
-func (r *Run) notify(ctx context.Context, summary report.Summary) {
+func (r *Run) notify(ctx context.Context) {
 	to := r.Config.Notify
 	if to.Command == "" && to.Webhook == "" {
 		return
 	}
+	summary, err := Report(ctx, r.Store, r.record)
+	if err != nil {
+		r.Warn("No notification was sent: %v", err)
+		return
+	}
 	// Chat services show the field named text.
 	document, _ := json.Marshal(struct {
-		report.Summary
+		report.Report
 		Text string `json:"text"`
-	}{summary, fmt.Sprintf("Pear: %s %q is %s", summary.Workflow, summary.Title, summary.Status)})
+	}{summary, fmt.Sprintf("Pear: %s %q is %s\n", summary.Workflow, summary.Title, summary.Status) + text.Unlinked(summary.Body(report.Screen))})
 	document = []byte(r.keys.Redact(string(document)))
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()

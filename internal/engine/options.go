@@ -15,6 +15,8 @@ type Options struct {
 	MaxIterations *int           `json:"max_iterations,omitempty"`
 	BudgetUSD     *float64       `json:"budget_usd,omitempty"`
 	MaxTime       *time.Duration `json:"max_time,omitempty"`
+	Issue         string         `json:"issue,omitempty"`        // the address of the issue that the run is for
+	PullRequest   bool           `json:"pull_request,omitempty"` // open one when the run ends
 
 	// For evals.
 	Isolated bool     `json:"isolated,omitempty"` // without the user's agent notes, hooks and MCP servers

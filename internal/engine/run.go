@@ -189,6 +189,9 @@ func (r *Run) endPhase(ctx context.Context, wf Workflow) error {
 		return err
 	}
 	r.repliesUsed, r.gatesUsed, r.savepoint = 0, 0, ""
+	if r.Options.Yes != r.state.Options.Yes { // See Resume.
+		r.Options.Yes = r.state.Options.Yes
+	}
 	if time.Since(r.backedUp) > backupEvery {
 		r.backedUp = time.Now()
 		return r.Store.Backup()

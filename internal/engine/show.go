@@ -7,11 +7,15 @@ import (
 	"time"
 
 	"pear/internal/event"
+	"pear/internal/text"
 )
 
 // Show sends an event to the view and the log.
 func (r *Run) Show(e event.Event) {
 	e.Time, e.Lane, e.Title, e.Text = time.Now(), r.lane, r.keys.Safe(e.Title), r.keys.Safe(e.Text)
+	if e.Kind == event.Markdown {
+		e.Text = text.Unmarked(e.Text)
+	}
 	if e.Ruling != nil {
 		for i, finding := range e.Ruling.Findings {
 			e.Ruling.Findings[i] = r.keys.Safe(finding)

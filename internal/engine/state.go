@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 
+	"pear/internal/report"
 	"pear/internal/store"
 	"pear/internal/workspace"
 )
@@ -29,6 +30,9 @@ type runState struct {
 	// Shown is the user's tree, less the edits that the run has not taken in.
 	// From Shown to Tree is the work that they do not have yet.
 	Shown workspace.Tree `json:"shown,omitempty"`
+
+	Style   style          `json:"style,omitempty"` // of its commits' messages
+	Outcome report.Outcome `json:"outcome,omitzero"`
 
 	Pins      map[string]workspace.Tree `json:"pins"`
 	Judged    workspace.Tree            `json:"judged,omitempty"`    // the last tree that the referee accepted

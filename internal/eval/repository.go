@@ -84,11 +84,7 @@ func (t *trial) finalTree(ctx context.Context) (workspace.Tree, error) {
 	if err != nil || len(t.steps) == 0 {
 		return tree, err
 	}
-	tasks, err := t.build.Tasks()
-	if err != nil {
-		return "", err
-	}
-	for _, open := range slices.DeleteFunc(tasks, func(r task.Report) bool { return r.Done }) {
+	for _, open := range slices.DeleteFunc(t.build.Tasks(), func(r task.Report) bool { return r.Done }) {
 		from, to := lastAttempt(t.steps, open.Title)
 		if from == to {
 			continue

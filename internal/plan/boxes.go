@@ -98,7 +98,7 @@ func takeBoxes(lines []*line) []*entry {
 			continue
 		case open && last.continuesAt(l, lines[at-1]), b != nil && last != nil && last.numbers(b):
 			last.body, open = append(last.body, l), true
-		case b != nil:
+		case b != nil && !l.aside:
 			last, open = &boxTask{box: b, under: heading}, true
 			last.id, last.title = b.number()
 			tasks = append(tasks, last)

@@ -53,7 +53,7 @@ func (d Draft) Markdown() []byte {
 		}
 	}
 	parts = append(parts, section("Testing Strategy", quarantine(d.TestingStrategy)), section("Validation Commands", strings.Join(commands, "\n")))
-	return []byte(paragraphs(parts...) + "\n")
+	return []byte(text.Document(paragraphs(parts...)))
 }
 
 func (t DraftTask) fields() string {

@@ -19,7 +19,9 @@ type line struct {
 	fence   *fence // the code block that it belongs to, if that is fenced
 	level   int    // of a heading
 	heading string
-	taken   bool // it is part of a task
+	taken   bool  // it is part of a task
+	above   *line // the heading that it stands under
+	aside   bool  // it is in notes or a closing checklist, which hold no task
 }
 
 // kind says what a line is to Markdown.

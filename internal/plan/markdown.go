@@ -21,9 +21,16 @@ func readMarkdown(f file) (*reading, error) {
 		return nil, err
 	}
 	found := &reading{Plan: Plan{Native: native, Commands: takeCommands(lines)}}
-	if found.entries = takeSections(lines, native, newlineOf(f.text)); found.entries == nil {
-		found.entries = takeBoxes(lines)
+	outline(lines)
+	if found.entries = findTasks(lines, native, newlineOf(f.text)); found.entries == nil {
+		for _, l := range lines { // The file has nothing else, so its checklist is the plan.
+			l.aside = false
+		}
+		found.entries = findTasks(lines, native, newlineOf(f.text))
 	}
+	takeOwnSections(found.entries, lines)
+	found.Doubts = doubtsAbout(lines)
+	orderWaves(found.entries, lines)
 	if at := slices.IndexFunc(lines, func(l *line) bool { return l.level == 1 }); at >= 0 {
 		title := titlePrefix.ReplaceAllString(lines[at].heading, "")
 		if found.Title = oneLine(title); !native {
@@ -32,6 +39,8 @@ func readMarkdown(f file) (*reading, error) {
 		lines[at].taken = true
 	}
 	found.Context = join(context(lines), native)
+	place(found.entries, lines, len(found.Context) > contextLimit)
+	orderPhases(found.entries)
 	return found, nil
 }
 

@@ -43,7 +43,7 @@ func TestReadings(t *testing.T) {
 		"rules":                   {"---\n# Plan\n- [ ] A\n---\n- [ ] B", "1 A | 2 B"},
 		"code":                    {"Text\n\n    - [ ] A\n\n- [ ] B\n  ```\n  - [ ] C\n  ```\n> - [ ] D", "1 B"},
 		"details":                 {"<details>\n- [ ] A\n</details>", "1 A"},
-		"heading styles":          {"## **Task 1:** A\n## **Task 2: B**\n## ✅ TASK #3 – C ##\n##Task 4. D\n## [x] Task 5: E\n\nTask 6: F\n---", "1 A | 2 B | 3 C | 4 D | +5 E | 6 F"},
+		"heading styles":          {"## **Task 1:** A\n## **Task 2: B**\n## ✅ TASK #3 – C ##\n##Task 4. D\n## [x] Task 5: E\n\nTask 6: F\n---", "1 A | 2 B | +3 C | 4 D | +5 E | 6 F"},
 		"headings as groups":      {"## Iteration 1\n### Task 1: A\n#### Steps\n- [x] a\n### Task 2: B\n### Notes\n- [x] n", "+1 A | 2 B"},
 		"status":                  {"# Task 1: A\n**Status**: ✅ Complete\n- [ ] a\n# Task 2: B\nStatus: Not done\n- [x] b\n# Task 3: C\n- Status: 404 if missing\n- [x] c", "+1 A | 2 B | +3 C"},
 		"order":                   {"### Task 1: A\n**Depends on:** Tasks 3-4\n### Task 2: B\nDependencies: None (beside Task 1)\n### Task 3: C\n### Task 4: D\nBlocked by:\n- C", "2 B | 3 C | 4 D <3 | 1 A <3,4"},

@@ -47,14 +47,38 @@ func (r *reading) arrange(f file) error {
 		}
 		slices.Sort(waits[i])
 		waits[i] = slices.Compact(waits[i])
-		e.DependsOn = r.ids(waits[i])
 	}
 	if cycle := findCycle(waits); cycle != nil {
 		return f.errorAt(r.entries[cycle[0]].line, "the dependencies form a cycle: %s", text.Clip(strings.Join(r.ids(cycle), " → "), 400)).
 			Hint("Remove one of these dependencies.")
 	}
+	waits = r.withImplied(waits)
+	for i, e := range r.entries {
+		e.DependsOn = r.ids(waits[i])
+	}
 	r.entries = r.runOrder(waits)
 	return nil
+}
+
+// withImplied adds what phases and waves imply, unless the plan's own dependencies say otherwise.
+func (r *reading) withImplied(stated [][]int) [][]int {
+	positions, waits := make(map[*entry]int, len(r.entries)), slices.Clone(stated)
+	for i, e := range r.entries {
+		positions[e] = i
+	}
+	for i, e := range r.entries {
+		all := slices.Clone(stated[i])
+		for _, earlier := range e.after {
+			all = append(all, positions[earlier])
+		}
+		slices.Sort(all)
+		waits[i] = slices.Compact(all)
+	}
+	if findCycle(waits) != nil {
+		r.Doubts = append(r.Doubts, "Its dependencies contradict the order of its phases, so only the dependencies count.")
+		return stated
+	}
+	return waits
 }
 
 func (r *reading) ids(positions []int) []string {

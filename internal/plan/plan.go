@@ -23,6 +23,10 @@ type Task struct {
 	// Unlock holds globs of the existing tests that the test author may change.
 	Unlock   []string `json:"unlock,omitempty"`
 	Criteria []string `json:"criteria,omitempty"`
+	// Headings are those above it in the plan, the outermost first.
+	Headings []string `json:"-"`
+	// Around is the prose under the nearest of them, if the plan's Context had to be cut.
+	Around string `json:"-"`
 	// Steps are the task's boxes.
 	Steps []Criterion `json:"-"`
 	// TestsOnly says that the task asks for nothing but tests, so it ends red.
@@ -40,6 +44,8 @@ type Plan struct {
 	Commands []string `json:"commands,omitempty"`
 	// Native says that Draft.Markdown wrote the plan.
 	Native bool `json:"native,omitempty"`
+	// Doubts say how the file was read, where it could have been read otherwise.
+	Doubts []string `json:"-"`
 
 	data  []byte
 	file  file
@@ -53,8 +59,10 @@ var formats = []struct {
 	claims func(file) bool
 	read   func(file) (*reading, error)
 }{
+	{isBeads, readBeads},
 	{isRalph, readRalph},
 	{file.isJSON, readTaskMaster},
+	{isGSD, readGSD},
 	{func(file) bool { return true }, readMarkdown},
 }
 
@@ -74,6 +82,7 @@ type entry struct {
 	line    int
 	stepIDs []string
 	needs   []reference
+	after   []*entry // earlier tasks that its phase or wave waits for
 	tick    []edit
 }
 

@@ -3,6 +3,8 @@ package plan
 import (
 	"slices"
 	"strings"
+
+	"pear/internal/text"
 )
 
 // WithProgress returns a plan with its progress section replaced, or added at
@@ -15,7 +17,7 @@ func WithProgress(data []byte, markdown string) []byte {
 	}
 	newline := newlineOf(source)
 	body := strings.ReplaceAll(tidy(markdown), "<!--", "&lt;!--") // so that it cannot hold a mark
-	section := strings.ReplaceAll(paragraphs(progressStart, body, progressEnd), "\n", newline)
+	section := strings.ReplaceAll(paragraphs(progressStart, text.Unformatted(body), progressEnd), "\n", newline)
 	if old := progressSection(lines); old != nil {
 		last := old[len(old)-1]
 		return save(apply(source, []edit{{old[0].start, last.start + len(last.raw), section}}))

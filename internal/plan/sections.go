@@ -4,23 +4,34 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
-var taskHeading = regexp.MustCompile(`^(?:\[[^\]]?\]|\d+\.\s|[^\pL\d])*(?i:task|iteration)\s*[#-]?\s*((?:[A-Z]{1,4}-?)?\d+(?:\.\d+)*[a-z]?)\b[*_\s]*[-:.)–—：]*(?:\*\*\s)?\s*`)
+// A task's heading opens with one of these words and a number. Steps are tasks only in a plan that has no others.
+var (
+	taskHeading = numberedHeading(`task|iteration|tarea|tarefa|tâche|aufgabe|attività|compito|taak|zadanie|úkol|görev|tugas|задача|завдання|任务|任務|タスク|작업|태스크`)
+	stepHeading = numberedHeading(`step|paso|passo|étape|schritt|stap|krok|шаг|步骤|步驟|ステップ|단계`)
+	// doneMark is how a heading says that its task is done.
+	doneMark = regexp.MustCompile(`\s*[-–—]?\s*[✅✔✓☑]\x{FE0F}?(\s*[*(\[]*(DONE|COMPLETED?|Done|Completed?)[*)\]]*\s*$)?|\s*\**[(\[](?i:done|completed?)[)\]]\**|\s+[-–—]\s+\**(DONE|COMPLETED?)\**\s*$`)
+)
 
-// takeSections reads the tasks that are sections under "Task N" or "Iteration N".
-func takeSections(lines []*line, native bool, newline string) []*entry {
+func numberedHeading(words string) *regexp.Regexp {
+	return regexp.MustCompile(`^(?:\[[^\]]?\]|\d+\.\s|[^\pL\d])*(?i:` + words + `)\s*[#-]?\s*((?:[A-Z]{1,4}-?)?\d+(?:\.\d+)*[a-z]?)\b[*_\s]*[-:.)–—：]*(?:\*\*\s)?\s*`)
+}
+
+// takeSections reads the tasks that are sections under numbered headings.
+func takeSections(lines []*line, numbered *regexp.Regexp, native bool, newline string) []*entry {
 	var entries []*entry
 	for at, l := range lines {
-		if l.level == 0 {
+		if l.level == 0 || l.aside {
 			continue
 		}
-		match := taskHeading.FindStringSubmatch(l.heading)
+		match := numbered.FindStringSubmatch(l.heading)
 		if match == nil {
 			continue
 		}
 		body := lines[at+1 : sectionEnd(lines, at)]
-		inner := slices.IndexFunc(body, isTaskHeading)
+		inner := slices.IndexFunc(body, func(l *line) bool { return l.level > 0 && !l.aside && numbered.MatchString(l.heading) })
 		if inner >= 0 {
 			body = body[:inner]
 		}
@@ -73,9 +84,7 @@ func wouldJoinAnItem(lines []*line) bool {
 	return false
 }
 
-func isTaskHeading(l *line) bool { return l.level > 0 && taskHeading.MatchString(l.heading) }
-
-// sectionEntry reads a section whose heading gave this match of taskHeading.
+// sectionEntry reads a section whose heading gave this match of numberedHeading.
 func sectionEntry(section []*line, match []string, native bool) *entry {
 	heading, body := section[0], section[1:]
 	e := &entry{line: heading.number}
@@ -83,7 +92,8 @@ func sectionEntry(section []*line, match []string, native bool) *entry {
 	if title, labelled := strings.CutPrefix(heading.heading, "Task "+e.ID+":"); native && labelled {
 		e.Title = oneLine(title)
 	} else {
-		e.Title = afterLabel(match[0], heading.heading[len(match[0]):])
+		e.Title = doneMark.ReplaceAllString(afterLabel(match[0], heading.heading[len(match[0]):]), "")
+		e.Title = strings.TrimLeft(e.Title, ": ")
 		e.needs = inlineReferences(e.Title, e.line)
 	}
 	boxes := boxesOf(section)
@@ -96,6 +106,9 @@ func sectionEntry(section []*line, match []string, native bool) *entry {
 			field.line.kind = hidden
 			break
 		}
+	}
+	if mark := doneMark.FindString(heading.heading); mark != "" && !native { // A bare tick over open boxes is only an ornament.
+		e.Done = e.Done || len(e.tick) == 0 || strings.ContainsFunc(mark, unicode.IsLetter)
 	}
 	e.takeBody(body, fields, native)
 	return e

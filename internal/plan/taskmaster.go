@@ -3,10 +3,14 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"pear/internal/fault"
+	"pear/internal/text"
 )
 
 // readTaskMaster reads Task Master's tasks.json, with or without tags.
@@ -32,6 +36,15 @@ func readTaskMaster(f file) (*reading, error) {
 		}
 	}
 	return found, nil
+}
+
+// CurrentTag returns the tag that Task Master's state names for its tasks file, or "" for master.
+func CurrentTag(path string) string {
+	state, _ := text.ReadFile(filepath.Join(path, "..", "..", "state.json")) // Few plans have one.
+	if tag := gjson.Get(text.Decode(state), "currentTag").Str; tag != "master" && filepath.Base(path) == "tasks.json" {
+		return tag
+	}
+	return ""
 }
 
 // taggedList finds the object that holds the tag's tasks.

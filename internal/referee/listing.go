@@ -60,6 +60,15 @@ func (r *Referee) list(ctx context.Context, tree workspace.Tree) (*listing, erro
 	return l, nil
 }
 
+// Layout returns a tree's suites and files, whether or not their runners are installed.
+func (r *Referee) Layout(ctx context.Context, tree workspace.Tree) ([]config.Suite, []workspace.File, error) {
+	l, err := r.list(ctx, tree)
+	if err != nil {
+		return nil, nil, err
+	}
+	return l.suites, l.files, nil
+}
+
 // suitesWith returns the suites of a tree with more files laid over it.
 func (r *Referee) suitesWith(ctx context.Context, l *listing, overlay checkout.Overlay) []config.Suite {
 	if len(r.options.Tests.Suites) > 0 {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -16,6 +17,15 @@ import (
 
 // EvidenceFile is the name of the document that holds the Evidence.
 const EvidenceFile = "TEST_EVIDENCE.md"
+
+// signature tells Pear's evidence from a person's file of the same name.
+const signature = "Pear wrote this from its own records"
+
+// IsEvidence reports whether a file's contents are evidence that Pear wrote.
+func IsEvidence(contents []byte) bool { return bytes.Contains(contents, []byte(signature)) }
+
+// mostTests bounds the table of tests, as a generated table can have thousands of cases.
+const mostTests = 200
 
 // Evidence is what Pear itself saw in a run.
 type Evidence struct {
@@ -45,7 +55,7 @@ func (e Evidence) Markdown(ctx context.Context, s *store.Store) ([]byte, error) 
 		before[id] = "failed"
 	}
 	var b strings.Builder
-	fmt.Fprintf(&b, "# Test evidence: %s\n\nPear wrote this from its own records of run `%s`. No agent's word counts in it.\n\n", text.Inline(e.Title), e.Run)
+	fmt.Fprintf(&b, "# Test evidence: %s\n\n"+signature+" of run `%s`. No agent's word counts in it.\n\n", text.Inline(e.Title), e.Run)
 	fmt.Fprintf(&b, "- Verdict: **%s**\n- Date: %s\n- Tree: `%s`\n", final.Verdict, time.Now().Format("2006-01-02 15:04 MST"), e.Tree)
 	for _, run := range final.Report.Runs {
 		fmt.Fprintf(&b, "- Runner: %s, in %s: %s\n", run.Runner, text.Inline(cmp.Or(run.Dir, ".")), text.Inline(run.Command))
@@ -69,15 +79,20 @@ func (e Evidence) Markdown(ctx context.Context, s *store.Store) ([]byte, error) 
 		}
 	}
 	for _, test := range final.Report.Tests {
-		tests = append(tests, []string{test.Name, test.File, cmp.Or(before[test.ID], "did not exist"), string(test.Status)})
+		if (before[test.ID] != string(test.Status) || test.Status == testrun.Failed) && len(tests) < mostTests {
+			tests = append(tests, []string{test.Name, test.File, cmp.Or(before[test.ID], "did not exist"), string(test.Status)})
+		}
 	}
 	rejected, unlocked := stepTables(steps)
 	b.WriteString(text.TableSection("Findings", []string{"Finding"}, findings) + e.Own)
 	b.WriteString(text.TableSection("Changed code that no test runs", []string{"File", "Code"}, unreached))
 	b.WriteString(text.TableSection("Tests", []string{"Test", "File", "Before", "After"}, tests))
+	if others := len(final.Report.Tests) - len(tests); others > 0 {
+		fmt.Fprintf(&b, "\nNot listed: %s.\n", text.Count(others, "other test"))
+	}
 	b.WriteString(cmp.Or(text.TableSection("Attempts rejected", []string{"Step", "Role", "Task", "Why"}, rejected), "\n## Attempts rejected\n\nNone.\n"))
 	b.WriteString(text.TableSection("Existing tests that were touched", []string{"Step", "Task", "Change"}, unlocked))
-	return []byte(text.Safe(b.String())), nil
+	return []byte(text.Document(text.Safe(b.String()))), nil
 }
 
 // SeenRed lists the tests that failed as they should once their author had written them.

@@ -2,6 +2,7 @@ package task
 
 import (
 	"context"
+	"strings"
 
 	"pear/internal/engine"
 	"pear/internal/fault"
@@ -31,6 +32,9 @@ func (c Commit) write(ctx context.Context, r *engine.Run) error {
 func Documents(r *engine.Run, texts map[string]string) engine.Documents {
 	files := make(engine.Documents, len(texts))
 	for path, contents := range texts {
+		if strings.HasSuffix(path, ".md") {
+			contents = text.Document(contents)
+		}
 		files[r.Workspace.Abs(path)] = []byte(text.Safe(contents))
 	}
 	return files
@@ -38,7 +42,7 @@ func Documents(r *engine.Run, texts map[string]string) engine.Documents {
 
 // WithDocuments returns a commit with some documents, which is not made if a hook refuses it.
 func WithDocuments(message string, documents engine.Documents) Commit {
-	return Commit{engine.Commit{Message: message, Documents: func(context.Context) (engine.Documents, error) { return documents, nil }}, true}
+	return Commit{engine.Commit{Message: message, Type: "docs", Documents: func(context.Context) (engine.Documents, error) { return documents, nil }}, true}
 }
 
 // LandDocuments lands a commit of WithDocuments.

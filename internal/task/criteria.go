@@ -104,16 +104,6 @@ func criteriaOf(task plan.Task, found []referee.Criterion) (criteria []referee.C
 	return criteria
 }
 
-// Gaps lists, on lines of their own, the criteria that are unproven, unless that is the whole task.
-func (r Report) Gaps() (lines string) {
-	for _, c := range r.Criteria {
-		if c.Status == referee.CriterionUnproven && !c.Optional && len(r.Criteria) > 1 {
-			lines += "\n  - " + text.Line(c.Text, 200) + ": " + text.Line(c.Reason, 200)
-		}
-	}
-	return lines
-}
-
 // CriteriaTable writes up the criteria of some tasks.
 func CriteriaTable(tasks []Report) string {
 	var rows [][]string

@@ -5,7 +5,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -70,7 +72,9 @@ func (f *PlanFile) List(ctx context.Context, r *engine.Run) (List, error) {
 		Tasks: p.Tasks,
 		Brief: func(task plan.Task) Brief {
 			return Brief{Sections: []prompt.Section{
+				{Title: "Where the plan is", Body: f.whereabouts(r), Rank: prompt.Important},
 				{Title: "The plan that the task belongs to", Body: p.Context, Rank: prompt.Background},
+				{Title: "The task's part of the plan", Body: strings.TrimSpace(strings.Join(task.Headings, " > ") + "\n\n" + task.Around)},
 				Section(task),
 			}}
 		},
@@ -88,6 +92,36 @@ func (f *PlanFile) List(ctx context.Context, r *engine.Run) (List, error) {
 			return engine.Documents{f.Path: ticked}, err
 		},
 	}, nil
+}
+
+// specificationName matches the files in which OpenSpec, Kiro and spec-kit say what a plan's tasks mean.
+var specificationName = regexp.MustCompile(`(?i)^((proposal|design|requirements|bugfix|spec|plan|research|data-model|quickstart|prd)\.md|specs|contracts)$`)
+
+// whereabouts names the plan and the specification beside it, as far as an agent's checkout has them.
+func (f *PlanFile) whereabouts(r *engine.Run) string {
+	rel, inside := r.Workspace.Rel(f.Path)
+	if !inside {
+		return ""
+	}
+	var beside []string
+	entries, _ := os.ReadDir(filepath.Dir(f.Path)) // The person may be on a branch without it.
+	for _, entry := range entries {
+		if specificationName.MatchString(entry.Name()) && entry.Name() != filepath.Base(rel) {
+			beside = append(beside, filepath.Join(filepath.Dir(rel), entry.Name()))
+		}
+	}
+	if beside == nil {
+		return rel
+	}
+	return rel + ". These lie beside it and may say what the task means, so read what bears on it:\n\n" + prompt.List(beside)
+}
+
+// Doubts says how the plan that was read last was understood, if that is in doubt.
+func (f *PlanFile) Doubts() string {
+	if f.parsed == nil || len(f.parsed.Doubts) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s was read as %s. %s", filepath.Base(f.Path), text.Count(len(f.parsed.Tasks), "task"), strings.Join(f.parsed.Doubts, " "))
 }
 
 // Section puts a task in words for a prompt.

@@ -9,7 +9,7 @@ import (
 	"pear/internal/engine"
 	"pear/internal/event"
 	"pear/internal/plan"
-	"pear/internal/referee"
+	"pear/internal/report"
 	"pear/internal/text"
 )
 
@@ -34,33 +34,24 @@ func (q *Queue) survey() (ready, stuck []plan.Task) {
 }
 
 // Report is a task as `--json` prints it.
-type Report struct {
-	ID        string   `json:"id"`
-	Title     string   `json:"title"`
-	Done      bool     `json:"done"`
-	Status    string   `json:"status"`
-	DependsOn []string `json:"depends_on"`
-	Reason    string   `json:"reason,omitempty"` // why it is blocked
-
-	Criteria []referee.Criterion `json:"criteria"`
-}
+type Report = report.Task
 
 // Report says where each of the tasks stands.
 func (q *Queue) Report(tasks []plan.Task) []Report {
 	reports := make([]Report, len(tasks))
 	for i, task := range tasks {
-		report := Report{ID: task.ID, Title: task.Title, Done: task.Done, Status: string(q.status(task)), DependsOn: task.DependsOn}
+		each := Report{ID: task.ID, Title: task.Title, Done: task.Done, Status: string(q.status(task)), DependsOn: task.DependsOn}
 		if task.Done && q.Landed(task.ID) {
-			report.Status = string(q.Outcomes[task.ID])
+			each.Status = string(q.Outcomes[task.ID])
 		} else if q.status(task) == event.Blocked {
-			report.Reason = q.Begun[task.ID].Block.Reason
+			each.Reason = q.Begun[task.ID].Block.Reason
 		}
 		found := q.Criteria[task.ID]
 		if begun := q.Begun[task.ID]; begun != nil {
 			found = begun.Criteria
 		}
-		report.Criteria = criteriaOf(task, found)
-		reports[i] = report
+		each.Criteria = criteriaOf(task, found)
+		reports[i] = each
 	}
 	return reports
 }
@@ -85,6 +76,18 @@ func (q *Queue) showProgress(r *engine.Run) {
 		items[i] = event.Item{Title: text.Clip(task.Title, 400), Status: q.status(task)}
 	}
 	r.Progress(items)
+}
+
+// LeastSteps counts the agent steps that the open tasks need if every attempt is accepted.
+func (q *Queue) LeastSteps(w List) (steps int) {
+	for _, task := range w.Tasks {
+		if t := q.newTask(task); !task.Done && (t.TestsOnly || t.skipsAuthor()) {
+			steps++
+		} else if !task.Done {
+			steps += 2
+		}
+	}
+	return steps
 }
 
 // Shortfall says which tasks are not done and why, or nothing if all are.

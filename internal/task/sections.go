@@ -4,37 +4,81 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
+	"path"
 	"slices"
+	"strings"
 
-	"pear/internal/config"
 	"pear/internal/engine"
 	"pear/internal/prompt"
+	"pear/internal/step"
+	"pear/internal/syntax"
 	"pear/internal/testrun"
 	"pear/internal/text"
+	"pear/internal/workspace"
 )
 
 // sections puts what is stable first, so that providers can cache it.
 func (t *Task) sections(ctx context.Context, r *engine.Run, b Brief, own ...prompt.Section) ([]prompt.Section, error) {
 	commands, err := r.Referee.Commands(ctx)
-	checks := prompt.Section{Title: "Commands that must succeed", Body: prompt.List(commands), Rank: prompt.Important}
-	return slices.Concat([]prompt.Section{howTestsRun(r.Config.Tests.Suites), checks}, b.Sections, own, []prompt.Section{
+	suites, files, unlisted := r.Referee.Layout(ctx)
+	notes, unread := earlierNotes(ctx, r, t.Title)
+	var ways []string
+	for _, suite := range suites {
+		ways = append(ways, testrun.HowToRun(suite))
+	}
+	return slices.Concat([]prompt.Section{
+		{Title: "How Pear runs the tests", Body: prompt.List(ways), Rank: prompt.Important},
+		{Title: "Commands that must succeed", Body: prompt.List(commands), Rank: prompt.Important},
+		{Title: "Map of the code", Body: shortMap(files), Rank: prompt.Background},
+	}, b.Sections, own, []prompt.Section{
+		{Title: "Notes from earlier tasks", Body: prompt.List(notes), Rank: prompt.Background},
 		{Title: "What came of the last attempt", Body: prompt.List(t.Findings), Rank: prompt.Important},
 		{Title: "Guidance from the person", Body: prompt.List(t.Guidance)},
-	}), err
+	}), cmp.Or(err, unlisted, unread)
 }
 
-// howTestsRun describes the configured suites. An agent can tell those that Pear detects for itself.
-func howTestsRun(suites []config.Suite) prompt.Section {
+// earlierNotes returns the latest NOTE lines of other tasks, as many as fit a fixed size.
+func earlierNotes(ctx context.Context, r *engine.Run, title string) (notes []string, err error) {
+	const recent, size = 60, 2000
+	steps, err := r.Store.LastSteps(ctx, r.ID, recent)
+	room := size
+	for _, earlier := range slices.Backward(steps) {
+		for _, line := range (engine.Reply{Text: earlier.Notes}).Lines(step.Note) {
+			note := text.Line(earlier.Task, 60) + ": " + text.Line(line.Text, 400)
+			if earlier.Task != title && len(note) <= room && !slices.Contains(notes, note) {
+				notes, room = slices.Insert(notes, 0, note), room-len(note)
+			}
+		}
+	}
+	return notes, err
+}
+
+// shortMap lists the folders that hold code, the shallowest first, each with its first few files.
+func shortMap(files []workspace.File) string {
+	const mostFolders, mostNames = 20, 8
+	var folders []string
+	names := map[string][]string{}
+	for _, file := range files {
+		if dir := path.Dir(file.Path); syntax.LanguageOf(file.Path) != "" && !testrun.Foreign(file.Path) {
+			if names[dir] == nil {
+				folders = append(folders, dir)
+			}
+			names[dir] = append(names[dir], path.Base(file.Path))
+		}
+	}
+	slices.SortStableFunc(folders, func(a, b string) int { return cmp.Compare(strings.Count(a, "/"), strings.Count(b, "/")) })
 	var items []string
-	for _, suite := range suites {
-		item := fmt.Sprintf("`%s`, in %s", cmp.Or(suite.Command, suite.Runner), cmp.Or(suite.Dir, "."))
-		for _, name := range slices.Sorted(maps.Keys(suite.Env)) {
-			item += fmt.Sprintf(", with %s=%s", name, suite.Env[name])
+	for _, dir := range folders[:min(len(folders), mostFolders)] {
+		item := dir + "/: " + strings.Join(names[dir][:min(len(names[dir]), mostNames)], " ")
+		if more := len(names[dir]) - mostNames; more > 0 {
+			item += fmt.Sprintf(" and %d more", more)
 		}
 		items = append(items, item)
 	}
-	return prompt.Section{Title: "How Pear runs the tests", Body: prompt.List(items), Rank: prompt.Background}
+	if more := len(folders) - mostFolders; more > 0 {
+		items = append(items, "… and "+text.Count(more, "more folder"))
+	}
+	return prompt.List(items)
 }
 
 // failingTests describes the tests that the implementer is to turn green.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"pear/internal/engine"
 	"pear/internal/inspect"
@@ -141,11 +142,13 @@ func (t *Task) begin(_ context.Context, r *engine.Run, _ Brief) (engine.Phase, e
 	r.Work.Unpin(triedPin)
 	r.Work.Pin(Start, r.Work.Tree())
 	r.Work.Pin(lockedPin, r.Work.Tree())
-	if t.NoRed || t.Untestable && len(t.Unlock) == 0 {
+	if t.skipsAuthor() {
 		return green, nil
 	}
 	return red, nil
 }
+
+func (t *Task) skipsAuthor() bool { return t.NoRed || t.Untestable && len(t.Unlock) == 0 }
 
 // try makes one of the task's attempts, and keeps what the next must know.
 func (t *Task) try(ctx context.Context, r *engine.Run, at Attempt) (Outcome, error) {
@@ -198,7 +201,7 @@ func (t *Task) rejudge(ctx context.Context, r *engine.Run, b Brief) (engine.Phas
 // If it may wait, a hook's refusal leaves its work for the next commit.
 func (t *Task) Land(ctx context.Context, r *engine.Run, documents func(context.Context) (engine.Documents, error), mayWait bool) (Result, error) {
 	result, findings, err := Land(ctx, r, Commit{Optional: mayWait, Commit: engine.Commit{
-		Message: text.Line(t.Title, 200) + "\n\nVerdict: " + string(t.Verdict), Documents: documents, Judged: t.Accepted,
+		Message: t.message(), Type: map[bool]string{true: "test"}[t.TestsOnly], Documents: documents, Judged: t.Accepted,
 	}})
 	switch result {
 	case Moved:
@@ -207,6 +210,23 @@ func (t *Task) Land(ctx context.Context, r *engine.Run, documents func(context.C
 		t.Reopen(r, findings...)
 	}
 	return result, err
+}
+
+// message says what the task changed, and what proves it.
+func (t *Task) message() string {
+	var met, proof string
+	for _, c := range t.Criteria {
+		if c.Text != t.Title && c.Status != referee.CriterionOpen {
+			met += "- " + text.Line(c.Text, 200) + "\n"
+		}
+	}
+	if t.TestsOnly && len(t.Targets) > 0 {
+		proof = "These tests fail until the code is written: " + text.Line(text.Some(t.Targets), 600) + "."
+	} else if len(t.Turned) > 0 {
+		proof = "These tests failed before and pass now: " + text.Line(text.Some(t.Turned), 600) + "."
+	}
+	parts := []string{text.Line(t.Title, 200), strings.TrimSpace(met), proof, "Verdict: " + string(t.Verdict)}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
 }
 
 // Reopen sends the task back to its last agent with findings, such as a hook's. That uses an attempt.

@@ -1,6 +1,7 @@
 package testrun
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"os"
@@ -21,17 +22,19 @@ type runner struct {
 	run func(context.Context, *session) error
 	// isolated says that no test file can disturb another's tests.
 	isolated bool
+	usual    string // the command, where a suite gives none
+	narrow   string // what to add to run only some tests
 }
 
 func runners() map[string]runner {
 	return map[string]runner{
-		"go":     {run: runGo, isolated: true},
-		"vitest": {run: runVitest, isolated: true},
-		"jest":   {run: runJest, isolated: true},
-		"mocha":  {run: runMocha},
-		"node":   {run: runNode},
-		"pytest": {run: runPytest},
-		"cargo":  {run: runCargo},
+		"go":     {run: runGo, isolated: true, usual: "go test ./...", narrow: "-run TestName"},
+		"vitest": {run: runVitest, isolated: true, usual: "vitest run", narrow: "FILE"},
+		"jest":   {run: runJest, isolated: true, usual: "jest", narrow: "FILE"},
+		"mocha":  {run: runMocha, usual: "mocha", narrow: "--grep TITLE"},
+		"node":   {run: runNode, usual: "node --test", narrow: "FILE"},
+		"pytest": {run: runPytest, usual: "python3 -m pytest", narrow: "FILE"},
+		"cargo":  {run: runCargo, usual: "cargo test --workspace", narrow: "NAME"},
 		"junit":  {run: runJUnit},
 	}
 }
@@ -50,6 +53,25 @@ func Validate(suite config.Suite) error {
 
 // Isolated reports whether a suite's test files give the same results alone as together.
 func Isolated(suite config.Suite) bool { return runners()[suite.Runner].isolated }
+
+// HowToRun tells an agent how to run a suite as Pear does, and how to run only some of it.
+func HowToRun(suite config.Suite) string {
+	r := runners()[suite.Runner]
+	words := "`" + cmp.Or(suite.Command, r.usual) + "`, in " + cmp.Or(suite.Dir, ".")
+	for _, name := range slices.Sorted(maps.Keys(suite.Env)) {
+		words += ", with " + name + "=" + suite.Env[name]
+	}
+	switch suite.Runner {
+	case "vitest", "jest", "mocha":
+		words += ", with node_modules/.bin on PATH"
+	case "pytest":
+		words += ", in the project's virtual environment if it has one"
+	}
+	if r.narrow != "" {
+		words += ". Add `" + r.narrow + "` to run only this task's"
+	}
+	return words + "."
+}
 
 // Job is one suite to run in one checkout.
 type Job struct {

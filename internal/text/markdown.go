@@ -2,6 +2,7 @@ package text
 
 import (
 	"math"
+	"regexp"
 	"strings"
 )
 
@@ -77,4 +78,29 @@ func Bullets(items []string) string {
 		b.WriteString("- " + Inline(item) + "\n")
 	}
 	return b.String()
+}
+
+// Prettier leaves alone what stands between these marks.
+const (
+	formatOff = "<!-- prettier-ignore-start -->\n\n"
+	formatOn  = "\n\n<!-- prettier-ignore-end -->"
+)
+
+// Unformatted marks Markdown so that a project's check of its formatting passes, whatever words a model put in it.
+func Unformatted(markdown string) string { return formatOff + strings.TrimSpace(markdown) + formatOn }
+
+// Document is Unformatted for a whole file, whose first line stays first.
+func Document(markdown string) string {
+	first, rest, _ := strings.Cut(Unmarked(markdown), "\n")
+	return first + "\n\n" + Unformatted(rest) + "\n"
+}
+
+// Unmarked undoes Unformatted, for a reader that would show the marks.
+func Unmarked(markdown string) string {
+	return strings.NewReplacer(formatOff, "", formatOn, "").Replace(markdown)
+}
+
+// Unlinked keeps a forge or a chat from acting on words in Markdown, by calling a person or closing an issue.
+func Unlinked(markdown string) string {
+	return regexp.MustCompile(`(@|#|/issues/|GH-)(\w)`).ReplaceAllString(markdown, "$1\u200b$2")
 }

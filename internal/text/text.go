@@ -104,3 +104,33 @@ func Some(names []string) string {
 	}
 	return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
 }
+
+// Shorten cuts one line to a number of characters, at the end of a word if it can.
+func Shorten(s string, limit int) string {
+	runes := []rune(s)
+	if len(runes) <= limit {
+		return s
+	}
+	head := string(runes[:limit])
+	if end := strings.LastIndexByte(head, ' '); end > 0 {
+		return strings.TrimRight(head[:end], " ,;:.") + "…"
+	}
+	return string(runes[:limit-1]) + "…"
+}
+
+// Wrap breaks each line of s at spaces, so that it fits a width where it can. An item of a list goes on indented.
+func Wrap(s string, width int) string {
+	var lines []string
+	for line := range strings.SplitSeq(s, "\n") {
+		indent := map[bool]string{true: "  "}[strings.HasPrefix(line, "- ")]
+		for len(line) > width {
+			end := strings.LastIndexByte(line[:width+1], ' ')
+			if end <= len(indent) {
+				break
+			}
+			lines, line = append(lines, line[:end]), indent+line[end+1:]
+		}
+		lines = append(lines, line)
+	}
+	return strings.Join(lines, "\n")
+}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"pear/internal/engine"
 	"pear/internal/event"
 	"pear/internal/fault"
 	"pear/internal/report"
@@ -91,6 +92,7 @@ func (b *Board) runPage(r *http.Request) (p page, err error) {
 	var data struct {
 		Run     runCard
 		Gate    *openGate
+		Report  string // in Markdown, once the run has stopped
 		Latest  []entry
 		Steps   []store.Step
 		Answers []store.Gate
@@ -103,6 +105,9 @@ func (b *Board) runPage(r *http.Request) (p page, err error) {
 	}
 	if data.Gate, err = b.openGate(ctx, data.Run.Run); err != nil {
 		return p, err
+	}
+	if r, err := engine.Report(ctx, b.store, data.Run.Run); err == nil && !data.Run.Live && len(r.Tasks) > 0 { // The steps show even if the checkpoint is unreadable.
+		data.Report = r.Body(report.Page)
 	}
 	if data.Steps, err = b.store.Steps(ctx, data.Run.ID); err != nil {
 		return p, err

@@ -2,6 +2,8 @@ package workspace
 
 import (
 	"context"
+	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,7 +15,10 @@ import (
 )
 
 // HookError is a commit that one of the user's hooks refused.
-type HookError struct{ Output string }
+type HookError struct {
+	Output  string
+	Message bool // it refused the message, and not the work
+}
 
 func (e *HookError) Error() string { return "a git hook refused the commit:\n" + e.Output }
 
@@ -90,6 +95,10 @@ func (d Draft) arguments() []string {
 func (w *Workspace) CommitIn(ctx context.Context, dir string, env []string, d Draft) (Head, error) {
 	// Housekeeping would carry on in the background, where Pear allows nothing.
 	if _, err := d.run(ctx, dir, env, "-c", "maintenance.auto=false", "-c", "gc.auto=0", "commit", "--quiet", "--cleanup=whitespace", "--file=-"); err != nil {
+		if refusal, refused := errors.AsType[*HookError](err); refused {
+			_, unwritten := os.Stat(filepath.Join(dir, ".git", "COMMIT_EDITMSG")) // Git writes it once the work has passed its hook.
+			refusal.Message = unwritten == nil
+		}
 		return Head{}, err
 	}
 	made, err := (&Workspace{Root: dir}).Head(ctx)
@@ -121,7 +130,7 @@ func (d Draft) run(ctx context.Context, dir string, env []string, args ...string
 		return "", fault.New(fault.Environment, "the commit was not made within %s: a git hook or the signing program is still waiting", d.Limit).
 			Hint("Unlock your signing key, or raise tests.timeout if the hooks are slow. %s", waits)
 	case result.ExitCode == 1 && slices.Contains(args, "commit"):
-		return "", &HookError{said}
+		return "", &HookError{Output: said}
 	}
 	return "", fault.New(fault.Environment, "git cannot commit: %s", said).Hint("Mend what git names. %s", waits)
 }

@@ -1,5 +1,5 @@
 // Package build is the unattended workflow: pear plan writes a task list, and
-// pear build works through one.
+// pear build works through one. pear do is a build of one task, with no file.
 //
 //	start ─▶ tasks ─▶ (review ─▶ tasks) ─▶ finish ─▶ done, or failed
 //	           ▲                            │ one more task, for what it finds
@@ -13,7 +13,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strings"
 
 	"pear/internal/engine"
 	"pear/internal/fault"
@@ -29,6 +28,7 @@ import (
 // Build is the state of pear build.
 type Build struct {
 	File         task.PlanFile `json:"file"`
+	Job          *plan.Task    `json:"job,omitempty"` // of pear do, which has no file
 	Queue        task.Queue    `json:"loop"`
 	AllowFailing bool          `json:"allow_failing,omitempty"`
 	Review       bool          `json:"review,omitempty"`
@@ -49,15 +49,22 @@ const (
 )
 
 // Name implements engine.Workflow.
-func (*Build) Name() string { return "build" }
+func (b *Build) Name() string {
+	if b.Job != nil {
+		return "do"
+	}
+	return "build"
+}
 
 // Advance implements engine.Workflow.
 func (b *Build) Advance(ctx context.Context, r *engine.Run) (done bool, err error) {
-	if b.list, err = b.File.List(ctx, r); err != nil {
+	if b.Job != nil {
+		b.list = task.List{Brief: func(t plan.Task) task.Brief { return task.Brief{Sections: []prompt.Section{task.Section(t)}} }}
+	} else if b.list, err = b.File.List(ctx, r); err != nil {
 		return false, err
 	}
 	b.list.Strict = !b.AllowFailing
-	b.list = b.Queue.With(b.list, b.Followup...)
+	b.list = b.withOwnTasks(b.list)
 	done, err = engine.Phases{
 		engine.Begin: engine.Do(b.start).Then(tasks),
 		tasks:        engine.Do(b.tasks).Then(review, finish),
@@ -65,10 +72,18 @@ func (b *Build) Advance(ctx context.Context, r *engine.Run) (done bool, err erro
 		finish:       engine.Do(b.finish).Then(engine.Done, tasks, failed),
 		failed:       engine.Do(b.fail),
 	}.Advance(ctx, r, &b.Phase)
-	if err != nil && fault.KindOf(err) == fault.NotDone {
+	if err != nil && fault.KindOf(err) == fault.NotDone && b.Job == nil {
 		err = errors.Join(err, b.File.NoteProgress(ctx, r, "Stopped: "+err.Error()))
 	}
 	return done, err
+}
+
+// withOwnTasks adds the tasks that no file lists.
+func (b *Build) withOwnTasks(list task.List) task.List {
+	if b.Job != nil {
+		return b.Queue.With(list, append([]plan.Task{*b.Job}, b.Followup...)...)
+	}
+	return b.Queue.With(list, b.Followup...)
 }
 
 // Retry gives what was blocked or skipped a fresh start.
@@ -80,6 +95,12 @@ func (b *Build) Retry() {
 }
 
 func (b *Build) start(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	if doubts := b.File.Doubts(); doubts != "" {
+		r.Warn("%s", doubts)
+	}
+	if least, limit := b.Queue.LeastSteps(b.list), r.Config.Limits.MaxIterations; limit > 0 && least > limit {
+		r.Warn("The open tasks need at least %d steps, and the run stops after %d. Raise that with --max-iterations, or run it again when it stops.", least, limit)
+	}
 	if b.Review {
 		return tasks, b.Queue.Prepare(ctx, r, step.Reviewer)
 	}
@@ -111,17 +132,21 @@ func (b *Build) finish(ctx context.Context, r *engine.Run) (engine.Phase, error)
 	if b.Failure == "" && final.Verdict == referee.Rejected {
 		b.Failure = "every task is ticked, but the work as a whole is rejected: " + report.Gist(report.Describe(final.Findings))
 	}
+	switch {
+	case b.Job == nil:
+		return b.record(ctx, r, final)
+	case b.Failure != "":
+		return failed, nil
+	}
+	return engine.Done, nil
+}
+
+// record writes the evidence beside the plan.
+func (b *Build) record(ctx context.Context, r *engine.Run, final referee.Judgement) (engine.Phase, error) {
 	var rows [][]string
-	var unproven []string
 	reports := b.Queue.Report(b.list.Tasks)
 	for _, task := range reports {
 		rows = append(rows, []string{task.ID, task.Title, task.Status})
-		if task.Status == string(referee.Unproven) {
-			unproven = append(unproven, task.Title+task.Gaps())
-		}
-	}
-	if len(unproven) > 0 {
-		r.Warn("Done but unproven, since no test shows them:\n- %s", strings.Join(unproven, "\n- "))
 	}
 	own := text.TableSection("Tasks", []string{"Task", "Title", "Outcome"}, rows) + task.CriteriaTable(reports)
 	if b.Failure != "" {
@@ -131,7 +156,7 @@ func (b *Build) finish(ctx context.Context, r *engine.Run) (engine.Phase, error)
 	if err != nil {
 		return "", err
 	}
-	path := filepath.Join(filepath.Dir(b.File.Path), report.EvidenceFile)
+	path := r.Referee.EvidencePath(ctx, filepath.Dir(b.File.Path))
 	r.Say("Evidence: %s", r.Workspace.Display(path))
 	if b.Failure != "" {
 		return failed, r.Work.Write(ctx, engine.Documents{path: evidence})
@@ -150,18 +175,26 @@ func (b *Build) fail(_ context.Context, r *engine.Run) (engine.Phase, error) {
 	return "", fault.New(fault.NotDone, "%s", b.Failure).Hint(hint+".", r.ID)
 }
 
-// Tasks reports on every task, the reviewer's too, by the plan as the run last had it.
-func (b *Build) Tasks() ([]task.Report, error) {
-	p, err := b.File.Latest()
-	if err != nil {
-		return []task.Report{}, err
+// Tasks reports on every task, the reviewer's too, by the plan as the run last had it. A plan that is gone has none.
+func (b *Build) Tasks() []task.Report {
+	var list task.List
+	if b.Job == nil {
+		p, err := b.File.Latest()
+		if err != nil {
+			return []task.Report{}
+		}
+		list.Tasks = p.Tasks
 	}
-	return b.Queue.Report(b.Queue.With(task.List{Tasks: p.Tasks}, b.Followup...).Tasks), nil
+	return b.Queue.Report(b.withOwnTasks(list).Tasks)
 }
 
 // review turns what the reviewer finds into tasks, which are proved like the rest.
 func (b *Build) review(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	findings, err := task.Review(ctx, r, prompt.Section{Title: "The plan", Body: text.Decode(b.File.Bytes()), Rank: prompt.Important})
+	asked := prompt.Section{Title: "The plan", Body: text.Decode(b.File.Bytes()), Rank: prompt.Important}
+	if b.Job != nil {
+		asked = task.Section(*b.Job)
+	}
+	findings, err := task.Review(ctx, r, asked)
 	if err != nil {
 		return "", err
 	}

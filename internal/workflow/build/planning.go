@@ -2,6 +2,7 @@ package build
 
 import (
 	"context"
+	"strings"
 
 	"pear/internal/engine"
 	"pear/internal/event"
@@ -58,6 +59,18 @@ func (a *answer) Validate() error {
 	return err
 }
 
+// distrust takes out what would loosen the referee or run a command, as a stranger's words may have put it there.
+func (a *answer) distrust(r *engine.Run) {
+	dropped := a.Commands
+	a.Commands = nil
+	for i, t := range a.Tasks {
+		dropped, a.Tasks[i].Unlock = append(dropped, t.Unlock...), nil
+	}
+	if len(dropped) > 0 {
+		r.Warn("A plan from an issue unlocks no test and runs no command. Add those of these that you agree with: %s", strings.Join(dropped, ", "))
+	}
+}
+
 func (p *Planning) draft(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	sections := []prompt.Section{{Title: "The idea", Body: p.Idea}}
 	if p.Feedback != "" {
@@ -70,6 +83,9 @@ func (p *Planning) draft(ctx context.Context, r *engine.Run) (engine.Phase, erro
 		Prompt: prompt.Prompt{Template: "plan", Sections: sections, Conversation: p.Conversation},
 	}); err != nil {
 		return "", err
+	}
+	if r.Options.Issue != "" {
+		drafted.distrust(r)
 	}
 	return approve, r.Work.Write(ctx, engine.Documents{p.File.Path: plan.Draft(drafted).Markdown()})
 }

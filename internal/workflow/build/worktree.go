@@ -17,18 +17,22 @@ import (
 	"pear/internal/prompt"
 	"pear/internal/report"
 	"pear/internal/task"
+	"pear/internal/text"
 	"pear/internal/workspace"
 )
 
-// MoveToWorktree makes or finds the plan's own worktree, points f at its copy
-// there, and returns the folder and the branch.
-func MoveToWorktree(ctx context.Context, ws *workspace.Workspace, f *task.PlanFile) (dir, branch string, err error) {
-	if _, err := f.Read(); err != nil {
+// MoveToWorktree makes or finds the build's own worktree, points it at its plan's
+// copy there, and returns the folder and the branch.
+func (b *Build) MoveToWorktree(ctx context.Context, ws *workspace.Workspace) (dir, branch string, err error) {
+	f := &b.File
+	rel, inside := ws.Rel(f.Path)
+	stem := strings.TrimSuffix(filepath.Base(f.Path), filepath.Ext(f.Path))
+	if b.Job != nil {
+		rel, inside, stem = b.Job.Title+b.Job.Text, false, text.Shorten(b.Job.Title, 40)
+	} else if _, err := f.Read(); err != nil {
 		return "", "", err
 	}
-	rel, inside := ws.Rel(f.Path)
-	stem := strings.ToLower(strings.TrimSuffix(filepath.Base(f.Path), filepath.Ext(f.Path)))
-	name := fmt.Sprintf("%s-%.2x", regexp.MustCompile(`[^a-z0-9]+`).ReplaceAllString(stem, "-"), sha256.Sum256([]byte(rel)))
+	name := fmt.Sprintf("%s-%.2x", regexp.MustCompile(`[^a-z0-9]+`).ReplaceAllString(strings.ToLower(stem), "-"), sha256.Sum256([]byte(rel)))
 	if dir, err = ws.WorktreeDir(name); err != nil {
 		return "", "", err
 	}

@@ -3,7 +3,6 @@ package pair
 import (
 	"cmp"
 	"context"
-	"path"
 	"slices"
 
 	"pear/internal/engine"
@@ -46,7 +45,7 @@ func (p *Pair) next(ctx context.Context, r *engine.Run) (_ engine.Phase, err err
 
 // newTask returns a task whose test author is blind, and may revise only the feature's own tests and the unlocked ones.
 func (p *Pair) newTask(ctx context.Context, r *engine.Run) (*task.Task, error) {
-	t := &task.Task{Supervised: true, Against: stubsPin, HeldOut: slices.Clone(p.HeldOut), Unlock: slices.Clone(p.Unlock), Blind: &step.Blind{Show: referee.Literal([]string{path.Join(p.Folder, designFile)})}}
+	t := &task.Task{Supervised: true, Against: stubsPin, HeldOut: slices.Clone(p.HeldOut), Unlock: slices.Clone(p.Unlock), Blind: &step.Blind{Show: referee.Literal([]string{p.document(designFile)})}}
 	if r.Work.Pinned(stubsPin) != "" {
 		return t, nil // Against the stubs they are all new.
 	}

@@ -5,12 +5,16 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"unicode"
 
 	"pear/internal/engine"
 	"pear/internal/event"
 	"pear/internal/fault"
+	"pear/internal/report"
 	"pear/internal/step"
+	"pear/internal/text"
 	"pear/internal/workspace"
 )
 
@@ -31,12 +35,20 @@ func (p *Pair) intake(ctx context.Context, r *engine.Run) (engine.Phase, error) 
 	if err := p.chooseFolder(ctx, r); err != nil {
 		return "", err
 	}
-	if _, err := r.Work.Read(ctx, p.file(r, designFile)); err == nil && p.Title == "" {
-		if err := r.Confirm(ctx, r.Workspace.Display(p.file(r, designFile))+" exists. The agent will read it and replace it; `pear undo` brings it back. Go on?"); err != nil {
-			return "", err
-		}
+	if p.Title == "" {
+		p.nameDocuments(ctx, r)
 	}
 	return questions, cmp.Or(r.Retitle(ctx, p.Description), r.Referee.Baseline(ctx))
+}
+
+// nameDocuments picks names that no file in the folder has: the plain ones, or else ones with the feature's first words.
+func (p *Pair) nameDocuments(ctx context.Context, r *engine.Run) {
+	words := strings.FieldsFunc(strings.ToLower(text.Shorten(p.Description, 40)), func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) })
+	for _, p.Suffix = range []string{"", "-" + strings.Join(words, "-"), "-" + strings.Join(append(words, r.ID), "-")} {
+		if !slices.ContainsFunc([]string{designFile, report.EvidenceFile}, func(name string) bool { _, err := r.Work.Read(ctx, p.file(r, name)); return err == nil }) {
+			return
+		}
+	}
 }
 
 func (p *Pair) chooseFolder(ctx context.Context, r *engine.Run) error {

@@ -6,11 +6,14 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 
 	"pear/internal/engine"
 	"pear/internal/event"
 	"pear/internal/prompt"
 	"pear/internal/step"
+	"pear/internal/task"
+	"pear/internal/text"
 )
 
 // outline has the planner list the units and the test cases.
@@ -24,14 +27,35 @@ func (p *Pair) outline(ctx context.Context, r *engine.Run) (engine.Phase, error)
 		earlier, _ := json.Marshal(p.Outline) // Plain data always has a JSON form.
 		sections = append(sections, prompt.Section{Title: "The outline so far; keep the names of what stays", Body: string(earlier)}, p.feedback())
 	}
-	var answer Outline
+	var answer outlineAnswer
 	if _, err := step.Take(ctx, r, step.Step{Role: step.Planner, Task: "Units and test cases", ReadOnly: true, Answer: &answer, Prompt: p.prompt(ctx, r, "outline", sections...)}); err != nil {
 		return "", err
 	}
 	onward := cmp.Or(p.Return, typesGate)
 	p.Feedback, p.Return = "", ""
-	p.adopt(answer)
-	return onward, p.writeOutline(r)
+	p.adopt(answer.Outline)
+	return onward, cmp.Or(p.noteDepartures(ctx, r, answer.Departures), p.writeOutline(r))
+}
+
+type outlineAnswer struct {
+	Outline
+	Departures []string `json:"departures,omitempty" jsonschema:"each way in which the types depart from the design, in a sentence"`
+}
+
+// noteDepartures brings the design up to date with the types.
+func (p *Pair) noteDepartures(ctx context.Context, r *engine.Run, departures []string) error {
+	contents, err := r.Work.Read(ctx, p.file(r, designFile))
+	design := text.Unmarked(text.Decode(contents))
+	departures = slices.DeleteFunc(departures, func(d string) bool { return strings.Contains(design, text.Inline(d)) })
+	if len(departures) == 0 || err != nil {
+		return nil //nolint:nilerr // A design that the person has removed needs no update.
+	}
+	const heading = "\n## Changed when the types were written\n\n"
+	if !strings.Contains(design, heading) {
+		design += heading
+	}
+	r.Say("The types depart from the design, which now says so:\n%s", text.Bullets(departures))
+	return r.Work.Write(ctx, task.Documents(r, map[string]string{p.document(designFile): design + text.Bullets(departures)}))
 }
 
 // adopt takes a new outline, and keeps the progress of all that stays the same.

@@ -12,6 +12,7 @@ import (
 	"context"
 	"path"
 	"slices"
+	"strings"
 
 	"pear/internal/engine"
 	"pear/internal/event"
@@ -29,6 +30,7 @@ type Pair struct {
 	Unlock       []string `json:"unlock,omitempty"` // existing tests that the test author may change
 
 	Phase        engine.Phase  `json:"phase,omitempty"`
+	Suffix       string        `json:"suffix,omitempty"` // of its documents' names, where another feature has the plain ones
 	Title        string        `json:"title,omitempty"`
 	Conversation []string      `json:"conversation,omitempty"`
 	Feedback     string        `json:"feedback,omitempty"`  // for the next step
@@ -152,14 +154,17 @@ func (p *Pair) Retry() {
 	}
 }
 
-// file returns the absolute path of a file in the feature's folder.
-func (p *Pair) file(r *engine.Run, name string) string {
-	return r.Workspace.Abs(path.Join(p.Folder, name))
+// document returns the path from the root of one of the feature's documents.
+func (p *Pair) document(name string) string {
+	return path.Join(p.Folder, strings.TrimSuffix(name, ".md")+p.Suffix+".md")
 }
+
+// file is document as an absolute path.
+func (p *Pair) file(r *engine.Run, name string) string { return r.Workspace.Abs(p.document(name)) }
 
 // isDocument reports whether a path from the root is one of the files that Pear writes for people.
 func (p *Pair) isDocument(file string) bool {
-	return file == path.Join(p.Folder, designFile) || file == path.Join(p.Folder, report.EvidenceFile)
+	return file == p.document(designFile) || file == p.document(report.EvidenceFile)
 }
 
 // started reports whether any unit has code yet.

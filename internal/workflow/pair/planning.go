@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"strings"
 
 	"pear/internal/engine"
@@ -58,7 +57,7 @@ func (p *Pair) design(ctx context.Context, r *engine.Run) (engine.Phase, error) 
 		return "", err
 	}
 	p.Title, p.Feedback = text.Line(answer.Title, 80), ""
-	return designGate, cmp.Or(r.Retitle(ctx, p.Title), r.Work.Write(ctx, task.Documents(r, map[string]string{path.Join(p.Folder, designFile): answer.markdown()})))
+	return designGate, cmp.Or(r.Retitle(ctx, p.Title), r.Work.Write(ctx, task.Documents(r, map[string]string{p.document(designFile): answer.markdown()})))
 }
 
 func (p *Pair) designGate(ctx context.Context, r *engine.Run) (engine.Phase, error) {

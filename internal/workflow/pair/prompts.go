@@ -20,7 +20,7 @@ func (p *Pair) context(ctx context.Context, r *engine.Run, more ...prompt.Sectio
 	design, _ := r.Work.Read(ctx, p.file(r, designFile)) // There is none at first.
 	return append([]prompt.Section{
 		{Title: "The feature", Body: p.Description + "\n\nIts folder: " + p.Folder},
-		{Title: "The design", Body: text.Decode(design)},
+		{Title: "The design", Body: text.Unmarked(text.Decode(design))},
 		{Title: "Existing tests that the feature may change", Body: p.unlockedBrief()},
 	}, more...)
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"pear/internal/engine"
+	"pear/internal/event"
+	"pear/internal/store"
 	"pear/internal/testrun"
 )
 
@@ -46,7 +48,18 @@ func (s *Spiral) askToReplace(ctx context.Context, r *engine.Run) error {
 	if len(present) == 0 {
 		return nil
 	}
-	return r.Confirm(ctx, "This run will replace "+strings.Join(present, ", ")+"; `pear undo` brings back what is there now. Go on?")
+	_, own, err := r.Store.Latest(ctx, func(run store.Run) bool {
+		return run.ID != r.ID && run.Workflow == s.Name() && run.Subject == r.Workspace.Abs(s.Brief)
+	})
+	if err != nil {
+		return err
+	}
+	question := "This run will replace " + strings.Join(present, ", ") + "; `pear undo` brings back what is there now. Go on?"
+	if own {
+		return r.Confirm(ctx, question)
+	}
+	_, err = r.Ask(ctx, event.Gate{Question: question, Choices: []event.Choice{engine.Approve, engine.Quit}}, "") // They may be a person's, so --yes does not answer.
+	return err
 }
 
 // filesIn lists the files of the tree under a folder.

@@ -7,7 +7,6 @@ import (
 	"pear/internal/engine"
 	"pear/internal/event"
 	"pear/internal/fault"
-	"pear/internal/report"
 	"pear/internal/store"
 	"pear/internal/task"
 	"pear/internal/text"
@@ -121,9 +120,10 @@ func (w *Workflow) record(ctx context.Context, r *engine.Run) (engine.Phase, err
 	if err != nil {
 		return "", err
 	}
-	r.Say("Evidence: %s", report.EvidenceFile)
+	path := r.Referee.EvidencePath(ctx, r.Workspace.Root)
+	r.Say("Evidence: %s", r.Workspace.Display(path))
 	w.Closing.Message = "Close the sprint: " + w.Closing.Title + "\n" + paragraph("", w.Closing.Description)
-	return offer, r.Work.Write(ctx, engine.Documents{r.Workspace.Abs(report.EvidenceFile): evidence})
+	return offer, r.Work.Write(ctx, engine.Documents{path: evidence})
 }
 
 func (w *Workflow) archive(ctx context.Context, r *engine.Run) (engine.Phase, error) {

@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"context"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"pear/internal/fault"
+	"pear/internal/forge"
+	"pear/internal/plan"
+	"pear/internal/text"
+	"pear/internal/workspace"
+)
+
+// longestRequest bounds a job's text, all of which goes into each prompt.
+const longestRequest = 128 << 10
+
+func (a *app) doCommand() *cobra.Command {
+	var b buildRequest
+	command := &cobra.Command{
+		Use:   "do TEXT|-|ISSUE",
+		Short: "Do one job, from text, standard input or an issue",
+		Long: "Do takes one job from red to green in two agent steps, and commits the work alone.\n" +
+			"An issue is a number or an address, which gh or glab fetches. Its text is a\n" +
+			"stranger's, so it unlocks no test. Run it again to go on where it stopped.",
+		Example: "  pear do \"Round totals half up\"\n  pear do 142 --yes --pr\n  pbpaste | pear do -",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			request, issue, err := a.request(command.Context(), strings.Join(args, " "))
+			if err != nil {
+				return err
+			}
+			b.Job, b.issue = new(plan.Job(request, issue == "")), issue
+			return a.build(command.Context(), &b)
+		},
+	}
+	b.addFlags(command)
+	return command
+}
+
+// request returns the text that an argument stands for and, if that is an issue's, its address.
+func (a *app) request(ctx context.Context, argument string) (request, issue string, err error) {
+	switch {
+	case argument == "-":
+		typed, err := io.ReadAll(io.LimitReader(a.stdin, 2*longestRequest+4)) // UTF-16 takes two bytes for one.
+		if err != nil {
+			return "", "", err
+		}
+		request = text.Newlines(text.Decode(typed))
+	case forge.IsIssue(argument):
+		found, err := a.readIssue(ctx, argument)
+		if err != nil {
+			return "", "", err
+		}
+		request, issue = found.Title+"\n\n"+found.Body, found.URL
+	default:
+		request = text.Newlines(argument)
+	}
+	switch request = strings.TrimSpace(request); {
+	case strings.Trim(request, "# ") == "":
+		err = fault.New(fault.Input, "the request is empty").Hint("Say what you want done.")
+	case strings.ContainsRune(request, 0):
+		err = fault.New(fault.Input, "the request is not text").Hint("Give it as plain text, in UTF-8.")
+	case len(request) > longestRequest:
+		err = fault.New(fault.Input, "the request is longer than %d KiB", longestRequest>>10).Hint("Put the details in a file in the repository, and name that.")
+	}
+	return request, issue, err
+}
+
+func (a *app) readIssue(ctx context.Context, argument string) (forge.Issue, error) {
+	ws, err := workspace.Open(ctx, a.dir)
+	if err != nil {
+		return forge.Issue{}, err
+	}
+	defer ws.Close()
+	return forge.ReadIssue(ctx, ws, argument)
+}

@@ -1,0 +1,98 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"pear/internal/referee"
+	"pear/internal/report"
+	"pear/internal/store"
+)
+
+// Lister is a workflow that has a list of tasks.
+type Lister interface{ Tasks() []report.Task }
+
+// Report reads a run's report from the store.
+func Report(ctx context.Context, s *store.Store, run store.Run) (r report.Report, err error) {
+	state, err := load(ctx, s, run.ID, "", nil)
+	if err != nil {
+		return r, err
+	}
+	r = report.Report{Outcome: state.Outcome, Branch: strings.TrimPrefix(state.Branch, "refs/heads/"), Start: state.Start, Commit: state.Head, Issue: state.Options.Issue, WantsPull: state.Options.PullRequest}
+	if r.Summary, err = report.Summarize(ctx, s, run); err != nil {
+		return r, err
+	}
+	steps, err := s.Steps(ctx, run.ID)
+	if err != nil {
+		return r, err
+	}
+	gates, err := s.Gates(ctx, run.ID)
+	if r.Tasks == nil || s.Live(run) && run.Status == store.Running {
+		r.Tasks = tasksOf(steps)
+	}
+	nameProof(r.Tasks, steps)
+	r.Complete(concernsOf(steps, gates))
+	return r, err
+}
+
+// tasksOf stands in for a list of tasks, with the last verdict on each piece of work.
+func tasksOf(steps []store.Step) []report.Task {
+	tasks := []report.Task{}
+	for _, step := range steps {
+		if step.Ruling == nil || step.Task == "" {
+			continue
+		}
+		verdict := referee.Verdict(step.Ruling.Verdict)
+		tasks = append(slices.DeleteFunc(tasks, func(t report.Task) bool { return t.Title == step.Task }), report.Task{
+			Title: step.Task, Status: string(verdict), Done: verdict == referee.Verified || verdict == referee.Unproven, DependsOn: []string{}, Criteria: []referee.Criterion{},
+		})
+	}
+	return tasks
+}
+
+// nameProof gives a verified task whose criteria are tied to no test the tests that turned green for it.
+func nameProof(tasks []report.Task, steps []store.Step) {
+	turned := map[string][]string{}
+	for _, step := range steps {
+		if step.Ruling != nil && step.Ruling.Verdict == string(referee.Verified) {
+			turned[step.Task] = append(turned[step.Task], step.Ruling.Turned...)
+		}
+	}
+	for i, task := range tasks {
+		if task.Status == string(referee.Verified) && !slices.ContainsFunc(task.Criteria, func(c referee.Criterion) bool { return len(c.Tests) > 0 }) {
+			tasks[i].Proof = turned[task.Title]
+		}
+	}
+}
+
+// concernsOf finds the agents' notes, their questions that no gate put, and the tests that changed with a person's leave.
+func concernsOf(steps []store.Step, gates []store.Gate) (concerns []report.Concern) {
+	for _, step := range steps {
+		add := func(kind, words string) {
+			if c := (report.Concern{Kind: kind, Task: step.Task, Text: words}); !slices.Contains(concerns, c) {
+				concerns = append(concerns, c)
+			}
+		}
+		reply := Reply{Text: step.Notes}
+		for _, note := range reply.Lines("NOTE") {
+			add(report.Note, note.Text)
+		}
+		if asked, ok := reply.Signal("QUESTION"); ok && !slices.ContainsFunc(gates, func(g store.Gate) bool { return strings.Contains(g.Question, asked) }) {
+			add(report.Question, asked)
+		}
+		if step.Ruling != nil && step.Ruling.Verdict != string(referee.Rejected) {
+			for _, change := range step.Ruling.Touched {
+				if !strings.HasPrefix(change, string(referee.Kept)) && !strings.HasPrefix(change, string(referee.Rewritten)) {
+					add(report.ChangedTest, change)
+				}
+			}
+		}
+	}
+	for _, gate := range gates {
+		if gate.Who == byYes && gate.Answer.Choice == "skip" && strings.HasPrefix(gate.Question, "(") { // The planner numbers its questions.
+			concerns = append(concerns, report.Concern{Kind: report.Question, Text: gate.Question})
+		}
+	}
+	return concerns
+}

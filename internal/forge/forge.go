@@ -1,0 +1,31 @@
+// Package forge reads issues and opens pull requests, through the user's own gh and glab.
+package forge
+
+import (
+	"context"
+	"errors"
+	"os/exec"
+	"strings"
+	"time"
+
+	"pear/internal/fault"
+	"pear/internal/process"
+	"pear/internal/text"
+)
+
+// call runs gh or glab in a repository, and returns its standard output.
+func call(ctx context.Context, dir, input string, args ...string) (string, error) {
+	if _, err := exec.LookPath(args[0]); errors.Is(err, exec.ErrNotFound) {
+		return "", fault.New(fault.Environment, "%s is not installed", args[0]).Hint("Install it, and log in with `%s auth login`.", args[0])
+	}
+	var stdout strings.Builder
+	var stderr process.Output
+	result, err := process.Run(ctx, process.Command{
+		Args: args, Dir: dir, Env: append(process.Environ(), "GH_PROMPT_DISABLED=1", "NO_COLOR=1"),
+		Stdin: strings.NewReader(input), Stdout: &stdout, Stderr: &stderr, Timeout: 2 * time.Minute,
+	})
+	if err == nil && !result.OK() {
+		err = fault.New(fault.Environment, "`%s` failed: %s", strings.Join(args[:3], " "), text.Line(stderr.String(), 600)).Hint("`%s auth status` shows whether you are logged in.", args[0])
+	}
+	return stdout.String(), err
+}

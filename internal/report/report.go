@@ -1,0 +1,204 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pear/internal/referee"
+	"pear/internal/store"
+	"pear/internal/text"
+)
+
+// Task is where one task stands.
+type Task struct {
+	ID        string   `json:"id"`
+	Title     string   `json:"title"`
+	Done      bool     `json:"done"`
+	Status    string   `json:"status"`
+	DependsOn []string `json:"depends_on"`
+	Reason    string   `json:"reason,omitempty"` // why it is blocked
+
+	Criteria []referee.Criterion `json:"criteria"`
+	Proof    []string            `json:"proof,omitempty"` // the tests that turned green, where no criterion names any
+}
+
+// Outcome is what a run keeps for its report, as the plan and the tree may change afterwards.
+type Outcome struct {
+	Verdict   referee.Verdict `json:"verdict,omitempty"` // of the whole run, if it came to that
+	Counts    referee.Counts  `json:"tests,omitzero"`
+	Unreached []string        `json:"unreached,omitempty"`
+	Tasks     []Task          `json:"tasks"`
+}
+
+// Concern is something that needs a person.
+type Concern struct {
+	Kind string `json:"kind"`
+	Task string `json:"task,omitempty"`
+	Text string `json:"text"`
+}
+
+// The kinds of concern, the most pressing first.
+const (
+	Stopped     = "stopped"
+	Open        = "open criterion"
+	Blocked     = "blocked"
+	Question    = "skipped question"
+	Note        = "note"
+	ChangedTest = "changed test"
+	Unproven    = "unproven"
+	Unreached   = "untested code"
+)
+
+// Report is a run for someone who comes back to it.
+type Report struct {
+	Summary
+	Outcome
+	Concerns []Concern `json:"needs_person"`
+	Branch   string    `json:"branch"` // empty for a detached HEAD
+	Start    string    `json:"start"`
+	Commit   string    `json:"commit"`
+	Issue    string    `json:"issue,omitempty"`
+	Next     string    `json:"next"`
+	// WantsPull says that the run was started with --pr.
+	WantsPull bool `json:"-"`
+}
+
+// Complete derives the concerns and the next command from the rest of the report, and adds those of the steps.
+func (r *Report) Complete(fromSteps []Concern) {
+	r.Concerns = append([]Concern{}, fromSteps...)
+	add := func(kind, task, words string) { r.Concerns = append(r.Concerns, Concern{kind, task, words}) }
+	for _, task := range r.Tasks {
+		if task.Reason != "" {
+			add(Blocked, task.Title, task.Reason)
+		}
+		for _, c := range task.Criteria {
+			switch {
+			case c.Optional || c.Text == task.Title && c.Status == referee.CriterionOpen:
+			case c.Status == referee.CriterionOpen && task.Reason != "":
+				add(Open, task.Title, c.Text)
+			case c.Status == referee.CriterionUnproven && task.Status == string(referee.Unproven):
+				add(Unproven, task.Title, strings.TrimPrefix(c.Text+": "+c.Reason, task.Title+": "))
+			}
+		}
+	}
+	for _, place := range r.Unreached {
+		add(Unreached, "", place)
+	}
+	has := func(kind string) bool {
+		return slices.ContainsFunc(r.Concerns, func(c Concern) bool { return c.Kind == kind })
+	}
+	if r.Verdict == referee.Unproven && !has(Unproven) {
+		add(Unproven, "", "no test shows all of this work")
+	}
+	switch {
+	case r.Undone:
+		add(Stopped, "", "the run was undone")
+	case r.Gate != nil:
+		add(Stopped, "", "it waits at a gate: "+r.Gate.Question)
+		r.Next = "pear answer " + r.ID + " " + r.Gate.Choices[0]
+	case r.Status != store.Done:
+		add(Stopped, "", Gist([]string{cmp.Or(r.Error, "it is "+string(r.Status))}))
+		r.Next = "pear resume " + r.ID
+	case r.Commit != r.Start && r.Workflow != "plan":
+		r.Next = "pear pr " + r.ID
+	}
+	order := []string{Stopped, Open, Blocked, Question, Note, ChangedTest, Unproven, Unreached}
+	slices.SortStableFunc(r.Concerns, func(a, b Concern) int { return cmp.Compare(slices.Index(order, a.Kind), slices.Index(order, b.Kind)) })
+}
+
+// Limits bounds the lines of a report's parts.
+type Limits struct{ ofOneKind, ofTasks int }
+
+// The sizes of a report.
+var (
+	Screen = Limits{3, 16}
+	Page   = Limits{15, 120}
+)
+
+// Markdown writes the report with its heading and the next command.
+func (r Report) Markdown(limits Limits) string {
+	markdown := fmt.Sprintf("# %s: %s\n", text.Inline(r.Title), r.Standing()) + r.Body(limits)
+	if r.Next != "" {
+		markdown += "\nNext: " + text.Span(r.Next) + "\n"
+	}
+	return markdown
+}
+
+// Standing is the run's status, with its verdict once it is done.
+func (r Report) Standing() string {
+	if r.Status == store.Done && r.Verdict != "" {
+		return "done, " + string(r.Verdict)
+	}
+	return string(r.Status)
+}
+
+// Body is the report's sections.
+func (r Report) Body(limits Limits) string {
+	facts := fmt.Sprintf("Run %s on %s: %s.", text.Span(r.ID), text.Inline(cmp.Or(r.Branch, "a detached HEAD")), Spending(r.Totals))
+	if r.Verdict != "" {
+		facts = fmt.Sprintf("Pear ran the tests: %d passed, %d failed, %d skipped. %s", r.Counts.Passed, r.Counts.Failed, r.Counts.Skipped, facts)
+	}
+	return text.Section("Needs a person", cmp.Or(r.concerns(limits.ofOneKind), "Nothing.")) + text.Section("Tasks", r.tasks(limits.ofTasks)) + "\n" + facts + "\n"
+}
+
+func (r Report) concerns(most int) (list string) {
+	shown := map[string]int{}
+	for i, c := range r.Concerns {
+		if shown[c.Kind]++; shown[c.Kind] <= most {
+			about := ""
+			if c.Task != "" && len(r.Tasks) != 1 {
+				about = " (" + text.Inline(text.Line(c.Task, 50)) + ")"
+			}
+			list += fmt.Sprintf("- **%s%s**%s: %s\n", strings.ToUpper(c.Kind[:1]), c.Kind[1:], about, text.Inline(text.Line(c.Text, 400)))
+		} else if i+1 == len(r.Concerns) || r.Concerns[i+1].Kind != c.Kind {
+			list += fmt.Sprintf("- … and %d more of these, which `pear report %s --json` lists\n", shown[c.Kind]-most, r.ID)
+		}
+	}
+	return list
+}
+
+// tasks lists the run's tasks with their criteria, or without if those do not fit.
+func (r Report) tasks(most int) string {
+	var brief, full []string
+	for _, task := range r.Tasks {
+		if task.Status == "done" {
+			continue // before this run
+		}
+		line := "- " + text.Inline(text.Line(task.Title, 100)) + ": **" + task.Status + "**"
+		brief, full = append(brief, line), append(full, line)
+		if len(task.Proof) > 0 {
+			full[len(full)-1] += ", by " + testNames(task.Proof)
+		}
+		for _, c := range task.Criteria {
+			switch {
+			case len(c.Tests) > 0 && c.Text == task.Title:
+				full[len(full)-1] += ", by " + testNames(c.Tests)
+			case len(c.Tests) > 0:
+				full = append(full, fmt.Sprintf("  - %s: %s, by %s", text.Inline(text.Line(c.Text, 100)), c.Status, testNames(c.Tests)))
+			case c.Text != task.Title && task.Done:
+				full = append(full, fmt.Sprintf("  - %s: %s", text.Inline(text.Line(c.Text, 100)), text.Inline(text.Line(cmp.Or(c.Reason, string(c.Status)), 100))))
+			}
+		}
+	}
+	if len(full) <= most {
+		brief = full
+	} else if len(brief) > most {
+		brief = append(brief[:most], "- … and "+text.Count(len(brief)-most, "more task"))
+	}
+	return strings.Join(brief, "\n")
+}
+
+func testNames(tests []string) string {
+	const few = 3
+	var names []string
+	for _, test := range tests[:min(len(tests), few)] {
+		parts := strings.Split(test, "::")
+		names = append(names, text.Span(text.Line(parts[len(parts)-1], 80)))
+	}
+	if len(tests) > few {
+		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(tests)-few)
+	}
+	return strings.Join(names, ", ")
+}
