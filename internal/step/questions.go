@@ -25,7 +25,7 @@ func Clarify(ctx context.Context, r *engine.Run, request ...prompt.Section) ([]s
 		return nil, nil
 	}
 	var answer struct {
-		Questions []question `json:"questions" jsonschema:"three to five"`
+		Questions []question `json:"questions" jsonschema:"at most five"`
 	}
 	if _, err := Take(ctx, r, Step{Survey: true, Role: Planner, Task: "Questions", ReadOnly: true, Answer: &answer, Prompt: prompt.Prompt{Template: "questions", Sections: request}}); err != nil {
 		return nil, err

@@ -57,7 +57,10 @@ func Isolated(suite config.Suite) bool { return runners()[suite.Runner].isolated
 // HowToRun tells an agent how to run a suite as Pear does, and how to run only some of it.
 func HowToRun(suite config.Suite) string {
 	r := runners()[suite.Runner]
-	words := "`" + cmp.Or(suite.Command, r.usual) + "`, in " + cmp.Or(suite.Dir, ".")
+	words := "`" + cmp.Or(suite.Command, r.usual) + "`"
+	if dir := path.Clean(suite.Dir); dir != "." {
+		words += ", in " + dir
+	}
 	for _, name := range slices.Sorted(maps.Keys(suite.Env)) {
 		words += ", with " + name + "=" + suite.Env[name]
 	}

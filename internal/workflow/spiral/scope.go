@@ -28,7 +28,7 @@ type Criterion struct{ ID, Text string }
 func parseScope(name string, data []byte, configured Commands) (scope Scope, err error) {
 	var heading string
 	var header []string // of the table that is being read
-	for i, line := range strings.Split(text.Clean(decode(data)), "\n") {
+	for i, line := range strings.Split(text.Clean(text.Unmarked(decode(data))), "\n") {
 		line = strings.TrimSpace(line)
 		switch {
 		case strings.HasPrefix(line, "# ") && scope.Title == "":
