@@ -4,22 +4,24 @@ import (
 	"cmp"
 	"regexp"
 	"strings"
+
+	"pear/internal/text"
 )
 
 // GSD's plans look like XML, but hold code that no XML parser takes.
 var (
-	gsdTask = regexp.MustCompile(`(?ms)^[ \t]*<task(\s[^>]*)?>(.*?)</task>`)
+	gsdTask = regexp.MustCompile(`(?ms)(?:^|\r)[ \t]*<task(\s[^>]*)?>(.*?)</task>`)
 	gsdDone = regexp.MustCompile(`\sstatus="([^"]*)"`)
 )
 
 func isGSD(f file) bool {
-	return regexp.MustCompile(`(?m)^<tasks>`).MatchString(f.text) && gsdTask.MatchString(f.text)
+	return regexp.MustCompile(`(?m)(^|\r)<tasks>`).MatchString(f.text) && gsdTask.MatchString(f.text)
 }
 
 // readGSD reads a plan's <task> elements. They have no state, so a tick adds status="done".
 func readGSD(f file) (*reading, error) {
 	objective := element(f.text, "objective")
-	title, _, _ := strings.Cut(objective, "\n")
+	title, _, _ := strings.Cut(text.Newlines(objective), "\n")
 	found := &reading{Plan: Plan{Title: oneLine(title), Context: paragraphs(objective, element(f.text, "context"))}}
 	for _, at := range gsdTask.FindAllStringSubmatchIndex(f.text, -1) {
 		body, tagEnd := f.text[at[4]:at[5]], at[4]-len(">")

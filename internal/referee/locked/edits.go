@@ -180,7 +180,8 @@ func (c *comparison) candidates(u *unit) (units []*unit) {
 		}
 	}
 	rank := func(now *unit) int {
-		return slices.Index([]bool{now.code == u.code && now.fullName() == u.fullName(), now.name() == u.name() && now.isFresh(), now.isFresh(), true}, true)
+		same, fresh := now.fullName() == u.fullName(), now.isFresh()
+		return slices.Index([]bool{now.code == u.code && same, same && fresh, now.name() == u.name() && fresh, fresh, true}, true)
 	}
 	slices.SortStableFunc(units, func(a, b *unit) int { return cmp.Compare(rank(a), rank(b)) })
 	return units
