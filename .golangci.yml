@@ -51,10 +51,10 @@ linters:
           files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,referee,agent,testrun,inspect,probe,syntax,plan,prompt,checkout}/**", "!$test"]
           deny: [{ pkg: pear/internal/checkout }]
         workspace:
-          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,referee,agent,testrun,inspect,probe,syntax,plan,prompt,checkout,workspace}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,referee,agent,testrun,inspect,probe,syntax,plan,prompt,checkout,forge,workspace}/**", "!$test"]
           deny: [{ pkg: pear/internal/workspace }]
         store:
-          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,referee,agent,testrun,inspect,probe,syntax,plan,prompt,checkout,workspace,store,process,config}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,referee,agent,testrun,inspect,probe,syntax,plan,prompt,checkout,forge,workspace,store,process,config}/**", "!$test"]
           deny: [{ pkg: pear/internal/store }, { pkg: pear/internal/process }, { pkg: pear/internal/config }]
         workflows-stand-apart:
           files: ["**/internal/workflow/**", "!$test"]

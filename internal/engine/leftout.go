@@ -127,7 +127,7 @@ func (w *Work) warnOfExtras() {
 		w.run.Warn("The run's checkout has packages that your tree lacks: %s. Install the project's dependencies again.", text.Some(packages))
 	}
 	isCode := func(name string) bool { return syntax.LanguageOf(name) != "" }
-	isCache := func(name string) bool { return strings.HasSuffix(strings.TrimSuffix(name, "/"), "cache") }
+	isCache := regexp.MustCompile(`(cache|coverage)/?$`).MatchString
 	if files := append(slices.DeleteFunc(w.checkout.Made(), isCache), w.checkout.Altered(isCode)...); len(files) > 0 {
 		w.run.Warn("Git ignores %s, so neither your tree nor a commit has what the agents made there. If you need it, copy it from %s before the next run.", text.Some(files), w.checkout.Dir)
 	}

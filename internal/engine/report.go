@@ -8,6 +8,7 @@ import (
 	"pear/internal/referee"
 	"pear/internal/report"
 	"pear/internal/store"
+	"pear/internal/text"
 )
 
 // Lister is a workflow that has a list of tasks.
@@ -31,7 +32,7 @@ func Report(ctx context.Context, s *store.Store, run store.Run) (r report.Report
 	if r.Tasks == nil || s.Live(run) && run.Status == store.Running {
 		r.Tasks = tasksOf(steps)
 	}
-	nameProof(r.Tasks, steps)
+	addSteps(r.Tasks, steps)
 	r.Complete(concernsOf(steps, gates))
 	return r, err
 }
@@ -51,15 +52,21 @@ func tasksOf(steps []store.Step) []report.Task {
 	return tasks
 }
 
-// nameProof gives a verified task whose criteria are tied to no test the tests that turned green for it.
-func nameProof(tasks []report.Task, steps []store.Step) {
-	turned := map[string][]string{}
+// addSteps gives each task that is done its last agent's summary and, if its criteria name none, the tests that turned green.
+func addSteps(tasks []report.Task, steps []store.Step) {
+	turned, said := map[string][]string{}, map[string]string{}
 	for _, step := range steps {
+		if first, _, _ := strings.Cut(step.Notes, "\n\n"); len(linesForPear(first)) == 0 {
+			said[step.Task] = text.Line(first, 500)
+		}
 		if step.Ruling != nil && step.Ruling.Verdict == string(referee.Verified) {
 			turned[step.Task] = append(turned[step.Task], step.Ruling.Turned...)
 		}
 	}
 	for i, task := range tasks {
+		if task.Done {
+			tasks[i].Said = said[task.Title]
+		}
 		if task.Status == string(referee.Verified) && !slices.ContainsFunc(task.Criteria, func(c referee.Criterion) bool { return len(c.Tests) > 0 }) {
 			tasks[i].Proof = turned[task.Title]
 		}

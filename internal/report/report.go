@@ -21,6 +21,7 @@ type Task struct {
 	Reason    string   `json:"reason,omitempty"` // why it is blocked
 
 	Criteria []referee.Criterion `json:"criteria"`
+	Said     string              `json:"said,omitempty"`  // how its last agent summed up the work
 	Proof    []string            `json:"proof,omitempty"` // the tests that turned green, where no criterion names any
 }
 
@@ -109,17 +110,20 @@ func (r *Report) Complete(fromSteps []Concern) {
 }
 
 // Limits bounds the lines of a report's parts.
-type Limits struct{ ofOneKind, ofTasks int }
+type Limits struct {
+	ofOneKind, ofTasks int
+	said               bool // each task comes with its agent's words
+}
 
 // The sizes of a report.
 var (
-	Screen = Limits{3, 16}
-	Page   = Limits{15, 120}
+	Screen = Limits{3, 16, false}
+	Page   = Limits{15, 120, true}
 )
 
 // Markdown writes the report with its heading and the next command.
 func (r Report) Markdown(limits Limits) string {
-	markdown := fmt.Sprintf("# %s: %s\n", text.Inline(r.Title), r.Standing()) + r.Body(limits)
+	markdown := fmt.Sprintf("# %s: %s\n", text.Prose(r.Title), r.Standing()) + r.Body(limits)
 	if r.Next != "" {
 		markdown += "\nNext: " + text.Span(r.Next) + "\n"
 	}
@@ -136,11 +140,11 @@ func (r Report) Standing() string {
 
 // Body is the report's sections.
 func (r Report) Body(limits Limits) string {
-	facts := fmt.Sprintf("Run %s on %s: %s.", text.Span(r.ID), text.Inline(cmp.Or(r.Branch, "a detached HEAD")), Spending(r.Totals))
+	facts := fmt.Sprintf("Run %s on %s: %s.", text.Span(r.ID), text.Prose(cmp.Or(r.Branch, "a detached HEAD")), Spending(r.Totals))
 	if r.Verdict != "" {
 		facts = fmt.Sprintf("Pear ran the tests: %d passed, %d failed, %d skipped. %s", r.Counts.Passed, r.Counts.Failed, r.Counts.Skipped, facts)
 	}
-	return text.Section("Needs a person", cmp.Or(r.concerns(limits.ofOneKind), "Nothing.")) + text.Section("Tasks", r.tasks(limits.ofTasks)) + "\n" + facts + "\n"
+	return text.Section("Needs a person", cmp.Or(r.concerns(limits.ofOneKind), "Nothing.")) + text.Section("Tasks", r.tasks(limits)) + "\n" + facts + "\n"
 }
 
 func (r Report) concerns(most int) (list string) {
@@ -149,9 +153,9 @@ func (r Report) concerns(most int) (list string) {
 		if shown[c.Kind]++; shown[c.Kind] <= most {
 			about := ""
 			if c.Task != "" && len(r.Tasks) != 1 {
-				about = " (" + text.Inline(text.Line(c.Task, 50)) + ")"
+				about = " (" + text.Prose(text.Line(c.Task, 50)) + ")"
 			}
-			list += fmt.Sprintf("- **%s%s**%s: %s\n", strings.ToUpper(c.Kind[:1]), c.Kind[1:], about, text.Inline(text.Line(c.Text, 400)))
+			list += fmt.Sprintf("- **%s%s**%s: %s\n", strings.ToUpper(c.Kind[:1]), c.Kind[1:], about, text.Prose(text.Line(c.Text, 400)))
 		} else if i+1 == len(r.Concerns) || r.Concerns[i+1].Kind != c.Kind {
 			list += fmt.Sprintf("- … and %d more of these, which `pear report %s --json` lists\n", shown[c.Kind]-most, r.ID)
 		}
@@ -160,13 +164,14 @@ func (r Report) concerns(most int) (list string) {
 }
 
 // tasks lists the run's tasks with their criteria, or without if those do not fit.
-func (r Report) tasks(most int) string {
+func (r Report) tasks(limits Limits) string {
+	most := limits.ofTasks
 	var brief, full []string
 	for _, task := range r.Tasks {
 		if task.Status == "done" {
 			continue // before this run
 		}
-		line := "- " + text.Inline(text.Line(task.Title, 100)) + ": **" + task.Status + "**"
+		line := "- " + text.Prose(text.Line(task.Title, 100)) + ": **" + task.Status + "**"
 		brief, full = append(brief, line), append(full, line)
 		if len(task.Proof) > 0 {
 			full[len(full)-1] += ", by " + testNames(task.Proof)
@@ -176,10 +181,13 @@ func (r Report) tasks(most int) string {
 			case len(c.Tests) > 0 && c.Text == task.Title:
 				full[len(full)-1] += ", by " + testNames(c.Tests)
 			case len(c.Tests) > 0:
-				full = append(full, fmt.Sprintf("  - %s: %s, by %s", text.Inline(text.Line(c.Text, 100)), c.Status, testNames(c.Tests)))
+				full = append(full, fmt.Sprintf("  - %s: %s, by %s", text.Prose(text.Line(c.Text, 100)), c.Status, testNames(c.Tests)))
 			case c.Text != task.Title && task.Done:
-				full = append(full, fmt.Sprintf("  - %s: %s", text.Inline(text.Line(c.Text, 100)), text.Inline(text.Line(cmp.Or(c.Reason, string(c.Status)), 100))))
+				full = append(full, fmt.Sprintf("  - %s: %s", text.Prose(text.Line(c.Text, 100)), text.Prose(text.Line(cmp.Or(c.Reason, string(c.Status)), 100))))
 			}
+		}
+		if limits.said && task.Said != "" {
+			full = append(full, "  - The agent says: "+text.Prose(task.Said))
 		}
 	}
 	if len(full) <= most {

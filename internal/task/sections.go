@@ -29,7 +29,7 @@ func (t *Task) sections(ctx context.Context, r *engine.Run, b Brief, own ...prom
 	return slices.Concat([]prompt.Section{
 		{Title: "How Pear runs the tests", Body: prompt.List(ways), Rank: prompt.Important},
 		{Title: "Commands that must succeed", Body: prompt.List(commands), Rank: prompt.Important},
-		{Title: "Map of the code", Body: shortMap(files), Rank: prompt.Background},
+		{Title: "Map of the code", Body: shortMap(files, t.HeldOut), Rank: prompt.Background},
 	}, b.Sections, own, []prompt.Section{
 		{Title: "Notes from earlier tasks", Body: prompt.List(notes), Rank: prompt.Background},
 		{Title: "What came of the last attempt", Body: prompt.List(t.Findings), Rank: prompt.Important},
@@ -54,12 +54,12 @@ func earlierNotes(ctx context.Context, r *engine.Run, title string) (notes []str
 }
 
 // shortMap lists the folders that hold code, the shallowest first, each with its first few files.
-func shortMap(files []workspace.File) string {
+func shortMap(files []workspace.File, heldOut []string) string {
 	const mostFolders, mostNames = 20, 8
 	var folders []string
 	names := map[string][]string{}
 	for _, file := range files {
-		if dir := path.Dir(file.Path); syntax.LanguageOf(file.Path) != "" && !testrun.Foreign(file.Path) {
+		if dir := path.Dir(file.Path); syntax.LanguageOf(file.Path) != "" && !testrun.Foreign(file.Path) && !slices.Contains(heldOut, file.Path) {
 			if names[dir] == nil {
 				folders = append(folders, dir)
 			}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"pear/internal/engine"
 	"pear/internal/inspect"
@@ -14,7 +13,6 @@ import (
 	"pear/internal/report"
 	"pear/internal/step"
 	"pear/internal/testrun"
-	"pear/internal/text"
 	"pear/internal/workspace"
 )
 
@@ -210,23 +208,6 @@ func (t *Task) Land(ctx context.Context, r *engine.Run, documents func(context.C
 		t.Reopen(r, findings...)
 	}
 	return result, err
-}
-
-// message says what the task changed, and what proves it.
-func (t *Task) message() string {
-	var met, proof string
-	for _, c := range t.Criteria {
-		if c.Text != t.Title && c.Status != referee.CriterionOpen {
-			met += "- " + text.Line(c.Text, 200) + "\n"
-		}
-	}
-	if t.TestsOnly && len(t.Targets) > 0 {
-		proof = "These tests fail until the code is written: " + text.Line(text.Some(t.Targets), 600) + "."
-	} else if len(t.Turned) > 0 {
-		proof = "These tests failed before and pass now: " + text.Line(text.Some(t.Turned), 600) + "."
-	}
-	parts := []string{text.Line(t.Title, 200), strings.TrimSpace(met), proof, "Verdict: " + string(t.Verdict)}
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
 }
 
 // Reopen sends the task back to its last agent with findings, such as a hook's. That uses an attempt.

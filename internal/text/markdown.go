@@ -3,6 +3,7 @@ package text
 import (
 	"math"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -29,9 +30,11 @@ func longestTicks(s string) (longest int) {
 }
 
 // Inline makes s literal text on one line of Markdown, table cells included.
-func Inline(s string) string {
+func Inline(s string) string { return escape(Line(s, math.MaxInt)) }
+
+func escape(s string) string {
 	var b strings.Builder
-	for _, r := range Line(s, math.MaxInt) {
+	for _, r := range s {
 		if strings.ContainsRune("\\`*[]<>|", r) {
 			b.WriteByte('\\')
 		}
@@ -103,4 +106,18 @@ func Unmarked(markdown string) string {
 // Unlinked keeps a forge or a chat from acting on words in Markdown, by calling a person or closing an issue.
 func Unlinked(markdown string) string {
 	return regexp.MustCompile(`(@|#|/issues/|GH-)(\w)`).ReplaceAllString(markdown, "$1\u200b$2")
+}
+
+// Prose is Inline, but what stands between backticks stays code.
+func Prose(s string) string {
+	parts := strings.Split(Line(s, math.MaxInt), "`")
+	if len(parts)%2 == 0 || slices.Contains(parts[1:max(len(parts)-1, 1)], "") {
+		return Inline(s)
+	}
+	for i, part := range parts {
+		if i%2 == 0 {
+			parts[i] = escape(part)
+		}
+	}
+	return strings.Join(parts, "`")
 }

@@ -27,8 +27,39 @@ func embed(old, now *shape.Node) []difference {
 		return embedSteps(old, now)
 	case isOpen(old):
 		return embedRows(old, now, embed)
+	case old.Is(shape.Function):
+		return embedFunction(old, now)
 	}
 	return embedParts(old, now)
+}
+
+// embedFunction compares functions apart from the names of their own variables.
+// A run could tell that too, but not for a test that no planted fault makes fail.
+func embedFunction(old, now *shape.Node) []difference {
+	differences := embedParts(old, now)
+	if differences == nil {
+		return nil
+	}
+	was, is, renames := ownNames(old), ownNames(now), map[string]string{}
+	for i := range min(len(was), len(is)) {
+		if !mentions(now, was[i]) && (is[i] == "_" || !mentions(old, is[i])) {
+			renames[was[i]] = is[i]
+		}
+	}
+	if len(renames) > 0 && embedParts(old.Renamed(renames), now) == nil {
+		return nil
+	}
+	return differences
+}
+
+// ownNames lists a function's variables in order. The parameters of a test in Python name its fixtures, and are not its own.
+func ownNames(function *shape.Node) (list []string) {
+	for node := range function.Child(shape.Parameters).All() {
+		if node.Is(shape.Name) && node.Field != "Type" && !node.Parent.Is(shape.Member) && node.Parent.Field != "Type" && function.Form != "function_definition" && node.Parent.Form != "object_pattern" {
+			list = append(list, node.Text)
+		}
+	}
+	return append(list, boundIn(function.Child(shape.Body), shape.Function)...)
 }
 
 // embedParts compares nodes that have no room for additions.
