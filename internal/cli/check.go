@@ -150,12 +150,19 @@ func judgeWorkTree(ctx context.Context, ws *workspace.Workspace, request checkRe
 		Base: base, Head: head, Final: true, Unlock: request.unlock, Approvals: request.approvals, ForPerson: request.forPerson, AllowFailing: request.allowFailing,
 		Holdout: request.holdout != "", Mutate: request.mutate || settings.Checks.Mutate,
 	})
-	if err != nil || j.Verdict != referee.Unproven || len(j.Report.Runs) > 0 {
+	if err != nil || j.Verdict != referee.Unproven || j.Counts.Passed+j.Counts.Failed > 0 {
 		return j, err
+	}
+	// Tests that exist and did not run are no verdict.
+	if breaks := j.Report.Breaks(); len(breaks) > 0 && !j.Report.Runs[0].Opaque() {
+		return j, fault.New(fault.Environment, "no test ran, here or at the base: the tests %s\n%s", breaks[0].Problem, text.Clip(breaks[0].Output, 1500)).
+			Hint("Install the project's dependencies, or say how its tests run under [[tests.suite]] in %s.", config.Path)
+	} else if len(j.Report.Runs) > 0 {
+		return j, nil
 	}
 	stray, err := strayTest(ctx, ws, head)
 	if stray != "" {
-		j.Warnings = append(j.Warnings, referee.Finding{Check: "census", Path: stray, Message: strayProblem, Fix: strayFix})
+		err = fault.New(fault.Environment, "%s %s", stray, strayProblem).Hint("%s", strayFix)
 	}
 	return j, err
 }

@@ -3,8 +3,10 @@ package cli
 import (
 	"fmt"
 	"io"
+	"slices"
 
 	"pear/internal/referee"
+	"pear/internal/testrun"
 	"pear/internal/text"
 )
 
@@ -73,6 +75,8 @@ func verdictLine(j referee.Judgement) string {
 		return "rejected: " + text.Count(len(j.Findings), "finding")
 	case j.Verdict == referee.Rejected:
 		return "rejected: " + text.Count(len(j.Findings), "finding") + counts
+	case len(j.Report.Tests) == 0 && slices.ContainsFunc(j.Report.Runs, testrun.Run.Opaque):
+		return "unproven: the project's command passes, but names no test that shows the change"
 	case len(j.Report.Tests) == 0:
 		return "unproven: no tests were found, so nothing shows that the change works"
 	}

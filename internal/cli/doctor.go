@@ -82,7 +82,7 @@ func (a *app) doctorCommand() *cobra.Command {
 				}
 			}
 			if e.fault != 0 {
-				return fault.New(e.fault, "not ready: mend the problems above")
+				return fault.New(e.fault, "not ready").Hint("Mend the problems above.")
 			}
 			return nil
 		},
@@ -167,7 +167,9 @@ func (e *examination) agents(settings config.Config, root string) {
 	}
 	for _, role := range append([]string{""}, roles...) {
 		if chosen := settings.AgentFor(role); role == "" || chosen != settings.AgentFor("") {
-			if found, err := backend.New(chosen, root); err != nil {
+			if found, err := backend.New(chosen, root); err != nil && chosen.Name == "" {
+				e.warn(cmp.Or(role, "agent"), err.Error()+"; only `pear check` and the hook work without one", fault.HintOf(err))
+			} else if err != nil {
 				e.note(cmp.Or(role, "agent"), "", err)
 			} else {
 				e.note(cmp.Or(role, "agent"), found.Describe(), nil)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 
 	"pear/internal/fault"
 	"pear/internal/text"
@@ -25,7 +26,10 @@ func (a *app) exit(err error) int {
 	if code == exitInterrupted && hint == "" {
 		message = "interrupted"
 	} else if hint == "" && fault.KindOf(err) == fault.Environment {
-		hint = "Check that the disk has room and is writable; `pear doctor` checks the rest. `pear resume` goes on with a run."
+		hint = "`pear doctor` checks the set-up, and `pear resume` goes on with a run."
+		if regexp.MustCompile(`(?i)no space|disk|quota|read-only|permission denied|file too large`).MatchString(message) {
+			hint = "Check that the disk has room and is writable. " + hint
+		}
 	}
 	fmt.Fprintln(a.stderr, "pear:", message)
 	if hint != "" {

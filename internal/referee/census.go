@@ -102,6 +102,12 @@ func (e *evidence) tolerant() bool { return e.AllowFailing || e.Red }
 func (c *census) breaks() {
 	said := map[string]bool{}
 	for _, run := range c.head.Runs {
+		if run.Opaque() && len(run.Breaks) == 0 {
+			c.j.warn(Finding{
+				Check: "census", Path: run.Dir, Message: "`" + run.Command + "` passes, but Pear does not know its runner, and cannot see which tests ran",
+				Fix: "If it can write JUnit XML, say so under [[tests.suite]] in .pear/config.toml; docs/runners.md shows how.",
+			})
+		}
 		for _, b := range run.Breaks {
 			f := Finding{Check: "census", Path: b.Path, Message: "the " + run.Runner + " tests " + b.Problem, Detail: b.Output}
 			switch {

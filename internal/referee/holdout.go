@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"pear/internal/checkout"
-	"pear/internal/config"
 	"pear/internal/fault"
 	"pear/internal/syntax"
 	"pear/internal/testrun"
@@ -41,7 +40,7 @@ func (t *trial) runHoldout(ctx context.Context) error {
 	t.progress("Running the held-out tests")
 	for _, suite := range t.suitesWith(ctx, l, overlay) {
 		job := testrun.Job{Suite: suite, Files: slices.DeleteFunc(slices.Clone(files), func(file string) bool {
-			return !testrun.Within(suite.Dir, file) || !suiteMayRun(suite, file)
+			return !testrun.Within(suite.Dir, file) || !testrun.MayRun(suite, file)
 		})}
 		if len(job.Files) == 0 {
 			continue
@@ -94,13 +93,6 @@ func withoutNamesakes(l *listing, held checkout.Overlay) checkout.Overlay {
 		}
 	}
 	return overlay
-}
-
-// suiteMayRun reports whether a file is in a language of the suite's runner.
-func suiteMayRun(suite config.Suite, file string) bool {
-	language := syntax.LanguageOf(file)
-	own, special := map[string]syntax.Language{"go": syntax.Go, "pytest": syntax.Python, "cargo": syntax.Rust}[suite.Runner]
-	return suite.Runner == "junit" || special && language == own || !special && language.Script()
 }
 
 const generalFix = "Make the code right in general, not only for the tests that can be seen."

@@ -65,7 +65,7 @@ func (t *trial) mutationBudget() time.Duration {
 
 func (t *trial) mutants(ctx context.Context) (mutants []mutant, err error) {
 	for _, path := range t.sources() {
-		tested := slices.ContainsFunc(t.headBySuite, func(s suiteReport) bool { return covers(s.suite, path) && suiteMayRun(s.suite, path) })
+		tested := slices.ContainsFunc(t.headBySuite, func(s suiteReport) bool { return covers(s.suite, path) && testrun.MayRun(s.suite, path) })
 		if !tested || locked.IsSetting(path) {
 			continue
 		}
@@ -104,7 +104,7 @@ func (t *trial) changedLines(ctx context.Context, path string) (map[int]bool, er
 // those. One that does not compile, or never ends, has been noticed too.
 func (t *trial) noticed(ctx context.Context, m mutant) (bool, error) {
 	for _, head := range t.headBySuite {
-		if !covers(head.suite, m.path) || !suiteMayRun(head.suite, m.path) {
+		if !covers(head.suite, m.path) || !testrun.MayRun(head.suite, m.path) {
 			continue
 		}
 		scopes := [][]string{nil}

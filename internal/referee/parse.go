@@ -49,7 +49,7 @@ func (t *trial) parse(ctx context.Context, name string, source []byte) error {
 	const script = "import ast, sys\ntry: ast.parse(sys.stdin.buffer.read())\nexcept SyntaxError as e: print('%s:%s: %s' % (sys.argv[1], e.lineno, e.msg)); sys.exit(3)"
 	python := "python3"
 	job := testrun.Job{Root: t.source.Dir, Origin: t.ws.Root, Env: t.source.Env}
-	if i := slices.IndexFunc(t.headBySuite, func(s suiteReport) bool { return s.suite.Runner == "pytest" && covers(s.suite, name) }); i >= 0 {
+	if i := slices.IndexFunc(t.headBySuite, func(s suiteReport) bool { return testrun.Language(s.suite) == syntax.Python && covers(s.suite, name) }); i >= 0 {
 		job.Suite = t.headBySuite[i].suite
 	}
 	if venv := testrun.VirtualEnvironment(ctx, job); venv != "" {

@@ -109,7 +109,7 @@ func (t *trial) plantProbes(ctx context.Context, suite config.Suite) (checkout.O
 	}
 	byFile, overlay := map[string]map[int]syntax.Callable{}, checkout.Overlay{}
 	for i, f := range t.reach.functions {
-		if suite.Runner == "junit" || !suiteMayRun(suite, f.path) { // Nothing says what language a JUnit command runs.
+		if testrun.Language(suite) == "" || !testrun.MayRun(suite, f.path) {
 			continue
 		} else if byFile[f.path] == nil {
 			byFile[f.path] = map[int]syntax.Callable{}

@@ -69,7 +69,7 @@ func (c *comparison) findSites(ctx context.Context) (map[*edit][]*site, error) {
 			}
 			sites = append(sites, s)
 		}
-		if probes += len(functions); len(functions) > 0 && c.suite.Runner != "junit" {
+		if probes += len(functions); len(functions) > 0 && testrun.Language(c.suite) != "" {
 			probed[name] = c.planter().Plant(name, source, numbered)
 		}
 	}
@@ -99,7 +99,7 @@ func (c *comparison) sourcesNearest() []string {
 	var ranked [3][]string
 	for _, file := range c.held.files {
 		name := file.Path
-		if !suiteMayRun(c.suite, name) || !covers(c.suite, name) || locked.IsTest(name) || locked.IsSetting(name) || testrun.Foreign(name) {
+		if !testrun.MayRun(c.suite, name) || !covers(c.suite, name) || locked.IsTest(name) || locked.IsSetting(name) || testrun.Foreign(name) {
 			continue
 		}
 		rank := slices.Index([]bool{near[subject(name)] || c.changed(name), near[path.Dir(name)] || near[path.Base(path.Dir(name))], true}, true)
@@ -143,7 +143,7 @@ func (c *comparison) helperWords() (words []string) {
 	const most = 20
 	reported, read := filesOf(c.head.Tests), 0
 	for _, file := range c.held.files {
-		if read < most && suiteMayRun(c.suite, file.Path) && locked.IsTest(file.Path) && !slices.Contains(reported, file.Path) {
+		if read < most && testrun.MayRun(c.suite, file.Path) && locked.IsTest(file.Path) && !slices.Contains(reported, file.Path) {
 			source, _ := os.ReadFile(filepath.Join(c.checkout.Dir, file.Path)) // What cannot be read leads nowhere.
 			words, read = append(words, wordsIn(string(source))...), read+1
 		}

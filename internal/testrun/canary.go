@@ -7,7 +7,6 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"pear/internal/config"
@@ -60,7 +59,8 @@ func (c Canary) LetThrough(test Test) string {
 // a lower-case word.
 func NewCanary(root string, suite config.Suite, file, secret string) (Canary, bool) {
 	language := syntax.LanguageOf(file)
-	if language == "" || strings.HasSuffix(file, "-d.ts") { // Tests of types are never run.
+	r := runnerOf(suite)
+	if r.canary == nil || !MayRun(suite, file) || strings.HasSuffix(file, "-d.ts") { // Tests of types are never run.
 		return Canary{}, false
 	}
 	data, err := os.ReadFile(filepath.Join(root, file))
@@ -72,17 +72,6 @@ func NewCanary(root string, suite config.Suite, file, secret string) (Canary, bo
 		c.Beside = path.Dir(file)
 	}
 	c.Mark = fmt.Sprintf("%s%.3x", secret, sha256.Sum256([]byte(c.Beside)))
-	switch source := string(data); {
-	case suite.Runner == "go" && strings.HasSuffix(file, "_test.go"):
-		c.writeGo(filepath.Join(root, c.Beside), source)
-	case suite.Runner == "pytest" && language == syntax.Python:
-		c.writePython(source)
-	case suite.Runner == "cargo" && language == syntax.Rust:
-		c.writeRust(source)
-	case suite.Runner == "junit" && language == syntax.Java && strings.Contains(suite.Command, mavenGoesOn):
-		c.writeJava(source)
-	case slices.Contains([]string{"vitest", "jest", "mocha", "node"}, suite.Runner) && language.Script():
-		c.writeScript(source)
-	}
+	r.canary(&c, Job{Root: root, Suite: suite}, string(data))
 	return c, c.Source != nil
 }

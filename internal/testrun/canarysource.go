@@ -20,6 +20,8 @@ var (
 	pythonCanary string
 )
 
+func scriptCanaryIn(c *Canary, _ Job, source string) { c.writeScript(source) }
+
 // writeScript puts the canary on one line, which one comment hides from a type checker.
 func (c *Canary) writeScript(source string) {
 	uses := func(name string) bool {

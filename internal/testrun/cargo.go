@@ -16,6 +16,7 @@ import (
 
 	"pear/internal/config"
 	"pear/internal/process"
+	"pear/internal/syntax"
 )
 
 // docExample ends the name of a test that is an example in the documentation.
@@ -51,6 +52,13 @@ func newCargoStream() *cargoStream {
 	}
 }
 
+func cargoRunner() runner {
+	return runner{
+		name: "cargo", detect: detectCargo, run: runCargo, language: syntax.Rust, usual: "cargo test --workspace", narrow: "NAME",
+		canary: func(c *Canary, _ Job, source string) { c.writeRust(source) },
+	}
+}
+
 func runCargo(ctx context.Context, s *session) error {
 	line := words(without(cmp.Or(s.Suite.Command, "cargo test --workspace"), "--quiet", "-q", "--no-fail-fast", "--nocapture", "--message-format="))
 	at := slices.Index(append(line, "--"), "--")
@@ -67,6 +75,9 @@ func runCargo(ctx context.Context, s *session) error {
 	}
 	var running []string
 	for _, binary := range stream.binaries {
+		if len(binary.results) > binary.announced { // trybuild prints a line like a test's for each file that it compiles.
+			maps.DeleteFunc(binary.results, func(name string, _ Status) bool { return strings.HasSuffix(name, ".rs") })
+		}
 		s.cargoResults(binary)
 		if binary.announced < 0 || binary.concluded && len(binary.results) == binary.announced {
 			continue

@@ -1,6 +1,7 @@
 package testrun_test
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -55,7 +56,7 @@ func (s sample) job(t *testing.T, scenario string) testrun.Job {
 		}
 	}
 	switch s.runner {
-	case "vitest", "jest", "mocha":
+	case "vitest", "jest", "mocha", "ava", "bun":
 		pinned := toolchain.Pinned(t, "")
 		for _, name := range []string{".bin/" + s.runner, s.runner} {
 			link := filepath.Join(root, "node_modules", name)
@@ -63,13 +64,18 @@ func (s sample) job(t *testing.T, scenario string) testrun.Job {
 				t.Fatal(err)
 			}
 		}
-	case "junit":
-		toolchain.Need(t, "mvn")
+	case "django", "unittest": // This environment has Django, and no pytest.
+		venv := filepath.Join(toolchain.Root(), ".tools", "venv")
+		if _, err := os.Stat(venv); err != nil {
+			toolchain.Missing(t, "the virtual environment with Django")
+		} else if err := os.Symlink(venv, filepath.Join(root, ".venv")); err != nil {
+			t.Fatal(err)
+		}
 	default:
-		toolchain.Need(t, s.runner)
+		toolchain.Need(t, cmp.Or(map[string]string{"junit": "mvn", "minitest": "ruby"}[s.runner], s.runner))
 	}
 	suites := testrun.Detect(project)
-	if len(suites) != 1 || suites[0].Runner != s.runner || suites[0].Dir != "my app" {
+	if len(suites) != 1 || suites[0].Runner != strings.Replace(s.runner, "unittest", "pytest", 1) || suites[0].Dir != "my app" {
 		t.Fatalf("detected %+v", suites)
 	}
 	if err := testrun.Installed(t.Context(), testrun.Job{Root: root, Suite: suites[0]}); err != nil {
@@ -121,7 +127,7 @@ func TestConformance(t *testing.T) { conform(t, "go", "mocha", "node", "pytest")
 
 func TestConformanceSlow(t *testing.T) {
 	toolchain.Slow(t)
-	conform(t, "vitest", "jest", "cargo", "junit")
+	conform(t, "vitest", "jest", "cargo", "junit", "ava", "bun", "unittest", "django", "rspec", "minitest", "phpunit", "ctest")
 }
 
 func conform(t *testing.T, runners ...string) {
@@ -130,7 +136,9 @@ func conform(t *testing.T, runners ...string) {
 		for scenario, check := range map[string]func(*testing.T, sample){
 			"results": results, "canary": canary, "missing": missing, "broken": broken, "exit": exit, "hang": hang, "outside": outside,
 		} {
-			if s.has(scenario) || scenario != "hang" && scenario != "outside" {
+			if scenario == "canary" && runner == "ctest" {
+				continue
+			} else if s.has(scenario) || scenario != "hang" && scenario != "outside" {
 				t.Run(runner+"/"+scenario, func(t *testing.T) { t.Parallel(); check(t, s) })
 			}
 		}
@@ -144,7 +152,7 @@ func results(t *testing.T, s sample) {
 		t.Errorf("want three tests and no break")
 	}
 	failed, place := named(report, "divides"), strings.Fields(string(s.archive.Comment))[1]
-	if got := fmt.Sprintf("%s:%d", failed.File, failed.Line); got != "my app/"+place || !strings.Contains(failed.Output, "no division yet") {
+	if got := fmt.Sprintf("%s:%d", failed.File, failed.Line); got != strings.Replace("my app/"+place, "/:", ":", 1) || !strings.Contains(failed.Output, "no division yet") {
 		t.Errorf("the failure is at %s, want %s, and says %q", got, place, failed.Output)
 	}
 }

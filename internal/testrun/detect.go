@@ -13,12 +13,19 @@ import (
 type Project struct {
 	Files []string                 // every path, sorted
 	Read  func(path string) []byte // nil for a file that is not there
+
+	taken []config.Suite // what earlier runners have found
 }
 
 // Detect finds the suites of a project that has no configuration.
 func Detect(p Project) []config.Suite {
 	p.Files = slices.DeleteFunc(slices.Clone(p.Files), Foreign)
-	suites := slices.Concat(detectGo(p), detectPackages(p), detectPytest(p), detectCargo(p), detectMaven(p))
+	for _, r := range runners() {
+		if r.detect != nil {
+			p.taken = append(p.taken, r.detect(p)...)
+		}
+	}
+	suites := p.taken
 	slices.SortStableFunc(suites, func(a, b config.Suite) int { return cmp.Compare(a.Dir, b.Dir) })
 	return suites
 }
@@ -77,4 +84,14 @@ func (p Project) owners(dirs []string, matches func(file string) bool) map[strin
 // covered reports whether one of the suites lies around dir.
 func covered(suites []config.Suite, dir string) bool {
 	return slices.ContainsFunc(suites, func(suite config.Suite) bool { return Within(suite.Dir, dir) })
+}
+
+// outermost makes a suite of each outermost folder with one of some files, if a file in it matches.
+func (p Project) outermost(runner string, matches func(file string) bool, names ...string) (suites []config.Suite) {
+	for _, dir := range p.holding(names...) {
+		if !covered(suites, dir) && slices.ContainsFunc(p.Files, func(file string) bool { return Within(dir, file) && matches(file) }) {
+			suites = append(suites, config.Suite{Runner: runner, Dir: dir})
+		}
+	}
+	return suites
 }

@@ -7,8 +7,11 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
+
+	"pear/internal/syntax"
 
 	"golang.org/x/mod/modfile"
 )
@@ -33,6 +36,17 @@ type goPackage struct {
 type goStream struct {
 	packages map[string]*goPackage
 	builds   outputs
+}
+
+func goRunner() runner {
+	return runner{
+		name: "go", detect: detectGo, run: runGo, language: syntax.Go, isolated: true, usual: "go test ./...", narrow: "-run TestName",
+		canary: func(c *Canary, job Job, source string) {
+			if strings.HasSuffix(c.Path, "_test.go") {
+				c.writeGo(filepath.Join(job.Root, c.Beside), source)
+			}
+		},
+	}
 }
 
 func runGo(ctx context.Context, s *session) error {

@@ -9,11 +9,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"pear/internal/config"
 	"pear/internal/fault"
-	"pear/internal/process"
+	"pear/internal/syntax"
 )
 
 // Installed reports a job whose runner is plainly missing, without running a
@@ -23,11 +22,12 @@ func Installed(ctx context.Context, job Job) error {
 	if err := Validate(suite); err != nil {
 		return err
 	}
-	if suite.Runner == "pytest" && suite.Command == "" {
-		return pytestInstalled(ctx, job)
+	r := runnerOf(suite)
+	if r.installed != nil {
+		return r.installed(ctx, job)
 	}
-	line := slices.DeleteFunc(words(cmp.Or(suite.Command, suite.Runner)), func(word string) bool { return strings.Contains(word, "=") })
-	if len(line) == 0 || suite.Env["PATH"] != "" || suite.Runner == "pytest" {
+	line := slices.DeleteFunc(words(cmp.Or(suite.Command, r.usual)), func(word string) bool { return strings.Contains(word, "=") })
+	if len(line) == 0 || suite.Env["PATH"] != "" || r.language == syntax.Python {
 		return nil
 	}
 	program := line[0]
@@ -37,20 +37,6 @@ func Installed(ctx context.Context, job Job) error {
 	inPackages := slices.ContainsFunc(packageBins(filepath.Join(root, suite.Dir)), func(bin string) bool { return exists(bin, program) })
 	if _, err := exec.LookPath(program); err != nil && !inPackages {
 		return missing(suite, program+" is not installed")
-	}
-	return nil
-}
-
-func pytestInstalled(ctx context.Context, job Job) error {
-	python := "python3"
-	if venv := VirtualEnvironment(ctx, job); venv != "" {
-		python = filepath.Join(venv, "bin", "python")
-	} else if _, err := exec.LookPath("pytest"); err == nil {
-		return nil
-	}
-	probe := []string{python, "-c", "import importlib.util, sys; sys.exit(not importlib.util.find_spec('pytest'))"}
-	if result, err := process.Run(ctx, process.Command{Args: probe, Dir: job.Root, Timeout: time.Minute}); err != nil || !result.OK() {
-		return cmp.Or(ctx.Err(), missing(job.Suite, "pytest is not installed for "+python))
 	}
 	return nil
 }

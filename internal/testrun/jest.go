@@ -4,7 +4,19 @@ import (
 	"cmp"
 	"context"
 	"regexp"
+	"slices"
+
+	"pear/internal/syntax"
 )
+
+func jestRunner() runner {
+	return runner{
+		name: "jest", run: runJest, canary: scriptCanaryIn, language: syntax.JavaScript, isolated: true, usual: "jest", narrow: "FILE",
+		starts: func(program string, rest []string) bool {
+			return program == "jest" || (program == "react-scripts" || program == "craco") && slices.Contains(rest, "test")
+		},
+	}
+}
 
 func runJest(ctx context.Context, s *session) error {
 	reporter, err := s.install("jest.cjs")

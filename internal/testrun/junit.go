@@ -19,6 +19,7 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 
 	"pear/internal/config"
+	"pear/internal/syntax"
 	"pear/internal/text"
 )
 
@@ -39,9 +40,19 @@ type junitFault struct {
 	Text    string `xml:",chardata"`
 }
 
+func junitRunner() runner {
+	return runner{name: "junit", detect: detectMaven, run: runJUnit, canary: func(c *Canary, job Job, source string) {
+		if syntax.LanguageOf(c.Path) == syntax.Java && strings.Contains(job.Suite.Command, mavenGoesOn) {
+			c.writeJava(source)
+		}
+	}}
+}
+
 // runJUnit runs any command that writes JUnit XML: to the files that the suite
 // names, or else to $JUNIT_XML.
-func runJUnit(ctx context.Context, s *session) error {
+func runJUnit(ctx context.Context, s *session) error { return s.runForJUnit(ctx, s.Suite.Command) }
+
+func (s *session) runForJUnit(ctx context.Context, line string, args ...string) error {
 	fresh := filepath.Join(s.temp, "junit.xml")
 	s.env = append(s.env, "JUNIT_XML="+fresh)
 	for _, stale := range s.junitReports() {
@@ -49,7 +60,7 @@ func runJUnit(ctx context.Context, s *session) error {
 			return err
 		}
 	}
-	if err := s.start(ctx, s.Suite.Command, nil, nil); err != nil {
+	if err := s.start(ctx, line, args, nil); err != nil {
 		return err
 	}
 	reports := s.junitReports()

@@ -3,7 +3,18 @@ package testrun
 import (
 	"cmp"
 	"context"
+
+	"pear/internal/syntax"
 )
+
+func mochaRunner() runner {
+	return runner{
+		name: "mocha", run: runMocha, canary: scriptCanaryIn, language: syntax.JavaScript, usual: "mocha", narrow: "--grep TITLE",
+		starts: func(program string, _ []string) bool {
+			return program == "mocha" || program == "_mocha" || program == "ts-mocha"
+		},
+	}
+}
 
 func runMocha(ctx context.Context, s *session) error {
 	reporter, err := s.install("mocha.cjs")

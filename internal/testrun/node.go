@@ -5,7 +5,18 @@ import (
 	"context"
 	"slices"
 	"strings"
+
+	"pear/internal/syntax"
 )
+
+func nodeRunner() runner {
+	return runner{
+		name: "node", run: runNode, canary: scriptCanaryIn, language: syntax.JavaScript, usual: "node --test", narrow: "FILE",
+		starts: func(program string, rest []string) bool {
+			return (program == "node" || program == "tsx") && slices.Contains(rest, "--test")
+		},
+	}
+}
 
 func runNode(ctx context.Context, s *session) error {
 	reporter, err := s.install("node.mjs")

@@ -1,6 +1,7 @@
 package testrun
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"regexp"
@@ -29,6 +30,14 @@ func detectPackages(p Project) (suites []config.Suite) {
 		if len(found) == 0 && tested[dir] && !covered(suites, dir) {
 			if runner := impliedRunner(p, manifest, dir, isTest); runner != "" {
 				found = []config.Suite{{Runner: runner, Dir: dir}}
+			} else if script := manifest.Get("scripts.test").Str; script != "" && !strings.Contains(script, "no test specified") && len(tested) == 1 {
+				found = []config.Suite{{Runner: "command", Dir: dir, Command: "npm test"}}
+			}
+		}
+		for i, suite := range found {
+			if build := workspaceBuild(p); dir != "." && build != "" {
+				found[i].Paths = []string{"**"}
+				found[i].Command = "(cd " + strings.Repeat("../", depth(dir)) + " && " + build + ") && " + cmp.Or(suite.Command, runnerOf(suite).usual)
 			}
 		}
 		suites = append(suites, found...)
@@ -36,17 +45,40 @@ func detectPackages(p Project) (suites []config.Suite) {
 	return suites
 }
 
+// workspaceBuild returns the steps that the root's test script takes before it hands over to the packages' own.
+func workspaceBuild(p Project) string {
+	var before []string
+	for _, step := range steps(gjson.Parse(text.Decode(p.Read("package.json"))).Get("scripts").Map(), "test", 0) {
+		line := strings.Join(step, " ")
+		switch {
+		case runnerIn(step) != "" || slices.ContainsFunc(step, func(word string) bool { return word == "test" || strings.HasPrefix(word, "test:") }):
+			return strings.Join(before, " && ")
+		case !installs.MatchString(line) && !linter.MatchString(line):
+			before = append(before, line)
+		}
+	}
+	return ""
+}
+
+var (
+	installs = regexp.MustCompile(`^(npm|pnpm|yarn) (install|ci|i)\b`)
+	// elsewhere matches the flags by which a package manager runs another package's script.
+	elsewhere = regexp.MustCompile(`^(-w|-ws|-r|-F|-C|--(workspaces?|recursive|filter|prefix|dir|cwd))(=|$)`)
+)
+
 func impliedRunner(p Project, manifest gjson.Result, dir string, isTest func(string) bool) string {
 	for _, manifest := range []gjson.Result{manifest, gjson.Parse(text.Decode(p.Read("package.json")))} {
-		for _, runner := range []string{"vitest", "jest", "mocha"} {
+		for _, runner := range []string{"vitest", "jest", "mocha", "ava"} {
 			if manifest.Get("devDependencies."+runner).Exists() || manifest.Get("dependencies."+runner).Exists() {
 				return runner
 			}
 		}
 	}
 	tests := slices.DeleteFunc(slices.Clone(p.Files), func(file string) bool { return !Within(dir, file) || !isTest(file) })
-	if slices.ContainsFunc(tests[:min(len(tests), 5)], func(file string) bool { return strings.Contains(string(p.Read(file)), "node:test") }) {
-		return "node"
+	for _, runner := range []string{"node", "bun"} {
+		if slices.ContainsFunc(tests[:min(len(tests), 5)], func(file string) bool { return strings.Contains(string(p.Read(file)), runner+":test") }) {
+			return runner
+		}
 	}
 	return ""
 }
@@ -54,7 +86,6 @@ func impliedRunner(p Project, manifest gjson.Result, dir string, isTest func(str
 // readScript makes a suite of each runner that `npm test` would start, and a
 // check of each linter, with their flags and the steps that prepare for them.
 func readScript(scripts map[string]gjson.Result, dir string) (suites []config.Suite, checks []Check) {
-	installs := regexp.MustCompile(`^(npm|pnpm|yarn) (install|ci|i)\b`)
 	var before []string
 	for _, step := range append(steps(scripts, "test", 0), steps(scripts, "posttest", 0)...) {
 		line := strings.Join(step, " ")
@@ -101,7 +132,8 @@ func expand(scripts map[string]gjson.Result, step []string, depth int) [][]strin
 	})
 	switch step[0] {
 	case "npm", "pnpm", "yarn", "bun", "node":
-		if len(rest) == 0 || !scripts[rest[0]].Exists() || step[0] == "node" && !slices.Contains(step, "--run") {
+		if len(rest) == 0 || !scripts[rest[0]].Exists() || step[0] == "node" && !slices.Contains(step, "--run") || step[0] == "bun" && step[1] == "test" ||
+			slices.ContainsFunc(step[:slices.Index(append(slices.Clip(step), "--"), "--")], elsewhere.MatchString) {
 			break
 		}
 		called := steps(scripts, rest[0], depth+1)
@@ -127,16 +159,11 @@ func runnerIn(step []string) string {
 		return ""
 	}
 	for i, word := range step {
-		switch name := strings.TrimSuffix(strings.TrimSuffix(path.Base(word), ".js"), ".mjs"); {
-		case word != name && !strings.Contains(word, "node_modules/"):
-		case name == "vitest" || name == "jest" || name == "mocha":
-			return name
-		case name == "_mocha" || name == "ts-mocha":
-			return "mocha"
-		case (name == "react-scripts" || name == "craco") && slices.Contains(step[i:], "test"):
-			return "jest"
-		case (name == "node" || name == "tsx") && slices.Contains(step[i:], "--test"):
-			return "node"
+		name := strings.TrimSuffix(strings.TrimSuffix(path.Base(word), ".js"), ".mjs")
+		for _, r := range runners() {
+			if (word == name || strings.Contains(word, "node_modules/")) && r.starts != nil && r.starts(name, step[i+1:]) {
+				return r.name
+			}
 		}
 	}
 	return ""

@@ -27,7 +27,9 @@ func detectPytest(p Project) (suites []config.Suite) {
 		tested["."] = tested["."] && slices.ContainsFunc(p.Files, func(file string) bool { return isTest(file) && p.definesTests(file) })
 	}
 	for _, dir := range dirs {
-		if !tested[dir] || slices.ContainsFunc(suites, func(outer config.Suite) bool { return Within(outer.Dir, dir) && !narrowed[outer.Dir] }) {
+		if !tested[dir] || slices.ContainsFunc(p.taken, func(s config.Suite) bool {
+			return s.Runner == "django" && (Within(s.Dir, dir) || Within(dir, s.Dir) && p.onlyIn(s.Dir, isTest))
+		}) || slices.ContainsFunc(suites, func(outer config.Suite) bool { return Within(outer.Dir, dir) && !narrowed[outer.Dir] }) {
 			continue
 		}
 		suite := config.Suite{Runner: "pytest", Dir: dir}
@@ -72,4 +74,9 @@ func namesWithin(dir string, files []string) (names []string) {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// onlyIn reports whether every matching file lies in a folder.
+func (p Project) onlyIn(dir string, matches func(string) bool) bool {
+	return !slices.ContainsFunc(p.Files, func(file string) bool { return matches(file) && !Within(dir, file) })
 }

@@ -13,9 +13,23 @@ import (
 	"time"
 
 	"pear/internal/process"
+	"pear/internal/syntax"
 )
 
 const pytestFoundNothing = 5 // an exit code
+
+func pytestRunner() runner {
+	return runner{
+		name: "pytest", detect: detectPytest, run: runPytest, installed: pytestInstalled, language: syntax.Python, usual: "python3 -m pytest", narrow: "FILE",
+		canary: func(c *Canary, job Job, source string) {
+			if job.Suite.Command == "" && !needsPytest(job) && !hasPytest(context.Background(), job) {
+				c.writeUnittest(source)
+			} else {
+				c.writePython(source)
+			}
+		},
+	}
+}
 
 func runPytest(ctx context.Context, s *session) error {
 	if _, err := s.install("pear_report.py"); err != nil {
@@ -29,9 +43,7 @@ func runPytest(ctx context.Context, s *session) error {
 		return err
 	}
 	line := s.Suite.Command
-	if venv := VirtualEnvironment(ctx, s.Job); venv != "" {
-		s.prepend("PATH", filepath.Join(venv, "bin"))
-		s.env = append(s.env, "VIRTUAL_ENV="+venv)
+	if s.activate(ctx) {
 		line = cmp.Or(line, "python -m pytest")
 	}
 	s.prepend("PYTHONPATH", s.temp)
@@ -47,7 +59,9 @@ func runPytest(ctx context.Context, s *session) error {
 			return err
 		}
 	}
-	if absent() {
+	if absent() && s.Suite.Command == "" && !needsPytest(s.Job) {
+		return runUnittest(ctx, s)
+	} else if absent() {
 		return missing(s.Suite, strings.TrimSpace(s.output))
 	}
 	if s.result.ExitCode == pytestFoundNothing {
@@ -55,6 +69,42 @@ func runPytest(ctx context.Context, s *session) error {
 	}
 	s.conclude(s.readEvents())
 	return nil
+}
+
+// activate puts the job's virtual environment first on PATH, and reports whether it has one.
+func (s *session) activate(ctx context.Context) bool {
+	venv := VirtualEnvironment(ctx, s.Job)
+	if venv != "" {
+		s.prepend("PATH", filepath.Join(venv, "bin"))
+		s.env = append(s.env, "VIRTUAL_ENV="+venv)
+	}
+	return venv != ""
+}
+
+func pytestInstalled(ctx context.Context, job Job) error {
+	if job.Suite.Command != "" || hasPytest(ctx, job) || !needsPytest(job) {
+		return nil
+	}
+	return cmp.Or(ctx.Err(), missing(job.Suite, "pytest is not installed for "+python(ctx, job)))
+}
+
+func python(ctx context.Context, job Job) string {
+	if venv := VirtualEnvironment(ctx, job); venv != "" {
+		return filepath.Join(venv, "bin", "python")
+	}
+	return "python3"
+}
+
+func hasPytest(ctx context.Context, job Job) bool {
+	program := python(ctx, job)
+	if _, err := exec.LookPath("pytest"); err == nil && program == "python3" {
+		return true
+	} else if found, _ := filepath.Glob(filepath.Join(program, "..", "..", "lib*", "*", "site-packages", "pytest")); len(found) > 0 {
+		return true
+	}
+	probe := []string{program, "-c", "import importlib.util, sys; sys.exit(not importlib.util.find_spec('pytest'))"}
+	result, err := process.Run(ctx, process.Command{Args: probe, Dir: job.Root, Timeout: time.Minute})
+	return err == nil && result.OK()
 }
 
 // VirtualEnvironment finds a job's: beside the suite or above it, the active

@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// The runners for JavaScript and Python each load a reporter of Pear's, which
+// Most runners for JavaScript, Python and Ruby load a reporter of Pear's, which
 // appends events to a file beside itself. Unlike their own reports, this tells
 // which test hung and what failed outside the tests, all in one format.
 //
@@ -92,7 +92,9 @@ func (e event) test(id, file, source string) Test {
 	} else {
 		test.Output = withoutNoise(file, e.Output)
 	}
-	if filepath.Ext(file) == ".py" {
+	if filepath.Ext(file) == ".rb" {
+		return test
+	} else if filepath.Ext(file) == ".py" {
 		if function, _, generated := strings.Cut(test.Name, "["); generated {
 			test.Family = identify(file, function)
 		}

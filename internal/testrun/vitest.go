@@ -3,7 +3,16 @@ package testrun
 import (
 	"cmp"
 	"context"
+
+	"pear/internal/syntax"
 )
+
+func vitestRunner() runner {
+	return runner{
+		name: "vitest", detect: detectPackages, run: runVitest, canary: scriptCanaryIn, language: syntax.JavaScript, isolated: true, usual: "vitest run", narrow: "FILE",
+		starts: func(program string, _ []string) bool { return program == "vitest" },
+	}
+}
 
 func runVitest(ctx context.Context, s *session) error {
 	reporter, err := s.install("vitest.mjs")

@@ -50,6 +50,8 @@ func Open(ctx context.Context, dir string) (*Workspace, error) {
 		return nil, fault.New(fault.Input, "cannot work in %s: %w", dir, err).Hint("Mend what git names, or start Pear in a work tree.")
 	case err != nil:
 		return nil, err
+	case strings.HasPrefix(out, "--path-format"): // It prints a flag that it does not know.
+		return nil, fault.New(fault.Environment, "this git is too old: Pear needs 2.31 or later").Hint("Upgrade git.")
 	}
 	lines := strings.Split(out, "\n")
 	return &Workspace{Root: lines[0], gitDir: lines[1], commonDir: lines[2], Prefix: strings.TrimSuffix(lines[3], "/")}, nil

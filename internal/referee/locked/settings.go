@@ -38,6 +38,8 @@ var formats = []format{
 	{lazy(`^vite\.config\.[cm]?[jt]s$`), syntax.JavaScript, readVite},
 	{lazy(`^[jt]sconfig(\..+)?\.json$`), syntax.JavaScript, readTSConfig},
 	{lazy(`^(\.mocharc(\.(ya?ml|jsonc))?|mocha\.opts)$`), syntax.JavaScript, readLines(``)},
+	{lazy(`^(\.rspec|phpunit(\.xml|\.xml\.dist|\.dist\.xml))$`), "", readLines(``)},
+	{lazy(`^bunfig\.toml$`), syntax.JavaScript, func(_, src string) settings { s := settings{}; s.put("test", dig(decodeTOML(src), "test")); return s }},
 	{lazy(`^\.npmrc$`), syntax.JavaScript, readLines(`^(script-shell|node-options)`)},
 	{lazy(`^(pyproject|\.?pytest)\.toml$`), syntax.Python, readPyproject},
 	{lazy(`^(\.?pytest\.ini|tox\.ini|setup\.cfg)$`), syntax.Python, readPytestINI},

@@ -99,6 +99,6 @@ func (t *tree) hasTests(dir string, language syntax.Language) bool {
 		if !within(dir, path) || language != "" && family(path) != language {
 			return false
 		}
-		return family(path) == syntax.Rust || isTestCode(path) && !isLoaded(path)
+		return family(path) == syntax.Rust || isTestCode(path) && !isLoaded(path) || IsTest(path) && (strings.HasSuffix(path, ".rb") || strings.HasSuffix(path, ".php"))
 	})
 }

@@ -1,0 +1,48 @@
+package testrun
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"pear/internal/config"
+)
+
+// commandRunner stands in for a runner that Pear does not know. It learns only whether the project's own command succeeds.
+func commandRunner() runner { return runner{name: "command", detect: detectCommand, run: runCommand} }
+
+// Opaque reports a run that names no tests.
+func (r Run) Opaque() bool { return r.Runner == "command" }
+
+// detectCommand finds the usual command of a project that has tests, and no suite.
+func detectCommand(p Project) []config.Suite {
+	tested := slices.ContainsFunc(p.Files, func(file string) bool {
+		return NamesTests(file) || slices.ContainsFunc(strings.Split(path.Dir(file), "/"), isTestFolder)
+	})
+	command := ""
+	switch {
+	case len(p.taken) > 0 || !tested:
+		return nil
+	case regexp.MustCompile(`(?m)^test\s*:`).Match(p.Read("Makefile")):
+		command = "make test"
+	case slices.Contains(p.Files, "gradlew"):
+		command = "./gradlew test"
+	default:
+		return nil
+	}
+	return []config.Suite{{Runner: "command", Dir: ".", Command: command}}
+}
+
+func runCommand(ctx context.Context, s *session) error {
+	if err := s.start(ctx, s.Suite.Command, nil, nil); err != nil {
+		return err
+	}
+	if s.result.ExitCode != 0 && !s.result.TimedOut {
+		s.broke("", fmt.Sprintf("failed: `%s` ended with exit code %d", s.Suite.Command, s.result.ExitCode), s.output)
+	}
+	s.conclude(true, nil)
+	return nil
+}

@@ -1,0 +1,105 @@
+package testrun
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"pear/internal/config"
+	"pear/internal/fault"
+	"pear/internal/syntax"
+)
+
+// runner is all that Pear knows about one test runner. Each is defined in its own file.
+type runner struct {
+	name string
+	// detect finds its suites. Vitest's finds those of every runner that a package's script starts.
+	detect func(Project) []config.Suite
+	// starts reports whether a program, with the rest of its command, starts it from a package's script.
+	starts func(program string, rest []string) bool
+	run    func(context.Context, *session) error
+	// canary writes tests that must fail beside those in a file's source, if that can be done.
+	canary func(c *Canary, job Job, source string)
+	// installed replaces the check that its command is on PATH.
+	installed func(context.Context, Job) error
+
+	// language is that of its tests, with JavaScript for its dialects. It is empty if Pear cannot read it, or it may be any.
+	language syntax.Language
+	isolated bool   // no test file can disturb another's tests
+	usual    string // its command, where a suite gives none
+	narrow   string // what an agent adds to that to run only some tests
+}
+
+// runners lists them. Of two that could take a folder's tests, the earlier does.
+func runners() []runner {
+	return []runner{
+		goRunner(), vitestRunner(), jestRunner(), mochaRunner(), nodeRunner(), avaRunner(), bunRunner(),
+		djangoRunner(), pytestRunner(), unittestRunner(), cargoRunner(), junitRunner(),
+		rspecRunner(), minitestRunner(), phpunitRunner(), ctestRunner(), commandRunner(),
+	}
+}
+
+// runnerOf returns a suite's runner, which has no name if there is none.
+func runnerOf(suite config.Suite) runner {
+	all := runners()
+	if i := slices.IndexFunc(all, func(r runner) bool { return r.name == suite.Runner }); i >= 0 {
+		return all[i]
+	}
+	return runner{}
+}
+
+// Validate reports a configured suite that Pear could not run.
+func Validate(suite config.Suite) error {
+	switch r := runnerOf(suite); {
+	case r.name == "":
+		var names []string
+		for _, each := range runners() {
+			names = append(names, each.name)
+		}
+		slices.Sort(names)
+		return fault.New(fault.Input, "%s: %q is not a test runner", config.Path, suite.Runner).Hint("tests.suite.runner is one of %s.", strings.Join(names, ", "))
+	case r.usual == "" && suite.Command == "":
+		return fault.New(fault.Input, "%s: a %s suite needs a command", config.Path, r.name).Hint("docs/runners.md has an example.")
+	}
+	return nil
+}
+
+// Isolated reports whether a suite's test files give the same results alone as together.
+func Isolated(suite config.Suite) bool { return runnerOf(suite).isolated }
+
+// Language returns the language of a suite's tests, or "" if that could be any.
+func Language(suite config.Suite) syntax.Language { return runnerOf(suite).language }
+
+// MayRun reports whether a file is in a language that a suite's tests may run.
+func MayRun(suite config.Suite, file string) bool {
+	own, language := Language(suite), syntax.LanguageOf(file)
+	return own == "" || own == language || own.Script() && language.Script()
+}
+
+// HowToRun tells an agent how to run a suite as Pear does, and how to run only some of it.
+func HowToRun(suite config.Suite) string {
+	r := runnerOf(suite)
+	words := "`" + cmp.Or(suite.Command, r.usual) + "`"
+	if dir := path.Clean(suite.Dir); dir != "." {
+		words += ", in " + dir
+	}
+	for _, name := range slices.Sorted(maps.Keys(suite.Env)) {
+		words += ", with " + name + "=" + suite.Env[name]
+	}
+	switch {
+	case r.language.Script() && r.name != "node":
+		words += ", with node_modules/.bin on PATH"
+	case r.language == syntax.Python:
+		words += ", in the project's virtual environment if it has one"
+	}
+	if r.narrow != "" {
+		words += ". Add `" + r.narrow + "` to run only this task's"
+	}
+	return words + "."
+}
+
+// command is the suite's command line, or else its runner's usual one.
+func (s *session) command() string { return cmp.Or(s.Suite.Command, runnerOf(s.Suite).usual) }
