@@ -51,8 +51,10 @@ type Role struct {
 
 // Tests says how the project's tests run.
 type Tests struct {
-	Timeout Duration `toml:"timeout"`
-	Suites  []Suite  `toml:"suite"`
+	// SelectAfter is how long a suite must take for a step to run only the tests that it can affect. Zero is never.
+	SelectAfter Duration `toml:"select_after"`
+	Timeout     Duration `toml:"timeout"`
+	Suites      []Suite  `toml:"suite"`
 }
 
 // Suite is one test runner in one folder.
@@ -123,7 +125,7 @@ type Eval struct {
 func Default() Config {
 	return Config{
 		Agent:    Agent{Timeout: Duration{30 * time.Minute}, Idle: Duration{15 * time.Minute}, Sandbox: "auto"},
-		Tests:    Tests{Timeout: Duration{10 * time.Minute}},
+		Tests:    Tests{SelectAfter: Duration{10 * time.Second}, Timeout: Duration{10 * time.Minute}},
 		Checks:   Checks{MutationBudget: Duration{2 * time.Minute}},
 		Limits:   Limits{MaxAttempts: 3, MaxIterations: 200, ContextTokens: 100_000},
 		Git:      Git{Commit: true},

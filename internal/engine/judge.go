@@ -57,6 +57,12 @@ func (f *Referee) Measure(ctx context.Context, tree workspace.Tree) (testrun.Rep
 	return f.referee.Report(ctx, f.knownAs(ctx, tree))
 }
 
+// Recall is Measure for a tree that a step has just been judged on, of which only some tests may have run.
+func (f *Referee) Recall(ctx context.Context, tree workspace.Tree) (testrun.Report, error) {
+	defer f.run.Busy("")
+	return f.referee.Recall(ctx, f.knownAs(ctx, tree))
+}
+
 // Baseline runs the tests before any work, and says what fails already. A
 // missing runner so stops the run before it spends anything.
 func (f *Referee) Baseline(ctx context.Context) error {
@@ -80,6 +86,9 @@ func (f *Referee) Baseline(ctx context.Context) error {
 		r.Say("Tests: this project has none yet.")
 	} else {
 		r.Say("Tests: %s, run with %s.", text.Count(len(measured.Report.Tests), "test"), strings.Join(runners, ", "))
+	}
+	if len(measured.Report.Tests) == 0 && slices.ContainsFunc(measured.Report.Runs, testrun.Run.Opaque) {
+		r.Warn("Pear does not know this project's test runner, and so cannot see a test fail and then pass. Use --no-red, or see docs/runners.md.")
 	}
 	if failing := failingNames(measured.Report); len(failing) > 0 {
 		r.Warn("Failing before the run began: %s. They use up no attempts, but must pass by the end.", text.Some(failing))

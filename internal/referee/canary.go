@@ -52,8 +52,9 @@ func (t *trial) makeCanaries(suite config.Suite, base testrun.Report) (canaries 
 
 // runWithCanaries runs a suite on what the checkout holds, and returns the
 // report of the real tests. Where there are probes, each canary has one that fires as it loads.
-func (t *trial) runWithCanaries(ctx context.Context, suite config.Suite, base testrun.Report, probed checkout.Overlay) (testrun.Report, []canaryResult, error) {
-	canaries := t.makeCanaries(suite, base)
+func (t *trial) runWithCanaries(ctx context.Context, job testrun.Job, base testrun.Report, probed checkout.Overlay) (testrun.Report, []canaryResult, error) {
+	suite := job.Suite
+	canaries := slices.DeleteFunc(t.makeCanaries(suite, base), func(s canaryResult) bool { return job.Files != nil && !within(job.Files, s.Path) })
 	together, apart := checkout.Overlay{}, checkout.Overlay{}
 	second := testrun.Job{Suite: suite, Match: t.secret}
 	for _, s := range canaries {
@@ -66,7 +67,7 @@ func (t *trial) runWithCanaries(ctx context.Context, suite config.Suite, base te
 			together[s.Path] = s.Source
 		}
 	}
-	report, err := t.execute(ctx, together, testrun.Job{Suite: suite, Sources: t.sources()})
+	report, err := t.execute(ctx, together, testrun.Job{Suite: suite, Files: job.Files, Sources: t.sources()})
 	if err != nil {
 		return report, nil, err
 	}
@@ -98,7 +99,7 @@ func (t *trial) excuseAbsence(ctx context.Context, suite config.Suite, base test
 	if err := t.fillWith(ctx, t.Base, withoutIgnoredCode); err != nil {
 		return err
 	}
-	_, before, err := t.runWithCanaries(ctx, suite, base, nil)
+	_, before, err := t.runWithCanaries(ctx, testrun.Job{Suite: suite}, base, nil)
 	for i, s := range canaries {
 		same := slices.IndexFunc(before, func(b canaryResult) bool { return b.Beside == s.Beside && b.expected })
 		canaries[i].absentAtBase = same >= 0 && before[same].absent() || same < 0 && slices.ContainsFunc(before, canaryResult.absent)

@@ -65,6 +65,7 @@ func (e *evidence) kind(edit *edit) (kind Kind, why string) {
 	ran := func(tests []testrun.Test) int {
 		return len(tests) - testrun.Report{Tests: tests}.Count(testrun.Skipped)
 	}
+	failures := func(tests []testrun.Test) int { return testrun.Report{Tests: tests}.Count(testrun.Failed) }
 	own, counted := !edit.loose && !broken(e.head, edit.Path), edit.Reading == locked.Same || ran(edit.now) == 0
 	switch {
 	case edit.Reading == locked.Governs:
@@ -87,9 +88,7 @@ func (e *evidence) kind(edit *edit) (kind Kind, why string) {
 		return Changed, "the base's version does not load with this code"
 	case edit.failure != nil:
 		return Changed, "the base's version fails on this code"
-	case slices.ContainsFunc(edit.now, func(test testrun.Test) bool {
-		return failed(test) && (!edit.loose || e.base.ByID()[test.ID].Status != testrun.Failed)
-	}) || !own && !edit.loose:
+	case !edit.loose && (!own || failures(edit.now) > 0), failures(edit.now) > failures(edit.old):
 		return Changed, "it fails now, where the base's version passes"
 	case edit.Reading == locked.Reduced:
 		return Weakened, "it checks less than it did"

@@ -5,14 +5,14 @@ import (
 	"slices"
 	"strings"
 
-	"pear/internal/config"
 	"pear/internal/testrun"
 )
 
 // secondChance runs a suite once more, without canaries and probes, if it has got
 // worse since the base: a test may be flaky, or what Pear planted may have been
 // in its way. After a run with probes, that goes for every failure that counts.
-func (t *trial) secondChance(ctx context.Context, suite config.Suite, base, first testrun.Report, probed bool) (testrun.Report, error) {
+func (t *trial) secondChance(ctx context.Context, earlier testrun.Job, base, first testrun.Report, probed bool) (testrun.Report, error) {
+	suite := earlier.Suite
 	before := base.ByID()
 	regressed := func(test testrun.Test) bool {
 		was := before[test.ID].Status
@@ -34,7 +34,7 @@ func (t *trial) secondChance(ctx context.Context, suite config.Suite, base, firs
 	}
 	// Alone, a test that another one disturbs would pass, and seem flaky.
 	if len(breaks) > 0 || !testrun.Isolated(suite) {
-		job.Files = nil
+		job.Files = earlier.Files
 	}
 	if len(breaks) > 0 { // This run then stands for the first.
 		job.Sources = t.sources()

@@ -25,13 +25,16 @@ func (t *trial) findCases(ctx context.Context) (err error) {
 	for _, e := range t.edits {
 		// Python reports a test that a class inherits under the file of that class.
 		mixedIn := path.Ext(e.Path) == ".py" && !reported(e.Path)
-		pick := func(tests []testrun.Test, belongs func(testrun.Test) bool) []testrun.Test {
-			return slices.DeleteFunc(slices.Clone(tests), func(test testrun.Test) bool {
+		pick := func(tests []testrun.Test, belongs func(testrun.Test) bool) (picked []testrun.Test) {
+			for i, test := range tests {
 				if mixedIn && strings.HasSuffix(withoutCase(test), "::"+e.Test[strings.LastIndexByte(e.Test, ' ')+1:]) {
 					test.File, test.Line = e.Path, 0
 				}
-				return !belongs(test)
-			})
+				if belongs(test) {
+					picked = append(picked, tests[i])
+				}
+			}
+			return picked
 		}
 		e.old, e.now = pick(t.base.Tests, e.Was), pick(t.head.Tests, e.Is)
 		for _, test := range slices.Concat(e.old, e.now) {

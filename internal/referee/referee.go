@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"pear/internal/checkout"
@@ -33,8 +34,9 @@ type Referee struct {
 	cache   *cache
 	// secret starts the name of every canary. Keeping it from one claim to the
 	// next keeps the compilers' caches warm.
-	secret    string
-	manifests sync.Map // the files that detection has read, by blob
+	secret     string
+	selections atomic.Int64 // how many steps could have run only some tests
+	manifests  sync.Map     // the files that detection has read, by blob
 
 	mu       sync.Mutex
 	listings []*listing     // of the trees seen last
@@ -90,6 +92,17 @@ func (r *Referee) Measure(ctx context.Context, tree workspace.Tree) (Measurement
 func (r *Referee) Report(ctx context.Context, tree workspace.Tree) (testrun.Report, error) {
 	m, err := r.measure(ctx, tree, nil)
 	return m.Report, err
+}
+
+// Recall is Report, but takes a step's word for the tests that it could not affect.
+func (r *Referee) Recall(ctx context.Context, tree workspace.Tree) (testrun.Report, error) {
+	b, err := r.openBench(ctx)
+	if err != nil {
+		return testrun.Report{}, err
+	}
+	defer b.close()
+	reports, err := b.measure(ctx, tree, carriedOver)
+	return reports.merged(), err
 }
 
 func (r *Referee) measure(ctx context.Context, tree workspace.Tree, commands []testrun.Check) (Measurement, error) {

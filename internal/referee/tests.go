@@ -10,6 +10,7 @@ import (
 
 	"pear/internal/config"
 	"pear/internal/testrun"
+	"pear/internal/text"
 	"pear/internal/workspace"
 )
 
@@ -126,16 +127,20 @@ func (t *trial) runTests(ctx context.Context) error {
 // runSuite runs one of the head's suites. It never uses the cache, as what git
 // ignores may have been tampered with since.
 func (t *trial) runSuite(ctx context.Context, suite config.Suite, base testrun.Report) error {
-	t.progress("Running " + describe(suite))
 	if err := t.fill(ctx, t.Head); err != nil {
 		return err
 	}
+	selected, err := t.selectTests(ctx, suite, base)
+	if err != nil {
+		return err
+	}
+	t.progress("Running " + describe(suite) + describeExtent(base, selected))
 	probed, err := t.plantProbes(ctx, suite)
 	if err != nil {
 		return err
 	}
 	began := time.Now()
-	report, canaries, err := t.runWithCanaries(ctx, suite, base, probed)
+	report, canaries, err := t.runWithCanaries(ctx, testrun.Job{Suite: suite, Files: selected}, base, probed)
 	if err != nil {
 		return err
 	}
@@ -145,7 +150,7 @@ func (t *trial) runSuite(ctx context.Context, suite config.Suite, base testrun.R
 		return err
 	}
 	first := report.Count(testrun.Passed)
-	if report, err = t.secondChance(ctx, suite, base, report, len(probed) > 0); err != nil {
+	if report, err = t.secondChance(ctx, testrun.Job{Suite: suite, Files: selected}, base, report, len(probed) > 0); err != nil {
 		return err
 	}
 	// A test that did not get to its end beside the probes may reach more than they saw.
@@ -155,13 +160,27 @@ func (t *trial) runSuite(ctx context.Context, suite config.Suite, base testrun.R
 	if err := cmp.Or(t.excuseAbsence(ctx, suite, base, canaries), t.blameRewrites(ctx, suite, rewritten)); err != nil {
 		return err
 	}
+	if selected != nil {
+		report = withUnselected(report, base, selected)
+	}
 	if slices.ContainsFunc(canaries, func(s canaryResult) bool { return s.fault() != "" && (!s.absent() || !s.absentAtBase) }) {
 		t.cache.drop(t.key(t.Base, suite)) // Whatever fooled the canary may have fooled that run too.
 	} else {
-		t.remember(t.Head, suite, report, false)
+		t.remember(t.Head, suite, report, selected != nil)
 	}
 	t.canaries, t.headBySuite = append(t.canaries, canaries...), append(t.headBySuite, suiteReport{suite, report, took})
 	return nil
+}
+
+// describeExtent says how much of a slow suite is run, and how long all of it took.
+func describeExtent(base testrun.Report, selected []string) string {
+	switch {
+	case selected != nil:
+		return " that the change can affect: " + text.Count(len(selected), "file")
+	case len(base.Runs) == 1 && base.Runs[0].Took > 10*time.Second:
+		return ", which took " + base.Runs[0].Took.Round(time.Second).String() + " last time"
+	}
+	return ""
 }
 
 // touches reports whether a step has to run a suite.

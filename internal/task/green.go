@@ -17,7 +17,7 @@ import (
 
 // green has the implementer make one attempt, and the referee judge it.
 func (t *Task) green(ctx context.Context, r *engine.Run, b Brief) (engine.Phase, error) {
-	tests, err := r.Referee.Measure(ctx, r.Work.Pinned(lockedPin))
+	tests, err := r.Referee.Recall(ctx, r.Work.Pinned(lockedPin))
 	if err != nil {
 		return "", err
 	}

@@ -303,7 +303,7 @@ func (q *Queue) awaitsLaterTask(ctx context.Context, r *engine.Run) (bool, error
 	if q.isLast(q.Current) || q.Begun[q.Current].Verdict != referee.Red && !slices.Contains(slices.Collect(maps.Values(q.Outcomes)), Ending(referee.Red)) {
 		return false, nil
 	}
-	tests, err := r.Referee.Measure(ctx, r.Work.Tree())
+	tests, err := r.Referee.Recall(ctx, r.Work.Tree())
 	return !tests.Green(), err
 }
 

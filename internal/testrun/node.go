@@ -11,7 +11,7 @@ import (
 
 func nodeRunner() runner {
 	return runner{
-		name: "node", run: runNode, canary: scriptCanaryIn, language: syntax.JavaScript, usual: "node --test", narrow: "FILE",
+		name: "node", run: runNode, canary: scriptCanaryIn, language: syntax.JavaScript, selects: true, usual: "node --test", narrow: "FILE",
 		starts: func(program string, rest []string) bool {
 			return (program == "node" || program == "tsx") && slices.Contains(rest, "--test")
 		},

@@ -20,7 +20,7 @@ const pytestFoundNothing = 5 // an exit code
 
 func pytestRunner() runner {
 	return runner{
-		name: "pytest", detect: detectPytest, run: runPytest, installed: pytestInstalled, language: syntax.Python, usual: "python3 -m pytest", narrow: "FILE",
+		name: "pytest", detect: detectPytest, run: runPytest, installed: pytestInstalled, language: syntax.Python, selects: true, usual: "python3 -m pytest", narrow: "FILE",
 		canary: func(c *Canary, job Job, source string) {
 			if job.Suite.Command == "" && !needsPytest(job) && !hasPytest(context.Background(), job) {
 				c.writeUnittest(source)

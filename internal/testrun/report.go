@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Status is the result of one test.
@@ -69,14 +70,15 @@ func (b Break) WantsCoverage() bool {
 
 // Run is one run of one suite.
 type Run struct {
-	Runner     string  `json:"runner"`
-	Dir        string  `json:"dir"`
-	Command    string  `json:"command"`
-	Output     string  `json:"output,omitempty"`  // of the first break
-	Problem    string  `json:"problem,omitempty"` // of the first break
-	Breaks     []Break `json:"breaks,omitempty"`
-	Unreadable bool    `json:"unreadable,omitempty"` // it ran, but left no readable report
-	Hung       bool    `json:"hung,omitempty"`
+	Runner     string        `json:"runner"`
+	Dir        string        `json:"dir"`
+	Command    string        `json:"command"`
+	Output     string        `json:"output,omitempty"`  // of the first break
+	Problem    string        `json:"problem,omitempty"` // of the first break
+	Breaks     []Break       `json:"breaks,omitempty"`
+	Unreadable bool          `json:"unreadable,omitempty"` // it ran, but left no readable report
+	Hung       bool          `json:"hung,omitempty"`
+	Took       time.Duration `json:"took_ns,omitempty"` // when the whole suite last ran
 }
 
 // Report is the result of every test in some suites.

@@ -29,6 +29,7 @@ type runner struct {
 	// language is that of its tests, with JavaScript for its dialects. It is empty if Pear cannot read it, or it may be any.
 	language syntax.Language
 	isolated bool   // no test file can disturb another's tests
+	selects  bool   // with its usual command, it runs only the files that a job names; an isolated one always does
 	usual    string // its command, where a suite gives none
 	narrow   string // what an agent adds to that to run only some tests
 }
@@ -69,6 +70,12 @@ func Validate(suite config.Suite) error {
 
 // Isolated reports whether a suite's test files give the same results alone as together.
 func Isolated(suite config.Suite) bool { return runnerOf(suite).isolated }
+
+// Selects reports whether a suite can be made to run only some of its files.
+func Selects(suite config.Suite) bool {
+	r := runnerOf(suite)
+	return r.isolated || r.selects && cmp.Or(suite.Command, r.usual) == r.usual
+}
 
 // Language returns the language of a suite's tests, or "" if that could be any.
 func Language(suite config.Suite) syntax.Language { return runnerOf(suite).language }

@@ -119,7 +119,7 @@ func (s *session) report() Report {
 		}
 	}
 	order(s.tests)
-	s.run.Runner, s.run.Dir = s.Suite.Runner, s.Suite.Dir
+	s.run.Runner, s.run.Dir, s.run.Took = s.Suite.Runner, s.Suite.Dir, time.Since(s.began)
 	if len(s.run.Breaks) > 0 {
 		s.run.Problem, s.run.Output = s.run.Breaks[0].Problem, s.run.Breaks[0].Output
 	}

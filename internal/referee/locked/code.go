@@ -24,6 +24,7 @@ type code struct {
 	oldUnits, nowUnits []*unit
 	oldNames           names
 	outlines           outlines
+	located            map[place]*unit
 }
 
 // compareTests judges test code and test data, wherever they live.
@@ -67,7 +68,7 @@ func (c *comparison) compareTests() {
 // code returns both versions of a file's tests. Where they differ, the old one follows the source's renames.
 func (c *comparison) code(f *file, inline bool) *code {
 	old, now := c.base.text(f.Path), c.head.text(f.Path)
-	code := &code{file: f, inline: inline, followed: old, oldNames: names{}, outlines: outlines{}}
+	code := &code{file: f, inline: inline, followed: old, oldNames: names{}, outlines: outlines{}, located: map[place]*unit{}}
 	if code.read(now); embed(code.old, code.now) != nil && old != "" {
 		if code.followed = c.renames().Follow(f.Path, old, now); code.followed != old {
 			code.shift = strings.Count(code.followed, "\n") - strings.Count(old, "\n")

@@ -61,15 +61,28 @@ func locate(units []*unit, test testrun.Test, shift int) *unit {
 	if test.Line > 0 {
 		test.Line += shift
 	}
-	best, most := (*unit)(nil), 0
+	key := place{units[0], test.Name, test.Line}
+	best, known := units[0].code.located[key]
+	if known {
+		return best
+	}
+	most := 0
 	for _, u := range units {
-		for _, node := range u.tests {
-			if points := likeness(node, test.Name, test.Line); points > most {
+		for _, s := range u.signs {
+			if points := s.likeness(test.Name, test.Line); points > most {
 				best, most = u, points
 			}
 		}
 	}
+	units[0].code.located[key] = best
 	return best
+}
+
+// place is a reported test in one version of a file, which its first unit stands for.
+type place struct {
+	first *unit
+	name  string
+	line  int
 }
 
 func (f *file) note(reading Reading, line int, message string) {

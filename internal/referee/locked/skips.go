@@ -75,23 +75,36 @@ func isFocused(root *shape.Node) bool {
 // findTest returns the code of a reported test.
 func findTest(root *shape.Node, test testrun.Test) (found *shape.Node) {
 	most := 0
-	for _, node := range testsIn(root) {
-		if points := likeness(node, test.Name, test.Line); points > most {
-			found, most = node, points
+	for _, s := range signsOf(testsIn(root)) {
+		if points := s.likeness(test.Name, test.Line); points > most {
+			found, most = s.node, points
 		}
 	}
 	return found
 }
 
+// sign is what a test's code is known by in a runner's report.
+type sign struct {
+	node         *shape.Node
+	title, outer string
+	lastLine     int
+}
+
+func signsOf(tests []*shape.Node) (signs []sign) {
+	for _, n := range tests {
+		signs = append(signs, sign{n, strings.ReplaceAll(title(n), "_", " "), title(n.Within(shape.Class, shape.Call)), n.Line + strings.Count(n.Source, "\n")})
+	}
+	return signs
+}
+
 // likeness is highest for the test that is on a line, and then for that whose title is the longest part of a name.
-func likeness(n *shape.Node, name string, line int) (points int) {
-	if own := title(n); strings.Contains(strings.ReplaceAll(name, "_", " "), strings.ReplaceAll(own, "_", " ")) {
-		points = 2 * len(own)
-		if outer := n.Within(shape.Class, shape.Call); points > 0 && outer != nil && strings.Contains(name, title(outer)) {
-			points += 2 * len(title(outer))
+func (s sign) likeness(name string, line int) (points int) {
+	if s.title != "" && strings.Contains(strings.ReplaceAll(name, "_", " "), s.title) {
+		if points = 2 * len(s.title); strings.Contains(name, s.outer) {
+			points += 2 * len(s.outer)
 		}
 	}
-	if n.Line <= line && line <= n.Line+strings.Count(n.Source, "\n") {
+	if s.node.Line <= line && line <= s.lastLine {
 		points += 2*len(name) + 1
 	}
 	return points

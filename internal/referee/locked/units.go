@@ -16,6 +16,7 @@ type unit struct {
 	suites  []suite       // around it, the outermost first
 	beside  []*shape.Node // what else is declared where it can see it
 	tests   []*shape.Node // in it
+	signs   []sign        // of those
 	context []*shape.Node // see needs
 }
 
@@ -31,7 +32,7 @@ func (c *code) units(block *shape.Node, suites []suite, outer []*shape.Node) (un
 		case len(testsIn(inner)) == len(tests):
 			units = append(units, c.units(inner, append(slices.Clone(suites), suite{item, inner}), beside)...)
 		default:
-			units = append(units, &unit{Node: item, code: c, suites: suites, beside: beside, tests: tests})
+			units = append(units, &unit{Node: item, code: c, suites: suites, beside: beside, tests: tests, signs: signsOf(tests)})
 		}
 	}
 	return units

@@ -1,0 +1,21 @@
+package main
+
+import (
+	"context"
+	"fmt"
+)
+
+// slowSuite has each of 20 tasks work in a package of its own, whose test sleeps 2 s. Packages run one at a time.
+func (l *lab) slowSuite(ctx context.Context) ([]row, error) {
+	const tasks = 20
+	extra, lang := files{}, golang()
+	for n := 1; n <= tasks; n++ {
+		extra[fmt.Sprintf("p%d/slow_test.go", n)] = "package sums\n\nimport (\n\t\"testing\"\n\t\"time\"\n)\n\nfunc TestSlow(t *testing.T) { time.Sleep(2 * time.Second) }\n"
+	}
+	pear, err := l.build(ctx, job{language: lang, tasks: tasks, extra: extra, env: []string{"GOFLAGS=-p=1"}})
+	if err != nil {
+		return nil, err
+	}
+	bare, err := pear.script(ctx, lang.test)
+	return []row{timeRatio("20 tasks in 20 packages of a 40 s suite, against one bare run of it a task", pear.took, tasks*bare.took, 0.4)}, err
+}

@@ -1,0 +1,125 @@
+package referee
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"pear/internal/config"
+	"pear/internal/referee/locked"
+	"pear/internal/referee/rename"
+	"pear/internal/syntax"
+	"pear/internal/testrun"
+)
+
+// wholeEvery is how often a step that could run only some tests runs them all.
+const wholeEvery = 10
+
+// selectTests returns the test files that a step has to run of a slow suite, or nil for all of them.
+// A test author's step runs those that it touched, and any other those that import what it changed.
+func (t *trial) selectTests(ctx context.Context, suite config.Suite, base testrun.Report) ([]string, error) {
+	limit, language := t.options.Tests.SelectAfter.Duration, testrun.Language(suite)
+	if t.Final || limit == 0 || len(base.Runs) != 1 || base.Runs[0].Took < limit || len(base.Breaks()) > 0 || !testrun.Selects(suite) {
+		return nil, nil
+	}
+	var affected []string
+	for _, change := range t.changes {
+		switch name := change.Path; {
+		case slices.Contains(t.Documents, name) || !covers(suite, name) || path.Ext(name) == ".md" && !locked.IsTest(name):
+		case !change.New.Regular() || !testrun.MayRun(suite, name) || locked.IsSetting(name):
+			return nil, nil
+		case !t.Red || locked.IsTest(name):
+			affected = append(affected, name)
+		}
+	}
+	if !t.Red && t.selections.Add(1)%wholeEvery == 0 {
+		return nil, nil
+	}
+	affected, err := t.withImporters(ctx, language, affected)
+	if err != nil || slices.ContainsFunc(affected, func(name string) bool { return locked.IsSetting(name) || testrun.LoadsByItself(name) }) {
+		return nil, err
+	}
+	var files []string
+	for _, test := range base.Tests {
+		if slices.Contains(t.MustPass, test.ID) || slices.Contains(t.SeenRed, test.ID) || within(affected, test.File) {
+			files = append(files, test.File)
+		}
+	}
+	files = append(files, slices.DeleteFunc(affected, func(name string) bool { return !mayHoldTests(name) || !testrun.Within(suite.Dir, name) })...)
+	slices.Sort(files)
+	return slices.Compact(files), nil
+}
+
+// within reports whether a file is among some, or in Go, in the package of one.
+func within(files []string, file string) bool {
+	return slices.ContainsFunc(files, func(other string) bool {
+		return other == file || path.Ext(file) == ".go" && path.Dir(other) == path.Dir(file)
+	})
+}
+
+// withImporters adds the files that import some files, directly or not. It knows
+// a module by its last name alone, which finds too many rather than too few.
+func (t *trial) withImporters(ctx context.Context, language syntax.Language, files []string) ([]string, error) {
+	pattern, pathspecs := `["'/](NAMES)(\.[a-z]+)?/?["']`, []string{"*.js", "*.[cm]js", "*.ts", "*.[cm]ts", "*.[jt]sx", "*.vue", "*.svelte"}
+	switch language {
+	case syntax.Go:
+		pattern, pathspecs = `["/](NAMES)"`, []string{"*.go"}
+	case syntax.Python:
+		pattern, pathspecs = `^\s*((from|import) (.*[ .,(])?)?(NAMES)([ .,)].*)?\s*$`, []string{"*.py"}
+	}
+	searched := map[string]bool{}
+	for from := 0; from < len(files); {
+		var names []string
+		for _, file := range files[from:] {
+			name := regexp.QuoteMeta(rename.Module(file))
+			switch index := rename.Module(file) != strings.TrimSuffix(path.Base(file), path.Ext(file)); {
+			case strings.HasSuffix(file, "_test.go"):
+				continue
+			case language.Script() && index: // It is also imported as ".", "..", or by its package's name.
+				name += `|index|\.\.?|` + regexp.QuoteMeta(t.packageName(ctx, file))
+			case language == syntax.Go && t.held.has(path.Join(path.Dir(file), "go.mod")): // Its name is in go.mod.
+				name = `[^"]*\.[^"]*`
+			}
+			if !searched[name] {
+				searched[name], names = true, append(names, name)
+			}
+		}
+		if from = len(files); len(names) == 0 {
+			break
+		}
+		importers, err := t.ws.Grep(ctx, t.Head, strings.Replace(pattern, "NAMES", strings.Join(names, "|"), 1), pathspecs...)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, slices.DeleteFunc(importers, func(name string) bool { return slices.Contains(files, name) || testrun.Foreign(name) })...)
+	}
+	return files, nil
+}
+
+// packageName returns the name in the package.json nearest above a file.
+func (t *trial) packageName(ctx context.Context, file string) string {
+	for dir := path.Dir(file); ; dir = path.Dir(dir) {
+		if manifest, err := t.ws.Read(ctx, t.Head, path.Join(dir, "package.json")); err == nil || dir == "." {
+			return cmp.Or(gjson.GetBytes(manifest, "name").Str, "index")
+		}
+	}
+}
+
+// withUnselected completes the report of some files with what the base's says of the rest.
+func withUnselected(report, base testrun.Report, files []string) testrun.Report {
+	ran := report.ByID()
+	for _, test := range base.Tests {
+		if _, known := ran[test.ID]; !known && !within(files, test.File) {
+			report.Tests = append(report.Tests, test)
+		}
+	}
+	for i := range report.Runs {
+		report.Runs[i].Took = base.Runs[0].Took
+	}
+	return report
+}
