@@ -170,7 +170,7 @@ func (w *Work) makeCommit(ctx context.Context, parent workspace.Head, tree works
 		return parent, err
 	}
 	draft := workspace.Draft{
-		Parent: parent, Tree: tree, Signed: habits.Signed, Limit: r.Config.Tests.Timeout.Duration,
+		Parent: parent, Tree: tree, Signed: habits.Signed, Vetted: habits.Vetted, Limit: r.Config.Tests.Timeout.Duration,
 		Message: strings.TrimSpace(r.keys.Safe(message)) + "\n\n" + trailer + ": " + r.ID + "\n",
 	}
 	w.hookFiles = habits.HookFiles

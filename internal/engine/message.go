@@ -94,8 +94,10 @@ func (w *Work) commitInStyle(ctx context.Context, c Commit, commit func(message 
 	var refusal *workspace.HookError
 	for _, each := range slices.Compact([]style{s.Style, conventional}) {
 		made, err := commit(c.word(each, template, s.Options.Issue))
-		if !errors.As(err, &refusal) || !refusal.Message {
+		if err == nil {
 			s.Style = each
+		}
+		if !errors.As(err, &refusal) || !refusal.Message {
 			return made, err
 		} else if template != "" {
 			break

@@ -72,6 +72,8 @@ func (e *evidence) kind(edit *edit) (kind Kind, why string) {
 		return Changed, ""
 	case edit.Reading == locked.Gone:
 		return Removed, ""
+	case !e.tested && edit.Reading == locked.Reduced && !edit.approved:
+		return Weakened, "it checks less than it did"
 	case !e.tested:
 		return "", ""
 	case edit.Reading == locked.Example:

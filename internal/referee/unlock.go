@@ -42,7 +42,7 @@ func (e *evidence) approve() {
 		edit.proves = slices.ContainsFunc(edit.old, func(test testrun.Test) bool {
 			return slices.Contains(e.MustPass, test.ID) || failed(test) && !e.Red && !e.Final && !edit.loose
 		})
-		edit.approved = !edit.proves && (matches(e.Unlock, edit.Path) || namesTest(e.Unlock, edit.Path, edit.Test) || slices.ContainsFunc(edit.old, named))
+		edit.approved = !edit.proves && (matches(e.Unlock, edit.Path) || namesTest(e.Unlock, edit.Path, edit.FullName()) || slices.ContainsFunc(edit.old, named))
 		if edit.approved && edit.Reading != locked.Same && !slices.Contains(e.unlocked, edit.Path) {
 			e.unlocked = append(e.unlocked, edit.Path)
 		}

@@ -26,6 +26,7 @@ func (e *HookError) Error() string { return "a git hook refused the commit:\n" +
 type Habits struct {
 	Signed bool
 	Hooked bool // a hook runs for a commit
+	Vetted bool // one reads its message
 	// HookFiles are the hooks' folder and the files that they are links to, as absolute paths.
 	HookFiles []string
 }
@@ -41,7 +42,7 @@ func (w *Workspace) Habits(ctx context.Context) (h Habits, err error) {
 		case "core.hookspath":
 			dir, err = w.Git(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
 		default:
-			h.Hooked = true
+			h.Hooked, h.Vetted = true, h.Vetted || strings.HasSuffix(value, "commit-msg")
 		}
 	}
 	if filepath.Base(dir) == "_" { // Husky's hooks only start the scripts in the folder above.
@@ -51,7 +52,7 @@ func (w *Workspace) Habits(ctx context.Context) (h Habits, err error) {
 	}
 	for _, name := range []string{"pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"} {
 		if target, err := filepath.EvalSymlinks(filepath.Join(dir, name)); err == nil {
-			h.Hooked, h.HookFiles = true, append(h.HookFiles, target)
+			h.Hooked, h.Vetted, h.HookFiles = true, h.Vetted || strings.HasSuffix(name, "commit-msg"), append(h.HookFiles, target)
 		}
 	}
 	return h, err
@@ -63,6 +64,7 @@ type Draft struct {
 	Tree    Tree
 	Message string
 	Signed  bool
+	Vetted  bool          // a hook may refuse its message
 	Limit   time.Duration // for the hooks and the signing program
 }
 
@@ -97,7 +99,7 @@ func (w *Workspace) CommitIn(ctx context.Context, dir string, env []string, d Dr
 	if _, err := d.run(ctx, dir, env, "-c", "maintenance.auto=false", "-c", "gc.auto=0", "commit", "--quiet", "--cleanup=whitespace", "--file=-"); err != nil {
 		if refusal, refused := errors.AsType[*HookError](err); refused {
 			_, unwritten := os.Stat(filepath.Join(dir, ".git", "COMMIT_EDITMSG")) // Git writes it once the work has passed its hook.
-			refusal.Message = unwritten == nil
+			refusal.Message = d.Vetted && unwritten == nil
 		}
 		return Head{}, err
 	}

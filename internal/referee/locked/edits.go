@@ -43,6 +43,14 @@ type Edit struct {
 	successors []*unit
 }
 
+// FullName is the test's name after those of its suites, or "".
+func (e Edit) FullName() string {
+	if e.old == nil {
+		return ""
+	}
+	return e.old.fullName()
+}
+
 // Was reports whether a test of the base's is a case of the edited test.
 func (e Edit) Was(test testrun.Test) bool {
 	return e.old != nil && locate(e.old.code.oldUnits, test, e.old.code.shift) == e.old
@@ -241,11 +249,11 @@ func surplus(these, those map[string]int) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(these)), func(leaf string) bool { return these[leaf] <= those[leaf] })
 }
 
-// skips counts what can skip the test that has the most of that.
+// skips counts the skips and focuses in and around the test that has the most.
 func skips(units ...*unit) (most int) {
 	for _, u := range units {
 		all := slices.Collect(shape.Group(slices.Concat(u.needs(), u.headers(false), []*shape.Node{u.Node})...).All())
-		most = max(most, len(slices.DeleteFunc(all, func(n *shape.Node) bool { return !isSkip(n) })))
+		most = max(most, len(slices.DeleteFunc(all, func(n *shape.Node) bool { return !isSkip(n) && (!isCall(n) || !focusing.matches(n.Path())) })))
 	}
 	return most
 }
