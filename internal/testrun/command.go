@@ -22,7 +22,7 @@ func detectCommand(p Project) []config.Suite {
 	tested := slices.ContainsFunc(p.Files, func(file string) bool {
 		return NamesTests(file) || slices.ContainsFunc(strings.Split(path.Dir(file), "/"), isTestFolder)
 	})
-	command := ""
+	var command string
 	switch {
 	case len(p.taken) > 0 || !tested:
 		return nil

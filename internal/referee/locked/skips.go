@@ -1,6 +1,7 @@
 package locked
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -90,9 +91,16 @@ type sign struct {
 	lastLine     int
 }
 
+var placeholder = lazy(`%[a-z#]|\$\{[^}]*\}|\$\w[\w.]*`)
+
 func signsOf(tests []*shape.Node) (signs []sign) {
 	for _, n := range tests {
-		signs = append(signs, sign{n, strings.ReplaceAll(title(n), "_", " "), title(n.Within(shape.Class, shape.Call)), n.Line + strings.Count(n.Source, "\n")})
+		name := title(n)
+		if n.Is(shape.Call) { // Of a title that is filled in for each case, the longest fixed part will do.
+			parts := placeholder().Split(cmp.Or(name, strings.Trim(n.At(1).Source, "`")), -1)
+			name = slices.MaxFunc(parts, func(a, b string) int { return len(a) - len(b) })
+		}
+		signs = append(signs, sign{n, strings.ReplaceAll(name, "_", " "), title(n.Within(shape.Class, shape.Call)), n.Line + strings.Count(n.Source, "\n")})
 	}
 	return signs
 }
