@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -133,6 +134,9 @@ func (a *app) answerHook(ctx context.Context) (hook.Answer, error) {
 	ws, err := workspace.Open(ctx, a.dir)
 	if err != nil {
 		return hook.Answer{}, err
+	}
+	if other, err := workspace.Open(ctx, cmp.Or(event.Dir, a.dir)); err == nil && other.Root != ws.Root && other.StateDir() == ws.StateDir() {
+		ws = other // The agent has moved to another work tree of this repository.
 	}
 	defer ws.Close()
 	return hook.Handle(ctx, ws, event, func(ctx context.Context, base workspace.Tree, unlock []string) (referee.Judgement, error) {

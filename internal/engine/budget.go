@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"regexp"
 	"sync"
 	"time"
 
@@ -8,6 +9,7 @@ import (
 	"pear/internal/config"
 	"pear/internal/fault"
 	"pear/internal/store"
+	"pear/internal/text"
 )
 
 // Budget holds a run, with all its jobs, to its limits.
@@ -17,6 +19,9 @@ type Budget struct {
 	spent    store.Totals
 	forgiven store.Totals
 	opened   time.Time
+
+	failure string // how the latest steps failed without doing any work
+	repeats int
 }
 
 // Admit numbers the next step and says what it may cost, unless a limit has been reached.
@@ -54,4 +59,25 @@ func (b *Budget) Charge(usage agent.Usage) agent.Usage {
 	defer b.mu.Unlock()
 	b.spent.Usage = b.spent.Usage.Plus(usage)
 	return b.spent.Usage
+}
+
+// NoteFailure takes how a step's agent failed, or "". It stops the run once the agent has
+// failed three times running in the same way, with no work done: no attempt will mend that.
+func (b *Budget) NoteFailure(model, failure string, worked bool) error {
+	const most = 3
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	// Request ids and times differ from one start to the next.
+	alike := model + regexp.MustCompile(`[\w-]*\d[\w-]*`).ReplaceAllString(failure, "")
+	if failure == "" || worked {
+		b.repeats = 0
+		return nil
+	} else if alike != b.failure {
+		b.failure, b.repeats = alike, 0
+	}
+	if b.repeats++; b.repeats < most {
+		return nil
+	}
+	return fault.New(fault.Environment, "the agent failed %d times in the same way, and did no work: %s", most, text.Clip(failure, 2000)).
+		Hint("Mend what it names; `pear resume` goes on.")
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"pear/internal/referee"
@@ -24,8 +25,15 @@ type Event struct {
 	Name    string `json:"hook_event_name"`
 	Session string `json:"session_id"`
 	Prompt  string `json:"prompt"`
+	Dir     string `json:"cwd"` // where the agent works now, which may be another work tree
+	// Background lists what goes on after the turn ends.
+	Background []backgroundTask `json:"background_tasks"`
 	// Continuing says that a Stop hook has already kept the agent going in this turn.
 	Continuing bool `json:"stop_hook_active"`
+}
+
+type backgroundTask struct {
+	Type string `json:"type"`
 }
 
 // Answer is what a hook tells Claude Code. The zero Answer lets it carry on.
@@ -51,9 +59,15 @@ func Handle(ctx context.Context, ws *workspace.Workspace, event Event, judge Jud
 	var answer Answer
 	switch event.Name {
 	case "UserPromptSubmit":
-		answer, err = c.prompt(ctx, ws, now, event.Prompt)
+		if strings.HasPrefix(strings.TrimSpace(event.Prompt), "<task-notification>") { // No person wrote it, or what it reports.
+			c.Idle = false
+		} else {
+			answer, err = c.prompt(ctx, ws, now, event.Prompt)
+		}
 	case "Stop":
 		answer, err = c.stop(ctx, now, event.Continuing, judge)
+		// What changes while a subagent works on is not the person's doing. A shell is most often a server.
+		c.Idle = c.Idle && !slices.ContainsFunc(event.Background, func(task backgroundTask) bool { return task.Type != "shell" })
 	}
 	if err != nil {
 		return Answer{}, err

@@ -144,6 +144,9 @@ func take(ctx context.Context, r *engine.Run, s Step) (reply engine.Reply, err e
 		return reply, err
 	}
 	record.After, record.Notes = string(reply.After), cmp.Or(reply.Failure, reply.Notes())
+	if stopped == nil {
+		stopped = r.Budget.NoteFailure(request.Model, reply.Failure, reply.After != reply.Before || record.Usage.Output > 0)
+	}
 	if stopped == nil && !s.ReadOnly {
 		return reply, r.Record(ctx, record, &reply)
 	}
