@@ -22,3 +22,11 @@ func TestChecksAreTheLintStepsOfTheTestScript(t *testing.T) {
 		}
 	}
 }
+
+func TestAStepAfterTheRunnerIsACheck(t *testing.T) {
+	manifest := []byte(`{"scripts": {"test": "node --test && tstyche && codecov"}}`)
+	checks := DetectChecks(Project{Files: []string{"package.json"}, Read: func(name string) []byte { return map[string][]byte{"package.json": manifest}[name] }})
+	if len(checks) != 1 || checks[0].Command != "tstyche" {
+		t.Errorf("got %+v, want tstyche alone", checks)
+	}
+}

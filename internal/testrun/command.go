@@ -1,6 +1,7 @@
 package testrun
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"path"
@@ -28,6 +29,8 @@ func detectCommand(p Project) []config.Suite {
 		return nil
 	case regexp.MustCompile(`(?m)^test\s*:`).Match(p.Read("Makefile")):
 		command = "make test"
+	case bytes.Contains(p.Read("Rakefile"), []byte("TestTask")):
+		command = "rake test"
 	case slices.Contains(p.Files, "gradlew"):
 		command = "./gradlew test"
 	default:

@@ -62,6 +62,7 @@ func workspaceBuild(p Project) string {
 
 var (
 	installs = regexp.MustCompile(`^(npm|pnpm|yarn) (install|ci|i)\b`)
+	tidiesUp = regexp.MustCompile(`^(cd|echo|rm|rimraf|del|open|nyc|c8|docker)\b|cover|codecov|publish|upload|report|clean`)
 	// elsewhere matches the flags by which a package manager runs another package's script.
 	elsewhere = regexp.MustCompile(`^(-w|-ws|-r|-F|-C|--(workspaces?|recursive|filter|prefix|dir|cwd))(=|$)`)
 )
@@ -87,20 +88,24 @@ func impliedRunner(p Project, manifest gjson.Result, dir string, isTest func(str
 // check of each linter, with their flags and the steps that prepare for them.
 func readScript(scripts map[string]gjson.Result, dir string) (suites []config.Suite, checks []Check) {
 	var before []string
+	var after []Check // steps that no runner follows, and that so prepare for none
 	for _, step := range append(steps(scripts, "test", 0), steps(scripts, "posttest", 0)...) {
 		line := strings.Join(step, " ")
 		command := strings.Join(append(slices.Clone(before), line), " && ")
 		switch runner := runnerIn(step); {
 		case runner != "":
-			suites = append(suites, config.Suite{Runner: runner, Dir: dir, Command: command})
+			suites, after = append(suites, config.Suite{Runner: runner, Dir: dir, Command: command}), nil
 		case installs.MatchString(line):
 		case step[0] != "cd" && step[0] != "echo" && linter.MatchString(line):
 			checks = append(checks, Check{command, dir})
 		default:
+			if len(suites) > 0 && !tidiesUp.MatchString(line) {
+				after = append(after, Check{command, dir})
+			}
 			before = append(before, line)
 		}
 	}
-	return suites, checks
+	return suites, append(checks, after...)
 }
 
 // steps lists the commands of a script, with those of the scripts that it calls.
