@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -92,6 +93,8 @@ func (a *app) openPull(ctx context.Context, p project, run store.Run) (*forge.Op
 	if r.Issue != "" {
 		pull.Body = map[bool]string{true: "Closes ", false: "Part of "}[run.Status == store.Done] + r.Issue + "\n\n" + pull.Body
 	}
+	keys := text.NewRedactor(append(os.Environ(), p.ws.LocalVariables()...))
+	pull.Title, pull.Body = keys.Safe(pull.Title), keys.Safe(pull.Body)
 	opened, err := forge.Open(ctx, p.ws, pull)
 	if err != nil {
 		return nil, err
