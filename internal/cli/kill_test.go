@@ -125,7 +125,8 @@ func (r *round) finish(command []string) {
 	for again := 0; ; again++ {
 		lines := -1
 		if r.dice != nil {
-			lines = r.dice.IntN(25 + again) // A resumed phase prints its first lines again.
+			// A resumed phase or job starts over, so the kills must thin out for it to end within the step limit.
+			lines = r.dice.IntN(25 + again*again)
 		}
 		if !r.run(command, lines) {
 			return
