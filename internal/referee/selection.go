@@ -58,20 +58,14 @@ func (t *trial) selectTests(ctx context.Context, suite config.Suite, base testru
 // within reports whether a file is among some, or in Go, in the package of one.
 func within(files []string, file string) bool {
 	return slices.ContainsFunc(files, func(other string) bool {
-		return other == file || path.Ext(file) == ".go" && path.Dir(other) == path.Dir(file)
+		return other == file || syntax.LanguageOf(file).Traits().ByFolder && path.Dir(other) == path.Dir(file)
 	})
 }
 
 // withImporters adds the files that import some files, directly or not. It knows
 // a module by its last name alone, which finds too many rather than too few.
 func (t *trial) withImporters(ctx context.Context, language syntax.Language, files []string) ([]string, error) {
-	pattern, pathspecs := `["'/](NAMES)(\.[a-z]+)?/?["']`, []string{"*.js", "*.[cm]js", "*.ts", "*.[cm]ts", "*.[jt]sx", "*.vue", "*.svelte"}
-	switch language {
-	case syntax.Go:
-		pattern, pathspecs = `["/](NAMES)"`, []string{"*.go"}
-	case syntax.Python:
-		pattern, pathspecs = `^\s*((from|import) (.*[ .,(])?)?(NAMES)([ .,)].*)?\s*$`, []string{"*.py"}
-	}
+	traits := language.Traits()
 	searched := map[string]bool{}
 	for from := 0; from < len(files); {
 		var names []string
@@ -92,7 +86,7 @@ func (t *trial) withImporters(ctx context.Context, language syntax.Language, fil
 		if from = len(files); len(names) == 0 {
 			break
 		}
-		importers, err := t.ws.Grep(ctx, t.Head, strings.Replace(pattern, "NAMES", strings.Join(names, "|"), 1), pathspecs...)
+		importers, err := t.ws.Grep(ctx, t.Head, strings.Replace(traits.Import, "NAMES", strings.Join(names, "|"), 1), traits.Importers...)
 		if err != nil {
 			return nil, err
 		}

@@ -3,8 +3,6 @@ package syntax
 import (
 	"encoding/json"
 	"fmt"
-	"go/parser"
-	"go/token"
 	"path"
 	"strings"
 
@@ -16,13 +14,9 @@ import (
 // Check returns the first syntax error in a Go, JavaScript, TypeScript or JSON
 // file. Other languages pass, as only their own compiler can call them wrong.
 func Check(name string, src []byte) error {
-	switch language := LanguageOf(name); {
-	case language == Go:
-		_, err := parser.ParseFile(token.NewFileSet(), name, src, parser.SkipObjectResolution)
-		return err
-	case language.Script():
-		loader := map[Language]esbuild.Loader{JavaScript: esbuild.LoaderJSX, TypeScript: esbuild.LoaderTS, TSX: esbuild.LoaderTSX}[language]
-		return transform(name, string(src), loader)
+	switch check := LanguageOf(name).definition().check; {
+	case check != nil:
+		return check(name, src)
 	case path.Ext(name) == ".json":
 		source := text.Decode(src)
 		err := json.Unmarshal([]byte(source), new(json.RawMessage))

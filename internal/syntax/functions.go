@@ -21,7 +21,7 @@ type Callable struct {
 // Functions lists the functions of a Go, JavaScript, TypeScript or Python file,
 // outer ones first. It is not ok for another language, or a file that cannot be read whole.
 func (f *File) Functions() (functions []Callable, ok bool) {
-	if f == nil || f.Broken || f.Language == Rust || f.Language == Java {
+	if f == nil || f.Broken || !f.Language.Traits().Probed {
 		return nil, false
 	}
 	for n := range f.Root.All() {

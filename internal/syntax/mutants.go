@@ -39,7 +39,7 @@ func (f *File) Mutants(src []byte) []Mutant {
 	if f == nil {
 		return nil
 	}
-	m := mutator{language: f.Language, src: string(src)}
+	m := mutator{faults: f.Language.definition().faults, src: string(src)}
 	m.visit(f.Root)
 	slices.SortStableFunc(m.mutants, func(a, b Mutant) int { return cmp.Compare(a.start, b.start) })
 	at, line := 0, 1
@@ -68,11 +68,22 @@ var opposites = map[string]string{
 	"true": "false", "false": "true", "True": "False", "False": "True",
 }
 
+// faults says how a language spells them. VALUE stands for the code that one is made in.
+type faults struct {
+	not     string // the opposite of a condition
+	removed string // a statement that does nothing in the place of another
+	nothing string // a result that any function may return; empty if there is none
+	typed   bool   // functions declare their results, and texts cannot be subtracted
+	slight  []slightFault
+}
+
+func spelled(fault string, n *Node) string { return strings.Replace(fault, "VALUE", n.Text, 1) }
+
 type mutator struct {
-	language Language
-	src      string
-	mutants  []Mutant
-	around   []*Node
+	faults
+	src     string
+	mutants []Mutant
+	around  []*Node
 }
 
 func (m *mutator) visit(n *Node) {
@@ -83,7 +94,7 @@ func (m *mutator) visit(n *Node) {
 		defer func(outer []*Node) { m.around = outer }(m.around)
 		m.around = append([]*Node{n}, m.around...)
 	}
-	m.slight(n)
+	m.plantSlight(n)
 	switch {
 	case n.Is("BinaryExpr", "binary_expression", "binary_operator", "boolean_operator", "comparison_operator",
 		"AssignStmt", "IncDecStmt", "augmented_assignment", "augmented_assignment_expression", "update_expression",
@@ -98,8 +109,8 @@ func (m *mutator) visit(n *Node) {
 	case n.Is("UnaryExpr", "unary_expression") && n.Text[0] == '!', n.Is("not_operator"):
 		m.replace(n.Start, n.End, n.Children[len(n.Children)-1].Text)
 	case n.Is("ExprStmt", "expression_statement") && n.Parent.Is("BlockStmt", "statement_block", "block") && isCall(n.Children[0]):
-		m.add(n.Start, n.End, m.nothing(n), "removed "+brief(n.Text))
-	case n.Is("return_statement") && m.language != Java && len(n.Children) > 1 && n.Children[1].Named:
+		m.add(n.Start, n.End, spelled(m.removed, n), "removed "+brief(n.Text))
+	case n.Is("return_statement") && m.nothing != "" && len(n.Children) > 1 && n.Children[1].Named:
 		m.result(n.Children[1])
 	}
 	if (n.Field == "Cond" || n.Field == "condition") && n.Parent.Is("IfStmt", "if_statement", "if_expression", "elif_clause", "ternary_expression") && !n.Is("let_condition", "let_chain") {
@@ -145,11 +156,11 @@ func isCall(n *Node) bool {
 func (m *mutator) operators(n *Node) {
 	for i, child := range n.Children {
 		opposite, ok := opposites[child.Kind]
-		if child.Named || !ok || (m.language == Go || m.language == Java) && child.Kind == "+" && strings.ContainsAny(n.Text, "\"`") {
+		if child.Named || !ok || m.typed && child.Kind == "+" && strings.ContainsAny(n.Text, "\"`") {
 			continue
 		}
 		start, end := child.Start, child.End
-		if m.language == Go { // go/ast says which operator it is, and it lies after the operand
+		if n.Is("BinaryExpr", "AssignStmt", "IncDecStmt") { // go/ast says which operator it is, and it lies after the operand
 			start = n.Children[i-1].End
 			start += strings.Index(m.src[start:], child.Kind)
 			end = start + len(child.Kind)
@@ -167,36 +178,16 @@ func (m *mutator) negate(condition *Node) {
 	isEquality := slices.ContainsFunc(inner.Children, func(part *Node) bool {
 		return part.Is("==", "!=", "===", "!==", "in", "not in", "is", "is not", "!", "not")
 	})
-	switch {
-	case isEquality || inner.Is("true", "false", "comment"):
-	case m.language == Python:
-		m.replace(inner.Start, inner.End, "not ("+inner.Text+")")
-	default:
-		m.replace(inner.Start, inner.End, "!("+inner.Text+")")
+	if !isEquality && !inner.Is("true", "false", "comment") {
+		m.replace(inner.Start, inner.End, spelled(m.not, inner))
 	}
 }
 
-// result loses what a function returns, in the languages that allow it.
+// result loses what a function returns.
 func (m *mutator) result(value *Node) {
-	switch {
-	case value.Is("true", "false", "none", "null", "undefined", "number", "integer", "comment"):
-	case m.language == Python:
-		m.replace(value.Start, value.End, "None")
-	default:
-		m.replace(value.Start, value.End, "undefined")
+	if !value.Is("true", "false", "none", "null", "undefined", "number", "integer", "comment") {
+		m.replace(value.Start, value.End, m.nothing)
 	}
-}
-
-// nothing returns a statement that does nothing in the place of another. In Go
-// it keeps the call, unmade, so that no variable or import is left unused.
-func (m *mutator) nothing(statement *Node) string {
-	switch m.language {
-	case Python:
-		return "pass"
-	case Go:
-		return "if false { " + statement.Text + " }"
-	}
-	return ";"
 }
 
 func (m *mutator) replace(start, end int, with string) {

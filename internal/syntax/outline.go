@@ -3,6 +3,7 @@ package syntax
 import (
 	"slices"
 	"strings"
+	"unsafe"
 )
 
 // Outline is what a file declares, exports and imports.
@@ -53,19 +54,21 @@ type Call struct{ Callee, Argument string }
 
 // OutlineOf returns a file's outline, or nil if its language has none.
 func OutlineOf(name string, src []byte) *Outline {
-	language := LanguageOf(name)
-	if language == Go {
-		return outlineGo(src)
-	}
-	read := map[Language]func(*Outline, *Node){
-		JavaScript: outlineScript, TypeScript: outlineScript, TSX: outlineScript, Python: outlinePython, Rust: outlineRust,
-	}[language]
+	read := LanguageOf(name).definition().outline
 	if read == nil {
 		return nil
 	}
 	outline := &Outline{}
-	read(outline, Parse(name, src).Root)
+	read(outline, src)
 	return outline
+}
+
+// fromTree makes an outline's reader of one that reads a grammar's tree.
+func fromTree(grammar func() unsafe.Pointer, read func(*Outline, *Node)) func(*Outline, []byte) {
+	return func(o *Outline, src []byte) {
+		root, _ := withGrammar(grammar)(src)
+		read(o, root)
+	}
 }
 
 // Signatures maps each declared name to its signature or type definition, with

@@ -8,9 +8,8 @@ import (
 	"strings"
 )
 
-func outlineGo(src []byte) *Outline {
+func outlineGo(o *Outline, src []byte) {
 	file, _ := parser.ParseFile(token.NewFileSet(), "", src, parser.SkipObjectResolution) // What it could read will do.
-	o := &Outline{}
 	for _, declaration := range file.Decls {
 		switch d := declaration.(type) {
 		case *ast.FuncDecl:
@@ -34,7 +33,6 @@ func outlineGo(src []byte) *Outline {
 	for node := range ast.Preorder(file) {
 		o.goUse(file, node)
 	}
-	return o
 }
 
 func (o *Outline) goSpec(keyword token.Token, spec ast.Spec) {

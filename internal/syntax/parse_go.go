@@ -10,18 +10,18 @@ import (
 
 // parseGo gives go/parser's tree the form that the other languages have.
 // Comments, in which Go keeps its directives, are the root's last children.
-func parseGo(src []byte) *File {
+func parseGo(src []byte) (root *Node, broken bool) {
 	files := token.NewFileSet()
 	file, err := parser.ParseFile(files, "", src, parser.ParseComments|parser.SkipObjectResolution)
 	source := goSource{string(src), files.File(file.FileStart)}
-	root := source.node(file, "")
+	root = source.node(file, "")
 	root.Text, root.Start, root.End, root.Line = source.text, 0, len(src), 1
 	for _, group := range file.Comments {
 		for _, comment := range group.List {
 			root.adopt(source.node(comment, "Comments"))
 		}
 	}
-	return &File{Language: Go, Root: root, Broken: err != nil}
+	return root, err != nil
 }
 
 type goSource struct {

@@ -27,7 +27,7 @@ func Skeleton(name string, src []byte) (out []byte, ok bool) {
 			skipTo = n.End
 		} else if n.Is("token_tree") && n.Parent.Is("macro_invocation") && rustCode.MatchString(n.Text) {
 			return nil, false // The grammar does not look inside a macro.
-		} else if stub := stubFor(file.Language, n); stub != "" {
+		} else if stub := file.Language.definition().hiddenBody(n); stub != "" {
 			out = append(append(out, src[from:n.Start]...), stub...)
 			from, skipTo = n.End, n.End
 		} else if n.Is("comment") && n.Parent.Is("function_definition") {
@@ -36,27 +36,6 @@ func Skeleton(name string, src []byte) (out []byte, ok bool) {
 		}
 	}
 	return append(out, src[from:]...), true
-}
-
-// stubFor returns what stands in for n if it is a body, and "" otherwise.
-func stubFor(language Language, n *Node) string {
-	switch parent := n.Parent; {
-	case n.Field == "Body" && parent.Is("FuncDecl", "FuncLit"):
-		return `{ panic("hidden") }`
-	case n.Field == "right" && parent.Is("macro_rule"):
-		return "{}"
-	case n.Field != "body":
-	case language.Script() && (parent.Is(scriptFunctions...) || parent.Is("class_static_block")),
-		parent.Is("method_declaration", "constructor_declaration", "compact_constructor_declaration", "lambda_expression"):
-		return "{}"
-	case parent.Is("function_item", "closure_expression"):
-		return "{ todo!() }"
-	case parent.Is("function_definition") && n.firstPart().Is("expression_statement") && n.firstPart().firstPart().Is("string"):
-		return n.firstPart().firstPart().Text // A docstring is body enough.
-	case parent.Is("function_definition", "lambda"):
-		return "..."
-	}
-	return ""
 }
 
 func isRustTestItem(n *Node) bool {

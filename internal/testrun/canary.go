@@ -68,7 +68,7 @@ func NewCanary(root string, suite config.Suite, file, secret string) (Canary, bo
 		return Canary{}, false
 	}
 	c := Canary{Path: file, Beside: file}
-	if language == syntax.Go {
+	if language.Traits().ByFolder {
 		c.Beside = path.Dir(file)
 	}
 	c.Mark = fmt.Sprintf("%s%.3x", secret, sha256.Sum256([]byte(c.Beside)))

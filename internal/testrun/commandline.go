@@ -1,14 +1,38 @@
 package testrun
 
 import (
-	"regexp"
+	"cmp"
 	"slices"
 	"strings"
+
+	shell "mvdan.cc/sh/v3/syntax"
 )
 
-// words splits a command line, keeping its quotes. Operators are words too.
-func words(line string) []string {
-	return regexp.MustCompile(`&&|\|\||[;|]|(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|\d?>&\d|[^\s;|&])+|&`).FindAllString(line, -1)
+// words splits a command line, keeping its quotes. Operators and redirections are words too.
+func words(line string) (all []string) {
+	var spans [][2]uint
+	file, _ := shell.NewParser().Parse(strings.NewReader(line), "") // What it cannot read is split at spaces, and left for the shell to refuse.
+	shell.Walk(file, func(node shell.Node) bool {
+		switch node.(type) {
+		case *shell.Word, *shell.Assign, *shell.Redirect:
+			spans = append(spans, [2]uint{node.Pos().Offset(), node.End().Offset()})
+			return false
+		}
+		return true
+	})
+	slices.SortFunc(spans, func(a, b [2]uint) int { return cmp.Compare(a[0], b[0]) })
+	at := uint(0)
+	for _, span := range spans {
+		if span[0] < at || span[1] > uint(len(line)) {
+			continue
+		}
+		between := strings.ReplaceAll(line[at:span[0]], "\\\n", "")
+		if at > 0 && strings.Trim(between, " \t") != "" && strings.TrimSpace(between) == "" {
+			between = ";" // A line break ends a command.
+		}
+		all, at = append(append(all, strings.Fields(between)...), line[span[0]:span[1]]), span[1]
+	}
+	return append(all, strings.Fields(line[at:])...)
 }
 
 // without takes flags out of the last command of a line, so that Pear can give

@@ -67,3 +67,16 @@ func TestWithoutLeavesEarlierCommandsAlone(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestWords(t *testing.T) {
+	for line, want := range map[string]string{
+		`A="x y" jest --grep 'a && b'&&tsc`:      `A="x y"¦jest¦--grep¦'a && b'¦&&¦tsc`,
+		`mocha $(find test -name "*.js" | sort)`: `mocha¦$(find test -name "*.js" | sort)`,
+		"tsc\nmocha \\\n  -b 2>&1 | tee > log":   `tsc¦;¦mocha¦-b¦2>&1¦|¦tee¦> log`,
+		`mocha "open`:                            `mocha¦"open`,
+	} {
+		if got := strings.Join(words(line), "¦"); got != want {
+			t.Errorf("words(%q) = %s, want %s", line, got, want)
+		}
+	}
+}

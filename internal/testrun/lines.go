@@ -2,9 +2,12 @@ package testrun
 
 import (
 	"bytes"
+	"cmp"
 	"io"
+	"regexp"
 
 	"pear/internal/process"
+	"pear/internal/syntax"
 )
 
 // lineLimit is how much of one line is read. No report's line comes near it.
@@ -58,4 +61,11 @@ func (o outputs) of(test string) string {
 		return ""
 	}
 	return o[test].String()
+}
+
+// withoutNoise shortens the stack traces in the output of a file's tests. A person
+// reads them, and so does an agent that pays for each word.
+func withoutNoise(file, output string) string {
+	language := cmp.Or(syntax.LanguageOf(file), syntax.JavaScript) // Its runners take any file, such as a .vue.
+	return regexp.MustCompile(language.Traits().Noise).ReplaceAllString(output, "")
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"pear/internal/config"
+	"pear/internal/syntax"
 	"pear/internal/text"
 )
 
@@ -18,7 +19,7 @@ import (
 // they run; without one, its dependencies or the tests' imports do.
 func detectPackages(p Project) (suites []config.Suite) {
 	isTest := func(file string) bool {
-		return slices.Contains([]string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx"}, path.Ext(file)) &&
+		return syntax.LanguageOf(file).Script() &&
 			(NamesTests(file) || strings.HasPrefix(path.Base(file), "test.") ||
 				slices.ContainsFunc(strings.Split(path.Dir(file), "/"), isTestFolder) || strings.Contains(file, "__tests__/"))
 	}
@@ -115,7 +116,7 @@ func steps(scripts map[string]gjson.Result, name string, depth int) (all [][]str
 	}
 	var step []string
 	ignoring := false // what a command's output or failure is handed to
-	for _, word := range append(words(scripts["pre"+name].Str+" && "+scripts[name].Str), "&&") {
+	for _, word := range slices.Concat(words(scripts["pre"+name].Str), []string{"&&"}, words(scripts[name].Str), []string{"&&"}) {
 		switch {
 		case word == "&&" || word == ";":
 			all, step, ignoring = append(all, expand(scripts, step, depth)...), nil, false

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"pear/internal/syntax"
 )
 
 // Status is the result of one test.
@@ -60,7 +62,7 @@ const (
 
 // Covers reports whether the break accounts for the tests of a file or a package.
 func (b Break) Covers(name string) bool {
-	return Within(b.Path, name) && (!b.Package || b.Path == name || b.Path == path.Dir(name) && path.Ext(name) == ".go")
+	return Within(b.Path, name) && (!b.Package || b.Path == name || b.Path == path.Dir(name) && syntax.LanguageOf(name).Traits().ByFolder)
 }
 
 // WantsCoverage reports a run that failed for a threshold of coverage, which part of the tests cannot be expected to meet.

@@ -83,7 +83,7 @@ func Language(suite config.Suite) syntax.Language { return runnerOf(suite).langu
 // MayRun reports whether a file is in a language that a suite's tests may run.
 func MayRun(suite config.Suite, file string) bool {
 	own, language := Language(suite), syntax.LanguageOf(file)
-	return own == "" || own == language || own.Script() && language.Script()
+	return own == "" || own == language.Family()
 }
 
 // HowToRun tells an agent how to run a suite as Pear does, and how to run only some of it.

@@ -61,12 +61,7 @@ func isLoaded(name string) bool {
 func isForeign(name string) bool { return foreign.matches(name) }
 
 // family returns a file's language, with JavaScript standing for its dialects.
-func family(name string) syntax.Language {
-	if language := syntax.LanguageOf(name); !language.Script() {
-		return language
-	}
-	return syntax.JavaScript
-}
+func family(name string) syntax.Language { return syntax.LanguageOf(name).Family() }
 
 // testPathspecs covers every test, so that git need not search the rest.
 func testPathspecs() []string { return []string{":(icase)*test*", "*spec*", "*e2e/*", "*__mocks__/*"} }

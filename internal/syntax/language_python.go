@@ -1,0 +1,29 @@
+package syntax
+
+import grammar "github.com/tree-sitter/tree-sitter-python/bindings/go"
+
+var python = definition{
+	name: Python, extensions: []string{".py", ".pyi"}, parse: withGrammar(grammar.Language), outline: fromTree(grammar.Language, outlinePython),
+	hiddenBody: func(n *Node) string {
+		switch {
+		case n.Field != "body":
+		case n.Parent.Is("function_definition") && n.firstPart().Is("expression_statement") && n.firstPart().firstPart().Is("string"):
+			return n.firstPart().firstPart().Text // A docstring is body enough.
+		case n.Parent.Is("function_definition", "lambda"):
+			return "..."
+		}
+		return ""
+	},
+	faults: faults{
+		not: "not (VALUE)", removed: "pass", nothing: "None",
+		slight: []slightFault{{`.*`, []string{
+			`(lambda f: f(f, (VALUE)))(lambda f, v: (not v) if type(v) is bool else v + 1 if type(v) is int else v * 1.00001 + 1e-5 if type(v) is float else ` +
+				`v[:-1] + "~" if type(v) is str and v else type(v)([*v[:-1], f(f, v[-1])]) if type(v) in (list, tuple) and v else {k: f(f, x) for k, x in v.items()} if type(v) is dict else v)`,
+			`(lambda v: v + "~" if type(v) is str else v + v[-1:] if type(v) in (list, tuple, bytes) else {**v, "~": 0} if type(v) is dict else v - 1 if type(v) in (int, float) else v)((VALUE))`,
+		}}},
+	},
+	Traits: Traits{
+		Probed: true, Import: `^\s*((from|import) (.*[ .,(])?)?(NAMES)([ .,)].*)?\s*$`, Importers: []string{"*.py"},
+		Noise: `(?m)^ +[~^]+$\n?`,
+	},
+}
