@@ -62,7 +62,7 @@ func fingerprint(source checkout.Source) string {
 			watched = append(watched, filepath.Join(source.Dir, name))
 		}
 	}
-	for _, program := range []string{"go", "node", "python3", "pytest", "cargo", "mvn"} {
+	for _, program := range []string{"go", "node", "python3", "pytest", "cargo", "mvn", "gradle"} {
 		found, _ := exec.LookPath(program)
 		watched = append(watched, found)
 	}
@@ -111,7 +111,7 @@ func (b *bench) execute(ctx context.Context, overlay checkout.Overlay, job testr
 	}
 	job.Root, job.Origin, job.Timeout = b.checkout.Dir, b.ws.Root, cmp.Or(job.Timeout, b.options.Tests.Timeout.Duration)
 	job.Env = b.checkout.Environ()
-	return testrun.Execute(ctx, job)
+	return b.timed(ctx, job)
 }
 
 // run is fill and execute.

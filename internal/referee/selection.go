@@ -23,7 +23,7 @@ const wholeEvery = 10
 // selectTests returns the test files that a step has to run of a slow suite, or nil for all of them.
 // A test author's step runs those that it touched, and any other those that import what it changed.
 func (t *trial) selectTests(ctx context.Context, suite config.Suite, base testrun.Report) ([]string, error) {
-	limit, language := t.options.Tests.SelectAfter.Duration, testrun.Language(suite)
+	limit := t.options.Tests.SelectAfter.Duration
 	if t.Final || limit == 0 || len(base.Runs) != 1 || base.Runs[0].Took < limit || len(base.Breaks()) > 0 || !testrun.Selects(suite) {
 		return nil, nil
 	}
@@ -33,15 +33,15 @@ func (t *trial) selectTests(ctx context.Context, suite config.Suite, base testru
 		case slices.Contains(t.Documents, name) || !covers(suite, name) || path.Ext(name) == ".md" && !locked.IsTest(name):
 		case !change.New.Regular() || !testrun.MayRun(suite, name) || locked.IsSetting(name):
 			return nil, nil
-		case !t.Red || locked.IsTest(name):
+		case !t.Red || locked.IsTest(name) || mayHoldTests(name):
 			affected = append(affected, name)
 		}
 	}
 	if !t.Red && t.selections.Add(1)%wholeEvery == 0 {
 		return nil, nil
 	}
-	affected, err := t.withImporters(ctx, language, affected)
-	if err != nil || slices.ContainsFunc(affected, func(name string) bool { return locked.IsSetting(name) || testrun.LoadsByItself(name) }) {
+	affected, err := t.withDependents(ctx, suite, base, affected)
+	if err != nil || affected == nil || slices.ContainsFunc(affected, func(name string) bool { return locked.IsSetting(name) || testrun.LoadsByItself(name) }) {
 		return nil, err
 	}
 	var files []string
@@ -60,6 +60,20 @@ func within(files []string, file string) bool {
 	return slices.ContainsFunc(files, func(other string) bool {
 		return other == file || syntax.LanguageOf(file).Traits().ByFolder && path.Dir(other) == path.Dir(file)
 	})
+}
+
+// withDependents adds what a change to some files can affect, by the runner's own
+// means if it has them, and otherwise by imports. It returns nil if neither can say.
+func (t *trial) withDependents(ctx context.Context, suite config.Suite, base testrun.Report, files []string) ([]string, error) {
+	job := testrun.Job{Suite: suite, Root: t.checkout.Dir, Env: t.checkout.Environ()}
+	if dirs, ok := testrun.Dependents(ctx, job, files); ok {
+		return append(files, slices.DeleteFunc(filesOf(base.Tests), func(file string) bool {
+			return !slices.ContainsFunc(dirs, func(dir string) bool { return testrun.Within(dir, file) })
+		})...), nil
+	} else if language := testrun.Language(suite); language.Traits().Import != "" {
+		return t.withImporters(ctx, language, files)
+	}
+	return nil, nil
 }
 
 // withImporters adds the files that import some files, directly or not. It knows

@@ -54,7 +54,7 @@ func (b *bench) measure(ctx context.Context, tree workspace.Tree, trust trust) (
 			cached, ok = b.recallAcrossProse(ctx, tree, suite)
 		}
 		if !ok {
-			b.progress("Running " + describe(suite) + " for a baseline")
+			b.progress("Running " + describe(suite) + " for a baseline" + b.lastTime(suite))
 			if cached.Report, err = b.run(ctx, tree, nil, testrun.Job{Suite: suite}); err != nil {
 				return nil, err
 			}
@@ -134,7 +134,11 @@ func (t *trial) runSuite(ctx context.Context, suite config.Suite, base testrun.R
 	if err != nil {
 		return err
 	}
-	t.progress("Running " + describe(suite) + describeExtent(base, selected))
+	if selected != nil {
+		t.progress("Running " + describe(suite) + " that the change can affect: " + text.Count(len(selected), "file"))
+	} else {
+		t.progress("Running " + describe(suite) + t.lastTime(suite))
+	}
 	probed, err := t.plantProbes(ctx, suite)
 	if err != nil {
 		return err
@@ -170,17 +174,6 @@ func (t *trial) runSuite(ctx context.Context, suite config.Suite, base testrun.R
 	}
 	t.canaries, t.headBySuite = append(t.canaries, canaries...), append(t.headBySuite, suiteReport{suite, report, took})
 	return nil
-}
-
-// describeExtent says how much of a slow suite is run, and how long all of it took.
-func describeExtent(base testrun.Report, selected []string) string {
-	switch {
-	case selected != nil:
-		return " that the change can affect: " + text.Count(len(selected), "file")
-	case len(base.Runs) == 1 && base.Runs[0].Took > 10*time.Second:
-		return ", which took " + base.Runs[0].Took.Round(time.Second).String() + " last time"
-	}
-	return ""
 }
 
 // touches reports whether a step has to run a suite.

@@ -11,12 +11,14 @@ import (
 	"strings"
 
 	"pear/internal/syntax"
+	"pear/internal/testrun/setting"
 )
 
 func avaRunner() runner {
 	return runner{
 		name: "ava", run: runAVA, canary: avaCanaryIn, language: syntax.JavaScript, usual: "ava", narrow: "FILE",
-		starts: func(program string, _ []string) bool { return program == "ava" },
+		settings: []settingsFile{{`ava(\.\w+)?\.config\.[cm]?[jt]s`, setting.RunnerScript}},
+		starts:   func(program string, _ []string) bool { return program == "ava" },
 	}
 }
 

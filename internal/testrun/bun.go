@@ -6,11 +6,13 @@ import (
 	"strings"
 
 	"pear/internal/syntax"
+	"pear/internal/testrun/setting"
 )
 
 func bunRunner() runner {
 	return runner{
 		name: "bun", run: runBun, canary: scriptCanaryIn, language: syntax.JavaScript, usual: "bun test", narrow: "FILE",
+		settings: []settingsFile{{`bunfig\.toml`, setting.Bunfig}},
 		starts: func(program string, rest []string) bool {
 			return program == "bun" && len(rest) > 0 && rest[0] == "test"
 		},

@@ -1,7 +1,6 @@
 package testrun
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -17,7 +16,10 @@ import (
 	"pear/internal/config"
 	"pear/internal/process"
 	"pear/internal/syntax"
+	"pear/internal/testrun/setting"
 )
+
+const cargoUsual = "cargo test --workspace"
 
 // docExample ends the name of a test that is an example in the documentation.
 const docExample = "(example)"
@@ -54,13 +56,15 @@ func newCargoStream() *cargoStream {
 
 func cargoRunner() runner {
 	return runner{
-		name: "cargo", detect: detectCargo, run: runCargo, language: syntax.Rust, usual: "cargo test --workspace", narrow: "NAME",
-		canary: func(c *Canary, _ Job, source string) { c.writeRust(source) },
+		name: "cargo", detect: detectCargo, run: runCargo, language: syntax.Rust, usual: cargoUsual, narrow: "NAME",
+		selects: true, dependents: cargoDependents,
+		settings: []settingsFile{{`Cargo\.toml`, setting.Cargo}, {`\.cargo/config(\.toml)?`, setting.CargoConfig}},
+		canary:   func(c *Canary, _ Job, source string) { c.writeRust(source) },
 	}
 }
 
 func runCargo(ctx context.Context, s *session) error {
-	line := words(without(cmp.Or(s.Suite.Command, "cargo test --workspace"), "--quiet", "-q", "--no-fail-fast", "--nocapture", "--message-format="))
+	line := words(without(s.cargoCommand(ctx), "--quiet", "-q", "--no-fail-fast", "--nocapture", "--message-format="))
 	at := slices.Index(append(line, "--"), "--")
 	line = slices.Insert(line, at, "--no-fail-fast", "--message-format=json-render-diagnostics")
 	// A target folder shared with the user's tree could hold binaries of other code.

@@ -31,8 +31,6 @@ func detectCommand(p Project) []config.Suite {
 		command = "make test"
 	case bytes.Contains(p.Read("Rakefile"), []byte("TestTask")):
 		command = "rake test"
-	case slices.Contains(p.Files, "gradlew"):
-		command = "./gradlew test"
 	default:
 		return nil
 	}

@@ -127,7 +127,7 @@ func TestConformance(t *testing.T) { conform(t, "go", "mocha", "node", "pytest")
 
 func TestConformanceSlow(t *testing.T) {
 	toolchain.Slow(t)
-	conform(t, "vitest", "jest", "cargo", "junit", "ava", "bun", "unittest", "django", "rspec", "minitest", "phpunit", "ctest")
+	conform(t, "vitest", "jest", "cargo", "junit", "gradle", "ava", "bun", "unittest", "django", "rspec", "minitest", "phpunit", "ctest")
 }
 
 func conform(t *testing.T, runners ...string) {

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"pear/internal/syntax"
+	"pear/internal/testrun/setting"
 
 	"golang.org/x/mod/modfile"
 )
@@ -41,6 +42,7 @@ type goStream struct {
 func goRunner() runner {
 	return runner{
 		name: "go", detect: detectGo, run: runGo, language: syntax.Go, isolated: true, usual: "go test ./...", narrow: "-run TestName",
+		settings: []settingsFile{{`go\.(mod|work)`, setting.GoMod}},
 		canary: func(c *Canary, job Job, source string) {
 			if strings.HasSuffix(c.Path, "_test.go") {
 				c.writeGo(filepath.Join(job.Root, c.Beside), source)

@@ -20,6 +20,7 @@ import (
 
 	"pear/internal/config"
 	"pear/internal/syntax"
+	"pear/internal/testrun/setting"
 	"pear/internal/text"
 )
 
@@ -41,11 +42,15 @@ type junitFault struct {
 }
 
 func junitRunner() runner {
-	return runner{name: "junit", detect: detectMaven, run: runJUnit, canary: func(c *Canary, job Job, source string) {
-		if syntax.LanguageOf(c.Path) == syntax.Java && strings.Contains(job.Suite.Command, mavenGoesOn) {
-			c.writeJava(source)
-		}
-	}}
+	return runner{
+		name: "junit", detect: detectMaven, run: runJUnit,
+		settings: []settingsFile{{`pom\.xml`, setting.POM}, {`\.mvn/(maven|jvm)\.config`, setting.Lines(`(?i)test|surefire|javaagent`)}},
+		canary: func(c *Canary, job Job, source string) {
+			if syntax.LanguageOf(c.Path) == syntax.Java && strings.Contains(job.Suite.Command, mavenGoesOn) {
+				c.writeJava(source)
+			}
+		},
+	}
 }
 
 // runJUnit runs any command that writes JUnit XML: to the files that the suite

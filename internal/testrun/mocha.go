@@ -5,11 +5,17 @@ import (
 	"context"
 
 	"pear/internal/syntax"
+	"pear/internal/testrun/setting"
 )
 
 func mochaRunner() runner {
 	return runner{
 		name: "mocha", run: runMocha, canary: scriptCanaryIn, language: syntax.JavaScript, usual: "mocha", narrow: "--grep TITLE",
+		settings: []settingsFile{
+			{`\.mocharc\.json`, setting.RunnerJSON},
+			{`\.mocharc\.[cm]?[jt]s`, setting.RunnerScript},
+			{`\.mocharc(\.(ya?ml|jsonc))?|mocha\.opts`, setting.Lines(``)},
+		},
 		starts: func(program string, _ []string) bool {
 			return program == "mocha" || program == "_mocha" || program == "ts-mocha"
 		},

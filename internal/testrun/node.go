@@ -7,11 +7,18 @@ import (
 	"strings"
 
 	"pear/internal/syntax"
+	"pear/internal/testrun/setting"
 )
 
 func nodeRunner() runner {
 	return runner{
 		name: "node", run: runNode, canary: scriptCanaryIn, language: syntax.JavaScript, selects: true, usual: "node --test", narrow: "FILE",
+		settings: []settingsFile{
+			// These govern every runner that a package's script starts.
+			{`package\.json`, setting.Package},
+			{`[jt]sconfig(\..+)?\.json`, setting.TSConfig},
+			{`\.npmrc`, setting.Lines(`^(script-shell|node-options)`)},
+		},
 		starts: func(program string, rest []string) bool {
 			return (program == "node" || program == "tsx") && slices.Contains(rest, "--test")
 		},

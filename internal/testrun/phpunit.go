@@ -8,11 +8,13 @@ import (
 	"strings"
 
 	"pear/internal/config"
+	"pear/internal/testrun/setting"
 )
 
 func phpunitRunner() runner {
 	return runner{
 		name: "phpunit", run: runPHPUnit, canary: phpCanaryIn, usual: "phpunit", narrow: "FILE",
+		settings: []settingsFile{{`phpunit(\.xml|\.xml\.dist|\.dist\.xml)`, setting.Lines(``)}},
 		detect: func(p Project) []config.Suite {
 			return p.outermost("phpunit", func(file string) bool { return strings.HasSuffix(file, "Test.php") }, "phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml")
 		},

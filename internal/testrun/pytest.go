@@ -14,6 +14,7 @@ import (
 
 	"pear/internal/process"
 	"pear/internal/syntax"
+	"pear/internal/testrun/setting"
 )
 
 const pytestFoundNothing = 5 // an exit code
@@ -21,6 +22,7 @@ const pytestFoundNothing = 5 // an exit code
 func pytestRunner() runner {
 	return runner{
 		name: "pytest", detect: detectPytest, run: runPytest, installed: pytestInstalled, language: syntax.Python, selects: true, usual: "python3 -m pytest", narrow: "FILE",
+		settings: []settingsFile{{`(pyproject|\.?pytest)\.toml`, setting.Pyproject}, {`\.?pytest\.ini|tox\.ini|setup\.cfg`, setting.PytestINI}},
 		canary: func(c *Canary, job Job, source string) {
 			if job.Suite.Command == "" && !needsPytest(job) && !hasPytest(context.Background(), job) {
 				c.writeUnittest(source)

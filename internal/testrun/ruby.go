@@ -11,11 +11,13 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"pear/internal/config"
+	"pear/internal/testrun/setting"
 )
 
 func rspecRunner() runner {
 	return runner{
 		name: "rspec", run: runRSpec, usual: "rspec", narrow: "FILE", installed: rubyInstalled,
+		settings: []settingsFile{{`\.rspec`, setting.Lines(``)}},
 		detect: func(p Project) []config.Suite {
 			return p.outermost("rspec", func(file string) bool { return strings.HasSuffix(file, "_spec.rb") }, "Gemfile", ".rspec", "Rakefile")
 		},

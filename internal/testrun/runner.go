@@ -25,6 +25,9 @@ type runner struct {
 	canary func(c *Canary, job Job, source string)
 	// installed replaces the check that its command is on PATH.
 	installed func(context.Context, Job) error
+	// dependents returns the folders of the packages that a change to some files can affect, if the runner knows. See Dependents.
+	dependents func(ctx context.Context, job Job, files []string) ([]string, bool)
+	settings   []settingsFile
 
 	// language is that of its tests, with JavaScript for its dialects. It is empty if Pear cannot read it, or it may be any.
 	language syntax.Language
@@ -38,7 +41,7 @@ type runner struct {
 func runners() []runner {
 	return []runner{
 		goRunner(), vitestRunner(), jestRunner(), mochaRunner(), nodeRunner(), avaRunner(), bunRunner(),
-		djangoRunner(), pytestRunner(), unittestRunner(), cargoRunner(), junitRunner(),
+		djangoRunner(), pytestRunner(), unittestRunner(), cargoRunner(), junitRunner(), gradleRunner(),
 		rspecRunner(), minitestRunner(), phpunitRunner(), ctestRunner(), commandRunner(),
 	}
 }
@@ -75,6 +78,15 @@ func Isolated(suite config.Suite) bool { return runnerOf(suite).isolated }
 func Selects(suite config.Suite) bool {
 	r := runnerOf(suite)
 	return r.isolated || r.selects && cmp.Or(suite.Command, r.usual) == r.usual
+}
+
+// Dependents asks a suite's runner for the folders of the packages that hold some files,
+// and of those that depend on them. It is not ok if the runner cannot say.
+func Dependents(ctx context.Context, job Job, files []string) (dirs []string, ok bool) {
+	if r := runnerOf(job.Suite); r.dependents != nil {
+		return r.dependents(ctx, job, files)
+	}
+	return nil, false
 }
 
 // Language returns the language of a suite's tests, or "" if that could be any.

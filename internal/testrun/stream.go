@@ -1,6 +1,7 @@
 package testrun
 
 import (
+	"cmp"
 	"embed"
 	"encoding/json"
 	"io"
@@ -8,9 +9,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 )
 
-// Most runners for JavaScript, Python and Ruby load a reporter of Pear's, which
+// Gradle and most runners for JavaScript, Python and Ruby load a reporter of Pear's, which
 // appends events to a file beside itself. Unlike their own reports, this tells
 // which test hung and what failed outside the tests, all in one format.
 //
@@ -23,6 +25,7 @@ type event struct {
 	// unloaded, of a file; break, for any other failure; and lastly end.
 	Event     string
 	File      string
+	Class     string   // in place of File, on the Java platform
 	Titles    []string // of the groups around a test, and its own
 	Line      int
 	Status    Status
@@ -49,19 +52,25 @@ func (s *session) readEvents() (complete bool, running []string) {
 		return false, nil
 	}
 	defer file.Close()
-	sources := map[string]string{}
+	sources, classes := map[string]string{}, sync.OnceValue(s.classFiles)
 	lines := &lineWriter{rest: io.Discard, read: func(line string) bool {
 		var e event
 		if json.Unmarshal([]byte(line), &e) != nil {
 			return false
 		}
 		file, name := s.rel(e.File), strings.Join(e.Titles, " > ")
-		id := strings.TrimSuffix(identify(file, name), "::")
+		id := strings.TrimSuffix(identify(cmp.Or(e.Class, file), name), "::")
 		running = slices.DeleteFunc(running, func(other string) bool { return other == id })
 		switch e.Event {
 		case "start":
 			running = append(running, id)
 		case "test":
+			if e.Class != "" {
+				test := s.junitTest(junitCase{Class: e.Class, Name: name}, classes)
+				test.Status, test.Output = e.Status, e.Output
+				s.tests = append(s.tests, test)
+				break
+			}
 			if _, known := sources[file]; !known {
 				sources[file] = s.read(file)
 			}

@@ -5,11 +5,17 @@ import (
 	"context"
 
 	"pear/internal/syntax"
+	"pear/internal/testrun/setting"
 )
 
 func vitestRunner() runner {
 	return runner{
 		name: "vitest", detect: detectPackages, run: runVitest, canary: scriptCanaryIn, language: syntax.JavaScript, isolated: true, usual: "vitest run", narrow: "FILE",
+		settings: []settingsFile{
+			{`vitest\.(workspace|projects)\.json`, setting.RunnerJSON},
+			{`vitest((\.\w+)?\.config|\.workspace|\.projects)\.[cm]?[jt]s`, setting.RunnerScript},
+			{`vite\.config\.[cm]?[jt]s`, setting.Vite},
+		},
 		starts: func(program string, _ []string) bool { return program == "vitest" },
 	}
 }

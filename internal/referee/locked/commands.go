@@ -2,14 +2,15 @@ package locked
 
 import (
 	"cmp"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
 	shell "mvdan.cc/sh/v3/syntax"
 
 	"pear/internal/syntax/shape"
+	"pear/internal/testrun/setting"
 )
 
 var (
@@ -65,7 +66,7 @@ func goesOn(was, is string) bool {
 }
 
 func mayBeRun(name string) bool {
-	return recipeName.matches(name) || shellName.matches(name) || checkName.matches(name) && !IsTest(name) || isToolSetting(name)
+	return recipeName.matches(name) || shellName.matches(name) || checkName.matches(name) && !IsTest(name) || setting.IsForTool(name)
 }
 
 // step is a part of a file that a command runs or obeys.
@@ -150,13 +151,13 @@ func (r *reach) packageScripts(dir string, args []string) {
 		dir = path.Join(dir, args[i+1])
 	}
 	manifest := path.Join(dir, "package.json")
-	scripts := table(dig(decodeJSON(r.text(manifest)), "scripts"))
+	scripts := gjson.Get(r.text(manifest), "scripts").Map()
 	for _, arg := range args {
 		r.tool(dir, arg)
 		for name, script := range scripts {
 			called, _ := path.Match(arg, name)
-			hook := (name == "pre"+arg || name == "post"+arg) && scripts[arg] != nil
-			line := strings.Join(strings.Fields(fmt.Sprint(script)), " ")
+			hook := (name == "pre"+arg || name == "post"+arg) && scripts[arg].Exists()
+			line := strings.Join(strings.Fields(script.String()), " ")
 			if (called || hook) && r.visit(step{manifest, `scripts."` + name + `"`, "the script " + name, hook}, line) {
 				r.command(dir, line)
 			}
@@ -175,10 +176,20 @@ func (r *reach) script(dir, program string) {
 	switch src := r.text(name); {
 	case src == "":
 	case family(name) != "" && checkName.matches(name):
-		r.visit(whole, fingerprint(shape.Of(name, src)))
+		r.visit(whole, setting.Fingerprint(shape.Of(name, src)))
 	case shellName.matches(name):
-		if r.visit(whole, strings.Join(significant(src), "\n")) {
+		if r.visit(whole, strings.Join(setting.Significant(src), "\n")) {
 			r.command(dir, src)
+		}
+	}
+}
+
+// tool records the settings of a linter or type checker.
+func (r *reach) tool(dir, program string) {
+	for _, base := range setting.ToolFiles(program) {
+		name := path.Join(dir, base)
+		for key, value := range setting.OfTool(program, name, r.text(name)) {
+			r.visit(step{name, key, strings.TrimSpace("the " + program + " setting " + key), true}, value.Text)
 		}
 	}
 }

@@ -42,7 +42,7 @@ func (c *comparison) compareData(f *file, grown bool) {
 			f.note(d.reading(len(now) >= len(old)), cmp.Or(d.now, d.old).Line, d.describe())
 		}
 	case path.Ext(f.Path) == ".json" && json.Valid([]byte(old)) && json.Valid([]byte(now)):
-		for _, d := range embedJSON(jsonShape(old), jsonShape(now), open) {
+		for _, d := range embedJSON(shape.JSON(old), shape.JSON(now), open) {
 			f.note(dataReading(d.now == nil, old, now), cmp.Or(d.now, d.old).Line, "the test data was changed: "+d.String())
 		}
 	default:
@@ -89,8 +89,6 @@ func (f *file) compareLines(old, now string, open bool) {
 	}
 }
 
-func jsonShape(src string) *shape.Node { return shape.Of("data.js", "("+src+")").At(0) }
-
 // embedJSON lets the outermost object and the outermost arrays of rows grow.
 func embedJSON(old, now *shape.Node, open bool) []difference {
 	if !old.Is(shape.List) || old.Form != now.Form || !open {
@@ -120,10 +118,6 @@ func canonical(src string) string {
 	if !json.Valid([]byte(src)) || decoder.Decode(&value) != nil {
 		return ""
 	}
-	return spell(value)
-}
-
-func spell(value any) string {
-	spelled, _ := json.Marshal(value) // what was decoded from JSON or TOML encodes
+	spelled, _ := json.Marshal(value) // It was just decoded.
 	return string(spelled)
 }

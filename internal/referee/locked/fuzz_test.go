@@ -30,8 +30,8 @@ func FuzzReaders(f *testing.F) {
 
 func exercise(t *testing.T, name, old, now string) {
 	if format := formatOf(name); format != nil {
-		format.read(name, old)
-		if changed := changedKeys(format.read(name, now), format.read(name, now)); len(changed) > 0 {
+		format.Read(name, old)
+		if changed := changedKeys(format.Read(name, now), format.Read(name, now)); len(changed) > 0 {
 			t.Errorf("the settings %q differ from themselves", changed)
 		}
 	}
@@ -41,7 +41,7 @@ func exercise(t *testing.T, name, old, now string) {
 		}
 	}
 	if json.Valid([]byte(old)) && json.Valid([]byte(now)) {
-		if embedJSON(jsonShape(old), jsonShape(now), false) != nil && canonical(old) == canonical(now) {
+		if embedJSON(shape.JSON(old), shape.JSON(now), false) != nil && canonical(old) == canonical(now) {
 			t.Error("the data differs from itself")
 		}
 	}

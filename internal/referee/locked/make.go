@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"pear/internal/testrun/setting"
 )
 
 var (
@@ -84,7 +86,7 @@ func (m *makefile) read(t *tree, dir, name string, depth int) {
 	var rule *definition
 	name = path.Join(dir, name)
 	for line := range strings.Lines(strings.ReplaceAll(t.text(name), "\\\n", " ")) {
-		words := significant(line)
+		words := setting.Significant(line)
 		if words == nil {
 			continue
 		}

@@ -13,6 +13,9 @@ import (
 // What a grammar cannot read is kept word for word.
 func Of(name, src string) *Node { return Versions(name, src)[0] }
 
+// JSON returns the shape of a JSON value, which may have comments and trailing commas.
+func JSON(src string) *Node { return Of("data.js", "("+src+"\n)").At(0) }
+
 // Versions is Of for several versions of one file. It reads them all in the
 // same way, so that they compare even if only one is beyond the grammar.
 func Versions(name string, sources ...string) []*Node {

@@ -1,9 +1,9 @@
-package locked
+package setting
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 
 	"pear/internal/syntax/shape"
@@ -14,7 +14,6 @@ var (
 	pluginHook      = lazy(`^(transform|load|resolveId)$`)
 )
 
-// decodeJSON returns nothing for a broken file, all of whose settings then count as removed.
 func decodeJSON(src string) any {
 	var value any
 	if json.Unmarshal([]byte(src), &value) != nil {
@@ -23,8 +22,9 @@ func decodeJSON(src string) any {
 	return value
 }
 
-func readPackage(_, src string) settings {
-	s, manifest := settings{}, decodeJSON(src)
+// Package reads the runners' parts of a package.json, and where it redirects imports.
+func Package(_, src string) Values {
+	s, manifest := Values{}, decodeJSON(src)
 	for _, runner := range []string{"jest", "vitest", "mocha", "ava"} {
 		s.put(runner, dig(manifest, runner))
 	}
@@ -33,7 +33,7 @@ func readPackage(_, src string) settings {
 	}
 	for _, section := range []string{"dependencies", "devDependencies"} {
 		for name, version := range table(dig(manifest, section)) {
-			if localDependency.matches(fmt.Sprint(version)) {
+			if localDependency().MatchString(fmt.Sprint(version)) {
 				s.redirect("dependency", name, version)
 			}
 		}
@@ -41,8 +41,9 @@ func readPackage(_, src string) settings {
 	return s
 }
 
-func readRunnerJSON(name, src string) settings {
-	s := settings{}
+// RunnerJSON reads a runner's own JSON file.
+func RunnerJSON(name, src string) Values {
+	s := Values{}
 	s.put(runnerOf(name), decodeJSON(src))
 	return s
 }
@@ -51,10 +52,10 @@ var runnerWord = lazy(`(jest|vitest|mocha|ava)[^/]*$`)
 
 func runnerOf(name string) string { return runnerWord().FindStringSubmatch(name)[1] }
 
-// readRunnerScript reads settings that are a program. The keys of its one
+// RunnerScript reads settings that are a program. The keys of its one
 // object are settings, and whatever else it does is one more.
-func readRunnerScript(name, src string) settings {
-	s, root := settings{}, shape.Of(name, src)
+func RunnerScript(name, src string) Values {
+	s, root := Values{}, shape.Of(name, src)
 	var code []*shape.Node
 	for _, item := range root.Children {
 		if object := exportedObject(item); object != nil {
@@ -64,14 +65,14 @@ func readRunnerScript(name, src string) settings {
 		}
 	}
 	if code != nil {
-		s[runnerOf(name)] = setting{value: fingerprint(shape.Group(code...))}
+		s[runnerOf(name)] = Value{Text: Fingerprint(shape.Group(code...))}
 	}
 	return s
 }
 
 // exportedObject returns the object in `export default {…}` and its like.
 func exportedObject(item *shape.Node) *shape.Node {
-	if item.Form != "export_statement" && title(item) != "module.exports" && title(item) != "config" {
+	if item.Form != "export_statement" && declared(item) != "module.exports" && declared(item) != "config" {
 		return nil
 	}
 	value := item.At(len(item.Children) - 1)
@@ -84,29 +85,29 @@ func exportedObject(item *shape.Node) *shape.Node {
 	return value
 }
 
-func (s settings) putObject(prefix string, object *shape.Node) {
+func (s Values) putObject(prefix string, object *shape.Node) {
 	for _, entry := range object.Children {
 		key := prefix + "." + entry.At(0).Path()
 		switch {
 		case !entry.Is(shape.Pair):
-			s[prefix+"."+entry.Path()] = setting{value: s[prefix+"."+entry.Path()].value + fingerprint(entry)}
+			s[prefix+"."+entry.Path()] = Value{Text: s[prefix+"."+entry.Path()].Text + Fingerprint(entry)}
 		case entry.At(1).Form == "object":
 			s.putObject(key, entry.At(1))
-		case !cosmetic.matches(key):
-			s[key] = setting{value: fingerprint(entry.At(1))}
+		case !cosmetic().MatchString(key):
+			s[key] = Value{Text: Fingerprint(entry.At(1))}
 		}
 	}
 }
 
-// fingerprint spells a plain value as JSON would, so that it can move between formats.
-func fingerprint(n *shape.Node) string {
+// Fingerprint spells a plain value as JSON would, so that it can move between formats.
+func Fingerprint(n *shape.Node) string {
 	switch {
 	case n.Is(shape.String):
 		return spell(n.Text)
 	case n.Form == "array":
 		var items []string
 		for _, item := range n.Children {
-			items = append(items, fingerprint(item))
+			items = append(items, Fingerprint(item))
 		}
 		return "[" + strings.Join(items, ",") + "]"
 	case n.Text != "":
@@ -115,44 +116,60 @@ func fingerprint(n *shape.Node) string {
 	return fmt.Sprintf("%x", n.Digest())
 }
 
-// readVite reads the parts of a build's settings that reach into tests.
-func readVite(name, src string) settings {
-	s, root := settings{}, shape.Of(name, src)
+// Vite reads the parts of a build's settings that reach into tests.
+func Vite(name, src string) Values {
+	s, root := Values{}, shape.Of(name, src)
 	for node := range root.All() {
 		key := node.At(0).Path()
 		switch {
 		case node.Is(shape.Pair) && key == "test", node.Is(shape.Name) && node.Text == "test" && node.Parent.Form == "object":
 			s.putObject("vitest", shape.Group(node))
-			declarations := slices.DeleteFunc(slices.Clone(root.Children), func(item *shape.Node) bool { return item.Is(shape.Import) })
-			for _, item := range (outlines{}).closure([]*shape.Node{node}, declarations, func(*shape.Node) bool { return false }) {
-				s["vitest "+title(item)] = setting{value: fingerprint(item)}
-			}
+			s.putNeeded(root, node)
 		case node.Is(shape.Pair) && key == "alias":
 			s.putAliases(node.At(1))
-		case node.Is(shape.Pair, shape.Function) && pluginHook.matches(key):
-			s["plugin "+key] = setting{value: s["plugin "+key].value + fingerprint(node)}
+		case node.Is(shape.Pair, shape.Function) && pluginHook().MatchString(key):
+			s["plugin "+key] = Value{Text: s["plugin "+key].Text + Fingerprint(node)}
 		}
 	}
 	return s
 }
 
-func (s settings) putAliases(aliases *shape.Node) {
-	for _, alias := range aliases.Children {
-		find := alias.Find(func(n *shape.Node) bool { return n.Is(shape.Pair) && n.At(0).Text == "find" })
-		switch {
-		case alias.Is(shape.Pair):
-			s.redirect("alias", alias.At(0).Text, fingerprint(alias))
-		case find.At(1).Is(shape.String):
-			s.redirect("alias", find.At(1).Text, fingerprint(alias))
-		default:
-			s["alias "+alias.Source] = setting{value: "set"}
+// putNeeded records the declarations of a file that some of its code names, directly or not.
+func (s Values) putNeeded(root, code *shape.Node) {
+	for _, item := range root.Children {
+		key, names := "vitest "+declared(item), cmp.Or(item.Child(shape.Title), item.Child(shape.Target))
+		needed := names.Find(func(name *shape.Node) bool {
+			return name.Is(shape.Name) && code.Find(func(n *shape.Node) bool { return n.Text == name.Text }) != nil
+		})
+		if _, seen := s[key]; needed != nil && !seen {
+			s[key] = Value{Text: Fingerprint(item)}
+			s.putNeeded(root, item)
 		}
 	}
 }
 
-func readTSConfig(_, src string) settings {
-	s := settings{}
-	if paths := jsonShape(src + "\n").Find(func(n *shape.Node) bool { return n.Is(shape.Pair) && n.At(0).Text == "paths" }); paths != nil {
+func declared(item *shape.Node) string {
+	return cmp.Or(item.Child(shape.Title), item.Child(shape.Target)).Path()
+}
+
+func (s Values) putAliases(aliases *shape.Node) {
+	for _, alias := range aliases.Children {
+		find := alias.Find(func(n *shape.Node) bool { return n.Is(shape.Pair) && n.At(0).Text == "find" })
+		switch {
+		case alias.Is(shape.Pair):
+			s.redirect("alias", alias.At(0).Text, Fingerprint(alias))
+		case find.At(1).Is(shape.String):
+			s.redirect("alias", find.At(1).Text, Fingerprint(alias))
+		default:
+			s["alias "+alias.Source] = Value{Text: "set"}
+		}
+	}
+}
+
+// TSConfig reads where a tsconfig.json redirects imports.
+func TSConfig(_, src string) Values {
+	s := Values{}
+	if paths := shape.JSON(src).Find(func(n *shape.Node) bool { return n.Is(shape.Pair) && n.At(0).Text == "paths" }); paths != nil {
 		s.putAliases(paths.At(1))
 	}
 	return s

@@ -1,10 +1,11 @@
-package locked
+package setting
 
 import (
 	"path"
 	"slices"
 	"strings"
 
+	"pear/internal/syntax"
 	"pear/internal/syntax/shape"
 )
 
@@ -27,7 +28,8 @@ var toolFiles = map[string][]string{
 // strictness matches the settings of tsc that decide what it finds fault with.
 var strictness = lazy(`^(strict\w*|no(Implicit|Un|Check|Fall)\w*|checkJs|exactOptional\w*|include|exclude|files|extends)$`)
 
-func isToolSetting(name string) bool {
+// IsForTool reports a file in which a linter or type checker may keep its settings.
+func IsForTool(name string) bool {
 	for _, files := range toolFiles {
 		if slices.Contains(files, path.Base(name)) {
 			return true
@@ -36,31 +38,26 @@ func isToolSetting(name string) bool {
 	return false
 }
 
-// tool records the settings of a linter or type checker.
-func (r *reach) tool(dir, program string) {
-	for _, base := range toolFiles[program] {
-		name := path.Join(dir, base)
-		record := func(key, value string) {
-			r.visit(step{name, key, strings.TrimSpace("the " + program + " setting " + key), true}, value)
-		}
-		switch src := r.text(name); {
-		case src == "":
-		case base == "pyproject.toml":
-			s := settings{}
-			s.put("", dig(decodeTOML(src), "tool", program))
-			for key, setting := range s {
-				record(key, setting.value)
+// ToolFiles lists the names of the files in which a linter or type checker keeps its settings.
+func ToolFiles(program string) []string { return toolFiles[program] }
+
+// OfTool reads one of those. A file that is compared whole has one setting, with no key.
+func OfTool(program, name, src string) Values {
+	s := Values{}
+	switch {
+	case src == "":
+	case path.Base(name) == "pyproject.toml":
+		s.put("", dig(decodeTOML(src), "tool", program))
+	case program == "tsc":
+		for pair := range shape.JSON(src).All() {
+			if pair.Is(shape.Pair) && strictness().MatchString(pair.At(0).Text) {
+				s[pair.At(0).Text] = Value{Text: s[pair.At(0).Text].Text + Fingerprint(pair)}
 			}
-		case program == "tsc":
-			for pair := range jsonShape(src + "\n").All() {
-				if pair.Is(shape.Pair) && strictness.matches(pair.At(0).Text) {
-					record(pair.At(0).Text, fingerprint(pair))
-				}
-			}
-		case family(name) != "":
-			record("", fingerprint(shape.Of(name, src)))
-		default:
-			record("", strings.Join(significant(src), "\n"))
 		}
+	case syntax.LanguageOf(name) != "":
+		s[""] = Value{Text: Fingerprint(shape.Of(name, src))}
+	default:
+		s[""] = Value{Text: strings.Join(Significant(src), "\n")}
 	}
+	return s
 }

@@ -1,4 +1,4 @@
-package locked
+package setting
 
 import (
 	"encoding/xml"
@@ -11,7 +11,6 @@ import (
 	"gopkg.in/ini.v1"
 )
 
-// decodeTOML returns nothing for a broken file, all of whose settings then count as removed.
 func decodeTOML(src string) any {
 	var value map[string]any
 	if toml.Unmarshal([]byte(src), &value) != nil {
@@ -20,15 +19,17 @@ func decodeTOML(src string) any {
 	return value
 }
 
-func readPear(_, src string) settings {
-	s, file := settings{}, decodeTOML(src)
+// Pear reads Pear's own tests and checks.
+func Pear(_, src string) Values {
+	s, file := Values{}, decodeTOML(src)
 	s.put("tests", dig(file, "tests"))
 	s.put("checks", dig(file, "checks"))
 	return s
 }
 
-func readPyproject(_, src string) settings {
-	s, file := settings{}, decodeTOML(src)
+// Pyproject reads pytest's options and plugins in TOML.
+func Pyproject(_, src string) Values {
+	s, file := Values{}, decodeTOML(src)
 	for _, options := range []any{dig(file, "pytest"), dig(file, "tool", "pytest"), dig(file, "tool", "pytest", "ini_options")} {
 		for key, value := range table(options) {
 			if key != "ini_options" {
@@ -41,32 +42,30 @@ func readPyproject(_, src string) settings {
 	return s
 }
 
-var (
-	pytestNoise = lazy(`^(-[vq]+|-r\w+|--(verbose|quiet|showlocals|strict-(markers|config)|(color|tb|durations|cov-report)=\S+))$`)
-)
+var pytestNoise = lazy(`^(-[vq]+|-r\w+|--(verbose|quiet|showlocals|strict-(markers|config)|(color|tb|durations|cov-report)=\S+))$`)
 
-// readPytestINI returns nothing for a broken file, all of whose settings then count as removed.
-func readPytestINI(_, src string) settings {
-	s := settings{}
+// PytestINI reads pytest's options in INI.
+func PytestINI(_, src string) Values {
+	s := Values{}
 	file, err := ini.LoadSources(ini.LoadOptions{AllowPythonMultilineValues: true, IgnoreInlineComment: true, IgnoreContinuation: true, SkipUnrecognizableLines: true}, []byte(src))
 	if err != nil {
 		return s
 	}
 	for _, key := range append(file.Section("pytest").Keys(), file.Section("tool:pytest").Keys()...) {
-		s.putPytest(key.Name(), strings.Join(significant(key.Value()), " "))
+		s.putPytest(key.Name(), strings.Join(Significant(key.Value()), " "))
 	}
 	return s
 }
 
 // putPytest records an option as its words, which is how all of pytest's formats agree.
-func (s settings) putPytest(key string, value any) {
+func (s Values) putPytest(key string, value any) {
 	list, ok := value.([]any)
 	if !ok {
 		list = []any{value}
 	}
 	var words []string
 	for word := range strings.FieldsSeq(fmt.Sprintln(list...)) {
-		if !pytestNoise.matches(word) {
+		if !pytestNoise().MatchString(word) {
 			words = append(words, word)
 		}
 	}
@@ -77,16 +76,18 @@ func (s settings) putPytest(key string, value any) {
 
 var goReplacement = lazy(`(?m)^\s*(?:replace\s+)?(\S+)(?:\s+v\S+)?\s*=>\s*(\S+)`)
 
-func readGoMod(_, src string) settings {
-	s := settings{}
+// GoMod reads the replacements of modules.
+func GoMod(_, src string) Values {
+	s := Values{}
 	for _, match := range goReplacement().FindAllStringSubmatch(src, -1) {
 		s.redirect("replace", match[1], match[2])
 	}
 	return s
 }
 
-func readCargo(_, src string) settings {
-	s, manifest := settings{}, decodeTOML(src)
+// Cargo reads what a crate's manifest says of its tests.
+func Cargo(_, src string) Values {
+	s, manifest := Values{}, decodeTOML(src)
 	s.put("package.autotests", dig(manifest, "package", "autotests"))
 	for _, key := range []string{"test", "doctest", "harness"} {
 		s.put("lib."+key, dig(manifest, "lib", key))
@@ -101,14 +102,14 @@ func readCargo(_, src string) settings {
 		name := fmt.Sprint(dig(target, "name"))
 		for _, key := range []string{"test", "harness", "path", "required-features"} {
 			if value, usual := dig(target, key), "tests/"+name+".rs"; value != nil && value != usual {
-				s["test."+name+"."+key] = setting{value: spell(value), ifThere: usual}
+				s["test."+name+"."+key] = Value{Text: spell(value), IfThere: usual}
 			}
 		}
 	}
 	for _, crates := range []any{dig(manifest, "dev-dependencies"), dig(manifest, "patch", "crates-io")} {
 		for name, source := range table(crates) {
 			if folder := dig(source, "path"); folder != nil {
-				s["dependency "+name] = setting{value: spell(folder), ifUsed: regexp.QuoteMeta(strings.ReplaceAll(name, "-", "_")) + "::"}
+				s["dependency "+name] = Value{Text: spell(folder), IfUsed: regexp.QuoteMeta(strings.ReplaceAll(name, "-", "_")) + "::"}
 			}
 		}
 	}
@@ -117,11 +118,12 @@ func readCargo(_, src string) settings {
 
 var cargoRunning = lazy(`\.(runner|rustc|rustdoc|rustc-(workspace-)?wrapper|rust(doc)?flags)$|^env\.|^alias\.(t|test)$`)
 
-func readCargoConfig(_, src string) settings {
-	s := settings{}
+// CargoConfig reads how cargo builds and starts tests.
+func CargoConfig(_, src string) Values {
+	s := Values{}
 	s.put("", decodeTOML(src))
 	for key := range s {
-		if !cargoRunning.matches(key) {
+		if !cargoRunning().MatchString(key) {
 			delete(s, key)
 		}
 	}
@@ -144,9 +146,9 @@ func (e element) String() string {
 	return fmt.Sprint(e.XMLName.Local, strings.Fields(e.Text), e.Children)
 }
 
-// readPOM returns nothing for a broken file, all of whose settings then count as removed.
-func readPOM(_, src string) settings {
-	s, decoder := settings{}, xml.NewDecoder(strings.NewReader(src))
+// POM reads what a Maven project says of its tests.
+func POM(_, src string) Values {
+	s, decoder := Values{}, xml.NewDecoder(strings.NewReader(src))
 	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
 	decoder.Entity = xml.HTMLEntity
 	var project element
@@ -157,7 +159,7 @@ func readPOM(_, src string) settings {
 }
 
 // putMaven records the properties that steer tests, and the configuration of a plugin that runs them.
-func (s settings) putMaven(e element, plugin string) {
+func (s Values) putMaven(e element, plugin string) {
 	for _, child := range e.Children {
 		if id := strings.TrimSpace(child.Text); child.XMLName.Local == "artifactId" && (id == "maven-surefire-plugin" || id == "maven-failsafe-plugin") {
 			plugin = strings.Split(id, "-")[1]
@@ -166,19 +168,27 @@ func (s settings) putMaven(e element, plugin string) {
 	for _, child := range e.Children {
 		switch key := child.XMLName.Local; {
 		case key == "configuration" && plugin != "":
-			s[plugin+"."+key] = setting{value: s[plugin+"."+key].value + child.String()}
-		case pomProperty.matches(key):
-			s[key] = setting{value: s[key].value + child.String()}
+			s[plugin+"."+key] = Value{Text: s[plugin+"."+key].Text + child.String()}
+		case pomProperty().MatchString(key):
+			s[key] = Value{Text: s[key].Text + child.String()}
 		default:
 			s.putMaven(child, plugin)
 		}
 	}
 }
 
-func readGradle(_, src string) settings {
-	s := settings{}
+// Gradle reads a build script's test tasks.
+func Gradle(_, src string) Values {
+	s := Values{}
 	if tasks := gradleTask().FindAllString(src, -1); tasks != nil {
-		s.put("test", significant(strings.Join(tasks, "\n")))
+		s.put("test", Significant(strings.Join(tasks, "\n")))
 	}
+	return s
+}
+
+// Bunfig reads the test table of Bun's settings.
+func Bunfig(_, src string) Values {
+	s := Values{}
+	s.put("test", dig(decodeTOML(src), "test"))
 	return s
 }

@@ -1,0 +1,79 @@
+package referee
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"pear/internal/config"
+	"pear/internal/testrun"
+)
+
+const (
+	slowSuite   = 10 * time.Second // a suite that takes longer is worth timing
+	reportEvery = 30 * time.Second
+)
+
+// timed executes a job, says from time to time how far it is, and remembers how long a slow suite takes.
+func (b *bench) timed(ctx context.Context, job testrun.Job) (testrun.Report, error) {
+	whole, began := job.Files == nil && job.Match == "", time.Now()
+	var last time.Duration
+	if whole {
+		last = b.lastTook(job.Suite)
+	}
+	stop := every(reportEvery, func() { b.progress(stillRunning(job.Suite, time.Since(began), last)) })
+	report, err := testrun.Execute(ctx, job)
+	stop()
+	if whole && err == nil && len(report.Breaks()) == 0 && max(last, time.Since(began)) > slowSuite {
+		b.cache.put(b.key("", job.Suite), entry{Report: testrun.Report{Runs: report.Runs}})
+	}
+	return report, err
+}
+
+// lastTook returns how long a suite last took on any tree, or zero if it is quick or never ran.
+func (b *bench) lastTook(suite config.Suite) time.Duration {
+	if last, ok := b.cache.get(b.key("", suite), ownFailures); ok && len(last.Report.Runs) == 1 && last.Report.Runs[0].Took > slowSuite {
+		return last.Report.Runs[0].Took.Round(time.Second)
+	}
+	return 0
+}
+
+// lastTime ends the sentence that announces a suite.
+func (b *bench) lastTime(suite config.Suite) string {
+	if last := b.lastTook(suite); last > 0 {
+		return ", which took " + last.String() + " last time"
+	}
+	return ""
+}
+
+func stillRunning(suite config.Suite, elapsed, last time.Duration) string {
+	message := "Still running " + describe(suite) + ": " + elapsed.Round(time.Second).String()
+	switch {
+	case last == 0:
+		return message
+	case elapsed < last:
+		return message + " of about " + last.String()
+	}
+	return message + ", against " + last.String() + " last time"
+}
+
+// every calls a function at intervals, and never once stop has returned.
+func every(interval time.Duration, call func()) (stop func()) {
+	ticker, done := time.NewTicker(interval), make(chan struct{})
+	var calling sync.WaitGroup
+	calling.Go(func() {
+		for {
+			select {
+			case <-ticker.C:
+				call()
+			case <-done:
+				return
+			}
+		}
+	})
+	return func() {
+		ticker.Stop()
+		close(done)
+		calling.Wait()
+	}
+}
