@@ -37,6 +37,7 @@ func measures() []measure {
 		{"jobs", (*lab).jobs},
 		{"check", (*lab).check},
 		{"slow", (*lab).slowSuite},
+		{"unaffected", (*lab).unaffectedTest},
 	}
 }
 

@@ -14,6 +14,7 @@ type unit string
 const (
 	times        unit = "%.2f×"
 	milliseconds unit = "%.0f ms"
+	count        unit = "%.0f"
 	seconds      unit = "%.1f s"
 	megabytes    unit = "%.0f MB"
 )

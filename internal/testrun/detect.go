@@ -33,8 +33,13 @@ func Detect(p Project) []config.Suite {
 // Foreign reports whether a file lies among samples, fixtures or other people's
 // code, whose manifests and tests are not the project's own suites.
 func Foreign(file string) bool {
-	for dir := range strings.SplitSeq(path.Dir(file), "/") {
+	dirs := strings.Split(path.Dir(file), "/")
+	for i, dir := range dirs {
 		switch dir {
+		case "java", "kotlin", "scala", "groovy":
+			if i >= 2 && dirs[i-2] == "src" {
+				return false // The rest names a package, such as com.example.
+			}
 		case "node_modules", "vendor", "third_party", "testdata", "fixtures", "__fixtures__", "examples", "example", "templates", "site-packages":
 			return true
 		}
