@@ -91,10 +91,10 @@ func (b browser) addStory(title, criteria string) {
 	b.await(`!document.querySelector("#add").open`)
 }
 
-func TestBrowserGoesFromStoriesToTheArchiveSlow(t *testing.T) {
+func TestBrowserTakesASprintThroughClaudeSlow(t *testing.T) {
 	toolchain.Slow(t)
 	t.Parallel()
-	b := browse(serve(t, "sprint", "pear scripted-agent sprint"))
+	b := browse(serveClaude(t, "sprint", sprintModel(t)))
 	b.addStory("Discount codes", "SAVE10 takes 10% off"+kb.Enter+"An unknown code is refused")
 	b.addStory("Free shipping", "Shipping is free from 5000")
 	plan := filepath.Join(t.TempDir(), "PLAN.md")
@@ -146,6 +146,8 @@ func TestBrowserGoesFromStoriesToTheArchiveSlow(t *testing.T) {
 	b.see("h1", "Checkout, at last")
 	b.see("#closing", "Verified")
 	b.see("#conversation", "After the discount")
+	b.press(`.head [href^="/runs"]`, kb.Enter)
+	b.seeAgentsWork("Codes are kept in")
 	if got := b.pear("stories.#.status", "story", "list"); got != `["completed","completed","completed","pending"]` {
 		t.Errorf("the stories are %s", got)
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 
 	"pear/internal/fault"
 	"pear/internal/text"
@@ -22,14 +21,9 @@ func (a *app) exit(err error) int {
 	if errors.Is(err, errReported) {
 		return code
 	}
-	message, hint := text.Safe(err.Error()), text.Safe(fault.HintOf(err))
-	if code == exitInterrupted && hint == "" {
-		message = "interrupted"
-	} else if hint == "" && fault.KindOf(err) == fault.Environment {
-		hint = "`pear doctor` checks the set-up, and `pear resume` goes on with a run."
-		if regexp.MustCompile(`(?i)no space|disk|quota|read-only|permission denied|file too large`).MatchString(message) {
-			hint = "Check that the disk has room and is writable. " + hint
-		}
+	message, hint := text.Safe(err.Error()), text.Safe(fault.Advice(err))
+	if code == exitInterrupted && fault.HintOf(err) == "" {
+		message, hint = "interrupted", ""
 	}
 	fmt.Fprintln(a.stderr, "pear:", message)
 	if hint != "" {

@@ -88,6 +88,9 @@ func printSteps(w io.Writer, steps []store.Step) {
 		if step.Ruling != nil {
 			verdict = step.Ruling.Verdict
 		}
+		if step.Undone {
+			verdict = "undone"
+		}
 		if n := step.Usage.Tokens(); n > 0 {
 			tokens = fmt.Sprint(n)
 		}

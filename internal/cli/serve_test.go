@@ -30,8 +30,13 @@ type served struct {
 
 // serve opens the board on a demo's project, with an agent of one's own.
 func serve(t *testing.T, project, agent string) *served {
+	return serveIn(t, project, agent, toolchain.Environ(t))
+}
+
+// serveIn is serve in an environment, which may choose another agent.
+func serveIn(t *testing.T, project, agent string, environ []string) *served {
 	toolchain.Need(t, "go")
-	s := &served{t: t, dir: filepath.Join(t.TempDir(), "shop"), environ: toolchain.Environ(t)}
+	s := &served{t: t, dir: filepath.Join(t.TempDir(), "shop"), environ: environ}
 	_, _, err := demo.SetUp(t.Context(), project, s.dir, false)
 	s.check(err)
 	settings := "[agent]\nname = \"command\"\nsandbox = \"off\"\ncommand = \"" + agent + "\"\n"

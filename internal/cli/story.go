@@ -77,7 +77,11 @@ func (a *app) storyList() *cobra.Command {
 		}
 		var rows [][]string
 		for _, story := range stories {
-			rows = append(rows, []string{fmt.Sprint(story.ID), string(story.Status), fmt.Sprint(len(story.Criteria)), story.Title})
+			status := string(story.Status)
+			if story.Changed {
+				status += ", changed since"
+			}
+			rows = append(rows, []string{fmt.Sprint(story.ID), status, fmt.Sprint(len(story.Criteria)), story.Title})
 		}
 		term.Table(a.stdout, []string{"STORY", "STATUS", "CRITERIA", "TITLE"}, rows)
 		return nil
@@ -149,7 +153,7 @@ func (a *app) storyImport() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "import PLAN",
 		Short: "Add a story for each task of a plan",
-		Long:  "Import reads any format that `pear build` does. A task whose title is in the\nbacklog already is skipped, so importing again adds only what is new.",
+		Long:  "Import reads any format that `pear build` does. A task that was imported before,\nor that an open story repeats word for word, is skipped and named.",
 		Args:  cobra.ExactArgs(1),
 	}
 	addTag(command, &tag)
@@ -161,9 +165,7 @@ func (a *app) storyImport() *cobra.Command {
 		imported, err := sprint.Import(ctx, p.store, args[0], data, cmp.Or(tag, plan.CurrentTag(a.path(args[0]))))
 		if err != nil {
 			return err
-		} else if len(imported.Skipped) > 0 {
-			return a.tell(imported, "Imported %s, and skipped %d that the backlog has already.", text.Count(len(imported.Stories), "story"), len(imported.Skipped))
 		}
-		return a.tell(imported, "Imported %s.", text.Count(len(imported.Stories), "story"))
+		return a.tell(imported, "%s", imported)
 	})
 }

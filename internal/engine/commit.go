@@ -107,13 +107,18 @@ func (w *Work) baseOf(ctx context.Context, c Commit) (workspace.Tree, error) {
 	return w.ws.WithOnly(ctx, base, w.state.Tip, w.IsDocument)
 }
 
-// Uncommitted lists what a commit that a person asks for would hold.
-func (w *Work) Uncommitted(ctx context.Context, scope Scope) ([]workspace.Change, error) {
+// Proposed returns the tree of a commit that a person asks for.
+func (w *Work) Proposed(ctx context.Context, scope Scope) (workspace.Tree, error) {
 	base, err := w.baseOf(ctx, Commit{Asked: true, Scope: scope})
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	tree, err := w.ws.Overlay(ctx, base, w.Tree(), w.state.Tip)
+	return w.ws.Overlay(ctx, base, w.Tree(), w.state.Tip)
+}
+
+// Uncommitted lists what such a commit would change.
+func (w *Work) Uncommitted(ctx context.Context, scope Scope) ([]workspace.Change, error) {
+	tree, err := w.Proposed(ctx, scope)
 	if err != nil {
 		return nil, err
 	}

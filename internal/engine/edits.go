@@ -225,6 +225,11 @@ func (w *Work) Disown(ctx context.Context) error {
 	if err := w.Set(ctx, w.state.Shown); err != nil {
 		return err
 	}
+	origin, _, err := w.ws.Apply(ctx, w.state.Base, w.state.Shown, w.Pinned(Origin))
+	if err != nil {
+		return err
+	}
+	w.Pin(Origin, origin)
 	w.state.Base = w.state.Shown
 	return w.catchUp(ctx)
 }

@@ -110,7 +110,7 @@ func (e *Engine) Resume(ctx context.Context, record store.Run, wf Workflow, adju
 				state.Head = head.Commit
 			}
 		}
-		r.record.Status, r.record.Error, r.resumed = store.Running, "", true
+		r.record.Status, r.record.Error, r.record.Hint, r.resumed = store.Running, "", "", true
 		checkpoint, err := r.checkpoint(wf)
 		if err != nil {
 			return nil, err
@@ -240,7 +240,7 @@ func (r *Run) stop(ctx context.Context, cause error) (report.Summary, error) {
 	case fault.KindOf(cause) == fault.Waiting:
 		r.record.Status = store.Waiting
 	default:
-		r.record.Status, r.record.Error = store.Failed, cause.Error()
+		r.record.Status, r.record.Error, r.record.Hint = store.Failed, cause.Error(), fault.Advice(cause)
 		if fault.KindOf(cause) == fault.NotDone {
 			r.state.Replies = nil // Replaying them would only fail the same way.
 		}

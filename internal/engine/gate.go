@@ -68,6 +68,10 @@ func (r *Run) ask(ctx context.Context, gate event.Gate, ifYes string) (event.Ans
 		return event.Answer{Choice: ifYes}, nil
 	}
 	gate.Question = r.keys.Safe(gate.Question)
+	if gate.File != "" {
+		contents, _ := text.ReadFile(gate.File) // One that is missing has the version of an empty one.
+		gate.Version = event.FileVersion(contents)
+	}
 	stored, err := r.openGate(ctx, gate)
 	if err != nil {
 		return event.Answer{}, err
@@ -100,14 +104,19 @@ func (r *Run) openGate(ctx context.Context, gate event.Gate) (store.Gate, error)
 	if err != nil {
 		return store.Gate{}, err
 	}
+	unshown := r.unshown
+	r.unshown = nil
 	if r.gatesUsed < len(asked) {
 		earlier := asked[r.gatesUsed]
-		if earlier.Question == gate.Question && slices.Equal(earlier.Names(), gate.Names()) {
+		if earlier.Question == gate.Question && slices.Equal(earlier.Names(), gate.Names()) && (!earlier.Open() || earlier.Version == gate.Version) {
 			return earlier, nil
 		}
 		if err := r.Store.Withdraw(ctx, r.ID, earlier.ID); err != nil {
 			return store.Gate{}, err
 		}
+	}
+	for _, show := range unshown {
+		show()
 	}
 	return r.Store.OpenGate(ctx, r.ID, gate)
 }

@@ -156,7 +156,7 @@ func (f *Referee) warnIfBranchFails(ctx context.Context) {
 // with every suite and the held-out tests.
 func (f *Referee) JudgeAll(ctx context.Context, claim referee.Claim) (referee.Judgement, error) {
 	r := f.run
-	steps, err := r.Store.Steps(ctx, r.ID)
+	steps, err := r.Store.StandingSteps(ctx, r.ID)
 	if err != nil {
 		return referee.Judgement{}, err
 	}
@@ -186,8 +186,8 @@ func (f *Referee) Announce(title string, j referee.Judgement) {
 	f.show(title, j, nil, func(w referee.Finding) bool { return w.Check != "reach" || title == WholeRun })
 }
 
-// Rule shows a judgement, and records it with the step that it is about.
-func (f *Referee) Rule(ctx context.Context, reply Reply, title string, j referee.Judgement) error {
+// Rule shows a judgement of the change from base, and records it with the step that it is about.
+func (f *Referee) Rule(ctx context.Context, reply Reply, base workspace.Tree, title string, j referee.Judgement) error {
 	turned := j.Fixed
 	if j.Verdict == referee.Red {
 		turned = j.Red
@@ -197,6 +197,9 @@ func (f *Referee) Rule(ctx context.Context, reply Reply, title string, j referee
 	ruling := f.show(title, j, turned, func(w referee.Finding) bool {
 		return w.Check != "reach" && (w.Check != "census" || !slices.Contains(failing, w.Test))
 	})
+	for _, c := range j.TestChanges {
+		ruling.Changes = append(ruling.Changes, event.TestChange{Path: c.Path, Test: c.Test, Kind: string(c.Kind), Approved: c.Approved, Unlock: c.Unlock(), Base: string(base)})
+	}
 	return f.run.Store.Rule(ctx, f.run.ID, reply.Step, string(reply.After), ruling)
 }
 

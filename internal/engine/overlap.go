@@ -108,11 +108,8 @@ func (w *Work) askAboutOverlap(ctx context.Context, base workspace.Tree) (event.
 
 // askAbout shows the run's change to some files and puts a gate, even under --yes. The user's tree stays as it is.
 func (w *Work) askAbout(ctx context.Context, from workspace.Tree, paths []string, title string, gate event.Gate) (event.Answer, error) {
-	diff, err := w.ws.Diff(ctx, from, w.Tree(), paths...)
-	if err != nil {
+	if err := w.ShowBetween(ctx, title, from, w.Tree(), paths...); err != nil {
 		return event.Answer{}, err
-	} else if !w.run.Answered(ctx) {
-		w.run.Show(event.Event{Kind: event.Diff, Title: title, Text: text.Clip(diff, 64<<10)})
 	}
 	gate.Choices = append(gate.Choices, event.Choice{Name: "discard", Help: "drop the agent's change, and keep your version"}, Quit)
 	answer, err := w.run.ask(ctx, gate, "")

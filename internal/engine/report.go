@@ -24,7 +24,7 @@ func Report(ctx context.Context, s *store.Store, run store.Run) (r report.Report
 	if r.Summary, err = report.Summarize(ctx, s, run); err != nil {
 		return r, err
 	}
-	steps, err := s.Steps(ctx, run.ID)
+	steps, err := s.StandingSteps(ctx, run.ID)
 	if err != nil {
 		return r, err
 	}
@@ -56,7 +56,7 @@ func tasksOf(steps []store.Step) []report.Task {
 func addSteps(tasks []report.Task, steps []store.Step) {
 	turned, said := map[string][]string{}, map[string]string{}
 	for _, step := range steps {
-		if first, _, _ := strings.Cut(step.Notes, "\n\n"); len(linesForPear(first)) == 0 {
+		if first, _, _ := strings.Cut(step.Notes, "\n\n"); len(linesForPear(first)) == 0 && !strings.HasPrefix(first, "{") {
 			said[step.Task] = text.Line(first, 500)
 		}
 		if step.Ruling != nil && step.Ruling.Verdict == string(referee.Verified) {

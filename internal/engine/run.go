@@ -38,6 +38,7 @@ type Run struct {
 	// What the current phase has had already, should it be a replay.
 	repliesUsed, gatesUsed int
 	savepoint              string
+	unshown                []func() // what leads up to the next gate, kept back because that seems to be answered
 }
 
 // shared is what a run has in common with its jobs.
@@ -128,6 +129,9 @@ func (r *Run) Record(ctx context.Context, step store.Step, reply *Reply) error {
 	name := fmt.Sprintf("%s/%d", r.ID, step.N)
 	kept := map[string]workspace.Tree{name + "-before": workspace.Tree(step.Before), name + "-after": workspace.Tree(step.After)}
 	kept[name+"-origin"] = r.state.Pins[Origin] // By which undo tells a person's later edits.
+	if step.Dropped != "" {
+		kept[name+"-dropped"] = workspace.Tree(step.Dropped)
+	}
 	if err := r.keeping.Wait(); err != nil {
 		return err
 	}
@@ -188,7 +192,7 @@ func (r *Run) endPhase(ctx context.Context, wf Workflow) error {
 		*r.state = within
 		return err
 	}
-	r.repliesUsed, r.gatesUsed, r.savepoint = 0, 0, ""
+	r.repliesUsed, r.gatesUsed, r.savepoint, r.unshown = 0, 0, "", nil
 	if r.Options.Yes != r.state.Options.Yes { // See Resume.
 		r.Options.Yes = r.state.Options.Yes
 	}

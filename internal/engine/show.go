@@ -61,7 +61,15 @@ func (r *Run) Progress(items []event.Item) { r.Show(event.Event{Kind: event.Prog
 // Preface shows the document that the next gate is about. A replay that has the
 // gate's answer already shows nothing: the person has read it.
 func (r *Run) Preface(ctx context.Context, markdown string) {
-	if !r.Answered(ctx) {
-		r.Present(strings.TrimSpace(markdown))
+	r.BeforeGate(ctx, func() { r.Present(strings.TrimSpace(markdown)) })
+}
+
+// BeforeGate shows what leads up to the next gate, if a person has yet to answer that.
+// One whose stored answer turns out to be to another question is asked afresh, and is then shown after all.
+func (r *Run) BeforeGate(ctx context.Context, show func()) {
+	if r.Answered(ctx) {
+		r.unshown = append(r.unshown, show)
+	} else {
+		show()
 	}
 }

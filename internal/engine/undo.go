@@ -5,7 +5,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
+	"time"
 
+	"pear/internal/event"
 	"pear/internal/fault"
 	"pear/internal/store"
 	"pear/internal/text"
@@ -165,7 +168,7 @@ func (e *Engine) rewindRun(ctx context.Context, record store.Run, last *runState
 	if err != nil {
 		return err
 	}
-	record.Status, record.Error, record.Undone = store.Interrupted, "", false
+	record.Status, record.Error, record.Hint, record.Undone = store.Interrupted, "", "", false
 	if savepoint == "" {
 		checkpoint.Engine = last.encode()
 		record.Status, record.Error, record.Undone = store.Failed, "undone", true
@@ -173,5 +176,20 @@ func (e *Engine) rewindRun(ctx context.Context, record store.Run, last *runState
 	if err := e.Store.Save(ctx, record.ID, checkpoint, ""); err != nil {
 		return err
 	}
-	return e.Store.Update(ctx, record)
+	if err := e.Store.Update(ctx, record); err != nil || savepoint == "" {
+		return err
+	}
+	return e.noteReturn(ctx, record.ID, savepoint)
+}
+
+// noteReturn puts on record that what a run did after a savepoint no longer counts.
+func (e *Engine) noteReturn(ctx context.Context, run, savepoint string) error {
+	log, err := e.Store.Log(run)
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	log.Show(event.Event{Kind: event.Heading, Time: time.Now(), Title: "Undone, back to the end of " + strings.ReplaceAll(savepoint, "-", " ")})
+	log.Show(event.Event{Kind: event.Progress})
+	return e.Store.UndoSince(ctx, run, savepoint)
 }

@@ -83,12 +83,14 @@ func (w *Work) Changed(ctx context.Context, pin string) ([]workspace.Change, err
 
 // ShowDiff shows what has changed since a pin, unless the next gate has its answer already.
 func (w *Work) ShowDiff(ctx context.Context, title, pin string, paths ...string) error {
-	if w.run.Answered(ctx) {
-		return nil
-	}
-	diff, err := w.ws.Diff(ctx, w.Pinned(pin), w.Tree(), paths...)
+	return w.ShowBetween(ctx, title, w.Pinned(pin), w.Tree(), paths...)
+}
+
+// ShowBetween is ShowDiff for any two trees.
+func (w *Work) ShowBetween(ctx context.Context, title string, from, to workspace.Tree, paths ...string) error {
+	diff, err := w.ws.Diff(ctx, from, to, paths...)
 	if diff != "" {
-		w.run.Show(event.Event{Kind: event.Diff, Title: title, Text: text.Clip(diff, 256<<10)})
+		w.run.BeforeGate(ctx, func() { w.run.Show(event.Event{Kind: event.Diff, Title: title, Text: text.ClipDiff(diff, 256<<10)}) })
 	}
 	return err
 }

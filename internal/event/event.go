@@ -57,6 +57,18 @@ type Ruling struct {
 	// Touched describes each existing test that was touched, and Rewritten names those that a run found to be no weaker.
 	Touched   []string `json:"touched,omitempty"`
 	Rewritten []string `json:"rewritten,omitempty"`
+	// Changes are the same as data. Only a step's record has them.
+	Changes []TestChange `json:"changes,omitempty"`
+}
+
+// TestChange is an existing test that a step touched. Test is empty for a helper, data or settings.
+type TestChange struct {
+	Path     string `json:"path"`
+	Test     string `json:"test"`
+	Kind     string `json:"kind"`
+	Approved bool   `json:"approved"`
+	Unlock   string `json:"unlock"` // what approves it
+	Base     string `json:"base"`   // the tree that has its earlier version
 }
 
 // Item is a line of a progress list.

@@ -2,6 +2,8 @@ package event
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -14,7 +16,21 @@ type Gate struct {
 	Choices  []Choice `json:"choices"`
 	// File, an absolute path, is what the choices with Edit set open.
 	File string `json:"file,omitempty"`
+	// Version is the FileVersion of File when the gate was put.
+	Version string `json:"version,omitempty"`
+	// Unlocks name the changes to tests that wait for the answer, and Task the task that makes them.
+	Task    string   `json:"task,omitempty"`
+	Unlocks []string `json:"unlocks,omitempty"`
 }
+
+// FileVersion is the same for the same contents.
+func FileVersion(contents []byte) string { return fmt.Sprintf("%x", sha256.Sum256(contents)) }
+
+// The choices that approve a gate's Unlocks: all of them, or the one that the answer's text names.
+const (
+	Unlock    = "unlock"
+	UnlockOne = "unlock-one"
+)
 
 // Choice is one way to answer a gate.
 type Choice struct {
@@ -52,6 +68,9 @@ func (g Gate) Check(a Answer) error {
 	}
 	if c := g.Choices[i]; c.Asks != "" && !c.Optional && strings.TrimSpace(a.Text) == "" {
 		return fault.New(fault.Input, "%q needs a text: %s", a.Choice, c.Asks).Hint(`Give it after the choice: %s "…"`, a.Choice)
+	}
+	if a.Choice == UnlockOne && !slices.Contains(g.Unlocks, a.Text) {
+		return fault.New(fault.Input, "no change to %q waits at this gate", a.Text).Hint("Name one of: %s.", strings.Join(g.Unlocks, ", "))
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"regexp"
 )
 
 // Kind is the party at fault. The command line turns it into an exit code.
@@ -53,4 +54,18 @@ func HintOf(err error) string {
 		return e.Next
 	}
 	return ""
+}
+
+var aboutTheDisk = regexp.MustCompile(`(?i)no space|disk|quota|read-only|permission denied|file too large`)
+
+// Advice is HintOf, with a general next step for a fault of the environment that carries none.
+func Advice(err error) string {
+	const general = "`pear doctor` checks the set-up, and `pear resume` goes on with a run."
+	switch hint := HintOf(err); {
+	case hint != "" || KindOf(err) != Environment:
+		return hint
+	case aboutTheDisk.MatchString(err.Error()):
+		return "Check that the disk has room and is writable. " + general
+	}
+	return general
 }

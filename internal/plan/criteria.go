@@ -3,6 +3,7 @@ package plan
 import (
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // Criterion is one thing that a task must achieve.
@@ -28,6 +29,20 @@ func (t Task) Demands() (criteria []Criterion) {
 		}
 	}
 	return criteria
+}
+
+// Prose returns a task's Text without the lines of its Steps.
+func (t Task) Prose() string {
+	var kept strings.Builder
+	for words := range strings.Lines(t.Text) {
+		if b := (&line{kind: prose, text: strings.TrimSuffix(words, "\n")}).box(); b != nil {
+			if _, title := b.number(); slices.ContainsFunc(t.Steps, func(step Criterion) bool { return step.Text == oneLine(title) }) {
+				continue
+			}
+		}
+		kept.WriteString(words)
+	}
+	return strings.TrimSpace(kept.String())
 }
 
 var (

@@ -39,7 +39,7 @@ type Evidence struct {
 
 // Markdown writes the evidence up, with the run's steps.
 func (e Evidence) Markdown(ctx context.Context, s *store.Store) ([]byte, error) {
-	steps, err := s.Steps(ctx, e.Run)
+	steps, err := s.StandingSteps(ctx, e.Run)
 	if err != nil {
 		return nil, err
 	}

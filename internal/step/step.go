@@ -138,7 +138,7 @@ func take(ctx context.Context, r *engine.Run, s Step) (reply engine.Reply, err e
 		left, reply.Refused, err = mergeBlindWork(ctx, r.Workspace, blind, reply.Before)
 	}
 	if err == nil {
-		err = dropProtected(ctx, r, &reply, left)
+		record.Dropped, err = dropProtected(ctx, r, &reply, left)
 	}
 	if err != nil {
 		return reply, err
@@ -175,17 +175,20 @@ func perform(ctx context.Context, r *engine.Run, player agent.Agent, request age
 }
 
 // dropProtected sets reply.After to the tree that the step left, less its changes to what it may not change.
-func dropProtected(ctx context.Context, r *engine.Run, reply *engine.Reply, left workspace.Tree) (err error) {
+// It returns the tree with only those changes, if there are any.
+func dropProtected(ctx context.Context, r *engine.Run, reply *engine.Reply, left workspace.Tree) (dropped string, err error) {
 	reply.After, err = r.Workspace.WithOnly(ctx, reply.Before, left, func(path string) bool {
 		if r.Work.IsProtected(path) {
 			reply.Restored = append(reply.Restored, path)
 		}
 		return !r.Work.IsProtected(path)
 	})
-	if len(reply.Restored) > 0 {
-		r.Warn("Put back %s, which a step may not change.", text.Some(reply.Restored))
+	if err != nil || len(reply.Restored) == 0 {
+		return "", err
 	}
-	return err
+	r.Warn("Put back %s, which a step may not change.", text.Some(reply.Restored))
+	tree, err := r.Workspace.WithOnly(ctx, reply.Before, left, r.Work.IsProtected)
+	return string(tree), err
 }
 
 // newRequest waits out a pause, and writes the request.

@@ -22,8 +22,17 @@ func (s *Store) Save(ctx context.Context, run string, c Checkpoint, savepoint st
 		exec("UPDATE gates SET spent = 1 WHERE run = ? AND spent = 0", run)
 		exec("UPDATE runs SET updated = ? WHERE id = ?", now(), run)
 		if savepoint != "" {
-			exec("INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?, ?)", run, savepoint, c.State, c.Engine)
+			exec("INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?, ?, ?)", run, savepoint, c.State, c.Engine, now())
 		}
+	})
+}
+
+// UndoSince marks the steps and gates that came after a savepoint as undone. A savepoint of format 3 has no time, and marks none.
+func (s *Store) UndoSince(ctx context.Context, run, savepoint string) error {
+	const saved = "(SELECT saved FROM checkpoints WHERE run = ?1 AND name = ?2 AND saved != 0)"
+	return s.write(ctx, func(exec execFunc) {
+		exec("UPDATE steps SET undone = 1 WHERE run = ?1 AND started >= "+saved, run, savepoint)
+		exec("UPDATE gates SET undone = 1 WHERE run = ?1 AND opened >= "+saved, run, savepoint)
 	})
 }
 

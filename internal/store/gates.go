@@ -17,6 +17,7 @@ type Gate struct {
 	Who      string       `json:"who,omitempty"`
 	Opened   time.Time    `json:"opened"`
 	Answered time.Time    `json:"answered,omitzero"`
+	Undone   bool         `json:"undone,omitempty"` // its run has gone back to a savepoint before it
 }
 
 // Open reports whether the gate still waits for its answer.
@@ -86,6 +87,6 @@ func (s *Store) AllWaiting(ctx context.Context) (map[string]Gate, error) {
 
 func (s *Store) gates(ctx context.Context, condition string, args ...any) ([]Gate, error) {
 	return query(ctx, s, func(g *Gate) []any {
-		return []any{&g.ID, &g.Run, document{&g.Gate}, instant{&g.Opened}, instant{&g.Answered}, &g.Answer.Choice, &g.Answer.Text, &g.Who}
-	}, "SELECT id, run, gate, opened, answered, choice, text, who FROM gates WHERE "+condition+" ORDER BY id", args...)
+		return []any{&g.ID, &g.Run, document{&g.Gate}, instant{&g.Opened}, instant{&g.Answered}, &g.Answer.Choice, &g.Answer.Text, &g.Who, &g.Undone}
+	}, "SELECT id, run, gate, opened, answered, choice, text, who, undone FROM gates WHERE "+condition+" ORDER BY id", args...)
 }

@@ -32,6 +32,7 @@ type Run struct {
 	Root     string    `json:"root"`
 	Status   Status    `json:"status"`
 	Error    string    `json:"error,omitempty"`
+	Hint     string    `json:"hint,omitempty"` // what to do about the error
 	Undone   bool      `json:"undone,omitempty"`
 	Created  time.Time `json:"created"`
 	Updated  time.Time `json:"updated"`
@@ -55,22 +56,22 @@ func (s *Store) Create(ctx context.Context, r Run, c Checkpoint) error {
 	return s.write(ctx, func(exec execFunc) {
 		exec("INSERT INTO runs (id, workflow, title, subject, root, status, created, updated) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
 			r.ID, r.Workflow, r.Title, r.Subject, r.Root, string(Running), now(), now())
-		exec("INSERT INTO checkpoints VALUES (?, '', ?, ?)", r.ID, c.State, c.Engine)
+		exec("INSERT INTO checkpoints (run, name, state, marks) VALUES (?, '', ?, ?)", r.ID, c.State, c.Engine)
 	})
 }
 
 // Reopen marks a run as running again, from a checkpoint within its current phase.
 func (s *Store) Reopen(ctx context.Context, id string, c Checkpoint) error {
 	return s.write(ctx, func(exec execFunc) {
-		exec("UPDATE runs SET status = ?, error = '', updated = ? WHERE id = ?", string(Running), now(), id)
+		exec("UPDATE runs SET status = ?, error = '', hint = '', updated = ? WHERE id = ?", string(Running), now(), id)
 		exec("UPDATE checkpoints SET state = ?, marks = ? WHERE run = ? AND name = ''", c.State, c.Engine, id)
 	})
 }
 
-// Update stores a run's title, status, error and whether it was undone.
+// Update stores a run's title, status, error, hint and whether it was undone.
 func (s *Store) Update(ctx context.Context, r Run) error {
 	return s.write(ctx, func(exec execFunc) {
-		exec("UPDATE runs SET title = ?, status = ?, error = ?, undone = ?, updated = ? WHERE id = ?", r.Title, string(r.Status), r.Error, r.Undone, now(), r.ID)
+		exec("UPDATE runs SET title = ?, status = ?, error = ?, hint = ?, undone = ?, updated = ? WHERE id = ?", r.Title, string(r.Status), r.Error, r.Hint, r.Undone, now(), r.ID)
 	})
 }
 
@@ -115,8 +116,8 @@ func (s *Store) Latest(ctx context.Context, matches func(Run) bool) (Run, bool, 
 
 func (s *Store) runs(ctx context.Context, clause string, args ...any) ([]Run, error) {
 	runs, err := query(ctx, s, func(r *Run) []any {
-		return []any{&r.ID, &r.Workflow, &r.Title, &r.Subject, &r.Root, &r.Status, &r.Error, &r.Undone, instant{&r.Created}, instant{&r.Updated}}
-	}, "SELECT id, workflow, title, subject, root, status, error, undone, created, updated FROM runs "+clause, args...)
+		return []any{&r.ID, &r.Workflow, &r.Title, &r.Subject, &r.Root, &r.Status, &r.Error, &r.Hint, &r.Undone, instant{&r.Created}, instant{&r.Updated}}
+	}, "SELECT id, workflow, title, subject, root, status, error, hint, undone, created, updated FROM runs "+clause, args...)
 	for i, r := range runs {
 		if r.Status == Running && !s.Live(r) {
 			runs[i].Status = Interrupted // It was killed before it could say so.

@@ -30,6 +30,7 @@ type Sprint struct {
 	Created      time.Time `json:"created"`
 	Approved     time.Time `json:"approved,omitzero"`
 	Closed       time.Time `json:"closed,omitzero"`
+	Revised      time.Time `json:"-"` // when a person last changed one of its stories
 }
 
 // Entry returns one of the sprint's stories, and whether it has that story.
@@ -47,7 +48,7 @@ func (p Sprint) stage() Stage {
 	switch {
 	case !p.Closed.IsZero():
 		return Closed
-	case !p.Approved.IsZero():
+	case !p.Approved.IsZero() && !slices.ContainsFunc(p.Stories, func(e Entry) bool { return e.Lapsed }):
 		return Approved
 	case p.Plan != nil:
 		return Planned
@@ -55,18 +56,45 @@ func (p Sprint) stage() Stage {
 	return Created
 }
 
-// ByHand is the outcome of a story that a person completed.
-const ByHand = "by hand"
+// The outcomes of a story that are not the referee's.
+const (
+	ByHand   = "by hand" // a person completed it
+	Reworded = "changed" // the referee's verdict was on other words
+)
 
 // Entry is a story with its part in one sprint. Status is the story's today;
-// what became of it in this sprint is Outcome.
+// what became of it in this sprint is Outcome. A closed sprint keeps the words that it had.
 type Entry struct {
 	Story
 	Item        *Item       `json:"item,omitempty"`
 	Spec        string      `json:"spec,omitempty"` // Markdown
 	Assertions  []Assertion `json:"assertions"`
-	Outcome     string      `json:"outcome,omitempty"`      // the referee's verdict, or ByHand; empty while unfinished
+	Outcome     string      `json:"outcome,omitempty"`      // the referee's verdict, ByHand or Reworded; empty while unfinished
 	CompletedBy string      `json:"completed_by,omitempty"` // the person, if ByHand
+	// Lapsed says that the story has lost its specification to new words or a new plan, and must be specified again.
+	Lapsed bool `json:"lapsed,omitempty"`
+}
+
+// entryRow is an entry with the words that its specification and its outcome were made for.
+type entryRow struct {
+	Entry
+	specifiedAs, endedAs *Words
+}
+
+// resolve takes from an entry whatever was made for other words than those that it shows.
+func (r entryRow) resolve(closed bool) Entry {
+	e := r.Entry
+	switch {
+	case closed && r.endedAs != nil:
+		e.Title, e.Description, e.Criteria = r.endedAs.Title, r.endedAs.Description, r.endedAs.Criteria
+	case e.Done():
+		if e.Changed = r.endedAs.outdated(e.Story); e.Changed && e.Outcome != ByHand {
+			e.Outcome = Reworded
+		}
+	case r.specifiedAs != nil && (e.Spec == "" || r.specifiedAs.outdated(e.Story)):
+		e.Lapsed, e.Spec, e.Assertions = true, "", []Assertion{}
+	}
+	return e
 }
 
 // Done reports whether the story was completed in this sprint.

@@ -51,18 +51,27 @@ func (s *Store) Sprint(ctx context.Context, id int64) (Sprint, error) {
 
 func (s *Store) sprints(ctx context.Context, condition string, args ...any) ([]Sprint, error) {
 	sprints, err := query(ctx, s, func(p *Sprint) []any {
-		return []any{&p.ID, &p.Title, &p.Description, document{&p.Conversation}, document{&p.Plan}, document{&p.Closing}, instant{&p.Created}, instant{&p.Approved}, instant{&p.Closed}, &p.Run}
-	}, `SELECT id, title, description, conversation, plan, closing, created, approved, closed, coalesce((
+		return []any{&p.ID, &p.Title, &p.Description, document{&p.Conversation}, document{&p.Plan}, document{&p.Closing}, instant{&p.Created}, instant{&p.Approved}, instant{&p.Closed}, instant{&p.Revised}, &p.Run}
+	}, `SELECT id, title, description, conversation, plan, closing, created, approved, closed, revised, coalesce((
 			SELECT id FROM runs WHERE workflow = '`+SprintWorkflow+`' AND subject = CAST(sprints.id AS TEXT) AND NOT undone ORDER BY seq DESC), '')
 		FROM sprints WHERE `+condition+" ORDER BY id DESC", args...)
 	for i := 0; i < len(sprints) && err == nil; i++ {
+		sprints[i].Stories, err = s.entries(ctx, sprints[i])
 		sprints[i].Stage = sprints[i].stage()
-		sprints[i].Stories, err = query(ctx, s, func(e *Entry) []any {
-			return append(e.columns(), document{&e.Item}, &e.Spec, document{&e.Assertions}, &e.Outcome, &e.CompletedBy)
-		}, "SELECT "+storyFields+`, item, spec, assertions, outcome, completed_by
-			FROM sprint_stories JOIN stories ON stories.id = story WHERE sprint = ? ORDER BY position`, sprints[i].ID)
 	}
 	return sprints, err
+}
+
+func (s *Store) entries(ctx context.Context, p Sprint) ([]Entry, error) {
+	rows, err := query(ctx, s, func(e *entryRow) []any {
+		return append(e.columns(), document{&e.Item}, &e.Spec, document{&e.Assertions}, &e.Outcome, &e.CompletedBy, document{&e.specifiedAs}, document{&e.endedAs})
+	}, "SELECT "+storyFields+`, item, spec, assertions, outcome, completed_by, specified_as, ended_as
+		FROM sprint_stories JOIN stories ON stories.id = story WHERE sprint = ? ORDER BY position`, p.ID)
+	entries := make([]Entry, len(rows))
+	for i, row := range rows {
+		entries[i] = row.resolve(!p.Closed.IsZero())
+	}
+	return entries, err
 }
 
 // SaveConversation stores the questions, answers and feedback of a sprint's planning.
@@ -85,8 +94,16 @@ func (s *Store) SavePlan(ctx context.Context, p Sprint) error {
 // SaveSpec stores a story's specification and assertions, which leaves the sprint to be approved.
 func (s *Store) SaveSpec(ctx context.Context, id int64, e Entry) error {
 	return s.write(ctx, func(exec execFunc) {
-		exec("UPDATE sprint_stories SET spec = ?, assertions = ? WHERE sprint = ? AND story = ?", e.Spec, encode(e.Assertions), id, e.ID)
+		exec("UPDATE sprint_stories SET spec = ?, assertions = ?, specified_as = ? WHERE sprint = ? AND story = ?", e.Spec, encode(e.Assertions), encode(e.Words()), id, e.ID)
 		exec("UPDATE sprints SET approved = 0 WHERE id = ?", id)
+	})
+}
+
+// SaveAssertions stores the assertions that a person has left to a story. The sprint stays approved.
+func (s *Store) SaveAssertions(ctx context.Context, id int64, e Entry) error {
+	return s.write(ctx, func(exec execFunc) {
+		exec("UPDATE sprint_stories SET assertions = ? WHERE sprint = ? AND story = ?", encode(e.Assertions), id, e.ID)
+		noteRevision(exec, e.ID)
 	})
 }
 
@@ -103,10 +120,14 @@ func (s *Store) SaveResults(ctx context.Context, id int64, e Entry) error {
 	})
 }
 
-// CompleteStory stores a story's outcome and its assertions' results, and marks it as completed.
+// CompleteStory stores a story's outcome, the words that it is about and its assertions' results, and marks it as completed.
 func (s *Store) CompleteStory(ctx context.Context, id int64, e Entry) error {
 	return s.write(ctx, func(exec execFunc) {
-		exec("UPDATE sprint_stories SET assertions = ?, outcome = ?, completed_by = ? WHERE sprint = ? AND story = ?", encode(e.Assertions), e.Outcome, e.CompletedBy, id, e.ID)
+		exec("UPDATE sprint_stories SET spec = ?, assertions = ?, outcome = ?, completed_by = ?, ended_as = ? WHERE sprint = ? AND story = ?",
+			e.Spec, encode(e.Assertions), e.Outcome, e.CompletedBy, encode(e.Words()), id, e.ID)
+		if e.Outcome == ByHand {
+			noteRevision(exec, e.ID)
+		}
 		exec("UPDATE stories SET status = ? WHERE id = ?", string(Completed), e.ID)
 	})
 }
@@ -116,8 +137,14 @@ func (s *Store) CompleteStory(ctx context.Context, id int64, e Entry) error {
 func (s *Store) ArchiveSprint(ctx context.Context, p Sprint) error {
 	return s.write(ctx, func(exec execFunc) {
 		archived, _ := exec("UPDATE sprints SET title = ?, description = ?, closing = ?, closed = ? WHERE id = ? AND closed = 0", p.Title, p.Description, encode(p.Closing), now(), p.ID)
-		if archived > 0 {
-			exec("UPDATE stories SET status = ? WHERE id IN (SELECT story FROM sprint_stories WHERE sprint = ? AND outcome = '')", string(Pending), p.ID)
+		if archived == 0 {
+			return
+		}
+		exec("UPDATE stories SET status = ? WHERE id IN (SELECT story FROM sprint_stories WHERE sprint = ? AND outcome = '')", string(Pending), p.ID)
+		for _, e := range p.Stories {
+			if !e.Changed { // One that is keeps the words that its outcome is about.
+				exec("UPDATE sprint_stories SET ended_as = ? WHERE sprint = ? AND story = ?", encode(e.Words()), p.ID, e.ID)
+			}
 		}
 	})
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"pear/internal/event"
@@ -21,13 +22,16 @@ type Step struct {
 	After   string        `json:"after"`
 	Notes   string        `json:"notes,omitempty"` // what the agent said
 	Ruling  *event.Ruling `json:"ruling,omitempty"`
+	// Dropped is Before with the step's changes to files that it may not change, if it made any.
+	Dropped string `json:"dropped,omitempty"`
+	Undone  bool   `json:"undone,omitempty"` // its run has gone back to a savepoint before it
 }
 
 func (p *Step) insert(exec execFunc, run string) {
 	u := p.Usage
-	exec("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+	exec("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
 		run, p.N, p.Role, p.Task, p.Model, p.Started.UnixMilli(), int64(p.Elapsed),
-		u.Input, u.Output, u.CacheWrite, u.CacheRead, u.APICalls, u.CostUSD, p.Head, p.Before, p.After, p.Notes, encode(p.Ruling))
+		u.Input, u.Output, u.CacheWrite, u.CacheRead, u.APICalls, u.CostUSD, p.Head, p.Before, p.After, p.Notes, encode(p.Ruling), p.Dropped)
 }
 
 // AddStep records a step that no checkpoint depends on.
@@ -47,14 +51,20 @@ func (s *Store) Steps(ctx context.Context, run string) ([]Step, error) {
 	return s.LastSteps(ctx, run, -1)
 }
 
+// StandingSteps is Steps without those that were undone.
+func (s *Store) StandingSteps(ctx context.Context, run string) ([]Step, error) {
+	steps, err := s.Steps(ctx, run)
+	return slices.DeleteFunc(steps, func(step Step) bool { return step.Undone }), err
+}
+
 // LastSteps lists a run's latest steps in order, at most limit of them.
 func (s *Store) LastSteps(ctx context.Context, run string, limit int) ([]Step, error) {
 	return query(ctx, s, func(p *Step) []any {
 		columns := append([]any{&p.N, &p.Role, &p.Task, &p.Model, instant{&p.Started}, &p.Elapsed}, usageColumns(&p.Usage)...)
-		return append(columns, &p.Head, &p.Before, &p.After, &p.Notes, document{&p.Ruling})
+		return append(columns, &p.Head, &p.Before, &p.After, &p.Notes, document{&p.Ruling}, &p.Dropped, &p.Undone)
 	}, `SELECT * FROM (
 		SELECT n, role, task, model, started, elapsed, input, output, cache_write, cache_read, api_calls, cost_usd,
-			head, before_tree, after_tree, notes, ruling
+			head, before_tree, after_tree, notes, ruling, dropped_tree, undone
 		FROM steps WHERE run = ? ORDER BY n DESC LIMIT ?) ORDER BY n`, run, limit)
 }
 

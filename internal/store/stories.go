@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"time"
 
@@ -26,7 +27,31 @@ type Story struct {
 	Criteria    []Criterion `json:"criteria"`
 	Status      StoryStatus `json:"status"`
 	Created     time.Time   `json:"created"`
+	Changed     bool        `json:"changed,omitempty"` // a sprint completed it under other words
+	Origin      string      `json:"-"`                 // a digest of the task that it was imported from
 }
+
+// Words are what a story asks for.
+type Words struct {
+	Title       string      `json:"title"`
+	Description string      `json:"description"`
+	Criteria    []Criterion `json:"criteria"`
+}
+
+// Words returns what the story asks for now.
+func (y Story) Words() Words { return Words{y.Title, y.Description, y.Criteria} }
+
+// Version is the same for the same words, whatever is ticked.
+func (w Words) Version() string {
+	parts := []string{w.Title, w.Description}
+	for _, criterion := range w.Criteria {
+		parts = append(parts, criterion.Text)
+	}
+	return fmt.Sprintf("%.16x", sha256.Sum256([]byte(encode(parts))))
+}
+
+// outdated reports whether words were recorded, and the story now has others.
+func (w *Words) outdated(y Story) bool { return w != nil && w.Version() != y.Words().Version() }
 
 // Criterion is one thing that must hold for a story to be done.
 type Criterion struct {
@@ -35,22 +60,36 @@ type Criterion struct {
 }
 
 const (
-	storyFields = "stories.id, title, description, criteria, status, created"
+	storyFields = "stories.id, title, description, criteria, status, created, origin"
 	activeID    = "(SELECT id FROM sprints WHERE closed = 0)"
 )
 
 func (y *Story) columns() []any {
-	return []any{&y.ID, &y.Title, &y.Description, document{&y.Criteria}, &y.Status, instant{&y.Created}}
+	return []any{&y.ID, &y.Title, &y.Description, document{&y.Criteria}, &y.Status, instant{&y.Created}, &y.Origin}
+}
+
+func (s *Store) stories(ctx context.Context, condition string, args ...any) ([]Story, error) {
+	type row struct {
+		Story
+		completedAs *Words
+	}
+	rows, err := query(ctx, s, func(r *row) []any { return append(r.columns(), document{&r.completedAs}) }, "SELECT "+storyFields+`, coalesce((
+			SELECT ended_as FROM sprint_stories WHERE story = stories.id AND outcome != '' ORDER BY sprint DESC), 'null')
+		FROM stories WHERE NOT removed AND `+condition+" ORDER BY id", args...)
+	stories := make([]Story, len(rows))
+	for i, r := range rows {
+		r.Changed = r.Status == Completed && r.completedAs.outdated(r.Story)
+		stories[i] = r.Story
+	}
+	return stories, err
 }
 
 // Stories lists the backlog, oldest first. The active sprint's stories are in it too.
-func (s *Store) Stories(ctx context.Context) ([]Story, error) {
-	return query(ctx, s, (*Story).columns, "SELECT "+storyFields+" FROM stories WHERE NOT removed ORDER BY id")
-}
+func (s *Store) Stories(ctx context.Context) ([]Story, error) { return s.stories(ctx, "true") }
 
 // Story finds a story by its id.
 func (s *Store) Story(ctx context.Context, id int64) (Story, error) {
-	found, err := query(ctx, s, (*Story).columns, "SELECT "+storyFields+" FROM stories WHERE NOT removed AND id = ?", id)
+	found, err := s.stories(ctx, "id = ?", id)
 	if err == nil && len(found) == 0 {
 		err = fault.New(fault.Input, "there is no story %d", id).Hint("`pear story list` shows the backlog.")
 	}
@@ -63,8 +102,8 @@ func (s *Store) AddStories(ctx context.Context, stories []Story) error {
 		for i := range stories {
 			y := &stories[i]
 			y.Created = time.UnixMilli(now())
-			_, y.ID = exec("INSERT INTO stories (title, description, criteria, status, created) VALUES (?, ?, ?, ?, ?)",
-				y.Title, y.Description, encode(y.Criteria), string(y.Status), y.Created.UnixMilli())
+			_, y.ID = exec("INSERT INTO stories (title, description, criteria, status, created, origin) VALUES (?, ?, ?, ?, ?, ?)",
+				y.Title, y.Description, encode(y.Criteria), string(y.Status), y.Created.UnixMilli(), y.Origin)
 		}
 	})
 }
@@ -75,6 +114,7 @@ func (s *Store) AddStories(ctx context.Context, stories []Story) error {
 func (s *Store) UpdateStory(ctx context.Context, y Story, reworded bool) error {
 	const entry = " WHERE sprint = " + activeID + " AND story = ?"
 	return s.write(ctx, func(exec execFunc) {
+		noteRevision(exec, y.ID)
 		exec("UPDATE stories SET title = ?, description = ?, criteria = ?, status = ? WHERE id = ?", y.Title, y.Description, encode(y.Criteria), string(y.Status), y.ID)
 		if y.Status == Completed {
 			return
@@ -84,6 +124,11 @@ func (s *Store) UpdateStory(ctx context.Context, y Story, reworded bool) error {
 			exec("UPDATE sprints SET approved = 0 WHERE closed = 0")
 		}
 	})
+}
+
+// noteRevision records that a person has changed a story, if the active sprint has it.
+func noteRevision(exec execFunc, story int64) {
+	exec("UPDATE sprints SET revised = ? WHERE closed = 0 AND id IN (SELECT sprint FROM sprint_stories WHERE story = ?)", now(), story)
 }
 
 // TickCriterion records who ticked a story's nth criterion, counted from 1. An empty name unticks it.
@@ -96,6 +141,7 @@ func (s *Store) TickCriterion(ctx context.Context, id int64, n int, who string) 
 // RemoveStory takes a story out of the backlog and the active sprint. Past sprints keep it.
 func (s *Store) RemoveStory(ctx context.Context, id int64) error {
 	return s.write(ctx, func(exec execFunc) {
+		noteRevision(exec, id)
 		exec("UPDATE stories SET removed = 1 WHERE id = ?", id)
 		exec("DELETE FROM sprint_stories WHERE sprint = "+activeID+" AND story = ?", id)
 	})

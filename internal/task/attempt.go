@@ -47,7 +47,7 @@ func (a *Attempts) Try(ctx context.Context, r *engine.Run, at Attempt) (o Outcom
 		if o.Judgement, err = r.Referee.Judge(ctx, claim); err != nil {
 			return o, err
 		}
-		if err := r.Referee.Rule(ctx, o.Reply, at.title(), o.Judgement); err != nil {
+		if err := r.Referee.Rule(ctx, o.Reply, claim.Base, at.title(), o.Judgement); err != nil {
 			return o, err
 		}
 		o.Result, o.Findings = Accepted, nil

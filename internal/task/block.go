@@ -2,6 +2,7 @@ package task
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"pear/internal/engine"
@@ -20,6 +21,17 @@ type Block struct {
 
 // Unlocks returns what would let the author go on.
 func (b *Block) Unlocks() []string { return append(referee.Literal(b.Paths), b.Tests...) }
+
+// Granted returns those of the unlocks that an answer gives.
+func (b *Block) Granted(answer event.Answer) []string {
+	switch answer.Choice {
+	case event.Unlock:
+		return b.Unlocks()
+	case event.UnlockOne:
+		return []string{answer.Text}
+	}
+	return nil
+}
 
 // BlockKind decides the choices at a blocked task's gate.
 type BlockKind string
@@ -80,9 +92,12 @@ func (t *Task) Gate(more ...event.Choice) event.Gate {
 		choices = append(choices, event.Choice{Name: "proceed", Help: "go on; the work is recorded as unproven"})
 	}
 	if len(t.Block.Unlocks()) > 0 {
-		choices = append(choices, event.Choice{Name: "unlock", Help: "let the author change " + text.Some(t.Block.Unlocks())})
+		choices = append(choices, event.Choice{Name: event.Unlock, Help: "let the author change " + text.Some(t.Block.Unlocks())})
 	}
-	return event.Gate{Question: fmt.Sprintf("%q is blocked: %s", text.Line(t.Title, 80), t.Block.Reason), Choices: append(choices, more...)}
+	if len(t.Block.Tests) > 1 {
+		choices = append(choices, event.Choice{Name: event.UnlockOne, Help: "let the author change one of them", Asks: "Which", Suggestions: t.Block.Tests})
+	}
+	return event.Gate{Question: fmt.Sprintf("%q is blocked: %s", text.Line(t.Title, 80), t.Block.Reason), Choices: append(choices, more...), Task: t.Title, Unlocks: t.Block.Tests}
 }
 
 // Unblock acts on the answer to Gate, and reports whether the choice was the task's own.
@@ -94,8 +109,13 @@ func (t *Task) Unblock(answer event.Answer) bool {
 		answer.Text = "You asked: " + strings.TrimPrefix(t.Block.Reason, asks) + "\nThe answer: " + answer.Text
 	case "rewrite":
 		t.Phase = red
-	case "unlock":
-		t.Unlock = append(t.Unlock, t.Block.Unlocks()...)
+	case event.Unlock:
+		t.Unlock = append(t.Unlock, t.Block.Granted(answer)...)
+	case event.UnlockOne: // The task stays blocked, and asks about the rest.
+		t.Unlock = append(t.Unlock, t.Block.Granted(answer)...)
+		t.Block.Tests = slices.DeleteFunc(t.Block.Tests, func(unlock string) bool { return unlock == answer.Text })
+		t.Block.Reason = "the test author may change " + answer.Text + ", and also wants to change " + text.Some(t.Block.Tests)
+		return true
 	case "proceed", "accept":
 		t.Phase, t.Waived = rejudge, true
 	default:

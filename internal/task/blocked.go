@@ -2,9 +2,11 @@ package task
 
 import (
 	"context"
+	"strings"
 
 	"pear/internal/engine"
 	"pear/internal/event"
+	"pear/internal/text"
 )
 
 // blocked asks about the current task, or sets it aside if nobody is there and others can go on.
@@ -15,6 +17,9 @@ func (q *Queue) blocked(ctx context.Context, r *engine.Run) (engine.Phase, error
 		q.warnOfBlock(r, q.Current)
 		q.Current = ""
 		return engine.Begin, task.SetAside(ctx, r)
+	}
+	if err := q.recall(ctx, r, task); err != nil {
+		return "", err
 	}
 	gate := task.Gate(
 		event.Choice{Name: "skip", Help: "drop this " + q.list.noun() + ", and go on with those that do not need it"},
@@ -38,6 +43,20 @@ func (q *Queue) blocked(ctx context.Context, r *engine.Run) (engine.Phase, error
 	}
 	q.Outcomes[q.Current] = Skipped
 	return engine.Begin, q.drop(ctx, r)
+}
+
+// recall shows where a task stood when it was set aside, as other tasks have been shown since.
+func (q *Queue) recall(ctx context.Context, r *engine.Run, task *Task) error {
+	if task.Aside == nil {
+		return nil
+	}
+	r.BeforeGate(ctx, func() {
+		r.Heading("%s, set aside: %s", q.list.name(q.Current), text.Line(task.Title, 200))
+		if len(task.Findings) > 0 {
+			r.Present("What came of its last attempt:\n\n" + text.Fence("", strings.Join(task.Findings, "\n")))
+		}
+	})
+	return r.Work.ShowBetween(ctx, "Its work so far", task.Aside.Start, task.Aside.Head)
 }
 
 // drop gives up the current task and takes its work out of the tree.

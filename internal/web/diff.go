@@ -26,7 +26,7 @@ func parseDiff(unified string) []*fileDiff {
 	var all []*fileDiff
 	var before, after int
 	inHunk := false
-	for line := range strings.Lines(text.Clip(unified, maxDocument)) {
+	for line := range strings.Lines(text.ClipDiff(unified, maxDocument)) {
 		line = text.Clean(strings.TrimSuffix(line, "\n"))
 		names, starts := strings.CutPrefix(line, "diff --git ")
 		if starts || all == nil {
@@ -34,6 +34,14 @@ func parseDiff(unified string) []*fileDiff {
 			all, inHunk = append(all, &fileDiff{Path: diffPath(names[len(names)/2:])}), false
 		}
 		f := all[len(all)-1]
+		if strings.HasPrefix(line, "[… ") {
+			var added, removed int
+			if _, err := fmt.Sscanf(line, text.DiffOmission, &added, &removed); err != nil { // An older log lacks a diff's middle.
+				f = &fileDiff{Path: "(a file whose name was left out)"}
+				all = append(all, f)
+			}
+			f.Added, f.Removed = f.Added+added, f.Removed+removed
+		}
 		mark, rest := line[:min(1, len(line))], line[min(1, len(line)):]
 		switch {
 		case starts, !inHunk && (strings.HasPrefix(line, "index ") || strings.HasPrefix(line, "--- ") || line == "+++ /dev/null"):

@@ -56,6 +56,13 @@ func batchCharts(summary eval.Summary) []*chart {
 	)
 }
 
+// side is one batch of a comparison.
+type side struct {
+	eval.Side
+	Letter string
+	Batch  eval.Batch
+}
+
 func (b *Board) comparePage(r *http.Request) (page, error) {
 	first, err := eval.Load(r.Context(), b.store, r.FormValue("a"))
 	if err != nil {
@@ -68,7 +75,15 @@ func (b *Board) comparePage(r *http.Request) (page, error) {
 	comparison, err := eval.Compare(first, second)
 	data := struct {
 		eval.Comparison
-		Sides map[string]eval.Side
-	}{comparison, map[string]eval.Side{"A": comparison.A, "B": comparison.B}}
+		Sides []side
+	}{comparison, []side{{comparison.A, "A", first}, {comparison.B, "B", second}}}
 	return page{Template: "compare", Section: "evals", Title: "Comparison", Data: data}, err
+}
+
+// plannedTrials counts the trials that a batch set out to run, or is 0 for a shard, which has only its share of them.
+func plannedTrials(h eval.Header) int {
+	if h.Shard.Count > 0 {
+		return 0
+	}
+	return len(h.Evals) * h.Trials
 }

@@ -3,6 +3,7 @@ package web
 import (
 	"fmt"
 	"html/template"
+	"math"
 	"strings"
 	"time"
 	"unicode"
@@ -18,18 +19,18 @@ func (b *Board) functions() template.FuncMap {
 		"label": label, "tone": tone, "isData": isData, "quoted": quoted,
 		"nth": func(index int) int { return index + 1 },
 		"ago": ago, "duration": duration, "amount": amount, "dollars": dollars, "percent": percent,
-		"seconds": seconds, "tokens": tokens,
+		"planned": plannedTrials, "seconds": seconds, "tokens": tokens,
 	}
 }
 
 // tone is the colour of a status or verdict, as a class of the stylesheet.
 func tone(status any) string {
 	switch fmt.Sprint(status) {
-	case "done", "verified", "approved", "completed", "passed":
+	case "done", "verified", "approved", "completed", "passed", "converged":
 		return "good"
 	case "failed", "rejected", "blocked", "error":
 		return "bad"
-	case "waiting", "awaiting approval", "needs review", "unproven", "by hand":
+	case "waiting", "awaiting approval", "needs review", "unproven", "by hand", "changed", "weakened", "removed", "not converged":
 		return "warn"
 	case "running", "in progress":
 		return "busy"
@@ -100,10 +101,10 @@ func seconds(s float64) string { return duration(time.Duration(s * float64(time.
 
 func dollars(usd float64) string {
 	switch {
-	case usd == 0:
+	case usd <= 0:
 		return "–"
-	case usd < 0.01:
-		return "<$0.01"
+	case usd < 0.1: // Two digits tell small sums apart.
+		return fmt.Sprintf("$%.*f", 1-int(math.Floor(math.Log10(usd))), usd)
 	}
 	return fmt.Sprintf("$%.2f", usd)
 }

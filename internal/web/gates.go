@@ -2,34 +2,45 @@ package web
 
 import (
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"net/http"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/google/renameio/v2"
-
 	"pear/internal/event"
 	"pear/internal/fault"
 	"pear/internal/store"
-	"pear/internal/text"
+	"pear/internal/workflow/sprint"
 )
 
 // openGate is a gate with all that a person needs to answer it.
 type openGate struct {
 	store.Gate
-	Of      store.Run
-	Context []entry // what the run showed just before it asked
-	Editor  *editor // for the choices that edit the gate's file
+	Of       store.Run
+	Context  []entry       // what the run showed just before it asked
+	Warnings []entry       // those of it that must not be missed
+	Document *document     // the gate's file as it is now
+	Tests    []changedTest // the changes that wait for the answer
 }
 
-type editor struct{ Path, Contents, Version string }
+// Changed reports whether the gate's file is no longer what the run showed.
+func (g openGate) Changed() bool { return g.Version != "" && g.Version != g.Document.Version }
+
+// Approves returns the answer that approves one of the waiting changes to tests, and no other.
+func (g openGate) Approves(t changedTest) event.Answer {
+	if len(g.Unlocks) == 1 {
+		return event.Answer{Choice: event.Unlock}
+	}
+	return event.Answer{Choice: event.UnlockOne, Text: t.Unlock}
+}
 
 // waits reports whether a run's open gate is for the board to answer. While a
 // run is running, it has yet to settle whether it waits or answers for itself.
-func waits(run store.Run) bool { return run.Resumable() && run.Status != store.Running }
+func (b *Board) waits(ctx context.Context, run store.Run) bool {
+	overtaken, _ := sprint.Overtaken(ctx, b.store, run) // A store that fails here fails the page's other reads.
+	return run.Resumable() && run.Status != store.Running && !overtaken
+}
 
 // waitingRuns lists the runs that wait at a gate, newest first.
 func (b *Board) waitingRuns(ctx context.Context) ([]store.Run, error) {
@@ -38,7 +49,7 @@ func (b *Board) waitingRuns(ctx context.Context) ([]store.Run, error) {
 		return nil, err
 	}
 	runs, err := b.store.Runs(ctx)
-	return slices.DeleteFunc(runs, func(run store.Run) bool { return gates[run.ID].ID == 0 || !waits(run) }), err
+	return slices.DeleteFunc(runs, func(run store.Run) bool { return gates[run.ID].ID == 0 || !b.waits(ctx, run) }), err
 }
 
 func (b *Board) openGates(ctx context.Context) ([]*openGate, error) {
@@ -58,7 +69,7 @@ func (b *Board) openGates(ctx context.Context) ([]*openGate, error) {
 func (b *Board) openGate(ctx context.Context, run store.Run) (*openGate, error) {
 	asked, err := b.store.Gates(ctx, run.ID)
 	i := slices.IndexFunc(asked, store.Gate.Open)
-	if i < 0 || !waits(run) {
+	if i < 0 || !b.waits(ctx, run) {
 		return nil, err
 	}
 	gate := &openGate{Gate: asked[i], Of: run}
@@ -67,17 +78,17 @@ func (b *Board) openGate(ctx context.Context, run store.Run) (*openGate, error) 
 		lastAnswer = asked[i-1].Answered
 	}
 	entries, err := b.transcript(run.ID)
-	gate.Context = news(latest(entries, lastAnswer))
-	if gate.File != "" {
-		if data, err := text.ReadFile(gate.File); err == nil && len(data) <= maxDocument {
-			path, _ := b.ws.Rel(gate.File)
-			gate.Editor = &editor{path, text.Decode(data), version(data)}
-		}
+	if err != nil {
+		return nil, err
 	}
+	gate.Context, gate.Warnings = withoutWarnings(latest(entries, lastAnswer))
+	gate.Context = news(gate.Context)
+	if gate.File != "" {
+		gate.Document = b.readDocument(gate.File)
+	}
+	gate.Tests, err = b.waitingTests(ctx, gate.Gate)
 	return gate, err
 }
-
-func version(contents []byte) string { return fmt.Sprintf("%x", sha256.Sum256(contents)) }
 
 func (b *Board) answerGate(r *http.Request) (string, error) {
 	ctx := context.WithoutCancel(r.Context())
@@ -86,38 +97,34 @@ func (b *Board) answerGate(r *http.Request) (string, error) {
 		return "", err
 	}
 	gate, err := b.store.Waiting(ctx, run.ID)
-	if err != nil {
+	switch {
+	case err != nil:
 		return "", err
-	} else if gate == nil || !waits(run) || fmt.Sprint(gate.ID) != r.PathValue("gate") {
+	case gate == nil || run.Status == store.Running || !run.Resumable() || fmt.Sprint(gate.ID) != r.PathValue("gate"):
 		return "", fault.New(fault.Input, "that gate has been answered already").Hint("The run's page shows where it stands now.")
+	case !b.waits(ctx, run):
+		return "", fault.New(fault.Input, "the sprint's stories have changed since that gate was put").Hint("The board shows what comes next.")
 	}
 	answer := event.Answer{Choice: field(r, "choice"), Text: strings.TrimSpace(field(r, "text"))}
 	if err := gate.Check(answer); err != nil {
 		return "", err
 	}
-	if gate.Choices[slices.Index(gate.Names(), answer.Choice)].Edit && r.PostForm.Has("contents") {
-		if err := b.saveEdit(gate.File, field(r, "version"), field(r, "contents")); err != nil {
-			return "", err
-		}
+	switch shown := field(r, "version"); {
+	case gate.Choices[slices.Index(gate.Names(), answer.Choice)].Edit && r.PostForm.Has("contents"):
+		err = b.saveEdit(gate.File, shown, field(r, "contents"))
+	case shown != "" && gate.File != "" && shown != b.readDocument(gate.File).Version:
+		err = fault.New(fault.Input, "%s has changed since this page showed it", b.ws.Display(gate.File)).Hint("Nothing was answered. Read it again first.")
+	}
+	if err != nil {
+		return "", err
 	}
 	if err := b.store.Answer(ctx, *gate, answer, b.ws.Who(ctx)); err != nil {
 		return "", err
 	}
-	return "", b.carryOn(ctx, run)
-}
-
-// saveEdit replaces a file, unless it has changed since the page showed it.
-func (b *Board) saveEdit(path, shown, contents string) error {
-	old, err := text.ReadFile(path)
-	if err != nil {
-		return err
-	} else if version(old) != shown {
-		return fault.New(fault.Input, "%s has changed since you began to edit it here", path).Hint("Nothing was saved. Copy your text, and reload the page.")
+	if err := b.carryOn(ctx, run); err != nil {
+		return withNotice(b.link("runs", run.ID), fmt.Sprintf("Your answer is stored, but the run could not go on: %v. %s", err, fault.HintOf(err))), nil
 	}
-	if strings.Contains(text.Decode(old), "\r\n") {
-		contents = strings.ReplaceAll(contents, "\n", "\r\n")
-	}
-	return renameio.WriteFile(path, []byte(contents), 0o644, renameio.WithTempDir(b.ws.TempDirFor(path)))
+	return "", nil
 }
 
 // carryOn sees that an answer is taken up. The process that holds the run may

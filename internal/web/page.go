@@ -9,6 +9,7 @@ import (
 	"html/template"
 	"io/fs"
 	"net/http"
+	"net/url"
 	"path"
 	"path/filepath"
 	"strings"
@@ -70,14 +71,15 @@ func (b *Board) render(r *http.Request, view view) ([]byte, error) {
 		page
 		Project string
 		Waiting int
-	}{p, filepath.Base(b.ws.Root), len(waiting)})
+		Notice  string
+	}{p, filepath.Base(b.ws.Root), len(waiting), noticeOf(r)})
 	return html.Bytes(), err
 }
 
 // show serves a view as a page, or as a stream of pages to an EventSource.
 func (b *Board) show(view view) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get("Accept") == "text/event-stream" {
+		if isStream(r) {
 			b.stream(w, r, view)
 		} else if html, err := b.render(r, view); err != nil {
 			b.refuse(w, r, err, http.StatusNotFound)
@@ -126,12 +128,35 @@ func (b *Board) do(action action) http.HandlerFunc {
 			return
 		}
 		if next == "" {
-			if next = r.Referer(); !strings.HasPrefix(next, "http://"+r.Host+"/") {
-				next = b.link()
-			}
+			next = b.back(r)
 		}
 		http.Redirect(w, r, next, http.StatusSeeOther)
 	}
+}
+
+func isStream(r *http.Request) bool { return r.Header.Get("Accept") == "text/event-stream" }
+
+// back returns the link to the page that sent a form.
+func (b *Board) back(r *http.Request) string {
+	if !strings.HasPrefix(r.Referer(), "http://"+r.Host+"/") {
+		return b.link()
+	}
+	link, _, _ := strings.Cut(r.Referer(), noticeParameter)
+	return link
+}
+
+const noticeParameter = "&notice="
+
+// withNotice has a link's page say once what came of an action.
+func withNotice(link, words string) string {
+	return link + noticeParameter + url.QueryEscape(text.Line(words, 600))
+}
+
+func noticeOf(r *http.Request) string {
+	if isStream(r) {
+		return ""
+	}
+	return text.Clean(r.URL.Query().Get("notice"))
 }
 
 func readForm(w http.ResponseWriter, r *http.Request) error {

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"pear/internal/engine"
@@ -14,6 +13,8 @@ import (
 	"pear/internal/fault"
 	"pear/internal/report"
 	"pear/internal/store"
+	"pear/internal/workflow/spiral"
+	"pear/internal/workflow/sprint"
 	"pear/internal/workspace"
 )
 
@@ -27,7 +28,11 @@ type runCard struct {
 	Finished, Parts int // of the progress list
 	Live, Stoppable bool
 	Asking          bool // a gate is open
+	Overtaken       bool // see sprint.Overtaken
 }
+
+// Answered reports whether the run has its gate's answer, and no process to take that up.
+func (c runCard) Answered() bool { return c.Status == store.Waiting && !c.Asking && !c.Live }
 
 func (b *Board) runCard(ctx context.Context, run store.Run) (runCard, error) {
 	card := runCard{Run: run, Progress: b.store.Progress(run.ID), Live: b.store.Live(run)}
@@ -39,6 +44,12 @@ func (b *Board) runCard(ctx context.Context, run store.Run) (runCard, error) {
 	}
 	summary, err := report.Summarize(ctx, b.store, run)
 	card.Totals, card.Asking = summary.Totals, summary.Gate != nil
+	if err == nil {
+		card.Overtaken, err = sprint.Overtaken(ctx, b.store, run)
+	}
+	if card.Overtaken {
+		card.Status, card.Asking, card.Error = store.Interrupted, false, ""
+	}
 	return card, err
 }
 
@@ -48,18 +59,6 @@ func (b *Board) findRun(r *http.Request) (runCard, error) {
 		return runCard{}, err
 	}
 	return b.runCard(r.Context(), run)
-}
-
-// starter is a workflow that a person can start from a form.
-type starter struct{ Command, Name, Asks string }
-
-func starters() []starter {
-	return []starter{
-		{"new", "Build a feature together", "Describe it, and how it should behave"},
-		{"plan", "Write a plan", "Describe the idea"},
-		{"build", "Work through a plan", "Give its path, from the repository's root"},
-		{"spiral", "Refine an answer", "Give the path of its brief, from the repository's root"},
-	}
 }
 
 func (b *Board) runsPage(r *http.Request) (page, error) {
@@ -90,14 +89,17 @@ func (b *Board) runsPage(r *http.Request) (page, error) {
 
 func (b *Board) runPage(r *http.Request) (p page, err error) {
 	var data struct {
-		Run     runCard
-		Gate    *openGate
-		Report  string // in Markdown, once the run has stopped
-		Latest  []entry
-		Steps   []store.Step
-		Answers []store.Gate
-		Tests   *event.Ruling // the last that ran any
-		Charts  []*chart
+		Run         runCard
+		Gate        *openGate
+		Report      string // in Markdown, once the run has stopped
+		Answer      *spiral.Answer
+		Changed     []changedTest
+		MoreChanged int
+		Latest      []entry
+		Steps       []store.Step
+		Answers     []store.Gate
+		Tests       *event.Ruling // the last that ran any
+		Charts      []*chart
 	}
 	ctx := r.Context()
 	if data.Run, err = b.findRun(r); err != nil {
@@ -106,25 +108,50 @@ func (b *Board) runPage(r *http.Request) (p page, err error) {
 	if data.Gate, err = b.openGate(ctx, data.Run.Run); err != nil {
 		return p, err
 	}
-	if r, err := engine.Report(ctx, b.store, data.Run.Run); err == nil && !data.Run.Live && len(r.Tasks) > 0 { // The steps show even if the checkpoint is unreadable.
+	if r, err := engine.Report(ctx, b.store, data.Run.Run); err == nil && !data.Run.Live && !data.Run.Overtaken && len(r.Tasks) > 0 { // The steps show even if the checkpoint is unreadable.
 		data.Report = r.Body(report.Page)
 	}
 	if data.Steps, err = b.store.Steps(ctx, data.Run.ID); err != nil {
 		return p, err
 	}
+	if !data.Run.Undone {
+		data.Answer = b.spiralAnswer(ctx, data.Run.Run)
+		data.Changed, data.MoreChanged = b.acceptedTests(ctx, data.Run.ID, data.Steps)
+	}
 	if data.Answers, err = b.store.Gates(ctx, data.Run.ID); err != nil {
 		return p, err
 	}
 	entries, err := b.transcript(data.Run.ID)
-	for _, e := range entries {
-		if e.Ruling != nil && e.Ruling.Passed+e.Ruling.Failed > 0 {
-			data.Tests = e.Ruling
-		}
-	}
-	data.Latest = latest(entries, time.Time{})
+	data.Tests, data.Latest = lastTests(data.Steps, entries), latest(entries, time.Time{})
 	data.Answers = slices.DeleteFunc(data.Answers, store.Gate.Open)
 	data.Charts = stepCharts(data.Steps)
 	return page{Template: "run", Section: "runs", Title: data.Run.Title, Data: data}, err
+}
+
+// spiralAnswer returns the answer at which a spiral stands, if the run is one that has any.
+func (b *Board) spiralAnswer(ctx context.Context, run store.Run) *spiral.Answer {
+	var s spiral.Spiral
+	if run.Workflow != s.Name() || engine.Load(ctx, b.store, run.ID, &s) != nil {
+		return nil
+	}
+	return s.Answer
+}
+
+// lastTests returns the latest ruling for which tests ran, other than those on undone steps.
+func lastTests(steps []store.Step, entries []entry) (last *event.Ruling) {
+	for _, e := range entries {
+		if e.Ruling == nil || e.Ruling.Passed+e.Ruling.Failed == 0 {
+			continue
+		}
+		after := slices.IndexFunc(steps, func(step store.Step) bool { return step.Started.After(e.Time) })
+		if after < 0 {
+			after = len(steps)
+		}
+		if after == 0 || !steps[after-1].Undone {
+			last = e.Ruling
+		}
+	}
+	return last
 }
 
 // stepCharts draws what each step used, and what came of it.
@@ -163,7 +190,7 @@ func (b *Board) activityPage(r *http.Request) (p page, err error) {
 	if data.Gate, err = b.openGate(r.Context(), data.Run.Run); err != nil {
 		return p, err
 	} else if data.Gate != nil {
-		data.Gate.Context = nil // It is just above.
+		data.Gate.Context, data.Gate.Warnings = nil, nil // They are just above.
 	}
 	data.Entries, err = b.transcript(data.Run.ID)
 	data.Clipped = len(data.Entries) == maxEntries
@@ -173,10 +200,10 @@ func (b *Board) activityPage(r *http.Request) (p page, err error) {
 func (b *Board) stepPage(r *http.Request) (p page, err error) {
 	var data struct {
 		store.Step
-		Run            runCard
-		Previous, Next int
-		Files          []*fileDiff
-		Lost           bool // git no longer has its snapshots
+		Run                 runCard
+		Previous, Next      int
+		Files, DroppedFiles []*fileDiff
+		Lost                bool // git no longer has its snapshots
 	}
 	if data.Run, err = b.findRun(r); err != nil {
 		return p, err
@@ -193,31 +220,9 @@ func (b *Board) stepPage(r *http.Request) (p page, err error) {
 	data.Previous, data.Step, data.Next = padded[i].N, steps[i], padded[i+2].N
 	diff, err := b.ws.Diff(r.Context(), workspace.Tree(data.Before), workspace.Tree(data.After))
 	data.Files, data.Lost = parseDiff(diff), err != nil
+	if data.Dropped != "" {
+		diff, err = b.ws.Diff(r.Context(), workspace.Tree(data.Before), workspace.Tree(data.Dropped))
+		data.DroppedFiles, data.Lost = parseDiff(diff), data.Lost || err != nil
+	}
 	return page{Template: "step", Section: "runs", Title: fmt.Sprintf("Step %d of %s", data.N, data.Run.Title), Data: data, Still: !data.Run.Live}, nil
-}
-
-func (b *Board) startRun(r *http.Request) (string, error) {
-	command, words := field(r, "command"), strings.TrimSpace(field(r, "text"))
-	if !slices.ContainsFunc(starters(), func(s starter) bool { return s.Command == command }) || words == "" {
-		return "", fault.New(fault.Input, "a run needs a workflow, and something to work on").Hint("Choose one, and fill in its field.")
-	}
-	run, err := b.launcher.start(r.Context(), []string{command}, words)
-	if run == "" {
-		return "", err
-	}
-	return b.link("runs", run), err
-}
-
-func (b *Board) resumeRun(r *http.Request) (string, error) {
-	_, err := b.launcher.start(r.Context(), []string{"resume"}, r.PathValue("run"))
-	return "", err
-}
-
-func (b *Board) stopRun(r *http.Request) (string, error) {
-	children := b.launcher.driving(r.PathValue("run"))
-	if children == nil {
-		return "", fault.New(fault.Input, "the board is not driving run %s", r.PathValue("run")).Hint("If a terminal is, press Ctrl-C there.")
-	}
-	interrupt(children)
-	return "", nil
 }

@@ -13,7 +13,8 @@ import (
 // sprintCard is a sprint with its run.
 type sprintCard struct {
 	store.Sprint
-	Driver *runCard // nil until a command has been run on it
+	Driver *runCard         // nil until a command has been run on it
+	Blocks map[int64]string // why a story is blocked, by its id
 }
 
 // Next is the goal that the sprint is ready for.
@@ -53,7 +54,8 @@ func (b *Board) sprintCard(ctx context.Context, s store.Sprint) (*sprintCard, er
 		return nil, err
 	}
 	driver, err := b.runCard(ctx, run)
-	return &sprintCard{s, &driver}, err
+	blocks, _ := sprint.Blocks(ctx, b.store, s) // The stories show even if the checkpoint is unreadable.
+	return &sprintCard{s, &driver, blocks}, err
 }
 
 // activeSprint returns the sprint that is not closed, or nil.

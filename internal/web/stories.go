@@ -16,16 +16,19 @@ import (
 // storyCard is a story, with what can be done to it now.
 type storyCard struct {
 	store.Entry
-	InSprint bool
-	Goals    []sprint.Goal // those that can build it now
-	Eligible bool          // for a new sprint
+	InSprint   bool
+	Block, Run string        // why the sprint's run cannot go on with it, and that run
+	Droppable  bool          // its assertions are
+	Goals      []sprint.Goal // those that can build it now
+	Eligible   bool          // for a new sprint
 }
 
 func newStoryCard(story store.Story, active *sprintCard) storyCard {
 	card := storyCard{Entry: store.Entry{Story: story}, Eligible: active == nil && story.Status != store.Completed}
 	if active != nil {
 		if entry, found := active.Entry(story.ID); found {
-			card.Entry, card.InSprint = entry, true
+			card.Entry, card.InSprint, card.Block, card.Run = entry, true, active.Blocks[story.ID], active.Run
+			card.Droppable = !entry.Done() && (active.Driver == nil || !active.Driver.Live)
 			card.Goals = slices.DeleteFunc([]sprint.Goal{sprint.Run, sprint.Work}, func(goal sprint.Goal) bool {
 				return active.Busy() || sprint.Request{Goal: goal, Story: story.ID}.Check(active.Sprint) != nil
 			})
@@ -97,7 +100,7 @@ func (b *Board) storyPage(r *http.Request) (p page, err error) {
 
 func draft(r *http.Request) sprint.Draft {
 	return sprint.Draft{
-		Title: field(r, "title"), Description: field(r, "description"), Status: field(r, "status"),
+		Title: field(r, "title"), Description: field(r, "description"), Status: field(r, "status"), Version: field(r, "version"),
 		Criteria: strings.Split(field(r, "criteria"), "\n"),
 	}
 }
@@ -121,7 +124,7 @@ func (b *Board) importStories(r *http.Request) (string, error) {
 	if err == nil && len(imported.Stories) == 0 {
 		err = fault.New(fault.Input, "the backlog has every task of %s already", header.Filename)
 	}
-	return "", err
+	return withNotice(b.back(r), imported.String()), err
 }
 
 // onStory makes an action of one on the story that the path names.
@@ -158,6 +161,10 @@ func (b *Board) tickCriterion(r *http.Request, story int64) (string, error) {
 func (b *Board) completeStory(r *http.Request, story int64) (string, error) {
 	_, err := sprint.Complete(r.Context(), b.store, b.ws.Root, story, b.ws.Who(r.Context()))
 	return "", err
+}
+
+func (b *Board) dropAssertion(r *http.Request, story int64) (string, error) {
+	return "", sprint.Drop(r.Context(), b.store, story, field(r, "assertion"))
 }
 
 func (b *Board) runStory(r *http.Request, story int64) (string, error) {

@@ -135,3 +135,15 @@ func news(entries []entry) []entry {
 	}
 	return entries
 }
+
+// withoutWarnings sets the warnings apart from the other entries.
+func withoutWarnings(entries []entry) (others, warnings []entry) {
+	for _, e := range entries {
+		if e.Kind == event.Warning {
+			warnings = append(warnings, e)
+		} else {
+			others = append(others, e)
+		}
+	}
+	return others, warnings
+}

@@ -30,6 +30,7 @@ type Board struct {
 	markdown    markdown
 	transcripts transcripts
 	launcher    launcher
+	versions    testVersions
 }
 
 // Listen opens a board on a loopback port, or on a free one for port 0.
@@ -101,6 +102,7 @@ func (b *Board) routes() http.Handler {
 		"/stories/{story}":          onStory(b.editStory),
 		"/stories/{story}/remove":   onStory(b.removeStory),
 		"/stories/{story}/tick":     onStory(b.tickCriterion),
+		"/stories/{story}/drop":     onStory(b.dropAssertion),
 		"/stories/{story}/complete": onStory(b.completeStory),
 		"/stories/{story}/run":      onStory(b.runStory),
 		"/sprints":                  b.createSprint,

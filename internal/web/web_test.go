@@ -208,23 +208,23 @@ func TestAnEditIsSavedOnlyOverWhatWasShown(t *testing.T) {
 	file, shown := s.ws.Abs("PLAN.md"), []byte("# Plan\r\n- [ ] One\r\n")
 	check(os.WriteFile(file, shown, 0o600))
 	link := s.stoppedAt(event.Gate{Question: "Approve?", File: file, Choices: []event.Choice{{Name: "edit", Edit: true}}})
-	s.expect(s.request(s.link(), nil), http.StatusOK, "- [ ] One", version(shown))
+	s.expect(s.request(s.link(), nil), http.StatusOK, "- [ ] One", event.FileVersion(shown))
 
-	form := url.Values{"choice": {"edit"}, "version": {version([]byte("older"))}, "contents": {"# Plan\n- [ ] Two\n"}}
+	form := url.Values{"choice": {"edit"}, "version": {event.FileVersion([]byte("older"))}, "contents": {"# Plan\n- [ ] Two\n"}}
 	s.expect(s.request(link, form), http.StatusBadRequest, "has changed since")
 	if got := must(os.ReadFile(file)); string(got) != string(shown) || s.arguments() != "" {
 		t.Fatalf("a stale edit wrote %q, and started %q", got, s.arguments())
 	}
 
-	form.Set("version", version(shown))
-	s.expect(s.request(link, form), http.StatusBadRequest, "there is no agent")
+	form.Set("version", event.FileVersion(shown))
+	s.expect(s.request(link, form), http.StatusOK, "Your answer is stored", "there is no agent")
 	if got := must(os.ReadFile(file)); string(got) != "# Plan\r\n- [ ] Two\r\n" || must(os.Stat(file)).Mode() != 0o600 {
 		t.Errorf("the file is %q, or has lost its mode", got)
 	}
 	if got := s.arguments(); got != "resume\n--json\n--\nk3f9\n" {
 		t.Errorf("pear was started with %q", got)
 	}
-	s.expect(s.request(s.link("runs", "k3f9"), nil), http.StatusOK, ">Resume<")
+	s.expect(s.request(s.link("runs", "k3f9"), nil), http.StatusOK, ">Resume<", "has its answer")
 }
 
 func TestAnOldPageCannotAnswerTheNextGate(t *testing.T) {

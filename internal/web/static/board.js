@@ -5,15 +5,12 @@
 /** @param {string} html */
 const parse = (html) => new DOMParser().parseFromString(html, "text/html");
 
+/** @param {Element} element */
+const textFields = (element) =>
+  /** @type {(HTMLTextAreaElement | HTMLInputElement)[]} */ ([...element.querySelectorAll("textarea, input[type=text]")]);
+
 /** Whether a node holds text that has not been sent. @param {Node} node */
-function hasDraft(node) {
-  if (!(node instanceof Element)) return false;
-  return [...node.querySelectorAll("textarea, input[type=text]")].some(
-    (field) =>
-      (field instanceof HTMLTextAreaElement || field instanceof HTMLInputElement) &&
-      field.value !== field.defaultValue,
-  );
-}
+const hasDraft = (node) => node instanceof Element && textFields(node).some((field) => field.value !== field.defaultValue);
 
 /** What a node is known by from one version of a page to the next. @param {Node} node */
 const key = (node) => node.nodeName + (node instanceof Element ? ` ${node.id || node.classList[0]}` : "");
@@ -62,6 +59,9 @@ function morph(node, fresh) {
     if (!inOrder && next !== placed) node.insertBefore(placed, next);
     last = placed;
   }
+  if (!(node instanceof HTMLFormElement)) return;
+  // A field that was once typed in no longer follows its default by itself.
+  for (const field of textFields(node)) if (field.value !== field.defaultValue) field.value = field.defaultValue;
 }
 
 /** @param {Document} fresh */
@@ -93,7 +93,7 @@ function follow() {
 }
 
 /**
- * Sends a form. One that is refused keeps its text, and shows why.
+ * Sends a form, and reports whether it was taken. One that is refused keeps its text, and shows why.
  * @param {HTMLFormElement} form
  * @param {HTMLElement | null} button
  */
@@ -109,9 +109,12 @@ async function send(form, button) {
       form.reset();
       form.ariaBusy = null;
       form.closest("details")?.removeAttribute("open");
-      if (new URL(response.url).pathname !== location.pathname) return location.assign(response.url);
-      update(parse(html));
-      return follow(); // The stream may have been ahead of this answer.
+      if (new URL(response.url).pathname !== location.pathname) location.assign(response.url);
+      else {
+        update(parse(html));
+        follow(); // The stream may have been ahead of this answer.
+      }
+      return true;
     }
     problem = parse(html).querySelector(".problem") ?? notice(html);
   } catch {
@@ -119,9 +122,10 @@ async function send(form, button) {
   }
   form.ariaBusy = null;
   problem.toggleAttribute("data-local", true);
-  // An answer can be stored, and its gate be gone, before its run fails to resume.
+  // The form may have left the page while it waited.
   (form.isConnected ? form : document.querySelector("#notices"))?.append(problem);
   problem.scrollIntoView({ block: "nearest" });
+  return false;
 }
 
 /** @param {string} textContent */
@@ -133,8 +137,23 @@ document.addEventListener("submit", (event) => {
   if (!(form instanceof HTMLFormElement) || form.method !== "post") return;
   event.preventDefault();
   document.querySelector("#notices")?.replaceChildren();
-  if (!form.ariaBusy && (!form.dataset.confirm || confirm(form.dataset.confirm))) send(form, event.submitter);
+  if (form.ariaBusy || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
+  const unsent = [...(form.closest(".gate")?.querySelectorAll("form") ?? [])].filter((other) => other !== form && hasDraft(other));
+  if (unsent.length > 0 && !confirm("You have typed text under another choice, which this answer leaves out. Discard that text?")) return;
+  send(form, event.submitter).then((sent) => sent && unsent.forEach(discard));
 });
+
+/** Drops a form's text, and its gate if that stayed only for the text's sake. @param {HTMLFormElement} form */
+function discard(form) {
+  form.reset();
+  dropIfStale(form);
+}
+
+/** @param {EventTarget | null} within */
+function dropIfStale(within) {
+  const stale = within instanceof Element && within.closest("[data-stale]");
+  if (stale && !hasDraft(stale)) stale.remove();
+}
 
 document.addEventListener("keydown", (event) => {
   const target = event.target;
@@ -150,6 +169,8 @@ document.addEventListener("keydown", (event) => {
 document.addEventListener("click", (event) => {
   const target = event.target;
   if (!(target instanceof Element)) return;
+  // By the second click of a double click, the first may have put another button in the same place.
+  if (event.detail > 1 && target.closest("button")) return event.preventDefault();
   const panel = target.closest("summary.button")?.parentElement;
   if (panel) setTimeout(() => /** @type {HTMLElement | null} */ (panel.querySelector("input:not([type=hidden]), textarea"))?.focus());
   if (target instanceof HTMLButtonElement && target.classList.contains("suggestion")) {
@@ -162,10 +183,7 @@ document.addEventListener("click", (event) => {
   }
 });
 
-document.addEventListener("input", (event) => {
-  const stale = event.target instanceof Element && event.target.closest("[data-stale]");
-  if (stale && !hasDraft(stale)) stale.remove();
-});
+document.addEventListener("input", (event) => dropIfStale(event.target));
 
 document.addEventListener("visibilitychange", follow);
 follow();

@@ -85,12 +85,11 @@ func (p *Pair) unblock(ctx context.Context, r *engine.Run) (engine.Phase, error)
 		return "", fault.New(fault.NotDone, "%q is blocked: %s", p.Task.Title, p.Task.Block.Reason).Hint("`pear resume` tries again, and `pear resume --yes=false` lets you guide it.")
 	}
 	answer, err := r.Ask(ctx, p.Task.Gate(back("Interface"), engine.Quit), "")
-	switch answer.Choice {
-	case "proceed":
+	if answer.Choice == "proceed" {
 		p.waive(p.Task.Title)
-	case "unlock": // Later tasks are judged against the stubs too, from which this change will stand out again.
-		p.Unlock = append(p.Unlock, p.Task.Block.Unlocks()...)
 	}
+	// Later tasks are judged against the stubs too, from which a changed test will stand out again.
+	p.Unlock = append(p.Unlock, p.Task.Block.Granted(answer)...)
 	if err != nil || p.Task.Unblock(answer) {
 		return p.Phase, err
 	}

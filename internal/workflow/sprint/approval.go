@@ -74,9 +74,7 @@ func approvalGate(entry store.Entry, left int) event.Gate {
 
 func (w *Workflow) drop(ctx context.Context, r *engine.Run, entry store.Entry, ids string) error {
 	for id := range strings.FieldsSeq(strings.ReplaceAll(ids, ",", " ")) {
-		if i := slices.IndexFunc(entry.Assertions, func(a store.Assertion) bool { return strings.EqualFold(a.ID, id) }); i >= 0 {
-			entry.Assertions = slices.Delete(entry.Assertions, i, i+1)
-		} else {
+		if !dropAssertion(&entry, id) {
 			r.Warn("Story %d has no assertion %q.", entry.ID, id)
 		}
 	}

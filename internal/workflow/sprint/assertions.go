@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"pear/internal/engine"
 	"pear/internal/inspect"
@@ -109,4 +110,11 @@ func Failures(entry store.Entry) (lines string) {
 		}
 	}
 	return lines
+}
+
+// dropAssertion removes an assertion, and reports whether the story had it.
+func dropAssertion(entry *store.Entry, id string) bool {
+	had := len(entry.Assertions)
+	entry.Assertions = slices.DeleteFunc(entry.Assertions, func(a store.Assertion) bool { return strings.EqualFold(a.ID, id) })
+	return len(entry.Assertions) < had
 }

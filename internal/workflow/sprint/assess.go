@@ -12,9 +12,10 @@ import (
 )
 
 // assess has all the work judged and the completed stories' assertions evaluated, and draws the conclusion.
-func (w *Workflow) assess(ctx context.Context, r *engine.Run) (referee.Judgement, error) {
+// failsAlone says that the tests fail without the person's work that the closing commit leaves out.
+func (w *Workflow) assess(ctx context.Context, r *engine.Run, failsAlone bool) (referee.Judgement, error) {
 	claim := referee.Claim{AllowFailing: w.AllowFailing}
-	claim.Unprovable = slices.ContainsFunc(w.sprint.Stories, func(e store.Entry) bool { return e.Outcome != string(referee.Verified) })
+	claim.Unprovable = failsAlone || len(w.sprint.Stories) == 0 || slices.ContainsFunc(w.sprint.Stories, func(e store.Entry) bool { return e.Outcome != string(referee.Verified) })
 	for _, entry := range Completed(w.sprint) {
 		claim.Assertions = append(claim.Assertions, inspectable(entry.Assertions)...)
 	}
@@ -36,7 +37,7 @@ func (w *Workflow) assess(ctx context.Context, r *engine.Run) (referee.Judgement
 			return final, err
 		}
 	}
-	w.Closing.Verdict, w.Closing.Recommendation = string(final.Verdict), recommend(w.sprint, final)
+	w.Closing.Verdict, w.Closing.Recommendation = string(final.Verdict), recommend(w.sprint, final, failsAlone)
 	return final, nil
 }
 
@@ -46,7 +47,7 @@ func (w *Workflow) sound() bool {
 }
 
 // recommend says whether a sprint should be closed as it stands.
-func recommend(p store.Sprint, final referee.Judgement) string {
+func recommend(p store.Sprint, final referee.Judgement, failsAlone bool) string {
 	var faults, caveats []string
 	failed := Count(p.Stories...).Failed
 	if slices.ContainsFunc(final.Findings, func(f referee.Finding) bool { return f.Check != "assertions" || failed == 0 }) {
@@ -61,9 +62,20 @@ func recommend(p store.Sprint, final referee.Judgement) string {
 	if left := len(p.Unfinished()); left > 0 {
 		caveats = append(caveats, text.Count(left, "story")+" will go back to the backlog")
 	}
-	unproved := slices.DeleteFunc(Completed(p), func(e store.Entry) bool { return e.Outcome == string(referee.Verified) })
+	if changed := slices.DeleteFunc(Completed(p), func(e store.Entry) bool { return !e.Changed }); len(changed) > 0 {
+		caveats = append(caveats, text.Count(len(changed), "story")+" changed after being completed")
+	}
+	unproved := slices.DeleteFunc(Completed(p), func(e store.Entry) bool { return e.Changed || e.Outcome == string(referee.Verified) })
 	if len(unproved) > 0 {
 		caveats = append(caveats, "no test has shown "+text.Count(len(unproved), "story")+" to work")
+	}
+	switch {
+	case len(p.Stories) == 0:
+		caveats = append(caveats, "it has no stories")
+	case failsAlone:
+		caveats = append(caveats, "the tests fail without your uncommitted changes")
+	case len(caveats) == 0 && final.Verdict != referee.Verified:
+		caveats = append(caveats, "no test shows the work as it is now")
 	}
 	if len(caveats) > 0 {
 		return "It can be closed, but " + strings.Join(caveats, ", and ") + "."

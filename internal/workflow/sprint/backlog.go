@@ -26,6 +26,10 @@ type Draft struct {
 	Criteria    []string `json:"criteria"` // blank and repeated ones are dropped
 	// Status may be empty: a new story is then pending, and an edited one stays as it is.
 	Status string `json:"status,omitempty"`
+	// Version, if set, is that of the words which an edit began from.
+	Version string `json:"-"`
+
+	origin string // see store.Story.Origin
 }
 
 // DraftOf returns a story's words, for editing.
@@ -39,8 +43,8 @@ func DraftOf(story store.Story) Draft {
 
 // over checks a draft and lays it over a story. Criteria that stay keep their ticks.
 func (d Draft) over(story store.Story) (_ store.Story, err error) {
-	if len(d.Criteria) > maxCriteria || len(d.Description)+len(strings.Join(d.Criteria, "")) > maxStory {
-		return story, fault.New(fault.Input, "the story %q is too big: the limits are %d criteria and %d KiB", text.Line(d.Title, 60), maxCriteria, maxStory>>10).Hint("Split it into smaller stories.")
+	if len(d.Description)+len(strings.Join(d.Criteria, "")) > maxStory {
+		return story, d.errTooBig()
 	}
 	if story.Title, err = checkTitle(d.Title); err != nil {
 		return story, err
@@ -61,8 +65,15 @@ func (d Draft) over(story store.Story) (_ store.Story, err error) {
 		if criterion.Text != "" && !slices.ContainsFunc(story.Criteria, same) {
 			story.Criteria = append(story.Criteria, criterion)
 		}
+		if len(story.Criteria) > maxCriteria {
+			return story, d.errTooBig()
+		}
 	}
 	return story, nil
+}
+
+func (d Draft) errTooBig() error {
+	return fault.New(fault.Input, "the story %q is too big: the limits are %d criteria and %d KiB", text.Line(d.Title, 60), maxCriteria, maxStory>>10).Hint("Split it into smaller stories.")
 }
 
 func checkTitle(title string) (string, error) {
@@ -113,11 +124,14 @@ func Add(ctx context.Context, s *store.Store, d Draft) (store.Story, error) {
 }
 
 // Edit replaces a story's words. If the active sprint has yet to complete the
-// story, the sprint must then be approved again.
+// story, it must then be specified and approved again. A completed one is marked as changed.
 func Edit(ctx context.Context, s *store.Store, id int64, d Draft) (store.Story, error) {
 	before, inSprint, err := find(ctx, s, id)
 	if err != nil {
 		return before.Story, err
+	}
+	if d.Version != "" && d.Version != before.Words().Version() {
+		return before.Story, fault.New(fault.Input, "story %d has changed since you began to edit it here", id).Hint("Nothing was saved. Copy your text, and reload the page.")
 	}
 	story, err := d.over(before.Story)
 	if err != nil {
@@ -126,7 +140,14 @@ func Edit(ctx context.Context, s *store.Store, id int64, d Draft) (store.Story, 
 	if inSprint && story.Status == store.Completed && !before.Done() {
 		return story, fault.New(fault.Input, "story %d is in the active sprint", id).Hint("`pear sprint complete %d` completes it, and evaluates its assertions.", id)
 	}
-	return story, s.UpdateStory(ctx, story, wording(story) != wording(before.Story))
+	reworded := story.Words().Version() != before.Words().Version()
+	if !reworded && story.Status == before.Status {
+		return story, nil
+	}
+	if err := s.UpdateStory(ctx, story, reworded); err != nil {
+		return story, err
+	}
+	return s.Story(ctx, id)
 }
 
 // Remove takes a story out of the backlog, and out of the active sprint if no work on it has begun.

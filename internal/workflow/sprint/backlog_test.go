@@ -1,6 +1,7 @@
 package sprint
 
 import (
+	"reflect"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -75,5 +76,35 @@ func TestProposeTitle(t *testing.T) {
 		if got := proposeTitle(stories); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
+	}
+}
+
+func TestImportSkipsOnlyWhatTheBacklogHas(t *testing.T) {
+	s := openStore(t, t.TempDir())
+	const first = "### Task 1: Tax\nAt 20%.\n- [ ] It rounds\n- [ ] It is listed\n- [ ]* It is fast\n### Task 2: Docs\n- [ ] Describe it\n"
+	for i, c := range []struct {
+		name, plan, added, skipped string
+	}{
+		{"PLAN.md", first, "Tax Docs", ""},
+		{"PLAN.md", strings.Replace(first, "[ ]", "[x]", 1), "", "Tax Docs"},
+		{"COPY.md", first, "Docs", "Tax"}, // By now the first Docs is completed.
+		{"PLAN.md", "### Task 1: Tax\n- [ ] Books are exempt\n", "Tax", ""},
+	} {
+		got, err := Import(t.Context(), s, c.name, []byte(c.plan), "")
+		var added []string
+		for _, story := range got.Stories {
+			added = append(added, story.Title)
+		}
+		if err != nil || strings.Join(added, " ") != c.added || strings.Join(got.Skipped, " ") != c.skipped {
+			t.Fatalf("import %d: added %q and skipped %q (%v)", i+1, added, got.Skipped, err)
+		}
+		if _, err := Edit(t.Context(), s, 2, Draft{Title: "Docs", Criteria: []string{"Describe it"}, Status: "completed"}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	tax, err := s.Story(t.Context(), 1)
+	want := Draft{Title: "Tax", Description: "At 20%.\n\nOptional, or done already:\n\n- It is fast", Criteria: []string{"It rounds", "It is listed"}}
+	if got := DraftOf(tax); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %q (%v)", got, err)
 	}
 }

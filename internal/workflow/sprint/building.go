@@ -77,11 +77,14 @@ func (w *Workflow) brief(t plan.Task, history []prompt.Section) task.Brief {
 // building advances the queue, and under Work lets the person see each step.
 func (w *Workflow) building(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	entry, t := w.current()
+	requested, _ := w.sprint.Entry(w.Story)
 	switch {
 	case entry.Outcome == store.ByHand:
 		return building, w.putAside(ctx, r)
 	case w.Goal == Run && Next(w.sprint) == Approve:
 		return "", errUnapproved()
+	case requested.Lapsed:
+		return "", errLapsed(requested)
 	case w.Goal == Work && w.Paused && t != nil:
 		return building, w.guide(ctx, r)
 	}
@@ -133,6 +136,7 @@ func (w *Workflow) advanceQueue(ctx context.Context, r *engine.Run) (ended bool,
 		return false, err
 	}
 	next, nextTask := w.current()
+	w.noteWords(next)
 	news := nextTask != nil && next.ID != 0 && (t == nil || totals.LastStep > w.LastStep || !accepted && nextTask.Phase == engine.Done)
 	w.Paused, w.LastStep = w.Goal == Work && news && nextTask.Block == nil, totals.LastStep
 	switch {
@@ -165,7 +169,11 @@ func (w *Workflow) complete(ctx context.Context, r *engine.Run, entry store.Entr
 			return err
 		}
 	}
+	if words, known := w.Begun[entry.ID]; known {
+		entry.Title, entry.Description, entry.Criteria = words.Title, words.Description, words.Criteria
+	}
 	entry.Outcome = string(t.Verdict)
+	delete(w.Begun, entry.ID)
 	w.Queue.Reopen(taskID(entry.ID))
 	r.Say("Story %d is completed, %s. Assertions: %s.", entry.ID, entry.Outcome, Count(entry))
 	return r.Store.CompleteStory(ctx, w.ID, entry)
@@ -177,7 +185,7 @@ func (w *Workflow) putAside(ctx context.Context, r *engine.Run) error {
 	switch entry, t := w.current(); {
 	case entry.Outcome == store.ByHand:
 		r.Say("Story %s was completed by hand, so the work on it in the tree is yours.", id)
-		w.Queue.Forget(id)
+		w.forget(entry.ID)
 		w.Paused = false
 		return r.Work.Disown(ctx)
 	case t.Phase == engine.Done && t.Aside == nil && !w.Paused: // Its commit may have been made already.

@@ -47,3 +47,21 @@ func Complete(ctx context.Context, s *store.Store, root string, story int64, who
 	entry.Status, entry.Outcome, entry.CompletedBy = store.Completed, store.ByHand, who
 	return entry, s.CompleteStory(ctx, active.ID, entry)
 }
+
+// Drop takes an assertion from an unfinished story. It is the person's own decision, so the sprint stays approved.
+func Drop(ctx context.Context, s *store.Store, story int64, assertion string) error {
+	active, err := Active(ctx, s)
+	if err != nil {
+		return err
+	}
+	entry, err := unfinishedEntry(active, story)
+	if err != nil {
+		return err
+	} else if !dropAssertion(&entry, assertion) {
+		return fault.New(fault.Input, "story %d has no assertion %q", story, assertion).Hint("`pear story show %d` lists its assertions.", story)
+	}
+	if run, err := s.Run(ctx, active.Run); err == nil && s.Live(run) {
+		return fault.New(fault.Input, "the sprint's run is at work, and may be holding the story to that assertion").Hint("Stop it first.")
+	}
+	return s.SaveAssertions(ctx, active.ID, entry)
+}

@@ -19,6 +19,7 @@ type closing struct {
 	Description string       `json:"description,omitempty"`
 	Message     string       `json:"message,omitempty"`
 	Scope       engine.Scope `json:"scope,omitempty"`
+	Basis       basis        `json:"basis,omitzero"` // of the evidence
 }
 
 // beginClosing proposes what the archive will say. An abandoned sprint goes straight there, so it needs no test runner.
@@ -32,7 +33,7 @@ func (w *Workflow) beginClosing() engine.Phase {
 }
 
 func (w *Workflow) judge(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	final, err := w.assess(ctx, r)
+	final, err := w.assess(ctx, r, false)
 	if err != nil {
 		return "", err
 	}
@@ -111,19 +112,12 @@ func (w *Workflow) describe(ctx context.Context, r *engine.Run) (engine.Phase, e
 
 // record writes the evidence. It judges again, since the person may have mended things at a gate.
 func (w *Workflow) record(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	final, err := w.assess(ctx, r)
-	if err != nil {
-		return "", err
-	}
-	own := assessment(w.sprint) + text.Section("Recommendation", w.Closing.Recommendation) + text.Section("The reviewer's opinion", text.Bullets(w.Closing.Findings))
-	evidence, err := r.Referee.Evidence(ctx, w.Closing.Title, final, own)
-	if err != nil {
-		return "", err
-	}
-	path := r.Referee.EvidencePath(ctx, r.Workspace.Root)
-	r.Say("Evidence: %s", r.Workspace.Display(path))
 	w.Closing.Message = "Close the sprint: " + w.Closing.Title + "\n" + paragraph("", w.Closing.Description)
-	return offer, r.Work.Write(ctx, engine.Documents{path: evidence})
+	if _, err := w.renewEvidence(ctx, r); err != nil {
+		return "", err
+	}
+	r.Say("Evidence: %s", r.Workspace.Display(r.Referee.EvidencePath(ctx, r.Workspace.Root)))
+	return offer, nil
 }
 
 func (w *Workflow) archive(ctx context.Context, r *engine.Run) (engine.Phase, error) {

@@ -20,12 +20,14 @@ func (w *Workflow) offer(ctx context.Context, r *engine.Run) (engine.Phase, erro
 	question := "Make this commit?"
 	if branch := r.Work.Head().Name(); branch == "main" || branch == "master" {
 		question = "Make this commit, straight to " + branch + "?"
-		if !r.Answered(ctx) {
-			r.Warn("You are on %s, so this commit would go straight to it.", branch)
-		}
+		r.BeforeGate(ctx, func() { r.Warn("You are on %s, so this commit would go straight to it.", branch) })
+	}
+	if !w.sound() {
+		r.BeforeGate(ctx, func() { r.Warn("The referee rejects this work, and the evidence says so.") })
 	}
 	choices := []event.Choice{{Name: "approve", Help: "commit the sprint's changes"}}
 	if theirs {
+		choices[0].Help += ", and leave yours uncommitted"
 		choices = append(choices, event.Choice{Name: "include", Help: "commit your own changes with them"})
 	}
 	ifYes := "skip"
@@ -37,14 +39,20 @@ func (w *Workflow) offer(ctx context.Context, r *engine.Run) (engine.Phase, erro
 		event.Choice{Name: "skip", Help: "archive the sprint without a commit"}, engine.Quit,
 	)}, ifYes)
 	w.Closing.Scope = engine.Scope(answer.Choice == "include")
-	switch answer.Choice {
-	case "message":
+	switch {
+	case err != nil:
+		return "", err
+	case answer.Choice == "message":
 		w.Closing.Message = prose(answer.Text)
 		return offer, nil
-	case "skip":
+	}
+	// The person may have changed files or stories at the gate.
+	if fell, err := w.renewEvidence(ctx, r); err != nil || fell {
+		return offer, err
+	} else if answer.Choice == "skip" {
 		return archive, nil
 	}
-	return commit, err
+	return commit, nil
 }
 
 // showCommit sums up the changes, and reports whether the person has some of their own.
@@ -87,7 +95,12 @@ func changeList(title string, changes []workspace.Change) string {
 }
 
 func (w *Workflow) commit(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	result, _, err := task.Land(ctx, r, task.Commit{Commit: engine.Commit{Message: w.Closing.Message, Asked: true, Scope: w.Closing.Scope}})
+	result, _, err := task.Land(ctx, r, task.Commit{Commit: engine.Commit{Message: w.Closing.Message, Asked: true, Scope: w.Closing.Scope, Judged: w.Closing.Basis.Tree}})
+	if result == task.Moved {
+		r.Say("The tree has changed since it was judged, so nothing was committed yet.")
+		_, err := w.renewEvidence(ctx, r)
+		return offer, err
+	}
 	if err != nil || result == task.Accepted {
 		w.Closing.Commit = r.Work.Head().Commit
 		return archive, err

@@ -58,6 +58,9 @@ func (q Request) Check(p store.Sprint) error {
 		return nil
 	}
 	entry, err := unfinishedEntry(p, q.Story)
+	if err == nil && entry.Lapsed {
+		return errLapsed(entry)
+	}
 	for _, id := range dependencies(entry) {
 		if needed, found := p.Entry(id); err == nil && found && !needed.Done() {
 			err = fault.New(fault.Input, "story %d depends on story %d, which is not completed", q.Story, id).Hint("Take that first: pear sprint %s %d", q.Goal, id)
@@ -68,6 +71,10 @@ func (q Request) Check(p store.Sprint) error {
 
 func errUnapproved() error {
 	return fault.New(fault.Input, "the sprint is not approved as it stands").Hint("`pear sprint approve` gives each story its specification and assertions.")
+}
+
+func errLapsed(e store.Entry) error {
+	return fault.New(fault.Input, "story %d or its plan has changed since it was specified", e.ID).Hint("`pear sprint approve` gives it a new specification and assertions.")
 }
 
 func dependencies(e store.Entry) []int64 {

@@ -38,6 +38,8 @@ func name(e store.Entry) string { return fmt.Sprintf("Story %d: %s", e.ID, text.
 // standing says how a story was completed, or else what it is while unfinished.
 func standing(e store.Entry, unfinished string) string {
 	switch {
+	case e.Changed:
+		return "completed, but changed since"
 	case e.Outcome == store.ByHand:
 		return "completed by hand (" + e.CompletedBy + ")"
 	case e.Done():

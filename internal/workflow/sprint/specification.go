@@ -97,7 +97,8 @@ func (w *Workflow) specify(ctx context.Context, r *engine.Run) (engine.Phase, er
 		r.Warn("Dropped an unusable assertion, %s", problem)
 	}
 	warnOfVacuous(r, entry.Assertions)
-	w.Queue.Forget(taskID(entry.ID)) // Work that was put aside followed the old specification.
+	w.forget(entry.ID) // Work that was put aside followed the old specification.
+	w.Approval.Accepted = slices.DeleteFunc(w.Approval.Accepted, func(id int64) bool { return id == entry.ID })
 	entry.Spec = prose(spec.Markdown)
 	return approve, r.Store.SaveSpec(ctx, w.ID, entry)
 }

@@ -6,6 +6,7 @@
 //	pear sprint create [STORY…] [--title] Create
 //	pear sprint tick STORY N              Tick
 //	pear sprint complete STORY            Complete
+//	(on the board)                        Drop
 //	pear sprint show, history             Active, Next, Count, Markdown, and the store
 //
 // The other commands are goals of one workflow, and decide everything at gates:
@@ -41,6 +42,8 @@ type Workflow struct {
 	LastStep int           `json:"last_step,omitempty"` // as of the last phase of the queue
 	Closing  closing       `json:"closing"`
 	Landed   map[int64]int `json:"landed,omitempty"` // by completed story: the last step before it landed
+	// Begun holds, by story that the queue has begun, the words that its work is for.
+	Begun map[int64]store.Words `json:"begun,omitempty"`
 
 	sprint store.Sprint
 }
@@ -71,6 +74,9 @@ func (w *Workflow) Advance(ctx context.Context, r *engine.Run) (done bool, err e
 		return true, nil
 	}
 	if err := w.noteLanded(ctx, r); err != nil {
+		return false, err
+	}
+	if dropped, err := w.dropOutdatedWork(ctx, r); dropped || err != nil {
 		return false, err
 	}
 	return engine.Phases{

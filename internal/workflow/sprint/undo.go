@@ -41,7 +41,9 @@ func Undo(ctx context.Context, e *engine.Engine, run store.Run, to engine.Undo) 
 		return undone, err
 	}
 	for _, entry := range Completed(before) {
-		if step, known := w.Landed[entry.ID]; entry.Outcome == store.ByHand || known && step < max(to.Step, 1) {
+		if step, known := w.Landed[entry.ID]; entry.Outcome == store.ByHand {
+			continue
+		} else if known && step < max(to.Step, 1) {
 			err = e.Store.CompleteStory(ctx, w.ID, entry)
 		} else {
 			entry.Status = store.Pending
