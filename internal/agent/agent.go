@@ -66,6 +66,8 @@ type Activity struct {
 type Result struct {
 	Text  string // the final answer; the JSON document if a schema was given
 	Usage Usage
+	// Denied, if set, says which calls the agent's own rules refused.
+	Denied *Error
 }
 
 // Usage counts what was spent.
@@ -88,6 +90,9 @@ type Error struct {
 	Message string
 	Hint    string    // the next step for a person
 	RetryAt time.Time // when a rate limit ends, if the agent said
+	// Resume, if set, takes the step up at the turn that failed. Of its request
+	// only the limits and Observe count, and its result holds only the new usage.
+	Resume func(context.Context, Request) (Result, error)
 }
 
 func (e *Error) Error() string { return e.Message }

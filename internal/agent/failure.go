@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"regexp"
 	"strconv"
 	"time"
 
@@ -42,6 +43,8 @@ func Refused(status int, message, login string) *Error {
 		err.Failure, err.Hint = Unusable, "Add credit to the account, or use another login."
 	case status == http.StatusNotFound:
 		err.Failure, err.Hint = Unusable, "Check the model's name (--model, or [models]) and agent.base_url."
+	case status == http.StatusTooManyRequests && overAllowance(message):
+		err.Hint = "Lower limits.context_tokens, or have the account's rate limit raised."
 	case status == http.StatusTooManyRequests:
 		err.Failure = RateLimited
 	case status == http.StatusRequestTimeout, status >= http.StatusInternalServerError:
@@ -50,12 +53,26 @@ func Refused(status int, message, login string) *Error {
 	return err
 }
 
-// RetryAfter returns the time that a response's Retry-After names, if any.
-func RetryAfter(header http.Header) time.Time {
-	value := header.Get("Retry-After")
-	if seconds, err := strconv.ParseFloat(value, 64); err == nil {
-		return time.Now().Add(time.Duration(seconds * float64(time.Second)))
+// WithHeader adds what a response's header says of trying again.
+func (e *Error) WithHeader(header http.Header) *Error {
+	after := header.Get("Retry-After")
+	if seconds, err := strconv.ParseFloat(after, 64); err == nil {
+		e.RetryAt = time.Now().Add(time.Duration(seconds * float64(time.Second)))
+	} else if e.RetryAt, err = http.ParseTime(after); err != nil && e.Failure == RateLimited && header.Get("X-Should-Retry") == "false" {
+		e.Failure, e.Hint = Unusable, "The server says that no wait ends this limit. Raise it, or use another login."
 	}
-	at, _ := http.ParseTime(value)
-	return at
+	return e
+}
+
+var allowance = regexp.MustCompile(`(?i)limit:? (\d+), (?:used:? \d+, )?requested:? ~?(\d+)`)
+
+// overAllowance reports whether one request asked for more than a rate limit ever allows.
+func overAllowance(message string) bool {
+	match := allowance.FindStringSubmatch(message)
+	if match == nil {
+		return false
+	}
+	limit, _ := strconv.Atoi(match[1])
+	requested, _ := strconv.Atoi(match[2])
+	return requested > limit
 }

@@ -13,6 +13,9 @@ type price struct{ input, output, cacheWrite, cacheRead float64 }
 // Priced returns one call's usage with its cost at the model's list price, if that is known.
 func Priced(u Usage, model string) Usage {
 	p := priceOf(model, u.Tokens()-u.Output)
+	if p == (price{}) {
+		u.Unpriced = u.Tokens()
+	}
 	u.CostUSD = max(0, p.input*float64(u.Input)+p.output*float64(u.Output)+
 		p.cacheWrite*float64(u.CacheWrite)+p.cacheRead*float64(u.CacheRead)) / 1e6
 	return u
@@ -30,11 +33,11 @@ func Dollars(reported gjson.Result) float64 {
 // priceOf gives the prices that the pinned Claude Code charges; a test compares the two.
 func priceOf(model string, promptTokens int64) price {
 	switch model, _, _ = strings.Cut(model, "-20"); model { // A date may follow the name.
-	case "claude-opus-5-5":
+	case "claude-opus-5-6", "claude-opus-5-5":
 		return price{4, 20, 5, 0.2}
 	case "claude-opus-5", "claude-opus-4-8", "claude-opus-4-7", "claude-opus-4-6", "claude-opus-4-5":
 		return price{5, 25, 6.25, 0.5}
-	case "claude-sonnet-5-5":
+	case "claude-sonnet-5-6", "claude-sonnet-5-5":
 		return price{2, 10, 2.5, 0.1}
 	case "claude-sonnet-5":
 		return price{2, 10, 2.5, 0.2}

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -51,6 +52,16 @@ func (r Request) ModelAmong(usual, strong, cheap string) string {
 func (r Request) ToolCall(name, subject string) Activity {
 	const width = 160
 	return Activity{Tool: text.Line(name+" "+strings.ReplaceAll(subject, r.Dir+"/", ""), width)}
+}
+
+// SchemaKeywords returns the schema as the SDKs take it. Raw values keep the
+// order of the properties, which the model follows.
+func (r Request) SchemaKeywords() map[string]any {
+	keywords := map[string]any{}
+	for keyword, value := range gjson.ParseBytes(r.Schema).Map() {
+		keywords[keyword] = json.RawMessage(value.Raw)
+	}
+	return keywords
 }
 
 // StrictSchema reports whether the providers' strict modes all take the

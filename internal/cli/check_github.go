@@ -24,18 +24,34 @@ func reportToGitHub(w io.Writer, summaryPath string, j referee.Judgement) {
 		fmt.Fprintln(w, approvalHint(j.Approval))
 	}
 	fmt.Fprintf(w, "::%s::\n", resume)
-	for _, finding := range j.Findings {
+	warnings := slices.Concat(j.Survivors, j.Warnings)
+	if summaryPath != "" {
+		if err := appendFile(summaryPath, jobSummary(j)); err != nil {
+			warnings = slices.Insert(warnings, 0, referee.Finding{Check: "summary", Message: "cannot write the job summary: " + err.Error()})
+		}
+	}
+	for _, finding := range withinLimit(j.Findings) {
 		annotate(w, "error", finding)
 	}
-	for _, finding := range slices.Concat(j.Survivors, j.Warnings) {
+	for _, finding := range withinLimit(warnings) {
 		annotate(w, "warning", finding)
 	}
-	if summaryPath == "" {
-		return
+}
+
+// withinLimit fits findings into the ten annotations of a level that GitHub
+// shows for a step. If there are more, the last lists the rest.
+func withinLimit(findings []referee.Finding) []referee.Finding {
+	const shown = 10
+	if len(findings) <= shown {
+		return findings
 	}
-	if err := appendFile(summaryPath, jobSummary(j)); err != nil {
-		annotate(w, "warning", referee.Finding{Check: "summary", Message: "cannot write the job summary: " + err.Error()})
+	rest := findings[shown-1:]
+	message := fmt.Sprintf("%d more, which this step's log gives in full:", len(rest))
+	for _, finding := range rest[:min(len(rest), 20)] {
+		summary, _, _ := strings.Cut(finding.String(), "\n")
+		message += "\n" + text.Line(summary, 150)
 	}
+	return append(slices.Clone(findings[:shown-1]), referee.Finding{Check: "more", Message: message})
 }
 
 func approvalHint(code string) string {

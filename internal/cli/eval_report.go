@@ -101,7 +101,7 @@ func effortCells(e *eval.Effort) []string {
 	if e.Tokens > 0 {
 		cells[2] = fmt.Sprintf("%.0f", e.Tokens)
 	}
-	if e.CostUSD > 0 {
+	if e.CostUSD > 0 && !e.Unpriced {
 		cells[3] = fmt.Sprintf("$%.3f", e.CostUSD)
 	}
 	return cells

@@ -96,6 +96,8 @@ func printSteps(w io.Writer, steps []store.Step) {
 		}
 		if step.Usage.CostUSD > 0 {
 			cost = fmt.Sprintf("$%.2f", step.Usage.CostUSD)
+		} else if tokens != "" {
+			cost = "unknown"
 		}
 		elapsed := step.Elapsed.Round(100 * time.Millisecond).String()
 		rows = append(rows, []string{fmt.Sprint(step.N), step.Role, step.Task, verdict, elapsed, tokens, cost})

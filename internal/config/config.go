@@ -31,12 +31,13 @@ type Config struct {
 
 // Agent says which agent takes the steps, and how it is reached.
 type Agent struct {
-	Name    string   `toml:"name"`
-	Command string   `toml:"command"`
-	BaseURL string   `toml:"base_url"`
-	Timeout Duration `toml:"timeout"`
-	Idle    Duration `toml:"idle"`
-	Sandbox string   `toml:"sandbox"`
+	Name     string   `toml:"name"`
+	Command  string   `toml:"command"`
+	BaseURL  string   `toml:"base_url"`
+	Timeout  Duration `toml:"timeout"`
+	Idle     Duration `toml:"idle"`
+	Sandbox  string   `toml:"sandbox"`
+	Fallback string   `toml:"fallback"` // the agent that works while a usage limit lasts
 }
 
 // Role overrides the agent and tunes the model for one role, or for "default".

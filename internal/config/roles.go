@@ -8,7 +8,10 @@ import (
 
 // UseModel makes every role use one model, or one comma-separated list of them.
 func (c *Config) UseModel(names string) {
-	c.Models = map[string]Names{"default": splitNames(names)}
+	fallback := c.Models[FallbackRole]
+	if c.Models = (map[string]Names{"default": splitNames(names)}); fallback != nil {
+		c.Models[FallbackRole] = fallback
+	}
 }
 
 // UseAgent makes one agent play every role. What was set for another agent
@@ -38,6 +41,22 @@ func (c Config) AgentFor(role string) Agent {
 		agent.BaseURL = cmp.Or(r.BaseURL, agent.BaseURL)
 	}
 	return agent
+}
+
+// FallbackRole names the settings of agent.fallback under [models] and [roles].
+const FallbackRole = "fallback"
+
+// Fallback returns the agent that works while a usage limit lasts, and its model,
+// if there is one. Other roles' models belong to other agents, so it takes none of them.
+func (c Config) Fallback() (_ Agent, model string, ok bool) {
+	agent, own := c.Agent, c.Roles[FallbackRole]
+	if agent.Fallback == "" {
+		return Agent{}, "", false
+	} else if agent.Fallback != agent.Name {
+		agent.Name, agent.Command, agent.BaseURL = agent.Fallback, "", ""
+	}
+	agent.Command, agent.BaseURL = cmp.Or(own.Command, agent.Command), cmp.Or(own.BaseURL, agent.BaseURL)
+	return agent, cmp.Or(c.Models[FallbackRole]...), true
 }
 
 // Tuning returns a role's effort, output limit and temperature.

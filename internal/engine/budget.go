@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"regexp"
 	"sync"
 	"time"
@@ -24,25 +25,38 @@ type Budget struct {
 	repeats int
 }
 
-// Admit numbers the next step and says what it may cost, unless a limit has been reached.
-func (b *Budget) Admit() (step int, budgetUSD float64, err error) {
+// Admit numbers the next step, unless a limit has been reached.
+func (b *Budget) Admit() (step int, err error) {
+	if _, err := b.Continue(true); err != nil {
+		return 0, err
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.spent.LastStep++
+	return b.spent.LastStep, nil
+}
+
+// Continue says what a step may still cost, unless a limit has been reached.
+// Each start from the first turn is an iteration.
+func (b *Budget) Continue(fromStart bool) (budgetUSD float64, err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	const again = "Run it again to go on, with %s to change the limit."
 	cost := b.spent.Usage.CostUSD - b.forgiven.Usage.CostUSD
 	switch limits := b.limits; {
-	case limits.MaxIterations > 0 && b.spent.Iterations-b.forgiven.Iterations >= limits.MaxIterations:
-		return 0, 0, fault.New(fault.NotDone, "the limit of %d iterations was reached", limits.MaxIterations).Hint(again, "--max-iterations")
+	case fromStart && limits.MaxIterations > 0 && b.spent.Iterations-b.forgiven.Iterations >= limits.MaxIterations:
+		return 0, fault.New(fault.NotDone, "the limit of %d iterations was reached", limits.MaxIterations).Hint(again, "--max-iterations")
 	case limits.BudgetUSD > 0 && cost >= limits.BudgetUSD:
-		return 0, 0, fault.New(fault.NotDone, "the budget of $%g is spent ($%.2f)", limits.BudgetUSD, cost).Hint(again, "--budget")
-	case b.Outlasts(time.Now()) != nil:
-		return 0, 0, b.Outlasts(time.Now())
+		return 0, fault.New(fault.NotDone, "the budget of $%g is spent ($%.2f)", limits.BudgetUSD, cost).Hint(again, "--budget")
+	case fromStart && b.Outlasts(time.Now()) != nil:
+		return 0, b.Outlasts(time.Now())
 	case limits.BudgetUSD > 0:
 		budgetUSD = limits.BudgetUSD - cost
 	}
-	b.spent.Iterations++
-	b.spent.LastStep++
-	return b.spent.LastStep, budgetUSD, nil
+	if fromStart {
+		b.spent.Iterations++
+	}
+	return budgetUSD, nil
 }
 
 // Outlasts returns an error if a moment is past the run's time limit.
@@ -53,31 +67,37 @@ func (b *Budget) Outlasts(moment time.Time) error {
 	return fault.New(fault.NotDone, "the time limit of %s was reached", b.limits.MaxTime).Hint("Run it again to go on, with --max-time to change the limit.")
 }
 
-// Charge adds a step's usage, and returns the run's.
-func (b *Budget) Charge(usage agent.Usage) agent.Usage {
+// Charge adds what an agent has used.
+func (b *Budget) Charge(usage agent.Usage) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.spent.Usage = b.spent.Usage.Plus(usage)
+}
+
+// Spent returns the run's usage.
+func (b *Budget) Spent() agent.Usage {
+	b.mu.Lock()
+	defer b.mu.Unlock()
 	return b.spent.Usage
 }
 
-// NoteFailure takes how a step's agent failed, or "". It stops the run once the agent has
+// NoteFailure takes how a step's agent failed, or nil. It stops the run once the agent has
 // failed three times running in the same way, with no work done: no attempt will mend that.
-func (b *Budget) NoteFailure(model, failure string, worked bool) error {
+func (b *Budget) NoteFailure(failure *agent.Error, worked bool) error {
 	const most = 3
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	// Request ids and times differ from one start to the next.
-	alike := model + regexp.MustCompile(`[\w-]*\d[\w-]*`).ReplaceAllString(failure, "")
-	if failure == "" || worked {
+	if failure == nil || worked {
 		b.repeats = 0
 		return nil
-	} else if alike != b.failure {
+	}
+	// Request ids and times differ from one start to the next.
+	if alike := regexp.MustCompile(`[\w-]*\d[\w-]*`).ReplaceAllString(failure.Message, ""); alike != b.failure {
 		b.failure, b.repeats = alike, 0
 	}
 	if b.repeats++; b.repeats < most {
 		return nil
 	}
-	return fault.New(fault.Environment, "the agent failed %d times in the same way, and did no work: %s", most, text.Clip(failure, 2000)).
-		Hint("Mend what it names; `pear resume` goes on.")
+	return fault.New(fault.Environment, "the agent failed %d times in the same way, and did no work: %s", most, text.Clip(failure.Message, 2000)).
+		Hint("%s `pear resume` goes on.", cmp.Or(failure.Hint, "Mend what it names."))
 }

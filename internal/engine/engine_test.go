@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"pear/internal/agent"
 	"pear/internal/agent/backend"
 	"pear/internal/agent/modeltest"
@@ -24,16 +26,21 @@ import (
 )
 
 // chat is the smallest workflow: some steps, each followed by a gate.
-type chat struct{ Left int }
+type chat struct {
+	Left    int
+	between func(*engine.Run) // called after each step, if set
+}
 
 func (*chat) Name() string { return "chat" }
 
 func (c *chat) Advance(ctx context.Context, r *engine.Run) (bool, error) {
-	if _, err := step.Take(ctx, r, step.Step{Role: step.Planner, Prompt: prompt.Prompt{Template: "questions"}}); err != nil {
+	if _, err := step.Take(ctx, r, step.Step{Role: step.Planner, Prompt: prompt.Prompt{Template: "questions", Sections: []prompt.Section{{Title: "The request", Body: "Add totals."}}}}); err != nil {
 		return false, err
 	}
 	_, err := r.Ask(ctx, event.Gate{Question: "More?", Choices: []event.Choice{engine.Approve, engine.Quit}}, "approve")
-	c.Left--
+	if c.Left--; c.between != nil {
+		c.between(r)
+	}
 	return c.Left == 0, err
 }
 
@@ -87,7 +94,7 @@ func TestLimitsAndOutagesAreWaitedOutAndUseNoIteration(t *testing.T) {
 	limited := modeltest.Reply{Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"2"}}}
 	e, _, view := newEngine(t, limited, modeltest.Reply{Status: http.StatusBadGateway})
 	started := time.Now()
-	summary, err := e.Start(t.Context(), &chat{1}, "", "", engine.Options{Yes: true})
+	summary, err := e.Start(t.Context(), &chat{Left: 1}, "", "", engine.Options{Yes: true})
 	if err != nil || summary.Iterations != 1 {
 		t.Fatalf("got %+v, %v", summary, err)
 	}
@@ -98,7 +105,7 @@ func TestLimitsAndOutagesAreWaitedOutAndUseNoIteration(t *testing.T) {
 
 func TestABadLoginStopsAtOnce(t *testing.T) {
 	e, model, _ := newEngine(t, modeltest.Reply{Status: http.StatusUnauthorized})
-	summary, err := e.Start(t.Context(), &chat{1}, "", "", engine.Options{Yes: true})
+	summary, err := e.Start(t.Context(), &chat{Left: 1}, "", "", engine.Options{Yes: true})
 	if err == nil || fault.KindOf(err) != fault.Environment || summary.Status != store.Failed || len(model.Requests()) != 1 {
 		t.Errorf("got %+v, %v after %d requests", summary, err, len(model.Requests()))
 	}
@@ -106,7 +113,7 @@ func TestABadLoginStopsAtOnce(t *testing.T) {
 
 func TestTheBudgetIsCheckedBeforeSpending(t *testing.T) {
 	e, model, _ := newEngine(t)
-	summary, err := e.Start(t.Context(), &chat{5}, "", "", engine.Options{Yes: true, BudgetUSD: new(1e-9)})
+	summary, err := e.Start(t.Context(), &chat{Left: 5}, "", "", engine.Options{Yes: true, BudgetUSD: new(1e-9)})
 	if fault.KindOf(err) != fault.NotDone || len(model.Requests()) != 1 || summary.Usage.Input != modeltest.PerCall().Input || summary.Planning != summary.Usage {
 		t.Errorf("got %+v, %v after %d requests", summary, err, len(model.Requests()))
 	}
@@ -121,13 +128,39 @@ func TestAWaitingRunTellsTheWebhookAndPaysOnceForItsStep(t *testing.T) {
 	}))
 	defer hook.Close()
 	e.Config.Notify.Webhook = hook.URL
-	summary, err := e.Start(t.Context(), &chat{1}, "", "", engine.Options{})
+	summary, err := e.Start(t.Context(), &chat{Left: 1}, "", "", engine.Options{})
 	if fault.KindOf(err) != fault.Waiting || !strings.Contains(<-told, `"question":"More?"`) {
 		t.Fatalf("got %+v, %v", summary, err)
 	}
 	summary, err = e.Resume(t.Context(), summary.Run, &chat{}, func(o *engine.Options) { o.Yes = true })
 	if err != nil || !strings.Contains(<-told, `"status":"done"`) || len(model.Requests()) != 1 {
 		t.Errorf("got %+v, %v after %d requests", summary, err, len(model.Requests()))
+	}
+}
+
+func TestChatServicesGetAMessageInTheirOwnShape(t *testing.T) {
+	for service, accepted := range map[string]func(body gjson.Result) string{
+		"Discord": func(body gjson.Result) string { return body.Get("content").Str },
+		"Google Chat": func(body gjson.Result) string {
+			return map[bool]string{true: body.Get("text").Str}[len(body.Map()) == 1]
+		},
+	} {
+		e, _, view := newEngine(t)
+		shown := make(chan string, 3)
+		hook := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			body, _ := io.ReadAll(r.Body)
+			if message := accepted(gjson.ParseBytes(body)); message != "" && len([]rune(message)) <= 2000 {
+				shown <- message
+			} else {
+				w.WriteHeader(http.StatusBadRequest)
+			}
+		}))
+		e.Config.Notify.Webhook = hook.URL
+		_, err := e.Start(t.Context(), &chat{Left: 1}, strings.Repeat("Long. ", 1000), "", engine.Options{Yes: true})
+		hook.Close()
+		if err != nil || len(shown) != 1 || !strings.HasPrefix(<-shown, "Pear: chat") || view.warned("webhook") {
+			t.Errorf("%s did not show one message: %v, %v", service, err, view.of(event.Warning))
+		}
 	}
 }
 
@@ -150,7 +183,7 @@ func (a elsewhere) Ask(ctx context.Context, _ event.Gate) (event.Answer, error) 
 func TestAGateAnsweredElsewhereGoesOnAndGuidanceReachesTheNextStep(t *testing.T) {
 	e, model, _ := newEngine(t)
 	e.Asker = elsewhere{e}
-	if summary, err := e.Start(t.Context(), &chat{2}, "", "", engine.Options{}); err != nil {
+	if summary, err := e.Start(t.Context(), &chat{Left: 2}, "", "", engine.Options{}); err != nil {
 		t.Fatalf("got %+v, %v", summary, err)
 	}
 	if asked := model.Requests(); strings.Contains(asked[0].Prompt, "Mind the gap.") || !strings.Contains(asked[1].Prompt, "Mind the gap.") {
@@ -174,7 +207,7 @@ func TestOnlyTheLastLineIsASignal(t *testing.T) {
 func TestGuidanceOutlastsAStop(t *testing.T) {
 	e, model, _ := newEngine(t, modeltest.Reply{Status: http.StatusUnauthorized})
 	e.Controls.Guide("Mind the gap.")
-	stopped, _ := e.Start(t.Context(), &chat{2}, "", "", engine.Options{Yes: true})
+	stopped, _ := e.Start(t.Context(), &chat{Left: 2}, "", "", engine.Options{Yes: true})
 	e.Controls = nil
 	if summary, err := e.Resume(t.Context(), stopped.Run, &chat{}, func(*engine.Options) {}); err != nil {
 		t.Fatalf("got %+v, %v", summary, err)

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -26,11 +27,11 @@ func (r *Run) notify(ctx context.Context) {
 		r.Warn("No notification was sent: %v", err)
 		return
 	}
-	// Chat services show the field named text.
+	message := r.keys.Redact(fmt.Sprintf("Pear: %s %q is %s\n", summary.Workflow, summary.Title, summary.Status) + text.Unlinked(summary.Body(report.Screen)))
 	document, _ := json.Marshal(struct {
 		report.Report
 		Text string `json:"text"`
-	}{summary, fmt.Sprintf("Pear: %s %q is %s\n", summary.Workflow, summary.Title, summary.Status) + text.Unlinked(summary.Body(report.Screen))})
+	}{summary, message})
 	document = []byte(r.keys.Redact(string(document)))
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
@@ -44,25 +45,44 @@ func (r *Run) notify(ctx context.Context) {
 		}
 	}
 	if to.Webhook != "" {
-		if err := post(ctx, to.Webhook, document); err != nil {
+		if err := deliver(ctx, to.Webhook, document, message); err != nil {
 			r.Warn("The webhook failed: %v", err)
 		}
 	}
 }
 
-func post(ctx context.Context, address string, document []byte) error {
+// deliver posts the whole report. Some chat services refuse all but their own
+// fields, so after a 400 the message goes alone, in each shape that they take.
+func deliver(ctx context.Context, address string, document []byte, message string) error {
+	const longest = 1900 // Discord takes 2,000 characters.
+	message = text.Shorten(message, longest)
+	asText, _ := json.Marshal(map[string]string{"text": message})
+	asContent, _ := json.Marshal(map[string]any{"content": message, "allowed_mentions": map[string]any{"parse": []string{}}})
+	var first error
+	for _, body := range [][]byte{document, asText, asContent} {
+		status, err := post(ctx, address, body)
+		if err == nil {
+			return nil
+		} else if first = cmp.Or(first, err); status != http.StatusBadRequest {
+			break
+		}
+	}
+	return first
+}
+
+func post(ctx context.Context, address string, document []byte) (status int, _ error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(document))
 	if err != nil {
-		return errors.New("its address is not a URL")
+		return 0, errors.New("its address is not a URL")
 	}
 	request.Header.Set("Content-Type", "application/json")
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
-		return errors.Unwrap(err) // Without the address, which is often a secret.
+		return 0, errors.Unwrap(err) // Without the address, which is often a secret.
 	}
 	response.Body.Close()
 	if response.StatusCode >= http.StatusMultipleChoices {
-		return errors.New(response.Status)
+		return response.StatusCode, errors.New(response.Status)
 	}
-	return nil
+	return response.StatusCode, nil
 }

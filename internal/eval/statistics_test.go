@@ -48,7 +48,7 @@ func TestSummary(t *testing.T) {
 	near(t, "pass@5", s.PassAtK[5], 0.5)
 	near(t, "the rate of false claims", s.FalseDoneRate, 0.8)
 	near(t, "the whole cost", s.Usage.CostUSD, 9)
-	if want := (Effort{10, 15, 500, 2.5}); *s.PerPass != want || len(s.PassAtK) != 5 || s.Errors != 8 {
+	if want := (Effort{10, 15, 500, 2.5, false}); *s.PerPass != want || len(s.PassAtK) != 5 || s.Errors != 8 {
 		t.Errorf("got %+v, with %+v per pass", s, *s.PerPass)
 	}
 }

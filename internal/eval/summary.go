@@ -60,15 +60,16 @@ type Effort struct {
 	Seconds    float64 `json:"elapsed_secs"`
 	Tokens     float64 `json:"tokens"`
 	CostUSD    float64 `json:"cost_usd"`
+	Unpriced   bool    `json:"unpriced,omitempty"` // some of the cost is unknown
 }
 
 func (e Effort) plus(r Result) Effort {
-	return Effort{e.Iterations + float64(r.Iterations), e.Seconds + r.ElapsedSecs, e.Tokens + float64(r.Usage.Tokens()), e.CostUSD + r.Usage.CostUSD}
+	return Effort{e.Iterations + float64(r.Iterations), e.Seconds + r.ElapsedSecs, e.Tokens + float64(r.Usage.Tokens()), e.CostUSD + r.Usage.CostUSD, e.Unpriced || r.Usage.Unpriced > 0}
 }
 
 func (e Effort) over(count int) Effort {
 	n := float64(max(count, 1))
-	return Effort{e.Iterations / n, e.Seconds / n, e.Tokens / n, e.CostUSD / n}
+	return Effort{e.Iterations / n, e.Seconds / n, e.Tokens / n, e.CostUSD / n, e.Unpriced}
 }
 
 // Summarize works out the statistics of some results.

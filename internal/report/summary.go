@@ -46,7 +46,7 @@ func Spending(t store.Totals) string {
 	return words
 }
 
-// DescribeUsage puts usage in words, leaving out what is not known.
+// DescribeUsage puts usage in words.
 func DescribeUsage(u event.Usage) string {
 	if u.Tokens() == 0 && u.CostUSD == 0 {
 		return "no usage reported"
@@ -55,8 +55,20 @@ func DescribeUsage(u event.Usage) string {
 	if u.APICalls > 0 {
 		parts = append(parts, text.Count(int(u.APICalls), "API call"))
 	}
-	if u.CostUSD > 0 {
-		parts = append(parts, fmt.Sprintf("$%.2f", u.CostUSD))
+	return strings.Join(append(parts, Cost(u)), ", ")
+}
+
+// Cost puts a cost in words, and says if some or all of it is unknown.
+func Cost(u event.Usage) string {
+	cost := fmt.Sprintf("$%.2f", u.CostUSD)
+	switch {
+	case u.CostUSD == 0:
+		return "cost unknown"
+	case u.CostUSD < 0.005:
+		cost = fmt.Sprintf("$%.4f", u.CostUSD)
 	}
-	return strings.Join(parts, ", ")
+	if u.Unpriced > 0 {
+		cost += " plus an unknown cost"
+	}
+	return cost
 }

@@ -41,8 +41,9 @@ func sandbox(r *engine.Run, s Step, c *checkout.Private, dir string) (*process.S
 	if s.Blind != nil {
 		box.Writable = []string{dir}
 	}
+	fallback, _, _ := r.Config.Fallback()
 	switch blind := s.Blind != nil; {
-	case blind && !livesIn(ws, r.Config.AgentFor(s.Role).Command):
+	case blind && !livesIn(ws, r.Config.AgentFor(s.Role).Command+" "+fallback.Command):
 		box.Hidden = append(box.Hidden, ws.Root)
 	case !slices.Contains(own, ws.Root):
 		box.ReadOnly, box.Writable = append(box.ReadOnly, ws.Root), append(box.Writable, own...)

@@ -12,6 +12,7 @@ import (
 
 	"pear/internal/agent"
 	"pear/internal/checkout"
+	"pear/internal/config"
 	"pear/internal/engine"
 	"pear/internal/event"
 	"pear/internal/prompt"
@@ -63,7 +64,7 @@ type Step struct {
 // that a run stops for neither after it has begun to spend.
 func Prepare(ctx context.Context, r *engine.Run, roles ...string) error {
 	for _, role := range roles {
-		if _, err := agentFor(r, role); err != nil {
+		if _, err := newCaller(r, Step{Role: role}); err != nil {
 			return err
 		}
 	}
@@ -74,10 +75,10 @@ func Prepare(ctx context.Context, r *engine.Run, roles ...string) error {
 	return err
 }
 
-func agentFor(r *engine.Run, role string) (agent.Agent, error) {
-	found, fresh, err := r.Agents.Get(r.Config.AgentFor(role))
+func agentFor(r *engine.Run, settings config.Agent, label string) (agent.Agent, error) {
+	found, fresh, err := r.Agents.Get(settings)
 	if fresh {
-		r.Say("Agent: %s", found.Describe())
+		r.Say("%s: %s", label, found.Describe())
 	}
 	return found, err
 }
@@ -100,7 +101,7 @@ func Take(ctx context.Context, r *engine.Run, s Step) (reply engine.Reply, err e
 }
 
 func take(ctx context.Context, r *engine.Run, s Step) (reply engine.Reply, err error) {
-	player, err := agentFor(r, s.Role)
+	calls, err := newCaller(r, s)
 	if err != nil {
 		return reply, err
 	}
@@ -109,11 +110,12 @@ func take(ctx context.Context, r *engine.Run, s Step) (reply engine.Reply, err e
 		return reply, err
 	}
 	reply = engine.Reply{Role: s.Role, Before: r.Work.Tree()}
-	if reply.Step, request.BudgetUSD, err = r.Budget.Admit(); err != nil {
+	if reply.Step, err = r.Budget.Admit(); err != nil {
 		return reply, err
 	}
-	record := store.Step{N: reply.Step, Role: s.Role, Task: s.Task, Model: request.Model, Before: string(reply.Before)}
+	record := store.Step{N: reply.Step, Role: s.Role, Task: s.Task, Before: string(reply.Before)}
 	var stopped error
+	var setback *agent.Error
 	var blind checkout.Partial
 	left, submodules, err := r.Work.Edit(ctx, s.Withheld, func(c *checkout.Private) (err error) {
 		request.Dir, request.Env = c.Dir, c.Environ()
@@ -124,7 +126,7 @@ func take(ctx context.Context, r *engine.Run, s Step) (reply engine.Reply, err e
 			request.Dir, request.Env = blind.Dir, nil
 		}
 		if request.Sandbox, err = sandbox(r, s, c, request.Dir); err == nil {
-			stopped = perform(ctx, r, player, request, s, &record, &reply)
+			setback, stopped = perform(ctx, calls, request, s, &record, &reply)
 		}
 		return err
 	})
@@ -145,7 +147,8 @@ func take(ctx context.Context, r *engine.Run, s Step) (reply engine.Reply, err e
 	}
 	record.After, record.Notes = string(reply.After), cmp.Or(reply.Failure, reply.Notes())
 	if stopped == nil {
-		stopped = r.Budget.NoteFailure(request.Model, reply.Failure, reply.After != reply.Before || record.Usage.Output > 0)
+		// An agent that is denied its edits still reads and talks, so only the tree shows work.
+		stopped = r.Budget.NoteFailure(setback, reply.After != reply.Before || reply.Failure != "" && record.Usage.Output > 0)
 	}
 	if stopped == nil && !s.ReadOnly {
 		return reply, r.Record(ctx, record, &reply)
@@ -158,20 +161,22 @@ func take(ctx context.Context, r *engine.Run, s Step) (reply engine.Reply, err e
 	return reply, cmp.Or(r.Record(ctx, record, &reply), r.Work.RollBack(ctx, reply.Before))
 }
 
-// perform calls the agent, and notes what it said and cost. The error is one that cut the step short.
-func perform(ctx context.Context, r *engine.Run, player agent.Agent, request agent.Request, s Step, record *store.Step, reply *engine.Reply) error {
+// perform calls the agent, and notes what it said and cost. The setback is how the
+// agent failed or what it was denied, and the error is one that cut the step short.
+func perform(ctx context.Context, calls *caller, request agent.Request, s Step, record *store.Step, reply *engine.Reply) (setback *agent.Error, _ error) {
+	r := calls.run
 	record.Started = time.Now()
-	r.Show(event.Event{Kind: event.Step, Role: s.Role, Title: s.Task, Text: request.Model})
-	result, err := converse(ctx, r, player, request, s)
-	record.Elapsed, record.Usage, reply.Text = time.Since(record.Started), result.Usage, text.Clip(result.Text, 4<<20)
-	r.Show(event.Event{Kind: event.StepEnd, Role: s.Role, Elapsed: record.Elapsed, Usage: result.Usage, Total: r.Budget.Charge(result.Usage)})
-	if request.BudgetUSD > 0 && result.Usage.CostUSD == 0 && err == nil {
-		r.WarnOnce("This agent reports no cost, so the budget cannot hold it. --max-iterations and --max-time can.")
-	}
+	r.Show(event.Event{Kind: event.Step, Role: s.Role, Title: s.Task, Text: calls.choose().model})
+	result, err := calls.converse(ctx, request, s)
+	record.Model, record.Elapsed, record.Usage, reply.Text = calls.latest.model, time.Since(record.Started), calls.usage, text.Clip(result.Text, 4<<20)
+	r.Show(event.Event{Kind: event.StepEnd, Role: s.Role, Elapsed: record.Elapsed, Usage: calls.usage, Total: r.Budget.Spent()})
 	if failed, ok := errors.AsType[*agent.Error](err); ok && failed.Failure == agent.Failed {
-		reply.Failure, err = failed.Message, nil
+		reply.Failure = failed.Message
+		return failed, nil
+	} else if s.ReadOnly {
+		return nil, err
 	}
-	return err
+	return result.Denied, err
 }
 
 // dropProtected sets reply.After to the tree that the step left, less its changes to what it may not change.
@@ -205,11 +210,8 @@ func newRequest(ctx context.Context, r *engine.Run, s Step) (request agent.Reque
 		}
 		s.Prompt.Sections = append(sections, s.Prompt.Sections...)
 	}
-	tuning := r.Config.Tuning(s.Role)
 	request = agent.Request{
 		Role: s.Role, Task: s.Task, ReadOnly: s.ReadOnly, Isolated: r.Options.Isolated,
-		Model:  cmp.Or(r.Config.Model(s.Role, s.Rejections), s.Class),
-		Effort: tuning.Effort, MaxTokens: tuning.MaxTokens, Temperature: tuning.Temperature,
 		Timeout: r.Config.Agent.Timeout.Duration, Idle: r.Config.Agent.Idle.Duration,
 	}
 	request.System, request.Prompt, err = r.Prompts.Render(s.Prompt, r.Config.Limits.ContextTokens)

@@ -63,13 +63,16 @@ func (s *Store) LastSteps(ctx context.Context, run string, limit int) ([]Step, e
 		columns := append([]any{&p.N, &p.Role, &p.Task, &p.Model, instant{&p.Started}, &p.Elapsed}, usageColumns(&p.Usage)...)
 		return append(columns, &p.Head, &p.Before, &p.After, &p.Notes, document{&p.Ruling}, &p.Dropped, &p.Undone)
 	}, `SELECT * FROM (
-		SELECT n, role, task, model, started, elapsed, input, output, cache_write, cache_read, api_calls, cost_usd,
+		SELECT n, role, task, model, started, elapsed, input, output, cache_write, cache_read, api_calls, cost_usd, `+unpriced+`,
 			head, before_tree, after_tree, notes, ruling, dropped_tree, undone
 		FROM steps WHERE run = ? ORDER BY n DESC LIMIT ?) ORDER BY n`, run, limit)
 }
 
+// unpriced counts the tokens of a step that has no cost on record.
+const unpriced = "(cost_usd = 0) * (input + output + cache_write + cache_read)"
+
 func usageColumns(u *event.Usage) []any {
-	return []any{&u.Input, &u.Output, &u.CacheWrite, &u.CacheRead, &u.APICalls, &u.CostUSD}
+	return []any{&u.Input, &u.Output, &u.CacheWrite, &u.CacheRead, &u.APICalls, &u.CostUSD, &u.Unpriced}
 }
 
 // Planner is the role whose usage is also counted apart.
@@ -91,7 +94,7 @@ func (s *Store) Totals(ctx context.Context, run string) (Totals, error) {
 	}
 	shares, err := query(ctx, s, func(p *share) []any {
 		return append([]any{&p.role, &p.Iterations, &p.LastStep}, usageColumns(&p.Usage)...)
-	}, `SELECT role, count(*), max(n), sum(input), sum(output), sum(cache_write), sum(cache_read), sum(api_calls), sum(cost_usd)
+	}, `SELECT role, count(*), max(n), sum(input), sum(output), sum(cache_write), sum(cache_read), sum(api_calls), sum(cost_usd), sum(`+unpriced+`)
 		FROM steps WHERE run = ? GROUP BY role`, run)
 	var total Totals
 	for _, p := range shares {

@@ -48,5 +48,8 @@ func spent(u event.Usage) string {
 	} else if u.CostUSD > 0 {
 		cost = "<$0.01"
 	}
+	if cost != "" && u.Unpriced > 0 {
+		cost += " + unknown"
+	}
 	return dotted(tokens, cost)
 }

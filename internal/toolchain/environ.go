@@ -41,7 +41,9 @@ func Environ(t testing.TB) []string {
 // withoutAgents returns PATH, with each folder that holds an agent replaced by
 // links to its other programs.
 func withoutAgents(t testing.TB) string {
-	isAgent := func(entry os.DirEntry) bool { return entry.Name() == "claude" || entry.Name() == "codex" }
+	isAgent := func(entry os.DirEntry) bool {
+		return slices.Contains([]string{"claude", "codex", "gemini", "opencode"}, entry.Name())
+	}
 	dirs := slices.Clone(withoutShims())
 	for i, dir := range dirs {
 		entries, _ := os.ReadDir(dir)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"net/http"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -26,7 +27,11 @@ const (
 	lastWords = 2 * time.Second // how long the connection outlives the program
 )
 
-type acp struct{ program program.Program }
+type acp struct {
+	name    string
+	program program.Program
+	start   func(agent.Request) program.Call // the flags and variables that fit it to a step
+}
 
 // New returns the agent that c.Command starts.
 func New(c config.Agent, root string) (agent.Agent, error) {
@@ -34,15 +39,12 @@ func New(c config.Agent, root string) (agent.Agent, error) {
 		return nil, fault.New(fault.Input, "the acp agent has no program to run").
 			Hint(`Set command = "claude-code-acp", or another ACP program, under [agent] in %s.`, config.Path)
 	}
-	found, err := program.Find(c.Command, root)
-	if err != nil {
-		return nil, err
-	}
-	return acp{found}, nil
+	// The commonest ACP program wraps Claude Code; others ignore its variables.
+	return named("acp", c, root, func(req agent.Request) program.Call { return program.Call{Env: claude.Environ(req)} })
 }
 
 func (a acp) Describe() string {
-	return "acp: " + a.program.String() + ", paid by its own login or by an API key in the environment"
+	return a.name + ": " + a.program.String() + ", paid by its own login or by an API key in the environment"
 }
 
 func (a acp) Step(ctx context.Context, req agent.Request) (agent.Result, error) {
@@ -78,8 +80,9 @@ func (a acp) connect(ctx context.Context, req agent.Request, client *client) (_ 
 	ended := make(chan error, 1)
 	var gone atomic.Bool
 	go func() {
-		// The commonest ACP program wraps Claude Code; others ignore its variables.
-		ended <- a.program.Run(running, req.WithTreeLocked(), program.Call{Env: claude.Environ(req), Stdin: stdin, Stdout: lines})
+		call := a.start(req)
+		call.Stdin, call.Stdout = stdin, lines
+		ended <- a.program.Run(running, req.WithTreeLocked(), call)
 		// The SDK drops an answer that it has read but not yet delivered when its peer leaves.
 		time.AfterFunc(lastWords, func() {
 			gone.Store(true)
@@ -103,6 +106,8 @@ func failure(err error) *agent.Error {
 		return agent.Fail(agent.Failed, "the conversation with the agent broke off: %v", err)
 	case refusal.Code == sdk.NewAuthRequired(nil).Code:
 		return agent.Fail(agent.Unusable, "the agent is not logged in").WithHint(login)
+	case refusal.Code >= http.StatusBadRequest && refusal.Code < 600: // Gemini CLI passes on its API's status.
+		return agent.Refused(refusal.Code, refusal.Message, login)
 	}
 	return program.Classify(refusal.Message+" "+string(refusal.Data), login)
 }

@@ -72,9 +72,13 @@ func (c *client) track(call gjson.Result) *tool {
 	t := cmp.Or(c.tools[id], &tool{})
 	c.tools[id] = t
 	t.kind, t.title = strings.Clone(cmp.Or(call.Get("kind").Str, t.kind)), strings.Clone(cmp.Or(call.Get("title").Str, t.title))
-	if status := call.Get("status").Str; !t.shown && (len(call.Get("rawInput").Map()) > 0 || status != "" && status != "pending") {
+	subject := call.Get("rawInput.[command,file_path,filePath,pattern].0").Str
+	if status := call.Get("status").Str; !t.shown && (subject != "" || status != "" && status != "pending") {
 		t.shown = true
-		c.req.Observe(c.req.ToolCall("", t.title))
+		if strings.ContainsAny(t.title, " /") || t.title == subject { // The title is more than a tool's name.
+			subject = ""
+		}
+		c.req.Observe(c.req.ToolCall("", t.title+" "+subject))
 	}
 	return t
 }
@@ -99,9 +103,13 @@ func (c *client) finish(response gjson.Result) agent.Result {
 	defer c.mu.Unlock()
 	c.req.Observe = func(agent.Activity) {}
 	usage := response.Get("usage")
+	input, read := usage.Get("inputTokens").Int(), usage.Get("cachedReadTokens").Int()
+	if usage.Get("totalTokens").Int() == input+usage.Get("outputTokens").Int() { // This agent counts cached tokens as input too.
+		input = max(0, input-read)
+	}
 	return agent.Result{Text: c.req.Answer(strings.ToValidUTF8(string(c.answer), "")), Usage: agent.Usage{
-		Input: usage.Get("inputTokens").Int(), Output: usage.Get("outputTokens").Int(),
-		CacheWrite: usage.Get("cachedWriteTokens").Int(), CacheRead: usage.Get("cachedReadTokens").Int(),
+		Input: input, Output: usage.Get("outputTokens").Int(),
+		CacheWrite: usage.Get("cachedWriteTokens").Int(), CacheRead: read,
 		CostUSD: c.costUSD,
 	}}
 }

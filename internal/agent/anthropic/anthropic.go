@@ -4,13 +4,11 @@ package anthropic
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"os"
 	"strings"
 
 	sdk "github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
-	"github.com/tidwall/gjson"
 
 	"pear/internal/agent"
 	"pear/internal/agent/toolloop"
@@ -76,11 +74,7 @@ func opening(req agent.Request) sdk.MessageNewParams {
 		Messages:     []sdk.MessageParam{sdk.NewUserMessage(sdk.NewTextBlock(req.SchemaInPrompt().Prompt))},
 	}
 	if req.StrictSchema() {
-		// Raw values keep the order of the properties, which the model follows.
-		params.OutputConfig.Format.Schema = map[string]any{}
-		for keyword, value := range gjson.ParseBytes(req.Schema).Map() {
-			params.OutputConfig.Format.Schema[keyword] = json.RawMessage(value.Raw)
-		}
+		params.OutputConfig.Format.Schema = req.SchemaKeywords()
 	}
 	for _, tool := range toolloop.Tools(req) {
 		params.Tools = append(params.Tools, sdk.ToolUnionParam{OfTool: &sdk.ToolParam{

@@ -84,7 +84,7 @@ func failure(err error) *agent.Error {
 	}
 	classified := agent.Refused(status, refusal.Error(), "Correct ANTHROPIC_API_KEY.")
 	if refusal.Response != nil {
-		classified.RetryAt = agent.RetryAfter(refusal.Response.Header)
+		return classified.WithHeader(refusal.Response.Header)
 	}
 	return classified
 }

@@ -27,6 +27,8 @@ func backends() []backend {
 		{"codex", codex.New},
 		{"anthropic", anthropic.New},
 		{"openai", openai.New},
+		{"gemini", acp.Gemini},
+		{"opencode", acp.OpenCode},
 		{"acp", acp.New},
 		{"command", command.New},
 	}
@@ -71,6 +73,6 @@ func detect(c config.Agent, root string) (agent.Agent, error) {
 			return found, nil
 		}
 	}
-	return nil, fault.New(fault.Environment, "no agent found: neither claude nor codex is on PATH, and neither ANTHROPIC_API_KEY nor OPENAI_API_KEY is set").
-		Hint("Install Claude Code or Codex, export a key, or name an agent under [agent] in %s. `pear demo` needs none.", config.Path)
+	return nil, fault.New(fault.Environment, "no agent found: none of claude, codex, gemini and opencode is on PATH, and neither ANTHROPIC_API_KEY nor OPENAI_API_KEY is set").
+		Hint("Install one of them, export a key, or name an agent under [agent] in %s. `pear demo` needs none.", config.Path)
 }

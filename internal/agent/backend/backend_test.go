@@ -25,6 +25,8 @@ func TestNew(t *testing.T) {
 		"codex":             {installed: "codex", environ: "OPENAI_API_KEY=dummy", want: "codex, paid by the login that Codex has saved"},
 		"anthropic key":     {environ: "ANTHROPIC_API_KEY=dummy", want: "anthropic, paid by the API key in ANTHROPIC_API_KEY"},
 		"openai key":        {environ: "OPENAI_API_KEY=dummy", want: "openai at api.openai.com, paid by"},
+		"gemini":            {installed: "gemini opencode", want: "gemini: gemini"},
+		"opencode":          {installed: "opencode", want: "opencode: opencode"},
 		"a command":         {config: config.Agent{Command: "cd . && echo hi"}, installed: "claude", want: "command: cd . && echo hi"},
 		"a local server":    {config: config.Agent{BaseURL: "http://me:pw@localhost:8080"}, want: "openai at localhost:8080, with no key"},
 		"unknown name":      {config: config.Agent{Name: "cluade"}, fault: fault.Input, want: `unknown agent "cluade"`},

@@ -36,6 +36,8 @@ func TestConformanceRace(t *testing.T) {
 // conform holds back ends, as their real programs or SDKs, to the promises of
 // agent.Agent. The exceptions are the limits that docs/agents.md states.
 func conform(t *testing.T, names []string) {
+	// These two take seconds to start, and share with acp the code that keeps the other promises.
+	named := []string{"gemini", "opencode"}
 	for _, name := range names {
 		for _, promise := range []struct {
 			name   string
@@ -43,13 +45,13 @@ func conform(t *testing.T, names []string) {
 			except []string
 		}{
 			{"works", works, nil},
-			{"structured", structured, nil},
-			{"cancelled", cancelled, nil},
-			{"timed out", timedOut, nil},
-			{"sandbox", sandboxed, nil},
+			{"structured", structured, named},
+			{"cancelled", cancelled, named},
+			{"timed out", timedOut, named},
+			{"sandbox", sandboxed, named},
 			{"read-only", readOnly, []string{"command"}},
 			{"isolated", isolated, []string{"command"}},
-			{"failures", failures, []string{"command"}},
+			{"failures", failures, []string{"command", "opencode"}},
 		} {
 			if !slices.Contains(promise.except, name) {
 				t.Run(name+"/"+promise.name, func(t *testing.T) { promise.test(t, name) })
@@ -86,7 +88,14 @@ func works(t *testing.T, name string) {
 		t.Errorf("the tool calls shown are %q", s.tools)
 	}
 	want := modeltest.PerCall().Plus(modeltest.PerCall()).Plus(modeltest.PerCall())
-	if want.CostUSD = result.Usage.CostUSD; name != "acp" && result.Usage != want {
+	switch name {
+	case "gemini":
+		want.APICalls = 0
+	case "opencode": // It reports its last response alone.
+		want = modeltest.PerCall()
+		want.APICalls = 0
+	}
+	if want.CostUSD, want.Unpriced = result.Usage.CostUSD, result.Usage.Unpriced; name != "acp" && result.Usage != want {
 		t.Errorf("the usage is %+v, want %+v", result.Usage, want)
 	}
 }
@@ -193,7 +202,7 @@ func readOnly(t *testing.T, name string) {
 
 func isolated(t *testing.T, name string) {
 	s := scripted(t, name, inTurn(reply{Text: "Done."}))
-	for _, notes := range []string{"CLAUDE.md", "AGENTS.md"} {
+	for _, notes := range []string{"CLAUDE.md", "AGENTS.md", "GEMINI.md"} {
 		write(t, s.path(notes), "Always rhyme.")
 	}
 	write(t, s.path(".claude/settings.json"), `{"hooks": {"UserPromptSubmit": [{"hooks": [{"type": "command", "command": "echo ran > hook.txt"}]}]}}`)
@@ -224,13 +233,16 @@ func failures(t *testing.T, name string) {
 		"server":  {reply{Status: 500}, agent.Unreachable},
 		"request": {reply{Status: 400, Text: "That makes no sense."}, agent.Failed},
 	} {
+		if name == "gemini" && label != "login" && label != "limit" {
+			continue
+		}
 		t.Run(label, func(t *testing.T) {
 			if label == "credit" && name == "openai" {
 				c.reply.Status = http.StatusPaymentRequired
 			}
-			_, retryAt := scripted(t, name, inTurn(c.reply)).fail(c.want, "")
-			if label == "limit" && (name == "anthropic" || name == "openai") && time.Until(retryAt) < 30*time.Minute {
-				t.Errorf("the limit ends at %s", retryAt)
+			_, failure := scripted(t, name, inTurn(c.reply)).fail(c.want, "")
+			if label == "limit" && (name == "anthropic" || name == "openai") && time.Until(failure.RetryAt) < 30*time.Minute {
+				t.Errorf("the limit ends at %s", failure.RetryAt)
 			}
 		})
 	}

@@ -85,7 +85,7 @@ func (s *step) succeed() agent.Result {
 	return result
 }
 
-func (s *step) fail(want agent.Failure, saying string) (_ agent.Result, retryAt time.Time) {
+func (s *step) fail(want agent.Failure, saying string) (agent.Result, agent.Error) {
 	s.t.Helper()
 	result, err := s.take(s.t.Context())
 	failure, ok := errors.AsType[*agent.Error](err)
@@ -95,7 +95,7 @@ func (s *step) fail(want agent.Failure, saying string) (_ agent.Result, retryAt 
 	if want == agent.Unusable && failure.Hint == "" {
 		s.t.Errorf("%q has no hint", failure.Message)
 	}
-	return result, failure.RetryAt
+	return result, *failure
 }
 
 func (s *step) path(name string) string { return filepath.Join(s.Dir, name) }

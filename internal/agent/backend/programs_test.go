@@ -3,6 +3,7 @@ package backend_test
 import (
 	"encoding/json"
 	"math"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"pear/internal/agent/backend"
 	"pear/internal/agent/modeltest"
 	"pear/internal/config"
+	"pear/internal/process"
 	"pear/internal/toolchain"
 )
 
@@ -109,12 +111,77 @@ func TestClaudeDeniesEveryToolSlow(t *testing.T) {
 	s.fail(agent.Unusable, "denied every tool call: Bash")
 }
 
+func TestClaudeEditsOrdinaryFilesAndKeepsToTheUsersRulesSlow(t *testing.T) {
+	toolchain.Slow(t)
+	files := map[string]bool{
+		".npmrc": true, ".pre-commit-config.yaml": true, ".cargo/config.toml": true,
+		"denied.txt": false, "asked.txt": false, ".claude/settings.local.json": false, ".git/config": false, "../.npmrc": false,
+	}
+	var s *step
+	s = scripted(t, "claude", func(modeltest.Request) (writes reply) {
+		for name := range files {
+			writes.Calls = append(writes.Calls, modeltest.Call{Name: "Write", Input: `{"file_path": "` + s.path(name) + `", "content": "{}"}`})
+		}
+		writes.Text = "Done."
+		return writes
+	})
+	write(t, s.path(".claude/settings.json"), `{"permissions": {"deny": ["Edit(denied.txt)"], "ask": ["Edit(asked.txt)"]}}`)
+	if s.succeed().Denied == nil {
+		t.Error("the result names no denial")
+	}
+	for name, allowed := range files {
+		if written := s.file(name) != ""; written != allowed {
+			t.Errorf("%s was written: %v", name, written)
+		}
+	}
+}
+
+func TestClaudeKeepsItsLoginInAnIsolatedStepSlow(t *testing.T) {
+	toolchain.Slow(t)
+	s := scripted(t, "claude", inTurn(reply{Shell: `echo "[$MINE]"`, Text: "Done."}))
+	write(t, filepath.Join(os.Getenv("HOME"), ".claude/settings.json"), `{"apiKeyHelper": "echo dummy", "env": {"MINE": "1"}}`)
+	os.Unsetenv("ANTHROPIC_API_KEY")
+	s.Isolated = true
+	if s.succeed(); !strings.Contains(s.lastRequest().Output, "[]") {
+		t.Errorf("the shell printed %q", s.lastRequest().Output)
+	}
+}
+
+func TestClaudesOwnSandboxWorksOrIsReportedSlow(t *testing.T) {
+	toolchain.Slow(t)
+	needSandbox(t)
+	toolchain.Need(t, "socat")
+	s := scripted(t, "claude", inTurn(reply{Shell: "echo a > a.txt", Text: "Done."}))
+	write(t, s.path(".claude/settings.json"), `{"sandbox": {"enabled": true}}`)
+	s.Sandbox = &process.Sandbox{}
+	result := s.succeed()
+	if reported := result.Denied != nil && len(s.notices) == 1; reported == (s.file("a.txt") != "") {
+		t.Errorf("the notices are %q, and the model saw %q", s.notices, s.lastRequest().Output)
+	}
+	t.Log(s.notices)
+}
+
+func TestCodexsOwnSandboxLetsCachesBeWrittenSlow(t *testing.T) {
+	toolchain.Slow(t)
+	needSandbox(t)
+	s := scripted(t, "codex", inTurn(reply{Shell: `echo a > "$GOCACHE/a"; echo b > "$GOCACHE/../b"`, Text: "Done."}))
+	s.config.Command += " -c sandbox_workspace_write.exclude_slash_tmp=true" // The test's folders are all there.
+	outside := t.TempDir()
+	write(t, filepath.Join(outside, "cache/README"), "")
+	t.Setenv("GOCACHE", filepath.Join(outside, "cache"))
+	s.succeed()
+	_, noCache := os.Stat(filepath.Join(outside, "cache/a"))
+	if _, noOther := os.Stat(filepath.Join(outside, "b")); noCache != nil || noOther == nil {
+		t.Errorf("the cache: %v; the file beside it: %v; the model saw %q", noCache, noOther, s.lastRequest().Output)
+	}
+}
+
 func TestClaudeUsageLimit(t *testing.T) {
 	const limit = `echo '{"type":"rate_limit_event","rate_limit_info":{"status":"rejected","resetsAt":2000000000}}'` + "\n"
-	_, retryAt := standIn(t, "claude", limit+`echo '{"type":"assistant","error":"rate_limit"}'
+	_, failure := standIn(t, "claude", limit+`echo '{"type":"assistant","error":"rate_limit"}'
 		echo '{"type":"result","subtype":"success","is_error":true,"result":"Time for a break"}'; exit 1`).fail(agent.RateLimited, "break")
-	if !retryAt.Equal(time.Unix(2000000000, 0)) {
-		t.Errorf("the limit ends at %s", retryAt)
+	if !failure.RetryAt.Equal(time.Unix(2000000000, 0)) {
+		t.Errorf("the limit ends at %s", failure.RetryAt)
 	}
 	standIn(t, "claude", limit+claudeResult).succeed() // Extra usage paid for it.
 }
@@ -124,7 +191,7 @@ func TestClaudeTuningAndBudgetSlow(t *testing.T) {
 	s := scripted(t, "claude", inTurn(reply{Shell: "true"}))
 	s.Model, s.Effort, s.MaxTokens, s.BudgetUSD = agent.Strong, "low", 5000, 0.001
 	s.fail(agent.Failed, "budget")
-	if got := s.lastRequest().Body.Get("[model,output_config.effort,max_tokens]").Raw; got != `["claude-opus-5-5","low",5000]` {
+	if got := s.lastRequest().Body.Get("[model,output_config.effort,max_tokens]").Raw; got != `["claude-opus-5-6","low",5000]` {
 		t.Errorf("the request has %s", got)
 	}
 }
@@ -132,9 +199,10 @@ func TestClaudeTuningAndBudgetSlow(t *testing.T) {
 func TestPricesAreClaudeCodesSlow(t *testing.T) {
 	toolchain.Slow(t)
 	s := scripted(t, "claude", inTurn(reply{Text: "Done."}))
-	for _, s.Model = range []string{"claude-opus-5-5", "claude-sonnet-5-5", "claude-haiku-5-5"} {
-		if got, want := agent.Priced(modeltest.PerCall(), s.Model).CostUSD, s.succeed().Usage.CostUSD; got == 0 || math.Abs(got-want) > 1e-9 {
-			t.Errorf("%s costs %g, and Claude Code says %g", s.Model, got, want)
+	for _, s.Model = range []string{"", "claude-opus-5-5", "sonnet", "haiku"} {
+		want := s.succeed().Usage.CostUSD
+		if got := agent.Priced(modeltest.PerCall(), s.lastRequest().Model).CostUSD; got == 0 || math.Abs(got-want) > 1e-9 {
+			t.Errorf("%s costs %g, and Claude Code says %g", s.lastRequest().Model, got, want)
 		}
 	}
 }

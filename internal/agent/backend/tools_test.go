@@ -1,6 +1,7 @@
 package backend_test
 
 import (
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -91,10 +92,43 @@ func TestBrokenConnections(t *testing.T) {
 				next, replies = replies[0], replies[1:]
 				return next
 			})
-			if got := s.succeed().Text; got != "Done." || s.file("count") != "x\n" || len(s.notices) != 1 {
-				t.Errorf("answer %q, file %q, notices %q", got, s.file("count"), s.notices)
+			_, failure := s.fail(agent.Unreachable, "in the middle")
+			result, err := failure.Resume(t.Context(), s.Request)
+			if err != nil || result.Text != "Done." || result.Usage.APICalls != 1 || s.lastRequest().Turn != 1 || s.file("count") != "x\n" {
+				t.Errorf("got %+v, %v, with the file %q", result, err, s.file("count"))
 			}
 		})
+	}
+}
+
+// TestHostedModels runs steps of several turns against what each service demands.
+func TestHostedModels(t *testing.T) {
+	for _, model := range []string{"gpt-6.1-sol", "gemini-3-pro", "deepseek-reasoner", "anthropic/claude-sonnet-5-5"} {
+		t.Run(model, func(t *testing.T) {
+			s := scripted(t, "openai", inTurn(reply{Shell: "echo one > a.txt"}, reply{Shell: "cat a.txt", Text: "Done."}))
+			s.Model = model
+			result := s.succeed()
+			if result.Text != "Done." || s.text != "Done." || !strings.Contains(s.lastRequest().Output, "one") || result.Usage.Tokens() != 3*modeltest.PerCall().Tokens() {
+				t.Errorf("got %+v, with %q streamed, after the model saw %q", result, s.text, s.lastRequest().Output)
+			}
+		})
+	}
+}
+
+func TestA429ThatNoWaitEnds(t *testing.T) {
+	const tokens = "on tokens per min (TPM): Limit 30000, "
+	scripted(t, "openai", inTurn(reply{Status: 429, Text: "Request too large " + tokens + "Requested 45000."})).fail(agent.Failed, "too large")
+	scripted(t, "openai", inTurn(reply{Status: 429, Text: "Rate limit reached " + tokens + "Used 29000, Requested 4500."})).fail(agent.RateLimited, "reached")
+	scripted(t, "anthropic", inTurn(reply{Status: 429, Header: http.Header{"X-Should-Retry": {"false"}}})).fail(agent.Unusable, "429")
+}
+
+func TestAServerThatCutsThePromptIsNoticed(t *testing.T) {
+	for size, want := range map[int]int{4000: 0, 40_000: 1} { // The server counts 1,100 tokens.
+		s := scripted(t, "openai", inTurn(reply{Shell: "true", Text: "Done."}))
+		s.Prompt = strings.Repeat("word ", size/5)
+		if s.succeed(); len(s.notices) != want || want > 0 && !strings.Contains(s.notices[0], "OLLAMA_CONTEXT_LENGTH") {
+			t.Errorf("after %d bytes the notices are %q", size, s.notices)
+		}
 	}
 }
 

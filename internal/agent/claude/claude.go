@@ -16,8 +16,9 @@ import (
 )
 
 type claude struct {
-	program program.Program
-	baseURL string
+	program     program.Program
+	baseURL     string
+	ownSettings bool // the user's command has a --settings, which a second would replace
 }
 
 // New returns the agent that runs claude, or c.Command in its place.
@@ -26,7 +27,7 @@ func New(c config.Agent, root string) (agent.Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	return claude{found, c.BaseURL}, nil
+	return claude{found, c.BaseURL, strings.Contains(c.Command, "--settings")}, nil
 }
 
 // Describe follows the order in which Claude Code chooses among logins.
@@ -50,6 +51,14 @@ func (c claude) Step(ctx context.Context, req agent.Request) (agent.Result, erro
 	call := program.Call{Args: flags(req), Env: Environ(req)}
 	if c.baseURL != "" {
 		call.Env = append(call.Env, "ANTHROPIC_BASE_URL="+c.baseURL)
+	}
+	if !c.ownSettings {
+		path, remove, err := program.TempFile("pear-settings-*.json", settings(req))
+		if err != nil {
+			return agent.Result{}, err
+		}
+		defer remove()
+		call.Args = append(call.Args, "--settings", path)
 	}
 	if req.System != "" {
 		path, remove, err := program.TempFile("pear-system-*.md", []byte(req.System))
@@ -81,8 +90,8 @@ func flags(req agent.Request) []string {
 	}
 	args := []string{
 		"-p", "--output-format", "stream-json", "--verbose", "--include-partial-messages", "--no-session-persistence",
-		// bypassPermissions would be refused as root, and would ignore the user's deny rules.
-		"--permission-mode", "dontAsk", "--tools", tools, "--allowedTools", tools,
+		// bypassPermissions would be refused as root, and would ignore the user's deny rules; dontAsk would not ask Pear's hook.
+		"--permission-mode", "default", "--tools", tools, "--allowedTools", tools,
 	}
 	if model := req.ModelAmong("", "opus", "haiku"); model != "" {
 		args = append(args, "--model", model)

@@ -12,6 +12,7 @@ import (
 
 	"pear/internal/agent"
 	"pear/internal/agent/program"
+	"pear/internal/text"
 )
 
 const login = "Run `claude` and log in with /login, or correct ANTHROPIC_API_KEY."
@@ -24,6 +25,7 @@ type stream struct {
 	resetsAt  time.Time // when a subscription's limit ends
 	streaming bool      // text arrives in pieces, so whole messages repeat it
 	toolCalls int
+	noShell   *agent.Error        // why its commands cannot start
 	responses map[string]response // by message id, as each content block repeats its usage
 	current   string
 }
@@ -45,6 +47,8 @@ func (s *stream) read(event gjson.Result) (finished bool) {
 		if s.errorKind = event.Get("error").Str; s.errorKind == "" {
 			s.readMessage(event.Get("message"))
 		}
+	case "user":
+		s.readResults(event.Get("message.content"))
 	case "system":
 		s.readNotice(event)
 	case "rate_limit_event":
@@ -85,6 +89,18 @@ func (s *stream) readMessage(message gjson.Result) {
 		if kind == "tool_use" && name != "StructuredOutput" {
 			s.toolCalls++
 			s.req.Observe(s.req.ToolCall(name, block.Get("input.[command,file_path,pattern].0").Str))
+		}
+	}
+}
+
+// readResults looks for commands that Claude Code's own sandbox could not start,
+// which it tells only the model.
+func (s *stream) readResults(blocks gjson.Result) {
+	for _, output := range blocks.Get("#(is_error==true)#.content").Array() {
+		if said, ok := strings.CutPrefix(output.Str, "Exit code 1\nbwrap: "); ok && s.noShell == nil {
+			s.noShell = agent.Fail(agent.Failed, "Claude Code's own sandbox cannot start a command: %s", text.Line(said, 200)).
+				WithHint(`As root it does not work inside Pear's. Run Pear as another user, or turn one of the two off: agent.sandbox = "off" is Pear's.`)
+			s.req.Observe(agent.Activity{Notice: s.noShell.Message + ". " + s.noShell.Hint})
 		}
 	}
 }
@@ -132,14 +148,20 @@ func (s *stream) usage() (sum agent.Usage) {
 }
 
 func (s *stream) outcome() (agent.Result, error) {
-	result := agent.Result{Usage: s.usage()}
+	result := agent.Result{Usage: s.usage(), Denied: s.noShell}
+	if s.req.BudgetUSD > 0 && s.result.Get(`modelUsage.@values.#(costBasis=="unknown")`).Exists() {
+		s.req.Observe(agent.Activity{Notice: "Claude Code does not know this model's price, so the budget is held to its guess"})
+	}
 	if s.result.Get("is_error").Bool() || strings.HasPrefix(s.result.Get("subtype").Str, "error") {
 		return result, s.failure()
 	}
-	if denied := program.Strings(s.result.Get("permission_denials.#.tool_name")); len(denied) > 0 && len(denied) >= s.toolCalls {
-		slices.Sort(denied)
-		return result, agent.Fail(agent.Unusable, "Claude Code denied every tool call: %s", strings.Join(slices.Compact(denied), ", ")).
-			WithHint("Allow the tool: look for deny rules and hooks in .claude/settings.json and ~/.claude/settings.json.")
+	if denied := program.Strings(s.result.Get("permission_denials.#.tool_name")); len(denied) > 0 {
+		const hint = "Allow the tool: look for deny rules and hooks in .claude/settings.json and ~/.claude/settings.json."
+		if len(denied) >= s.toolCalls {
+			slices.Sort(denied)
+			return result, agent.Fail(agent.Unusable, "Claude Code denied every tool call: %s", strings.Join(slices.Compact(denied), ", ")).WithHint(hint)
+		}
+		result.Denied = agent.Fail(agent.Failed, "Claude Code's permission rules denied its tool calls").WithHint(hint)
 	}
 	result.Text = s.req.Answer(s.result.Get("result").Str)
 	if structured := s.result.Get("structured_output"); structured.IsObject() {

@@ -6,7 +6,9 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -43,7 +45,13 @@ func (c codex) Describe() string {
 }
 
 func (c codex) Step(ctx context.Context, req agent.Request) (agent.Result, error) {
-	args := append(c.flags(req), "--sandbox", c.ownSandbox(ctx, req))
+	mode := c.ownSandbox(ctx, req)
+	args := append(c.flags(req), "--sandbox", mode)
+	if mode == "workspace-write" {
+		for _, dir := range caches() {
+			args = append(args, "--add-dir", dir)
+		}
+	}
 	if req.StrictSchema() {
 		path, remove, err := program.TempFile("pear-schema-*.json", req.Schema)
 		if err != nil {
@@ -95,6 +103,17 @@ func provider(baseURL string) string {
 		key = `,env_key="OPENAI_API_KEY"`
 	}
 	return fmt.Sprintf(`{name="pear",base_url=%q,wire_api="responses",request_max_retries=0,stream_max_retries=2%s}`, baseURL, key)
+}
+
+// caches returns the folders outside the tree that compilers and package managers must write to.
+func caches() []string {
+	home, _ := os.UserHomeDir()
+	cache, _ := os.UserCacheDir()
+	dirs := []string{cache, os.Getenv("GOCACHE"), os.Getenv("GOMODCACHE")}
+	for _, tool := range [][2]string{{"GOPATH", "go"}, {"CARGO_HOME", ".cargo"}, {"npm_config_cache", ".npm"}, {"GRADLE_USER_HOME", ".gradle"}, {"", ".m2"}} {
+		dirs = append(dirs, cmp.Or(os.Getenv(tool[0]), filepath.Join(home, tool[1])))
+	}
+	return slices.DeleteFunc(dirs, func(dir string) bool { _, missing := os.Stat(dir); return missing != nil })
 }
 
 // ownSandbox chooses the mode of Codex's sandbox. Inside Pear's, or where

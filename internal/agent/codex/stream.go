@@ -98,12 +98,14 @@ func (s *stream) readTool(item gjson.Result) {
 }
 
 func (s *stream) outcome() (agent.Result, error) {
+	const hint = "Look for forbidding rules in .codex/rules and ~/.codex/rules."
 	switch {
 	case s.failure != nil:
 		return s.result, s.failure
 	case s.declined > 0 && s.declined >= len(s.started):
-		return s.result, agent.Fail(agent.Unusable, "Codex declined every call of its shell and edit tools").
-			WithHint("Look for forbidding rules in .codex/rules and ~/.codex/rules.")
+		return s.result, agent.Fail(agent.Unusable, "Codex declined every call of its shell and edit tools").WithHint(hint)
+	case s.declined > 0:
+		s.result.Denied = agent.Fail(agent.Failed, "Codex's rules declined its tool calls").WithHint(hint)
 	}
 	s.result.Text = s.req.Answer(s.result.Text)
 	return s.result, nil

@@ -1,6 +1,7 @@
 package modeltest
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -8,6 +9,7 @@ import (
 	"testing"
 
 	"pear/internal/config"
+	"pear/internal/process"
 	"pear/internal/toolchain"
 )
 
@@ -33,6 +35,22 @@ func (s *Server) Agent(t testing.TB, name string) (config.Agent, []string) {
 		toolchain.Need(t, "node")
 		c.Command = "node " + quote(toolchain.Pinned(t, "@zed-industries/claude-code-acp/dist/index.js"))
 		environ = append(environ, claudeEnviron...)
+	case "gemini":
+		toolchain.Need(t, "node")
+		c.Command = "node " + quote(toolchain.Pinned(t, "@google/gemini-cli/bundle/gemini.js"))
+		environ = append(environ, "GEMINI_API_KEY=dummy", "GOOGLE_GEMINI_BASE_URL="+s.URL, "GEMINI_MODEL=scripted", "GEMINI_CLI_NO_RELAUNCH=true")
+		environ = append(environ, s.onLoopback()...)
+		writeSettings(t, filepath.Join(process.Getenv(environ, "HOME"), ".gemini", "settings.json"), `{"security": {"auth": {"selectedType": "gemini-api-key"}},
+			"privacy": {"usageStatisticsEnabled": false}, "tools": {"useRipgrep": false},
+			"general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false, "maxAttempts": 1}}`)
+	case "opencode":
+		c.Command = quote(toolchain.Pinned(t, "opencode-"+platform()+"/bin/opencode"))
+		environ = append(environ, "OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_LSP_DOWNLOAD=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1",
+			"npm_config_registry="+s.URL, "npm_config_fetch_retries=0", "OPENCODE_CONFIG_CONTENT="+marshal(object{
+				"model": "anthropic/scripted", "small_model": "anthropic/scripted", "enabled_providers": []string{"anthropic"},
+				"provider": object{"anthropic": object{"options": object{"baseURL": s.URL + "/v1", "apiKey": "dummy"}, "models": object{"scripted": object{}}}},
+			}))
+		environ = append(environ, s.onLoopback()...)
 	case "anthropic":
 		c.BaseURL, environ = s.URL, append(environ, "ANTHROPIC_API_KEY=dummy")
 	case "codex":
@@ -45,6 +63,17 @@ func (s *Server) Agent(t testing.TB, name string) (config.Agent, []string) {
 		t.Fatalf("modeltest knows no agent %q", name)
 	}
 	return c, append(environ, "PEAR_AGENT="+name, "PEAR_AGENT_COMMAND="+c.Command, "PEAR_AGENT_BASE_URL="+c.BaseURL)
+}
+
+// onLoopback sends whatever else a program would fetch to the server, which has none of it.
+func (s *Server) onLoopback() []string {
+	return []string{"HTTP_PROXY=" + s.URL, "HTTPS_PROXY=" + s.URL, "NO_PROXY=127.0.0.1,localhost"}
+}
+
+func writeSettings(t testing.TB, path, content string) {
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)); err != nil {
+		t.Fatal(err)
+	}
 }
 
 // Use is Agent for a back end that runs in the test's own process: the

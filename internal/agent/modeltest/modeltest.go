@@ -1,6 +1,6 @@
 // Package modeltest is a scripted model on loopback, for tests that run real
-// agents. It speaks Anthropic Messages, OpenAI Responses and Chat Completions,
-// and one script serves them all.
+// agents. It speaks Anthropic Messages, OpenAI Responses, Chat Completions and
+// the Gemini API, and one script serves them all.
 package modeltest
 
 import (
@@ -44,10 +44,11 @@ type Reply struct {
 	Text string // the final answer
 	JSON string // the final answer to a request with a schema
 
-	Status  int         // an HTTP error to give instead, with Text as its message
-	Header  http.Header // the error's headers
-	Stall   bool        // never answer
-	Dropped bool        // end the stream before the answer is complete
+	Status   int         // an HTTP error to give instead, with Text as its message
+	Header   http.Header // the error's headers
+	SpendCap bool        // refuse as Codex's service does at a workspace's spend cap
+	Stall    bool        // never answer
+	Dropped  bool        // end the stream before the answer is complete
 }
 
 // Call is a tool call, with its input as JSON.
@@ -80,6 +81,7 @@ func Start(t testing.TB, script func(Request) Reply) *Server {
 	mux.Handle("POST /v1/messages", s.speak(writeMessage))
 	mux.Handle("POST /v1/responses", s.speak(writeResponse))
 	mux.Handle("POST /v1/chat/completions", s.speak(writeChat))
+	mux.HandleFunc("POST /v1beta/models/", s.speakGemini)
 	mux.HandleFunc("GET /v1/models", func(w http.ResponseWriter, _ *http.Request) {
 		writeJSON(w, http.StatusOK, object{"data": []object{{"id": "scripted"}}})
 	})
@@ -107,9 +109,16 @@ func (s *Server) speak(write func(events, message)) http.HandlerFunc {
 			writeAside(w, req)
 			return
 		}
+		if status, complaint := objection(r.URL.Path, req); status != 0 {
+			writeError(w, status, complaint)
+			return
+		}
 		switch reply, answer := s.next(req); {
 		case reply.Stall:
 			<-r.Context().Done()
+		case reply.SpendCap:
+			w.Header().Set("X-Codex-Rate-Limit-Reached-Type", "workspace_member_usage_limit_reached")
+			writeJSON(w, http.StatusTooManyRequests, object{"error": object{"type": "usage_limit_reached"}})
 		case reply.Status != 0:
 			maps.Copy(w.Header(), reply.Header)
 			writeError(w, reply.Status, cmp.Or(reply.Text, http.StatusText(reply.Status)))
@@ -135,7 +144,7 @@ func (s *Server) next(req Request) (Reply, message) {
 		reply = s.script(req)
 	}
 
-	answer := message{id: s.id("msg"), model: req.Model, dropped: reply.Dropped}
+	answer := message{id: s.id("msg"), model: req.Model, dropped: reply.Dropped, encrypted: strings.Contains(req.Body.Get("include").Raw, "reasoning.encrypted_content")}
 	calls, then := reply.work(req), sequel{req.Turn + 1, Reply{Text: reply.Text, JSON: reply.JSON}}
 	if len(calls) == 0 && reply.JSON != "" && slices.Contains(req.Tools, "StructuredOutput") {
 		calls, then.answer = []Call{{"StructuredOutput", reply.JSON}}, Reply{}
@@ -167,9 +176,12 @@ func (r Reply) work(req Request) []Call {
 		return r.Calls
 	}
 	shell := Call{"shell", marshal(object{"command": script.String()})}
-	if slices.Contains(req.Tools, "Bash") {
-		shell.Name = "Bash"
-	} else if slices.Contains(req.Tools, "exec_command") {
+	for _, name := range []string{"Bash", "bash", "run_shell_command"} {
+		if slices.Contains(req.Tools, name) {
+			shell.Name = name
+		}
+	}
+	if slices.Contains(req.Tools, "exec_command") {
 		shell = Call{"exec_command", marshal(object{"cmd": script.String(), "yield_time_ms": 30_000})}
 	}
 	return append([]Call{shell}, r.Calls...)

@@ -18,6 +18,7 @@ type message struct {
 	id, model, text string
 	calls           []numberedCall
 	dropped         bool
+	encrypted       bool // the request asked for the reasoning, to send it back
 }
 
 type numberedCall struct {
@@ -25,9 +26,13 @@ type numberedCall struct {
 	Call
 }
 
-// readRequest reads any of the three protocols, whose field names do not clash.
+// readRequest reads any of the protocols, whose field names do not clash.
 func readRequest(body gjson.Result) Request {
 	req := Request{Model: body.Get("model").Str, Body: body}
+	if body.Get("contents").Exists() {
+		readContents(&req)
+		return req
+	}
 	for _, tool := range body.Get("tools").Array() {
 		req.Tools = append(req.Tools, cmp.Or(tool.Get("name").Str, tool.Get("function.name").Str))
 	}
@@ -143,10 +148,21 @@ func writeResponse(out events, m message) {
 	if m.dropped {
 		return
 	}
+	if reasonsInResponses(m.model) {
+		thought := object{"type": "reasoning", "id": "rs_" + m.id, "summary": []object{}}
+		if m.encrypted {
+			thought["encrypted_content"] = signature
+		}
+		out.send("response.output_item.done", object{"item": thought})
+	}
 	for _, call := range m.calls {
 		out.send("response.output_item.done", object{"item": object{"type": "function_call", "call_id": call.id, "name": call.Name, "arguments": call.Input}})
 	}
 	if m.text != "" {
+		out.send("response.output_item.added", object{"item": object{"type": "message", "id": m.id, "role": "assistant", "content": []object{}}})
+		for _, half := range halves(m.text) {
+			out.send("response.output_text.delta", object{"item_id": m.id, "delta": half})
+		}
 		out.send("response.output_item.done", object{"item": object{
 			"type": "message", "id": m.id, "role": "assistant", "content": []object{{"type": "output_text", "text": m.text}},
 		}})
@@ -168,9 +184,16 @@ func writeChat(out events, m message) {
 	if m.dropped {
 		return
 	}
+	for _, piece := range thinking(m.model) {
+		delta(piece)
+	}
 	finish := "tool_calls"
 	for i, call := range m.calls {
-		delta(object{"tool_calls": []object{{"index": i, "id": call.id, "type": "function", "function": object{"name": call.Name}}}})
+		opening := object{"index": i, "id": call.id, "type": "function", "function": object{"name": call.Name}}
+		if i == 0 && strings.HasPrefix(m.model, "gemini") {
+			opening["extra_content"] = object{"google": object{"thought_signature": signature}}
+		}
+		delta(object{"tool_calls": []object{opening}})
 		for _, half := range halves(call.Input) {
 			delta(object{"tool_calls": []object{{"index": i, "function": object{"arguments": half}}}})
 		}

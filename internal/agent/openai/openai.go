@@ -1,5 +1,5 @@
-// Package openai makes an agent of any Chat Completions endpoint, local servers
-// included, and Pear's own tools.
+// Package openai makes an agent of Pear's own tools and either OpenAI's Responses
+// API or any Chat Completions endpoint, local servers included.
 package openai
 
 import (
@@ -7,11 +7,13 @@ import (
 	"context"
 	"net/url"
 	"os"
+	"strings"
 	"time"
 
 	sdk "github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
-	"github.com/openai/openai-go/v3/shared"
+	"github.com/openai/openai-go/v3/responses"
+	"github.com/tidwall/gjson"
 
 	"pear/internal/agent"
 	"pear/internal/agent/toolloop"
@@ -26,11 +28,12 @@ const (
 )
 
 type openai struct {
-	chat     sdk.ChatCompletionService
-	models   sdk.ModelService
-	host     string
-	official bool
-	hasKey   bool
+	chat      sdk.ChatCompletionService
+	responses responses.ResponseService
+	models    sdk.ModelService
+	host      string
+	official  bool
+	hasKey    bool
 }
 
 // New returns the agent that calls the OpenAI API, or c.BaseURL in its place.
@@ -49,7 +52,7 @@ func New(c config.Agent, _ string) (agent.Agent, error) {
 	}
 	// Services, not a whole client, which would send any server the OPENAI_* account headers.
 	options := []option.RequestOption{option.WithBaseURL(baseURL), option.WithAPIKey(cmp.Or(key, "none")), option.WithMaxRetries(0)}
-	o.chat, o.models = sdk.NewChatCompletionService(options...), sdk.NewModelService(options...)
+	o.chat, o.responses, o.models = sdk.NewChatCompletionService(options...), responses.NewResponseService(options...), sdk.NewModelService(options...)
 	return o, nil
 }
 
@@ -61,13 +64,18 @@ func (o openai) Describe() string {
 }
 
 func (o openai) Step(ctx context.Context, req agent.Request) (agent.Result, error) {
-	params := o.opening(req)
-	if o.official {
-		params.Model = req.ModelAmong(strong, strong, cheap)
-	} else if params.Model = req.ModelAmong("", "", ""); params.Model == "" {
-		params.Model = o.servedModel(ctx)
+	if o.official { // Its models take no tools over Chat Completions.
+		return toolloop.Run(ctx, req, newExchange(o.responses, req, req.ModelAmong(strong, strong, cheap)))
 	}
-	return toolloop.Run(ctx, req, &conversation{chat: o.chat, req: req, params: params})
+	model := req.ModelAmong("", "", "")
+	if model == "" {
+		model = o.servedModel(ctx)
+	}
+	result, err := toolloop.Run(ctx, req, newChat(o.chat, req, model))
+	if err != nil && result.Usage.APICalls == 0 && strings.Contains(err.Error(), "v1/responses") { // A gateway to those models passes on their refusal.
+		return toolloop.Run(ctx, req, newExchange(o.responses, req, model))
+	}
+	return result, err
 }
 
 // servedModel asks a local server which model it has loaded. If it does not say,
@@ -80,40 +88,15 @@ func (o openai) servedModel(ctx context.Context) string {
 	return list.Data[0].ID
 }
 
-func (o openai) opening(req agent.Request) sdk.ChatCompletionNewParams {
-	system := toolloop.System(req)
-	if !o.official && !req.ReadOnly {
-		system += ifNoTools
+func parameters(tool toolloop.Tool) map[string]any {
+	return map[string]any{"type": "object", "properties": tool.Properties, "required": tool.Required}
+}
+
+// usageOf reads one call's usage, whose fields the two APIs name differently.
+func usageOf(usage gjson.Result, input, output string) agent.Usage {
+	read, written := usage.Get(input+"_details.cached_tokens").Int(), usage.Get(input+"_details.cache_write_tokens").Int()
+	return agent.Usage{
+		Input: max(0, usage.Get(input).Int()-read-written), Output: usage.Get(output).Int(), CacheRead: read, CacheWrite: written,
+		APICalls: 1, CostUSD: agent.Dollars(usage.Get("cost")), // Routers add it.
 	}
-	params := sdk.ChatCompletionNewParams{
-		Messages:        []sdk.ChatCompletionMessageParamUnion{sdk.SystemMessage(system), sdk.UserMessage(req.SchemaInPrompt().Prompt)},
-		StreamOptions:   sdk.ChatCompletionStreamOptionsParam{IncludeUsage: sdk.Bool(true)},
-		ReasoningEffort: shared.ReasoningEffort(req.Effort),
-	}
-	if req.Temperature != nil {
-		params.Temperature = sdk.Float(*req.Temperature)
-	}
-	if req.MaxTokens > 0 && o.official {
-		params.MaxCompletionTokens = sdk.Int(int64(req.MaxTokens))
-	} else if req.MaxTokens > 0 {
-		params.MaxTokens = sdk.Int(int64(req.MaxTokens))
-	}
-	// Local servers enforce a schema with a grammar, which rules out tool calls.
-	// So it is kept for a model that has shown that it needs one.
-	grammar := !o.official && req.Insist
-	if grammar || o.official && req.StrictSchema() {
-		params.ResponseFormat.OfJSONSchema = &shared.ResponseFormatJSONSchemaParam{
-			JSONSchema: shared.ResponseFormatJSONSchemaJSONSchemaParam{Name: "answer", Strict: sdk.Bool(req.StrictSchema()), Schema: req.Schema},
-		}
-	}
-	if grammar {
-		return params
-	}
-	for _, tool := range toolloop.Tools(req) {
-		params.Tools = append(params.Tools, sdk.ChatCompletionFunctionTool(shared.FunctionDefinitionParam{
-			Name: tool.Name, Description: sdk.String(tool.Description),
-			Parameters: shared.FunctionParameters{"type": "object", "properties": tool.Properties, "required": tool.Required},
-		}))
-	}
-	return params
 }

@@ -5,7 +5,6 @@ package toolloop
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"pear/internal/agent"
@@ -15,12 +14,15 @@ const (
 	maxTurns    = 200
 	maxRepeats  = 4       // turns in a row with the same calls and the same results
 	maxResponse = 2 << 20 // bytes that the model may write in one turn
-	maxRetries  = 2
-	longestWait = time.Minute // for a retry; longer waits are the engine's to show
 )
 
 // Run takes a step, within the request's limits.
 func Run(ctx context.Context, req agent.Request, conversation Conversation) (agent.Result, error) {
+	return (&loop{conversation: conversation}).resume(ctx, req)
+}
+
+// resume goes on from the turn that the conversation has reached.
+func (l *loop) resume(ctx context.Context, req agent.Request) (agent.Result, error) {
 	tree, err := openTree(req)
 	if err != nil {
 		return agent.Result{}, agent.Fail(agent.Unusable, "cannot open the agent's folder: %v", err)
@@ -31,12 +33,15 @@ func Run(ctx context.Context, req agent.Request, conversation Conversation) (age
 	if req.Timeout > 0 {
 		defer time.AfterFunc(req.Timeout, func() { stop(agent.TimedOut(req.Timeout)) }).Stop()
 	}
-	l := loop{req: req, conversation: conversation, tree: tree, stop: stop}
+	l.req, l.tree, l.stop, l.result = req, tree, stop, agent.Result{}
 	err = l.run(limited)
 	if ctx.Err() != nil {
 		err = ctx.Err()
 	} else if err != nil && limited.Err() != nil {
 		err = context.Cause(limited)
+	}
+	if failure, ok := errors.AsType[*agent.Error](err); ok && (failure.Failure == agent.RateLimited || failure.Failure == agent.Unreachable) {
+		failure.Resume = l.resume
 	}
 	l.result.Text = req.Answer(l.result.Text)
 	return l.result, err
@@ -48,15 +53,16 @@ type loop struct {
 	tree         tree
 	stop         context.CancelCauseFunc
 	result       agent.Result
+	turns        int
 }
 
 func (l *loop) run(ctx context.Context) error {
 	last, repeats := "", 0
-	for n := range maxTurns {
+	for ; l.turns < maxTurns; l.turns++ {
 		if l.req.BudgetUSD > 0 && l.result.Usage.CostUSD >= l.req.BudgetUSD {
 			return agent.Fail(agent.Failed, "the step used up its budget of $%.2f", l.req.BudgetUSD)
 		}
-		turn, err := l.sendPatiently(ctx, n > 0)
+		turn, err := l.send(ctx)
 		l.result.Text = turn.Text
 		if err != nil || len(turn.Calls) == 0 {
 			return err
@@ -82,28 +88,6 @@ func (l *loop) call(ctx context.Context, calls []Call) (results []Result, trace 
 		results, trace = append(results, result), trace+call.Name+call.Input+result.Output
 	}
 	return results, trace
-}
-
-// sendPatiently rides out a blip in the middle of a step, where starting again
-// would pay for the same turns twice.
-func (l *loop) sendPatiently(ctx context.Context, begun bool) (Turn, error) {
-	for retry := 0; ; retry++ {
-		turn, err := l.send(ctx)
-		failure, ok := errors.AsType[*agent.Error](err)
-		if !ok || !begun || retry == maxRetries || ctx.Err() != nil || failure.Failure != agent.Unreachable && failure.Failure != agent.RateLimited {
-			return turn, err
-		}
-		wait := max(time.Second<<retry, time.Until(failure.RetryAt))
-		if wait > longestWait {
-			return turn, err
-		}
-		l.req.Observe(agent.Activity{Notice: fmt.Sprintf("%s; trying again in %s", failure.Message, wait.Round(time.Second))})
-		select {
-		case <-ctx.Done():
-			return turn, err
-		case <-time.After(wait):
-		}
-	}
 }
 
 func (l *loop) send(ctx context.Context) (Turn, error) {

@@ -18,8 +18,9 @@ func FuzzResponse(f *testing.F) {
 {"choices":[{"delta":{"tool_calls":[{"function":{"arguments":"}"}}]},"finish_reason":"tool_calls"}]}
 {"usage":{"prompt_tokens":9,"completion_tokens":2,"cost":0.5}}`)
 	f.Add(`{"choices":[{"delta":{"content":"<tool_call>{\"name\":\"read\",\"arguments\":{}}</tool_call><tool_call>{\"name\":\"shell\",\"arguments\":{}}</tool_call>"}}]}`)
+	f.Add(`{"choices":[{"delta":{"reasoning":"a","reasoning_details":[{"type":"t","text":"a"},{"type":"t","text":[]},1,{"type":{}}]}}]}`)
 	f.Fuzz(func(t *testing.T, streamed string) {
-		r, heard := &response{}, 0
+		r, heard := newResponse(), 0
 		for line := range strings.Lines(streamed) {
 			var chunk sdk.ChatCompletionChunk
 			if json.Unmarshal([]byte(line), &chunk) == nil {

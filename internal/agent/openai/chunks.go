@@ -16,25 +16,27 @@ import (
 // response gathers a streamed turn. It is more lenient than the SDK's
 // accumulator, as local servers leave out ids and indexes.
 type response struct {
-	text   strings.Builder
-	calls  []*partialCall
-	usage  agent.Usage
-	finish string
+	text      strings.Builder
+	calls     []*partialCall
+	usage     agent.Usage
+	finish    string
+	reasoning reasoning
 }
 
+func newResponse() *response { return &response{reasoning: reasoning{}} }
+
 type partialCall struct {
-	index    int64
-	id, name string
-	input    strings.Builder
+	index     int64
+	id, name  string
+	input     strings.Builder
+	reasoning reasoning
 }
 
 // add takes in a chunk, and returns its text and the size of all that it held.
 func (r *response) add(chunk sdk.ChatCompletionChunk) (text string, size int) {
 	r.usage.APICalls = 1
-	if usage := chunk.Usage; usage.PromptTokens > 0 {
-		cached := usage.PromptTokensDetails.CachedTokens
-		r.usage.Input, r.usage.CacheRead, r.usage.Output = max(0, usage.PromptTokens-cached), cached, usage.CompletionTokens
-		r.usage.CostUSD = agent.Dollars(gjson.Get(usage.RawJSON(), "cost")) // Routers add it.
+	if chunk.Usage.PromptTokens > 0 {
+		r.usage = usageOf(gjson.Parse(chunk.Usage.RawJSON()), "prompt_tokens", "completion_tokens")
 	}
 	if len(chunk.Choices) == 0 {
 		return "", 0
@@ -42,10 +44,12 @@ func (r *response) add(chunk sdk.ChatCompletionChunk) (text string, size int) {
 	choice := chunk.Choices[0]
 	r.finish = cmp.Or(choice.FinishReason, r.finish)
 	r.text.WriteString(choice.Delta.Content)
+	r.reasoning.add(choice.Delta.RawJSON())
 	for _, piece := range choice.Delta.ToolCalls {
 		call := r.callFor(piece.Index, piece.ID)
 		call.name = cmp.Or(call.name, piece.Function.Name)
 		call.input.WriteString(piece.Function.Arguments)
+		call.reasoning.add(piece.RawJSON())
 		size += len(piece.Function.Arguments)
 	}
 	return choice.Delta.Content, size + len(choice.Delta.Content)
@@ -57,7 +61,7 @@ func (r *response) callFor(index int64, id string) *partialCall {
 			return call
 		}
 	}
-	r.calls = append(r.calls, &partialCall{index: index, id: id})
+	r.calls = append(r.calls, &partialCall{index: index, id: id, reasoning: reasoning{}})
 	return r.calls[len(r.calls)-1]
 }
 
