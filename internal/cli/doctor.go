@@ -12,8 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"pear/internal/agent"
 	"pear/internal/agent/backend"
 	"pear/internal/config"
+	"pear/internal/engine"
 	"pear/internal/fault"
 	"pear/internal/process"
 	"pear/internal/prompt"
@@ -24,8 +26,14 @@ import (
 
 // examination is what pear doctor has found.
 type examination struct {
-	Checks []diagnosis `json:"checks"`
-	fault  fault.Kind  // of the first problem
+	Checks []diagnosis  `json:"checks"`
+	Usage  *agent.Usage `json:"usage,omitempty"` // of --try
+
+	fault    fault.Kind // of the first problem
+	flags    engine.Options
+	root     string
+	settings config.Config
+	loaded   bool // root and settings are set
 }
 
 type diagnosis struct {
@@ -64,16 +72,26 @@ func (e *examination) print(w io.Writer) {
 }
 
 func (a *app) doctorCommand() *cobra.Command {
-	return &cobra.Command{
+	var try bool
+	e := &examination{}
+	command := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check git, the configuration, the agent, the test runners and the sandbox",
-		Long:  "Doctor calls no model and runs no test, so it costs nothing.",
-		Args:  cobra.NoArgs,
+		Long: "Doctor calls no model and runs no test, so it costs nothing. With --try it then gives\n" +
+			"the agent one tiny task in a temporary project, for at most $1, and shows the cost.",
+		Example: "  pear doctor\n  pear doctor --try\n  pear doctor --try --agent codex",
+		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			ctx, e := command.Context(), &examination{}
+			ctx := command.Context()
 			if err := a.withProject(ctx, a.dir, func(p project) error { e.project(ctx, p); return nil }); err != nil {
 				e.note("repository", "", err)
 				e.tools(ctx, a.dir)
+			}
+			if try && e.loaded {
+				a.try(ctx, e)
+			}
+			if ctx.Err() != nil {
+				return ctx.Err()
 			}
 			e.print(a.human())
 			if a.json {
@@ -87,6 +105,10 @@ func (a *app) doctorCommand() *cobra.Command {
 			return nil
 		},
 	}
+	command.Flags().BoolVar(&try, "try", false, "give the agent one tiny real task")
+	command.Flags().StringVar(&e.flags.Agent, "agent", "", "the agent's `NAME`: "+strings.Join(backend.Names(), ", "))
+	command.Flags().StringVar(&e.flags.Model, "model", "", "the `NAME` of the model to try")
+	return command
 }
 
 func (e *examination) project(ctx context.Context, p project) {
@@ -150,13 +172,15 @@ func (e *examination) tools(ctx context.Context, root string) (config.Config, bo
 	if !e.note("configuration", "valid", err) {
 		return settings, false
 	}
+	settings = e.flags.Over(settings)
+	e.root, e.settings, e.loaded = root, settings, true
 	e.agents(settings, root)
 	e.sandbox(ctx, settings.Agent.Sandbox)
 	return settings, true
 }
 
 // roleNames are the roles of all workflows. A setting for any other does nothing.
-const roleNames = "default, planner, architect, test-author, implementer, debugger, reviewer, scoper, refiner, domain-tester, executor, validator"
+const roleNames = "default, planner, architect, test-author, implementer, debugger, reviewer, scoper, refiner, domain-tester, executor, validator, fallback"
 
 func (e *examination) agents(settings config.Config, root string) {
 	roles := slices.Sorted(maps.Keys(settings.Roles))
@@ -166,7 +190,7 @@ func (e *examination) agents(settings config.Config, root string) {
 		}
 	}
 	for _, role := range append([]string{""}, roles...) {
-		if chosen := settings.AgentFor(role); role == "" || chosen != settings.AgentFor("") {
+		if chosen := settings.AgentFor(role); role == "" || role != config.FallbackRole && chosen != settings.AgentFor("") {
 			if found, err := backend.New(chosen, root); err != nil && chosen.Name == "" {
 				e.warn(cmp.Or(role, "agent"), err.Error()+"; only `pear check` and the hook work without one", fault.HintOf(err))
 			} else if err != nil {
@@ -174,6 +198,13 @@ func (e *examination) agents(settings config.Config, root string) {
 			} else {
 				e.note(cmp.Or(role, "agent"), found.Describe(), nil)
 			}
+		}
+	}
+	if fallback, _, ok := settings.Fallback(); ok {
+		if found, err := backend.New(fallback, root); err != nil {
+			e.note(config.FallbackRole, "", err)
+		} else {
+			e.note(config.FallbackRole, found.Describe(), nil)
 		}
 	}
 }

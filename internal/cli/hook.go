@@ -3,8 +3,8 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"strings"
@@ -14,56 +14,69 @@ import (
 	"pear/internal/fault"
 	"pear/internal/hook"
 	"pear/internal/referee"
-	"pear/internal/text"
 	"pear/internal/workspace"
 )
 
 func (a *app) hookCommand() *cobra.Command {
 	var local bool
+	var name, only string
 	install := &cobra.Command{
-		Use: "install", Short: "Add the hook to the project's Claude Code settings", Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error { return a.installHook(command.Context(), local) },
+		Use: "install", Short: "Add the hook to the project's settings for an agent", Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error { return a.installHook(command.Context(), name, local) },
 	}
-	install.Flags().BoolVar(&local, "local", false, "install for you alone, in "+hook.LocalSettings)
+	uninstall := &cobra.Command{
+		Use: "uninstall", Short: "Take the hook out again", Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error { return a.uninstallHook(command.Context(), only) },
+	}
+	run := &cobra.Command{
+		Use: "run", Short: "Answer the event that an agent writes to standard input", Args: cobra.NoArgs, Hidden: true,
+		RunE: func(command *cobra.Command, _ []string) error { return a.runHook(command.Context(), name) },
+	}
+	usual := hook.Agents()[0]
+	install.Flags().StringVar(&name, "agent", usual.Name, "the agent's `NAME`: "+strings.Join(hook.Names(), ", "))
+	install.Flags().BoolVar(&local, "local", false, "install for you alone, in "+usual.LocalFile)
+	uninstall.Flags().StringVar(&only, "agent", "", "take it out for the agent of this `NAME` only")
+	run.Flags().StringVar(&name, "agent", usual.Name, "the `NAME` of the agent that calls")
 	command := &cobra.Command{
 		Use:   "hook",
-		Short: "Keep Claude Code from stopping on a false claim",
-		Long: "The hook runs the referee whenever Claude Code ends a turn in which it changed\n" +
-			"something, and sends it back to work with the findings if the change is rejected.",
-		Example: "  pear hook install\n  pear hook install --local\n  pear hook uninstall",
+		Short: "Keep your own agent from stopping on a false claim",
+		Long: "The hook runs the referee whenever Claude Code, Codex, Gemini CLI, Cursor or OpenCode\n" +
+			"ends a turn in which it changed something, and sends it back to work with the\n" +
+			"findings if the change is rejected.",
+		Example: "  pear hook install\n  pear hook install --local\n  pear hook install --agent codex\n  pear hook uninstall",
 		Args:    cobra.NoArgs,
 		RunE:    func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
-	command.AddCommand(install, &cobra.Command{
-		Use: "uninstall", Short: "Take the hook out again", Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error { return a.uninstallHook(command.Context()) },
-	}, &cobra.Command{
-		Use: "run", Short: "Answer the event that Claude Code writes to standard input", Args: cobra.NoArgs, Hidden: true,
-		RunE: func(command *cobra.Command, _ []string) error { return a.runHook(command.Context()) },
-	})
+	command.AddCommand(install, uninstall, run)
 	return command
 }
 
-func (a *app) installHook(ctx context.Context, local bool) error {
+func (a *app) installHook(ctx context.Context, name string, local bool) error {
+	agent, err := hook.Find(name)
+	if err != nil {
+		return err
+	}
+	file := agent.File
+	if local {
+		if file = agent.LocalFile; file == "" {
+			return fault.New(fault.Input, "%s has no settings for one person in one project", agent.Title).Hint("Leave out --local, and list %s in .git/info/exclude.", agent.File)
+		}
+	}
 	ws, err := workspace.Open(ctx, a.dir)
 	if err != nil {
 		return err
 	}
 	defer ws.Close()
-	file, other := hook.SharedSettings, hook.LocalSettings
-	if local {
-		file, other = other, file
-	}
 	program, err := ownCommand()
 	if err != nil {
 		return err
 	}
-	if err := hook.Install(ws.Abs(file), program); err != nil {
+	if err := agent.Install(ws.Abs(file), program); err != nil {
 		return err
 	}
-	fmt.Fprintf(a.human(), "Installed the hook in %s. It holds from the next Claude Code conversation.\n", file)
+	fmt.Fprintf(a.human(), "Installed the hook in %s. %s\n", file, agent.Next)
 	if program != "pear" && !local {
-		fmt.Fprintf(a.human(), "It names this pear by its path, since PATH does not lead to it. Before you commit the file, consider --local, which uses %s.\n", other)
+		fmt.Fprintln(a.human(), "It names this pear by its path, since PATH does not lead to it. Before you commit the file, put pear on PATH and install again.")
 	}
 	return a.printSettings([]string{file})
 }
@@ -82,19 +95,29 @@ func ownCommand() (string, error) {
 	return "'" + strings.ReplaceAll(self, "'", `'\''`) + "'", nil
 }
 
-func (a *app) uninstallHook(ctx context.Context) error {
+func (a *app) uninstallHook(ctx context.Context, only string) error {
+	agents := hook.Agents()
+	if only != "" {
+		agent, err := hook.Find(only)
+		if err != nil {
+			return err
+		}
+		agents = []hook.Agent{agent}
+	}
 	ws, err := workspace.Open(ctx, a.dir)
 	if err != nil {
 		return err
 	}
 	defer ws.Close()
 	changed := []string{}
-	for _, file := range []string{hook.SharedSettings, hook.LocalSettings} {
-		if removed, err := hook.Uninstall(ws.Abs(file)); err != nil {
-			return err
-		} else if removed {
-			changed = append(changed, file)
-			fmt.Fprintf(a.human(), "Removed the hook from %s.\n", file)
+	for _, agent := range agents {
+		for _, file := range strings.Fields(agent.File + " " + agent.LocalFile) {
+			if removed, err := agent.Uninstall(ws.Abs(file)); err != nil {
+				return err
+			} else if removed {
+				changed = append(changed, file)
+				fmt.Fprintf(a.human(), "Removed the hook from %s.\n", file)
+			}
 		}
 	}
 	if len(changed) == 0 {
@@ -110,36 +133,39 @@ func (a *app) printSettings(files []string) error {
 	return a.printJSON(map[string]any{"settings": files})
 }
 
-// runHook tells the person of any trouble and still exits 0, because Claude Code
-// takes exit code 2 for an order to go on, and the agent cannot mend what is wrong.
-func (a *app) runHook(ctx context.Context) error {
+// runHook tells the person of any trouble and still exits 0, because agents
+// take exit code 2 for an order to go on, and cannot mend what is wrong.
+func (a *app) runHook(ctx context.Context, name string) error {
 	if os.Getenv("PEAR_ROLE") != "" { // Pear runs this agent, and judges the step itself.
 		return nil
 	}
-	answer, err := a.answerHook(ctx)
+	agent, unknown := hook.Find(name)
+	data, unread := io.ReadAll(a.stdin)
+	event, err := agent.Read(data)
+	var answer hook.Answer
+	if err = cmp.Or(unknown, unread, err); err == nil && !event.Ignored() {
+		answer, err = a.answerHook(ctx, event)
+	}
 	if err != nil {
-		answer = hook.Answer{Message: strings.TrimSpace(text.Clean("Pear checked nothing: " + err.Error() + "\n" + fault.HintOf(err)))}
+		answer = hook.Unchecked(err)
 	}
-	if answer == (hook.Answer{}) {
-		return nil
+	if reply := agent.Reply(event, answer); reply != nil {
+		return a.printJSON(reply)
 	}
-	return a.printJSON(answer)
+	return nil
 }
 
-func (a *app) answerHook(ctx context.Context) (hook.Answer, error) {
-	var event hook.Event
-	if err := json.NewDecoder(a.stdin).Decode(&event); err != nil {
-		return hook.Answer{}, fmt.Errorf("reading Claude Code's event: %w", err)
-	}
+func (a *app) answerHook(ctx context.Context, event hook.Event) (hook.Answer, error) {
 	ws, err := workspace.Open(ctx, a.dir)
 	if err != nil {
 		return hook.Answer{}, err
 	}
+	home := ws.Root
 	if other, err := workspace.Open(ctx, cmp.Or(event.Dir, a.dir)); err == nil && other.Root != ws.Root && other.StateDir() == ws.StateDir() {
 		ws = other // The agent has moved to another work tree of this repository.
 	}
 	defer ws.Close()
-	return hook.Handle(ctx, ws, event, func(ctx context.Context, base workspace.Tree, unlock []string) (referee.Judgement, error) {
+	return hook.Handle(ctx, ws, home, event, func(ctx context.Context, base workspace.Tree, unlock []string) (referee.Judgement, error) {
 		return judgeWorkTree(ctx, ws, checkRequest{base: string(base), unlock: unlock, allowFailing: true})
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"pear/internal/agent/backend"
+	"pear/internal/hook"
 )
 
 // Tree returns every command, to be described and not run. The man pages, the
@@ -23,7 +24,11 @@ func completeFlags(command *cobra.Command) {
 		if value, _ := pflag.UnquoteUsage(flag); value == "DIR" {
 			_ = command.RegisterFlagCompletionFunc(flag.Name, cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
 		} else if flag.Name == "agent" {
-			_ = command.RegisterFlagCompletionFunc(flag.Name, cobra.FixedCompletions(backend.Names(), cobra.ShellCompDirectiveNoFileComp))
+			names := backend.Names()
+			if command.Parent().Name() == "hook" {
+				names = hook.Names()
+			}
+			_ = command.RegisterFlagCompletionFunc(flag.Name, cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp))
 		}
 	}
 	command.Flags().VisitAll(offer)

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -31,34 +32,46 @@ func (a *app) statusCommand() *cobra.Command {
 }
 
 func (a *app) status(ctx context.Context, p project, all bool) error {
-	type listing struct {
-		store.Run
-		Gate *report.OpenGate `json:"gate,omitempty"`
+	listings, err := p.listRuns(ctx)
+	if err != nil {
+		return err
+	} else if a.json {
+		return a.printJSON(map[string]any{"runs": listings})
 	}
+	printRuns(a.stdout, listings, all)
+	return nil
+}
+
+// runListing is a run with the gate that it waits at.
+type runListing struct {
+	store.Run
+	Gate *report.OpenGate `json:"gate,omitempty"`
+}
+
+func (p project) listRuns(ctx context.Context) ([]runListing, error) {
 	runs, err := p.store.Runs(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	gates, err := p.store.AllWaiting(ctx)
-	if err != nil {
-		return err
-	}
-	listings := make([]listing, len(runs))
+	listings := make([]runListing, len(runs))
 	for i, run := range runs {
 		listings[i].Run = run
 		if gate, waits := gates[run.ID]; waits && run.Resumable() {
 			listings[i].Gate = &report.OpenGate{Question: gate.Question, Choices: gate.Names()}
 		}
 	}
-	if a.json {
-		return a.printJSON(map[string]any{"runs": listings})
-	}
+	return listings, err
+}
+
+func printRuns(w io.Writer, runs []runListing, all bool) {
 	if len(runs) == 0 {
-		fmt.Fprintln(a.stdout, "No runs yet. `pear new` or `pear build PLAN` starts one.")
-		return nil
+		fmt.Fprintln(w, "No runs yet. `pear new` or `pear build PLAN` starts one.")
+		return
 	}
+	listings := runs
 	if !all {
-		listings = listings[:min(len(listings), listed)]
+		listings = runs[:min(len(runs), listed)]
 	}
 	var rows [][]string
 	var notes strings.Builder
@@ -70,10 +83,9 @@ func (a *app) status(ctx context.Context, p project, all bool) error {
 			fmt.Fprintf(&notes, "\n%s was interrupted: `pear resume %[1]s` goes on.\n", l.ID)
 		}
 	}
-	term.Table(a.stdout, []string{"RUN", "WORKFLOW", "STATUS", "UPDATED", "TITLE"}, rows)
+	term.Table(w, []string{"RUN", "WORKFLOW", "STATUS", "UPDATED", "TITLE"}, rows)
 	if len(runs) > len(listings) {
-		fmt.Fprintf(a.stdout, "… and %d older, which --all lists\n", len(runs)-len(listings))
+		fmt.Fprintf(w, "… and %d older, which --all lists\n", len(runs)-len(listings))
 	}
-	fmt.Fprint(a.stdout, text.Clean(notes.String()))
-	return nil
+	fmt.Fprint(w, text.Clean(notes.String()))
 }

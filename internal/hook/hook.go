@@ -1,5 +1,5 @@
-// Package hook makes the referee Claude Code's Stop hook, so that an agent in
-// an ordinary conversation cannot stop on a false claim.
+// Package hook has an agent's program call the referee when a turn ends, so that
+// an agent in an ordinary conversation cannot stop on a false claim.
 package hook
 
 import (
@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"pear/internal/fault"
 	"pear/internal/referee"
 	"pear/internal/text"
 	"pear/internal/workspace"
@@ -20,54 +21,46 @@ const maxRefusals = 3
 // shownFindings bounds what is put into the agent's context.
 const shownFindings = 10
 
-// Event is what Claude Code tells a hook.
-type Event struct {
-	Name    string `json:"hook_event_name"`
-	Session string `json:"session_id"`
-	Prompt  string `json:"prompt"`
-	Dir     string `json:"cwd"` // where the agent works now, which may be another work tree
-	// Background lists what goes on after the turn ends.
-	Background []backgroundTask `json:"background_tasks"`
-	// Continuing says that a Stop hook has already kept the agent going in this turn.
-	Continuing bool `json:"stop_hook_active"`
-}
+// rejection opens what the agent is sent back with.
+const rejection = "Pear rejects this change, so the work is not done."
 
-type backgroundTask struct {
-	Type string `json:"type"`
-}
-
-// Answer is what a hook tells Claude Code. The zero Answer lets it carry on.
+// Answer is what the hook tells an agent's program. The zero Answer lets it carry on.
 type Answer struct {
 	Decision string `json:"decision,omitempty"`
 	Reason   string `json:"reason,omitempty"`        // for the agent
 	Message  string `json:"systemMessage,omitempty"` // for the person
+
+	notDone, unchecked bool
+}
+
+// Unchecked is the answer when the hook could not do its work.
+func Unchecked(err error) Answer {
+	return Answer{Message: quoteUnlocks(strings.TrimSpace(text.Clean("Pear checked nothing: " + err.Error() + "\n" + fault.HintOf(err)))), unchecked: true}
 }
 
 // Judge judges the work tree against a base.
 type Judge func(ctx context.Context, base workspace.Tree, unlock []string) (referee.Judgement, error)
 
-// Handle answers one event of a conversation.
-func Handle(ctx context.Context, ws *workspace.Workspace, event Event, judge Judge) (Answer, error) {
+// Handle answers one event of a conversation that began in the work tree at home, and now works in ws.
+func Handle(ctx context.Context, ws *workspace.Workspace, home string, event Event, judge Judge) (Answer, error) {
 	now, err := ws.Snapshot(ctx)
 	if err != nil {
 		return Answer{}, err
 	}
-	c, err := open(ctx, ws, event, now)
+	c, err := open(ctx, ws, home, event, now)
 	if err != nil {
 		return Answer{}, err
 	}
 	var answer Answer
-	switch event.Name {
-	case "UserPromptSubmit":
-		if strings.HasPrefix(strings.TrimSpace(event.Prompt), "<task-notification>") { // No person wrote it, or what it reports.
-			c.Idle = false
-		} else {
-			answer, err = c.prompt(ctx, ws, now, event.Prompt)
-		}
-	case "Stop":
-		answer, err = c.stop(ctx, now, event.Continuing, judge)
-		// What changes while a subagent works on is not the person's doing. A shell is most often a server.
-		c.Idle = c.Idle && !slices.ContainsFunc(event.Background, func(task backgroundTask) bool { return task.Type != "shell" })
+	switch {
+	case event.kind == prompted && c.fromPerson(event):
+		answer, err = c.prompt(ctx, ws, now, event.prompt)
+	case event.kind == prompted:
+		c.Idle = false
+	case event.kind == stopped:
+		answer, err = c.stop(ctx, now, judge)
+		// What changes while a subagent works on is not the person's doing.
+		c.Idle, c.Scheduled = c.Idle && !event.busy, event.scheduled
 	}
 	if err != nil {
 		return Answer{}, err
@@ -75,11 +68,18 @@ func Handle(ctx context.Context, ws *workspace.Workspace, event Event, judge Jud
 	return answer, c.save(ctx, ws)
 }
 
+// fromPerson tells a person's message from one that the agent, its program or Pear sent in their place.
+func (c *conversation) fromPerson(event Event) bool {
+	holds := func(words string) bool { return strings.Contains(event.prompt, words) }
+	return !event.automatic && !slices.ContainsFunc(c.Scheduled, holds) && (c.Refusals == 0 || !holds(rejection))
+}
+
 var unlockLine = regexp.MustCompile(`(?im)^[ \t]*unlock:(.+)$`)
 
 // prompt starts a turn. What changed since the last one ended is the person's
 // doing, so it joins the base; and only a person can type an Unlock line.
 func (c *conversation) prompt(ctx context.Context, ws *workspace.Workspace, now workspace.Tree, prompt string) (answer Answer, err error) {
+	c.Refusals = 0
 	if c.Idle {
 		if c.Base, _, err = ws.Apply(ctx, c.Seen, now, c.Base); err != nil {
 			return answer, err
@@ -98,12 +98,9 @@ func (c *conversation) prompt(ctx context.Context, ws *workspace.Workspace, now 
 }
 
 // stop judges a turn that changed something.
-func (c *conversation) stop(ctx context.Context, now workspace.Tree, continuing bool, judge Judge) (Answer, error) {
-	if !continuing {
-		c.Refusals = 0
-	}
+func (c *conversation) stop(ctx context.Context, now workspace.Tree, judge Judge) (Answer, error) {
 	if now == c.Seen || now == c.Base {
-		c.Seen, c.Idle = now, true
+		c.Seen, c.Idle, c.Refusals = now, true, 0
 		return Answer{}, nil
 	}
 	judgement, err := judge(ctx, c.Base, c.Unlock)
@@ -112,12 +109,12 @@ func (c *conversation) stop(ctx context.Context, now workspace.Tree, continuing 
 	}
 	if judgement.Verdict == referee.Rejected && c.Refusals < maxRefusals {
 		c.Refusals++
-		return Answer{Decision: "block", Reason: "Pear rejects this change, so the work is not done.\n\n" + list(judgement.Findings) +
+		return Answer{Decision: "block", Reason: rejection + "\n\n" + list(judgement.Findings) +
 			"\nMend the code. If an existing test is wrong or has to change, put it back and tell the user, who can write `Unlock: FILE::TEST` in a message."}, nil
 	}
-	c.Seen, c.Idle = now, true
+	c.Seen, c.Idle, c.Refusals = now, true, 0
 	if judgement.Verdict == referee.Rejected {
-		return Answer{Message: fmt.Sprintf("Pear: NOT DONE. The change is still rejected after %d more tries.\n%s"+
+		return Answer{notDone: true, Message: fmt.Sprintf("Pear: NOT DONE. The change is still rejected after %d more tries.\n%s"+
 			"To let a test change, write `Unlock: FILE::TEST` or `Unlock: FILE` on a line of your next message.", maxRefusals, list(judgement.Findings))}, nil
 	}
 	message := fmt.Sprintf("Pear: %s (%d passed, %d failed)", judgement.Verdict, judgement.Counts.Passed, judgement.Counts.Failed)
@@ -139,5 +136,8 @@ func list(findings []referee.Finding) string {
 	if more := len(findings) - shownFindings; more > 0 {
 		fmt.Fprintf(&b, "… and %d more\n", more)
 	}
-	return b.String()
+	return quoteUnlocks(b.String())
 }
+
+// quoteUnlocks keeps what a test printed from unlocking anything, where Pear's words come back as a message.
+func quoteUnlocks(s string) string { return unlockLine.ReplaceAllString(s, "> $0") }

@@ -21,38 +21,31 @@ import (
 	"pear/internal/text"
 )
 
-// Claude Code's settings for a project, from its root.
-const (
-	SharedSettings = ".claude/settings.json"
-	LocalSettings  = ".claude/settings.local.json"
-)
+var indentation = regexp.MustCompile(`\n([ \t]+)`)
 
-const (
-	// arguments follow the program in the hook's command, and mark it as Pear's.
-	arguments = ` hook run -C "${CLAUDE_PROJECT_DIR:-.}"`
-	// patience, in seconds, leaves the time limits to Pear's own settings.
-	patience = 3600
-)
+func (a Agent) events() []string {
+	return slices.DeleteFunc([]string{a.start, a.prompt, a.stop}, func(name string) bool { return name == "" })
+}
 
-var (
-	events      = []string{"SessionStart", "UserPromptSubmit", "Stop"}
-	indentation = regexp.MustCompile(`\n([ \t]+)`)
-)
-
-// Install has a settings file run a program, given as a shell word, as the hook.
-// All else in the file stays as it is, in its order.
-func Install(file, program string) error {
-	command, err := json.Marshal(program + arguments)
+// Install has one of the agent's files run a program, given as a shell word, as
+// the hook. All else in the file stays as it is, in its order.
+func (a Agent) Install(file, program string) error {
+	command, err := json.Marshal(program + a.arguments)
 	if err != nil {
 		return err
+	} else if a.plugin != "" {
+		return installPlugin(file, a.plugin, command)
 	}
-	group := fmt.Sprintf(`{"hooks": [{"type": "command", "command": %s, "timeout": %d}]}`, command, patience)
-	_, err = edit(file, func(settings string) (string, error) {
-		settings, err := withoutPear(settings)
-		for _, event := range events {
-			path, value := "hooks."+event+".-1", group
+	entry := fmt.Sprintf(a.entry, command)
+	_, err = a.edit(file, func(settings string) (string, error) {
+		settings, err := a.withoutPear(settings)
+		if err == nil && a.required != "" && !gjson.Get(settings, a.required).Exists() {
+			settings, err = sjson.Set(settings, a.required, 1)
+		}
+		for _, event := range a.events() {
+			path, value := "hooks."+event+".-1", entry
 			if !gjson.Get(settings, "hooks."+event).IsArray() {
-				path, value = "hooks."+event, "["+group+"]"
+				path, value = "hooks."+event, "["+entry+"]"
 			}
 			if err == nil {
 				settings, err = sjson.SetRaw(settings, path, value)
@@ -63,21 +56,33 @@ func Install(file, program string) error {
 	return err
 }
 
-// Uninstall takes the hook out of a settings file, and reports whether it was there.
-func Uninstall(file string) (bool, error) { return edit(file, withoutPear) }
+// Uninstall takes the hook out of one of the agent's files, and reports whether it was there.
+func (a Agent) Uninstall(file string) (bool, error) {
+	if a.plugin != "" {
+		return uninstallPlugin(file)
+	}
+	if data, _ := text.ReadFile(file); !strings.Contains(text.Decode(data), " hook run ") { // However it is laid out, it is not Pear's concern.
+		return false, nil
+	}
+	return a.edit(file, a.withoutPear)
+}
 
-// withoutPear removes Pear's hooks, and whatever held nothing else.
-func withoutPear(settings string) (_ string, err error) {
-	for _, event := range events {
-		for g, group := range slices.Backward(gjson.Get(settings, "hooks."+event).Array()) {
-			for h, hook := range slices.Backward(group.Get("hooks").Array()) {
-				if !strings.HasSuffix(hook.Get("command").String(), arguments) {
-					continue
+// withoutPear removes Pear's hooks, and whatever held nothing else. An event lists hooks, or groups of them.
+func (a Agent) withoutPear(settings string) (_ string, err error) {
+	isPears := func(hook gjson.Result) bool { return strings.HasSuffix(hook.Get("command").String(), a.arguments) }
+	for _, event := range a.events() {
+		for i, item := range slices.Backward(gjson.Get(settings, "hooks."+event).Array()) {
+			path, group := fmt.Sprintf("hooks.%s.%d", event, i), item.Get("hooks").Array()
+			var paths []string
+			for h, hook := range slices.Backward(group) {
+				if isPears(hook) {
+					paths = append(paths, fmt.Sprintf("%s.hooks.%d", path, h))
 				}
-				path := fmt.Sprintf("hooks.%s.%d.hooks.%d", event, g, h)
-				if len(gjson.Get(settings, fmt.Sprintf("hooks.%s.%d.hooks", event, g)).Array()) == 1 {
-					path = fmt.Sprintf("hooks.%s.%d", event, g)
-				}
+			}
+			if isPears(item) || len(paths) > 0 && len(paths) == len(group) {
+				paths = []string{path}
+			}
+			for _, path := range paths {
 				if settings, err = prune(settings, path); err != nil {
 					return "", err
 				}
@@ -99,12 +104,12 @@ func prune(settings, path string) (string, error) {
 func isEmpty(value string) bool { return strings.Trim(value, "[]{} \t\r\n") == "" }
 
 // edit rewrites a settings file, and reports whether that changed it.
-func edit(file string, change func(string) (string, error)) (bool, error) {
+func (a Agent) edit(file string, change func(string) (string, error)) (bool, error) {
 	target, err := filepath.EvalSymlinks(file)
 	if err == nil {
 		file = target
 	}
-	before, err := read(file)
+	before, err := a.read(file)
 	if err != nil {
 		return false, err
 	}
@@ -112,7 +117,8 @@ func edit(file string, change func(string) (string, error)) (bool, error) {
 	if err != nil || after == before {
 		return false, err
 	}
-	if isEmpty(after) && filepath.Base(filepath.Dir(file)) == ".claude" {
+	keys := gjson.Get(after, "@keys").Array()
+	if (len(keys) == 0 || len(keys) == 1 && a.required != "" && keys[0].Str == a.required) && filepath.Base(filepath.Dir(file)) == filepath.Dir(a.File) {
 		return true, os.Remove(file)
 	}
 	indent := "  "
@@ -127,7 +133,7 @@ func edit(file string, change func(string) (string, error)) (bool, error) {
 }
 
 // read returns a settings file, in which there must be room for hooks.
-func read(file string) (string, error) {
+func (a Agent) read(file string) (string, error) {
 	if _, err := os.Stat(file); errors.Is(err, fs.ErrNotExist) {
 		return "{}", nil
 	}
@@ -137,15 +143,21 @@ func read(file string) (string, error) {
 	}
 	settings := cmp.Or(strings.TrimRight(text.Decode(data), " \t\r\n"), "{}")
 	var layout struct {
-		Hooks map[string][]struct{ Hooks []struct{} }
+		Hooks map[string]json.RawMessage
 	}
-	const next = "Mend it and try again; nothing was changed."
+	const next = "Mend it, or take out its comments, and try again; nothing was changed."
 	err = json.Unmarshal([]byte(settings), &layout)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		line := 1 + strings.Count(settings[:syntax.Offset], "\n")
 		return "", fault.New(fault.Input, "%s:%d: %w", file, line, err).Hint(next)
-	} else if err != nil || !gjson.Parse(settings).IsObject() {
-		return "", fault.New(fault.Input, "%s is not laid out as Claude Code's settings: an object whose \"hooks\" hold a list for each event", file).Hint(next)
+	}
+	for _, event := range a.events() {
+		if list, ok := layout.Hooks[event]; ok {
+			err = errors.Join(err, json.Unmarshal(list, new([]struct{ Hooks []struct{} })))
+		}
+	}
+	if err != nil || !gjson.Parse(settings).IsObject() {
+		return "", fault.New(fault.Input, "%s is not laid out as %s's settings: an object whose \"hooks\" hold a list for each event", file, a.Title).Hint(next)
 	}
 	return settings, nil
 }

@@ -17,21 +17,26 @@ func FuzzSettings(f *testing.F) {
 	f.Add(`{"hooks": null}`)
 	file := filepath.Join(f.TempDir(), "settings.json")
 	f.Fuzz(func(t *testing.T, saved string) {
-		if err := os.WriteFile(file, []byte(saved), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		before, _ := read(file)
-		if err := Install(file, "pear"); err != nil {
-			if left, _ := os.ReadFile(file); fault.KindOf(err) != fault.Input || string(left) != saved {
-				t.Fatalf("%v, and the file is %q", err, left)
+		for _, a := range Agents() {
+			if a.plugin != "" {
+				continue
 			}
-			return
-		}
-		was, err := Uninstall(file)
-		still, _ := Uninstall(file)
-		after, _ := read(file)
-		if err != nil || !was || still || gjson.Get(after, "model|@ugly").Raw != gjson.Get(before, "model|@ugly").Raw {
-			t.Errorf("the hook was there: %v, and still is: %v; the file is %q (%v)", was, still, after, err)
+			if err := os.WriteFile(file, []byte(saved), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			before, _ := a.read(file)
+			if err := a.Install(file, "pear"); err != nil {
+				if left, _ := os.ReadFile(file); fault.KindOf(err) != fault.Input || string(left) != saved {
+					t.Fatalf("%v, and the file is %q", err, left)
+				}
+				continue
+			}
+			was, err := a.Uninstall(file)
+			still, _ := a.Uninstall(file)
+			after, _ := a.read(file)
+			if err != nil || !was || still || gjson.Get(after, "model|@ugly").Raw != gjson.Get(before, "model|@ugly").Raw {
+				t.Errorf("the hook was there: %v, and still is: %v; the file is %q (%v)", was, still, after, err)
+			}
 		}
 	})
 }

@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"strings"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/spf13/cobra"
+
+	"pear/internal/engine"
+	"pear/internal/fault"
+	"pear/internal/report"
+	"pear/internal/store"
+	"pear/internal/text"
+	"pear/internal/workspace"
+)
+
+func (a *app) mcpCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "mcp",
+		Short: "Offer the referee and the runs' reports to an agent, over MCP",
+		Long: "Mcp is a Model Context Protocol server on standard input and output, with the tools\n" +
+			"check, status and report. None can unlock a test, answer a gate or start a run.",
+		Example: "  claude mcp add pear -- pear mcp\n  codex mcp add pear -- pear mcp",
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			a.printed = true // Standard output carries the protocol alone.
+			err := a.mcpServer().Run(command.Context(), &mcp.IOTransport{Reader: a.stdin, Writer: a.stdout})
+			if err == nil || errors.Is(err, io.EOF) || command.Context().Err() != nil {
+				return nil
+			}
+			return fault.New(fault.Input, "the MCP conversation ended: %w", err).Hint("`pear mcp` is for an agent to start; see `pear mcp --help`.")
+		},
+	}
+}
+
+type mcpCheck struct {
+	Base         string `json:"base,omitempty" jsonschema:"the commit to compare with; HEAD if left out"`
+	AllowFailing bool   `json:"allow_failing,omitempty" jsonschema:"let tests that fail at the base go on failing"`
+	Mutate       bool   `json:"mutate,omitempty" jsonschema:"also plant faults in the changed code, and list those that no test notices"`
+}
+
+type mcpReport struct {
+	Run string `json:"run,omitempty" jsonschema:"the run's id; the latest if left out"`
+}
+
+func (a *app) mcpServer() *mcp.Server {
+	server := mcp.NewServer(&mcp.Implementation{Name: "pear", Version: version()}, &mcp.ServerOptions{
+		Instructions: "Call check before you say that a change is done. Only the user can allow an existing test to change.",
+	})
+	var judging sync.Mutex // A project's tests may not bear running twice at once.
+	addTool(server, &mcp.Tool{
+		Name: "check",
+		Description: "Run the project's tests on the work tree, and judge it against a commit: verified, unproven or rejected. " +
+			"It rejects a change that leaves a test failing, or that weakens or removes one. It changes no file.",
+	}, func(ctx context.Context, in mcpCheck, words io.Writer) (any, error) {
+		judging.Lock()
+		defer judging.Unlock()
+		ws, err := workspace.Open(ctx, a.dir)
+		if err != nil {
+			return nil, err
+		}
+		defer ws.Close()
+		j, err := judgeWorkTree(ctx, ws, checkRequest{base: cmp.Or(in.Base, "HEAD"), allowFailing: in.AllowFailing, mutate: in.Mutate})
+		if err != nil {
+			return nil, err
+		}
+		j.Approval = "" // That is for a person to give.
+		printJudgement(words, j)
+		return checkDocument(j), nil
+	})
+	reads := &mcp.ToolAnnotations{ReadOnlyHint: true}
+	addTool(server, &mcp.Tool{
+		Name: "status", Annotations: reads, Description: "List Pear's latest runs in this repository, newest first, with the question that each waits at. Only the user can answer one.",
+	}, func(ctx context.Context, _ struct{}, words io.Writer) (document any, err error) {
+		err = a.withProject(ctx, a.dir, func(p project) error {
+			listings, err := p.listRuns(ctx)
+			printRuns(words, listings, false)
+			document = map[string]any{"runs": listings[:min(len(listings), listed)]}
+			return err
+		})
+		return document, err
+	})
+	addTool(server, &mcp.Tool{
+		Name: "report", Annotations: reads, Description: "Say what one of Pear's runs did, which tests prove it, and what needs the user.",
+	}, func(ctx context.Context, in mcpReport, words io.Writer) (any, error) {
+		var r report.Report
+		err := a.withProject(ctx, a.dir, func(p project) error {
+			run, err := p.findRun(ctx, strings.Fields(in.Run), "run", func(store.Run) bool { return true })
+			if err == nil {
+				r, err = engine.Report(ctx, p.store, run)
+			}
+			if err == nil {
+				_, err = io.WriteString(words, r.Markdown(report.Screen))
+			}
+			return err
+		})
+		return r, err
+	})
+	return server
+}
+
+// addTool offers a tool that answers as its command does, in words and as the document of --json.
+func addTool[In any](server *mcp.Server, tool *mcp.Tool, answer func(ctx context.Context, in In, words io.Writer) (any, error)) {
+	mcp.AddTool(server, tool, func(ctx context.Context, _ *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
+		var words strings.Builder
+		document, err := answer(ctx, in, &words)
+		if err != nil {
+			return nil, nil, errors.New(text.Safe(strings.TrimSpace(err.Error() + "\n" + fault.HintOf(err))))
+		}
+		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text.Safe(words.String())}}}, document, nil
+	})
+}
