@@ -83,6 +83,12 @@ func TestBrowserLosesNoEditAndSendsNothingUnmeantSlow(t *testing.T) {
 	if least := evaluate[float64](b, "%s", leastContrast); least < 4.5 {
 		t.Errorf("a badge has a contrast of %.2f", least)
 	}
+	b.start("do", "Add gift cards")
+	b.click("#stop button", 1)
+	if b.click("#resume button", 2) {
+		t.Error("a double click on Stop resumed the run")
+	}
+
 	b.start("plan", "Sales tax")
 	b.see(".gate > h2", "Approve this plan?")
 	const editor, approve = ".gate [data-choice=edit] ", ".gate [data-choice=approve] button"
@@ -118,10 +124,4 @@ func TestBrowserLosesNoEditAndSendsNothingUnmeantSlow(t *testing.T) {
 		t.Error("a gate took the second click of a double click, or not the first")
 	}
 	b.see("h1", "Done")
-
-	b.start("do", "Add gift cards")
-	b.click("#stop button", 1)
-	if b.click("#resume button", 2) {
-		t.Error("a double click on Stop resumed the run")
-	}
 }
