@@ -90,8 +90,8 @@ type Error struct {
 	Message string
 	Hint    string    // the next step for a person
 	RetryAt time.Time // when a rate limit ends, if the agent said
-	// Resume, if set, takes the step up at the turn that failed. Of its request
-	// only the limits and Observe count, and its result holds only the new usage.
+	// Resume, if set, takes the step up at the turn that failed. It takes the same
+	// request with new limits, and its result holds only the new usage.
 	Resume func(context.Context, Request) (Result, error)
 }
 

@@ -92,6 +92,8 @@ func (a *app) runTrial(ctx context.Context, root, name string, settings config.C
 		hint := "Mend what it names, and try again."
 		if failure, ok := errors.AsType[*agent.Error](err); ok {
 			hint = cmp.Or(failure.Hint, hint)
+		} else if summary.Iterations == 0 {
+			hint = cmp.Or(fault.HintOf(err), hint)
 		}
 		err = fault.New(fault.Environment, "%v", err).Hint("%s", hint)
 	}

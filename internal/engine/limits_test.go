@@ -51,13 +51,31 @@ func TestAProgramThatStartsAgainIsHeldToTheLimitsSlow(t *testing.T) {
 		}
 		return limitedFor("1")
 	})
-	e.Config.Agent = model.Use(t, "claude")
+	e.Config.Agent = model.Use(t, "codex")
 	summary, err := e.Start(t.Context(), &chat{Left: 2}, "", "", engine.Options{Yes: true, MaxIterations: new(2)})
-	if fault.KindOf(err) != fault.NotDone || !slices.Equal(turns(model), []int{0, 1, 0, 1}) || summary.Usage.Output != 2*modeltest.PerCall().Output {
+	if fault.KindOf(err) != fault.NotDone || !slices.Equal(slices.Compact(turns(model)), []int{0, 1, 0, 1}) { // Codex retries by itself too.
 		t.Fatalf("got %+v, %v after the turns %v", summary, err, turns(model))
 	}
-	if !strings.Contains(model.Requests()[2].Prompt, "This step was interrupted") {
+	if !strings.Contains(model.Requests()[len(model.Requests())-1].Prompt, "This step was interrupted") {
 		t.Error("the second start was not told of the first")
+	}
+}
+
+func TestClaudeCodeGoesOnFromTheTurnThatFailedSlow(t *testing.T) {
+	toolchain.Slow(t)
+	e, _, _ := newEngine(t)
+	replies := []modeltest.Reply{{Shell: "echo first"}, limitedFor("1"), {Shell: "echo second"}, limitedFor("1"), {Text: "ok"}}
+	model := modeltest.Start(t, func(modeltest.Request) (next modeltest.Reply) {
+		next, replies = replies[0], replies[1:]
+		return next
+	})
+	e.Config.Agent = model.Use(t, "claude")
+	summary, err := e.Start(t.Context(), &chat{Left: 1}, "", "", engine.Options{Yes: true, MaxIterations: new(1)})
+	if err != nil || !slices.Equal(turns(model), []int{0, 1, 1, 2, 2}) || summary.Usage.Output != 3*modeltest.PerCall().Output {
+		t.Fatalf("got %+v, %v after the turns %v", summary, err, turns(model))
+	}
+	if last := model.Requests()[4]; !strings.Contains(last.Prompt, "Add totals.") || !strings.Contains(last.Body.Raw, "echo first") || !strings.Contains(last.Output, "second") {
+		t.Errorf("the last request has the messages %s", last.Body.Get("messages"))
 	}
 }
 

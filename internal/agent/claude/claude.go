@@ -4,7 +4,9 @@ package claude
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,6 +16,8 @@ import (
 	"pear/internal/agent/program"
 	"pear/internal/config"
 )
+
+const goOn = "A limit or an outage interrupted you. Go on with the task from where you were."
 
 type claude struct {
 	program     program.Program
@@ -48,6 +52,36 @@ func (c claude) Describe() string {
 }
 
 func (c claude) Step(ctx context.Context, req agent.Request) (agent.Result, error) {
+	return c.stepAfter(ctx, req, transcript{})
+}
+
+// stepAfter takes a step, or the rest of one whose conversation so far is given.
+func (c claude) stepAfter(ctx context.Context, req agent.Request, before transcript) (agent.Result, error) {
+	events := newStream(req)
+	resumed := before.size > 0
+	if events.transcript = before; resumed {
+		events.transcript.messages = append(slices.Clip(before.messages), map[string]any{"role": "user", "content": goOn})
+	}
+	result, err := c.run(ctx, req, before, events)
+	failure, ok := errors.AsType[*agent.Error](err)
+	switch {
+	case !ok || failure.Failure == agent.Unusable:
+	case failure.Failure == agent.Failed:
+		if resumed && len(events.responses) == 0 { // This version may not read the transcript, so the step starts again.
+			failure.Failure = agent.Unreachable
+		}
+	case (resumed || events.toolCalls > 0) && events.transcript.size <= maxTranscript:
+		if events.toolCalls > 0 {
+			before = events.transcript
+		}
+		failure.Resume = func(ctx context.Context, req agent.Request) (agent.Result, error) {
+			return c.stepAfter(ctx, req, before)
+		}
+	}
+	return result, err
+}
+
+func (c claude) run(ctx context.Context, req agent.Request, before transcript, events *stream) (agent.Result, error) {
 	call := program.Call{Args: flags(req), Env: Environ(req)}
 	if c.baseURL != "" {
 		call.Env = append(call.Env, "ANTHROPIC_BASE_URL="+c.baseURL)
@@ -75,8 +109,14 @@ func (c claude) Step(ctx context.Context, req agent.Request) (agent.Result, erro
 		req = req.SchemaInPrompt()
 	}
 	call.Stdin = strings.NewReader(program.Literal(req.Prompt))
-
-	events := newStream(req)
+	if before.size > 0 {
+		path, remove, err := program.TempFile("pear-transcript-*.jsonl", before.file(req.Prompt))
+		if err != nil {
+			return agent.Result{}, err
+		}
+		defer remove()
+		call.Args, call.Stdin = append(call.Args, "--resume", path), strings.NewReader(goOn)
+	}
 	if err := c.program.Stream(ctx, req, call, events.read); err != nil {
 		return agent.Result{Usage: events.usage()}, err
 	}

@@ -19,15 +19,16 @@ const login = "Run `claude` and log in with /login, or correct ANTHROPIC_API_KEY
 
 // stream follows the events of one step.
 type stream struct {
-	req       agent.Request
-	result    gjson.Result
-	errorKind string    // of the last message; a step can recover from an earlier one
-	resetsAt  time.Time // when a subscription's limit ends
-	streaming bool      // text arrives in pieces, so whole messages repeat it
-	toolCalls int
-	noShell   *agent.Error        // why its commands cannot start
-	responses map[string]response // by message id, as each content block repeats its usage
-	current   string
+	req        agent.Request
+	result     gjson.Result
+	errorKind  string    // of the last message; a step can recover from an earlier one
+	resetsAt   time.Time // when a subscription's limit ends
+	streaming  bool      // text arrives in pieces, so whole messages repeat it
+	toolCalls  int
+	noShell    *agent.Error        // why its commands cannot start
+	responses  map[string]response // by message id, as each content block repeats its usage
+	current    string
+	transcript transcript
 }
 
 type response struct {
@@ -46,9 +47,11 @@ func (s *stream) read(event gjson.Result) (finished bool) {
 	case "assistant":
 		if s.errorKind = event.Get("error").Str; s.errorKind == "" {
 			s.readMessage(event.Get("message"))
+			s.transcript.add(event.Get("message"))
 		}
 	case "user":
 		s.readResults(event.Get("message.content"))
+		s.transcript.add(event.Get("message"))
 	case "system":
 		s.readNotice(event)
 	case "rate_limit_event":
