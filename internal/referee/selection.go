@@ -77,9 +77,17 @@ func (t *trial) withDependents(ctx context.Context, suite config.Suite, base tes
 }
 
 // withImporters adds the files that import some files, directly or not. It knows
-// a module by its last name alone, which finds too many rather than too few.
+// a module by its last name alone, which finds too many rather than too few. A file that
+// imports by a computed name may import any source.
 func (t *trial) withImporters(ctx context.Context, language syntax.Language, files []string) ([]string, error) {
 	traits := language.Traits()
+	if traits.Loader != "" && slices.ContainsFunc(files, func(name string) bool { return !locked.IsTest(name) }) {
+		loaders, err := t.ws.Grep(ctx, t.Head, traits.Loader, traits.Importers...)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, slices.DeleteFunc(loaders, func(name string) bool { return locked.IsSetting(name) || testrun.Foreign(name) })...)
+	}
 	searched := map[string]bool{}
 	for from := 0; from < len(files); {
 		var names []string

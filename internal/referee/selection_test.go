@@ -19,7 +19,7 @@ func TestSelectionSlow(t *testing.T) {
 	crate := func(name, more string) string {
 		return "[package]\nname = \"" + name + "\"\nversion = \"0.1.0\"\nedition = \"2021\"\n" + more
 	}
-	for program, c := range map[string]struct {
+	for title, c := range map[string]struct {
 		low     string
 		project files
 	}{
@@ -45,6 +45,20 @@ func TestSelectionSlow(t *testing.T) {
 			"tests/test_top.py":   "from shop.high import high\n\n\ndef test_high():\n    assert high() == 42\n",
 			"tests/test_apart.py": "def test_apart():\n    open('RUNS', 'w').close()\n",
 		}},
+		"pytest, by a computed name": {"plugins/low.py", files{
+			"pyproject.toml":      "[tool.pytest.ini_options]\npythonpath = ['.']\n",
+			"plugins/low.py":      "def value():\n    return 41\n",
+			"high.py":             "import importlib\n\n\ndef high(name):\n    return importlib.import_module('plugins.' + name).value() + 1\n",
+			"tests/test_top.py":   "from high import high\n\n\ndef test_high():\n    assert high('low') == 42\n",
+			"tests/test_apart.py": "def test_apart():\n    open('RUNS', 'w').close()\n",
+		}},
+		"node, by a computed name": {"plugins/low.js", files{
+			"package.json":       `{"scripts": {"test": "node --test"}}`,
+			"plugins/low.js":     "exports.value = () => 41\n",
+			"high.js":            "exports.high = (name) => require('./plugins/' + name).value() + 1\n",
+			"test/top.test.js":   "require('node:test')('high', () => require('node:assert').equal(require('../high').high('lo' + 'w'), 42))\n",
+			"test/apart.test.js": "require('node:test')('apart', () => require('node:fs').writeFileSync('RUNS', ''))\n",
+		}},
 		"cargo": {"low/src/lib.rs", files{
 			".gitignore":       "target\nCargo.lock\n",
 			"Cargo.toml":       "[workspace]\nresolver = \"2\"\nmembers = [\"low\", \"high\", \"apart\"]\n",
@@ -56,8 +70,9 @@ func TestSelectionSlow(t *testing.T) {
 			"apart/src/lib.rs": "#[test]\nfn apart() { std::fs::write(\"RUNS\", \"\").unwrap(); }\n",
 		}},
 	} {
-		t.Run(program, func(t *testing.T) {
+		t.Run(title, func(t *testing.T) {
 			t.Parallel()
+			program, _, _ := strings.Cut(title, ",")
 			toolchain.Need(t, strings.Replace(program, "pytest", "python3", 1))
 			runs := filepath.Join(t.TempDir(), "runs")
 			for name, source := range c.project {

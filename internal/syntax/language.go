@@ -44,6 +44,8 @@ type Traits struct {
 	// Import is an extended regular expression for a line that imports one of NAMES, and Importers are the files that may.
 	Import    string
 	Importers []string
+	// Loader is one for a line that imports by a computed name. It is empty if the language cannot.
+	Loader string
 	// Noise matches what a stack trace says of the runner rather than of the project.
 	Noise string
 }

@@ -24,6 +24,7 @@ var python = definition{
 	},
 	Traits: Traits{
 		Probed: true, Import: `^\s*((from|import) (.*[ .,(])?)?(NAMES)([ .,)].*)?\s*$`, Importers: []string{"*.py"},
-		Noise: `(?m)^ +[~^]+$\n?`,
+		Loader: `(import_module|__import__|spec_from_file_location|iter_modules|walk_packages|entry_points)\(`,
+		Noise:  `(?m)^ +[~^]+$\n?`,
 	},
 }

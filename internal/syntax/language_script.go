@@ -35,7 +35,8 @@ func script(name Language, grammar func() unsafe.Pointer, loader esbuild.Loader,
 		},
 		Traits: Traits{
 			Probed: true, Import: `["'/](NAMES)(\.[a-z]+)?/?["']`, Importers: []string{"*.js", "*.[cm]js", "*.ts", "*.[cm]ts", "*.[jt]sx", "*.vue", "*.svelte"},
-			Noise: `(?m)^\s+at .*(/node_modules/|\bnode:|<anonymous>\)?$).*\n?`,
+			Loader: `(^|[^.A-Za-z_])(require|import)\( *([^"' )]|["'][^"']*["'] *\+)|import\.meta\.glob|require\.context`,
+			Noise:  `(?m)^\s+at .*(/node_modules/|\bnode:|<anonymous>\)?$).*\n?`,
 		},
 	}
 }

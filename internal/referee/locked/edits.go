@@ -82,8 +82,23 @@ func locate(units []*unit, test testrun.Test, shift int) *unit {
 			}
 		}
 	}
+	if best == nil {
+		best = computing(units, test.Name)
+	}
 	units[0].code.located[key] = best
 	return best
+}
+
+// computing returns the one unit that computes its titles in the suite of a reported test, or nil.
+func computing(units []*unit, name string) *unit {
+	found := slices.DeleteFunc(slices.Clone(units), func(u *unit) bool {
+		suites := strings.TrimSuffix(u.fullName(), u.name())
+		return !strings.HasPrefix(name+" ", suites) || !slices.ContainsFunc(u.tests, func(test *shape.Node) bool { return title(test) == "" })
+	})
+	if len(found) != 1 {
+		return nil
+	}
+	return found[0]
 }
 
 // place is a reported test in one version of a file, which its first unit stands for.
