@@ -254,3 +254,13 @@ func TestAFloodOfOutputIsClipped(t *testing.T) {
 		t.Errorf("%s, with %d bytes of output", test.Status, len(test.Output))
 	}
 }
+
+func TestCargoLeavesOutExamplesThatAreNotOfInterestSlow(t *testing.T) {
+	toolchain.Slow(t)
+	t.Parallel()
+	job := load(t, "cargo").job(t, "documented")
+	for match, want := range map[string]testrun.Status{`^adds$`: "", `^add \(example\)$`: testrun.Passed} {
+		job.Match = match
+		wantStatuses(t, execute(t, job), map[string]testrun.Status{"adds": testrun.Passed, "(example)": want})
+	}
+}
