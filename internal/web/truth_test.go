@@ -191,6 +191,14 @@ func TestBatchesAreToldApartAndGiveTheirCounts(t *testing.T) {
 	}
 }
 
+func TestACostThatIsPartlyUnknownSaysSo(t *testing.T) {
+	s := newSite(t)
+	check(eval.Batch{Header: eval.Header{ID: "aaaa", Trials: 1, Evals: map[string]string{"fizzbuzz": ""}}, Status: store.Done, Results: []eval.Result{
+		{Name: "fizzbuzz", Trial: 1, Outcome: eval.Passed, Passed: true, Usage: agent.Usage{Input: 500, Unpriced: 100, CostUSD: 0.25}},
+	}}.Save(t.Context(), s.store))
+	s.expect(s.request(s.link("evals"), nil), http.StatusOK, "$0.25 + unknown")
+}
+
 func TestEachPlanGetsAFileOfItsOwn(t *testing.T) {
 	s := newSite(t)
 	for _, name := range []string{"PLAN.md", "PLAN-2.md"} {
