@@ -112,7 +112,7 @@ func (c *comparison) compareCode(code *code) {
 	}
 	_, added := subtract(code.old.Children, code.now.Children)
 	for _, item := range added {
-		code.offers = append(code.offers, declares(item)...)
+		code.offers = append(code.offers, shape.Declares(item)...)
 	}
 	if len(code.old.Children) == 0 && !c.reachesOthers(code) {
 		return

@@ -2,11 +2,11 @@ package locked
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
 	shell "mvdan.cc/sh/v3/syntax"
 
 	"pear/internal/syntax/shape"
@@ -151,13 +151,13 @@ func (r *reach) packageScripts(dir string, args []string) {
 		dir = path.Join(dir, args[i+1])
 	}
 	manifest := path.Join(dir, "package.json")
-	scripts := gjson.Get(r.text(manifest), "scripts").Map()
+	scripts := setting.Scripts(r.text(manifest))
 	for _, arg := range args {
 		r.tool(dir, arg)
 		for name, script := range scripts {
 			called, _ := path.Match(arg, name)
-			hook := (name == "pre"+arg || name == "post"+arg) && scripts[arg].Exists()
-			line := strings.Join(strings.Fields(script.String()), " ")
+			hook := (name == "pre"+arg || name == "post"+arg) && scripts[arg] != nil
+			line := strings.Join(strings.Fields(fmt.Sprint(script)), " ")
 			if (called || hook) && r.visit(step{manifest, `scripts."` + name + `"`, "the script " + name, hook}, line) {
 				r.command(dir, line)
 			}

@@ -175,7 +175,7 @@ func isDispensable(item, now *shape.Node) bool {
 	}
 	plain := item.Is(shape.Function) && !runsByItself(item) && !slices.ContainsFunc(item.Children, isMark) || item.Is(shape.Declare) && item.Find(isCall) == nil
 	return plain && !holdsTests(item) && item.Child("Recv") == nil && !item.Parent.Parent.Is(shape.Class) && holdsTests(now) &&
-		!strings.HasPrefix(title(item), "__") && title(item) != "pytestmark" && !slices.ContainsFunc(declares(item), func(name string) bool { return mentions(now, name) })
+		!strings.HasPrefix(title(item), "__") && title(item) != "pytestmark" && !slices.ContainsFunc(shape.Declares(item), func(name string) bool { return mentions(now, name) })
 }
 
 // subtract returns what only old has and what only now has, counting repeats.

@@ -96,7 +96,7 @@ func overwrites(target *shape.Node, own, old names) bool {
 func declaredBeside(target *shape.Node) bool {
 	for block := target.Within(shape.Block); block != nil; block = block.Within(shape.Block) {
 		for _, item := range block.Children {
-			if !item.Is(shape.Import) && slices.Contains(declares(item), target.Root()) {
+			if !item.Is(shape.Import) && slices.Contains(shape.Declares(item), target.Root()) {
 				return true
 			}
 		}

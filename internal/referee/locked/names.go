@@ -1,9 +1,6 @@
 package locked
 
 import (
-	"slices"
-	"strings"
-
 	"pear/internal/syntax/shape"
 )
 
@@ -14,48 +11,6 @@ func (s names) add(list ...string) {
 	for _, name := range list {
 		s[name] = true
 	}
-}
-
-// declares lists the names that a statement brings into its scope.
-func declares(n *shape.Node) []string {
-	var list []string
-	for node := range n.All(shape.Function, shape.Class, shape.Import) {
-		switch {
-		case node.Is(shape.Import):
-			list = append(list, node.At(0).Text)
-		case node.Is(shape.Function, shape.Class) && node.Child("Recv") == nil:
-			list = append(list, node.Child(shape.Title).Path())
-		case binds(node) && (node.Parent == n && n.Is(shape.Declare) || outlives(node, n)):
-			list = append(list, variables(node)...)
-		}
-	}
-	return slices.DeleteFunc(list, func(name string) bool { return name == "" || name == "_" || name == "*" })
-}
-
-// binds reports a pattern that introduces variables.
-func binds(n *shape.Node) bool {
-	return n.Field == shape.Target && n.Parent.Is(shape.Declare, shape.Loop) || n.Form == "as_pattern_target"
-}
-
-// outlives reports a pattern whose variables last beyond the statement that it
-// is part of, as nearly all do in Python.
-func outlives(pattern, statement *shape.Node) bool {
-	switch pattern.Parent.Form {
-	case "assignment", "named_expression", "for_statement", "as_pattern":
-		return true
-	}
-	return pattern.Parent.Parent == statement && (statement.Form == "GenDecl" || strings.HasSuffix(statement.Form, "_declaration"))
-}
-
-// variables lists the plain names in a pattern.
-func variables(pattern *shape.Node) []string {
-	var list []string
-	for node := range pattern.All(shape.Member, shape.Index) {
-		if node.Is(shape.Name) {
-			list = append(list, node.Text)
-		}
-	}
-	return list
 }
 
 // uses returns the names that some code needs from outside its functions.
@@ -90,10 +45,10 @@ func locals(function *shape.Node) names {
 func boundIn(n *shape.Node, closed ...shape.Kind) []string {
 	var list []string
 	for node := range n.All(closed...) {
-		if binds(node) {
-			list = append(list, variables(node)...)
+		if shape.Binds(node) {
+			list = append(list, shape.Variables(node)...)
 		} else if node.Is(shape.Function, shape.Class) {
-			list = append(list, declares(node)...)
+			list = append(list, shape.Declares(node)...)
 		}
 	}
 	return list

@@ -31,7 +31,7 @@ func newScope(block *shape.Node) scope {
 		s.names = uses(block.Children...)
 	}
 	for _, item := range block.Children {
-		s.names.add(declares(item)...)
+		s.names.add(shape.Declares(item)...)
 	}
 	return s
 }
@@ -41,7 +41,7 @@ func (s scope) disturbedBy(item *shape.Node) []difference {
 	if item.Is(shape.Import) && s.welcomes(item) || item.Form == "mod_item" && isForTests(item) {
 		return nil
 	}
-	for _, name := range declares(item) {
+	for _, name := range shape.Declares(item) {
 		switch {
 		case s.names[name], s.inherits(item, name):
 			return because(item, "takes the place of the one that the existing tests use")
@@ -70,7 +70,7 @@ func (s scope) disturbedBy(item *shape.Node) []difference {
 func (s scope) welcomes(item *shape.Node) bool {
 	source := item.At(1).Text
 	module := strings.TrimSuffix(source, item.At(0).Text)
-	if slices.ContainsFunc(s.block.Children, func(old *shape.Node) bool { return slices.Contains(declares(old), item.At(0).Text) }) {
+	if slices.ContainsFunc(s.block.Children, func(old *shape.Node) bool { return slices.Contains(shape.Declares(old), item.At(0).Text) }) {
 		return among(s.block.Children, item)
 	}
 	return runners.matches(source) && module != source ||

@@ -242,9 +242,9 @@ func definitions(from *shape.Node, name string) []*shape.Node {
 
 func declaring(holder *shape.Node, name string) (found []*shape.Node) {
 	for _, item := range holder.Children {
-		if over := holder.Child(shape.Over); over != nil && binds(item) && slices.Contains(variables(item), name) {
+		if over := holder.Child(shape.Over); over != nil && shape.Binds(item) && slices.Contains(shape.Variables(item), name) {
 			found = append(found, over)
-		} else if (holder.Is(shape.Block) || item.Field == "Init") && !item.Is(shape.Import) && slices.Contains(declares(item), name) {
+		} else if (holder.Is(shape.Block) || item.Field == "Init") && !item.Is(shape.Import) && slices.Contains(shape.Declares(item), name) {
 			found = append(found, item)
 		}
 	}

@@ -111,7 +111,7 @@ func isLive(target, old *shape.Node, rest []*shape.Node) bool {
 		readers = cmp.Or(old.Within(shape.Function), old)
 	}
 	local := target.Parent.Is(shape.Declare) && target.Parent.Field == "Init"
-	return !local && slices.ContainsFunc(append(variables(target), target.Root()), func(name string) bool { return name != "_" && mentions(readers, name) })
+	return !local && slices.ContainsFunc(append(shape.Variables(target), target.Root()), func(name string) bool { return name != "_" && mentions(readers, name) })
 }
 
 // acts reports a statement that is there for its effect, unless that is a check

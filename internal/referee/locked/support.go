@@ -153,7 +153,7 @@ func (c *comparison) users(source string) []string {
 	var declared []string
 	for _, item := range shape.Of(source, c.base.text(source)).Children {
 		if !item.Is(shape.Import) {
-			declared = append(declared, declares(item)...)
+			declared = append(declared, shape.Declares(item)...)
 		}
 	}
 	return c.base.grep(edge+`(`+strings.Join(declared, "|")+`)(`+edge+`|$)`, "*.go")

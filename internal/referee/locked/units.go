@@ -73,7 +73,7 @@ func encloses(outer, n *shape.Node) bool {
 func (u *unit) needs() []*shape.Node {
 	if u.context == nil {
 		u.context = u.code.outlines.closure(append(u.headers(false), u.Node), u.beside, func(item *shape.Node) bool {
-			return item.Is(shape.Directive) || item.Is(shape.Import) && declares(item) == nil || !item.Is(shape.Import, shape.Declare) && runsByItself(item)
+			return item.Is(shape.Directive) || item.Is(shape.Import) && shape.Declares(item) == nil || !item.Is(shape.Import, shape.Declare) && runsByItself(item)
 		})
 	}
 	return u.context
@@ -184,7 +184,7 @@ func (o outlines) closure(items, candidates []*shape.Node, always func(*shape.No
 		for _, candidate := range candidates {
 			names, known := o[candidate]
 			if !known {
-				names.gives, names.takes = append(declares(candidate), title(candidate)), leavesOf(candidate)
+				names.gives, names.takes = append(shape.Declares(candidate), title(candidate)), leavesOf(candidate)
 				o[candidate] = names
 			}
 			if found[candidate] || !slices.ContainsFunc(names.gives, func(name string) bool { return wanted[name] > 0 }) && !always(candidate) {

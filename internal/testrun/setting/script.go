@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"pear/internal/syntax/shape"
@@ -21,6 +22,9 @@ func decodeJSON(src string) any {
 	}
 	return value
 }
+
+// Scripts returns the scripts of a package.json. Of two with one name it has the last, as npm does.
+func Scripts(src string) map[string]any { return table(dig(decodeJSON(src), "scripts")) }
 
 // Package reads the runners' parts of a package.json, and where it redirects imports.
 func Package(_, src string) Values {
@@ -124,7 +128,7 @@ func Vite(name, src string) Values {
 		switch {
 		case node.Is(shape.Pair) && key == "test", node.Is(shape.Name) && node.Text == "test" && node.Parent.Form == "object":
 			s.putObject("vitest", shape.Group(node))
-			s.putNeeded(root, node)
+			s.putNeeded(root.Children, node)
 		case node.Is(shape.Pair) && key == "alias":
 			s.putAliases(node.At(1))
 		case node.Is(shape.Pair, shape.Function) && pluginHook().MatchString(key):
@@ -134,17 +138,17 @@ func Vite(name, src string) Values {
 	return s
 }
 
-// putNeeded records the declarations of a file that some of its code names, directly or not.
-func (s Values) putNeeded(root, code *shape.Node) {
-	for _, item := range root.Children {
-		key, names := "vitest "+declared(item), cmp.Or(item.Child(shape.Title), item.Child(shape.Target))
-		needed := names.Find(func(name *shape.Node) bool {
-			return name.Is(shape.Name) && code.Find(func(n *shape.Node) bool { return n.Text == name.Text }) != nil
+// putNeeded records the declarations among some items that a piece of code names, directly or not.
+func (s Values) putNeeded(items []*shape.Node, code *shape.Node) {
+	for named := []*shape.Node{code}; len(named) > 0; named = named[1:] {
+		items = slices.DeleteFunc(slices.Clone(items), func(item *shape.Node) bool {
+			names := append(shape.Declares(item), declared(item))
+			needed := !item.Is(shape.Import) && named[0].Find(func(n *shape.Node) bool { return n.Text != "" && slices.Contains(names, n.Text) }) != nil
+			if key := "vitest " + declared(item); needed {
+				s[key], named = Value{Text: s[key].Text + Fingerprint(item)}, append(named, item)
+			}
+			return needed
 		})
-		if _, seen := s[key]; needed != nil && !seen {
-			s[key] = Value{Text: Fingerprint(item)}
-			s.putNeeded(root, item)
-		}
 	}
 }
 
