@@ -20,7 +20,7 @@ type Project struct {
 // Detect finds the suites of a project that has no configuration.
 func Detect(p Project) []config.Suite {
 	p.Files = slices.DeleteFunc(slices.Clone(p.Files), Foreign)
-	for _, r := range runners() {
+	for _, r := range runners {
 		if r.detect != nil {
 			p.taken = append(p.taken, r.detect(p)...)
 		}

@@ -5,7 +5,6 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strings"
 
 	"pear/internal/config"
 	"pear/internal/syntax"
@@ -26,8 +25,7 @@ func gradleRunner() runner {
 
 // detectGradle finds each outermost build that has tests, unless Maven runs them.
 func detectGradle(p Project) []config.Suite {
-	suites := p.outermost("gradle", func(file string) bool { return strings.Contains(file, "src/test/") },
-		"settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts")
+	suites := p.outermost("gradle", inJavaTests, "settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts")
 	for i, suite := range suites {
 		if slices.Contains(p.Files, path.Join(suite.Dir, "gradlew")) {
 			suites[i].Command = "./gradlew test"

@@ -186,17 +186,17 @@ func (s *session) classFiles() map[string][]string {
 const mavenGoesOn = "-Dmaven.test.failure.ignore=true"
 
 // detectMaven finds each outermost Maven project that has tests.
-func detectMaven(p Project) (suites []config.Suite) {
-	for _, dir := range p.holding("pom.xml") {
-		tested := slices.ContainsFunc(p.Files, func(file string) bool { return Within(dir, file) && strings.Contains(file, "src/test/") })
-		if covered(suites, dir) || !tested {
-			continue
-		}
+func detectMaven(p Project) []config.Suite {
+	suites := p.outermost("junit", inJavaTests, "pom.xml")
+	for i, suite := range suites {
 		program := "mvn"
-		if slices.Contains(p.Files, path.Join(dir, "mvnw")) {
+		if slices.Contains(p.Files, path.Join(suite.Dir, "mvnw")) {
 			program = "./mvnw"
 		}
-		suites = append(suites, config.Suite{Runner: "junit", Dir: dir, Command: program + " -B -q test " + mavenGoesOn, Report: "**/target/surefire-reports/TEST-*.xml"})
+		suites[i].Command, suites[i].Report = program+" -B -q test "+mavenGoesOn, "**/target/surefire-reports/TEST-*.xml"
 	}
 	return suites
 }
+
+// inJavaTests reports a file in the folder where Maven and Gradle look for tests.
+func inJavaTests(file string) bool { return strings.Contains(file, "src/test/") }

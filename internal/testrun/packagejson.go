@@ -166,7 +166,7 @@ func runnerIn(step []string) string {
 	}
 	for i, word := range step {
 		name := strings.TrimSuffix(strings.TrimSuffix(path.Base(word), ".js"), ".mjs")
-		for _, r := range runners() {
+		for _, r := range runners {
 			if (word == name || strings.Contains(word, "node_modules/")) && r.starts != nil && r.starts(name, step[i+1:]) {
 				return r.name
 			}

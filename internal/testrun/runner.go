@@ -38,8 +38,11 @@ type runner struct {
 }
 
 // runners lists them. Of two that could take a folder's tests, the earlier does.
-func runners() []runner {
-	return []runner{
+var runners []runner
+
+// A runner's functions refer back to the list, so it cannot be the variable's initial value.
+func init() {
+	runners = []runner{
 		goRunner(), vitestRunner(), jestRunner(), mochaRunner(), nodeRunner(), avaRunner(), bunRunner(),
 		djangoRunner(), pytestRunner(), unittestRunner(), cargoRunner(), junitRunner(), gradleRunner(),
 		rspecRunner(), minitestRunner(), phpunitRunner(), ctestRunner(), commandRunner(),
@@ -48,9 +51,8 @@ func runners() []runner {
 
 // runnerOf returns a suite's runner, which has no name if there is none.
 func runnerOf(suite config.Suite) runner {
-	all := runners()
-	if i := slices.IndexFunc(all, func(r runner) bool { return r.name == suite.Runner }); i >= 0 {
-		return all[i]
+	if i := slices.IndexFunc(runners, func(r runner) bool { return r.name == suite.Runner }); i >= 0 {
+		return runners[i]
 	}
 	return runner{}
 }
@@ -60,7 +62,7 @@ func Validate(suite config.Suite) error {
 	switch r := runnerOf(suite); {
 	case r.name == "":
 		var names []string
-		for _, each := range runners() {
+		for _, each := range runners {
 			names = append(names, each.name)
 		}
 		slices.Sort(names)

@@ -23,7 +23,7 @@ type Format struct {
 }
 
 var formats = sync.OnceValue(func() (all []*Format) {
-	for _, r := range runners() {
+	for _, r := range runners {
 		for _, file := range r.settings {
 			all = append(all, &Format{file.read, r.language, regexp.MustCompile(`^(` + file.name + `)$`)})
 		}
