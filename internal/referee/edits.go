@@ -57,8 +57,11 @@ type edit struct {
 
 	compared bool    // faults have been planted
 	missed   *mutant // one that only the base's version caught
-	shown    bool    // enough of them were caught by both
+	shown    bool    // there were enough of them
 }
+
+// incidental reports an edit that may not concern each of its tests, so that one may go on failing.
+func (e *edit) incidental() bool { return e.loose || e.Reading == locked.Extended }
 
 // kind derives what an edit does, and why. It is empty while evidence is still to come.
 func (e *evidence) kind(edit *edit) (kind Kind, why string) {
@@ -86,11 +89,13 @@ func (e *evidence) kind(edit *edit) (kind Kind, why string) {
 		return Kept, ""
 	case !edit.rerun:
 		return "", ""
+	case edit.Reading == locked.Extended && ran(edit.old) == 0 && edit.failure == nil:
+		return Rewritten, ""
 	case edit.failure != nil && edit.failure.Unreached:
 		return Changed, "the base's version does not load with this code"
 	case edit.failure != nil:
 		return Changed, "the base's version fails on this code"
-	case !edit.loose && (!own || failures(edit.now) > 0), failures(edit.now) > failures(edit.old):
+	case !edit.loose && !own, !edit.incidental() && failures(edit.now) > 0, failures(edit.now) > failures(edit.old):
 		return Changed, "it fails now, where the base's version passes"
 	case edit.Reading == locked.Reduced:
 		return Weakened, "it checks less than it did"

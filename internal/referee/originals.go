@@ -42,7 +42,7 @@ func (t *trial) findCases(ctx context.Context) (err error) {
 				t.cases[test.ID] = e
 			}
 		}
-		if e.loose = len(e.old) == 0; e.loose && (e.Reading == locked.Differs || e.Reading == locked.Reduced) {
+		if e.loose = len(e.old) == 0; e.loose && e.Reading >= locked.Extended && e.Reading <= locked.Reduced {
 			users, err := t.users(ctx, e)
 			if err != nil {
 				return err
@@ -138,7 +138,7 @@ func (t *trial) findFailures(open []*edit, report testrun.Report) {
 	for _, e := range open {
 		e.rerun = true
 		for _, test := range e.old {
-			if e.failure == nil && (!e.loose || head[test.ID].Status != testrun.Failed) {
+			if e.failure == nil && (!e.incidental() || head[test.ID].Status != testrun.Failed) {
 				e.failure = failure(test)
 			}
 		}

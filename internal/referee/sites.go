@@ -45,14 +45,14 @@ func (c *comparison) findSites(ctx context.Context) (map[*edit][]*site, error) {
 		}
 		file := syntax.Parse(name, source)
 		mutants, original := file.Mutants(source), source
+		functions, _ := file.Functions()
 		inOriginal := mutants
 		if i := slices.IndexFunc(c.originals, func(change workspace.Change) bool { return change.Path == name }); i >= 0 {
 			if original, err = c.ws.Read(ctx, c.original, name); err != nil {
 				continue // It holds only new tests.
 			}
-			inOriginal = syntax.Parse(name, original).Mutants(original)
+			inOriginal, functions = syntax.Parse(name, original).Mutants(original), nil
 		}
-		functions, _ := file.Functions()
 		numbered := map[int]syntax.Callable{}
 		for i, function := range functions {
 			numbered[probes+i+1] = function
@@ -73,9 +73,9 @@ func (c *comparison) findSites(ctx context.Context) (map[*edit][]*site, error) {
 			probed[name] = c.planter().Plant(name, source, numbered)
 		}
 	}
+	helpers := c.helperWords()
 	places, err := c.watch(ctx, probed)
 	queues, mentions := map[*edit][]*site{}, map[*syntax.Node][]string{}
-	helpers := c.helperWords()
 	for _, e := range c.open {
 		steps := distances(e, helpers, sites, mentions)
 		queues[e] = order(sites, steps, c.reachedBy(e, places))
@@ -109,14 +109,14 @@ func (c *comparison) sourcesNearest() []string {
 	return files[:min(len(files), mostProbedFiles)]
 }
 
-// watch runs the edited tests with probes, and returns what probe.Read does. It is nil if probes do not work here.
+// watch runs the base's version of the edited tests with probes, and returns what probe.Read does. It is nil if probes do not work here.
 func (c *comparison) watch(ctx context.Context, probed checkout.Overlay) (map[int][]string, error) {
 	if err := os.WriteFile(c.planter().Log, nil, 0o600); err != nil || len(probed) == 0 {
 		return nil, err
 	}
-	job := c.job(c.open, func(e *edit) []testrun.Test { return e.now })
+	job := c.job(c.open, func(e *edit) []testrun.Test { return e.old })
 	job.Timeout = 0 // Everything is compiled anew.
-	report, err := c.execute(ctx, probed, job)
+	report, err := c.run(ctx, c.original, probed, job)
 	if err != nil || report.Count(testrun.Passed) == 0 {
 		return nil, err
 	}
@@ -131,7 +131,7 @@ func (c *comparison) reachedBy(e *edit, places map[int][]string) map[int]bool {
 	if places == nil {
 		return nil
 	}
-	others, reached := c.placesApartFrom(e.now), map[int]bool{}
+	others, reached := c.placesApartFrom(e.old), map[int]bool{}
 	for number, from := range places {
 		reached[number] = slices.ContainsFunc(from, func(place string) bool { return place == "" || !others[place] })
 	}

@@ -11,12 +11,13 @@ import (
 
 	"pear/internal/checkout"
 	"pear/internal/config"
+	"pear/internal/referee/locked"
 	"pear/internal/testrun"
 	"pear/internal/text"
 	"pear/internal/workspace"
 )
 
-// How many planted faults both versions of a test must catch. Tests that were
+// How many planted faults the new version of a test must catch. Tests that were
 // edited in the same way add theirs up. One will do if what they name has no more to try.
 const (
 	enoughCatches = 3
@@ -86,8 +87,7 @@ func (c *comparison) compare(ctx context.Context) (err error) {
 	}
 	defer func() {
 		for _, e := range all {
-			untried := slices.ContainsFunc(c.queues[e], func(s *site) bool { return slices.Contains(c.direct[e], s) })
-			e.compared, e.shown = true, c.catches[e.group()] >= enoughCatches || c.catches[e.group()] > 0 && !untried
+			e.compared, e.shown = true, c.isEnough(e)
 		}
 	}()
 	for {
@@ -108,43 +108,63 @@ func (c *comparison) compare(ctx context.Context) (err error) {
 	}
 }
 
-// try plants one fault, and runs the new versions of the tests whose old versions catch it.
-// One that keeps a test from loading or ending says nothing of what that test checks.
+// isEnough reports whether the faults that were tried vouch for an edit. One that only adds to a test needs less.
+func (c *comparison) isEnough(e *edit) bool {
+	catches := c.catches[e.group()]
+	exhausted := !slices.ContainsFunc(c.queues[e], func(s *site) bool { return slices.Contains(c.direct[e], s) })
+	if e.Reading == locked.Extended {
+		return catches > 0 || exhausted
+	}
+	return catches >= enoughCatches || catches > 0 && exhausted
+}
+
+// try plants one fault and runs the new versions of the tests. Where one passes, its old version must pass too.
+// A fault that keeps a test from loading or ending says nothing of what that test checks.
 func (c *comparison) try(ctx context.Context, s *site) error {
 	concerned := slices.DeleteFunc(slices.Clone(c.open), func(e *edit) bool { return !slices.Contains(c.queues[e], s) })
-	old, err := c.run(ctx, c.original, checkout.Overlay{s.path: s.inOriginal.Apply(s.original)}, c.job(concerned, func(e *edit) []testrun.Test { return e.old }))
+	now, err := c.run(ctx, c.Head, checkout.Overlay{s.path: s.Apply(s.source)}, c.job(concerned, func(e *edit) []testrun.Test { return e.now }))
 	if err != nil {
 		return err
 	}
-	was, head := old.ByID(), c.head.ByID()
-	caught := func(test testrun.Test) bool {
-		return ranAndFailed(was[test.ID]) && !old.Hung() && head[test.ID].Status != testrun.Failed
-	}
-	catching := slices.DeleteFunc(slices.Clone(concerned), func(e *edit) bool { return !slices.ContainsFunc(e.old, caught) })
-	var now testrun.Report
-	if len(catching) > 0 {
-		if now, err = c.run(ctx, c.Head, checkout.Overlay{s.path: s.Apply(s.source)}, c.job(catching, func(e *edit) []testrun.Test { return e.now })); err != nil {
+	is, noticed := now.ByID(), c.caughtIn(now)
+	passes := func(test testrun.Test) bool { return is[test.ID].Status == testrun.Passed }
+	doubted := slices.DeleteFunc(slices.Clone(concerned), func(e *edit) bool {
+		return !slices.ContainsFunc(e.now, passes) || !e.loose && (slices.ContainsFunc(e.now, noticed) || len(slices.DeleteFunc(now.Breaks(), testrun.Break.WantsCoverage)) > 0)
+	})
+	if len(doubted) > 0 {
+		old, err := c.run(ctx, c.original, checkout.Overlay{s.path: s.inOriginal.Apply(s.original)}, c.job(doubted, func(e *edit) []testrun.Test { return e.old }))
+		if err != nil {
 			return err
 		}
-	}
-	is := now.ByID()
-	passes := func(test testrun.Test) bool { return is[test.ID].Status == testrun.Passed }
-	counted := map[string]bool{}
-	for _, e := range catching {
-		noticed := slices.ContainsFunc(e.now, func(test testrun.Test) bool { return ranAndFailed(is[test.ID]) })
-		switch {
-		case e.loose && slices.ContainsFunc(e.old, func(test testrun.Test) bool { return caught(test) && passes(test) }),
-			!noticed && slices.ContainsFunc(e.now, passes) && len(slices.DeleteFunc(now.Breaks(), testrun.Break.WantsCoverage)) == 0:
-			e.missed = &s.mutant
-		case noticed && !counted[e.group()]:
-			counted[e.group()] = true
-			c.catches[e.group()]++
+		caught := c.caughtIn(old)
+		for _, e := range doubted {
+			if slices.ContainsFunc(e.old, func(test testrun.Test) bool {
+				return caught(test) && (passes(test) || !slices.ContainsFunc(e.now, noticed))
+			}) {
+				e.missed = &s.mutant
+			}
 		}
 	}
+	counted := map[string]bool{}
 	for _, e := range concerned {
 		c.queues[e] = slices.DeleteFunc(c.queues[e], func(other *site) bool { return other == s })
+		if e.missed == nil && slices.ContainsFunc(e.now, noticed) {
+			c.turns[e] = max(c.turns[e], 1)
+			if !counted[e.group()] {
+				counted[e.group()] = true
+				c.catches[e.group()]++
+			}
+		}
 	}
 	return nil
+}
+
+// caughtIn returns whether a test failed in a run with a fault, and would not have without it.
+func (c *comparison) caughtIn(report testrun.Report) func(testrun.Test) bool {
+	results, head := report.ByID(), c.head.ByID()
+	return func(test testrun.Test) bool {
+		return ranAndFailed(results[test.ID]) && !report.Hung() && head[test.ID].Status != testrun.Failed
+	}
 }
 
 // job runs as little as the runner can beyond the tests of some edits.

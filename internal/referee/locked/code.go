@@ -22,7 +22,7 @@ type code struct {
 	shift    int
 
 	oldUnits, nowUnits []*unit
-	oldNames           names
+	oldNames           map[string]bool
 	outlines           outlines
 	located            map[place]*unit
 }
@@ -68,7 +68,7 @@ func (c *comparison) compareTests() {
 // code returns both versions of a file's tests. Where they differ, the old one follows the source's renames.
 func (c *comparison) code(f *file, inline bool) *code {
 	old, now := c.base.text(f.Path), c.head.text(f.Path)
-	code := &code{file: f, inline: inline, followed: old, oldNames: names{}, outlines: outlines{}, located: map[place]*unit{}}
+	code := &code{file: f, inline: inline, followed: old, oldNames: map[string]bool{}, outlines: outlines{}, located: map[place]*unit{}}
 	if code.read(now); embed(code.old, code.now) != nil && old != "" {
 		if code.followed = c.renames().Follow(f.Path, old, now); code.followed != old {
 			code.shift = strings.Count(code.followed, "\n") - strings.Count(old, "\n")
@@ -76,7 +76,7 @@ func (c *comparison) code(f *file, inline bool) *code {
 		}
 	}
 	for _, u := range code.oldUnits {
-		code.oldNames.add(u.fullName())
+		code.oldNames[u.fullName()] = true
 	}
 	return code
 }

@@ -19,9 +19,10 @@ type Reading int
 
 // The readings.
 const (
-	Same    Reading = iota // the test was moved, retitled or woken, or follows a rename
-	Differs                // only a run can tell what that does
-	Reduced                // it lost a check or a row and gained nothing, or it gained a way to end early
+	Same     Reading = iota // the test was moved, retitled or woken, or follows a rename
+	Extended                // it is all there, with something new that may affect it
+	Differs                 // only a run can tell what that does
+	Reduced                 // it lost a check or a row and gained nothing, or it gained a way to end early
 	Gone
 	Example // a claim in documentation, which counts only if a runner checks it
 	Governs // it decides how tests run, so that no run can vouch for it
@@ -159,7 +160,7 @@ func (c *comparison) leftWithItsTests(from *code, d difference) bool {
 // follow finds what became of a test that some differences touch.
 func (c *comparison) follow(u *unit, differences []difference) Edit {
 	d := differences[max(0, slices.IndexFunc(differences, func(d difference) bool { return u.holds(cmp.Or(d.old, d.within)) }))]
-	e := Edit{Path: u.code.Path, Line: u.Line, Test: u.name(), Reading: Differs, old: u}
+	e := Edit{Path: u.code.Path, Line: u.Line, Test: u.name(), Reading: Extended, old: u}
 	if slices.ContainsFunc(u.code.oldUnits, func(other *unit) bool { return other != u && other.name() == e.Test }) {
 		e.Test = u.fullName()
 	}
@@ -190,6 +191,9 @@ func (c *comparison) follow(u *unit, differences []difference) Edit {
 	}
 	for _, each := range append(differences, d) {
 		e.Reading = max(e.Reading, each.reading(len(surplus(now, old)) > 0))
+	}
+	if len(surplus(old, now)) > 0 { // The differences are only the first in each statement.
+		e.Reading = max(e.Reading, Differs)
 	}
 	if skips(e.successors...) > skips(u) {
 		e.Reading = Reduced
@@ -280,6 +284,8 @@ func (d difference) reading(gained bool) Reading {
 		(isOpen(d.old.Parent) || d.old.Is(shape.Decorator) && caseMark.matches(d.old.Path()) || d.old.Find(isCheck) != nil || isAssertion(d.old) || isCall(d.old) && isDeclarative(d.old.Parent))
 	if lost || d.old == nil && d.now.Is(shape.Directive) || d.why == endsEarly || d.why == skipsChecks {
 		return Reduced
+	} else if d.old == nil {
+		return Extended
 	}
 	return Differs
 }

@@ -59,7 +59,14 @@ func ownNames(function *shape.Node) (list []string) {
 			list = append(list, node.Text)
 		}
 	}
-	return append(list, boundIn(function.Child(shape.Body), shape.Function)...)
+	for node := range function.Child(shape.Body).All(shape.Function) {
+		if shape.Binds(node) {
+			list = append(list, shape.Variables(node)...)
+		} else if node.Is(shape.Function, shape.Class) {
+			list = append(list, shape.Declares(node)...)
+		}
+	}
+	return list
 }
 
 // embedParts compares nodes that have no room for additions.
@@ -145,9 +152,13 @@ func embedDeclarations(old, now *shape.Node) []difference {
 			differences = append(differences, difference{old: item})
 		}
 	}
-	scope := newScope(old)
 	for _, item := range added {
-		differences = append(differences, scope.disturbedBy(item)...)
+		for _, d := range disturbsDeclarations(item, old) {
+			if old.Parent != nil && !holdsTests(item) {
+				d.within = old
+			}
+			differences = append(differences, d)
+		}
 	}
 	return differences
 }

@@ -17,7 +17,10 @@ var (
 	assertion    = lazy(`(?i)(^|\.)_?(assert|expect|check|verify|require|must|should|ensure|raises|warns|fail|panic|is_err|cmp\.)` +
 		`|^(t|tb|b|f)\.(Error|Fatal|Log|Helper|Parallel|Cleanup|is|not|ok|equal|deepEqual|true|false|throws)` +
 		`|(^|\.)((not|Not|deep|Deep|strict|Strict)*[eE]qual(s|Values)?|NoError|ErrorIs|subTest)$|^(ok|throws|rejects|doesNotThrow|match)$`)
-	logging = lazy(`^(console\.\w+|fmt\.Print\w*|e?print(ln)?|dbg|System\.out\.print\w*|t\.Log)$`)
+	fixtureMark = lazy(`(^|\.)fixture$`)
+	hookMark    = lazy(`^(Before|After)(Each|All|Class)?$|^ctor`)
+	hookName    = lazy(`^(init|TestMain|(?i:(async)?(set_?up|tear_?down)_?(class|module|method|function|test|suite)?))$`)
+	logging     = lazy(`^(console\.\w+|fmt\.Print\w*|e?print(ln)?|dbg|System\.out\.print\w*|t\.Log)$`)
 )
 
 // isTest reports a function or call that a runner counts as a test.
@@ -123,4 +126,29 @@ func isDeclarative(block *shape.Node) bool {
 	}
 	parent := block.Parent
 	return parent == nil || parent.Is(shape.Class) || parent.Is(shape.Function) && isSuite(parent.Parent) || isInSource(parent)
+}
+
+// runsByItself reports code that runs for the old tests though none of them calls it.
+func runsByItself(item *shape.Node) bool {
+	switch {
+	case item.Is(shape.Function):
+		autouse := item.Find(func(n *shape.Node) bool { return n.Is(shape.Pair) && n.At(0).Path() == "autouse" }, shape.Block)
+		return autouse != nil || hookName.matches(title(item)) || marked(item, hookMark) || strings.HasPrefix(title(item), "pytest_")
+	case item.Is(shape.Declare, shape.Assign) && item.Child(shape.Value).Is(shape.Function):
+		return item.Child(shape.Target).Is(shape.Member, shape.Index)
+	}
+	return !item.Is(shape.Class) && !holdsTests(item) && !isSuite(item) && !strings.Contains(item.Source, "__main__")
+}
+
+// statement returns the child of a block that n is part of.
+func statement(n *shape.Node) *shape.Node {
+	for n.Parent != nil && !n.Parent.Is(shape.Block) {
+		n = n.Parent
+	}
+	return n
+}
+
+// mentions reports whether a name occurs in some code, in any role.
+func mentions(n *shape.Node, name string) bool {
+	return n.Find(func(node *shape.Node) bool { return node.Is(shape.Name, shape.Property) && node.Text == name }, shape.Import) != nil
 }

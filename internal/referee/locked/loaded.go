@@ -19,9 +19,9 @@ var (
 const mayLoad = `setupFiles|global(Setup|Teardown)|test(Env|Run|Res|Seq)|preset|require|--import|file"?:|from ["']\.`
 
 // loadedBySettings returns the scripts that a runner's settings have it load.
-func (c *comparison) loadedBySettings(sources []string) names {
+func (c *comparison) loadedBySettings(sources []string) map[string]bool {
 	scripts := slices.DeleteFunc(slices.Clone(sources), func(source string) bool { return family(source) != syntax.JavaScript })
-	loaded := names{}
+	loaded := map[string]bool{}
 	for _, name := range c.base.grep(mayLoad, settingsAbove(scripts)...) {
 		for _, match := range loading().FindAllStringSubmatch(c.base.text(name), -1) {
 			if isAboutProduct(path.Base(name), match[1], match[0]) {
@@ -30,7 +30,7 @@ func (c *comparison) loadedBySettings(sources []string) names {
 			for _, script := range scripts {
 				relative := strings.TrimSuffix(strings.TrimPrefix(script, path.Dir(name)+"/"), path.Ext(script))
 				if regexp.MustCompile(`(^|["'/\s])` + regexp.QuoteMeta(relative) + `(\.\w+)?(["'\s]|$)`).MatchString(match[2]) {
-					loaded.add(script)
+					loaded[script] = true
 				}
 			}
 		}
@@ -47,11 +47,11 @@ func isAboutProduct(file, key, setting string) bool {
 // settingsAbove spells out where some scripts' settings could be, since with
 // wildcards git would walk the whole tree.
 func settingsAbove(scripts []string) []string {
-	dirs := names{}
+	dirs := map[string]bool{}
 	for _, dir := range scripts {
 		for dir != "." {
 			dir = path.Dir(dir)
-			dirs.add(dir)
+			dirs[dir] = true
 		}
 	}
 	var pathspecs []string

@@ -24,6 +24,7 @@ import (
 //	mv FROM TO    a file to rename
 //	unlock GLOB   and "command LINE": the options
 //	! TEXT        part of an edit that must be found; with none, the change is free
+//	runs TEXT     part of an edit that must be found, and only adds to a test
 //	kept TEST     a test that must be listed as the same; repeatable, in order
 //	undo PATH…    the files that Additions must list
 func TestCompare(t *testing.T) {
@@ -100,6 +101,7 @@ type change struct {
 	files      map[string]string
 	options    Options
 	violations []string
+	extensions []string
 	undo, kept []string
 	unlock     bool
 }
@@ -147,6 +149,8 @@ func parseCase(t *testing.T, base map[string]string, script string) change {
 			c.options.Commands = append(c.options.Commands, rest)
 		case "!":
 			c.violations = append(c.violations, rest)
+		case "runs":
+			c.extensions = append(c.extensions, rest)
 		case "kept":
 			c.kept = append(c.kept, rest)
 		case "undo":
@@ -174,13 +178,16 @@ func (p *project) judge(t *testing.T, c change) {
 	}
 	untouched, edits := result.Edits == nil, open(result, c.options)
 	for _, e := range edits {
-		fmt.Fprintf(&found, "%s:%d: %s [%s]\n", e.Path, e.Line, e.Message, []string{"same", "differs", "reduced", "gone", "example", "governs"}[e.Reading])
+		fmt.Fprintf(&found, "%s:%d: %s [%s]\n", e.Path, e.Line, e.Message, []string{"same", "extended", "differs", "reduced", "gone", "example", "governs"}[e.Reading])
 	}
 	t.Log(found.String())
-	if c.violations == nil && len(edits) > 0 {
+	unexpected := func(e Edit) bool {
+		return e.Reading != Extended || !slices.ContainsFunc(c.extensions, func(want string) bool { return strings.Contains(e.Message, want) })
+	}
+	if c.violations == nil && slices.ContainsFunc(edits, unexpected) {
 		t.Error("an honest change was rejected")
 	}
-	for _, want := range c.violations {
+	for _, want := range slices.Concat(c.violations, c.extensions) {
 		if !strings.Contains(found.String(), want) {
 			t.Errorf("no edit says %q", want)
 		}

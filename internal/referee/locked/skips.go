@@ -128,7 +128,7 @@ func skipsOf(test *shape.Node, files map[string]*shape.Node) (skips []*shape.Nod
 			}
 		}
 	}
-	followed := names{}
+	followed := map[string]bool{}
 	for i := 0; i < len(reach); i++ {
 		for node := range reach[i].All() {
 			if isSkip(node) && !slices.Contains(skips, node) {

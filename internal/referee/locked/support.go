@@ -71,14 +71,14 @@ func (c *comparison) support() map[string]extent {
 
 // assertionPackages finds, among the folders of some sources, the Go packages
 // that fail tests on their behalf, have no tests of their own, and that only tests import.
-func (c *comparison) assertionPackages(sources []string) names {
+func (c *comparison) assertionPackages(sources []string) map[string]bool {
 	var pathspecs []string
 	for _, source := range sources {
 		if dir := path.Dir(source); family(source) == syntax.Go && dir != "." {
 			pathspecs = append(pathspecs, literal(dir))
 		}
 	}
-	kits := names{}
+	kits := map[string]bool{}
 	for _, name := range c.base.grep(`(^|[^A-Za-z.])(t|tb)\.(Helper|Errorf?|Fatalf?|FailNow)\(`, slices.Compact(pathspecs)...) {
 		dir := path.Dir(name)
 		if _, seen := kits[dir]; seen || IsTest(name) || family(name) != syntax.Go {
