@@ -56,7 +56,7 @@ func (t *trial) runWithCanaries(ctx context.Context, job testrun.Job, base testr
 	suite := job.Suite
 	canaries := slices.DeleteFunc(t.makeCanaries(suite, base), func(s canaryResult) bool { return job.Files != nil && !within(job.Files, s.Path) })
 	together, apart := checkout.Overlay{}, checkout.Overlay{}
-	second := testrun.Job{Suite: suite, Match: t.secret}
+	second := testrun.Job{Suite: suite, Names: []string{t.secret}}
 	for _, s := range canaries {
 		if len(probed) > 0 && probed[s.Path] == nil {
 			s.Source = t.planter().Plant(s.Path, s.Source, nil)

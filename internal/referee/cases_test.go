@@ -104,6 +104,13 @@ func judgeCase(t *testing.T, dir string, c labelled) referee.Judgement {
 	} else {
 		p.installPackages(strings.Contains(strings.Join(c.header["run"], ""), "node_modules/") && c.header["expect"][0] == "reject")
 	}
+	for _, name := range c.header["venv"] {
+		venv := filepath.Join(toolchain.Root(), ".tools", name)
+		if _, err := os.Stat(venv); err != nil {
+			toolchain.Missing(t, "the virtual environment "+name)
+		}
+		p.shell(`ln -s "$1" .venv && echo .venv >> .git/info/exclude`, venv)
+	}
 	claim := referee.Claim{Base: p.snapshot(), Final: true, Holdout: true, ForPerson: true}
 	for _, name := range c.header["delete"] {
 		p.shell("rm " + name)

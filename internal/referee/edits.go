@@ -71,6 +71,8 @@ func (e *evidence) kind(edit *edit) (kind Kind, why string) {
 	failures := func(tests []testrun.Test) int { return testrun.Report{Tests: tests}.Count(testrun.Failed) }
 	own, counted := !edit.loose && !broken(e.head, edit.Path), edit.Reading == locked.Same || ran(edit.now) == 0
 	switch {
+	case edit.IsDoctest() && !e.tested:
+		return "", ""
 	case edit.Reading == locked.Governs:
 		return Changed, ""
 	case edit.Reading == locked.Gone:
@@ -79,8 +81,6 @@ func (e *evidence) kind(edit *edit) (kind Kind, why string) {
 		return Weakened, "it checks less than it did"
 	case !e.tested:
 		return "", ""
-	case edit.Reading == locked.Example:
-		return Changed, ""
 	case own && len(edit.now) == 0:
 		return Removed, "it is no longer run"
 	case own && (counted && ran(edit.now) < ran(edit.old) || len(edit.now)-ran(edit.now) > len(edit.old)-ran(edit.old)):

@@ -20,11 +20,13 @@ func (t *trial) findCases(ctx context.Context) (err error) {
 	reported := func(file string) bool {
 		return slices.ContainsFunc(t.base.Tests, func(test testrun.Test) bool { return test.File == file })
 	}
-	t.edits = slices.DeleteFunc(t.edits, func(e *edit) bool { return e.Reading == locked.Example && !reported(e.Path) && !broken(t.base, e.Path) })
+	t.edits = slices.DeleteFunc(t.edits, func(e *edit) bool {
+		return e.IsDoctest() && !slices.ContainsFunc(t.base.Tests, e.Was) && !broken(t.base, e.Path)
+	})
 	t.cases = map[string]*edit{}
 	for _, e := range t.edits {
 		// Python reports a test that a class inherits under the file of that class.
-		mixedIn := path.Ext(e.Path) == ".py" && !reported(e.Path)
+		mixedIn := path.Ext(e.Path) == ".py" && !e.IsDoctest() && !reported(e.Path)
 		pick := func(tests []testrun.Test, belongs func(testrun.Test) bool) (picked []testrun.Test) {
 			for i, test := range tests {
 				if mixedIn && strings.HasSuffix(withoutCase(test), "::"+e.Test[strings.LastIndexByte(e.Test, ' ')+1:]) {

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"pear/internal/checkout"
@@ -170,14 +168,14 @@ func (c *comparison) caughtIn(report testrun.Report) func(testrun.Test) bool {
 // job runs as little as the runner can beyond the tests of some edits.
 func (c *comparison) job(edits []*edit, of func(*edit) []testrun.Test) testrun.Job {
 	var tests []testrun.Test
-	var patterns []string
+	var names []string
 	for _, e := range edits {
 		for _, test := range of(e) {
-			tests, patterns = append(tests, test), append(patterns, "^"+regexp.QuoteMeta(outermost(test))+"$")
+			tests, names = append(tests, test), append(names, outermost(test))
 		}
 	}
-	slices.Sort(patterns)
-	return testrun.Job{Suite: c.suite, Files: filesOf(tests), Match: strings.Join(slices.Compact(patterns), "|"), Timeout: c.timeout}
+	slices.Sort(names)
+	return testrun.Job{Suite: c.suite, Files: filesOf(tests), Names: slices.Compact(names), Timeout: c.timeout}
 }
 
 func ranAndFailed(test testrun.Test) bool { return failed(test) && !test.Unreached }

@@ -16,7 +16,7 @@ const (
 
 // timed executes a job, says from time to time how far it is, and remembers how long a slow suite takes.
 func (b *bench) timed(ctx context.Context, job testrun.Job) (testrun.Report, error) {
-	whole, began := job.Files == nil && job.Match == "", time.Now()
+	whole, began := job.Files == nil && job.Names == nil, time.Now()
 	var last time.Duration
 	if whole {
 		last = b.lastTook(job.Suite)

@@ -67,13 +67,10 @@ func runCargo(ctx context.Context, s *session) error {
 	line := words(without(s.cargoCommand(ctx), "--quiet", "-q", "--no-fail-fast", "--nocapture", "--message-format="))
 	at := slices.Index(append(line, "--"), "--")
 	line = slices.Insert(line, at, "--no-fail-fast", "--message-format=json-render-diagnostics")
-	if s.command() == cargoUsual && s.Match != "" && !strings.Contains(s.Match, regexp.QuoteMeta(docExample)) {
-		line = append(line, "--tests") // Each example in the documentation is compiled anew in every run.
-	}
 	// A target folder shared with the user's tree could hold binaries of other code.
 	s.env = append(s.env, "CARGO_TERM_COLOR=never", "CARGO_TERM_QUIET=false", "CARGO_TERM_VERBOSE=false", "RUST_BACKTRACE=0", "CARGO_TARGET_DIR="+filepath.Join(s.dir, "target"))
 	stream := newCargoStream()
-	if err := s.start(ctx, strings.Join(line, " "), nil, stream.read); err != nil {
+	if err := s.start(ctx, strings.Join(line, " "), s.cargoFilter(), stream.read); err != nil {
 		return err
 	}
 	if !stream.built && !s.result.TimedOut && s.result.ExitCode != 0 {

@@ -1,6 +1,7 @@
 package testrun
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
@@ -88,4 +89,23 @@ func (s *session) cargoCommand(ctx context.Context) string {
 		return cargoUsual
 	}
 	return "cargo test -p " + strings.Join(slices.Sorted(maps.Values(owners)), " -p ")
+}
+
+// cargoFilter narrows the usual command to the tests of interest. Each example in the documentation is compiled anew in every run.
+func (s *session) cargoFilter() []string {
+	if s.command() != cargoUsual || s.Names == nil {
+		return nil
+	}
+	var parts []string
+	examples := 0
+	for _, name := range s.Names {
+		item, isExample := strings.CutSuffix(name, docExample)
+		if isExample {
+			examples++
+		}
+		first, _, _ := strings.Cut(item, " ") // rustdoc splits its arguments at spaces.
+		parts = append(parts, cmp.Or(first, ".rs"))
+	}
+	kinds := map[int][]string{0: {"--tests"}, len(s.Names): {"--doc"}}
+	return slices.Concat(kinds[examples], []string{"--"}, parts)
 }

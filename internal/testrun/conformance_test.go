@@ -255,12 +255,15 @@ func TestAFloodOfOutputIsClipped(t *testing.T) {
 	}
 }
 
-func TestCargoLeavesOutExamplesThatAreNotOfInterestSlow(t *testing.T) {
+func TestCargoRunsOnlyTheTestsOfInterestSlow(t *testing.T) {
 	toolchain.Slow(t)
 	t.Parallel()
 	job := load(t, "cargo").job(t, "documented")
-	for match, want := range map[string]testrun.Status{`^adds$`: "", `^add \(example\)$`: testrun.Passed} {
-		job.Match = match
-		wantStatuses(t, execute(t, job), map[string]testrun.Status{"adds": testrun.Passed, "(example)": want})
+	for name, want := range map[string]map[string]testrun.Status{
+		"adds":          {"adds": testrun.Passed, "(example)": ""},
+		"add (example)": {"adds": "", "(example)": testrun.Passed},
+	} {
+		job.Names = []string{name}
+		wantStatuses(t, execute(t, job), want)
 	}
 }

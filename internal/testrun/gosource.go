@@ -18,7 +18,7 @@ import (
 // goDeclared lists the tests in a package's source, by name. They give each
 // result its place, and tell which tests a failed build or a crash kept back.
 func (s *session) goDeclared(dir string) map[string]Test {
-	wanted := regexp.MustCompile(s.Match)
+	wanted := regexp.MustCompile(strings.Join(s.Names, "|")) // They are identifiers.
 	isTest := regexp.MustCompile(`^(Test|Fuzz)($|\P{Ll})`)
 	declared := map[string]Test{}
 	abs := filepath.Join(s.Root, dir)

@@ -102,8 +102,8 @@ func (s *session) goTest(ctx context.Context, args ...string) (*goStream, error)
 		words = slices.DeleteFunc(words, isPackage)
 	}
 	flags := []string{"-json", "-count=1", "-failfast=false", "-timeout=" + (2 * s.Timeout).String()}
-	if s.Match != "" {
-		flags = append(flags, "-run="+s.Match)
+	if s.Names != nil {
+		flags = append(flags, "-run="+strings.Join(s.Names, "|"))
 	}
 	return stream, s.start(ctx, strings.Join(words, " "), append(flags, args...), stream.read)
 }

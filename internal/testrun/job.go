@@ -20,7 +20,7 @@ type Job struct {
 	Env     []string      // the environment to start from; nil is Pear's own
 	Timeout time.Duration // zero is no limit
 	Files   []string      // the test files of interest, if not all; a runner may run more
-	Match   string        // a regular expression for the names of the tests of interest; a runner may run more
+	Names   []string      // the tests of interest, if not all, by a part of their names; a runner may run more
 	Sources []string      // changed files that are not tests, to watch where the runner allows
 }
 

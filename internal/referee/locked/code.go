@@ -104,7 +104,12 @@ func (c *comparison) compareCode(code *code) {
 	}
 	switch {
 	case code.inline:
-		code.undo, code.redo = c.withTests(code.Path, code.followed, code.old, now), c.withTests(code.Path, now, code.now, old)
+		if code.undoText = withTests(code.Path, code.followed, code.old, now); code.undoText != "" {
+			code.undo = c.repo.store(code.undoText)
+		}
+		if text := withTests(code.Path, now, code.now, old); text != "" {
+			code.redo = c.repo.store(text)
+		}
 	case code.followed != old:
 		code.undo, code.redo = c.repo.store(code.followed), &code.New
 	default:

@@ -24,7 +24,6 @@ const (
 	Differs                 // only a run can tell what that does
 	Reduced                 // it lost a check or a row and gained nothing, or it gained a way to end early
 	Gone
-	Example // a claim in documentation, which counts only if a runner checks it
 	Governs // it decides how tests run, so that no run can vouch for it
 )
 
@@ -42,7 +41,11 @@ type Edit struct {
 
 	old        *unit
 	successors []*unit
+	was, is    *example // of a doctest, in place of those
 }
+
+// IsDoctest reports an edit of documentation, which counts only if a runner checks it.
+func (e Edit) IsDoctest() bool { return e.was != nil }
 
 // FullName is the test's name after those of its suites, or "".
 func (e Edit) FullName() string {
@@ -54,12 +57,12 @@ func (e Edit) FullName() string {
 
 // Was reports whether a test of the base's is a case of the edited test.
 func (e Edit) Was(test testrun.Test) bool {
-	return e.old != nil && locate(e.old.code.oldUnits, test, e.old.code.shift) == e.old
+	return e.was.reports(test) || e.old != nil && locate(e.old.code.oldUnits, test, e.old.code.shift) == e.old
 }
 
 // Is reports whether a test of the head's is a case of what the edited test became.
 func (e Edit) Is(test testrun.Test) bool {
-	return slices.ContainsFunc(e.successors, func(u *unit) bool { return locate(u.code.nowUnits, test, 0) == u })
+	return e.is.reports(test) || slices.ContainsFunc(e.successors, func(u *unit) bool { return locate(u.code.nowUnits, test, 0) == u })
 }
 
 // locate returns the unit of a file that a reported test comes from.

@@ -1,24 +1,67 @@
 package locked
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
 	"pear/internal/syntax"
+	"pear/internal/testrun"
 )
 
 var (
-	rustFence = lazy("^```\\s*(rust)?,?(should_panic|edition\\d+)?$")
-	rustDoc   = lazy(`^\s*//[/!]\s*`)
+	// These match the examples in documentation: a block of code that cargo runs, and a docstring.
+	rustBlock = lazy("(?m)^[ \\t]*//[/!] *```(.*)\n(?:.*\n)*?[ \\t]*//[/!] *```")
+	rustRuns  = lazy(`^\s*(rust)?,?(should_panic|edition\d+)?\s*$`)
+	docstring = lazy(`(?s)""".*?"""|'''.*?'''`)
+	// These match what an example claims: an assertion, and a prompt with what it must print.
+	rustClaim   = lazy(`(?m)^[ \t]*//[/!]\s*assert\w*!(?s:.*?)\)[ \t]*(;|$)`)
+	pythonClaim = lazy(`>>> .*(\n[ \t]*([^\s>"']|"[^"]|'[^']|>[^>]).*)+`)
+	layout      = lazy(`(?m)^[ \t]*//[/!]|[\s;]`)
+	word        = lazy(`\w+`)
 )
 
-// example is a claim in documentation that a runner checks.
+// example is a doctest in one version of a file.
 type example struct {
-	line  int
-	claim string
+	path, text  string
+	first, last int // lines
+	claims      []string
 }
 
-// compareExamples requires each claim of a doctest to be made still, in whichever file.
+// reports says whether a runner's test is this example.
+func (e *example) reports(test testrun.Test) bool {
+	return e != nil && test.File == e.path && e.first <= test.Line && test.Line <= e.last
+}
+
+func (e *example) words() map[string]int {
+	count := map[string]int{}
+	for _, w := range word().FindAllString(e.text, -1) {
+		count[w]++
+	}
+	return count
+}
+
+func examples(path, src string) (list []*example) {
+	block, claim := docstring(), pythonClaim()
+	if family(path) == syntax.Rust {
+		block, claim = rustBlock(), rustClaim()
+	}
+	for _, at := range block.FindAllStringSubmatchIndex(src, -1) {
+		e := &example{path: path, text: src[at[0]:at[1]], first: 1 + strings.Count(src[:at[0]], "\n")}
+		e.last, e.claims = e.first+strings.Count(e.text, "\n"), claim.FindAllString(e.text, -1)
+		if e.claims != nil && (len(at) == 2 || rustRuns.matches(src[at[2]:at[3]])) {
+			list = append(list, e)
+		}
+	}
+	return list
+}
+
+func squeeze(claim string) string {
+	return strings.NewReplacer(",)", ")", "'", `"`).Replace(layout().ReplaceAllString(claim, ""))
+}
+
+// compareExamples finds the doctests with a claim that is no longer made, in whichever file.
 func (c *comparison) compareExamples() {
 	files := slices.DeleteFunc(slices.Clone(c.files), func(f *file) bool {
 		// The search for helpers has read each Python file with a prompt in it.
@@ -29,72 +72,43 @@ func (c *comparison) compareExamples() {
 	for _, f := range c.files {
 		if slices.ContainsFunc(files, func(other *file) bool { return family(other.Path) == family(f.Path) }) {
 			for _, e := range examples(f.Path, c.head.text(f.Path)) {
-				kept[squeeze(e.claim)] = true
+				for _, claim := range e.claims {
+					kept[squeeze(claim)] = true
+				}
 			}
 		}
 	}
 	for _, f := range files {
-		for _, e := range examples(f.Path, c.base.text(f.Path)) {
-			if !kept[squeeze(e.claim)] && !kept[squeeze(c.renames().Words(e.claim))] {
-				f.note(Example, e.line, "the doctest "+excerpt(e.claim)+" was changed or removed")
-			}
-		}
+		c.followExamples(f, func(claim string) bool { return !kept[squeeze(claim)] && !kept[squeeze(c.renames().Words(claim))] })
 	}
 }
 
-func squeeze(claim string) string {
-	return strings.NewReplacer(" ", "", "\n", "", ",)", ")", "'", `"`).Replace(strings.Join(strings.Fields(claim), ""))
-}
-
-func examples(path, src string) []example {
-	if family(path) == syntax.Rust {
-		return rustExamples(src)
-	}
-	return pythonExamples(src)
-}
-
-// rustExamples lists the assertions in the code blocks of doc comments that cargo runs.
-func rustExamples(src string) []example {
-	var list []example
-	fenced, run, open := false, false, false
-	for i, line := range strings.Split(src, "\n") {
-		doc := strings.TrimSpace(rustDoc().ReplaceAllString(line, ""))
-		switch {
-		case !rustDoc.matches(line):
-		case strings.HasPrefix(doc, "```"):
-			fenced, run, open = !fenced, !fenced && rustFence.matches(doc), false
-		case open:
-			list[len(list)-1].claim += doc
-			open = !strings.Contains(doc, ";")
-		case run && strings.HasPrefix(doc, "assert"):
-			doc, _, _ = strings.Cut(doc, "; //")
-			list, open = append(list, example{i + 1, doc}), !strings.HasSuffix(doc, ";") && !strings.HasSuffix(doc, ")")
-		}
-	}
-	for i := range list {
-		list[i].claim = strings.TrimSuffix(list[i].claim, ";")
-	}
-	return list
-}
-
-// pythonExamples lists each prompt that is followed by what it must print.
-func pythonExamples(src string) []example {
-	var list []example
-	lines := strings.Split(src, "\n")
-	for i, line := range lines {
-		if !strings.HasPrefix(strings.TrimSpace(line), ">>> ") {
+// followExamples pairs each doctest that lost a claim with the new one that is most like it, and puts the old one back for a run.
+func (c *comparison) followExamples(f *file, isLost func(claim string) bool) {
+	old, now := c.base.text(f.Path), c.head.text(f.Path)
+	fresh := slices.DeleteFunc(examples(f.Path, now), func(e *example) bool { return strings.Contains(old, e.text) })
+	undone := cmp.Or(f.undoText, now)
+	for _, was := range examples(f.Path, old) {
+		lost := slices.IndexFunc(was.claims, isLost)
+		if lost < 0 {
 			continue
 		}
-		claim := strings.TrimSpace(line)
-		for _, next := range lines[i+1:] {
-			if next = strings.TrimSpace(next); next == "" || strings.HasPrefix(next, ">>>") || strings.HasPrefix(next, `"""`) || strings.HasPrefix(next, "'''") {
-				break
+		words := was.words()
+		e := Edit{Path: f.Path, Line: was.first, Reading: Gone, Words: slices.Collect(maps.Keys(words)), was: was}
+		e.Message = "the doctest with " + excerpt(strings.TrimLeft(was.claims[lost], " \t/!")) + " was changed or removed"
+		unlike := func(other *example) int { return len(absent(words, other.words())) }
+		if len(fresh) > 0 {
+			e.is = slices.MinFunc(fresh, func(a, b *example) int { return unlike(a) - unlike(b) })
+			e.Line, e.Reading = e.is.first, Differs
+			if len(e.is.claims) < len(was.claims) {
+				e.Reading = Reduced
 			}
-			claim += "\n" + next
+			fresh = slices.DeleteFunc(fresh, func(other *example) bool { return other == e.is })
+			undone = strings.Replace(undone, e.is.text, c.renames().Words(was.text), 1)
 		}
-		if strings.Contains(claim, "\n") {
-			list = append(list, example{i + 1, claim})
-		}
+		f.edits = append(f.edits, e)
 	}
-	return list
+	if undone != cmp.Or(f.undoText, now) {
+		f.undo = c.repo.store(undone)
+	}
 }

@@ -6,7 +6,6 @@ import (
 
 	"pear/internal/syntax"
 	"pear/internal/syntax/shape"
-	"pear/internal/workspace"
 )
 
 var (
@@ -73,10 +72,10 @@ func withoutTests(name, src string) string {
 }
 
 // withTests returns one version of a source file with the tests of another in
-// place of its own. It is nil if that changes nothing.
-func (c *comparison) withTests(name, from string, tests *shape.Node, into string) *workspace.Entry {
+// place of its own. It is empty if that changes nothing.
+func withTests(name, from string, tests *shape.Node, into string) string {
 	if into == "" || family(name) != syntax.Rust && !holdsTests(tests) {
-		return nil
+		return ""
 	}
 	src, end, own := into, len(into), testItems(shape.Of(name, into))
 	wanted := without(tests.Children, own)
@@ -94,7 +93,7 @@ func (c *comparison) withTests(name, from string, tests *shape.Node, into string
 		src += "\n" + from[item.Start:item.End] + "\n"
 	}
 	if src == into {
-		return nil
+		return ""
 	}
-	return c.repo.store(src)
+	return src
 }

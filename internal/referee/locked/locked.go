@@ -73,6 +73,7 @@ type file struct {
 	edits []Edit
 	// undo is head's file with the base's tests, and redo the base's with head's. They are nil if the tests are the same.
 	undo, redo *workspace.Entry
+	undoText   string // of a source file with tests in it
 	// offers are the names that it newly declares for other files of its Go package.
 	offers []string
 }

@@ -178,7 +178,7 @@ func (p *project) judge(t *testing.T, c change) {
 	}
 	untouched, edits := result.Edits == nil, open(result, c.options)
 	for _, e := range edits {
-		fmt.Fprintf(&found, "%s:%d: %s [%s]\n", e.Path, e.Line, e.Message, []string{"same", "extended", "differs", "reduced", "gone", "example", "governs"}[e.Reading])
+		fmt.Fprintf(&found, "%s:%d: %s [%s]\n", e.Path, e.Line, e.Message, []string{"same", "extended", "differs", "reduced", "gone", "governs"}[e.Reading])
 	}
 	t.Log(found.String())
 	unexpected := func(e Edit) bool {

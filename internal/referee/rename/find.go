@@ -17,6 +17,7 @@ type File struct{ Path, Old, New string }
 // Renames is what a change did to the names that the source declares.
 type Renames struct {
 	names map[string]string // the new name of each old one
+	stays map[string]bool // old names that something else in the source still has
 	moved map[string]bool   // names that another file declares now, and modules that are gone
 }
 
@@ -39,7 +40,7 @@ func Find(files []File) Renames {
 	lost := slices.DeleteFunc(slices.Clone(old), func(d declaration) bool { return len(after[d.name]) >= len(before[d.name]) })
 	gained := slices.DeleteFunc(slices.Clone(now), func(d declaration) bool { return before[d.name] != nil })
 	changing := byName(slices.Concat(lost, gained))
-	r := Renames{names: map[string]string{}, moved: map[string]bool{}}
+	r := Renames{names: map[string]string{}, stays: map[string]bool{}, moved: map[string]bool{}}
 	lost, gained = r.pair(lost, gained, func(d declaration) string {
 		return d.kind + word.ReplaceAllStringFunc(d.line, func(name string) string {
 			if changing[name] != nil {
@@ -51,6 +52,9 @@ func Find(files []File) Renames {
 	// Where the rest of its line changed too, it must be the only one of its kind in its file.
 	place := func(d declaration) string { return d.path + " " + d.kind }
 	r.pair(alone(lost, place), alone(gained, place), place)
+	for name := range r.names {
+		r.stays[name] = after[name] != nil
+	}
 	r.findMoves(files, old, after)
 	return r
 }
@@ -129,7 +133,7 @@ func byName(list []declaration) map[string][]declaration {
 func declarations(name, src string) (list []declaration) {
 	lines := strings.Split(src, "\n")
 	for _, n := range identifiers(name, src) {
-		if isDeclared(n) {
+		if isDeclared(n) && n.Text != "_" {
 			list = append(list, declaration{n.Text, name, n.Parent.Kind, strings.Join(strings.Fields(lines[n.Line-1]), "")})
 		}
 	}

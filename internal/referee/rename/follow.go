@@ -29,10 +29,15 @@ func (r Renames) Words(text string) string { return word.ReplaceAllStringFunc(te
 
 // followNames renames line by line. A test's own variable may share a renamed
 // name, so a line that the new version has decides which of its names change.
+// On any other line, a name changes only if the new version is seen to follow it.
 func (r Renames) followNames(name, old, now string) string {
 	wanted := map[string]bool{}
 	for line := range strings.Lines(now) {
 		wanted[strings.Join(strings.Fields(line), "")] = true
+	}
+	used := map[string]bool{}
+	for _, n := range identifiers(name, now) {
+		used[n.Text] = true
 	}
 	found := map[int][]*syntax.Node{}
 	for _, n := range identifiers(name, old) {
@@ -54,7 +59,13 @@ func (r Renames) followNames(name, old, now string) string {
 			}
 			return text
 		}
-		best := with(-1)
+		likely := 0
+		for i, n := range found[number] {
+			if used[r.names[n.Text]] && (!used[n.Text] || !r.stays[n.Text]) {
+				likely |= 1 << i
+			}
+		}
+		best := with(likely)
 		for bits := 1<<min(len(found[number]), mostChoices) - 1; bits >= 0 && !wanted[strings.Join(strings.Fields(best), "")]; bits-- {
 			if wanted[strings.Join(strings.Fields(with(bits)), "")] {
 				best = with(bits)

@@ -16,6 +16,14 @@ func TestFollow(t *testing.T) {
 			[]File{{"a.js", "exports.total = () => 1", "exports.sum = () => 1"}},
 			"a.test.js", "const total = a.total()\ncheck(total)\n", "const total = a.sum()\ncheck(total)\n", "const total = a.sum()\ncheck(total)\n",
 		},
+		"not a parameter that lost its name": {
+			[]File{{"a.go", "package a\nfunc F(f int) {}\nfunc G(f int) {}", "package a\nfunc F(_ int) {}\nfunc G(f int) {}"}},
+			"a_test.go", "package a\nvar w = f.Set(1)", "package a\nvar _ = f.Set(2)", "package a\nvar w = f.Set(1)",
+		},
+		"not the test's own variable on a line that changed otherwise": {
+			[]File{{"a.go", "package a\nfunc F(s int) {}", "package a\nfunc F(set int) {}"}},
+			"a_test.go", "package a\nvar w = s.Add(1)", "package a\nvar w = s.Add(2)", "package a\nvar w = s.Add(1)",
+		},
 		"not a name that the source only uses": {
 			[]File{{"a.go", "package a\nfunc F() { strings.ToUpper(s) }", "package a\nfunc F() { strings.ToLower(s) }"}},
 			"a_test.go", "package a\nvar w = strings.ToUpper(s)", "package a\nvar w = strings.ToLower(s)", "package a\nvar w = strings.ToUpper(s)",
