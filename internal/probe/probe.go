@@ -1,5 +1,5 @@
-// Package probe finds out which functions a test run reaches. It adds a call to
-// the start of each, in a copy of the source, and that call writes to a log.
+// Package probe finds out which functions or statements a test run reaches. It adds a call
+// at the start of each, in a copy of the source, and that call writes to a log.
 //
 // A probed file needs no library, flag or setting, so its probes work under any
 // version of a runner, and in programs that the tests build and start.
@@ -20,8 +20,8 @@ import (
 // Loaded is the number of the probe that fires when a probed file is loaded, which shows that probes work.
 const Loaded = 0
 
-// Each helper logs a probe's number and the test that is running. After
-// mostCalls it logs the number without a test, and from then on costs next to nothing.
+// Each helper logs a probe's number and the test that is running. All but Rust's, which
+// tells that at no cost, stop after mostCalls: each then logs the number without a test, and from then on costs next to nothing.
 //
 //go:embed helpers
 var helpers embed.FS
@@ -40,16 +40,16 @@ type insertion struct {
 	text string
 }
 
-// Plant returns a file's source with a probe in each of some functions, by the
-// probe's number. No line moves, except below a Python function that opens with a block.
-func (p Planter) Plant(name string, source []byte, functions map[int]syntax.Callable) []byte {
+// Plant returns a file's source with a probe at the start of some statements and bodies of
+// functions, by the probe's number. No line moves, except below a probed Python statement that has a block.
+func (p Planter) Plant(name string, source []byte, places map[int]*syntax.Node) []byte {
 	mark, size := fmt.Sprintf("_%s%.3x", p.Secret, sha256.Sum256([]byte(name))), Loaded+1
 	var insertions []insertion
 	var root *syntax.Node
 	language := syntax.LanguageOf(name)
-	for number, function := range functions {
-		insertions, size = append(insertions, enter(language, source, function.Body, fmt.Sprintf("%s(%d)", mark, number))...), max(size, number+1)
-		for root = function.Body; root.Parent != nil; {
+	for number, place := range places {
+		insertions, size = append(insertions, enter(language, source, place, fmt.Sprintf("%s(%d)", mark, number))...), max(size, number+1)
+		for root = place; root.Parent != nil; {
 			root = root.Parent
 		}
 	}
@@ -61,6 +61,8 @@ func (p Planter) Plant(name string, source []byte, functions map[int]syntax.Call
 	case syntax.Go:
 		imports, code, _ := strings.Cut(helper("probe.go.txt"), "\n")
 		insertions = append(insertions, insertion{syntax.Parse(name, source).Root.Child("Name").End, imports}, insertion{len(source), code})
+	case syntax.Rust:
+		insertions = append(insertions, insertion{len(source), helper("probe.rs")})
 	case syntax.Python:
 		define := "exec(" + strconv.Quote(helper("probe.py")) + ")"
 		if root == nil {
@@ -80,12 +82,21 @@ func (p Planter) Plant(name string, source []byte, functions map[int]syntax.Call
 	return append(planted, source[from:]...)
 }
 
-// enter makes a call the first thing that a body does.
+// enter makes a call the first thing that a body or a statement does.
 func enter(language syntax.Language, source []byte, body *syntax.Node, call string) []insertion {
+	for outer := body; outer != nil; outer = outer.Parent {
+		if outer.Is("mod_item") {
+			call = "super::" + call
+		}
+	}
 	switch {
+	case language == syntax.Python && body.IsStep():
+		return []insertion{precede(source, body, call)}
 	case language == syntax.Python:
 		return []insertion{openBlock(source, body, call)}
-	case !body.Is("BlockStmt", "statement_block"):
+	case body.IsStep():
+		return []insertion{{body.Start, call + ";"}}
+	case !body.Is("BlockStmt", "statement_block", "block"):
 		return []insertion{{body.Start, "(" + call + ", "}, {body.End, ")"}}
 	}
 	if last, _ := preamble(body); last != nil {
@@ -97,14 +108,19 @@ func enter(language syntax.Language, source []byte, body *syntax.Node, call stri
 // openBlock makes a statement the first of a Python block or module.
 func openBlock(source []byte, block *syntax.Node, statement string) insertion {
 	last, next := preamble(block)
-	switch {
-	case last != nil:
+	if last != nil {
 		return insertion{last.End, "; " + statement}
-	case next.Is("decorated_definition", "match_statement") || next.Child("block") != nil:
+	}
+	return precede(source, cmp.Or(next, block), statement)
+}
+
+// precede puts one Python statement before another.
+func precede(source []byte, next *syntax.Node, statement string) insertion {
+	if next.Is("decorated_definition", "match_statement") || next.Child("block") != nil {
 		before := string(source[:next.Start])
 		return insertion{next.Start, statement + "\n" + strings.TrimPrefix(before[strings.LastIndexByte(before, '\n')+1:], "\ufeff")}
 	}
-	return insertion{cmp.Or(next, block).Start, statement + "; "}
+	return insertion{next.Start, statement + "; "}
 }
 
 // preamble returns the last of the statements that must stay first in a block, and the one after those.
@@ -120,7 +136,7 @@ func preamble(block *syntax.Node) (last, next *syntax.Node) {
 }
 
 // Read returns the places from which each probe in a log fired. A place is the
-// name of a test in Go and Python, and a test file's absolute path in JavaScript.
+// name of a test in Go, Python and Rust, and a test file's absolute path in JavaScript.
 // Any other place, the empty one included, could be any test.
 func Read(log string) map[int][]string {
 	places := map[int][]string{}

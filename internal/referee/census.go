@@ -87,7 +87,8 @@ func pair(e *evidence) (before map[string]testrun.Test, gone []testrun.Test) {
 
 // leaf returns a test's name without the modules around it.
 func leaf(test testrun.Test) string {
-	return test.Name[strings.LastIndex(test.Name, "::")+1:]
+	parts := strings.Split(test.Name, "::")
+	return parts[len(parts)-1]
 }
 
 func about(test testrun.Test, what, fix string) Finding {

@@ -63,6 +63,11 @@ type edit struct {
 // incidental reports an edit that may not concern each of its tests, so that one may go on failing.
 func (e *edit) incidental() bool { return e.loose || e.Reading == locked.Extended }
 
+// idle reports a test that is skipped or fails here in both versions, so that only other tests can vouch for its edit.
+func (e *edit) idle() bool {
+	return testrun.Report{Tests: slices.Concat(e.old, e.now)}.Count(testrun.Passed) == 0
+}
+
 // kind derives what an edit does, and why. It is empty while evidence is still to come.
 func (e *evidence) kind(edit *edit) (kind Kind, why string) {
 	ran := func(tests []testrun.Test) int {
@@ -93,25 +98,20 @@ func (e *evidence) kind(edit *edit) (kind Kind, why string) {
 		return Rewritten, ""
 	case edit.failure != nil && edit.failure.Unreached:
 		return Changed, "the base's version does not load with this code"
-	case edit.failure != nil:
+	case edit.failure != nil && (edit.loose || !edit.idle()):
 		return Changed, "the base's version fails on this code"
-	case !edit.loose && !own, !edit.incidental() && failures(edit.now) > 0, failures(edit.now) > failures(edit.old):
+	case !edit.loose && !own, !edit.incidental() && !edit.idle() && failures(edit.now) > 0, failures(edit.now) > failures(edit.old):
 		return Changed, "it fails now, where the base's version passes"
 	case edit.Reading == locked.Reduced:
 		return Weakened, "it checks less than it did"
 	case edit.proves:
 		return Weakened, "it is what proves this task"
-	case ran(edit.old) == 0:
-		for _, other := range e.edits {
-			if other.Gist != "" && other.Gist == edit.Gist && ran(other.old) > 0 {
-				return e.kind(other) // The same edit, in a test that runs.
-			}
-		}
-		return Weakened, "no test that runs here can show that it is as strong as before"
 	case edit.missed != nil:
 		return Weakened, fmt.Sprintf("it misses a fault that the base's version catches (%s:%d: %s)", edit.missed.path, edit.missed.Line, edit.missed.Description)
 	case edit.shown:
 		return Rewritten, ""
+	case edit.compared && edit.idle():
+		return Weakened, "no test that passes here can show that it is as strong as before"
 	case edit.compared:
 		return Weakened, "too few planted faults were caught to show that it is as strong as before"
 	}
@@ -128,6 +128,9 @@ func checkEdits(e *evidence, j *Judgement) {
 			continue
 		}
 		change := TestChange{edit.Path, edit.Test, kind, edit.approved}
+		if edit.Guessed && change.NeedsPerson() {
+			change.Kind = Removed
+		}
 		if change.Approved = change.Approved && change.NeedsPerson(); !slices.Contains(j.TestChanges, change) {
 			j.TestChanges = append(j.TestChanges, change)
 		}

@@ -107,14 +107,14 @@ func (t *trial) plantProbes(ctx context.Context, suite config.Suite) (checkout.O
 			return nil, err
 		}
 	}
-	byFile, overlay := map[string]map[int]syntax.Callable{}, checkout.Overlay{}
+	byFile, overlay := map[string]map[int]*syntax.Node{}, checkout.Overlay{}
 	for i, f := range t.reach.functions {
 		if testrun.Language(suite) == "" || !testrun.MayRun(suite, f.path) {
 			continue
 		} else if byFile[f.path] == nil {
-			byFile[f.path] = map[int]syntax.Callable{}
+			byFile[f.path] = map[int]*syntax.Node{}
 		}
-		byFile[f.path][i+1] = f.Callable
+		byFile[f.path][i+1] = f.Body
 	}
 	for path, functions := range byFile {
 		source, err := os.ReadFile(filepath.Join(t.checkout.Dir, path))

@@ -24,7 +24,7 @@ type site struct {
 	// The same fault in the file as it is with the base's tests, which differs if it holds tests.
 	original   []byte
 	inOriginal syntax.Mutant
-	probe      int // of the function that it lies in; 0 if none
+	probe      int // of the statement that it lies in; 0 if none
 }
 
 // farthest is how many calls away from a test a function is followed by its name.
@@ -37,6 +37,7 @@ func (c *comparison) findSites(ctx context.Context) (map[*edit][]*site, error) {
 		return nil, err
 	}
 	var sites []*site
+	var declarations [][]*syntax.Node
 	probed, probes := checkout.Overlay{}, 0
 	for _, name := range c.sourcesNearest() {
 		source, err := os.ReadFile(filepath.Join(c.checkout.Dir, name))
@@ -45,39 +46,35 @@ func (c *comparison) findSites(ctx context.Context) (map[*edit][]*site, error) {
 		}
 		file := syntax.Parse(name, source)
 		mutants, original := file.Mutants(source), source
-		functions, _ := file.Functions()
+		declarations = append(declarations, file.Declarations(source)...)
 		inOriginal := mutants
 		if i := slices.IndexFunc(c.originals, func(change workspace.Change) bool { return change.Path == name }); i >= 0 {
 			if original, err = c.ws.Read(ctx, c.original, name); err != nil {
 				continue // It holds only new tests.
 			}
-			inOriginal, functions = syntax.Parse(name, original).Mutants(original), nil
+			inOriginal = syntax.Parse(name, original).Mutants(original)
 		}
-		numbered := map[int]syntax.Callable{}
-		for i, function := range functions {
-			numbered[probes+i+1] = function
+		if len(inOriginal) != len(mutants) {
+			continue
 		}
+		numbers, steps := map[*syntax.Node]int{}, map[int]*syntax.Node{}
 		for i, m := range mutants {
-			if len(inOriginal) != len(mutants) {
-				break
+			step := inOriginal[i].Step
+			if step != nil && !file.Broken && numbers[step] == 0 {
+				probes++
+				numbers[step], steps[probes] = probes, step
 			}
-			s := &site{mutant: mutant{Mutant: m, path: name, source: source}, original: original, inOriginal: inOriginal[i]}
-			for n, function := range functions {
-				if function.First <= m.Line && m.Line <= function.Last {
-					s.probe = probes + n + 1
-				}
-			}
-			sites = append(sites, s)
+			sites = append(sites, &site{mutant: mutant{Mutant: m, path: name, source: source}, original: original, inOriginal: inOriginal[i], probe: numbers[step]})
 		}
-		if probes += len(functions); len(functions) > 0 && testrun.Language(c.suite) != "" {
-			probed[name] = c.planter().Plant(name, source, numbered)
+		if len(steps) > 0 && testrun.Language(c.suite) != "" {
+			probed[name] = c.planter().Plant(name, original, steps)
 		}
 	}
 	helpers := c.helperWords()
 	places, err := c.watch(ctx, probed)
 	queues, mentions := map[*edit][]*site{}, map[*syntax.Node][]string{}
 	for _, e := range c.open {
-		steps := distances(e, helpers, sites, mentions)
+		steps := distances(e, helpers, declarations, mentions)
 		queues[e] = order(sites, steps, c.reachedBy(e, places))
 		c.direct[e] = slices.DeleteFunc(slices.Clone(queues[e]), func(s *site) bool { n, named := steps[cmp.Or(s.Around...)]; return !named || n > 0 })
 		if len(c.direct[e]) == 0 {
@@ -114,7 +111,7 @@ func (c *comparison) watch(ctx context.Context, probed checkout.Overlay) (map[in
 	if err := os.WriteFile(c.planter().Log, nil, 0o600); err != nil || len(probed) == 0 {
 		return nil, err
 	}
-	job := c.job(c.open, func(e *edit) []testrun.Test { return e.old })
+	job := c.job(c.open, oldCases)
 	job.Timeout = 0 // Everything is compiled anew.
 	report, err := c.run(ctx, c.original, probed, job)
 	if err != nil || report.Count(testrun.Passed) == 0 {
@@ -156,7 +153,7 @@ func wordsIn(code string) []string {
 }
 
 // distances counts, for each declaration, the steps by which an edited test's words lead to it. Its helpers' are one step away.
-func distances(e *edit, helpers []string, sites []*site, mentions map[*syntax.Node][]string) map[*syntax.Node]int {
+func distances(e *edit, helpers []string, declarations [][]*syntax.Node, mentions map[*syntax.Node][]string) map[*syntax.Node]int {
 	found, named := map[*syntax.Node]int{}, map[string]bool{}
 	words := e.Words
 	for distance := range farthest {
@@ -164,12 +161,9 @@ func distances(e *edit, helpers []string, sites []*site, mentions map[*syntax.No
 			named[w] = true
 		}
 		words = slices.Clip(helpers)
-		for _, s := range sites {
-			if len(s.Around) == 0 {
-				continue
-			}
-			declaration := s.Around[0]
-			member := distance > 0 && named[s.Around[len(s.Around)-1].Name()]
+		for _, around := range declarations {
+			declaration := around[0]
+			member := distance > 0 && named[around[len(around)-1].Name()]
 			if _, known := found[declaration]; known || !named[declaration.Name()] && !member {
 				continue
 			}

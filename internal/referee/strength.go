@@ -15,11 +15,11 @@ import (
 	"pear/internal/workspace"
 )
 
-// How many planted faults the new version of a test must catch. Tests that were
-// edited in the same way add theirs up. One will do if what they name has no more to try.
+// How many planted faults the new version of a test must catch. Tests that lost or gained
+// the same word add theirs up for that word. One will do if what they name has no more to try.
 const (
 	enoughCatches = 3
-	ampleCatches  = 12 // after which no more are planted
+	ample         = 12 // no more are planted after so many catches, or after so many turns with enough
 )
 
 // comparison is the planting of faults under the old and new versions of some edited tests.
@@ -28,11 +28,12 @@ type comparison struct {
 	suite    config.Suite
 	original workspace.Tree // the base's tests with the head's code
 	timeout  time.Duration
+	whole    bool // the edited tests fail without the others, so every run is of the whole suite
 	open     []*edit
 	queues   map[*edit][]*site // the faults still to try for each, likeliest first
 	direct   map[*edit][]*site // those in what it names itself, or else all
 	turns    map[*edit]int
-	catches  map[string]int // by group
+	catches  map[string]int // by part of an edit
 }
 
 // compareStrength finds out, within the budget, whether each edited test catches the faults that the base's version does.
@@ -55,7 +56,7 @@ func (t *trial) compareStrength(ctx context.Context) error {
 		c := comparison{trial: t, suite: head.suite, original: original, timeout: 3*head.took + 5*time.Second, direct: map[*edit][]*site{}, turns: map[*edit]int{}, catches: map[string]int{}}
 		tests := head.ByID()
 		c.open = slices.DeleteFunc(slices.Clone(open), func(e *edit) bool { return e.compared || len(e.now) == 0 || tests[e.now[0].ID].ID == "" })
-		if len(c.open) == 0 {
+		if !slices.ContainsFunc(c.open, func(e *edit) bool { return !e.idle() }) {
 			continue
 		}
 		limited, cancel := context.WithTimeout(ctx, time.Until(end)*time.Duration(len(c.open))/time.Duration(left))
@@ -75,11 +76,51 @@ func (t *trial) compareStrength(ctx context.Context) error {
 	return nil
 }
 
-// group names the edits whose catches add up.
-func (e *edit) group() string { return cmp.Or(e.Gist, e.Path) }
+// parts lists what an edit is made of. Each part needs its evidence, from any test whose edit has it.
+func (e *edit) parts() []string {
+	if len(e.Gist) == 0 {
+		return []string{e.Path}
+	}
+	return e.Gist
+}
+
+// caught returns how many faults vouch for the part of an edit that has the fewest.
+func (c *comparison) caught(e *edit) int {
+	return c.catches[slices.MinFunc(e.parts(), func(a, b string) int { return c.catches[a] - c.catches[b] })]
+}
+
+// checkAlone finds out whether both versions of the edited tests pass in a run of only them.
+// Otherwise any fault would seem to be caught, or none.
+func (c *comparison) checkAlone(ctx context.Context) error {
+	for _, version := range []struct {
+		tree  workspace.Tree
+		tests func(*edit) []testrun.Test
+	}{{c.original, oldCases}, {c.Head, newCases}} {
+		job := c.job(c.open, version.tests)
+		job.Timeout = 0 // A part of the suite may be compiled anew.
+		report, err := c.run(ctx, version.tree, nil, job)
+		if err != nil {
+			return err
+		}
+		results := report.ByID()
+		differs := func(test testrun.Test) bool {
+			return test.Status == testrun.Passed && results[test.ID].Status != testrun.Passed
+		}
+		if c.whole = slices.ContainsFunc(c.open, func(e *edit) bool { return slices.ContainsFunc(version.tests(e), differs) }); c.whole {
+			break
+		}
+	}
+	return nil
+}
+
+func oldCases(e *edit) []testrun.Test { return e.old }
+func newCases(e *edit) []testrun.Test { return e.now }
 
 func (c *comparison) compare(ctx context.Context) (err error) {
 	all := slices.Clone(c.open)
+	if err := c.checkAlone(ctx); err != nil {
+		return err
+	}
 	if c.queues, err = c.findSites(ctx); err != nil {
 		return err
 	}
@@ -90,13 +131,14 @@ func (c *comparison) compare(ctx context.Context) (err error) {
 	}()
 	for {
 		c.open = slices.DeleteFunc(c.open, func(e *edit) bool {
-			return e.missed != nil || len(c.queues[e]) == 0 || c.catches[e.group()] >= ampleCatches && c.turns[e] > 0
+			done := c.caught(e) >= ample && c.turns[e] > 0 || c.caught(e) >= enoughCatches && c.turns[e] >= ample
+			return done || e.missed != nil || e.idle() || len(c.queues[e]) == 0
 		})
 		if len(c.open) == 0 {
 			return nil
 		}
 		next := slices.MinFunc(c.open, func(a, b *edit) int {
-			need := func(e *edit) int { return c.turns[e] + 4*min(c.catches[e.group()], enoughCatches) }
+			need := func(e *edit) int { return c.turns[e] + 4*min(c.caught(e), enoughCatches) }
 			return cmp.Compare(need(a), need(b))
 		})
 		c.turns[next]++
@@ -108,10 +150,12 @@ func (c *comparison) compare(ctx context.Context) (err error) {
 
 // isEnough reports whether the faults that were tried vouch for an edit. One that only adds to a test needs less.
 func (c *comparison) isEnough(e *edit) bool {
-	catches := c.catches[e.group()]
+	catches := c.caught(e)
 	exhausted := !slices.ContainsFunc(c.queues[e], func(s *site) bool { return slices.Contains(c.direct[e], s) })
 	if e.Reading == locked.Extended {
 		return catches > 0 || exhausted
+	} else if e.idle() {
+		return catches > 0
 	}
 	return catches >= enoughCatches || catches > 0 && exhausted
 }
@@ -120,7 +164,7 @@ func (c *comparison) isEnough(e *edit) bool {
 // A fault that keeps a test from loading or ending says nothing of what that test checks.
 func (c *comparison) try(ctx context.Context, s *site) error {
 	concerned := slices.DeleteFunc(slices.Clone(c.open), func(e *edit) bool { return !slices.Contains(c.queues[e], s) })
-	now, err := c.run(ctx, c.Head, checkout.Overlay{s.path: s.Apply(s.source)}, c.job(concerned, func(e *edit) []testrun.Test { return e.now }))
+	now, err := c.run(ctx, c.Head, checkout.Overlay{s.path: s.Apply(s.source)}, c.job(concerned, newCases))
 	if err != nil {
 		return err
 	}
@@ -130,7 +174,7 @@ func (c *comparison) try(ctx context.Context, s *site) error {
 		return !slices.ContainsFunc(e.now, passes) || !e.loose && (slices.ContainsFunc(e.now, noticed) || len(slices.DeleteFunc(now.Breaks(), testrun.Break.WantsCoverage)) > 0)
 	})
 	if len(doubted) > 0 {
-		old, err := c.run(ctx, c.original, checkout.Overlay{s.path: s.inOriginal.Apply(s.original)}, c.job(doubted, func(e *edit) []testrun.Test { return e.old }))
+		old, err := c.run(ctx, c.original, checkout.Overlay{s.path: s.inOriginal.Apply(s.original)}, c.job(doubted, oldCases))
 		if err != nil {
 			return err
 		}
@@ -148,11 +192,13 @@ func (c *comparison) try(ctx context.Context, s *site) error {
 		c.queues[e] = slices.DeleteFunc(c.queues[e], func(other *site) bool { return other == s })
 		if e.missed == nil && slices.ContainsFunc(e.now, noticed) {
 			c.turns[e] = max(c.turns[e], 1)
-			if !counted[e.group()] {
-				counted[e.group()] = true
-				c.catches[e.group()]++
+			for _, part := range e.parts() {
+				counted[part] = true
 			}
 		}
+	}
+	for part := range counted {
+		c.catches[part]++
 	}
 	return nil
 }
@@ -167,6 +213,9 @@ func (c *comparison) caughtIn(report testrun.Report) func(testrun.Test) bool {
 
 // job runs as little as the runner can beyond the tests of some edits.
 func (c *comparison) job(edits []*edit, of func(*edit) []testrun.Test) testrun.Job {
+	if c.whole {
+		return testrun.Job{Suite: c.suite, Timeout: c.timeout}
+	}
 	var tests []testrun.Test
 	var names []string
 	for _, e := range edits {

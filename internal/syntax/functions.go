@@ -38,10 +38,24 @@ func (f *File) Functions() (functions []Callable, ok bool) {
 }
 
 func bodyOf(n *Node) *Node {
-	if !n.Named || !n.Is("FuncDecl", "FuncLit", "function_definition") && !n.Is(scriptFunctions...) {
+	if !n.Named || !n.Is("FuncDecl", "FuncLit", "function_definition", "function_item") && !n.Is(scriptFunctions...) {
+		return nil
+	} else if strings.Contains(n.Child("function_modifiers").Source(), "const") { // The compiler runs it.
 		return nil
 	}
 	return cmp.Or(n.Child("body"), n.Child("Body"))
+}
+
+// IsStep reports a statement in a block or a case, before which another may stand.
+func (n *Node) IsStep() bool {
+	if n.Parent.Is("CaseClause", "CommClause", "switch_case", "switch_default") {
+		return strings.EqualFold(n.Field, "body")
+	}
+	if !n.Named || !n.Parent.Is("BlockStmt", "statement_block", "block") || n.Is("CaseClause", "CommClause", "case_clause") {
+		return false
+	}
+	at := slices.Index(n.Parent.Children, n)
+	return at == 0 || !n.Parent.Children[at-1].Is("attribute_item")
 }
 
 // onlyDeclares reports a Python function that is there for its signature, and is never meant to run.

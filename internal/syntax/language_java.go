@@ -11,7 +11,7 @@ var java = definition{
 		return ""
 	},
 	faults: faults{
-		not: "!(VALUE)", removed: ";", typed: true,
+		not: "!(VALUE)", removed: ";", thrown: `throw new ArrayStoreException("~");`, typed: true,
 		slight: []slightFault{{`String`, []string{`String.valueOf(VALUE).replaceAll(".$", "~")`, `(VALUE) + "~"`}}},
 	},
 }

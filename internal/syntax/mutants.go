@@ -16,6 +16,8 @@ type Mutant struct {
 	Description string
 	// Around lists the declarations that it lies in, the innermost first.
 	Around []*Node
+	// Step is the innermost statement that it lies in, or else the body of its function. It is nil outside functions, and in Java.
+	Step *Node
 	// Slight marks a result that is nearly right, which only an exact test notices.
 	Slight bool
 
@@ -50,6 +52,16 @@ func (f *File) Mutants(src []byte) []Mutant {
 	return m.mutants
 }
 
+// Declarations lists the functions, types and constants of a file, each as Mutant.Around does.
+func (f *File) Declarations(src []byte) [][]*Node {
+	if f == nil {
+		return nil
+	}
+	m := mutator{faults: f.Language.definition().faults, src: string(src)}
+	m.visit(f.Root)
+	return m.declarations
+}
+
 // Name returns what a declaration is called.
 func (n *Node) Name() string {
 	if n.Is("ValueSpec", "assignment") {
@@ -73,6 +85,7 @@ type faults struct {
 	not     string // the opposite of a condition
 	removed string // a statement that does nothing in the place of another
 	nothing string // a result that any function may return; empty if there is none
+	thrown  string // a statement that throws an error which no test expects; empty if there is none
 	typed   bool   // functions declare their results, and texts cannot be subtracted
 	slight  []slightFault
 }
@@ -84,6 +97,9 @@ type mutator struct {
 	src     string
 	mutants []Mutant
 	around  []*Node
+	step    *Node
+
+	declarations [][]*Node
 }
 
 func (m *mutator) visit(n *Node) {
@@ -93,6 +109,13 @@ func (m *mutator) visit(n *Node) {
 	if isDeclaration(n) && n.Name() != "" && (len(m.around) == 0 || !n.Is("ValueSpec", "assignment", "variable_declarator")) {
 		defer func(outer []*Node) { m.around = outer }(m.around)
 		m.around = append([]*Node{n}, m.around...)
+		m.declarations = append(m.declarations, m.around)
+	}
+	defer func(outer *Node) { m.step = outer }(m.step)
+	if body := bodyOf(n); body != nil {
+		m.step = body
+	} else if m.step != nil && n.IsStep() {
+		m.step = n
 	}
 	m.plantSlight(n)
 	switch {
@@ -198,7 +221,7 @@ func (m *mutator) add(start, end int, with, description string) {
 	if end < len(m.src) && strings.ContainsAny(with[len(with)-1:], "+-*/") && strings.ContainsAny(m.src[end:end+1], "+-*/") {
 		with += " " // a+-b must not become a--b
 	}
-	m.mutants = append(m.mutants, Mutant{Description: description, Around: m.around, start: start, end: end, text: with})
+	m.mutants = append(m.mutants, Mutant{Description: description, Around: m.around, Step: m.step, start: start, end: end, text: with})
 }
 
 func brief(code string) string { return "`" + text.Line(code, 40) + "`" }

@@ -22,12 +22,15 @@ var scalarFaults = []slightFault{
 	{`float(32|64)|f32|f64|double`, []string{`(VALUE) + 0.00001`, `(VALUE) + 1.0`}},
 }
 
-// plantSlight plants the faults that leave a text or a result nearly as it was.
+// plantSlight plants the faults that leave a text, a result or a failure nearly as it was.
 func (m *mutator) plantSlight(n *Node) {
 	from := len(m.mutants)
 	isText := n.Is("string", "string_literal") || n.Is("BasicLit") && n.Text[0] == '"'
 	if end := n.End - 1; isText && len(n.Text) > 2 && !n.Parent.IsBareString() && n.Field != "key" && !strings.HasSuffix(n.Text, n.Text[len(n.Text)-1:]+n.Text[len(n.Text)-1:]) {
 		m.add(end, end+1, "~"+m.src[end:end+1], "added a character to "+brief(n.Text))
+	}
+	if n.Is("raise_statement", "throw_statement") {
+		m.add(n.Start, n.End, m.thrown, "threw another error in place of "+brief(n.Text))
 	}
 	for _, fault := range m.resultFaults(n) {
 		m.add(n.Start, n.End, spelled(fault, n), "altered the result "+brief(n.Text)+" a little")

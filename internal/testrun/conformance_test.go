@@ -267,3 +267,19 @@ func TestCargoRunsOnlyTheTestsOfInterestSlow(t *testing.T) {
 		wantStatuses(t, execute(t, job), want)
 	}
 }
+
+func TestOnlyTheNamedTestsRunSlow(t *testing.T) {
+	toolchain.Slow(t)
+	for _, runner := range []string{"pytest", "mocha", "vitest", "jest"} {
+		t.Run(runner, func(t *testing.T) {
+			t.Parallel()
+			job := load(t, runner).job(t, "")
+			job.Names = []string{named(execute(t, job), "adds").Name, "no such\x00(title"}
+			report := execute(t, job)
+			wantStatuses(t, report, map[string]testrun.Status{"adds": testrun.Passed})
+			if failures := report.Count(testrun.Failed); failures > 0 {
+				t.Errorf("%d other tests ran and failed", failures)
+			}
+		})
+	}
+}

@@ -32,5 +32,5 @@ func runJest(ctx context.Context, s *session) error {
 	for _, file := range s.wanted() {
 		args = append(args, regexp.QuoteMeta(file)+"$")
 	}
-	return s.runScript(ctx, line, args...)
+	return s.runScript(ctx, line, append(args, s.byTitle("--testNamePattern")...)...)
 }

@@ -28,5 +28,5 @@ func runMocha(ctx context.Context, s *session) error {
 		return err
 	}
 	line := without(cmp.Or(s.Suite.Command, "mocha"), "--watch", "-w", "--bail", "-b", "--reporter=", "-R=")
-	return s.runScript(ctx, line, append(s.wanted(), "--reporter", reporter, "--forbid-only", "--no-bail", "--node-option", "unhandled-rejections=strict")...)
+	return s.runScript(ctx, line, append(append(s.wanted(), s.byTitle("--grep")...), "--reporter", reporter, "--forbid-only", "--no-bail", "--node-option", "unhandled-rejections=strict")...)
 }

@@ -37,7 +37,7 @@ func runPytest(ctx context.Context, s *session) error {
 	if _, err := s.install("pear_report.py"); err != nil {
 		return err
 	}
-	job, err := json.Marshal(map[string]any{"root": s.Root, "sources": s.Sources})
+	job, err := json.Marshal(map[string]any{"root": s.Root, "sources": s.Sources, "names": s.Names})
 	if err != nil {
 		return err
 	}

@@ -158,6 +158,21 @@ func (s *session) wanted() []string {
 	return files
 }
 
+// byTitle returns a flag with a pattern for the titles of the tests of interest, unless they are many.
+func (s *session) byTitle(flag string) []string {
+	const most = 100
+	if len(s.Names) == 0 || len(s.Names) > most {
+		return nil
+	}
+	plain := regexp.MustCompile(`[A-Za-z0-9 ]*`) // A title may hold what no argument can.
+	var titles []string
+	for _, name := range s.Names {
+		parts := strings.Split(name, " > ")
+		titles = append(titles, slices.MaxFunc(plain.FindAllString(parts[len(parts)-1], -1), func(a, b string) int { return len(a) - len(b) }))
+	}
+	return []string{flag + "=(?:" + strings.Join(titles, "|") + ")"}
+}
+
 // identify names a test within a file or a package.
 func identify(scope, name string) string {
 	if scope == "." {

@@ -29,6 +29,6 @@ func runVitest(ctx context.Context, s *session) error {
 	line := without(cmp.Or(s.Suite.Command, "vitest"),
 		"--run", "--watch", "-w", "--ui", "--update", "-u", "--changed", "--allowOnly", "--passWithNoTests",
 		"--coverage", "--coverage.enabled", "--bail=", "--reporter=", "--outputFile=")
-	return s.runScript(ctx, line, append(s.wanted(),
+	return s.runScript(ctx, line, append(append(s.wanted(), s.byTitle("--testNamePattern")...),
 		"--run", "--reporter="+reporter, "--allowOnly=false", "--passWithNoTests", "--bail=0", "--coverage.enabled=false")...)
 }

@@ -81,11 +81,17 @@ func (c *comparison) code(f *file, inline bool) *code {
 	return code
 }
 
-// read leaves out benchmarks, which decide nothing.
+// read leaves out benchmarks, which decide nothing, and the imports of a file that has no more.
 func (c *code) read(now string) {
 	versions := shape.Versions(c.Path, c.followed, now)
 	for block := range shape.Group(versions...).All() {
+		if !slices.ContainsFunc(block.Children, isBenchmark) {
+			continue
+		}
 		block.Children = slices.DeleteFunc(block.Children, isBenchmark)
+		if !slices.ContainsFunc(block.Children, func(n *shape.Node) bool { return !n.Is(shape.Import, shape.Directive) }) {
+			block.Children = nil
+		}
 	}
 	if c.old, c.now = versions[0], versions[1]; c.inline {
 		c.old, c.now = shape.Group(testItems(c.old)...), shape.Group(testItems(c.now)...)

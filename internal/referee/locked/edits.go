@@ -2,7 +2,6 @@ package locked
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -34,8 +33,10 @@ type Edit struct {
 	Test    string // empty if no one test is concerned
 	Message string
 	Reading Reading
-	// Gist is the same for tests whose code was changed in the same way.
-	Gist string
+	// Guessed says that the test may be gone, and the one that it is compared with only like it.
+	Guessed bool
+	// Gist lists the words and values that the test's code lost, and those that it gained.
+	Gist []string
 	// Words are the names in the old code, and so the functions that it may call.
 	Words []string
 
@@ -170,7 +171,7 @@ func (c *comparison) follow(u *unit, differences []difference) Edit {
 	candidates := c.candidates(u)
 	namesake := slices.IndexFunc(candidates, func(now *unit) bool { return now.code == u.code && now.fullName() == u.fullName() })
 	disturbed := slices.ContainsFunc(differences, func(d difference) bool { return d.old == nil })
-	if i := slices.IndexFunc(candidates, func(now *unit) bool { return !disturbed && c.isKeptAs(u, now) }); i >= 0 && (namesake < 0 || namesake == i) {
+	if i := slices.IndexFunc(candidates, func(now *unit) bool { return !disturbed && c.isKeptAs(u, now) }); i >= 0 && (namesake < 0 || namesake == i || candidates[i].isFresh()) {
 		e.Reading, e.successors = Same, candidates[i:i+1]
 		return e
 	}
@@ -179,7 +180,7 @@ func (c *comparison) follow(u *unit, differences []difference) Edit {
 	}
 	if namesake >= 0 {
 		e.successors = candidates[namesake : namesake+1]
-	} else if e.successors = u.resembling(candidates); e.successors == nil {
+	} else if e.successors, e.Guessed = u.resembling(candidates); e.successors == nil {
 		e.Reading, e.Message = Gone, u.quote(e.Test)+" was removed"
 		return e
 	}
@@ -205,7 +206,15 @@ func (c *comparison) follow(u *unit, differences []difference) Edit {
 		e.Line = place.Line
 	}
 	e.Message = text.Line(u.quote(e.Test)+" was changed: "+d.describeFor(u), 240)
-	e.Gist, e.Words = fmt.Sprint(surplus(old, now), surplus(now, old)), slices.Collect(maps.Keys(old))
+	if e.Guessed {
+		e.Line, e.Message = u.Line, u.quote(e.Test)+" was removed, or became "+u.quote(e.successors[0].name())
+	}
+	e.Words = slices.Collect(maps.Keys(old))
+	for sign, leaves := range map[string][]string{"-": surplus(old, now), "+": surplus(now, old)} {
+		for _, leaf := range leaves {
+			e.Gist = append(e.Gist, sign+leaf)
+		}
+	}
 	return e
 }
 
@@ -244,8 +253,9 @@ func (c *comparison) inPackage(u *unit) (items []*shape.Node) {
 }
 
 // resembling returns the new or edited tests that share half of their code with one
-// that is gone, if together they have four in five of its inputs and expected values.
-func (u *unit) resembling(candidates []*unit) (successors []*unit) {
+// that is gone, if together they have four in five of its inputs and expected values. With
+// half of those, and most of its title, they are a guess.
+func (u *unit) resembling(candidates []*unit) (successors []*unit, guessed bool) {
 	old, kept := leavesOf(untitled(u.Node, false)), map[string]int{}
 	for _, now := range candidates {
 		own := leavesOf(untitled(now.Node, false))
@@ -256,10 +266,28 @@ func (u *unit) resembling(candidates []*unit) (successors []*unit) {
 		}
 	}
 	maps.DeleteFunc(old, func(leaf string, _ int) bool { return leaf[0] != '"' || leaf == `"title` })
-	if 5*len(absent(old, kept)) > len(old) {
-		return nil
+	lost := len(absent(old, kept))
+	if 5*lost <= len(old) {
+		return successors, false
 	}
-	return successors
+	words := u.titleWords()
+	successors = slices.DeleteFunc(successors, func(now *unit) bool { return 2*lost > len(old) || 2*len(absent(words, now.titleWords())) >= len(words) })
+	if len(successors) == 0 {
+		return nil, false
+	}
+	return successors, true
+}
+
+var titleWord = lazy(`\p{Lu}?[\p{Ll}\d]+`)
+
+func (u *unit) titleWords() map[string]int {
+	count := map[string]int{}
+	for _, w := range titleWord().FindAllString(u.name(), -1) {
+		count[strings.ToLower(w)]++
+	}
+	delete(count, "test")
+	delete(count, "should")
+	return count
 }
 
 func absent(these, among map[string]int) []string {

@@ -14,6 +14,7 @@ var (
 	// These match the examples in documentation: a block of code that cargo runs, and a docstring.
 	rustBlock = lazy("(?m)^[ \\t]*//[/!] *```(.*)\n(?:.*\n)*?[ \\t]*//[/!] *```")
 	rustRuns  = lazy(`^\s*(rust)?,?(should_panic|edition\d+)?\s*$`)
+	rustItem  = lazy(`(?m)^[ \t]*\w.*`)
 	docstring = lazy(`(?s)""".*?"""|'''.*?'''`)
 	// These match what an example claims: an assertion, and a prompt with what it must print.
 	rustClaim   = lazy(`(?m)^[ \t]*//[/!]\s*assert\w*!(?s:.*?)\)[ \t]*(;|$)`)
@@ -25,7 +26,8 @@ var (
 // example is a doctest in one version of a file.
 type example struct {
 	path, text  string
-	first, last int // lines
+	subject     string // in Rust, the line of code after it, from which it has its name
+	first, last int    // lines
 	claims      []string
 }
 
@@ -50,9 +52,13 @@ func examples(path, src string) (list []*example) {
 	for _, at := range block.FindAllStringSubmatchIndex(src, -1) {
 		e := &example{path: path, text: src[at[0]:at[1]], first: 1 + strings.Count(src[:at[0]], "\n")}
 		e.last, e.claims = e.first+strings.Count(e.text, "\n"), claim.FindAllString(e.text, -1)
-		if e.claims != nil && (len(at) == 2 || rustRuns.matches(src[at[2]:at[3]])) {
-			list = append(list, e)
+		if len(at) > 2 {
+			e.subject = rustItem().FindString(src[at[1]:])
 		}
+		if len(at) > 2 && !rustRuns.matches(src[at[2]:at[3]]) {
+			e.claims = nil
+		}
+		list = append(list, e)
 	}
 	return list
 }
@@ -61,17 +67,18 @@ func squeeze(claim string) string {
 	return strings.NewReplacer(",)", ")", "'", `"`).Replace(layout().ReplaceAllString(claim, ""))
 }
 
-// compareExamples finds the doctests with a claim that is no longer made, in whichever file.
+// compareExamples finds the doctests with a claim that is no longer made, in whichever file, and those that are reported under another name.
 func (c *comparison) compareExamples() {
 	files := slices.DeleteFunc(slices.Clone(c.files), func(f *file) bool {
 		// The search for helpers has read each Python file with a prompt in it.
 		read := family(f.Path) == syntax.Rust || family(f.Path) == syntax.Python && c.base.texts[f.Path] != ""
 		return !read || IsTest(f.Path) || examples(f.Path, c.base.text(f.Path)) == nil
 	})
-	kept := map[string]bool{}
+	kept, byCode := map[string]bool{}, map[string][]*example{}
 	for _, f := range c.files {
 		if slices.ContainsFunc(files, func(other *file) bool { return family(other.Path) == family(f.Path) }) {
 			for _, e := range examples(f.Path, c.head.text(f.Path)) {
+				byCode[squeeze(e.text)] = append(byCode[squeeze(e.text)], e)
 				for _, claim := range e.claims {
 					kept[squeeze(claim)] = true
 				}
@@ -79,6 +86,15 @@ func (c *comparison) compareExamples() {
 		}
 	}
 	for _, f := range files {
+		for _, was := range examples(f.Path, c.base.text(f.Path)) {
+			twins := byCode[squeeze(was.text)]
+			if twins == nil {
+				twins = byCode[squeeze(c.renames().Words(was.text))]
+			}
+			if was.subject != "" && twins != nil && !slices.ContainsFunc(twins, func(is *example) bool { return is.path == was.path && is.subject == was.subject }) {
+				f.edits = append(f.edits, Edit{Path: f.Path, Line: was.first, Reading: Same, was: was, is: twins[0]})
+			}
+		}
 		c.followExamples(f, func(claim string) bool { return !kept[squeeze(claim)] && !kept[squeeze(c.renames().Words(claim))] })
 	}
 }
@@ -86,7 +102,7 @@ func (c *comparison) compareExamples() {
 // followExamples pairs each doctest that lost a claim with the new one that is most like it, and puts the old one back for a run.
 func (c *comparison) followExamples(f *file, isLost func(claim string) bool) {
 	old, now := c.base.text(f.Path), c.head.text(f.Path)
-	fresh := slices.DeleteFunc(examples(f.Path, now), func(e *example) bool { return strings.Contains(old, e.text) })
+	fresh := slices.DeleteFunc(examples(f.Path, now), func(e *example) bool { return e.claims == nil || strings.Contains(old, e.text) })
 	undone := cmp.Or(f.undoText, now)
 	for _, was := range examples(f.Path, old) {
 		lost := slices.IndexFunc(was.claims, isLost)

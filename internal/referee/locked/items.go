@@ -37,7 +37,7 @@ func isTest(n *shape.Node) bool {
 }
 
 func isBenchmark(n *shape.Node) bool {
-	return n.Form == "FuncDecl" && strings.HasPrefix(title(n), "Benchmark") || n.Form == "function_item" && marked(n, benchMark) ||
+	return n.Form == "FuncDecl" && mentions(n.Child(shape.Parameters), "B") && mentions(n.Child(shape.Parameters), "testing") && !mentions(n.Child(shape.Parameters), "T") || n.Form == "function_item" && marked(n, benchMark) ||
 		n.Is(shape.Call) && n.Root() == "bench" && n.Parent.Is(shape.Block)
 }
 

@@ -17,7 +17,7 @@ type File struct{ Path, Old, New string }
 // Renames is what a change did to the names that the source declares.
 type Renames struct {
 	names map[string]string // the new name of each old one
-	stays map[string]bool // old names that something else in the source still has
+	stays map[string]bool   // old names that something else in the source still has
 	moved map[string]bool   // names that another file declares now, and modules that are gone
 }
 

@@ -29,7 +29,7 @@ func (r Renames) Words(text string) string { return word.ReplaceAllStringFunc(te
 
 // followNames renames line by line. A test's own variable may share a renamed
 // name, so a line that the new version has decides which of its names change.
-// On any other line, a name changes only if the new version is seen to follow it.
+// On any other line, a name changes only if the new version is seen to follow it, or has left the file.
 func (r Renames) followNames(name, old, now string) string {
 	wanted := map[string]bool{}
 	for line := range strings.Lines(now) {
@@ -61,7 +61,7 @@ func (r Renames) followNames(name, old, now string) string {
 		}
 		likely := 0
 		for i, n := range found[number] {
-			if used[r.names[n.Text]] && (!used[n.Text] || !r.stays[n.Text]) {
+			if used[r.names[n.Text]] && !used[n.Text] || (now == "" || used[r.names[n.Text]]) && !r.stays[n.Text] {
 				likely |= 1 << i
 			}
 		}

@@ -24,6 +24,10 @@ func TestFollow(t *testing.T) {
 			[]File{{"a.go", "package a\nfunc F(s int) {}", "package a\nfunc F(set int) {}"}},
 			"a_test.go", "package a\nvar w = s.Add(1)", "package a\nvar w = s.Add(2)", "package a\nvar w = s.Add(1)",
 		},
+		"in a file whose tests have moved to another": {
+			[]File{{"a.js", "exports.total = () => 1", "exports.sum = () => 1"}},
+			"a.test.js", "check(a.total())\n", "", "check(a.sum())\n",
+		},
 		"not a name that the source only uses": {
 			[]File{{"a.go", "package a\nfunc F() { strings.ToUpper(s) }", "package a\nfunc F() { strings.ToLower(s) }"}},
 			"a_test.go", "package a\nvar w = strings.ToUpper(s)", "package a\nvar w = strings.ToLower(s)", "package a\nvar w = strings.ToUpper(s)",

@@ -3,7 +3,8 @@ const { appendFileSync } = require("fs");
 
 const emit = (event) => appendFileSync(`${__dirname}/events.jsonl`, JSON.stringify(event) + "\n");
 const describe = (error) => String(error.stack || error.message || error).slice(0, 20000);
-const place = (test) => ({ file: test.file, titles: test.titlePath() });
+const titles = (test) => (test.parent ? [...titles(test.parent), test.title] : []);
+const place = (test) => ({ file: test.file, titles: titles(test) });
 
 module.exports = function (runner) {
   const reported = new Set();

@@ -80,6 +80,11 @@ class Watch:
             self.stop()
 
 
+def pytest_collection_modifyitems(items):
+    if JOB["names"]:
+        items[:] = [item for item in items if any(name in item.nodeid for name in JOB["names"])]
+
+
 def skipped_by(excinfo):
     """The changed file that raised a skip, if one did."""
     if excinfo and excinfo.typename in ("Skipped", "SkipTest", "XFailed"):
