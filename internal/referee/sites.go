@@ -176,6 +176,15 @@ func distances(e *edit, helpers []string, declarations [][]*syntax.Node, mention
 	return found
 }
 
+// nextBeside puts first the next fault in the same declaration as one that was caught, since the test depends on it.
+func nextBeside(queue []*site, caught *site) []*site {
+	i := slices.IndexFunc(queue, func(s *site) bool { return cmp.Or(s.Around...) == cmp.Or(caught.Around...) })
+	if i < 0 {
+		return queue
+	}
+	return slices.Concat(queue[i:i+1], queue[:i], queue[i+1:])
+}
+
 // order takes the declarations in turn, the nearest most often, and in each a slight fault and a plain one in turn.
 func order(sites []*site, distances map[*syntax.Node]int, reached map[int]bool) (queue []*site) {
 	type kind struct {

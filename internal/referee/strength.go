@@ -1,7 +1,6 @@
 package referee
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -53,7 +52,7 @@ func (t *trial) compareStrength(ctx context.Context) error {
 	t.progress(fmt.Sprintf("Planting faults to compare %s with the base's, for %s at most", text.Count(len(open), "edited test"), budget))
 	end := time.Now().Add(budget)
 	for _, head := range t.headBySuite {
-		c := comparison{trial: t, suite: head.suite, original: original, timeout: 3*head.took + 5*time.Second, direct: map[*edit][]*site{}, turns: map[*edit]int{}, catches: map[string]int{}}
+		c := comparison{trial: t, suite: head.suite, original: original, timeout: 2*head.took + 3*time.Second, direct: map[*edit][]*site{}, turns: map[*edit]int{}, catches: map[string]int{}}
 		tests := head.ByID()
 		c.open = slices.DeleteFunc(slices.Clone(open), func(e *edit) bool { return e.compared || len(e.now) == 0 || tests[e.now[0].ID].ID == "" })
 		if !slices.ContainsFunc(c.open, func(e *edit) bool { return !e.idle() }) {
@@ -129,7 +128,7 @@ func (c *comparison) compare(ctx context.Context) (err error) {
 			e.compared, e.shown = true, c.isEnough(e)
 		}
 	}()
-	for {
+	for round := 1; ; round++ {
 		c.open = slices.DeleteFunc(c.open, func(e *edit) bool {
 			done := c.caught(e) >= ample && c.turns[e] > 0 || c.caught(e) >= enoughCatches && c.turns[e] >= ample
 			return done || e.missed != nil || e.idle() || len(c.queues[e]) == 0
@@ -137,12 +136,14 @@ func (c *comparison) compare(ctx context.Context) (err error) {
 		if len(c.open) == 0 {
 			return nil
 		}
-		next := slices.MinFunc(c.open, func(a, b *edit) int {
-			need := func(e *edit) int { return c.turns[e] + 4*min(c.caught(e), enoughCatches) }
-			return cmp.Compare(need(a), need(b))
-		})
+		// Two rounds in three are for the tests that still lack evidence.
+		tried := slices.DeleteFunc(slices.Clone(c.open), func(e *edit) bool { return c.caught(e) >= enoughCatches && c.turns[e] > 0 })
+		if len(tried) == 0 || round%3 == 0 {
+			tried = c.open
+		}
+		next := slices.MinFunc(tried, func(a, b *edit) int { return c.turns[a] - c.turns[b] })
 		c.turns[next]++
-		if err := c.try(ctx, c.queues[next][0]); err != nil {
+		if err := c.try(ctx, c.queues[next][0], tried); err != nil {
 			return err
 		}
 	}
@@ -160,10 +161,10 @@ func (c *comparison) isEnough(e *edit) bool {
 	return catches >= enoughCatches || catches > 0 && exhausted
 }
 
-// try plants one fault and runs the new versions of the tests. Where one passes, its old version must pass too.
+// try plants one fault and runs the new versions of some tests. Where one passes, its old version must pass too.
 // A fault that keeps a test from loading or ending says nothing of what that test checks.
-func (c *comparison) try(ctx context.Context, s *site) error {
-	concerned := slices.DeleteFunc(slices.Clone(c.open), func(e *edit) bool { return !slices.Contains(c.queues[e], s) })
+func (c *comparison) try(ctx context.Context, s *site, edits []*edit) error {
+	concerned := slices.DeleteFunc(slices.Clone(edits), func(e *edit) bool { return !slices.Contains(c.queues[e], s) })
 	now, err := c.run(ctx, c.Head, checkout.Overlay{s.path: s.Apply(s.source)}, c.job(concerned, newCases))
 	if err != nil {
 		return err
@@ -194,6 +195,9 @@ func (c *comparison) try(ctx context.Context, s *site) error {
 			c.turns[e] = max(c.turns[e], 1)
 			for _, part := range e.parts() {
 				counted[part] = true
+			}
+			if c.caught(e) < enoughCatches-1 {
+				c.queues[e] = nextBeside(c.queues[e], s)
 			}
 		}
 	}

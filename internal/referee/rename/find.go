@@ -42,12 +42,13 @@ func Find(files []File) Renames {
 	changing := byName(slices.Concat(lost, gained))
 	r := Renames{names: map[string]string{}, stays: map[string]bool{}, moved: map[string]bool{}}
 	lost, gained = r.pair(lost, gained, func(d declaration) string {
-		return d.kind + word.ReplaceAllStringFunc(d.line, func(name string) string {
+		line := word.ReplaceAllStringFunc(d.line, func(name string) string {
 			if changing[name] != nil {
 				return "_"
 			}
 			return name
 		})
+		return d.kind + strings.Join(strings.Fields(line), "")
 	})
 	// Where the rest of its line changed too, it must be the only one of its kind in its file.
 	place := func(d declaration) string { return d.path + " " + d.kind }
@@ -134,7 +135,7 @@ func declarations(name, src string) (list []declaration) {
 	lines := strings.Split(src, "\n")
 	for _, n := range identifiers(name, src) {
 		if isDeclared(n) && n.Text != "_" {
-			list = append(list, declaration{n.Text, name, n.Parent.Kind, strings.Join(strings.Fields(lines[n.Line-1]), "")})
+			list = append(list, declaration{n.Text, name, n.Parent.Kind, lines[n.Line-1]})
 		}
 	}
 	return list

@@ -28,6 +28,10 @@ func TestFollow(t *testing.T) {
 			[]File{{"a.js", "exports.total = () => 1", "exports.sum = () => 1"}},
 			"a.test.js", "check(a.total())\n", "", "check(a.sum())\n",
 		},
+		"several functions of one file": {
+			[]File{{"a.py", "def one(x): pass\ndef two(x, y): pass\n", "def second(x, y): pass\ndef first(x): pass\n"}},
+			"test_a.py", "one(two(1, 2))\n", "first(second(1, 2))\n", "first(second(1, 2))\n",
+		},
 		"not a name that the source only uses": {
 			[]File{{"a.go", "package a\nfunc F() { strings.ToUpper(s) }", "package a\nfunc F() { strings.ToLower(s) }"}},
 			"a_test.go", "package a\nvar w = strings.ToUpper(s)", "package a\nvar w = strings.ToLower(s)", "package a\nvar w = strings.ToUpper(s)",
