@@ -20,8 +20,8 @@ import (
 // Loaded is the number of the probe that fires when a probed file is loaded, which shows that probes work.
 const Loaded = 0
 
-// Each helper logs a probe's number and the test that is running. All but Rust's, which
-// tells that at no cost, stop after mostCalls: each then logs the number without a test, and from then on costs next to nothing.
+// Each helper logs a probe's number and the test that is running. After mostCalls it logs the
+// number without a test, and from then on costs next to nothing. Rust's needs no such limit.
 //
 //go:embed helpers
 var helpers embed.FS

@@ -45,6 +45,9 @@ type versionsKey struct {
 	after string
 }
 
+// editsByStep saves comparing a step's two trees again for each test that it changed.
+type editsByStep map[[2]workspace.Tree][]locked.Edit
+
 // acceptedTests lists the tests that a run's accepted steps changed, and counts those that it leaves out.
 func (b *Board) acceptedTests(ctx context.Context, run string, steps []store.Step) ([]changedTest, int) {
 	return b.changedTests(ctx, run, steps, func(step store.Step, c event.TestChange) bool {
@@ -80,8 +83,9 @@ func (b *Board) changedTests(ctx context.Context, run string, steps []store.Step
 		}
 	}
 	shown := tests[:min(len(tests), maxChangedTests)]
+	read := editsByStep{}
 	for i, t := range shown {
-		shown[i].versions = b.versionsOf(ctx, versionsKey{t.TestChange, t.Step.After})
+		shown[i].versions = b.versionsOf(ctx, versionsKey{t.TestChange, t.Step.After}, read)
 	}
 	return shown, len(tests) - len(shown)
 }
@@ -97,14 +101,14 @@ func changesOf(step store.Step) []event.TestChange {
 	return changes
 }
 
-func (b *Board) versionsOf(ctx context.Context, key versionsKey) versions {
+func (b *Board) versionsOf(ctx context.Context, key versionsKey, read editsByStep) versions {
 	all := &b.versions
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	if v, known := all.known[key]; known {
 		return v
 	}
-	v, err := readVersions(ctx, b.ws, key)
+	v, err := readVersions(ctx, b.ws, key, read)
 	if all.known == nil || len(all.known) == maxVersions {
 		all.known = map[versionsKey]versions{}
 	}
@@ -114,13 +118,17 @@ func (b *Board) versionsOf(ctx context.Context, key versionsKey) versions {
 	return v
 }
 
-func readVersions(ctx context.Context, ws *workspace.Workspace, key versionsKey) (versions, error) {
+func readVersions(ctx context.Context, ws *workspace.Workspace, key versionsKey, read editsByStep) (versions, error) {
 	base, head := workspace.Tree(key.Base), workspace.Tree(key.after)
-	read, err := locked.Compare(ctx, ws, base, head, locked.Options{Unlocked: func(string) bool { return false }})
-	if err != nil {
-		return versions{}, err
+	step := [2]workspace.Tree{base, head}
+	if _, known := read[step]; !known {
+		result, err := locked.Compare(ctx, ws, base, head, locked.Options{Unlocked: func(string) bool { return false }})
+		if err != nil {
+			return versions{}, err
+		}
+		read[step] = result.Edits
 	}
-	for _, edit := range read.Edits {
+	for _, edit := range read[step] {
 		if before, after := edit.Source(); edit.Path == key.Path && edit.Test == key.Test && before != after {
 			return versions{Before: markMissing(before, after, "del"), After: markMissing(after, before, "add")}, nil
 		}

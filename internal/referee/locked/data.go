@@ -76,7 +76,8 @@ func (f *file) compareLines(old, now string, open bool) {
 			f.note(Differs, at+1, "the test data was changed: "+became(line, is[at]))
 			return
 		case skip < 0:
-			f.note(dataReading(true, old, now), i+1, "the test data was changed: "+excerpt(line)+" was removed")
+			lost := !slices.Equal(strings.Fields(old), strings.Fields(now)) // A blank line is no row.
+			f.note(dataReading(lost, old, now), i+1, "the test data was changed: "+excerpt(line)+" was removed")
 			return
 		case skip > 0 && !open:
 			f.note(Differs, at+1, "the expected result was changed: "+excerpt(is[at])+" was added")

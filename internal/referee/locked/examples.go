@@ -17,9 +17,9 @@ var (
 	rustItem  = lazy(`(?m)^[ \t]*\w.*`)
 	docstring = lazy(`(?s)""".*?"""|'''.*?'''`)
 	// These match what an example claims: an assertion, and a prompt with what it must print.
-	rustClaim   = lazy(`(?m)^[ \t]*//[/!]\s*assert\w*!(?s:.*?)\)[ \t]*(;|$)`)
+	rustClaim   = lazy(`(?m)assert\w*!(?s:.*?)\)[ \t]*(;|,?$)`)
 	pythonClaim = lazy(`>>> .*(\n[ \t]*([^\s>"']|"[^"]|'[^']|>[^>]).*)+`)
-	layout      = lazy(`(?m)^[ \t]*//[/!]|[\s;]`)
+	layout      = lazy(`(?m)^[ \t]*//[/!]( *# )?|[\s;]`)
 	word        = lazy(`\w+`)
 )
 
@@ -111,7 +111,7 @@ func (c *comparison) followExamples(f *file, isLost func(claim string) bool) {
 		}
 		words := was.words()
 		e := Edit{Path: f.Path, Line: was.first, Reading: Gone, Words: slices.Collect(maps.Keys(words)), was: was}
-		e.Message = "the doctest with " + excerpt(strings.TrimLeft(was.claims[lost], " \t/!")) + " was changed or removed"
+		e.Message = "the doctest with " + excerpt(was.claims[lost]) + " was changed or removed"
 		unlike := func(other *example) int { return len(absent(words, other.words())) }
 		if len(fresh) > 0 {
 			e.is = slices.MinFunc(fresh, func(a, b *example) int { return unlike(a) - unlike(b) })

@@ -125,7 +125,20 @@ func isDeclarative(block *shape.Node) bool {
 		return false
 	}
 	parent := block.Parent
-	return parent == nil || parent.Is(shape.Class) || parent.Is(shape.Function) && isSuite(parent.Parent) || isInSource(parent)
+	return parent == nil || parent.Is(shape.Class) || parent.Is(shape.Function) && (isSuite(parent.Parent) || isOwnSuite(parent.Parent, block)) || isInSource(parent)
+}
+
+// isOwnSuite reports a call by which a project groups the tests in a block. Its arguments are inputs, unlike a suite's title.
+func isOwnSuite(call, block *shape.Node) bool {
+	return isCall(call) && call.At(0).Is(shape.Name) && !isTest(call) && isDeclarative(call.Parent) && slices.ContainsFunc(block.Children, isTest)
+}
+
+// heading returns what tells a suite of any kind from those beside it.
+func heading(suite *shape.Node) string {
+	if title(suite) == "" && isCall(suite) && suite.At(1).Is(shape.String) {
+		return suite.At(1).Text
+	}
+	return title(suite)
 }
 
 // runsByItself reports code that runs for the old tests though none of them calls it.

@@ -100,7 +100,7 @@ func signsOf(tests []*shape.Node) (signs []sign) {
 			parts := placeholder().Split(cmp.Or(name, strings.Trim(n.At(1).Source, "`")), -1)
 			name = slices.MaxFunc(parts, func(a, b string) int { return len(a) - len(b) })
 		}
-		signs = append(signs, sign{n, strings.ReplaceAll(name, "_", " "), title(n.Within(shape.Class, shape.Call)), n.Line + strings.Count(n.Source, "\n")})
+		signs = append(signs, sign{n, strings.ReplaceAll(name, "_", " "), heading(n.Within(shape.Class, shape.Call)), n.Line + strings.Count(n.Source, "\n")})
 	}
 	return signs
 }

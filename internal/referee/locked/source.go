@@ -4,7 +4,9 @@ import "strings"
 
 // Source returns the code of the edited test and of what it became. Both are empty if no one test is concerned.
 func (e Edit) Source() (before, after string) {
-	if e.old == nil {
+	if e.is != nil {
+		return e.was.text, e.is.text
+	} else if e.old == nil {
 		return "", ""
 	}
 	var successors []string

@@ -54,7 +54,7 @@ func (u *unit) name() string {
 func (u *unit) fullName() string {
 	name := ""
 	for _, s := range u.suites {
-		name += title(s.node) + " > "
+		name += heading(s.node) + " > "
 	}
 	return name + u.name()
 }
