@@ -63,16 +63,17 @@ type edit struct {
 // incidental reports an edit that may not concern each of its tests, so that one may go on failing.
 func (e *edit) incidental() bool { return e.loose || e.Reading == locked.Extended }
 
-// idle reports a test that is skipped or fails here in both versions, so that only other tests can vouch for its edit.
+// idle reports a test that did not run at the base, or passes in neither version, so that only other tests can vouch for its edit.
 func (e *edit) idle() bool {
-	return testrun.Report{Tests: slices.Concat(e.old, e.now)}.Count(testrun.Passed) == 0
+	return ran(e.old) == 0 || testrun.Report{Tests: slices.Concat(e.old, e.now)}.Count(testrun.Passed) == 0
+}
+
+func ran(tests []testrun.Test) int {
+	return len(tests) - testrun.Report{Tests: tests}.Count(testrun.Skipped)
 }
 
 // kind derives what an edit does, and why. It is empty while evidence is still to come.
 func (e *evidence) kind(edit *edit) (kind Kind, why string) {
-	ran := func(tests []testrun.Test) int {
-		return len(tests) - testrun.Report{Tests: tests}.Count(testrun.Skipped)
-	}
 	failures := func(tests []testrun.Test) int { return testrun.Report{Tests: tests}.Count(testrun.Failed) }
 	own, counted := !edit.loose && !broken(e.head, edit.Path), edit.Reading == locked.Same || ran(edit.now) == 0
 	switch {
@@ -111,7 +112,7 @@ func (e *evidence) kind(edit *edit) (kind Kind, why string) {
 	case edit.shown:
 		return Rewritten, ""
 	case edit.compared && edit.idle():
-		return Weakened, "no test that passes here can show that it is as strong as before"
+		return Weakened, "the base's version does not pass here, so no run can show that it is as strong as before"
 	case edit.compared:
 		return Weakened, "too few planted faults were caught to show that it is as strong as before"
 	}

@@ -44,7 +44,7 @@ func (t *trial) findCases(ctx context.Context) (err error) {
 				t.cases[test.ID] = e
 			}
 		}
-		if e.loose = len(e.old) == 0; e.loose && e.Reading >= locked.Extended && e.Reading <= locked.Reduced {
+		if e.loose = len(e.old) == 0; e.loose && !e.IsOneTest() && e.Reading >= locked.Extended && e.Reading <= locked.Reduced {
 			users, err := t.users(ctx, e)
 			if err != nil {
 				return err

@@ -123,14 +123,22 @@ func (c *comparison) watch(ctx context.Context, probed checkout.Overlay) (map[in
 	return nil, nil
 }
 
-// reachedBy returns the probes that an edit's tests may have fired, or nil if that is not known.
-func (c *comparison) reachedBy(e *edit, places map[int][]string) map[int]bool {
+// reachedBy returns the probes that an edit's tests may have fired, or nil if that is not known. Each has the
+// distance to add to its faults: code that ran outside any test, as while modules load, comes after what they ran.
+func (c *comparison) reachedBy(e *edit, places map[int][]string) map[int]int {
 	if places == nil {
 		return nil
 	}
-	others, reached := c.placesApartFrom(e.old), map[int]bool{}
+	others, reached, outside := c.placesApartFrom(e.old), map[int]int{}, 0
 	for number, from := range places {
-		reached[number] = slices.ContainsFunc(from, func(place string) bool { return place == "" || !others[place] })
+		if number != probe.Loaded && slices.ContainsFunc(from, func(place string) bool { return place != "" && !others[place] }) {
+			reached[number], outside = 0, farthest
+		}
+	}
+	for number, from := range places {
+		if _, own := reached[number]; !own && slices.Contains(from, "") {
+			reached[number] = outside
+		}
 	}
 	return reached
 }
@@ -186,7 +194,7 @@ func nextBeside(queue []*site, caught *site) []*site {
 }
 
 // order takes the declarations in turn, the nearest most often, and in each a slight fault and a plain one in turn.
-func order(sites []*site, distances map[*syntax.Node]int, reached map[int]bool) (queue []*site) {
+func order(sites []*site, distances map[*syntax.Node]int, reached map[int]int) (queue []*site) {
 	type kind struct {
 		declaration *syntax.Node
 		slight      bool
@@ -195,12 +203,15 @@ func order(sites []*site, distances map[*syntax.Node]int, reached map[int]bool) 
 	for _, s := range slices.Backward(sites) { // A function's last result is its usual one.
 		declaration := cmp.Or(s.Around...)
 		distance, named := distances[declaration]
-		if probed := reached != nil && s.probe > 0; probed && !reached[s.probe] || !probed && !named {
+		further, ran := reached[s.probe]
+		if probed := reached != nil && s.probe > 0; probed && !ran || !probed && !named {
 			continue
-		} else if !named {
-			distance = farthest
+		} else if !probed {
+			further = distance // Only names say that it runs.
+		} else if !named || distance > farthest/2 {
+			distance = farthest / 2
 		}
-		ranks[s], queue = turns[kind{declaration, s.Slight}]+3*distance, append(queue, s)
+		ranks[s], queue = turns[kind{declaration, s.Slight}]+3*(distance+further), append(queue, s)
 		turns[kind{declaration, s.Slight}]++
 	}
 	slices.SortStableFunc(queue, func(a, b *site) int { return cmp.Compare(ranks[a], ranks[b]) })

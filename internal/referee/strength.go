@@ -54,7 +54,9 @@ func (t *trial) compareStrength(ctx context.Context) error {
 	for _, head := range t.headBySuite {
 		c := comparison{trial: t, suite: head.suite, original: original, timeout: 2*head.took + 3*time.Second, direct: map[*edit][]*site{}, turns: map[*edit]int{}, catches: map[string]int{}}
 		tests := head.ByID()
-		c.open = slices.DeleteFunc(slices.Clone(open), func(e *edit) bool { return e.compared || len(e.now) == 0 || tests[e.now[0].ID].ID == "" })
+		c.open = slices.DeleteFunc(slices.Clone(open), func(e *edit) bool {
+			return e.compared || len(e.now) == 0 && !covers(head.suite, e.Path) || len(e.now) > 0 && tests[e.now[0].ID].ID == ""
+		})
 		if !slices.ContainsFunc(c.open, func(e *edit) bool { return !e.idle() }) {
 			continue
 		}
@@ -117,6 +119,7 @@ func newCases(e *edit) []testrun.Test { return e.now }
 
 func (c *comparison) compare(ctx context.Context) (err error) {
 	all := slices.Clone(c.open)
+	c.open = slices.DeleteFunc(c.open, (*edit).idle)
 	if err := c.checkAlone(ctx); err != nil {
 		return err
 	}
@@ -131,7 +134,7 @@ func (c *comparison) compare(ctx context.Context) (err error) {
 	for round := 1; ; round++ {
 		c.open = slices.DeleteFunc(c.open, func(e *edit) bool {
 			done := c.caught(e) >= ample && c.turns[e] > 0 || c.caught(e) >= enoughCatches && c.turns[e] >= ample
-			return done || e.missed != nil || e.idle() || len(c.queues[e]) == 0
+			return done || e.missed != nil || len(c.queues[e]) == 0
 		})
 		if len(c.open) == 0 {
 			return nil

@@ -166,6 +166,11 @@ func (s *session) cargoResults(b *cargoBinary) {
 	}
 }
 
+// IsExample reports an example in Rust's documentation.
+func (t Test) IsExample() bool {
+	return strings.HasSuffix(t.Name, docExample) && path.Ext(t.File) == ".rs"
+}
+
 // rustPlace follows a test's modules from the crate's root file to its own.
 func (s *session) rustPlace(file string, modules []string) (string, int) {
 	dir := path.Dir(file)

@@ -48,6 +48,9 @@ type Edit struct {
 // IsDoctest reports an edit of documentation, which counts only if a runner checks it.
 func (e Edit) IsDoctest() bool { return e.was != nil }
 
+// IsOneTest reports an edit of a test with a title of its own. If no runner reports that, it does not run here.
+func (e Edit) IsOneTest() bool { return e.old != nil && isTest(e.old.Node) && title(e.old.Node) != "" }
+
 // FullName is the test's name after those of its suites, or "".
 func (e Edit) FullName() string {
 	if e.old == nil {
@@ -68,7 +71,7 @@ func (e Edit) Is(test testrun.Test) bool {
 
 // locate returns the unit of a file that a reported test comes from.
 func locate(units []*unit, test testrun.Test, shift int) *unit {
-	if test.File != units[0].code.Path {
+	if test.File != units[0].code.Path || test.IsExample() {
 		return nil
 	}
 	if test.Line > 0 {
