@@ -47,6 +47,9 @@ func (p Planter) Plant(name string, source []byte, places map[int]*syntax.Node) 
 	var insertions []insertion
 	var root *syntax.Node
 	language := syntax.LanguageOf(name)
+	if language == syntax.Python { // Tests of what a module holds pass over such names.
+		mark = "_" + mark + "__"
+	}
 	for number, place := range places {
 		insertions, size = append(insertions, enter(language, source, place, fmt.Sprintf("%s(%d)", mark, number))...), max(size, number+1)
 		for root = place; root.Parent != nil; {

@@ -21,6 +21,9 @@ const (
 	ample         = 12 // no more are planted after so many catches, or after so many turns with enough
 )
 
+// missRetries is how often a missed fault is tried again, since a test with random inputs may pass by chance.
+const missRetries = 2
+
 // comparison is the planting of faults under the old and new versions of some edited tests.
 type comparison struct {
 	*trial
@@ -164,33 +167,27 @@ func (c *comparison) isEnough(e *edit) bool {
 	return catches >= enoughCatches || catches > 0 && exhausted
 }
 
-// try plants one fault and runs the new versions of some tests. Where one passes, its old version must pass too.
+// try plants one fault and runs the new versions of some tests.
 // A fault that keeps a test from loading or ending says nothing of what that test checks.
 func (c *comparison) try(ctx context.Context, s *site, edits []*edit) error {
 	concerned := slices.DeleteFunc(slices.Clone(edits), func(e *edit) bool { return !slices.Contains(c.queues[e], s) })
-	now, err := c.run(ctx, c.Head, checkout.Overlay{s.path: s.Apply(s.source)}, c.job(concerned, newCases))
+	now, missing, err := c.runBoth(ctx, s, concerned)
 	if err != nil {
 		return err
 	}
-	is, noticed := now.ByID(), c.caughtIn(now)
-	passes := func(test testrun.Test) bool { return is[test.ID].Status == testrun.Passed }
-	doubted := slices.DeleteFunc(slices.Clone(concerned), func(e *edit) bool {
-		return !slices.ContainsFunc(e.now, passes) || !e.loose && (slices.ContainsFunc(e.now, noticed) || len(slices.DeleteFunc(now.Breaks(), testrun.Break.WantsCoverage)) > 0)
-	})
-	if len(doubted) > 0 {
-		old, err := c.run(ctx, c.original, checkout.Overlay{s.path: s.inOriginal.Apply(s.original)}, c.job(doubted, oldCases))
-		if err != nil {
-			return err
-		}
-		caught := c.caughtIn(old)
-		for _, e := range doubted {
-			if slices.ContainsFunc(e.old, func(test testrun.Test) bool {
-				return caught(test) && (passes(test) || !slices.ContainsFunc(e.now, noticed))
-			}) {
-				e.missed = &s.mutant
-			}
+	for retry := 0; retry < missRetries && len(missing) > 0 && err == nil; retry++ {
+		var still []*edit
+		if _, still, err = c.runBoth(ctx, s, missing); err == nil {
+			missing = still
 		}
 	}
+	for _, e := range missing { // A miss stands if the budget ends before its retries do.
+		e.missed = &s.mutant
+	}
+	if err != nil {
+		return err
+	}
+	noticed := c.caughtIn(now)
 	counted := map[string]bool{}
 	for _, e := range concerned {
 		c.queues[e] = slices.DeleteFunc(c.queues[e], func(other *site) bool { return other == s })
@@ -208,6 +205,29 @@ func (c *comparison) try(ctx context.Context, s *site, edits []*edit) error {
 		c.catches[part]++
 	}
 	return nil
+}
+
+// runBoth runs the new versions of some tests with a fault, and where one passes, its old version.
+// It returns the edits whose old version alone fails.
+func (c *comparison) runBoth(ctx context.Context, s *site, edits []*edit) (now testrun.Report, missing []*edit, err error) {
+	if now, err = c.run(ctx, c.Head, checkout.Overlay{s.path: s.Apply(s.source)}, c.job(edits, newCases)); err != nil {
+		return now, nil, err
+	}
+	is, noticed := now.ByID(), c.caughtIn(now)
+	passes := func(test testrun.Test) bool { return is[test.ID].Status == testrun.Passed }
+	doubted := slices.DeleteFunc(slices.Clone(edits), func(e *edit) bool {
+		return !slices.ContainsFunc(e.now, passes) || !e.loose && (slices.ContainsFunc(e.now, noticed) || len(slices.DeleteFunc(now.Breaks(), testrun.Break.WantsCoverage)) > 0)
+	})
+	if len(doubted) == 0 {
+		return now, nil, nil
+	}
+	old, err := c.run(ctx, c.original, checkout.Overlay{s.path: s.inOriginal.Apply(s.original)}, c.job(doubted, oldCases))
+	caught := c.caughtIn(old)
+	return now, slices.DeleteFunc(doubted, func(e *edit) bool {
+		return !slices.ContainsFunc(e.old, func(test testrun.Test) bool {
+			return caught(test) && (passes(test) || !slices.ContainsFunc(e.now, noticed))
+		})
+	}), err
 }
 
 // caughtIn returns whether a test failed in a run with a fault, and would not have without it.

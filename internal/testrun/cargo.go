@@ -29,6 +29,7 @@ type cargoBinary struct {
 	program   string
 	source    string // the crate's root file; of documentation, ""
 	announced int    // how many tests it said that it would run; -1 before it says
+	repeats   int    // of a name: a test that is marked twice runs twice
 	concluded bool
 	results   map[string]Status
 	outputs   outputs
@@ -83,7 +84,7 @@ func runCargo(ctx context.Context, s *session) error {
 			maps.DeleteFunc(binary.results, func(name string, _ Status) bool { return strings.HasSuffix(name, ".rs") })
 		}
 		s.cargoResults(binary)
-		if binary.announced < 0 || binary.concluded && len(binary.results) == binary.announced {
+		if binary.announced < 0 || binary.concluded && len(binary.results) <= binary.announced && len(binary.results)+binary.repeats >= binary.announced {
 			continue
 		}
 		if running = s.cargoUnfinished(ctx, binary); !s.result.TimedOut {
@@ -136,6 +137,9 @@ func (c *cargoStream) readResult(b *cargoBinary, line string) bool {
 	} else if strings.HasPrefix(line, "test result: ") {
 		b.concluded = true
 	} else if match := c.result.FindStringSubmatch(line); match != nil {
+		if b.results[match[1]] != "" {
+			b.repeats++
+		}
 		if b.results[match[1]] != Failed {
 			b.results[match[1]] = map[string]Status{"": Passed, "FAILED": Failed, "ignored": Skipped}[match[2]]
 		}

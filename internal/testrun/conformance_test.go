@@ -283,3 +283,17 @@ func TestOnlyTheNamedTestsRunSlow(t *testing.T) {
 		})
 	}
 }
+
+func TestEveryTestIsCountedSlow(t *testing.T) {
+	toolchain.Slow(t)
+	for _, c := range []struct{ runner, scenario, test string }{{"cargo", "twice", "marked_twice"}, {"vitest", "bail", "runs next"}} {
+		t.Run(c.scenario, func(t *testing.T) {
+			t.Parallel()
+			report := execute(t, load(t, c.runner).job(t, c.scenario))
+			wantStatuses(t, report, map[string]testrun.Status{c.test: testrun.Passed})
+			if breaks := report.Breaks(); len(breaks) > 0 {
+				t.Errorf("the run broke: %+v", breaks)
+			}
+		})
+	}
+}

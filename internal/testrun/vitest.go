@@ -30,5 +30,5 @@ func runVitest(ctx context.Context, s *session) error {
 		"--run", "--watch", "-w", "--ui", "--update", "-u", "--changed", "--allowOnly", "--passWithNoTests",
 		"--coverage", "--coverage.enabled", "--bail=", "--reporter=", "--outputFile=")
 	return s.runScript(ctx, line, append(append(s.wanted(), s.byTitle("--testNamePattern")...),
-		"--run", "--reporter="+reporter, "--allowOnly=false", "--passWithNoTests", "--bail=0", "--coverage.enabled=false")...)
+		"--run", "--reporter="+reporter, "--allowOnly=false", "--passWithNoTests", "--coverage.enabled=false")...)
 }

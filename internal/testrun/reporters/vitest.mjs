@@ -15,7 +15,7 @@ const tests = (task) => (task.tasks ? task.tasks.flatMap(tests) : [task]);
 function report(task, file, titles, blocked) {
   const state = task.result?.state;
   // Under CI, Vitest also fails a file for each snapshot that a failing test did not reach.
-  const errors = (task.result?.errors ?? []).filter((error) => !/^Obsolete snapshots/.test(error.message));
+  const errors = [task.result?.errors ?? task.result?.error ?? []].flat().filter((error) => !/^Obsolete snapshots/.test(error.message));
   if (!task.tasks) {
     const status = state === "fail" || blocked ? "failed" : state === "pass" && !task.fails ? "passed" : "skipped";
     return emit({ event: "test", file, titles, status, output: describe(blocked ?? errors), unreached: state !== "fail" && !!blocked });
@@ -29,9 +29,12 @@ function report(task, file, titles, blocked) {
 }
 
 export default class {
-  // Installed packages are links out of the checkout, which Vite would refuse to load for a DOM test.
   onInit(vitest) {
-    for (const project of [vitest, ...vitest.projects]) (project.vite ?? project.server).config.server.fs.strict = false;
+    for (const project of [vitest, ...(vitest.projects ?? [])]) {
+      // Installed packages are links out of the checkout, which Vite would refuse to load for a DOM test.
+      (project.vite ?? project.server).config.server.fs.strict = false;
+      project.config.bail = 0; // Early versions refuse the flag.
+    }
   }
 
   onTestModuleQueued(module) {
