@@ -11,11 +11,12 @@ import (
 )
 
 // undo puts the base's tests back. A file that is to stay does so as head has it, with whatever it may need.
+// With no such files, every edited one goes back, since a run of the base's version must not be one of head's.
 func (c *comparison) undo(stays func(path string) bool) []workspace.Change {
 	var staying, going []*file
 	for _, f := range c.files {
 		switch {
-		case stays(f.Path) && (f.undo != nil || f.edits != nil), path.Base(f.Path) == "Cargo.toml":
+		case stays != nil && stays(f.Path) && (f.undo != nil || f.edits != nil), path.Base(f.Path) == "Cargo.toml":
 			staying = append(staying, f)
 		case f.undo != nil:
 			going = append(going, f)
@@ -24,7 +25,7 @@ func (c *comparison) undo(stays func(path string) bool) []workspace.Change {
 	for i := 0; i < len(staying); i++ {
 		user := staying[i]
 		going = slices.DeleteFunc(going, func(f *file) bool {
-			needed := c.mayNeed(user, f)
+			needed := (stays != nil || f.edits == nil) && c.mayNeed(user, f)
 			if needed {
 				staying = append(staying, f)
 			}
@@ -45,7 +46,7 @@ func (c *comparison) mayNeed(user, f *file) bool {
 	case user.lostTestsTo(f), f.lostTestsTo(user):
 		return true
 	case path.Base(user.Path) == "Cargo.toml": // cargo refuses a target whose file is missing
-		return !f.Old.Exists() && (strings.Contains(src, `"`+rename.Module(f.Path)+`"`) || strings.Contains(src, path.Base(f.Path)+`"`))
+		return !f.undo.Exists() && (strings.Contains(src, `"`+rename.Module(f.Path)+`"`) || strings.Contains(src, path.Base(f.Path)+`"`))
 	case family(f.Path) == syntax.Go && path.Dir(f.Path) == path.Dir(user.Path), path.Base(f.Path) == "conftest.py":
 		return slices.ContainsFunc(f.offers, func(name string) bool { return strings.Contains(src, name) })
 	case family(f.Path) == "":

@@ -79,7 +79,7 @@ type file struct {
 }
 
 func (c *comparison) result() Result {
-	result := Result{Originals: c.undo(func(string) bool { return false }), Additions: c.undo(c.Unlocked)}
+	result := Result{Originals: c.undo(nil), Additions: c.undo(c.Unlocked)}
 	for _, f := range c.files {
 		slices.SortStableFunc(f.edits, func(a, b Edit) int { return cmp.Compare(a.Line, b.Line) })
 		result.Edits = append(result.Edits, slices.CompactFunc(f.edits, func(a, b Edit) bool { return a.old == b.old && a.was == b.was && a.Message == b.Message })...)
