@@ -111,9 +111,10 @@ func reachesOut(item *shape.Node) []difference {
 	return nil
 }
 
-// stops reports a way to end a test. TestMain has to exit, and a canary shows whether it hides a failure.
+// stops reports a way to end a test. TestMain has to exit, but not with a fixed 0: Pear
+// would still see each failure, so no run shows that every other user of the tests would not.
 func stops(n *shape.Node) bool {
-	return n.Is(shape.Call, shape.Member) && stopping.matches(n.Path()) && title(owner(n)) != "TestMain"
+	return n.Is(shape.Call, shape.Member) && stopping.matches(n.Path()) && (title(owner(n)) != "TestMain" || n.At(1).Is(shape.Number) && n.At(1).Source == "0")
 }
 
 // isDormant reports code in a function that the new code only keeps for later.
