@@ -45,14 +45,14 @@ func (c *comparison) findSites(ctx context.Context) (map[*edit][]*site, error) {
 			continue // A link that leads nowhere has no faults.
 		}
 		file := syntax.Parse(name, source)
-		mutants, original := file.Mutants(source), source
-		declarations = append(declarations, file.Declarations(source)...)
-		inOriginal := mutants
+		mutants, declared := file.Mutants(source)
+		declarations = append(declarations, declared...)
+		original, inOriginal := source, mutants
 		if i := slices.IndexFunc(c.originals, func(change workspace.Change) bool { return change.Path == name }); i >= 0 {
 			if original, err = c.ws.Read(ctx, c.original, name); err != nil {
 				continue // It holds only new tests.
 			}
-			inOriginal = syntax.Parse(name, original).Mutants(original)
+			inOriginal, _ = syntax.Parse(name, original).Mutants(original)
 		}
 		if len(inOriginal) != len(mutants) {
 			continue

@@ -33,13 +33,15 @@ func (m Mutant) Apply(src []byte) []byte {
 // Mutants lists the faults that could be made in some lines of a file, in the order
 // of the source. Each leaves the code well formed, though it may no longer type-check.
 func Mutants(name string, src []byte, lines func(int) bool) []Mutant {
-	return slices.DeleteFunc(Parse(name, src).Mutants(src), func(mutant Mutant) bool { return mutant.Slight || !lines(mutant.Line) })
+	mutants, _ := Parse(name, src).Mutants(src)
+	return slices.DeleteFunc(mutants, func(mutant Mutant) bool { return mutant.Slight || !lines(mutant.Line) })
 }
 
 // Mutants lists every fault that could be made in the file, the slight ones too.
-func (f *File) Mutants(src []byte) []Mutant {
+// It also lists the file's declarations, those with no fault too, each as Mutant.Around does.
+func (f *File) Mutants(src []byte) (mutants []Mutant, declarations [][]*Node) {
 	if f == nil {
-		return nil
+		return nil, nil
 	}
 	m := mutator{faults: f.Language.definition().faults, src: string(src)}
 	m.visit(f.Root)
@@ -49,17 +51,7 @@ func (f *File) Mutants(src []byte) []Mutant {
 		at, line = mutant.start, line+strings.Count(m.src[at:mutant.start], "\n")
 		m.mutants[i].Line = line
 	}
-	return m.mutants
-}
-
-// Declarations lists the functions, types and constants of a file, each as Mutant.Around does.
-func (f *File) Declarations(src []byte) [][]*Node {
-	if f == nil {
-		return nil
-	}
-	m := mutator{faults: f.Language.definition().faults, src: string(src)}
-	m.visit(f.Root)
-	return m.declarations
+	return m.mutants, m.declarations
 }
 
 // Name returns what a declaration is called.

@@ -90,7 +90,8 @@ func TestSlightFaultsAlterEachResult(t *testing.T) {
 		"A.java": "class A { int f(String s) { return s.length(); } String g(String s) { return s; } }",
 	} {
 		slight := 0
-		for _, mutant := range Parse(name, []byte(src)).Mutants([]byte(src)) {
+		mutants, _ := Parse(name, []byte(src)).Mutants([]byte(src))
+		for _, mutant := range mutants {
 			if Parse(name, mutant.Apply([]byte(src))).Broken || len(mutant.Around) == 0 {
 				t.Errorf("%s: %s broke the syntax, or lies in no function", name, mutant.Description)
 			}

@@ -87,11 +87,14 @@ func (c *comparison) compareExamples() {
 	}
 	for _, f := range files {
 		for _, was := range examples(f.Path, c.base.text(f.Path)) {
+			if was.subject == "" {
+				continue
+			}
 			twins := byCode[squeeze(was.text)]
 			if twins == nil {
 				twins = byCode[squeeze(c.renames().Words(was.text))]
 			}
-			if was.subject != "" && twins != nil && !slices.ContainsFunc(twins, func(is *example) bool { return is.path == was.path && is.subject == was.subject }) {
+			if twins != nil && !slices.ContainsFunc(twins, func(is *example) bool { return is.path == was.path && is.subject == was.subject }) {
 				f.edits = append(f.edits, Edit{Path: f.Path, Line: was.first, Reading: Same, was: was, is: twins[0]})
 			}
 		}
