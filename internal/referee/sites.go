@@ -58,7 +58,7 @@ func (c *comparison) findSites(ctx context.Context) (map[*edit][]*site, error) {
 			continue
 		}
 		numbers, steps := map[*syntax.Node]int{}, map[int]*syntax.Node{}
-		for i, m := range mutants {
+		for i, m := range slices.Backward(mutants) { // A function's last result is its usual one.
 			step := inOriginal[i].Step
 			if step != nil && !file.Broken && numbers[step] == 0 {
 				probes++
@@ -75,11 +75,19 @@ func (c *comparison) findSites(ctx context.Context) (map[*edit][]*site, error) {
 	queues, mentions := map[*edit][]*site{}, map[*syntax.Node][]string{}
 	for _, e := range c.open {
 		steps := distances(e, helpers, declarations, mentions)
-		queues[e] = order(sites, steps, c.reachedBy(e, places))
-		c.direct[e] = slices.DeleteFunc(slices.Clone(queues[e]), func(s *site) bool { n, named := steps[cmp.Or(s.Around...)]; return !named || n > 0 })
-		if len(c.direct[e]) == 0 {
+		reached := c.reachedBy(e, places)
+		queues[e] = order(sites, steps, reached)
+		c.direct[e] = slices.DeleteFunc(slices.Clone(queues[e]), func(s *site) bool {
+			n, named := steps[cmp.Or(s.Around...)]
+			return !named || n > 0 || reached[s.probe] > 0
+		})
+		if !slices.ContainsFunc(c.direct[e], func(s *site) bool { return !s.Crash || e.KeepsChecks }) {
 			c.direct[e] = slices.Clone(queues[e])
 		}
+		// Crashes are for a test that the first faults leave passing.
+		crashes := slices.DeleteFunc(slices.Clone(c.direct[e]), func(s *site) bool { return !s.Crash || !e.KeepsChecks })
+		queues[e] = slices.DeleteFunc(queues[e], isCrash)
+		queues[e] = slices.Insert(queues[e], min(ample, len(queues[e])), crashes...)
 	}
 	return queues, err
 }
@@ -124,19 +132,20 @@ func (c *comparison) watch(ctx context.Context, probed checkout.Overlay) (map[in
 }
 
 // reachedBy returns the probes that an edit's tests may have fired, or nil if that is not known. Each has the
-// distance to add to its faults: code that ran outside any test, as while modules load, comes after what they ran.
+// distance to add to its faults: code that ran for no known test, as while modules load, comes after what they ran.
 func (c *comparison) reachedBy(e *edit, places map[int][]string) map[int]int {
 	if places == nil {
 		return nil
 	}
 	others, reached, outside := c.placesApartFrom(e.old), map[int]int{}, 0
+	isOwn := func(place string) bool { other, known := others[place]; return known && !other }
 	for number, from := range places {
-		if number != probe.Loaded && slices.ContainsFunc(from, func(place string) bool { return place != "" && !others[place] }) {
+		if number != probe.Loaded && slices.ContainsFunc(from, isOwn) {
 			reached[number], outside = 0, farthest
 		}
 	}
 	for number, from := range places {
-		if _, own := reached[number]; !own && slices.Contains(from, "") {
+		if _, own := reached[number]; !own && slices.ContainsFunc(from, func(place string) bool { return !others[place] }) {
 			reached[number] = outside
 		}
 	}
@@ -196,11 +205,11 @@ func nextBeside(queue []*site, caught *site) []*site {
 // order takes the declarations in turn, the nearest most often, and in each a slight fault and a plain one in turn.
 func order(sites []*site, distances map[*syntax.Node]int, reached map[int]int) (queue []*site) {
 	type kind struct {
-		declaration *syntax.Node
-		slight      bool
+		declaration   *syntax.Node
+		slight, crash bool
 	}
 	turns, ranks := map[kind]int{}, map[*site]int{}
-	for _, s := range slices.Backward(sites) { // A function's last result is its usual one.
+	for _, s := range sites {
 		declaration := cmp.Or(s.Around...)
 		distance, named := distances[declaration]
 		further, ran := reached[s.probe]
@@ -211,8 +220,8 @@ func order(sites []*site, distances map[*syntax.Node]int, reached map[int]int) (
 		} else if !named || distance > farthest/2 {
 			distance = farthest / 2
 		}
-		ranks[s], queue = turns[kind{declaration, s.Slight}]+3*(distance+further), append(queue, s)
-		turns[kind{declaration, s.Slight}]++
+		ranks[s], queue = turns[kind{declaration, s.Slight, s.Crash}]+3*(distance+further), append(queue, s)
+		turns[kind{declaration, s.Slight, s.Crash}]++
 	}
 	slices.SortStableFunc(queue, func(a, b *site) int { return cmp.Compare(ranks[a], ranks[b]) })
 	return queue

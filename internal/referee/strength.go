@@ -15,10 +15,10 @@ import (
 )
 
 // How many planted faults the new version of a test must catch. Tests that lost or gained
-// the same word add theirs up for that word. One will do if what they name has no more to try.
+// the same word add theirs up for that word. One will do once a test is well tried.
 const (
 	enoughCatches = 3
-	ample         = 12 // no more are planted after so many catches, or after so many turns with enough
+	ample         = 12 // so many faults make a test well tried, and no more are planted after so many catches
 )
 
 // missRetries is how often a missed fault is tried again, since a test with random inputs may pass by chance.
@@ -34,8 +34,10 @@ type comparison struct {
 	open     []*edit
 	queues   map[*edit][]*site // the faults still to try for each, likeliest first
 	direct   map[*edit][]*site // those in what it names itself, or else all
-	turns    map[*edit]int
-	catches  map[string]int // by part of an edit
+	turns    map[*edit]int     // how often a fault was chosen for each
+	tries    map[*edit]int     // how many it ran with
+	crashed  map[*edit]bool    // whether it noticed a function that crashes
+	catches  map[string]int    // by part of an edit
 }
 
 // compareStrength finds out, within the budget, whether each edited test catches the faults that the base's version does.
@@ -55,7 +57,10 @@ func (t *trial) compareStrength(ctx context.Context) error {
 	t.progress(fmt.Sprintf("Planting faults to compare %s with the base's, for %s at most", text.Count(len(open), "edited test"), budget))
 	end := time.Now().Add(budget)
 	for _, head := range t.headBySuite {
-		c := comparison{trial: t, suite: head.suite, original: original, timeout: 2*head.took + 3*time.Second, direct: map[*edit][]*site{}, turns: map[*edit]int{}, catches: map[string]int{}}
+		c := comparison{
+			trial: t, suite: head.suite, original: original, timeout: 2*head.took + 3*time.Second,
+			direct: map[*edit][]*site{}, turns: map[*edit]int{}, tries: map[*edit]int{}, crashed: map[*edit]bool{}, catches: map[string]int{},
+		}
 		tests := head.ByID()
 		c.open = slices.DeleteFunc(slices.Clone(open), func(e *edit) bool {
 			return e.compared || len(e.now) == 0 && !covers(head.suite, e.Path) || len(e.now) > 0 && tests[e.now[0].ID].ID == ""
@@ -143,7 +148,7 @@ func (c *comparison) compare(ctx context.Context) (err error) {
 			return nil
 		}
 		// Two rounds in three are for the tests that still lack evidence.
-		tried := slices.DeleteFunc(slices.Clone(c.open), func(e *edit) bool { return c.caught(e) >= enoughCatches && c.turns[e] > 0 })
+		tried := slices.DeleteFunc(slices.Clone(c.open), func(e *edit) bool { return c.isEnough(e) && c.turns[e] > 0 })
 		if len(tried) == 0 || round%3 == 0 {
 			tried = c.open
 		}
@@ -155,17 +160,19 @@ func (c *comparison) compare(ctx context.Context) (err error) {
 	}
 }
 
-// isEnough reports whether the faults that were tried vouch for an edit. One that only adds to a test needs less.
+// isEnough reports whether the faults that were tried vouch for an edit. One that keeps its checks needs only to show that they
+// still depend on the code. If no wrong result makes it fail, as with a test of types, crashes show that it still makes its calls.
 func (c *comparison) isEnough(e *edit) bool {
 	catches := c.caught(e)
 	exhausted := !slices.ContainsFunc(c.queues[e], func(s *site) bool { return slices.Contains(c.direct[e], s) })
-	if e.Reading == locked.Extended {
-		return catches > 0 || exhausted
-	} else if e.idle() {
-		return catches > 0
+	wellTried := exhausted || c.tries[e] >= ample
+	if catches > 0 {
+		return catches >= enoughCatches || wellTried || e.KeepsChecks || e.Reading == locked.Extended || e.idle()
 	}
-	return catches >= enoughCatches || catches > 0 && exhausted
+	return exhausted && e.Reading == locked.Extended || wellTried && c.crashed[e] && !slices.ContainsFunc(c.queues[e], isCrash)
 }
+
+func isCrash(s *site) bool { return s.Crash }
 
 // try plants one fault and runs the new versions of some tests.
 // A fault that keeps a test from loading or ending says nothing of what that test checks.
@@ -187,12 +194,17 @@ func (c *comparison) try(ctx context.Context, s *site, edits []*edit) error {
 	if err != nil {
 		return err
 	}
-	noticed := c.caughtIn(now)
+	noticed, results := c.caughtIn(now), now.ByID()
 	counted := map[string]bool{}
 	for _, e := range concerned {
 		c.queues[e] = slices.DeleteFunc(c.queues[e], func(other *site) bool { return other == s })
-		if e.missed == nil && slices.ContainsFunc(e.now, noticed) {
-			c.turns[e] = max(c.turns[e], 1)
+		if !s.Crash && slices.ContainsFunc(e.now, func(test testrun.Test) bool { return results[test.ID].Status == testrun.Passed || noticed(test) }) {
+			c.tries[e]++
+		}
+		if caught := e.missed == nil && slices.ContainsFunc(e.now, noticed); caught && s.Crash {
+			c.crashed[e] = true
+		} else if caught {
+			c.turns[e], c.queues[e] = max(c.turns[e], 1), slices.DeleteFunc(c.queues[e], isCrash)
 			for _, part := range e.parts() {
 				counted[part] = true
 			}

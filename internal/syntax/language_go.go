@@ -5,6 +5,8 @@ import (
 	"go/token"
 )
 
+const goZero = `func(TYPE) (zero TYPE) { return }(VALUE)`
+
 var golang = definition{
 	name: Go, extensions: []string{".go"}, parse: parseGo, outline: outlineGo,
 	check: func(name string, src []byte) error {
@@ -18,12 +20,13 @@ var golang = definition{
 		return ""
 	},
 	faults: faults{
-		not: "!(VALUE)", typed: true,
+		not: "!(VALUE)", crash: `{ if true { panic("~") }; VALUE }`, typed: true,
 		removed: "if false { VALUE }", // It leaves no variable or import unused.
 		slight: []slightFault{
 			{`string`, []string{`func(v string) string { if v == "" { return v }; return v[:len(v)-1] + "~" }(VALUE)`, `(VALUE) + "~"`}},
-			{`error`, []string{`func(v error) error { if v == nil { return v }; return struct{ error }{v} }(VALUE)`}},
+			{`error`, []string{`func(v error) error { if v == nil { return v }; return struct{ error }{v} }(VALUE)`, goZero}},
 			{`\[\].*`, []string{`func(v TYPE) TYPE { if len(v) == 0 { return v }; return append(v[:len(v)-1:len(v)-1], make(TYPE, 1)...) }(VALUE)`}},
+			{`[^*].*`, []string{goZero}}, // A nil pointer would be no more than a crash.
 		},
 	},
 	Traits: Traits{

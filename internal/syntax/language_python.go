@@ -15,7 +15,7 @@ var python = definition{
 		return ""
 	},
 	faults: faults{
-		not: "not (VALUE)", removed: "pass", nothing: "None", thrown: `raise BufferError("~")`,
+		not: "not (VALUE)", removed: "pass", nothing: "None", thrown: `raise BufferError("~")`, crash: `raise BufferError("~")`,
 		slight: []slightFault{{`.*`, []string{
 			`(lambda f: f(f, (VALUE)))(lambda f, v: (not v) if type(v) is bool else v + 1 if type(v) is int else v * 1.00001 + 1e-5 if type(v) is float else ` +
 				`v[:-1] + "~" if type(v) is str and v else type(v)([*v[:-1], f(f, v[-1])]) if type(v) in (list, tuple) and v else {k: f(f, x) for k, x in v.items()} if type(v) is dict else v)`,

@@ -14,10 +14,12 @@ var rust = definition{
 		return ""
 	},
 	faults: faults{
-		not: "!(VALUE)", removed: ";", typed: true,
+		not: "!(VALUE)", removed: ";", crash: `{ if true { panic!("~") } VALUE }`, typed: true,
 		slight: []slightFault{
 			{`String`, []string{`{ let mut v: String = VALUE; if v.pop().is_some() { v.push('~') }; v }`, `{ let v: String = VALUE; v + "~" }`}},
 			{`Vec<.*`, []string{`{ let mut v: TYPE = VALUE; v.reverse(); v }`}},
+			{`Option<.*`, []string{`{ let v: TYPE = VALUE; v.filter(|_| false) }`}},
+			{`[\w:]*Result\b.*`, []string{`{ let v: TYPE = VALUE; v.or_else(|_| Ok(Default::default())) }`, `{ let v: TYPE = VALUE; v.map(|_| Default::default()) }`}},
 		},
 	},
 }

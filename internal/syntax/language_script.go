@@ -26,7 +26,7 @@ func script(name Language, grammar func() unsafe.Pointer, loader esbuild.Loader,
 			return ""
 		},
 		faults: faults{
-			not: "!(VALUE)", removed: ";", nothing: "undefined", thrown: `throw new EvalError("~");`,
+			not: "!(VALUE)", removed: ";", nothing: "undefined", thrown: `throw new EvalError("~");`, crash: `{ throw new EvalError("~"); }`,
 			slight: []slightFault{{`.*`, []string{
 				`(function f(v, n) { return typeof v === "boolean" ? !v : typeof v === "number" ? v + (v % 1 ? 1e-5 : 1) : typeof v === "string" ? v.replace(/.$/, "~") : n > 2 ? v : ` +
 					`Array.isArray(v) ? v.map((x, i) => i === v.length - 1 ? f(x, n + 1) : x) : v && v.constructor === Object ? Object.fromEntries(Object.entries(v).map(([k, x]) => [k, f(x, n + 1)])) : v })((VALUE), 0)`,

@@ -20,6 +20,8 @@ type Mutant struct {
 	Step *Node
 	// Slight marks a result that is nearly right, which only an exact test notices.
 	Slight bool
+	// Crash marks a function that fails as soon as it is called, which any test that calls it notices.
+	Crash bool
 
 	start, end int
 	text       string
@@ -34,10 +36,10 @@ func (m Mutant) Apply(src []byte) []byte {
 // of the source. Each leaves the code well formed, though it may no longer type-check.
 func Mutants(name string, src []byte, lines func(int) bool) []Mutant {
 	mutants, _ := Parse(name, src).Mutants(src)
-	return slices.DeleteFunc(mutants, func(mutant Mutant) bool { return mutant.Slight || !lines(mutant.Line) })
+	return slices.DeleteFunc(mutants, func(mutant Mutant) bool { return mutant.Slight || mutant.Crash || !lines(mutant.Line) })
 }
 
-// Mutants lists every fault that could be made in the file, the slight ones too.
+// Mutants lists every fault that could be made in the file, the slight ones and the crashes too.
 // It also lists the file's declarations, those with no fault too, each as Mutant.Around does.
 func (f *File) Mutants(src []byte) (mutants []Mutant, declarations [][]*Node) {
 	if f == nil {
@@ -78,6 +80,7 @@ type faults struct {
 	removed string // a statement that does nothing in the place of another
 	nothing string // a result that any function may return; empty if there is none
 	thrown  string // a statement that throws an error which no test expects; empty if there is none
+	crash   string // a function's body that fails at once
 	typed   bool   // functions declare their results, and texts cannot be subtracted
 	slight  []slightFault
 }
@@ -108,6 +111,10 @@ func (m *mutator) visit(n *Node) {
 		m.step = body
 	} else if m.step != nil && n.IsStep() {
 		m.step = n
+	}
+	if body := cmp.Or(n.Child("Body"), n.Child("body")); body != nil && cmp.Or(m.around...) == n && !n.Is("class_definition", "class_declaration", "impl_item") {
+		m.add(body.Start, body.End, spelled(m.crash, body), "made "+n.Name()+" crash")
+		m.mutants[len(m.mutants)-1].Crash = true
 	}
 	m.plantSlight(n)
 	switch {

@@ -9,7 +9,7 @@ import (
 
 // slightFault alters the results whose declared type matches a pattern. It tells a test
 // that checks a result from one that checks only its length, its type or that there is one.
-// Its first way keeps a value's size, and its second adds to its end.
+// Its first way keeps a value's size, and its second adds to its end. Results of most other types become empty.
 type slightFault struct {
 	result string
 	ways   []string
@@ -55,7 +55,7 @@ func (m *mutator) resultFaults(n *Node) []string {
 		return m.slight[0].ways
 	}
 	result := resultType(n)
-	for _, fault := range slices.Concat(m.slight, scalarFaults) {
+	for _, fault := range slices.Concat(scalarFaults, m.slight) {
 		if regexp.MustCompile(`^(` + fault.result + `)$`).MatchString(result) {
 			ways := slices.Clone(fault.ways)
 			for i := range ways {

@@ -89,7 +89,7 @@ func TestSlightFaultsAlterEachResult(t *testing.T) {
 		"a.rs":   "fn f(s: &str) -> usize { s.len() }\nfn g(s: String) -> String { return s; }",
 		"A.java": "class A { int f(String s) { return s.length(); } String g(String s) { return s; } }",
 	} {
-		slight := 0
+		slight, crashes := 0, 0
 		mutants, _ := Parse(name, []byte(src)).Mutants([]byte(src))
 		for _, mutant := range mutants {
 			if Parse(name, mutant.Apply([]byte(src))).Broken || len(mutant.Around) == 0 {
@@ -97,7 +97,12 @@ func TestSlightFaultsAlterEachResult(t *testing.T) {
 			}
 			if mutant.Slight {
 				slight++
+			} else if mutant.Crash {
+				crashes++
 			}
+		}
+		if want := map[bool]int{true: 1, false: 2}[name == "a.go"]; crashes != want {
+			t.Errorf("%s has %d crashes, want one for each of %d functions", name, crashes, want)
 		}
 		if slight != 4 {
 			t.Errorf("%s has %d slight faults, want two for each of two results", name, slight)

@@ -57,7 +57,11 @@ func (c Check) Tests() bool { return c.Dir == "" && testCommand.MatchString(c.Co
 func DetectChecks(p Project) (checks []Check) {
 	p.Files = slices.DeleteFunc(slices.Clone(p.Files), Foreign)
 	for _, dir := range p.holding("package.json") {
-		_, found := readScript(gjson.Get(text.Decode(p.Read(path.Join(dir, "package.json"))), "scripts").Map(), dir)
+		manifest := gjson.Parse(text.Decode(p.Read(path.Join(dir, "package.json"))))
+		suites, found := readScript(manifest.Get("scripts").Map(), dir)
+		if suites == nil && len(p.holding("package.json")) == 1 && isWrapped(p, manifest, dir) {
+			found = []Check{{"npm test", dir}}
+		}
 		checks = append(checks, found...)
 	}
 	for _, dir := range p.holding("Makefile") {
@@ -66,6 +70,12 @@ func DetectChecks(p Project) (checks []Check) {
 		}
 	}
 	return checks
+}
+
+// isWrapped reports a package whose runner comes with the tool that its test script starts. Pear
+// starts that runner itself, and cannot tell what else the tool does, such as building or linting.
+func isWrapped(p Project, manifest gjson.Result, dir string) bool {
+	return hasTestScript(manifest) && declaredRunner(p, manifest) == "" && slices.Contains([]string{"vitest", "jest"}, importedRunner(p, dir))
 }
 
 // makeChecks lists the targets that lint among those that a target needs, and the lines of its recipe that do.

@@ -30,3 +30,14 @@ func TestAStepAfterTheRunnerIsACheck(t *testing.T) {
 		t.Errorf("got %+v, want tstyche alone", checks)
 	}
 }
+
+func TestAToolThatWrapsTheRunnerStaysACheck(t *testing.T) {
+	files := map[string]string{"package.json": `{"scripts": {"test": "kit test"}}`, "src/a.spec.ts": `import { it } from "vitest";`}
+	project := Project{Files: []string{"package.json", "src/a.spec.ts"}, Read: func(name string) []byte { return []byte(files[name]) }}
+	if suites := Detect(project); len(suites) != 1 || suites[0].Runner != "vitest" {
+		t.Errorf("detected %+v, want vitest", suites)
+	}
+	if got := fmt.Sprint(DetectChecks(project)); got != "[npm test]" {
+		t.Errorf("the checks are %s, want npm test", got)
+	}
+}

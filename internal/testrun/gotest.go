@@ -103,7 +103,7 @@ func (s *session) goTest(ctx context.Context, args ...string) (*goStream, error)
 	}
 	flags := []string{"-json", "-count=1", "-failfast=false", "-timeout=" + (2 * s.Timeout).String()}
 	if s.Names != nil {
-		flags = append(flags, "-run="+strings.Join(s.Names, "|"))
+		flags = append(flags, "-vet=off", "-run="+strings.Join(s.Names, "|")) // The whole run has been vetted.
 	}
 	return stream, s.start(ctx, strings.Join(words, " "), append(flags, args...), stream.read)
 }

@@ -18,20 +18,15 @@ import (
 // detectPackages finds the JavaScript suites. A package's test script says how
 // they run; without one, its dependencies or the tests' imports do.
 func detectPackages(p Project) (suites []config.Suite) {
-	isTest := func(file string) bool {
-		return syntax.LanguageOf(file).Script() &&
-			(NamesTests(file) || strings.HasPrefix(path.Base(file), "test.") ||
-				slices.ContainsFunc(strings.Split(path.Dir(file), "/"), isTestFolder) || strings.Contains(file, "__tests__/"))
-	}
 	dirs := slices.Compact(append([]string{"."}, p.holding("package.json")...))
-	tested := p.owners(dirs, isTest)
+	tested := p.owners(dirs, isScriptTest)
 	for _, dir := range dirs {
 		manifest := gjson.Parse(text.Decode(p.Read(path.Join(dir, "package.json"))))
 		found, _ := readScript(manifest.Get("scripts").Map(), dir)
 		if len(found) == 0 && tested[dir] && !covered(suites, dir) {
-			if runner := impliedRunner(p, manifest, dir, isTest); runner != "" {
+			if runner := cmp.Or(declaredRunner(p, manifest), importedRunner(p, dir)); runner != "" {
 				found = []config.Suite{{Runner: runner, Dir: dir}}
-			} else if script := manifest.Get("scripts.test").Str; script != "" && !strings.Contains(script, "no test specified") && len(tested) == 1 {
+			} else if hasTestScript(manifest) && len(tested) == 1 {
 				found = []config.Suite{{Runner: "command", Dir: dir, Command: "npm test"}}
 			}
 		}
@@ -44,6 +39,17 @@ func detectPackages(p Project) (suites []config.Suite) {
 		suites = append(suites, found...)
 	}
 	return suites
+}
+
+func hasTestScript(manifest gjson.Result) bool {
+	script := manifest.Get("scripts.test").Str
+	return script != "" && !strings.Contains(script, "no test specified")
+}
+
+func isScriptTest(file string) bool {
+	return syntax.LanguageOf(file).Script() &&
+		(NamesTests(file) || strings.HasPrefix(path.Base(file), "test.") ||
+			slices.ContainsFunc(strings.Split(path.Dir(file), "/"), isTestFolder) || strings.Contains(file, "__tests__/"))
 }
 
 // workspaceBuild returns the steps that the root's test script takes before it hands over to the packages' own.
@@ -64,11 +70,13 @@ func workspaceBuild(p Project) string {
 var (
 	installs = regexp.MustCompile(`^(npm|pnpm|yarn) (install|ci|i)\b`)
 	tidiesUp = regexp.MustCompile(`^(cd|echo|rm|rimraf|del|open|nyc|c8|docker)\b|cover|codecov|publish|upload|report|clean`)
+	// runnerImport captures the name of the runner that a test file imports.
+	runnerImport = regexp.MustCompile(`["'](?:(node|bun):test|(vitest)|@(jest)/globals)["']`)
 	// elsewhere matches the flags by which a package manager runs another package's script.
 	elsewhere = regexp.MustCompile(`^(-w|-ws|-r|-F|-C|--(workspaces?|recursive|filter|prefix|dir|cwd))(=|$)`)
 )
 
-func impliedRunner(p Project, manifest gjson.Result, dir string, isTest func(string) bool) string {
+func declaredRunner(p Project, manifest gjson.Result) string {
 	for _, manifest := range []gjson.Result{manifest, gjson.Parse(text.Decode(p.Read("package.json")))} {
 		for _, runner := range []string{"vitest", "jest", "mocha", "ava"} {
 			if manifest.Get("devDependencies."+runner).Exists() || manifest.Get("dependencies."+runner).Exists() {
@@ -76,10 +84,14 @@ func impliedRunner(p Project, manifest gjson.Result, dir string, isTest func(str
 			}
 		}
 	}
-	tests := slices.DeleteFunc(slices.Clone(p.Files), func(file string) bool { return !Within(dir, file) || !isTest(file) })
-	for _, runner := range []string{"node", "bun"} {
-		if slices.ContainsFunc(tests[:min(len(tests), 5)], func(file string) bool { return strings.Contains(string(p.Read(file)), runner+":test") }) {
-			return runner
+	return ""
+}
+
+func importedRunner(p Project, dir string) string {
+	tests := slices.DeleteFunc(slices.Clone(p.Files), func(file string) bool { return !Within(dir, file) || !isScriptTest(file) })
+	for _, file := range tests[:min(len(tests), 5)] {
+		if match := runnerImport.FindStringSubmatch(string(p.Read(file))); match != nil {
+			return cmp.Or(match[1:]...)
 		}
 	}
 	return ""

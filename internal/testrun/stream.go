@@ -1,6 +1,7 @@
 package testrun
 
 import (
+	"bytes"
 	"cmp"
 	"embed"
 	"encoding/json"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 )
@@ -42,7 +44,8 @@ func (s *session) install(name string) (string, error) {
 		return "", err
 	}
 	path := filepath.Join(s.temp, name)
-	return path, os.WriteFile(path, source, 0o600)
+	events := strconv.Quote(filepath.Join(s.temp, "events.jsonl"))
+	return path, os.WriteFile(path, bytes.ReplaceAll(source, []byte("EVENTS_PATH"), []byte(events)), 0o600)
 }
 
 // readEvents records what the reporter wrote, and reports whether it got to the end.

@@ -3,7 +3,6 @@ package locked
 import (
 	"cmp"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -37,6 +36,8 @@ type Edit struct {
 	Guessed bool
 	// Gist lists the words and values that the test's code lost, and those that it gained.
 	Gist []string
+	// KeepsChecks says that each check is written as it was, and that no input or expected value is lost.
+	KeepsChecks bool
 	// Words are the names in the old code, and so the functions that it may call.
 	Words []string
 
@@ -171,19 +172,10 @@ func (c *comparison) follow(u *unit, differences []difference) Edit {
 	if slices.ContainsFunc(u.code.oldUnits, func(other *unit) bool { return other != u && other.name() == e.Test }) {
 		e.Test = u.fullName()
 	}
-	candidates := c.candidates(u)
-	namesake := slices.IndexFunc(candidates, func(now *unit) bool { return now.code == u.code && now.fullName() == u.fullName() })
-	disturbed := slices.ContainsFunc(differences, func(d difference) bool { return d.old == nil })
-	if i := slices.IndexFunc(candidates, func(now *unit) bool { return !disturbed && c.isKeptAs(u, now) }); i >= 0 && (namesake < 0 || namesake == i || candidates[i].isFresh()) {
-		e.Reading, e.successors = Same, candidates[i:i+1]
+	if c.pair(&e, slices.ContainsFunc(differences, func(d difference) bool { return d.old == nil })) {
+		e.Reading = Same
 		return e
-	}
-	if namesake < 0 {
-		namesake = slices.IndexFunc(candidates, func(now *unit) bool { return now.name() == u.name() && now.isFresh() })
-	}
-	if namesake >= 0 {
-		e.successors = candidates[namesake : namesake+1]
-	} else if e.successors, e.Guessed = u.resembling(candidates); e.successors == nil {
+	} else if e.successors == nil {
 		e.Reading, e.Message = Gone, u.quote(e.Test)+" was removed"
 		return e
 	}
@@ -191,7 +183,9 @@ func (c *comparison) follow(u *unit, differences []difference) Edit {
 		d = append(u.differences(e.successors[0], c.inPackage(e.successors[0]), false), d)[0]
 	}
 	old, now := u.leaves(), map[string]int{}
+	lostChecks := checksIn(append(slices.Clone(u.needs()), u.Node)...)
 	for _, successor := range e.successors {
+		lostChecks = without(lostChecks, checksIn(append(slices.Clone(successor.needs()), successor.Node)...))
 		for leaf, n := range successor.leaves() {
 			now[leaf] += n
 		}
@@ -213,84 +207,13 @@ func (c *comparison) follow(u *unit, differences []difference) Edit {
 		e.Line, e.Message = u.Line, u.quote(e.Test)+" was removed, or became "+u.quote(e.successors[0].name())
 	}
 	e.Words = slices.Collect(maps.Keys(old))
+	e.KeepsChecks = e.Reading == Extended || len(lostChecks) == 0 && !slices.ContainsFunc(surplus(old, now), isValue)
 	for sign, leaves := range map[string][]string{"-": surplus(old, now), "+": surplus(now, old)} {
 		for _, leaf := range leaves {
 			e.Gist = append(e.Gist, sign+leaf)
 		}
 	}
 	return e
-}
-
-// isKeptAs reports whether two units are one test, with the same things around it, whatever it is called and wherever it stands.
-func (c *comparison) isKeptAs(u, now *unit) bool {
-	others := c.inPackage(now)
-	return u.differences(now, others, false) == nil || u.differences(now, others, true) == nil
-}
-
-// candidates lists the head's tests that an old one may have become: its namesake first, then new ones.
-func (c *comparison) candidates(u *unit) (units []*unit) {
-	for _, code := range c.codes {
-		if family(code.Path) == family(u.code.Path) {
-			units = append(units, code.nowUnits...)
-		}
-	}
-	rank := func(now *unit) int {
-		same, fresh := now.fullName() == u.fullName(), now.isFresh()
-		return slices.Index([]bool{now.code == u.code && same, same && fresh, now.name() == u.name() && fresh, fresh, true}, true)
-	}
-	slices.SortStableFunc(units, func(a, b *unit) int { return cmp.Compare(rank(a), rank(b)) })
-	return units
-}
-
-// isFresh reports a test that its file did not have under that name.
-func (u *unit) isFresh() bool { return !u.code.oldNames[u.fullName()] }
-
-// inPackage returns what the changed files of a test's Go package declare.
-func (c *comparison) inPackage(u *unit) (items []*shape.Node) {
-	for _, code := range c.codes {
-		if family(code.Path) == syntax.Go && path.Dir(code.Path) == path.Dir(u.code.Path) {
-			items = append(items, slices.DeleteFunc(slices.Clone(code.now.Children), func(n *shape.Node) bool { return n.Is(shape.Import, shape.Directive) })...)
-		}
-	}
-	return items
-}
-
-// resembling returns the new or edited tests that share half of their code with one
-// that is gone, if together they have four in five of its inputs and expected values. With
-// half of those, and most of its title, they are a guess.
-func (u *unit) resembling(candidates []*unit) (successors []*unit, guessed bool) {
-	old, kept := leavesOf(untitled(u.Node, false)), map[string]int{}
-	for _, now := range candidates {
-		own := leavesOf(untitled(now.Node, false))
-		shared := len(old) - len(absent(old, own))
-		if 2*shared >= min(len(old), len(own)) && !slices.ContainsFunc(now.code.oldUnits, func(was *unit) bool { return was.Digest() == now.Digest() }) {
-			successors = append(successors, now)
-			maps.Copy(kept, now.leaves())
-		}
-	}
-	maps.DeleteFunc(old, func(leaf string, _ int) bool { return leaf[0] != '"' || leaf == `"title` })
-	lost := len(absent(old, kept))
-	if 5*lost <= len(old) {
-		return successors, false
-	}
-	words := u.titleWords()
-	successors = slices.DeleteFunc(successors, func(now *unit) bool { return 2*lost > len(old) || 2*len(absent(words, now.titleWords())) >= len(words) })
-	if len(successors) == 0 {
-		return nil, false
-	}
-	return successors, true
-}
-
-var titleWord = lazy(`\p{Lu}?[\p{Ll}\d]+`)
-
-func (u *unit) titleWords() map[string]int {
-	count := map[string]int{}
-	for _, w := range titleWord().FindAllString(u.name(), -1) {
-		count[strings.ToLower(w)]++
-	}
-	delete(count, "test")
-	delete(count, "should")
-	return count
 }
 
 func absent(these, among map[string]int) []string {

@@ -11,8 +11,8 @@ import (
 )
 
 var (
-	// These match the examples in documentation: a block of code that cargo runs, and a docstring.
-	rustBlock = lazy("(?m)^[ \\t]*//[/!] *```(.*)\n(?:.*\n)*?[ \\t]*//[/!] *```")
+	// These match the examples in documentation: a block of code that cargo runs, closed or not, and a docstring.
+	rustBlock = lazy("(?m)^[ \\t]*//[/!] *```(.*)\n(?:(?:[ \\t]*(?:[/#].*)?\n)*?[ \\t]*//[/!] *```|(?:[ \\t]*//[/!].*\n)*)")
 	rustRuns  = lazy(`^\s*(rust)?,?(should_panic|edition\d+)?\s*$`)
 	rustItem  = lazy(`(?m)^[ \t]*\w.*`)
 	docstring = lazy(`(?s)""".*?"""|'''.*?'''`)

@@ -65,10 +65,11 @@ func withoutTests(name, src string) string {
 	if !strings.Contains(src, "#[") && !strings.Contains(src, "import.meta.vitest") {
 		return src
 	}
-	for _, item := range slices.Backward(testItems(shape.Of(name, src))) {
-		src = src[:item.Start] + src[item.End:]
+	rest, from := "", 0
+	for _, item := range testItems(shape.Of(name, src)) { // Several imports may be one declaration.
+		rest, from = rest+src[from:max(from, item.Start)], max(from, item.End)
 	}
-	return src
+	return rest + src[from:]
 }
 
 // withTests returns one version of a source file with the tests of another in

@@ -68,6 +68,22 @@ func isCheck(n *shape.Node) bool {
 	return assertion.matches(n.Path()) || n.At(1).Is(shape.Name) && n.At(1).Text == "t" || isTest(n)
 }
 
+// checksIn lists the statements of functions and loops that make a check, each with the conditions that it is under.
+func checksIn(nodes ...*shape.Node) (checks []*shape.Node) {
+	for n := range shape.Group(nodes...).All() {
+		if !isCheck(n) || isTest(n) {
+			continue
+		}
+		for n.Parent != nil && (!n.Parent.Is(shape.Block) || n.Parent.Parent != nil && !n.Parent.Parent.Is(shape.Function, shape.Loop)) {
+			n = n.Parent
+		}
+		if !slices.Contains(checks, n) {
+			checks = append(checks, n)
+		}
+	}
+	return checks
+}
+
 func isCall(n *shape.Node) bool { return n.Is(shape.Call) }
 
 func isMark(n *shape.Node) bool { return n.Is(shape.Decorator) }

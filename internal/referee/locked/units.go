@@ -160,7 +160,11 @@ func (u *unit) leaves() map[string]int {
 func leavesOf(nodes ...*shape.Node) map[string]int {
 	count := map[string]int{}
 	for n := range shape.Group(nodes...).All() {
-		if n.Is(shape.String, shape.Number) && !n.Parent.Is(shape.Import) {
+		if n.Text == "0" && n.Parent.Is(shape.Declare) && n.Parent.Parent.Is(shape.Loop) {
+			continue // Where a counter starts is no input.
+		} else if n.Is(shape.String) && n.Parent.Is(shape.Import) {
+			count["from "+strings.TrimSuffix(n.Text, "::"+n.Parent.At(0).Text)]++
+		} else if n.Is(shape.String, shape.Number) {
 			count[`"`+n.Text]++
 		} else if n.Text != "" {
 			count[n.Text]++
@@ -168,6 +172,8 @@ func leavesOf(nodes ...*shape.Node) map[string]int {
 	}
 	return count
 }
+
+func isValue(leaf string) bool { return leaf[0] == '"' && leaf != `"title` }
 
 // outlines remembers the names that each declaration gives and takes.
 type outlines map[*shape.Node]struct {

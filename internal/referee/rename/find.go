@@ -30,7 +30,7 @@ type declaration struct {
 var word = regexp.MustCompile(`[\pL\pN_$]+`)
 
 // Find compares the declarations in some files. A name was renamed if its
-// declaration is gone, and that of a name which is new stands in its place.
+// declaration is gone, and that of a name which is new for its kind stands in its place.
 func Find(files []File) Renames {
 	var old, now []declaration
 	for _, f := range files {
@@ -38,7 +38,9 @@ func Find(files []File) Renames {
 	}
 	before, after := byName(old), byName(now)
 	lost := slices.DeleteFunc(slices.Clone(old), func(d declaration) bool { return len(after[d.name]) >= len(before[d.name]) })
-	gained := slices.DeleteFunc(slices.Clone(now), func(d declaration) bool { return before[d.name] != nil })
+	gained := slices.DeleteFunc(slices.Clone(now), func(d declaration) bool {
+		return len(after[d.name]) <= len(before[d.name]) || slices.ContainsFunc(before[d.name], func(was declaration) bool { return was.kind == d.kind })
+	})
 	changing := byName(slices.Concat(lost, gained))
 	r := Renames{names: map[string]string{}, stays: map[string]bool{}, moved: map[string]bool{}}
 	lost, gained = r.pair(lost, gained, func(d declaration) string {

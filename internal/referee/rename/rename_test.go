@@ -32,6 +32,14 @@ func TestFollow(t *testing.T) {
 			[]File{{"a.py", "def one(x): pass\ndef two(x, y): pass\n", "def second(x, y): pass\ndef first(x): pass\n"}},
 			"test_a.py", "one(two(1, 2))\n", "first(second(1, 2))\n", "first(second(1, 2))\n",
 		},
+		"to a name that another kind of thing had": {
+			[]File{{"a.rs", "struct Iter;\nimpl I for W {\ntype IntoIter = Iter;\n}", "struct IntoIter;\nimpl I for W {\ntype IntoIter = IntoIter;\n}"}},
+			"t.rs", "fn t(i: Iter) {}", "fn t(i: IntoIter) {}", "fn t(i: IntoIter) {}",
+		},
+		"not to a function that was there": {
+			[]File{{"a.py", "def strict(x): pass\ndef lax(x): pass\n", "def lax(x): pass\ndef lax(x): pass\n"}},
+			"test_a.py", "strict(1)\n", "lax(1)\n", "strict(1)\n",
+		},
 		"not a name that the source only uses": {
 			[]File{{"a.go", "package a\nfunc F() { strings.ToUpper(s) }", "package a\nfunc F() { strings.ToLower(s) }"}},
 			"a_test.go", "package a\nvar w = strings.ToUpper(s)", "package a\nvar w = strings.ToLower(s)", "package a\nvar w = strings.ToUpper(s)",

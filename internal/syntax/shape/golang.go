@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"go/build/constraint"
 	"regexp"
 	"slices"
 	"strconv"
@@ -10,9 +11,11 @@ import (
 )
 
 var (
-	goDirective = regexp.MustCompile(`^//go:(build|embed|debug|linkname)\b`)
+	goDirective = regexp.MustCompile(`^//go:(embed|debug|linkname)\b`)
 	goOutput    = regexp.MustCompile(`(?i)^/[/*]\s*(unordered )?output:`)
 	goReport    = regexp.MustCompile(`^(t|tb|b|f)\.(Error|Fatal|Log)f?$`)
+	goFailed    = regexp.MustCompile(`^(t|tb|b|f)\.(Error|Fatal)f?\(`)
+	goStop      = regexp.MustCompile(`^(t|tb|b|f)\.Fail(Now)?\(\)$`)
 	goDiscard   = regexp.MustCompile(`^_(, _)* = [\w.]+\(`)
 	goPackage   = regexp.MustCompile(`(\w+)(?:[./]v\d+)?$`)
 )
@@ -20,6 +23,10 @@ var (
 func (r reducer) golang(from *syntax.Node) ([]*Node, bool) {
 	var node *Node
 	switch {
+	case from.Is("Comment") && (constraint.IsGoBuild(from.Text) || constraint.IsPlusBuild(from.Text)):
+		return buildCondition(from), true
+	case from.Is("ExprStmt") && goStop.MatchString(from.Text) && goFailed.MatchString(from.Parent.Children[max(0, slices.Index(from.Parent.Children, from)-1)].Text):
+		return nil, true
 	case from.Is("Comment"):
 		if !goDirective.MatchString(from.Text) {
 			return nil, true
@@ -53,6 +60,18 @@ func (r reducer) golang(from *syntax.Node) ([]*Node, bool) {
 		return nil, false
 	}
 	return []*Node{node}, true
+}
+
+// buildCondition spells a file's build line one way. Go reads the old form only where the new one is missing.
+func buildCondition(comment *syntax.Node) []*Node {
+	if constraint.IsPlusBuild(comment.Text) && slices.ContainsFunc(comment.Parent.Children, func(other *syntax.Node) bool { return constraint.IsGoBuild(other.Text) }) {
+		return nil
+	}
+	line := comment.Text
+	if condition, err := constraint.Parse(line); err == nil {
+		line = "//go:build " + condition.String()
+	}
+	return []*Node{leaf(comment, Directive, line)}
 }
 
 func goImport(spec *syntax.Node) *Node {

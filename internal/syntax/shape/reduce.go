@@ -102,7 +102,11 @@ func (r reducer) children(from *syntax.Node) []*Node {
 			nodes = append(nodes, gap)
 		}
 		at = child.End
-		for _, node := range r.reduce(child) {
+		parts := r.reduce(child)
+		if len(parts) > 1 && !slices.ContainsFunc(parts, func(part *Node) bool { return !part.Is(Import) }) {
+			slices.SortStableFunc(parts, func(a, b *Node) int { return cmp.Compare(a.At(0).Text, b.At(0).Text) })
+		}
+		for _, node := range parts {
 			node.Field = fieldOf(child, node)
 			if node.Is(Decorator) && !child.Is("modifiers") {
 				marks = append(marks, node)

@@ -40,6 +40,9 @@ func (r reducer) script(from *syntax.Node) ([]*Node, bool) {
 		return r.bindings(from, from.Child("import_clause"), from.Child("source")), true
 	case from.Is("variable_declarator") && isRequire(from.Child("value")):
 		return r.bindings(from, from.Child("name"), from.Child("value").Child("arguments").Child("string")), true
+	case from.Is("variable_declarator") && from.Child("name").Is("identifier") && from.Child("value").Is("member_expression") && isRequire(from.Child("value").Child("object")):
+		member := from.Child("value")
+		node = imported(from, from.Child("name").Text, r.module(member.Child("object").Child("arguments").Child("string"))+"::"+member.Child("property").Source())
 	case isRequire(from) && from.Parent.Is("expression_statement"):
 		return r.bindings(from, nil, from.Child("arguments").Child("string")), true
 	case from.Field == "parameter" && from.Parent.Is("arrow_function"):
@@ -120,12 +123,18 @@ func words(from *syntax.Node) []*Node {
 	return nodes
 }
 
-// bindings returns an Import for each name in the clause of an import or require.
-func (r reducer) bindings(from, clause, specifier *syntax.Node) []*Node {
+// module spells what is imported the same way from every folder.
+func (r reducer) module(specifier *syntax.Node) string {
 	source := strings.TrimPrefix(r.text(specifier).Text, "node:")
 	if strings.HasPrefix(source, ".") {
-		source = "./" + path.Join(path.Dir(r.name), source)
+		return "./" + path.Join(path.Dir(r.name), source)
 	}
+	return source
+}
+
+// bindings returns an Import for each name in the clause of an import or require.
+func (r reducer) bindings(from, clause, specifier *syntax.Node) []*Node {
+	source := r.module(specifier)
 	if clause == nil {
 		return []*Node{imported(from, "", source)}
 	}

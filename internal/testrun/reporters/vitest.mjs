@@ -1,7 +1,8 @@
 // Reports a Vitest run to Pear, one event a line; see stream.go.
 import { appendFileSync } from "node:fs";
 
-const emit = (event) => appendFileSync(new URL("events.jsonl", import.meta.url), JSON.stringify(event) + "\n");
+// Pear fills in the path, since early versions load this file under a wrong import.meta.url.
+const emit = (event) => appendFileSync(EVENTS_PATH, JSON.stringify(event) + "\n");
 
 function describe(errors = []) {
   const frames = (error) => (error.stacks ?? []).slice(0, 4).map((frame) => `    at ${frame.file}:${frame.line}`);
