@@ -109,7 +109,7 @@ func (e *evidence) passingOnlyWithAdditions() []testrun.Test {
 			passing[test.ID], passing[before[test.ID].ID] = true, true
 		}
 	}
-	_, gone := pair(&evidence{Claim: e.Claim, changes: e.changes, base: e.base, head: *e.unaided})
+	_, gone := pair(&evidence{Claim: e.Claim, changes: e.changes, base: e.base, head: *e.unaided, cases: e.cases})
 	for i := range gone {
 		gone[i].Output = ""
 	}

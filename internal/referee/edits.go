@@ -58,6 +58,7 @@ type edit struct {
 	compared bool    // faults have been planted
 	missed   *mutant // one that only the base's version caught
 	shown    bool    // there were enough of them
+	cutShort bool    // the budget ended with more to try
 }
 
 // incidental reports an edit that may not concern each of its tests, so that one may go on failing.
@@ -113,6 +114,8 @@ func (e *evidence) kind(edit *edit) (kind Kind, why string) {
 		return Rewritten, ""
 	case edit.compared && edit.idle():
 		return Weakened, "the base's version does not pass here, so no run can show that it is as strong as before"
+	case edit.cutShort:
+		return Weakened, "too few planted faults were caught within checks.mutation_budget to show that it is as strong as before"
 	case edit.compared:
 		return Weakened, "too few planted faults were caught to show that it is as strong as before"
 	}

@@ -137,8 +137,19 @@ func (t *trial) findFailures(open []*edit, report testrun.Report) {
 			stray = failure(test)
 		}
 	}
+	moved := t.movedIn(report)
 	for _, e := range open {
 		e.rerun = true
+		for i, test := range e.old {
+			if now, ok := moved[test.ID]; ok {
+				now.Status = test.Status
+				e.old[i] = now
+			}
+		}
+		// Without a run of the base's version, any new one would seem as strong.
+		if !e.loose && !e.idle() && !slices.ContainsFunc(e.old, func(test testrun.Test) bool { return results[test.ID].ID != "" }) {
+			e.failure = &testrun.Test{Unreached: true}
+		}
 		for _, test := range e.old {
 			if e.failure == nil && (!e.incidental() || head[test.ID].Status != testrun.Failed) {
 				e.failure = failure(test)
@@ -148,6 +159,18 @@ func (t *trial) findFailures(open []*edit, report testrun.Report) {
 			e.failure = stray
 		}
 	}
+}
+
+// movedIn returns, by their IDs at the base, the tests that a run reports elsewhere because the file that they are in has moved.
+func (t *trial) movedIn(report testrun.Report) map[string]testrun.Test {
+	before, _ := pair(&evidence{Claim: t.Claim, changes: t.changes, base: t.base, head: report})
+	moved := map[string]testrun.Test{}
+	for _, test := range report.Tests {
+		if was, known := before[test.ID]; known && was.File != test.File {
+			moved[was.ID] = test
+		}
+	}
+	return moved
 }
 
 // dropOutputs forgets the edits of files that the tests write rather than read. The

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"pear/internal/checkout"
@@ -115,16 +116,19 @@ func (c *comparison) sourcesNearest() []string {
 }
 
 // watch runs the base's version of the edited tests with probes, and returns what probe.Read does. It is nil if probes do not work here.
+// A run with a fault compiles and runs no more than this one, which so sets its time limit.
 func (c *comparison) watch(ctx context.Context, probed checkout.Overlay) (map[int][]string, error) {
 	if err := os.WriteFile(c.planter().Log, nil, 0o600); err != nil || len(probed) == 0 {
 		return nil, err
 	}
 	job := c.job(c.open, oldCases)
 	job.Timeout = 0 // Everything is compiled anew.
+	began := time.Now()
 	report, err := c.run(ctx, c.original, probed, job)
 	if err != nil || report.Count(testrun.Passed) == 0 {
 		return nil, err
 	}
+	c.timeout = hangsAfter(time.Since(began))
 	if places := c.probeLog(); len(places[probe.Loaded]) > 0 {
 		return places, nil
 	}

@@ -58,7 +58,7 @@ func (t *trial) compareStrength(ctx context.Context) error {
 	end := time.Now().Add(budget)
 	for _, head := range t.headBySuite {
 		c := comparison{
-			trial: t, suite: head.suite, original: original, timeout: 2*head.took + 3*time.Second,
+			trial: t, suite: head.suite, original: original, timeout: hangsAfter(head.took),
 			direct: map[*edit][]*site{}, turns: map[*edit]int{}, tries: map[*edit]int{}, crashed: map[*edit]bool{}, catches: map[string]int{},
 		}
 		tests := head.ByID()
@@ -84,6 +84,8 @@ func (t *trial) compareStrength(ctx context.Context) error {
 	}
 	return nil
 }
+
+func hangsAfter(usual time.Duration) time.Duration { return 2*usual + 3*time.Second }
 
 // parts lists what an edit is made of. Each part needs its evidence, from any test whose edit has it.
 func (e *edit) parts() []string {
@@ -136,7 +138,7 @@ func (c *comparison) compare(ctx context.Context) (err error) {
 	}
 	defer func() {
 		for _, e := range all {
-			e.compared, e.shown = true, c.isEnough(e)
+			e.compared, e.shown, e.cutShort = true, c.isEnough(e), len(c.queues[e]) > 0
 		}
 	}()
 	for round := 1; ; round++ {

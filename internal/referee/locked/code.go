@@ -58,6 +58,7 @@ func (c *comparison) compareTests() {
 		c.compareCode(code)
 		grown = grown || code.undo != nil
 	}
+	c.followMovedSources()
 	for _, f := range data {
 		c.compareData(f, grown)
 	}

@@ -25,6 +25,8 @@ func (r reducer) rust(from *syntax.Node) ([]*Node, bool) {
 		node = leaf(from, Directive, strings.Join(strings.Fields(from.Text), ""))
 	case from.Is("use_declaration"):
 		return uses(from, from.Child("argument"), ""), true
+	case from.Is("macro_invocation") && writesOneTest(from):
+		node = r.writtenTest(from)
 	case from.Is("token_tree"):
 		node = r.tokens(from)
 		if claim, ok := claimLength[from.Parent.Child("macro").Source()]; ok { // the wording of a failure decides nothing
@@ -36,6 +38,46 @@ func (r reducer) rust(from *syntax.Node) ([]*Node, bool) {
 		return nil, false
 	}
 	return []*Node{node}, true
+}
+
+var (
+	oneTestRule = regexp.MustCompile(`=>\s*[{(]\s*(#\[.*\]\s*)*(#\[(\w+::)?test\]\s*(#\[.*\]\s*)*(async )?fn|mod) \$`)
+	namedFirst  = regexp.MustCompile(`^\(\s*[a-z]\w*\s*[,:]`)
+)
+
+// writesOneTest reports a use of a macro that writes a test, or a module of them, under the name that it is given first.
+// A macro from another file is known by its own name.
+func writesOneTest(call *syntax.Node) bool {
+	block, name := call.Parent, call.Child("macro").Source()
+	if block.Is("expression_statement") {
+		block = block.Parent
+	}
+	if !block.Is("source_file", "declaration_list") || !namedFirst.MatchString(call.Child("token_tree").Source()) {
+		return false
+	}
+	for ; block != nil; block = block.Parent {
+		for _, item := range block.Children {
+			if item.Is("macro_definition") && item.Child("name").Source() == name {
+				return oneTestRule.MatchString(item.Text) && strings.Contains(item.Text, "test]")
+			}
+		}
+	}
+	return strings.Contains(name, "test")
+}
+
+// writtenTest reduces such a use to a test function that calls the macro with its other arguments.
+func (r reducer) writtenTest(from *syntax.Node) *Node {
+	call := branch(from, Call, r.children(from)...)
+	tidy(call)
+	first := call.At(1).At(0)
+	title, body := first.At(0), branch(from, Block, call)
+	first.Children, title.Field, body.Field = first.Children[1:], Title, Body
+	if from.Parent.Is("expression_statement") {
+		from = from.Parent
+	}
+	test := branch(from, Function, title, body, branch(from, Decorator, leaf(from, Name, "test")))
+	test.Form = "function_item"
+	return test
 }
 
 // uses returns an Import for each name in a use declaration's tree.

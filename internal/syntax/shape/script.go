@@ -56,6 +56,10 @@ func (r reducer) script(from *syntax.Node) ([]*Node, bool) {
 		node = leaf(from, String, strings.Trim(from.Child("template_string").Text, "`"))
 	case from.Is("template_string") && from.Field == "arguments" && strings.HasSuffix(from.Parent.Child("function").Source(), ".each"):
 		node = r.taggedTable(from)
+	case from.Is("shorthand_property_identifier"):
+		key, value := leaf(from, Property, from.Text), leaf(from, Name, from.Text)
+		key.Field, value.Field, node = "key", "value", branch(from, Pair, key, value)
+		node.Form = "pair"
 	case from.Is("jsx_text"):
 		return words(from), true
 	case from.Is("number"):
