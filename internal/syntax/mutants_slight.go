@@ -22,7 +22,7 @@ var scalarFaults = []slightFault{
 	{`float(32|64)|f32|f64|double`, []string{`(VALUE) + 0.00001`, `(VALUE) + 1.0`}},
 }
 
-// plantSlight plants the faults that leave a text, a result or a failure nearly as it was.
+// plantSlight plants the faults that leave a text, a result, an object or a failure nearly as it was.
 func (m *mutator) plantSlight(n *Node) {
 	from := len(m.mutants)
 	isText := n.Is("string", "string_literal") || n.Is("BasicLit") && n.Text[0] == '"'
@@ -32,11 +32,28 @@ func (m *mutator) plantSlight(n *Node) {
 	if n.Is("raise_statement", "throw_statement") {
 		m.add(n.Start, n.End, m.thrown, "threw another error in place of "+brief(n.Text))
 	}
+	m.loseStored(n)
 	for _, fault := range m.resultFaults(n) {
 		m.add(n.Start, n.End, spelled(fault, n), "altered the result "+brief(n.Text)+" a little")
 	}
 	for i := range m.mutants[from:] {
 		m.mutants[from+i].Slight = true
+	}
+}
+
+// loseStored plants the fault that a field, an element or a module's constant does not get its value.
+func (m *mutator) loseStored(n *Node) {
+	if !n.Is("assignment", "assignment_expression") && (!n.Is("AssignStmt") || !n.Child("Tok").Is("=") || !n.IsStep()) {
+		return
+	}
+	switch target, value := cmp.Or(n.Child("left"), n.Child("Lhs")).Source(), n.Child("right"); {
+	case m.step != nil && !strings.ContainsAny(target, ".["), strings.Contains(target, "exports"):
+	case m.nothing == "" && n.Parent.Is("expression_statement"):
+		m.add(n.Parent.Start, n.Parent.End, m.removed, "removed "+brief(n.Text))
+	case n.Is("AssignStmt"):
+		m.add(n.Start, n.End, spelled(m.removed, n), "removed "+brief(n.Text))
+	case m.nothing != "" && value != nil:
+		m.result(value)
 	}
 }
 

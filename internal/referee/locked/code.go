@@ -20,6 +20,8 @@ type code struct {
 	// followed is the base's text once it follows the source's renames, and shift how far that moved its lines.
 	followed string
 	shift    int
+	// runsAt is where the base's tests must be to run on the new code: with their source, if that has moved.
+	runsAt string
 
 	oldUnits, nowUnits []*unit
 	oldNames           map[string]bool
@@ -33,7 +35,7 @@ func (c *comparison) compareTests() {
 	c.renames = sync.OnceValue(func() rename.Renames {
 		var sources []rename.File
 		for _, f := range c.files {
-			if family(f.Path) != "" && !IsTest(f.Path) && !isForeign(f.Path) && support[f.Path] != wholeFile {
+			if (family(f.Path) != "" || path.Base(f.Path) == "go.mod") && !IsTest(f.Path) && !isForeign(f.Path) && support[f.Path] != wholeFile {
 				sources = append(sources, rename.File{Path: f.Path, Old: withoutTests(f.Path, c.base.text(f.Path)), New: withoutTests(f.Path, c.head.text(f.Path))})
 			}
 		}
@@ -58,10 +60,10 @@ func (c *comparison) compareTests() {
 		c.compareCode(code)
 		grown = grown || code.undo != nil
 	}
-	c.followMovedSources()
 	for _, f := range data {
 		c.compareData(f, grown)
 	}
+	c.undoAfterMoves(data)
 	c.compareExamples()
 	c.findStandIns()
 }
@@ -69,9 +71,12 @@ func (c *comparison) compareTests() {
 // code returns both versions of a file's tests. Where they differ, the old one follows the source's renames.
 func (c *comparison) code(f *file, inline bool) *code {
 	old, now := c.base.text(f.Path), c.head.text(f.Path)
-	code := &code{file: f, inline: inline, followed: old, oldNames: map[string]bool{}, outlines: outlines{}, located: map[place]*unit{}}
+	code := &code{file: f, inline: inline, followed: old, runsAt: f.Path, oldNames: map[string]bool{}, outlines: outlines{}, located: map[place]*unit{}}
+	if to := c.movedTo(f, inline); to != nil {
+		code.runsAt = to.Path
+	}
 	if code.read(now); embed(code.old, code.now) != nil && old != "" {
-		if code.followed = c.renames().Follow(f.Path, old, now); code.followed != old {
+		if code.followed = c.renames().Follow(code.runsAt, old, c.head.text(code.runsAt)); code.followed != old {
 			code.shift = strings.Count(code.followed, "\n") - strings.Count(old, "\n")
 			code.read(now)
 		}
@@ -84,7 +89,7 @@ func (c *comparison) code(f *file, inline bool) *code {
 
 // read leaves out benchmarks, which decide nothing, and the imports of a file that has no more.
 func (c *code) read(now string) {
-	versions := shape.Versions(c.Path, c.followed, now)
+	versions := shape.Versions(c.runsAt, c.followed, now)
 	for block := range shape.Group(versions...).All() {
 		if !slices.ContainsFunc(block.Children, isBenchmark) {
 			continue

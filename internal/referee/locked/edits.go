@@ -239,7 +239,7 @@ var buildCondition = lazy(`^//go:build|cfg\(`)
 // reading tells the differences that make a test weaker whatever a run shows.
 // An early end may depend on the machine, and a lost row on an input that no planted fault concerns.
 func (d difference) reading(gained bool) Reading {
-	lost := d.now == nil && d.old != nil && !gained && !holdsTests(d.old) && !d.old.Is(shape.Import) &&
+	lost := d.now == nil && d.old != nil && !gained && !holdsTests(d.old) && !d.old.Is(shape.Import) && (!d.old.Is(shape.Function) || runsByItself(d.old)) &&
 		(isOpen(d.old.Parent) || d.old.Is(shape.Decorator) && caseMark.matches(d.old.Path()) || d.old.Find(isCheck) != nil || isAssertion(d.old) || isCall(d.old) && isDeclarative(d.old.Parent))
 	if lost || d.old == nil && d.now.Is(shape.Directive) && buildCondition.matches(d.now.Text) || d.why == endsEarly || d.why == skipsChecks {
 		return Reduced

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"pear/internal/referee/rename"
 	"pear/internal/syntax"
 	"pear/internal/syntax/shape"
 )
@@ -71,24 +70,6 @@ func withoutTests(name, src string) string {
 		rest, from = rest+src[from:max(from, item.Start)], max(from, item.End)
 	}
 	return rest + src[from:]
-}
-
-// followMovedSources has the base's tests of a source file that was moved run in the file that it became.
-func (c *comparison) followMovedSources() {
-	for _, from := range c.codes {
-		if !from.inline || from.New.Exists() || len(from.old.Children) == 0 {
-			continue
-		}
-		module := c.renames().Words(rename.Module(from.Path))
-		for _, to := range c.codes {
-			if !to.inline || to.Old.Exists() || rename.Module(to.Path) != module {
-				continue
-			}
-			if to.undo, to.undoText = nil, withTests(to.Path, from.followed, from.old, c.head.text(to.Path)); to.undoText != "" {
-				to.undo = c.repo.store(to.undoText)
-			}
-		}
-	}
 }
 
 // withTests returns one version of a source file with the tests of another in

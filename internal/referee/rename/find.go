@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/mod/modfile"
+
 	"pear/internal/syntax"
 )
 
@@ -19,6 +21,9 @@ type Renames struct {
 	names map[string]string // the new name of each old one
 	stays map[string]bool   // old names that something else in the source still has
 	moved map[string]bool   // names that another file declares now, and modules that are gone
+
+	folders   map[string]string // where the source in each folder went
+	goModules map[string]string // the new path of each Go module
 }
 
 // declaration is one place where a name is declared.
@@ -42,7 +47,12 @@ func Find(files []File) Renames {
 		return len(after[d.name]) <= len(before[d.name]) || slices.ContainsFunc(before[d.name], func(was declaration) bool { return was.kind == d.kind })
 	})
 	changing := byName(slices.Concat(lost, gained))
-	r := Renames{names: map[string]string{}, stays: map[string]bool{}, moved: map[string]bool{}}
+	r := Renames{names: map[string]string{}, stays: map[string]bool{}, moved: map[string]bool{}, folders: map[string]string{}, goModules: map[string]string{}}
+	for _, f := range files {
+		if path.Base(f.Path) == "go.mod" && f.Old != "" && f.New != "" {
+			r.goModules[modfile.ModulePath([]byte(f.Old))] = modfile.ModulePath([]byte(f.New))
+		}
+	}
 	lost, gained = r.pair(lost, gained, func(d declaration) string {
 		line := word.ReplaceAllStringFunc(d.line, func(name string) string {
 			if changing[name] != nil {
@@ -88,7 +98,7 @@ func alone(list []declaration, key func(declaration) string) []declaration {
 	return slices.DeleteFunc(list, func(d declaration) bool { return count[key(d)] > 1 })
 }
 
-// findMoves notes the names that left their files. A module that went whole to a new file was renamed.
+// findMoves notes the names that left their files. A module that went whole to a new file was renamed, as was a Python package that went to a new folder.
 func (r Renames) findMoves(files []File, old []declaration, after map[string][]declaration) {
 	gone, created := map[string]bool{}, map[string]bool{}
 	for _, f := range files {
@@ -102,6 +112,12 @@ func (r Renames) findMoves(files []File, old []declaration, after map[string][]d
 		r.moved[name] = true
 		if to := after[name][0].path; gone[d.path] {
 			r.moved[Module(d.path)] = true
+			if i := slices.IndexFunc(after[name], func(now declaration) bool { return created[now.path] && path.Base(now.path) == path.Base(d.path) }); i >= 0 {
+				r.folders[path.Dir(d.path)] = path.Dir(after[name][i].path)
+			}
+			if from := path.Dir(d.path); gone[from+"/__init__.py"] && r.folders[from] != "" && path.Base(from) != path.Base(r.folders[from]) {
+				r.names[path.Base(from)] = path.Base(r.folders[from])
+			}
 			if created[to] && Module(to) != Module(d.path) && r.names[Module(d.path)] == "" && after[Module(d.path)] == nil {
 				r.names[Module(d.path)] = Module(to)
 			}
@@ -114,6 +130,17 @@ func (r Renames) renamed(name string) string {
 		return now
 	}
 	return name
+}
+
+// Path returns where a file would be had it moved along with the source around it.
+func (r Renames) Path(file string) string {
+	for dir := path.Dir(file); ; dir = path.Dir(dir) {
+		if to, moved := r.folders[dir]; moved {
+			return path.Join(to, strings.TrimPrefix(file, dir+"/"))
+		} else if dir == "." {
+			return file
+		}
+	}
 }
 
 // Module is the word by which code imports a file.

@@ -18,6 +18,9 @@ func (r Renames) Follow(name, old, now string) string {
 	if len(r.names) > 0 {
 		old = r.followNames(name, old, now)
 	}
+	if len(r.goModules) > 0 && syntax.LanguageOf(name) == syntax.Go {
+		old = r.followGoModules(name, old, now)
+	}
 	if len(r.moved) > 0 {
 		old = r.followImports(name, old, now)
 	}
@@ -75,6 +78,19 @@ func (r Renames) followNames(name, old, now string) string {
 		start += len(line)
 	}
 	return followed.String()
+}
+
+// followGoModules gives the imports from a module its new path, where the new version has that.
+func (r Renames) followGoModules(name, old, now string) string {
+	for _, n := range slices.Backward(shape.Of(name, old).Children) {
+		for was, is := range r.goModules {
+			if n.Is(shape.Import) && strings.HasPrefix(n.At(1).Text+"/", was+"/") && strings.Contains(now, `"`+is+n.At(1).Text[len(was):]+`"`) {
+				old = old[:n.Start] + strings.Replace(n.Source, `"`+was, `"`+is, 1) + old[n.End:]
+				break
+			}
+		}
+	}
+	return old
 }
 
 // followImports replaces each import statement whose changes all follow a move by those that bind its names now.
