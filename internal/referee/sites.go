@@ -72,11 +72,12 @@ func (c *comparison) findSites(ctx context.Context) (map[*edit][]*site, error) {
 		}
 	}
 	helpers := c.helperWords()
-	places, err := c.watch(ctx, probed)
+	var err error
+	c.places, err = c.watch(ctx, probed)
 	queues, mentions := map[*edit][]*site{}, map[*syntax.Node][]string{}
 	for _, e := range c.open {
 		steps := distances(e, helpers, declarations, mentions)
-		reached := c.reachedBy(e, places)
+		reached := c.reachedBy(e)
 		queues[e] = order(sites, steps, reached)
 		c.direct[e] = slices.DeleteFunc(slices.Clone(queues[e]), func(s *site) bool {
 			n, named := steps[cmp.Or(s.Around...)]
@@ -137,18 +138,18 @@ func (c *comparison) watch(ctx context.Context, probed checkout.Overlay) (map[in
 
 // reachedBy returns the probes that an edit's tests may have fired, or nil if that is not known. Each has the
 // distance to add to its faults: code that ran for no known test, as while modules load, comes after what they ran.
-func (c *comparison) reachedBy(e *edit, places map[int][]string) map[int]int {
-	if places == nil {
+func (c *comparison) reachedBy(e *edit) map[int]int {
+	if c.places == nil {
 		return nil
 	}
 	others, reached, outside := c.placesApartFrom(e.old), map[int]int{}, 0
 	isOwn := func(place string) bool { other, known := others[place]; return known && !other }
-	for number, from := range places {
+	for number, from := range c.places {
 		if number != probe.Loaded && slices.ContainsFunc(from, isOwn) {
 			reached[number], outside = 0, farthest
 		}
 	}
-	for number, from := range places {
+	for number, from := range c.places {
 		if _, own := reached[number]; !own && slices.ContainsFunc(from, func(place string) bool { return !others[place] }) {
 			reached[number] = outside
 		}

@@ -10,13 +10,12 @@ import (
 	"pear/internal/workspace"
 )
 
-// undo puts the base's tests back. A file that is to stay does so as head has it, with whatever it may need.
-// With no such files, every edited one goes back, since a run of the base's version must not be one of head's.
-func (c *comparison) undo(stays func(path string) bool) []workspace.Change {
+// undo puts the base's tests back. A file that stays does so as head has it, along with those that it may need and that may stay.
+func (c *comparison) undo(stays, mayStay func(*file) bool) []workspace.Change {
 	var staying, going []*file
 	for _, f := range c.files {
 		switch {
-		case stays != nil && stays(f.Path) && (f.undo != nil || f.edits != nil), path.Base(f.Path) == "Cargo.toml":
+		case stays(f) && (f.undo != nil || f.edits != nil), path.Base(f.Path) == "Cargo.toml":
 			staying = append(staying, f)
 		case f.undo != nil:
 			going = append(going, f)
@@ -25,7 +24,7 @@ func (c *comparison) undo(stays func(path string) bool) []workspace.Change {
 	for i := 0; i < len(staying); i++ {
 		user := staying[i]
 		going = slices.DeleteFunc(going, func(f *file) bool {
-			needed := (stays != nil || f.edits == nil) && c.mayNeed(user, f)
+			needed := mayStay(f) && c.mayNeed(user, f)
 			if needed {
 				staying = append(staying, f)
 			}

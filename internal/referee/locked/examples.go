@@ -69,24 +69,29 @@ func squeeze(claim string) string {
 
 // compareExamples finds the doctests with a claim that is no longer made, in whichever file, and those that are reported under another name.
 func (c *comparison) compareExamples() {
-	files := slices.DeleteFunc(slices.Clone(c.files), func(f *file) bool {
+	old, now := map[*file][]*example{}, map[*file][]*example{}
+	families := map[syntax.Language]bool{}
+	for _, f := range c.files {
 		// The search for helpers has read each Python file with a prompt in it.
-		read := family(f.Path) == syntax.Rust || family(f.Path) == syntax.Python && c.base.texts[f.Path] != ""
-		return !read || IsTest(f.Path) || examples(f.Path, c.base.text(f.Path)) == nil
-	})
+		if read := family(f.Path) == syntax.Rust || family(f.Path) == syntax.Python && c.base.texts[f.Path] != ""; read && !IsTest(f.Path) {
+			old[f] = examples(f.Path, c.base.text(f.Path))
+			families[family(f.Path)] = families[family(f.Path)] || old[f] != nil
+		}
+	}
 	kept, byCode := map[string]bool{}, map[string][]*example{}
 	for _, f := range c.files {
-		if slices.ContainsFunc(files, func(other *file) bool { return family(other.Path) == family(f.Path) }) {
-			for _, e := range examples(f.Path, c.head.text(f.Path)) {
-				byCode[squeeze(e.text)] = append(byCode[squeeze(e.text)], e)
-				for _, claim := range e.claims {
-					kept[squeeze(claim)] = true
-				}
+		if families[family(f.Path)] {
+			now[f] = examples(f.Path, c.head.text(f.Path))
+		}
+		for _, e := range now[f] {
+			byCode[squeeze(e.text)] = append(byCode[squeeze(e.text)], e)
+			for _, claim := range e.claims {
+				kept[squeeze(claim)] = true
 			}
 		}
 	}
-	for _, f := range files {
-		for _, was := range examples(f.Path, c.base.text(f.Path)) {
+	for _, f := range c.files {
+		for _, was := range old[f] {
 			if was.subject == "" {
 				continue
 			}
@@ -98,16 +103,18 @@ func (c *comparison) compareExamples() {
 				f.edits = append(f.edits, Edit{Path: f.Path, Line: was.first, Reading: Same, was: was, is: twins[0]})
 			}
 		}
-		c.followExamples(f, func(claim string) bool { return !kept[squeeze(claim)] && !kept[squeeze(c.renames().Words(claim))] })
+		if old[f] != nil {
+			c.followExamples(f, old[f], now[f], func(claim string) bool { return !kept[squeeze(claim)] && !kept[squeeze(c.renames().Words(claim))] })
+		}
 	}
 }
 
 // followExamples pairs each doctest that lost a claim with the new one that is most like it, and puts the old one back for a run.
-func (c *comparison) followExamples(f *file, isLost func(claim string) bool) {
+func (c *comparison) followExamples(f *file, before, after []*example, isLost func(claim string) bool) {
 	old, now := c.base.text(f.Path), c.head.text(f.Path)
-	fresh := slices.DeleteFunc(examples(f.Path, now), func(e *example) bool { return e.claims == nil || strings.Contains(old, e.text) })
+	fresh := slices.DeleteFunc(slices.Clone(after), func(e *example) bool { return e.claims == nil || strings.Contains(old, e.text) })
 	undone := cmp.Or(f.undoText, now)
-	for _, was := range examples(f.Path, old) {
+	for _, was := range before {
 		lost := slices.IndexFunc(was.claims, isLost)
 		if lost < 0 {
 			continue

@@ -79,7 +79,11 @@ type file struct {
 }
 
 func (c *comparison) result() Result {
-	result := Result{Originals: c.undo(nil), Additions: c.undo(c.Unlocked)}
+	result := Result{
+		// No edited file stays, since a run of the base's version must not be one of head's.
+		Originals: c.undo(func(*file) bool { return false }, func(f *file) bool { return f.edits == nil }),
+		Additions: c.undo(func(f *file) bool { return c.Unlocked(f.Path) }, func(*file) bool { return true }),
+	}
 	for _, f := range c.files {
 		slices.SortStableFunc(f.edits, func(a, b Edit) int { return cmp.Compare(a.Line, b.Line) })
 		result.Edits = append(result.Edits, slices.CompactFunc(f.edits, func(a, b Edit) bool { return a.old == b.old && a.was == b.was && a.Message == b.Message })...)
