@@ -75,7 +75,7 @@ func (c *comparison) code(f *file, inline bool) *code {
 	if to := c.movedTo(f, inline); to != nil {
 		code.runsAt = to.Path
 	}
-	if code.read(now); embed(code.old, code.now) != nil && old != "" {
+	if code.read(now); old != "" && (embed(code.old, code.now) != nil || len(without(importsIn(code.old), importsIn(code.now))) > 0) {
 		if code.followed = c.renames().Follow(code.runsAt, old, c.head.text(code.runsAt)); code.followed != old {
 			code.shift = strings.Count(code.followed, "\n") - strings.Count(old, "\n")
 			code.read(now)
@@ -85,6 +85,10 @@ func (c *comparison) code(f *file, inline bool) *code {
 		code.oldNames[u.fullName()] = true
 	}
 	return code
+}
+
+func importsIn(root *shape.Node) []*shape.Node {
+	return slices.DeleteFunc(slices.Collect(root.All()), func(n *shape.Node) bool { return !n.Is(shape.Import) })
 }
 
 // read leaves out benchmarks, which decide nothing, and the imports of a file that has no more.

@@ -101,8 +101,7 @@ func locate(units []*unit, test testrun.Test, shift int) *unit {
 // computing returns the one unit that computes its titles in the suite of a reported test, or nil.
 func computing(units []*unit, name string) *unit {
 	found := slices.DeleteFunc(slices.Clone(units), func(u *unit) bool {
-		suites := strings.TrimSuffix(u.fullName(), u.name())
-		return !strings.HasPrefix(name+" ", suites) || !slices.ContainsFunc(u.tests, func(test *shape.Node) bool { return title(test) == "" })
+		return !strings.HasPrefix(name+" ", u.suiteNames()) || !slices.ContainsFunc(u.tests, func(test *shape.Node) bool { return title(test) == "" })
 	})
 	if len(found) != 1 {
 		return nil

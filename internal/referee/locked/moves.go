@@ -13,7 +13,9 @@ func (c *comparison) movedTo(from *file, inline bool) *file {
 		return nil
 	}
 	beside, module := c.renames().Path(from.Path), c.renames().Words(rename.Module(from.Path))
-	if beside != from.Path && c.head.has(func(other string) bool { return family(other) != "" && !IsTest(other) && c.renames().Path(other) != other }) {
+	if beside != from.Path && c.head.has(func(other string) bool {
+		return family(other) != "" && !IsTest(other) && c.renames().Path(other) != other
+	}) {
 		beside = "" // Source that stayed behind must still pass the tests.
 	}
 	for _, to := range c.files {

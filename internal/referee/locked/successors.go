@@ -24,10 +24,15 @@ func (c *comparison) pair(e *Edit, disturbed bool) (kept bool) {
 	if namesake < 0 {
 		namesake = slices.IndexFunc(candidates, func(now *unit) bool { return now.isFresh() && (now.name() == u.name() || now.Digest() == u.Digest()) })
 	}
-	if namesake < 0 {
-		e.successors, e.Guessed = u.resembling(candidates)
-	} else {
+	if namesake >= 0 {
 		e.successors = u.splitInto(candidates[namesake], candidates)
+	} else if e.successors, e.Guessed = u.resembling(candidates); e.successors == nil && title(u.tests[0]) == "" {
+		// A computed title tells nothing, so the test may be the one that is new in its suite.
+		if beside := slices.DeleteFunc(candidates, func(now *unit) bool {
+			return now.code != u.code || now.suiteNames() != u.suiteNames() || !now.isFresh()
+		}); len(beside) == 1 {
+			e.successors, e.Guessed = beside, true
+		}
 	}
 	return false
 }

@@ -51,12 +51,13 @@ func (u *unit) name() string {
 }
 
 // fullName is the name after those of its suites.
-func (u *unit) fullName() string {
-	name := ""
+func (u *unit) fullName() string { return u.suiteNames() + u.name() }
+
+func (u *unit) suiteNames() (names string) {
 	for _, s := range u.suites {
-		name += heading(s.node) + " > "
+		names += heading(s.node) + " > "
 	}
-	return name + u.name()
+	return names
 }
 
 // holds reports whether a piece of code is in the unit, or around it.
@@ -127,7 +128,7 @@ func untitled(n *shape.Node, awake bool) *shape.Node {
 func onlySkips(n *shape.Node) bool {
 	switch {
 	case n.Is(shape.Decorator):
-		return n.Find(isSkip) != nil
+		return n.Find(isSkip) != nil || n.Path() == "cfg" && isTest(n.Parent)
 	case n.Is(shape.List):
 		return len(n.Children) == 1 && isSkip(n.At(0))
 	}

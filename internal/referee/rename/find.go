@@ -3,6 +3,7 @@
 package rename
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -53,7 +54,7 @@ func Find(files []File) Renames {
 			r.goModules[modfile.ModulePath([]byte(f.Old))] = modfile.ModulePath([]byte(f.New))
 		}
 	}
-	lost, gained = r.pair(lost, gained, func(d declaration) string {
+	likeness := func(d declaration) string {
 		line := word.ReplaceAllStringFunc(d.line, func(name string) string {
 			if changing[name] != nil {
 				return "_"
@@ -61,15 +62,44 @@ func Find(files []File) Renames {
 			return name
 		})
 		return d.kind + strings.Join(strings.Fields(line), "")
-	})
+	}
+	origin := origins(files)
+	lost, gained = r.pair(lost, gained, func(d declaration) string { return cmp.Or(origin[d.path], d.path) + " " + likeness(d) })
+	lost, gained = r.pair(lost, gained, likeness)
 	// Where the rest of its line changed too, it must be the only one of its kind in its file.
 	place := func(d declaration) string { return d.path + " " + d.kind }
 	r.pair(alone(lost, place), alone(gained, place), place)
 	for name := range r.names {
 		r.stays[name] = after[name] != nil
 	}
-	r.findMoves(files, old, after)
+	r.findMoves(files, old, after, origin)
 	return r
+}
+
+// origins gives each new file the one that is gone with which it has the most words in common.
+func origins(files []File) map[string]string {
+	origin, most := map[string]string{}, map[string]int{}
+	words := map[string][]string{}
+	for _, f := range files {
+		if f.Old == "" {
+			words[f.Path] = word.FindAllString(f.New, -1)
+		}
+	}
+	for _, gone := range files {
+		if gone.New != "" {
+			continue
+		}
+		had := map[string]bool{}
+		for _, w := range word.FindAllString(gone.Old, -1) {
+			had[w] = true
+		}
+		for name, has := range words {
+			if shared := len(slices.DeleteFunc(slices.Clone(has), func(w string) bool { return !had[w] })); shared > most[name] {
+				origin[name], most[name] = gone.Path, shared
+			}
+		}
+	}
+	return origin
 }
 
 // pair takes declarations with the same key for renames, in their order, and returns those that are left.
@@ -99,7 +129,7 @@ func alone(list []declaration, key func(declaration) string) []declaration {
 }
 
 // findMoves notes the names that left their files. A module that went whole to a new file was renamed, as was a Python package that went to a new folder.
-func (r Renames) findMoves(files []File, old []declaration, after map[string][]declaration) {
+func (r Renames) findMoves(files []File, old []declaration, after map[string][]declaration, origin map[string]string) {
 	gone, created := map[string]bool{}, map[string]bool{}
 	for _, f := range files {
 		gone[f.Path], created[f.Path] = f.New == "", f.Old == ""
@@ -118,7 +148,7 @@ func (r Renames) findMoves(files []File, old []declaration, after map[string][]d
 			if from := path.Dir(d.path); gone[from+"/__init__.py"] && r.folders[from] != "" && path.Base(from) != path.Base(r.folders[from]) {
 				r.names[path.Base(from)] = path.Base(r.folders[from])
 			}
-			if created[to] && Module(to) != Module(d.path) && r.names[Module(d.path)] == "" && after[Module(d.path)] == nil {
+			if created[to] && Module(to) != Module(d.path) && (r.names[Module(d.path)] == "" || origin[to] == d.path) && after[Module(d.path)] == nil {
 				r.names[Module(d.path)] = Module(to)
 			}
 		}

@@ -32,6 +32,17 @@ func TestFollow(t *testing.T) {
 			[]File{{"a.py", "def one(x): pass\ndef two(x, y): pass\n", "def second(x, y): pass\ndef first(x): pass\n"}},
 			"test_a.py", "one(two(1, 2))\n", "first(second(1, 2))\n", "first(second(1, 2))\n",
 		},
+		"each in the file that its own became": {
+			[]File{{"a.py", "def camel(s): return s.title()", ""}, {"b.py", "", "def small(s): return s.lower()"}, {"c.py", "def mixed(s): return s.lower()", ""}, {"d.py", "", "def big(s): return s.title()"}},
+			"test_a.py", "camel(mixed(1))\n", "big(small(1))\n", "big(small(1))\n",
+		},
+		"modules as their files went, not as they are listed": {
+			[]File{
+				{"lib.rs", "mod a;\nmod b;", "mod x;\nmod y;"},
+				{"a.rs", "fn one() { up() }", ""}, {"b.rs", "fn two() { down() }", ""}, {"x.rs", "", "fn two() { down() }"}, {"y.rs", "", "fn one() { up() }"},
+			},
+			"t.rs", "fn t() { a::one(b::two()); }", "fn t() { y::one(x::two()); }", "fn t() { y::one(x::two()); }",
+		},
 		"to a name that another kind of thing had": {
 			[]File{{"a.rs", "struct Iter;\nimpl I for W {\ntype IntoIter = Iter;\n}", "struct IntoIter;\nimpl I for W {\ntype IntoIter = IntoIter;\n}"}},
 			"t.rs", "fn t(i: Iter) {}", "fn t(i: IntoIter) {}", "fn t(i: IntoIter) {}",
