@@ -161,13 +161,13 @@ func (u *unit) leaves() map[string]int {
 func leavesOf(nodes ...*shape.Node) map[string]int {
 	count := map[string]int{}
 	for n := range shape.Group(nodes...).All() {
-		if n.Text == "0" && n.Parent.Is(shape.Declare) && n.Parent.Parent.Is(shape.Loop) {
-			continue // Where a counter starts is no input.
-		} else if n.Is(shape.String) && n.Parent.Is(shape.Import) {
+		switch {
+		case n.Text == "0" && n.Parent.Is(shape.Declare) && n.Parent.Parent.Is(shape.Loop): // Where a counter starts is no input.
+		case n.Is(shape.String) && n.Parent.Is(shape.Import):
 			count["from "+strings.TrimSuffix(n.Text, "::"+n.Parent.At(0).Text)]++
-		} else if n.Is(shape.String, shape.Number) {
+		case n.Is(shape.String, shape.Number):
 			count[`"`+n.Text]++
-		} else if n.Text != "" {
+		case n.Text != "":
 			count[n.Text]++
 		}
 	}
