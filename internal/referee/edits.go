@@ -2,7 +2,6 @@ package referee
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -55,10 +54,10 @@ type edit struct {
 	rerun   bool          // the base's version has been run on the new code
 	failure *testrun.Test // of that run
 
-	compared bool    // faults have been planted
-	missed   *mutant // one that only the base's version caught
-	shown    bool    // there were enough of them
-	cutShort bool    // the budget ended with more to try
+	compared bool   // faults have been planted
+	weaker   string // how the new version is, if it is
+	shown    bool   // there were enough of them
+	cutShort bool   // the budget ended with more to try
 }
 
 // incidental reports an edit that may not concern each of its tests, so that one may go on failing.
@@ -108,8 +107,8 @@ func (e *evidence) kind(edit *edit) (kind Kind, why string) {
 		return Weakened, "it checks less than it did"
 	case edit.proves:
 		return Weakened, "it is what proves this task"
-	case edit.missed != nil:
-		return Weakened, fmt.Sprintf("it misses a fault that the base's version catches (%s:%d: %s)", edit.missed.path, edit.missed.Line, edit.missed.Description)
+	case edit.weaker != "":
+		return Weakened, edit.weaker
 	case edit.shown:
 		return Rewritten, ""
 	case edit.compared && edit.idle():

@@ -20,9 +20,6 @@ const (
 	ample         = 12 // so many faults make a test well tried, and no more are planted after so many catches
 )
 
-// missRetries is how often a missed fault is tried again, since a test with random inputs may pass by chance.
-const missRetries = 2
-
 // comparison is the planting of faults under the old and new versions of some edited tests.
 type comparison struct {
 	*trial
@@ -114,10 +111,13 @@ func (c *comparison) compare(ctx context.Context) (err error) {
 			e.compared, e.shown, e.cutShort = true, c.isEnough(e), len(c.queues[e]) > 0
 		}
 	}()
+	if err := c.compareChecks(ctx); err != nil {
+		return err
+	}
 	for round := 1; ; round++ {
 		c.open = slices.DeleteFunc(c.open, func(e *edit) bool {
 			done := c.caught(e) >= ample && c.turns[e] > 0 || c.caught(e) >= enoughCatches && c.turns[e] >= ample
-			return done || e.missed != nil || len(c.queues[e]) == 0
+			return done || e.weaker != "" || len(c.queues[e]) == 0
 		})
 		if len(c.open) == 0 {
 			return nil
@@ -153,19 +153,7 @@ func isCrash(s *site) bool { return s.Crash }
 // A fault that keeps a test from loading or ending says nothing of what that test checks.
 func (c *comparison) try(ctx context.Context, s *site, edits []*edit) error {
 	concerned := slices.DeleteFunc(slices.Clone(edits), func(e *edit) bool { return !slices.Contains(c.queues[e], s) })
-	now, missing, err := c.runBoth(ctx, s, concerned)
-	if err != nil {
-		return err
-	}
-	for retry := 0; retry < missRetries && len(missing) > 0 && err == nil; retry++ {
-		var still []*edit
-		if _, still, err = c.runBoth(ctx, s, missing); err == nil {
-			missing = still
-		}
-	}
-	for _, e := range missing { // A miss stands if the budget ends before its retries do.
-		e.missed = &s.mutant
-	}
+	now, err := c.plant(ctx, s.planted(), concerned)
 	if err != nil {
 		return err
 	}
@@ -176,7 +164,7 @@ func (c *comparison) try(ctx context.Context, s *site, edits []*edit) error {
 		if !s.Crash && slices.ContainsFunc(e.now, func(test testrun.Test) bool { return results[test.ID].Status == testrun.Passed || noticed(test) }) {
 			c.tries[e]++
 		}
-		if caught := e.missed == nil && slices.ContainsFunc(e.now, noticed); caught && s.Crash {
+		if caught := e.weaker == "" && slices.ContainsFunc(e.now, noticed); caught && s.Crash {
 			c.crashed[e] = true
 		} else if caught {
 			c.turns[e], c.queues[e] = max(c.turns[e], 1), slices.DeleteFunc(c.queues[e], isCrash)

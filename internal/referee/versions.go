@@ -2,6 +2,7 @@ package referee
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"pear/internal/checkout"
@@ -39,10 +40,42 @@ func (c *comparison) checkAlone(ctx context.Context) error {
 func oldCases(e *edit) []testrun.Test { return e.old }
 func newCases(e *edit) []testrun.Test { return e.now }
 
+// missRetries is how often a missed fault is tried again, since a test with random inputs may pass by chance.
+const missRetries = 2
+
+// planted is the files that hold one fault, for each version of the tests.
+type planted struct {
+	old, now    checkout.Overlay
+	probe       int // of the statement that it lies in; 0 if none
+	description string
+}
+
+func (s *site) planted() planted {
+	return planted{
+		old: checkout.Overlay{s.path: s.inOriginal.Apply(s.original)}, now: checkout.Overlay{s.path: s.Apply(s.source)},
+		probe: s.probe, description: fmt.Sprintf("%s:%d: %s", s.path, s.Line, s.Description),
+	}
+}
+
+// plant runs some tests with a fault, and marks the edits that miss it. It returns the run of their new versions.
+func (c *comparison) plant(ctx context.Context, f planted, edits []*edit) (testrun.Report, error) {
+	now, missing, err := c.runBoth(ctx, f, edits)
+	for retry := 0; retry < missRetries && len(missing) > 0 && err == nil; retry++ {
+		var still []*edit
+		if _, still, err = c.runBoth(ctx, f, missing); err == nil {
+			missing = still
+		}
+	}
+	for _, e := range missing { // A miss stands if the budget ends before its retries do.
+		e.weaker = "it misses a fault that the base's version catches (" + f.description + ")"
+	}
+	return now, err
+}
+
 // runBoth runs the new versions of some tests with a fault, and where one passes, its old version.
 // It returns the edits whose old version alone fails.
-func (c *comparison) runBoth(ctx context.Context, s *site, edits []*edit) (now testrun.Report, missing []*edit, err error) {
-	if now, err = c.run(ctx, c.Head, checkout.Overlay{s.path: s.Apply(s.source)}, c.job(edits, c.reaching(s, newCases))); err != nil {
+func (c *comparison) runBoth(ctx context.Context, f planted, edits []*edit) (now testrun.Report, missing []*edit, err error) {
+	if now, err = c.run(ctx, c.Head, f.now, c.job(edits, c.reaching(f, newCases))); err != nil {
 		return now, nil, err
 	}
 	is, noticed := now.ByID(), c.caughtIn(now)
@@ -53,13 +86,16 @@ func (c *comparison) runBoth(ctx context.Context, s *site, edits []*edit) (now t
 	if len(doubted) == 0 {
 		return now, nil, nil
 	}
-	old, err := c.run(ctx, c.original, checkout.Overlay{s.path: s.inOriginal.Apply(s.original)}, c.job(doubted, c.reaching(s, oldCases)))
+	old, err := c.run(ctx, c.original, f.old, c.job(doubted, c.reaching(f, oldCases)))
+	if err != nil {
+		return now, nil, err
+	}
 	caught := c.caughtIn(old)
 	return now, slices.DeleteFunc(doubted, func(e *edit) bool {
 		return !slices.ContainsFunc(e.old, func(test testrun.Test) bool {
 			return caught(test) && (passes(test) || !slices.ContainsFunc(e.now, noticed))
 		})
-	}), err
+	}), nil
 }
 
 // caughtIn returns whether a test failed in a run with a fault, and would not have without it.
@@ -71,13 +107,13 @@ func (c *comparison) caughtIn(report testrun.Report) func(testrun.Test) bool {
 }
 
 // reaching narrows the many tests that may rely on a helper to those that were seen to run a fault's statement.
-func (c *comparison) reaching(s *site, cases func(*edit) []testrun.Test) func(*edit) []testrun.Test {
-	from := c.places[s.probe]
+func (c *comparison) reaching(f planted, cases func(*edit) []testrun.Test) func(*edit) []testrun.Test {
+	from := c.places[f.probe]
 	elsewhere := func(test testrun.Test) bool {
 		return !slices.Contains(from, outermost(test)) && !slices.Contains(from, test.File)
 	}
 	return func(e *edit) []testrun.Test {
-		if tests := slices.DeleteFunc(slices.Clone(cases(e)), elsewhere); e.loose && s.probe != probe.Loaded && !slices.Contains(from, "") && len(tests) > 0 {
+		if tests := slices.DeleteFunc(slices.Clone(cases(e)), elsewhere); e.loose && f.probe != probe.Loaded && !slices.Contains(from, "") && len(tests) > 0 {
 			return tests
 		}
 		return cases(e)

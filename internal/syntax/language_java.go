@@ -12,7 +12,8 @@ var java = definition{
 	},
 	faults: faults{
 		not: "!(VALUE)", removed: ";", thrown: `throw new ArrayStoreException("~");`, typed: true,
-		crash:  `{ if (true) throw new ArrayStoreException("~"); VALUE }`,
-		slight: []slightFault{{`String`, []string{`String.valueOf(VALUE).replaceAll(".$", "~")`, `(VALUE) + "~"`}}},
+		crash:   `{ if (true) throw new ArrayStoreException("~"); VALUE }`,
+		slight:  []slightFault{{`String`, []string{`String.valueOf(VALUE).replaceAll(".$", "~")`, `(VALUE) + "~"`}}},
+		strange: []string{`() -> { throw new ArrayStoreException("~"); }`},
 	},
 }

@@ -83,6 +83,7 @@ type faults struct {
 	crash   string // a function's body that fails at once
 	typed   bool   // functions declare their results, and texts cannot be subtracted
 	slight  []slightFault
+	strange []string // results that are nothing like the right one, or that throw an error which no test expects
 }
 
 func spelled(fault string, n *Node) string { return strings.Replace(fault, "VALUE", n.Text, 1) }

@@ -22,6 +22,28 @@ var scalarFaults = []slightFault{
 	{`float(32|64)|f32|f64|double`, []string{`(VALUE) + 0.00001`, `(VALUE) + 1.0`}},
 }
 
+// WrongValues returns the ways to spell a wrong value for an expression in a file, with VALUE for the
+// expression. They come in groups, each for one type: if the first does not compile, neither do the others.
+func WrongValues(name string) (groups [][]string) {
+	f := LanguageOf(name).definition().faults
+	all := f.slight
+	if f.typed {
+		all = slices.Concat(scalarFaults, all)
+	}
+	for _, fault := range all {
+		if ways := slices.DeleteFunc(slices.Clone(fault.ways), func(way string) bool { return strings.Contains(way, "TYPE") }); len(ways) > 0 {
+			groups = append(groups, ways)
+		}
+	}
+	for _, way := range f.strange {
+		groups = append(groups, []string{way})
+	}
+	return groups
+}
+
+// Crash returns the way to spell a statement of a file, VALUE, so that it fails at once.
+func Crash(name string) string { return LanguageOf(name).definition().faults.crash }
+
 // plantSlight plants the faults that leave a text, a result, an object or a failure nearly as it was.
 func (m *mutator) plantSlight(n *Node) {
 	from := len(m.mutants)

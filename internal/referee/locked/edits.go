@@ -60,6 +60,28 @@ func (e Edit) FullName() string {
 	return e.old.fullName()
 }
 
+// Piece is a test, or a declaration that it relies on, with the path at which it runs.
+type Piece struct {
+	*shape.Node
+	Path string
+}
+
+// Code returns the edited test as the base has it, and what it became.
+func (e Edit) Code() (old, now []Piece) {
+	add := func(pieces []Piece, u *unit, path string) []Piece {
+		for _, n := range append(slices.Clone(u.needs()), u.Node) {
+			if piece := (Piece{n, path}); !slices.Contains(pieces, piece) {
+				pieces = append(pieces, piece)
+			}
+		}
+		return pieces
+	}
+	for _, u := range e.successors {
+		old, now = add(old, e.old, e.old.code.runsAt), add(now, u, u.code.Path)
+	}
+	return old, now
+}
+
 // Was reports whether a test of the base's is a case of the edited test.
 func (e Edit) Was(test testrun.Test) bool {
 	return e.was.reports(test) || e.old != nil && locate(e.old.code.oldUnits, test, e.old.code.shift) == e.old
@@ -239,7 +261,7 @@ var buildCondition = lazy(`^//go:build|cfg\(`)
 // An early end may depend on the machine, and a lost row on an input that no planted fault concerns.
 func (d difference) reading(gained bool) Reading {
 	lost := d.now == nil && d.old != nil && !gained && !holdsTests(d.old) && !d.old.Is(shape.Import) && (!d.old.Is(shape.Function) || runsByItself(d.old)) &&
-		(isOpen(d.old.Parent) || d.old.Is(shape.Decorator) && caseMark.matches(d.old.Path()) || d.old.Find(isCheck) != nil || isAssertion(d.old) || isCall(d.old) && isDeclarative(d.old.Parent))
+		(isOpen(d.old.Parent) || d.old.Is(shape.Decorator) && caseMark.matches(d.old.Path()) || d.old.Find(IsCheck) != nil || isAssertion(d.old) || isCall(d.old) && isDeclarative(d.old.Parent))
 	if lost || d.old == nil && d.now.Is(shape.Directive) && buildCondition.matches(d.now.Text) || d.why == endsEarly || d.why == skipsChecks {
 		return Reduced
 	} else if d.old == nil {

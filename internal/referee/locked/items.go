@@ -48,20 +48,21 @@ func holdsTests(n *shape.Node) bool { return n.Find(isTest) != nil }
 
 // isAssertion reports a check, or a call of a helper in the same file that makes one.
 func isAssertion(n *shape.Node) bool {
-	if direct := isCheck(n); direct || !isCall(n) {
+	if direct := IsCheck(n); direct || !isCall(n) {
 		return direct
 	}
 	for block := n.Within(shape.Block); block != nil; block = block.Within(shape.Block) {
 		for _, helper := range declaring(block, strings.TrimPrefix(n.Path(), "self.")) {
 			if body := helper.Find(func(n *shape.Node) bool { return n.Is(shape.Function) }).Child(shape.Body); body != nil {
-				return body.At(len(body.Children)-1).Find(isCheck) != nil
+				return body.At(len(body.Children)-1).Find(IsCheck) != nil
 			}
 		}
 	}
 	return false
 }
 
-func isCheck(n *shape.Node) bool {
+// IsCheck reports an assertion, a failure, or a test within a test.
+func IsCheck(n *shape.Node) bool {
 	if !n.Is(shape.Call) && n.Form != "await" {
 		return n.Form == "assert_statement" || n.Form == "raise_statement" || n.Form == "throw_statement"
 	}
@@ -71,7 +72,7 @@ func isCheck(n *shape.Node) bool {
 // checksIn lists the statements of functions and loops that make a check, each with the conditions that it is under.
 func checksIn(nodes ...*shape.Node) (checks []*shape.Node) {
 	for n := range shape.Group(nodes...).All() {
-		if !isCheck(n) || isTest(n) {
+		if !IsCheck(n) || isTest(n) {
 			continue
 		}
 		for n.Parent != nil && (!n.Parent.Is(shape.Block) || n.Parent.Parent != nil && !n.Parent.Parent.Is(shape.Function, shape.Loop)) {

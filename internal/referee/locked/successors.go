@@ -21,8 +21,11 @@ func (c *comparison) pair(e *Edit, disturbed bool) (kept bool) {
 		e.successors = candidates[i : i+1]
 		return true
 	}
-	if namesake < 0 {
-		namesake = slices.IndexFunc(candidates, func(now *unit) bool { return now.isFresh() && (now.name() == u.name() || now.Digest() == u.Digest()) })
+	if alike := slices.DeleteFunc(slices.Clone(candidates), func(now *unit) bool {
+		return !now.isFresh() || now.name() != u.name() && now.Digest() != u.Digest()
+	}); namesake < 0 && len(alike) > 0 { // Tests from several suites may share a name.
+		lost := func(now *unit) int { return len(absent(leavesOf(u.Node), leavesOf(now.Node))) }
+		namesake = slices.Index(candidates, slices.MinFunc(alike, func(a, b *unit) int { return cmp.Compare(lost(a), lost(b)) }))
 	}
 	if namesake >= 0 {
 		e.successors = u.splitInto(candidates[namesake], candidates)

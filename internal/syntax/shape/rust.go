@@ -100,6 +100,24 @@ func uses(from, tree *syntax.Node, prefix string) []*Node {
 	return []*Node{imported(from, source[strings.LastIndexByte(source, ':')+1:], source)}
 }
 
+// Parsed returns a macro's argument as the expression that it is, and any other node as it is.
+func (n *Node) Parsed() *Node {
+	const before = "fn f() { "
+	if n.Form != "tokens" {
+		return n
+	}
+	file := syntax.Parse("argument.rs", []byte(before+n.Source+"; }"))
+	body := reduceFile("argument.rs", file).At(0).Child(Body)
+	if file.Broken || body == nil || len(body.Children) != 1 {
+		return n
+	}
+	for part := range body.All() {
+		part.Start, part.End, part.Line = part.Start+n.Start-len(before), part.End+n.Start-len(before), part.Line+n.Line-1
+	}
+	body.At(0).Parent = n.Parent
+	return body.At(0)
+}
+
 // tokens reduces the unparsed arguments of a macro to a List of what its commas separate.
 func (r reducer) tokens(from *syntax.Node) *Node {
 	list := branch(from, List)

@@ -1,0 +1,149 @@
+// Package rewrite compares the statements that an edited test lost with those that it gained.
+//
+// A test's other checks catch most faults in the code, and so hide that one check was loosened.
+// This package finds where a fault can be planted that only the rewritten statement sees.
+package rewrite
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"pear/internal/referee/locked"
+	"pear/internal/syntax/shape"
+)
+
+// mostOperands is how many are taken from one statement, the longest first.
+const mostOperands = 3
+
+// Test is how the checks of one test were rewritten. It is empty if it kept them all.
+type Test struct {
+	Statements []Statement
+	Dropped    Places // the checks that nothing takes the place of
+}
+
+// Statement is one that the test lost.
+type Statement struct {
+	// Pattern is equal for statements that lost and gained the same words.
+	Pattern string
+	// Operands are its expressions that new statements have too.
+	Operands []Operand
+}
+
+// Operand is where an expression stands in the base's version of a test, and in the new one.
+type Operand struct{ Old, New Places }
+
+// Of compares the two versions of an edited test.
+func Of(e locked.Edit) (test Test) {
+	oldCode, newCode := e.Code()
+	old, now := statementsIn(oldCode), statementsIn(newCode)
+	lost, gained := old.without(now), now.without(old)
+	if !slices.ContainsFunc(lost, Place.checks) {
+		return test
+	}
+	oldParts, newParts := lost.expressions(gained), gained.expressions(lost)
+	for i := range lost {
+		if s := compare(i, lost, gained, oldParts, newParts); len(s.Operands) > 0 {
+			test.Statements = append(test.Statements, s)
+		}
+	}
+	test.Dropped = dropped(lost, gained, oldCode, newCode)
+	return test
+}
+
+// compare finds the operands of one lost statement. An expression that as many statements lost
+// as gained is paired by their order, since it may have another value in each.
+func compare(at int, lost, gained Places, oldParts, newParts []Places) (s Statement) {
+	var taken Places
+	counterparts := map[int]bool{}
+	for _, part := range oldParts[at] {
+		if slices.ContainsFunc(taken, func(other Place) bool { return other.is(part) || other.holds(part) }) {
+			continue
+		}
+		was, is := having(oldParts, part), having(newParts, part)
+		if len(was) == len(is) {
+			is = is[slices.Index(was, at):][:1]
+		}
+		operand := Operand{Old: oldParts[at].like(part)}
+		for _, i := range is {
+			operand.New, counterparts[i] = append(operand.New, newParts[i].like(part)...), true
+		}
+		if len(is) > 0 {
+			taken, s.Operands = append(taken, part), append(s.Operands, operand)
+		}
+	}
+	slices.SortStableFunc(s.Operands, func(a, b Operand) int { return cmp.Compare(len(b.Old[0].Source), len(a.Old[0].Source)) })
+	s.Operands = s.Operands[:min(len(s.Operands), mostOperands)]
+
+	difference := leaves(lost[at].Node)
+	for i := range counterparts {
+		for word, n := range leaves(gained[i].Node) {
+			difference[word] -= n
+		}
+	}
+	maps.DeleteFunc(difference, func(_ string, n int) bool { return n == 0 })
+	s.Pattern = fmt.Sprint(difference)
+	return s
+}
+
+// having lists the statements that have an expression.
+func having(parts []Places, expression Place) (statements []int) {
+	for i, each := range parts {
+		if slices.ContainsFunc(each, expression.is) {
+			statements = append(statements, i)
+		}
+	}
+	return statements
+}
+
+func statementsIn(code []locked.Piece) (statements Places) {
+	for _, piece := range code {
+		for n := range piece.All() {
+			if n != piece.Node && !n.Is(shape.Block) && (isBody(n.Parent) || n.Field == shape.Body && n.Parent.Is(shape.Function)) {
+				statements = append(statements, Place{n, piece})
+			}
+		}
+	}
+	return statements
+}
+
+// isBody reports a block whose statements are compared one by one. A branch stays with its condition.
+func isBody(n *shape.Node) bool {
+	return n.Is(shape.Block) && !slices.Contains([]string{"IfStmt", "if_statement", "if_expression", "elif_clause", "else_clause"}, n.Parent.Form)
+}
+
+// expressions lists those of each statement, the outer ones first. It enters
+// a body only if the others have it too, as when a test expects it to throw.
+func (p Places) expressions(others Places) []Places {
+	shared := map[shape.Digest]bool{}
+	for _, other := range others {
+		for n := range other.All() {
+			shared[n.Digest()] = true
+		}
+	}
+	parts := make([]Places, len(p))
+	for i, statement := range p {
+		walk(statement.Node, false, func(body *shape.Node) bool { return shared[body.Digest()] }, func(n *shape.Node) {
+			if n.Is(shape.Name, shape.Member, shape.Index, shape.Call, shape.Function) {
+				parts[i] = append(parts[i], Place{n, statement.in})
+			}
+		})
+	}
+	return parts
+}
+
+// walk visits what a statement works with. That leaves out what it declares or assigns, and the
+// words that make an assertion, such as all but the arguments of expect(a).not.toBe(b).
+func walk(n *shape.Node, asserts bool, enters func(body *shape.Node) bool, visit func(*shape.Node)) {
+	if isBody(n) && !enters(n) || n.Field == shape.Parameters || n.Field == shape.Title || n.Field == shape.Target && n.Parent.Is(shape.Declare, shape.Assign, shape.Loop) {
+		return
+	}
+	n = n.Parsed()
+	if !asserts && n.Text != "t" && n.Text != "self" && (!locked.IsCheck(n) || !n.Parent.Is(shape.Block)) {
+		visit(n)
+	}
+	for i, child := range n.Children {
+		walk(child, n.Is(shape.Member) && asserts || i == 0 && n.Is(shape.Call) && (asserts || locked.IsCheck(n)), enters, visit)
+	}
+}

@@ -1,0 +1,115 @@
+package rewrite_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"pear/internal/referee/locked"
+	"pear/internal/referee/rewrite"
+	"pear/internal/workspace"
+)
+
+// frames hold the body of one test.
+var frames = map[string]string{
+	"test_a.py":  "def test_a():\n    %s\n",
+	"a_test.go":  "package a\n\nfunc TestA(t *testing.T) {\n%s\n}\n",
+	"a.test.js":  "it('a', () => {\n%s\n});\n",
+	"tests/a.rs": "#[test]\nfn a() {\n%s\n}\n",
+}
+
+func TestOperandsAreMarkedInBothVersions(t *testing.T) {
+	for _, c := range []struct{ name, file, old, now string }{
+		{"the outermost", "test_a.py", "assert «len(jobs)» == 2", "assert «len(jobs)» <= 2"},
+		{"inside what differs", "test_a.py", "assert «f(1)» == [2]", "assert len(«f(1)») == 1"},
+		{"not in a check that is kept", "test_a.py", "assert x == 1\n    assert «x» == 2", "assert x == 1\n    assert «x»"},
+		{"the first of a conversion", "test_a.py", "self.assertEqual(«x», 1)\n    self.assertEqual(x, 2)", "assert «x» == 1\n    assert x"},
+		{"given a name", "test_a.py", "assert «f(1)» == 2", "got = «f(1)»\n    assert got"},
+		{"in each part of a split check", "test_a.py", "assert «x» == (1, 2)", "assert «x»[0] == 1\n    assert «x»[1] == 2"},
+		{"expected to throw", "test_a.py", "with raises(KeyError):\n        «f(1)»", "with raises(Exception):\n        «f(1)»"},
+		{"spelt otherwise", "a.test.js", `expect(«f("é")»).toBe(1);`, `expect(«f('é')»).not.toBe(0);`},
+		{"a function", "a.test.js", "assert.throws(«() => f(1)», /no/);", "assert.throws(«() => f(1)»);"},
+		{"not the test itself", "a_test.go", "assert.Equal(t, 2, «got»)", "assert.NotZero(t, «got»)"},
+		{"in a macro", "tests/a.rs", "assert_eq!(«v.len()», 2);", "assert!(«v.len()» <= 2);"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			plain := strings.NewReplacer("«", "", "»", "")
+			old, now := fmt.Sprintf(frames[c.file], c.old), fmt.Sprintf(frames[c.file], c.now)
+			test := compare(t, c.file, plain.Replace(old), plain.Replace(now))
+			if len(test.Statements) == 0 || len(test.Dropped) > 0 {
+				t.Fatalf("got %+v", test)
+			}
+			operand := test.Statements[0].Operands[0]
+			for want, places := range map[string]rewrite.Places{old: operand.Old, now: operand.New} {
+				for _, before := range []string{"", "\n\n\n"} {
+					if got := places.Spell(c.file, []byte(before+plain.Replace(want)), "«VALUE»"); string(got) != before+want {
+						t.Errorf("got\n%s\nwant\n%s", got, before+want)
+					}
+				}
+				if got := places.Spell(c.file, []byte("other code"), "VALUE"); got != nil {
+					t.Errorf("another file became %q", got)
+				}
+			}
+		})
+	}
+}
+
+func TestOnlyStatementsRewrittenAlikeShareAPattern(t *testing.T) {
+	frame := frames["a.test.js"]
+	test := compare(t, "a.test.js", fmt.Sprintf(frame, "assert.equal(a, 1); assert.equal(b(), 'x'); assert.equal(c, 3);"),
+		fmt.Sprintf(frame, "expect(a).toBe(1); expect(b()).toBe('x'); expect(c).not.toBe(0);"))
+	if s := test.Statements; len(s) != 3 || s[0].Pattern != s[1].Pattern || s[0].Pattern == s[2].Pattern {
+		t.Errorf("got %+v", s)
+	}
+}
+
+func TestDropped(t *testing.T) {
+	for _, c := range []struct{ name, file, old, now, want string }{
+		{"for a constant", "test_a.py", "assert a.day == 1\n    assert a.hour == 2", "assert a.day == 1\n    assert True", "assert a.hour == 2"},
+		{"beside a new step", "a_test.go", "if c.Len() != 2 { t.Fail() }\ncheck(t, d)", "c.Add(1)\ncheck(t, d)", "if c.Len() != 2 { t.Fail() }"},
+		{"for a check of something else", "a.test.js", "expect(cart.total).toBe(5);", "expect(module).toBeDefined();", "expect(cart.total).toBe(5)"},
+		{"merged into a stronger one", "test_a.py", "assert len(x) == 2\n    assert x[0] == 'a'", "assert x == ['a', 'b']", ""},
+		{"with its variable renamed", "a.test.js", "const res = f(); assert.equal(res, 1);", "const got = f(); expect(got).toBe(1);", ""},
+		{"moved into a loop", "test_a.py", "assert f(1) == 2\n    assert f(2) == 4", "for n, want in [(1, 2), (2, 4)]:\n        assert f(n) == want", ""},
+		{"a helper's input spelt otherwise", "test_a.py", "both(t, dict(kind=t))", "both(t, {'kind': t})", ""},
+		{"with the step that it guards", "a_test.go", "dir, err := mk()\nif err != nil { t.Fatal(err) }\ncheck(t, dir)", "dir := t.TempDir()\ncheck(t, dir)", ""},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			got := ""
+			for _, check := range compare(t, c.file, fmt.Sprintf(frames[c.file], c.old), fmt.Sprintf(frames[c.file], c.now)).Dropped {
+				got += check.Source
+			}
+			if got != c.want {
+				t.Errorf("dropped %q, want %q", got, c.want)
+			}
+		})
+	}
+}
+
+func compare(t *testing.T, file, old, now string) rewrite.Test {
+	t.Helper()
+	check := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	dir := t.TempDir()
+	ws, err := workspace.Init(t.Context(), dir)
+	check(err)
+	check(os.MkdirAll(filepath.Dir(filepath.Join(dir, file)), 0o750))
+	var trees [2]workspace.Tree
+	for i, source := range []string{old, now} {
+		check(os.WriteFile(filepath.Join(dir, file), []byte(source), 0o600))
+		trees[i], err = ws.Snapshot(t.Context())
+		check(err)
+	}
+	result, err := locked.Compare(t.Context(), ws, trees[0], trees[1], locked.Options{Unlocked: func(string) bool { return false }})
+	check(err)
+	if len(result.Edits) != 1 {
+		t.Fatalf("got the edits %+v, want one", result.Edits)
+	}
+	return rewrite.Of(result.Edits[0])
+}
