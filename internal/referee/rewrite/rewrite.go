@@ -14,8 +14,10 @@ import (
 	"pear/internal/syntax/shape"
 )
 
-// mostOperands is how many are taken from one statement, the longest first.
-const mostOperands = 3
+const (
+	mostOperands     = 3 // taken from one statement, the longest first
+	mostCounterparts = 8 // new statements that a pattern is made from
+)
 
 // Test is how the checks of one test were rewritten. It is empty if it kept them all.
 type Test struct {
@@ -53,7 +55,7 @@ func Of(e locked.Edit) (test Test) {
 }
 
 // compare finds the operands of one lost statement. An expression that as many statements lost
-// as gained is paired by their order, since it may have another value in each.
+// as gained is paired by their order, since it may have another value in each. Any other is taken in them all.
 func compare(at int, lost, gained Places, oldParts, newParts []Places) (s Statement) {
 	var taken Places
 	counterparts := map[int]bool{}
@@ -63,9 +65,12 @@ func compare(at int, lost, gained Places, oldParts, newParts []Places) (s Statem
 		}
 		was, is := having(oldParts, part), having(newParts, part)
 		if len(was) == len(is) {
-			is = is[slices.Index(was, at):][:1]
+			was, is = []int{at}, is[slices.Index(was, at):][:1]
 		}
-		operand := Operand{Old: oldParts[at].like(part)}
+		var operand Operand
+		for _, i := range was {
+			operand.Old = append(operand.Old, oldParts[i].like(part)...)
+		}
 		for _, i := range is {
 			operand.New, counterparts[i] = append(operand.New, newParts[i].like(part)...), true
 		}
@@ -77,6 +82,9 @@ func compare(at int, lost, gained Places, oldParts, newParts []Places) (s Statem
 	s.Operands = s.Operands[:min(len(s.Operands), mostOperands)]
 
 	difference := leaves(lost[at].Node)
+	if len(counterparts) > mostCounterparts {
+		clear(counterparts) // It then stands for itself alone.
+	}
 	for i := range counterparts {
 		for word, n := range leaves(gained[i].Node) {
 			difference[word] -= n
