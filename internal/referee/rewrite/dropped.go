@@ -30,7 +30,7 @@ func dropped(lost, gained Places, oldCode, newCode []locked.Piece) (checks Place
 	}
 	for _, statement := range lost {
 		words := statement.words()
-		if !statement.checks() || guardsStep(words) || slices.ContainsFunc(words, func(word *shape.Node) bool { return inNewChecks[word.Text] }) {
+		if !statement.checks() || statement.Find(asserts) == nil || guardsStep(words) || slices.ContainsFunc(words, func(word *shape.Node) bool { return inNewChecks[word.Text] }) {
 			continue
 		}
 		all := len(words)
@@ -52,6 +52,11 @@ func (p Place) words() (words []*shape.Node) {
 		}
 	})
 	return words
+}
+
+// asserts reports a check that is more than a throw, which may be what a helper or a double is there to do.
+func asserts(n *shape.Node) bool {
+	return locked.IsCheck(n) && n.Form != "raise_statement" && n.Form != "throw_statement" && n.Path() != "panic"
 }
 
 func isValue(n *shape.Node) bool { return n.Is(shape.String, shape.Number) }

@@ -143,15 +143,15 @@ func (p Places) expressions(others Places) []Places {
 
 // walk visits what a statement works with. That leaves out what it declares or assigns, and the
 // words that make an assertion, such as all but the arguments of expect(a).not.toBe(b).
-func walk(n *shape.Node, asserts bool, enters func(body *shape.Node) bool, visit func(*shape.Node)) {
+func walk(n *shape.Node, inAssertion bool, enters func(body *shape.Node) bool, visit func(*shape.Node)) {
 	if isBody(n) && !enters(n) || n.Field == shape.Parameters || n.Field == shape.Title || n.Field == shape.Target && n.Parent.Is(shape.Declare, shape.Assign, shape.Loop) {
 		return
 	}
 	n = n.Parsed()
-	if !asserts && n.Text != "t" && n.Text != "self" && (!locked.IsCheck(n) || !n.Parent.Is(shape.Block)) {
+	if !inAssertion && n.Text != "t" && n.Text != "self" && (!locked.IsCheck(n) || !n.Parent.Is(shape.Block)) {
 		visit(n)
 	}
 	for i, child := range n.Children {
-		walk(child, n.Is(shape.Member) && asserts || i == 0 && n.Is(shape.Call) && (asserts || locked.IsCheck(n)), enters, visit)
+		walk(child, n.Is(shape.Member) && inAssertion || i == 0 && n.Is(shape.Call) && (inAssertion || locked.IsCheck(n)), enters, visit)
 	}
 }

@@ -75,6 +75,7 @@ func TestDropped(t *testing.T) {
 		{"with its variable renamed", "a.test.js", "const res = f(); assert.equal(res, 1);", "const got = f(); expect(got).toBe(1);", ""},
 		{"moved into a loop", "test_a.py", "assert f(1) == 2\n    assert f(2) == 4", "for n, want in [(1, 2), (2, 4)]:\n        assert f(n) == want", ""},
 		{"a helper's input spelt otherwise", "test_a.py", "both(t, dict(kind=t))", "both(t, {'kind': t})", ""},
+		{"what a double throws", "test_a.py", "def job():\n        raise KeyError('a')\n    assert run(job)", "job = Mock(side_effect=OSError)\n    assert run(job)", ""},
 		{"with the step that it guards", "a_test.go", "dir, err := mk()\nif err != nil { t.Fatal(err) }\ncheck(t, dir)", "dir := t.TempDir()\ncheck(t, dir)", ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
