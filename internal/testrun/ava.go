@@ -108,7 +108,7 @@ func (s *session) addAVATest(e event, sources map[string]string) {
 		}
 	}
 	e.Titles = []string{title}
-	s.tests = append(s.tests, e.test(identify(best, title), best, sources[best]))
+	s.tests = append(s.tests, e.test(identify(best, title), best, sources[best], 0))
 }
 
 func avaCanaryIn(c *Canary, _ Job, source string) {

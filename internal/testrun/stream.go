@@ -56,6 +56,7 @@ func (s *session) readEvents() (complete bool, running []string) {
 	}
 	defer file.Close()
 	sources, classes := map[string]string{}, sync.OnceValue(s.classFiles)
+	namesakes := map[string]int{}
 	lines := &lineWriter{rest: io.Discard, read: func(line string) bool {
 		var e event
 		if json.Unmarshal([]byte(line), &e) != nil {
@@ -77,7 +78,8 @@ func (s *session) readEvents() (complete bool, running []string) {
 			if _, known := sources[file]; !known {
 				sources[file] = s.read(file)
 			}
-			s.tests = append(s.tests, e.test(id, file, sources[file]))
+			s.tests = append(s.tests, e.test(id, file, sources[file], namesakes[id]))
+			namesakes[id]++
 		case "unloaded":
 			s.broke(file, DidNotLoad, withoutNoise(file, e.Output))
 		case "break":
@@ -94,7 +96,8 @@ func (s *session) readEvents() (complete bool, running []string) {
 	})
 }
 
-func (e event) test(id, file, source string) Test {
+// test makes a result of an event, which follows so many others with its name.
+func (e event) test(id, file, source string, namesakes int) Test {
 	test := Test{
 		ID: id, Name: strings.Join(e.Titles, " > "), File: file, Line: e.Line, Status: Failed,
 		Unreached: e.Unreached, Wildcard: e.Wildcard, SkippedBy: e.SkippedBy,
@@ -113,6 +116,9 @@ func (e event) test(id, file, source string) Test {
 		return test
 	}
 	line, literal := locate(source, e.Titles)
+	if literal && e.Line == 0 && namesakes > 0 {
+		line, _ = locate(source, append(e.Titles, slices.Repeat(e.Titles[len(e.Titles)-1:], namesakes)...))
+	}
 	if test.Line = max(test.Line, line); !literal {
 		test.Family = file
 	}
@@ -135,7 +141,7 @@ func locate(source string, titles []string) (line int, literal bool) {
 			literal = false
 			continue
 		}
-		at += found
+		at += found + 1
 		line = strings.Count(source[:at], "\n") + 1
 	}
 	return line, literal

@@ -16,16 +16,13 @@ import (
 // pair gives an edit the successors of its test, if it has any. It reports a test that is kept as it was.
 func (c *comparison) pair(e *Edit, disturbed bool) (kept bool) {
 	u, candidates := e.old, c.candidates(e.old)
-	namesake := slices.IndexFunc(candidates, func(now *unit) bool { return now.code == u.code && now.fullName() == u.fullName() })
+	namesake := u.closest(candidates, func(now *unit) bool { return now.code == u.code && now.fullName() == u.fullName() })
 	if i := slices.IndexFunc(candidates, func(now *unit) bool { return !disturbed && c.isKeptAs(u, now) }); i >= 0 && (namesake < 0 || namesake == i || candidates[i].isFresh()) {
 		e.successors = candidates[i : i+1]
 		return true
 	}
-	if alike := slices.DeleteFunc(slices.Clone(candidates), func(now *unit) bool {
-		return !now.isFresh() || now.name() != u.name() && now.Digest() != u.Digest()
-	}); namesake < 0 && len(alike) > 0 { // Tests from several suites may share a name.
-		lost := func(now *unit) int { return len(absent(leavesOf(u.Node), leavesOf(now.Node))) }
-		namesake = slices.Index(candidates, slices.MinFunc(alike, func(a, b *unit) int { return cmp.Compare(lost(a), lost(b)) }))
+	if namesake < 0 {
+		namesake = u.closest(candidates, func(now *unit) bool { return now.isFresh() && (now.name() == u.name() || now.Digest() == u.Digest()) })
 	}
 	if namesake >= 0 {
 		e.successors = u.splitInto(candidates[namesake], candidates)
@@ -38,6 +35,16 @@ func (c *comparison) pair(e *Edit, disturbed bool) (kept bool) {
 		}
 	}
 	return false
+}
+
+// closest returns the place of the fitting candidate that lacks the least of a test's code, since several may share a name. It is -1 if none fits.
+func (u *unit) closest(candidates []*unit, fits func(*unit) bool) int {
+	fitting := slices.DeleteFunc(slices.Clone(candidates), func(now *unit) bool { return !fits(now) })
+	if len(fitting) == 0 {
+		return -1
+	}
+	lost := func(now *unit) int { return len(absent(leavesOf(u.Node), leavesOf(now.Node))) }
+	return slices.Index(candidates, slices.MinFunc(fitting, func(a, b *unit) int { return cmp.Compare(lost(a), lost(b)) }))
 }
 
 // splitInto returns a test's namesake, and the new tests that took over all the checks which that lost, if any did.

@@ -133,7 +133,7 @@ func (p Places) expressions(others Places) []Places {
 	parts := make([]Places, len(p))
 	for i, statement := range p {
 		walk(statement.Node, false, func(body *shape.Node) bool { return shared[body.Digest()] }, func(n *shape.Node) {
-			if n.Is(shape.Name, shape.Member, shape.Index, shape.Call, shape.Function) {
+			if n.Is(shape.Name, shape.Member, shape.Index, shape.Call, shape.Function) || n.Is(shape.Assign, shape.Declare) && n.Parent.Is(shape.Block) {
 				parts[i] = append(parts[i], Place{n, statement.in})
 			}
 		})

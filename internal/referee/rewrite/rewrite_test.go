@@ -30,6 +30,7 @@ func TestOperandsAreMarkedInBothVersions(t *testing.T) {
 		{"in each part of a split check", "test_a.py", "assert «x» == (1, 2)", "assert «x»[0] == 1\n    assert «x»[1] == 2"},
 		{"in all that had it, if they do not pair", "a_test.go", "for j := 1; j <= «q.Len()»; j++ { check(t, «q.Len()»-j) }", "for j := «q.Len()» - 1; j >= 0; j-- { check(t, j) }"},
 		{"expected to throw", "test_a.py", "with raises(KeyError):\n        «f(1)»", "with raises(Exception):\n        «f(1)»"},
+		{"an assignment that must throw", "test_a.py", "with raises(KeyError):\n        «a.b = 1»", "with raises(Exception):\n        «a.b = 1»"},
 		{"spelt otherwise", "a.test.js", `expect(«f("é")»).toBe(1);`, `expect(«f('é')»).not.toBe(0);`},
 		{"a function", "a.test.js", "assert.throws(«() => f(1)», /no/);", "assert.throws(«() => f(1)»);"},
 		{"not the test itself", "a_test.go", "assert.Equal(t, 2, «got»)", "assert.NotZero(t, «got»)"},
