@@ -27,12 +27,11 @@ type rewritten struct {
 	edit *edit
 }
 
-// compareChecks marks the edits in which a check was dropped, or misses a fault. It leaves half of the
+// compareChecks marks the edits in which a check was dropped, or misses a fault. It leaves about half of the
 // time for the faults in the source, since only those show that a test depends on the code.
 func (c *comparison) compareChecks(ctx context.Context) error {
 	end, _ := ctx.Deadline()
-	limited, cancel := context.WithTimeout(ctx, time.Until(end)/2)
-	defer cancel()
+	half := time.Now().Add(time.Until(end) / 2)
 	alike := map[string][]rewritten{}
 	for _, e := range c.open {
 		test := rewrite.Of(e.Edit)
@@ -47,9 +46,7 @@ func (c *comparison) compareChecks(ctx context.Context) error {
 	patterns := slices.Sorted(maps.Keys(alike))
 	slices.SortStableFunc(patterns, func(a, b string) int { return cmp.Compare(len(alike[a]), len(alike[b])) })
 	for _, pattern := range patterns {
-		if err := c.compareAlike(limited, alike[pattern]); limited.Err() != nil {
-			return ctx.Err()
-		} else if err != nil {
+		if err := c.compareAlike(ctx, alike[pattern], half); err != nil {
 			return err
 		}
 	}
@@ -73,10 +70,13 @@ func (c *comparison) confirmDropped(ctx context.Context, e *edit, checks rewrite
 }
 
 // compareAlike tries a few of the statements that were rewritten in one way. A miss counts against them all.
-func (c *comparison) compareAlike(ctx context.Context, statements []rewritten) error {
+func (c *comparison) compareAlike(ctx context.Context, statements []rewritten, until time.Time) error {
 	statements = slices.DeleteFunc(statements, func(s rewritten) bool { return s.edit.weaker != "" })
 	for _, s := range statements[:min(len(statements), examplesTried)] {
 		for _, operand := range s.Operands {
+			if time.Now().After(until) {
+				return nil
+			}
 			err := c.alter(ctx, s.edit, operand)
 			if s.edit.weaker != "" {
 				for _, other := range statements {

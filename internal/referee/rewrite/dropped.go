@@ -7,8 +7,8 @@ import (
 	"pear/internal/syntax/shape"
 )
 
-// dropped lists the lost checks whose names no new check has, and most of whose
-// words and values are in no new code. No fault can be planted in both versions of such a check.
+// dropped lists the lost checks whose names no new check has, and most of whose words and values are in no new code,
+// unless a new check may do the same in other words. No fault can be planted in both versions of such a check.
 func dropped(lost, gained Places, oldCode, newCode []locked.Piece) (checks Places) {
 	inNewCode, inNewChecks := map[string]int{}, map[string]bool{}
 	for sign, code := range map[int][]locked.Piece{-1: oldCode, 1: newCode} {
@@ -18,9 +18,11 @@ func dropped(lost, gained Places, oldCode, newCode []locked.Piece) (checks Place
 			}
 		}
 	}
+	inLost := map[string]bool{}
 	for _, statement := range lost {
 		for _, word := range statement.words() {
 			inNewCode[word.Text]++
+			inLost[word.Text] = true
 		}
 	}
 	for _, statement := range gained {
@@ -34,11 +36,22 @@ func dropped(lost, gained Places, oldCode, newCode []locked.Piece) (checks Place
 			continue
 		}
 		all := len(words)
+		if slices.ContainsFunc(gained, func(other Place) bool { return other.mayReplace(all, inLost) }) {
+			continue
+		}
 		if gone := slices.DeleteFunc(words, func(word *shape.Node) bool { return inNewCode[word.Text] > 0 }); 2*len(gone) > all {
 			checks = append(checks, statement)
 		}
 	}
 	return checks
+}
+
+// mayReplace reports a check that says something new of a variable, with an expected value or in at least so many words.
+func (p Place) mayReplace(least int, old map[string]bool) bool {
+	words := p.words()
+	has := func(test func(*shape.Node) bool) bool { return slices.ContainsFunc(words, test) }
+	return p.checks() && has(func(word *shape.Node) bool { return !old[word.Text] }) &&
+		has(func(word *shape.Node) bool { return !isValue(word) }) && (has(isValue) || len(words) >= least)
 }
 
 // words lists the names and values that a statement works with.
