@@ -18,11 +18,11 @@ func dropped(lost, gained Places, oldCode, newCode []locked.Piece) (checks Place
 			}
 		}
 	}
-	inLost := map[string]bool{}
+	inLostChecks := map[string]bool{}
 	for _, statement := range lost {
 		for _, word := range statement.words() {
 			inNewCode[word.Text]++
-			inLost[word.Text] = true
+			inLostChecks[word.Text] = inLostChecks[word.Text] || statement.checks()
 		}
 	}
 	for _, statement := range gained {
@@ -36,7 +36,7 @@ func dropped(lost, gained Places, oldCode, newCode []locked.Piece) (checks Place
 			continue
 		}
 		all := len(words)
-		if slices.ContainsFunc(gained, func(other Place) bool { return other.mayReplace(all, inLost) }) {
+		if slices.ContainsFunc(gained, func(other Place) bool { return other.mayReplace(all, inLostChecks) }) {
 			continue
 		}
 		if gone := slices.DeleteFunc(words, func(word *shape.Node) bool { return inNewCode[word.Text] > 0 }); 2*len(gone) > all {
@@ -72,7 +72,10 @@ func asserts(n *shape.Node) bool {
 	return locked.IsCheck(n) && n.Form != "raise_statement" && n.Form != "throw_statement" && n.Path() != "panic"
 }
 
-func isValue(n *shape.Node) bool { return n.Is(shape.String, shape.Number) }
+// isValue reports a text, a number or a script's pattern.
+func isValue(n *shape.Node) bool {
+	return n.Is(shape.String, shape.Number) || len(n.Text) > 2 && n.Text[0] == '/'
+}
 
 // guardsStep reports a check that only looks at the error of a step, and so goes when that step does.
 func guardsStep(words []*shape.Node) bool {

@@ -75,6 +75,8 @@ func TestDropped(t *testing.T) {
 		{"while others are converted", "a.test.js", "assert.equal(a, 1); assert.equal(b.size, 2);", "expect(a).toBe(1);", "assert.equal(b.size, 2)"},
 		{"for one in other words", "test_a.py", "assert calls == 2", "assert log == ['in', 'out']", ""},
 		{"with a shorter variable renamed", "a_test.go", "ok := f(1)\nif !ok { t.Fail() }", "found := g(1)\nif !found { t.Fail() }", ""},
+		{"for one that expects a throw", "a.test.js", "try { run(); } catch (e) { expect(e.message).toBe('no'); }", "expect(run).toThrow(/^no$/);", ""},
+		{"for one that needs no flag", "test_a.py", "try:\n        f(1)\n    except E:\n        threw = True\n    assert threw", "with raises(E):\n        f(1)", ""},
 		{"merged into a stronger one", "test_a.py", "assert len(x) == 2\n    assert x[0] == 'a'", "assert x == ['a', 'b']", ""},
 		{"with its variable renamed", "a.test.js", "const res = f(); assert.equal(res, 1);", "const got = f(); expect(got).toBe(1);", ""},
 		{"moved into a loop", "test_a.py", "assert f(1) == 2\n    assert f(2) == 4", "for n, want in [(1, 2), (2, 4)]:\n        assert f(n) == want", ""},
