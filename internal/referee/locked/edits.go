@@ -66,7 +66,7 @@ type Piece struct {
 	Path string
 }
 
-// Code returns the edited test as the base has it, and what it became.
+// Code returns the edited test as the base has it, and what it became. Each test follows what it relies on.
 func (e Edit) Code() (old, now []Piece) {
 	add := func(pieces []Piece, u *unit, path string) []Piece {
 		for _, n := range append(slices.Clone(u.needs()), u.Node) {

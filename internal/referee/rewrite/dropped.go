@@ -10,40 +10,69 @@ import (
 // dropped lists the lost checks whose names no new check has, and most of whose words and values are in no new code,
 // unless a new check may do the same in other words. No fault can be planted in both versions of such a check.
 func dropped(lost, gained Places, oldCode, newCode []locked.Piece) (checks Places) {
-	inNewCode, inNewChecks := map[string]int{}, map[string]bool{}
-	for sign, code := range map[int][]locked.Piece{-1: oldCode, 1: newCode} {
-		for _, piece := range code {
-			for word, n := range leaves(piece.Node) {
-				inNewCode[word] += sign * n
-			}
-		}
-	}
-	inLostChecks := map[string]bool{}
+	old, now := leavesIn(oldCode), leavesIn(newCode)
+	inLostChecks, inNewChecks := lost.checked(), gained.checked()
+	declared, inLost := declaredIn(newCode), map[string]int{}
 	for _, statement := range lost {
 		for _, word := range statement.words() {
-			inNewCode[word.Text]++
-			inLostChecks[word.Text] = inLostChecks[word.Text] || statement.checks()
+			inLost[word.Text]++
 		}
 	}
-	for _, statement := range gained {
-		for _, word := range statement.words() {
-			inNewChecks[word.Text] = inNewChecks[word.Text] || statement.checks() && !isValue(word)
-		}
-	}
+	isCheckedAnew := func(word *shape.Node) bool { return inNewChecks[word.Text] && !isValue(word) }
+	isInNewCode := func(word *shape.Node) bool { return now[word.Text] > old[word.Text]-inLost[word.Text] }
 	for _, statement := range lost {
 		words := statement.words()
-		if !statement.checks() || statement.Find(asserts) == nil || guardsStep(words) || slices.ContainsFunc(words, func(word *shape.Node) bool { return inNewChecks[word.Text] }) {
-			continue
-		}
-		all := len(words)
-		if slices.ContainsFunc(gained, func(other Place) bool { return other.mayReplace(all, inLostChecks) }) {
-			continue
-		}
-		if gone := slices.DeleteFunc(words, func(word *shape.Node) bool { return inNewCode[word.Text] > 0 }); 2*len(gone) > all {
+		switch {
+		case !statement.checks(), statement.Find(asserts) == nil, guardsStep(words), slices.ContainsFunc(words, isCheckedAnew):
+		case statement.leftWithHelper(oldCode[len(oldCode)-1], declared):
+		case slices.ContainsFunc(gained, func(other Place) bool { return other.mayReplace(len(words), inLostChecks) }):
+		case 2*len(slices.DeleteFunc(slices.Clone(words), isInNewCode)) > len(words):
 			checks = append(checks, statement)
 		}
 	}
 	return checks
+}
+
+func leavesIn(code []locked.Piece) map[string]int {
+	var nodes []*shape.Node
+	for _, piece := range code {
+		nodes = append(nodes, piece.Node)
+	}
+	return leaves(shape.Group(nodes...))
+}
+
+// checked returns the words of the statements that are checks.
+func (p Places) checked() map[string]bool {
+	words := map[string]bool{}
+	for _, statement := range slices.DeleteFunc(slices.Clone(p), func(s Place) bool { return !s.checks() }) {
+		for _, word := range statement.words() {
+			words[word.Text] = true
+		}
+	}
+	return words
+}
+
+// leftWithHelper reports a statement of a helper that the test's file no longer declares.
+// It may be in another file now, or a library may do its work.
+func (p Place) leftWithHelper(test locked.Piece, declared map[string]bool) bool {
+	for n := p.Parent; n != test.Node && n != p.in.Parent; n = n.Parent {
+		if n.Is(shape.Function, shape.Declare) && slices.ContainsFunc(shape.Declares(n), func(name string) bool { return !declared[name] }) {
+			return true
+		}
+	}
+	return false
+}
+
+func declaredIn(code []locked.Piece) map[string]bool {
+	names := map[string]bool{}
+	for _, piece := range code {
+		for n := range piece.All() {
+			for _, name := range shape.Declares(n) {
+				names[name] = names[name] || !n.Is(shape.Import)
+			}
+		}
+	}
+	return names
 }
 
 // mayReplace reports a check that says something new of a variable, with an expected value or in at least so many words.

@@ -96,6 +96,20 @@ func TestDropped(t *testing.T) {
 	}
 }
 
+func TestACheckInAHelperIsDroppedOnlyIfTheHelperStays(t *testing.T) {
+	const test = "\ndef test_a():\n    same(f(1), 2)\n"
+	const helper = "def same(got, want):\n    assert got == want\n"
+	for now, want := range map[string]int{
+		"from helpers import same\n" + test:              0,
+		"def test_a():\n    assert f(1) == 2\n":          0,
+		"def same(got, want):\n    assert True\n" + test: 1,
+	} {
+		if got := compare(t, "test_a.py", helper+test, now).Dropped; len(got) != want {
+			t.Errorf("%d dropped, want %d, in\n%s", len(got), want, now)
+		}
+	}
+}
+
 func compare(t *testing.T, file, old, now string) rewrite.Test {
 	t.Helper()
 	check := func(err error) {
