@@ -45,6 +45,10 @@ func Of(e locked.Edit) (test Test) {
 		return test
 	}
 	oldParts, newParts := lost.expressions(gained), gained.expressions(lost)
+	counters := lost.countersApartFrom(gained)
+	for i := range lost {
+		oldParts[i] = slices.DeleteFunc(oldParts[i], func(part Place) bool { return part.Is(shape.Name) && slices.Contains(counters, part.Text) })
+	}
 	for i := range lost {
 		if s := compare(i, lost, gained, oldParts, newParts); len(s.Operands) > 0 {
 			test.Statements = append(test.Statements, s)
@@ -93,6 +97,24 @@ func compare(at int, lost, gained Places, oldParts, newParts []Places) (s Statem
 	maps.DeleteFunc(difference, func(_ string, n int) bool { return n == 0 })
 	s.Pattern = fmt.Sprint(difference)
 	return s
+}
+
+// countersApartFrom lists the variables of the loops that go another way than any of the others. Their names now mean something else.
+func (p Places) countersApartFrom(others Places) (names []string) {
+	header := func(loop Place) *shape.Node {
+		return shape.Group(slices.DeleteFunc(slices.Clone(loop.Children), func(n *shape.Node) bool { return n.Field == shape.Body })...)
+	}
+	for _, loop := range p {
+		if !loop.Is(shape.Loop) || slices.ContainsFunc(others, func(other Place) bool { return other.Is(shape.Loop) && header(other).Digest() == header(loop).Digest() }) {
+			continue
+		}
+		for n := range header(loop).All() {
+			if shape.Binds(n) {
+				names = append(names, shape.Variables(n)...)
+			}
+		}
+	}
+	return names
 }
 
 // having lists the statements that have an expression.

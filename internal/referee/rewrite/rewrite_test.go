@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -55,6 +56,16 @@ func TestOperandsAreMarkedInBothVersions(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestALoopsVariableIsAnOperandOnlyIfTheLoopGoesAsBefore(t *testing.T) {
+	frame := frames["test_a.py"]
+	for now, want := range map[string]int{"for n in up:\n        assert n": 1, "for n in down:\n        assert n == 0": 0} {
+		test := compare(t, "test_a.py", fmt.Sprintf(frame, "for n in up:\n        assert n == 1"), fmt.Sprintf(frame, now))
+		if got := len(slices.DeleteFunc(test.Statements, func(s rewrite.Statement) bool { return s.Operands[0].Old[0].Text != "n" })); got != want {
+			t.Errorf("%d statements alter n, want %d, in\n%s", got, want, now)
+		}
 	}
 }
 
