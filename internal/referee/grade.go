@@ -4,6 +4,7 @@ import (
 	"context"
 	"regexp"
 	"slices"
+	"time"
 
 	"pear/internal/referee/locked"
 	"pear/internal/testrun"
@@ -42,7 +43,9 @@ func (t *trial) runOnOldCode(ctx context.Context) error {
 		report := head.Report
 		if tree != t.Head {
 			t.progress("Running the new and changed tests on the old code")
-			if report, err = t.run(ctx, tree, nil, testrun.Job{Suite: head.suite, Files: filesOf(fresh)}); err != nil {
+			// The test for a deadlock or an endless loop never ends there.
+			limit := min(10*head.took+time.Minute, t.options.Tests.Timeout.Duration)
+			if report, err = t.run(ctx, tree, nil, testrun.Job{Suite: head.suite, Files: filesOf(fresh), Timeout: limit}); err != nil {
 				return err
 			}
 		}
