@@ -62,16 +62,30 @@ func (r reducer) golang(from *syntax.Node) ([]*Node, bool) {
 	return []*Node{node}, true
 }
 
-// buildCondition spells a file's build line one way. Go reads the old form only where the new one is missing.
+// buildCondition spells a file's build lines one way, in place of the first. Go reads
+// the old form only where the new one is missing, and then all its lines must hold.
 func buildCondition(comment *syntax.Node) []*Node {
-	if constraint.IsPlusBuild(comment.Text) && slices.ContainsFunc(comment.Parent.Children, func(other *syntax.Node) bool { return constraint.IsGoBuild(other.Text) }) {
+	inForm := func(is func(string) bool) []*syntax.Node {
+		return slices.DeleteFunc(slices.Clone(comment.Parent.Children), func(n *syntax.Node) bool { return !is(n.Text) })
+	}
+	lines := inForm(constraint.IsGoBuild)
+	if len(lines) == 0 {
+		lines = inForm(constraint.IsPlusBuild)
+	}
+	if comment != lines[0] {
 		return nil
 	}
-	line := comment.Text
-	if condition, err := constraint.Parse(line); err == nil {
-		line = "//go:build " + condition.String()
+	var all constraint.Expr
+	for _, line := range lines {
+		condition, err := constraint.Parse(line.Text)
+		if err != nil {
+			return []*Node{leaf(line, Directive, line.Text)}
+		} else if all != nil {
+			condition = &constraint.AndExpr{X: all, Y: condition}
+		}
+		all = condition
 	}
-	return []*Node{leaf(comment, Directive, line)}
+	return []*Node{leaf(comment, Directive, "//go:build "+all.String())}
 }
 
 func goImport(spec *syntax.Node) *Node {
