@@ -45,7 +45,7 @@ func Find(files []File) Renames {
 	before, after := byName(old), byName(now)
 	lost := slices.DeleteFunc(slices.Clone(old), func(d declaration) bool { return len(after[d.name]) >= len(before[d.name]) })
 	gained := slices.DeleteFunc(slices.Clone(now), func(d declaration) bool {
-		return len(after[d.name]) <= len(before[d.name]) || slices.ContainsFunc(before[d.name], func(was declaration) bool { return was.kind == d.kind })
+		return slices.ContainsFunc(before[d.name], func(was declaration) bool { return was.kind == d.kind })
 	})
 	changing := byName(slices.Concat(lost, gained))
 	r := Renames{names: map[string]string{}, stays: map[string]bool{}, moved: map[string]bool{}, folders: map[string]string{}, goModules: map[string]string{}}
@@ -194,10 +194,18 @@ func declarations(name, src string) (list []declaration) {
 	lines := strings.Split(src, "\n")
 	for _, n := range identifiers(name, src) {
 		if isDeclared(n) && n.Text != "_" {
-			list = append(list, declaration{n.Text, name, n.Parent.Kind, lines[n.Line-1]})
+			list = append(list, declaration{n.Text, name, kindOf(n.Parent), lines[n.Line-1]})
 		}
 	}
 	return list
+}
+
+// kindOf tells Go's interfaces from its other types, as the syntax of other languages does.
+func kindOf(declared *syntax.Node) string {
+	if typ := declared.Child("Type"); declared.Is("TypeSpec") && typ.Is("InterfaceType") {
+		return typ.Kind
+	}
+	return declared.Kind
 }
 
 // identifiers lists the names in some code, in its order. Strings and comments have none.

@@ -47,6 +47,14 @@ func TestFollow(t *testing.T) {
 			[]File{{"a.rs", "struct Iter;\nimpl I for W {\ntype IntoIter = Iter;\n}", "struct IntoIter;\nimpl I for W {\ntype IntoIter = IntoIter;\n}"}},
 			"t.rs", "fn t(i: Iter) {}", "fn t(i: IntoIter) {}", "fn t(i: IntoIter) {}",
 		},
+		"to the name of an interface that is gone": {
+			[]File{{"a.go", "package a\ntype Cart interface{}\ntype cart struct{}", "package a\ntype Cart struct{}"}},
+			"a_test.go", "package a\nvar c = &cart{}", "package a\nvar c = &Cart{}", "package a\nvar c = &Cart{}",
+		},
+		"to the name of an interface that is gone, with the rest of its line": {
+			[]File{{"a.ts", "interface Cart {}\nclass CartImpl implements Cart {}", "class Cart {}"}},
+			"a.test.ts", "new CartImpl()", "new Cart()", "new Cart()",
+		},
 		"not to a function that was there": {
 			[]File{{"a.py", "def strict(x): pass\ndef lax(x): pass\n", "def lax(x): pass\ndef lax(x): pass\n"}},
 			"test_a.py", "strict(1)\n", "lax(1)\n", "strict(1)\n",
