@@ -27,15 +27,16 @@ func script(name Language, grammar func() unsafe.Pointer, loader esbuild.Loader,
 		},
 		faults: faults{
 			not: "!(VALUE)", removed: ";", nothing: "undefined", thrown: `throw new EvalError("~");`, crash: `{ throw new EvalError("~"); }`,
+			// Object returns the function that it is given. A bracket in its place would continue a line before that has no semicolon.
 			slight: []slightFault{{`.*`, []string{
-				`(function f(v, n) { return typeof v === "boolean" ? !v : typeof v === "number" ? v + (v % 1 ? 1e-5 : 1) : typeof v === "string" ? v.replace(/.$/, "~") : n > 2 ? v : ` +
+				`Object(function f(v, n) { return typeof v === "boolean" ? !v : typeof v === "number" ? v + (v % 1 ? 1e-5 : 1) : typeof v === "string" ? v.replace(/.$/, "~") : n > 2 ? v : ` +
 					`Array.isArray(v) ? v.map((x, i) => i === v.length - 1 ? f(x, n + 1) : x) : v && v.constructor === Object ? Object.fromEntries(Object.entries(v).map(([k, x]) => [k, f(x, n + 1)])) : v })((VALUE), 0)`,
-				`((v) => typeof v === "string" ? v + "~" : typeof v === "number" ? v - 1 : Array.isArray(v) ? [...v, v[v.length - 1]] : v && v.constructor === Object ? { ...v, "~": 0 } : v)((VALUE))`,
+				`Object((v) => typeof v === "string" ? v + "~" : typeof v === "number" ? v - 1 : Array.isArray(v) ? [...v, v[v.length - 1]] : v && v.constructor === Object ? { ...v, "~": 0 } : v)((VALUE))`,
 			}}},
 			strange: []string{
-				`((v, fail) => typeof v === "function" ? fail : v instanceof Promise ? v.catch(fail) : v && typeof v === "object" && !Array.isArray(v) ? Object.create(Object.getPrototypeOf(v)) : v)` +
+				`Object((v, fail) => typeof v === "function" ? fail : v instanceof Promise ? v.catch(fail) : v && typeof v === "object" && !Array.isArray(v) ? Object.create(Object.getPrototypeOf(v)) : v)` +
 					`((VALUE), () => { throw new EvalError("~"); })`,
-				`(() => { throw new EvalError("~"); })()`,
+				`Object(() => { throw new EvalError("~"); })()`,
 			},
 		},
 		Traits: Traits{
