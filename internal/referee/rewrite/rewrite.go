@@ -164,7 +164,7 @@ func (p Places) expressions(others Places) []Places {
 }
 
 // walk visits what a statement works with. That leaves out what it declares or assigns, and the
-// words that make an assertion, such as all but the arguments of expect(a).not.toBe(b).
+// words that make an assertion, such as all but a and b in expect(a).not.toBe(b) or a.should.equal(b).
 func walk(n *shape.Node, inAssertion bool, enters func(body *shape.Node) bool, visit func(*shape.Node)) {
 	if isBody(n) && !enters(n) || n.Field == shape.Parameters || n.Field == shape.Title || n.Field == shape.Target && n.Parent.Is(shape.Declare, shape.Assign, shape.Loop) {
 		return
@@ -174,6 +174,7 @@ func walk(n *shape.Node, inAssertion bool, enters func(body *shape.Node) bool, v
 		visit(n)
 	}
 	for i, child := range n.Children {
-		walk(child, n.Is(shape.Member) && inAssertion || i == 0 && n.Is(shape.Call) && (inAssertion || locked.IsCheck(n)), enters, visit)
+		isSubject := i == 0 && n.Is(shape.Member) && n.At(1).Text == "should"
+		walk(child, n.Is(shape.Member) && inAssertion && !isSubject || i == 0 && n.Is(shape.Call) && (inAssertion || locked.IsCheck(n)), enters, visit)
 	}
 }

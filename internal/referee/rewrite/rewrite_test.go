@@ -33,6 +33,8 @@ func TestOperandsAreMarkedInBothVersions(t *testing.T) {
 		{"expected to throw", "test_a.py", "with raises(KeyError):\n        «f(1)»", "with raises(Exception):\n        «f(1)»"},
 		{"an assignment that must throw", "test_a.py", "with raises(KeyError):\n        «a.b = 1»", "with raises(Exception):\n        «a.b = 1»"},
 		{"spelt otherwise", "a.test.js", `expect(«f("é")»).toBe(1);`, `expect(«f('é')»).not.toBe(0);`},
+		{"before the assertion", "a.test.js", "«f(1).length».should.equal(2);", "«f(1).length».should.be.below(3);"},
+		{"before the assertion in one version", "a.test.js", "«res.code».should.equal(2);", "assert.equal(«res.code», 2);"},
 		{"a function", "a.test.js", "assert.throws(«() => f(1)», /no/);", "assert.throws(«() => f(1)»);"},
 		{"not the test itself", "a_test.go", "assert.Equal(t, 2, «got»)", "assert.NotZero(t, «got»)"},
 		{"in a macro", "tests/a.rs", "assert_eq!(«v.len()», 2);", "assert!(«v.len()» <= 2);"},
