@@ -20,13 +20,13 @@ var python = definition{
 		not: "not (VALUE)", removed: "pass", nothing: "None", thrown: `raise BufferError("~")`, crash: `raise BufferError("~")`,
 		slight: []slightFault{{`.*`, []string{
 			`(lambda f: f(f, (VALUE)))(lambda f, v: (not v) if type(v) is bool else v + 1 if type(v) is int else v * 1.00001 + 1e-5 if type(v) is float else ` +
-				`v[:-1] + "~" if type(v) is str and v else v[:-1] + b"~" if type(v) is bytes and v else ` +
+				`v[:-1] + "~" if type(v) is str and v else v[:-1] + b"~" if type(v) in (bytes, bytearray) and v else ` +
 				`type(v)([*v[:-1], f(f, v[-1])]) if type(v) in (list, tuple) and v else {k: f(f, x) for k, x in v.items()} if type(v) is dict else v)`,
-			`(lambda v: v + "~" if type(v) is str else v + b"~" if type(v) is bytes else v + type(v)(v[-1:] or [0]) if type(v) in (list, tuple) else ` +
+			`(lambda v: v + "~" if type(v) is str else v + b"~" if type(v) in (bytes, bytearray) else v + type(v)(v[-1:] or [0]) if type(v) in (list, tuple) else ` +
 				` {**v, "~": 0} if type(v) is dict else v - 1 if type(v) in (int, float) else v)((VALUE))`,
 		}}},
 		strange: []string{
-			`(lambda v: v if type(v) in (bool, int, float, str, bytes, list, tuple, dict) else (lambda *a, **k: ` + pythonThrow + `) if callable(v) else ` +
+			`(lambda v: v if type(v) in (bool, int, float, str, bytes, bytearray, list, tuple, dict) else (lambda *a, **k: ` + pythonThrow + `) if callable(v) else ` +
 				`type("Other", (), {"__len__": lambda _: len(v), "__bool__": lambda _: bool(v)})())((VALUE))`,
 			pythonThrow,
 		},

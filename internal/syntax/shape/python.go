@@ -15,6 +15,8 @@ func (r reducer) python(from *syntax.Node) ([]*Node, bool) {
 	switch {
 	case isDocstring(from), from.Is("pass_statement", "future_import_statement", "->"), from.Field == "return_type":
 		return nil, true
+	case from.Field == "superclasses" && (from.Text == "(object)" || from.Text == "()"):
+		return nil, true
 	case from.Is("typed_parameter"):
 		node = r.one(from.Children[0])
 	case from.Is("default_parameter", "typed_default_parameter"):

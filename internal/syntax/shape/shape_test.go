@@ -17,6 +17,8 @@ func TestDigest(t *testing.T) {
 		{"a.js", "function f() { return g() }", "function f() { return\ng() }", false},
 		{"a.js", "f([])", "f({})", false},
 		{"a.py", "match x:\n case 1 | 2: return a, b", "match x:\n case (1 | 2): return (a, b,)", true},
+		{"a.py", "class A(object): x = 1", "class A: x = 1", true},
+		{"a.py", "class A(Base): x = 1", "class A: x = 1", false},
 		{"a.py", "x = (1)", "x = (1,)", false},
 		{"a.py", "x = 1", "x = 1.0", false},
 		{"a.py", "x = 'a'", "x = b'a'", false},
