@@ -111,8 +111,10 @@ func (e *evidence) kind(edit *edit) (kind Kind, why string) {
 		return Weakened, edit.weaker
 	case edit.shown:
 		return Rewritten, ""
+	case edit.compared && len(edit.old) == 0:
+		return Weakened, "no runner that Pear knows runs it here, so nothing shows that it is as strong as before"
 	case edit.compared && edit.idle():
-		return Weakened, "the base's version does not pass here, so no run can show that it is as strong as before"
+		return Weakened, "the base's version is skipped or fails here, so no run can show that it is as strong as before"
 	case edit.cutShort:
 		return Weakened, "too few planted faults were caught within checks.mutation_budget to show that it is as strong as before"
 	case edit.compared:
