@@ -2,6 +2,7 @@ package shape
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"pear/internal/syntax"
@@ -15,13 +16,13 @@ var claimLength = map[string]int{"assert": 1, "assert_eq": 2, "assert_ne": 2}
 func (r reducer) rust(from *syntax.Node) ([]*Node, bool) {
 	var node *Node
 	switch {
-	case from.Is("attribute_item", "inner_attribute_item") && rustLint.MatchString(from.Text), from.Is("visibility_modifier"):
+	case from.Is("attribute_item", "inner_attribute_item") && rustLint.MatchString(from.Text), from.Is("visibility_modifier"), isPlainCrate(from):
 		return nil, true
 	case from.Is("attribute_item"):
 		node = branch(from, Decorator, r.one(from.Child("attribute")))
 	case from.Is("attribute"):
 		node = branch(from, Call, r.children(from)...)
-	case from.Is("inner_attribute_item"):
+	case from.Is("inner_attribute_item"), from.Is("extern_crate_declaration") && from.Child("alias") != nil:
 		node = leaf(from, Directive, strings.Join(strings.Fields(from.Text), ""))
 	case from.Is("use_declaration"):
 		return uses(from, from.Child("argument"), ""), true
@@ -38,6 +39,15 @@ func (r reducer) rust(from *syntax.Node) ([]*Node, bool) {
 		return nil, false
 	}
 	return []*Node{node}, true
+}
+
+// isPlainCrate reports an `extern crate` with no alias and no attribute. It gives only a name that Cargo gives too.
+func isPlainCrate(n *syntax.Node) bool {
+	if !n.Is("extern_crate_declaration") || n.Child("alias") != nil {
+		return false
+	}
+	before := slices.DeleteFunc(slices.Clone(n.Parent.Children[:slices.Index(n.Parent.Children, n)]), isNoise)
+	return len(before) == 0 || !before[len(before)-1].Is("attribute_item")
 }
 
 var (
