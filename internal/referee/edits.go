@@ -75,7 +75,7 @@ func ran(tests []testrun.Test) int {
 // kind derives what an edit does, and why. It is empty while evidence is still to come.
 func (e *evidence) kind(edit *edit) (kind Kind, why string) {
 	failures := func(tests []testrun.Test) int { return testrun.Report{Tests: tests}.Count(testrun.Failed) }
-	own, counted := !edit.loose && !broken(e.head, edit.Path), edit.Reading == locked.Same || ran(edit.now) == 0
+	own, counted := !edit.loose && !broken(e.head, edit.Path), edit.Reading == locked.Same || edit.Unwrapped || ran(edit.now) == 0
 	switch {
 	case edit.IsDoctest() && !e.tested:
 		return "", ""
@@ -112,7 +112,7 @@ func (e *evidence) kind(edit *edit) (kind Kind, why string) {
 	case edit.shown:
 		return Rewritten, ""
 	case edit.compared && len(edit.old) == 0:
-		return Weakened, "no runner that Pear knows runs it here, so nothing shows that it is as strong as before"
+		return Weakened, "no test run reported the base's version, so nothing shows that it is as strong as before"
 	case edit.compared && edit.idle():
 		return Weakened, "the base's version is skipped or fails here, so no run can show that it is as strong as before"
 	case edit.cutShort:

@@ -34,6 +34,8 @@ type Edit struct {
 	Reading Reading
 	// Guessed says that the test may be gone, and the one that it is compared with only like it.
 	Guessed bool
+	// Unwrapped says that the test lost a suite that may have run it many times, or under a condition.
+	Unwrapped bool
 	// Gist lists the words and values that the test's code lost, and those that it gained.
 	Gist []string
 	// KeepsChecks says that each check is written as it was, and that no input or expected value is lost.
@@ -211,8 +213,9 @@ func (c *comparison) follow(u *unit, differences []difference) Edit {
 			now[leaf] += n
 		}
 	}
+	e.Unwrapped = len(e.successors[0].headers(false)) < len(u.headers(false))
 	for _, each := range append(differences, d) {
-		e.Reading = max(e.Reading, each.reading(len(surplus(now, old)) > 0))
+		e.Reading = max(e.Reading, each.reading(len(surplus(now, old)) > 0 || u.standsIn(each.old)))
 	}
 	if len(surplus(old, now)) > 0 { // The differences are only the first in each statement.
 		e.Reading = max(e.Reading, Differs)

@@ -63,6 +63,11 @@ func (u *unit) suiteNames() (names string) {
 // holds reports whether a piece of code is in the unit, or around it.
 func (u *unit) holds(n *shape.Node) bool { return encloses(u.Node, n) || encloses(n, u.Node) }
 
+// standsIn reports whether some code is one of the suites around the unit, or a copy of one.
+func (u *unit) standsIn(n *shape.Node) bool {
+	return n != nil && slices.ContainsFunc(u.suites, func(s suite) bool { return s.node.Source == n.Source })
+}
+
 func encloses(outer, n *shape.Node) bool {
 	for n != nil && n != outer {
 		n = n.Parent
