@@ -1,0 +1,60 @@
+package checkout
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"pear/internal/fault"
+	"pear/internal/workspace"
+)
+
+// Commit makes a commit through the user's hooks, in a checkout that holds only
+// the draft, so that no hook can add their other work. The untracked files that
+// hooks may need come from the source, as do hooks with uncommitted edits, and git overlooks both.
+func Commit(ctx context.Context, ws *workspace.Workspace, draft workspace.Draft, source Source, untracked, editedHooks []string) (workspace.Head, error) {
+	c, err := Acquire(ws)
+	if err != nil {
+		return workspace.Head{}, err
+	}
+	defer c.Release()
+	source.Head, source.Ignored = draft.Parent, slices.Sorted(slices.Values(slices.Concat(source.Ignored, untracked)))
+	if err := c.Fill(ctx, draft.Tree, source, nil); err != nil {
+		return workspace.Head{}, err
+	}
+	own, common := ws.GitDirs()
+	dir := filepath.Join(own, "pear", "commit") // Settings that are included by the git folder's place then apply.
+	defer os.RemoveAll(dir)
+	settings := fmt.Sprintf("[include]\npath = %q\npath = %q\n[core]\nbare = false\nsparseCheckout = false\nfsmonitor = false\nsplitIndex = false\n",
+		filepath.Join(common, "config"), filepath.Join(own, "config.worktree"))
+	err = errors.Join(c.makeRepository(dir, settings), removeAll(filepath.Join(c.Dir, ".git")), os.Symlink(dir, filepath.Join(c.Dir, ".git")))
+	for _, shared := range []string{"hooks", "info/attributes", "lfs", "git-crypt"} {
+		if err == nil && exists(common, shared) {
+			err = os.Symlink(filepath.Join(common, shared), filepath.Join(dir, shared))
+		}
+	}
+	for _, hook := range editedHooks {
+		script, unread := os.ReadFile(filepath.Join(source.Dir, hook))
+		_, unmarked := (&workspace.Workspace{Root: c.Dir}).Git(ctx, "update-index", "--assume-unchanged", "--", hook)
+		err = cmp.Or(err, unread, unmarked, os.WriteFile(filepath.Join(c.Dir, hook), script, 0o755))
+	}
+	if err != nil {
+		return workspace.Head{}, err
+	}
+	made, err := ws.CommitIn(ctx, c.Dir, c.Environ(), draft)
+	if err != nil {
+		return made, err
+	}
+	added, err := ws.Changes(ctx, draft.Tree, made.Tree)
+	for _, change := range added {
+		if !change.Old.Exists() && workspace.Enclosing(source.Ignored, change.Path) != "" {
+			return made, fault.New(fault.Environment, "a git hook forced %s into the commit, which is no part of the run's work", change.Path).
+				Hint("Nothing was committed. Commit that file yourself, or take --force out of the hook; then `pear resume`.")
+		}
+	}
+	return made, err
+}
