@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -165,7 +166,14 @@ func (w *Work) takeBackShown(ctx context.Context, base workspace.Tree, l *landin
 	if err != nil {
 		return err
 	}
-	return w.ws.Write(ctx, back)
+	for {
+		err := w.ws.Write(ctx, back)
+		saved, found := errors.AsType[*workspace.InTheWayError](err)
+		if !found {
+			return err
+		}
+		back = slices.DeleteFunc(back, func(c workspace.Change) bool { return slices.Contains(saved.Paths, c.Path) })
+	}
 }
 
 // writeAway is write for a user on another branch, who gets the commit on coming back.
@@ -197,25 +205,60 @@ func (w *Work) write(ctx context.Context, target workspace.Tree) error {
 			return err
 		}
 	}
-	now, err := w.ws.SnapshotOf(ctx, s.Shown, workspace.Paths(changes))
+	kept, err := w.mergeIntoFiles(ctx, changes, target)
 	if err != nil {
 		return err
 	}
-	clean, conflicts, err := w.ws.Merge(ctx, s.Shown, target, now)
-	if err != nil {
-		return err
+	if len(kept) > 0 {
+		w.run.WarnOnce("Your edits of %s conflict with the run's, so your version stays in your tree.", text.Some(kept))
 	}
-	if err := w.ws.Write(ctx, clean); err != nil {
-		return err
-	}
-	if len(conflicts) > 0 {
-		w.run.WarnOnce("Your edits of %s conflict with the run's, so your version stays in your tree.", text.Some(workspace.Paths(conflicts)))
-	}
-	if target, err = w.without(ctx, s.Shown, target, workspace.Paths(conflicts)); err != nil {
+	if target, err = w.without(ctx, s.Shown, target, kept); err != nil {
 		return err
 	}
 	s.Shown, s.Showing = target, ""
 	return w.run.save(ctx)
+}
+
+// mergeIntoFiles makes the changes from Shown to a tree in the user's files, and returns
+// the paths that it left as they are. If they save a file meanwhile, it merges again.
+func (w *Work) mergeIntoFiles(ctx context.Context, changes []workspace.Change, target workspace.Tree) (kept []string, err error) {
+	const patience = 3
+	blocked := map[string]int{}
+	for {
+		now, err := w.usersVersion(ctx, changes)
+		if err != nil {
+			return nil, err
+		}
+		clean, conflicts, err := w.ws.Merge(ctx, w.state.Shown, target, now)
+		if err != nil {
+			return nil, err
+		}
+		var writes []workspace.Change
+		for _, change := range clean {
+			if blocked[change.Path] < patience {
+				writes = append(writes, change)
+			} else {
+				conflicts = append(conflicts, change)
+			}
+		}
+		err = w.ws.Write(ctx, writes)
+		obstacle, found := errors.AsType[*workspace.InTheWayError](err)
+		if !found {
+			return workspace.Paths(conflicts), err
+		}
+		for _, path := range obstacle.Paths {
+			blocked[path]++
+		}
+	}
+}
+
+// usersVersion returns Shown, with the files that bear on some changes, and some more, as the user has them now.
+func (w *Work) usersVersion(ctx context.Context, changes []workspace.Change, more ...string) (workspace.Tree, error) {
+	obstacles, err := w.ws.Obstacles(ctx, changes)
+	if err != nil {
+		return "", err
+	}
+	return w.ws.SnapshotOf(ctx, w.state.Shown, slices.Concat(workspace.Paths(changes), obstacles, more))
 }
 
 func (w *Work) writeOnly(ctx context.Context, wanted func(path string) bool) error {

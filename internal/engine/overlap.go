@@ -21,13 +21,13 @@ func (w *Work) takeWhatLands(ctx context.Context, p position, theirsWin bool) ([
 	if err != nil {
 		return nil, err
 	}
-	paths := append(workspace.Paths(work), w.state.Written...)
+	paths := slices.Clone(w.state.Written)
 	for _, path := range w.protected {
 		if rel, held := w.locateFile(ctx, path); held {
 			paths = append(paths, rel)
 		}
 	}
-	now, err := w.ws.SnapshotOf(ctx, w.state.Shown, paths)
+	now, err := w.usersVersion(ctx, work, paths...)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +61,7 @@ func (w *Work) askAboutConflicts(ctx context.Context, paths []string, commits bo
 
 // separate carries the work from base to tree over to onto, which lacks the person's
 // uncommitted work. It holds back, and returns, the changes that have some of
-// theirs in them: those to the same lines, and copies of their files.
+// theirs in them: those to the same lines, copies of their files, and a folder in a file's place or the reverse.
 func (w *Work) separate(ctx context.Context, base, tree, onto workspace.Tree) (workspace.Tree, []workspace.Change, error) {
 	if base == onto {
 		return tree, nil, nil
@@ -78,9 +78,11 @@ func (w *Work) separate(ctx context.Context, base, tree, onto workspace.Tree) (w
 	for _, change := range uncommitted {
 		theirs[change.New.Blob] = change.New.Regular() && !change.New.Empty() && change.New.Blob != change.Old.Blob
 	}
+	clashes := workspace.Clashes(uncommitted, clean)
 	var own []workspace.Change
 	for _, change := range clean {
-		if theirs[change.New.Blob] && !w.IsDocument(change.Path) {
+		takesTheirs := theirs[change.New.Blob] || clashes[change.Path]
+		if takesTheirs && !w.IsDocument(change.Path) {
 			overlap = append(overlap, change)
 		} else {
 			own = append(own, change)

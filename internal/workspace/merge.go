@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // With returns tree with the new side of each change in place.
@@ -108,6 +109,7 @@ func (w *Workspace) Overlay(ctx context.Context, from, to, onto Tree) (Tree, err
 }
 
 // Merge returns the changes that Apply would make to onto, and those that conflict.
+// Where one side has a file and the other a folder, the files of both conflict.
 func (w *Workspace) Merge(ctx context.Context, from, to, onto Tree) (clean, conflicts []Change, err error) {
 	ours, err := w.Changes(ctx, from, onto)
 	if err != nil {
@@ -121,27 +123,57 @@ func (w *Workspace) Merge(ctx context.Context, from, to, onto Tree) (clean, conf
 	for _, change := range ours {
 		current[change.Path] = change.New
 	}
+	clashes := Clashes(ours, theirs)
+	for _, change := range ours {
+		if clashes[change.Path] && change.New.Exists() {
+			conflicts = append(conflicts, Change{Path: change.Path, Old: change.New})
+		}
+	}
 	for _, change := range theirs {
 		ours, both := current[change.Path]
-		if !both {
+		switch {
+		case clashes[change.Path] && change.New.Exists():
+			conflicts = append(conflicts, Change{Path: change.Path, New: change.New})
+		case clashes[change.Path], both && ours == change.New:
+		case !both:
 			clean = append(clean, change)
-		} else if ours != change.New {
-			merged, err := w.mergeFile(ctx, change.Old, ours, change.New)
-			switch {
-			case err != nil:
+		default:
+			merged, err := w.MergeFile(ctx, change.Old, ours, change.New)
+			if err != nil {
 				return nil, nil, err
-			case merged.Exists():
+			} else if merged.Exists() {
 				clean = append(clean, Change{change.Path, ours, merged})
-			default:
+			} else {
 				conflicts = append(conflicts, Change{change.Path, ours, change.New})
 			}
 		}
 	}
+	slices.SortFunc(conflicts, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
 	return clean, conflicts, nil
 }
 
-// mergeFile returns the zero Entry if the two sides conflict.
-func (w *Workspace) mergeFile(ctx context.Context, base, ours, theirs Entry) (Entry, error) {
+// Clashes returns the paths of the files that two sets of changes write, and that
+// no tree can hold together, as one side needs a folder where the other has a file.
+func Clashes(ours, theirs []Change) map[string]bool {
+	clashes := map[string]bool{}
+	for _, sides := range [][2][]Change{{ours, theirs}, {theirs, ours}} {
+		files := map[string]bool{}
+		for _, change := range sides[0] {
+			files[change.Path] = change.New.Exists()
+		}
+		for _, change := range sides[1] {
+			for _, dir := range folders(change.Path) {
+				if files[dir] && change.New.Exists() {
+					clashes[dir], clashes[change.Path] = true, true
+				}
+			}
+		}
+	}
+	return clashes
+}
+
+// MergeFile merges two versions of a file. It returns the zero Entry if they conflict.
+func (w *Workspace) MergeFile(ctx context.Context, base, ours, theirs Entry) (Entry, error) {
 	if !base.Regular() || !ours.Regular() || !theirs.Regular() {
 		return Entry{}, nil
 	}
