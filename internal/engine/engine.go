@@ -205,7 +205,7 @@ func (r *Run) drive(ctx context.Context, wf Workflow) error {
 		return err
 	}
 	r.Referee.warnIfBranchFails(ctx)
-	if r.Config.Git.Push && r.Config.Git.Commit {
+	if r.pushesWhenDone() {
 		if err := r.Workspace.Push(ctx, r.state.Branch); err != nil {
 			return fault.New(fault.Environment, "the work is done and committed, but not pushed: %w", err).Hint("Push it yourself, or `pear resume %s` to try again.", r.ID)
 		}

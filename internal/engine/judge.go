@@ -32,13 +32,14 @@ func newReferee(r *Run, commands []string) *Referee {
 
 func (f *Referee) close() { f.referee.Close() }
 
-// Require adds commands that every change must pass, such as a plan's. It is
-// not stored, so call it in every phase.
+// Require adds commands that every change must pass, such as a plan's. A resumed
+// run starts without them, so call it in every phase.
 func (f *Referee) Require(commands ...string) {
 	fresh := slices.DeleteFunc(slices.Clone(commands), func(c string) bool { return c == "" || slices.Contains(f.commands, c) })
 	if len(fresh) > 0 {
 		f.close()
 		*f = *newReferee(f.run, slices.Concat(f.commands, fresh))
+		f.run.state.Required = f.commands
 	}
 }
 

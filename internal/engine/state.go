@@ -39,6 +39,7 @@ type runState struct {
 	Rewritten []string                  `json:"rewritten,omitempty"` // test files in which a person's edits and the run's are mixed
 	Written   []string                  `json:"written,omitempty"`   // the documents that Pear keeps itself
 	Needed    []string                  `json:"needed,omitempty"`    // ignored files that agents made, and said that the tests need
+	Required  []string                  `json:"required,omitempty"`  // the commands that every change had to pass, such as a plan's
 	Guidance  []string                  `json:"guidance,omitempty"`  // a person's words for the next step
 
 	// What the current phase has done or is doing, should it have to run again.

@@ -25,7 +25,9 @@ func call(ctx context.Context, dir, input string, args ...string) (string, error
 		Stdin: strings.NewReader(input), Stdout: &stdout, Stderr: &stderr, Timeout: 2 * time.Minute,
 	})
 	if err == nil && !result.OK() {
-		err = fault.New(fault.Environment, "`%s` failed: %s", strings.Join(args[:3], " "), text.Line(stderr.String(), 600)).Hint("`%s auth status` shows whether you are logged in.", args[0])
+		said := text.Line(text.Safe(stderr.String()), 600)
+		err = fault.New(fault.Environment, "`%s` failed: %s", strings.Join(args[:3], " "), said).
+			Hint("`%s auth status` shows whether you are logged in.", args[0])
 	}
 	return stdout.String(), err
 }

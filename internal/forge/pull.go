@@ -3,62 +3,187 @@ package forge
 import (
 	"cmp"
 	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"pear/internal/fault"
-	"pear/internal/workspace"
+	"pear/internal/text"
 )
 
-// Pull is a pull request to open, or to bring up to date.
+// Pull is what one run has to say in a pull request.
 type Pull struct {
-	Branch      string // where the work lies; empty for a detached HEAD
-	Commit      string // the last of the work
-	Spare       string // the branch to push to, if Branch will not do
-	Title, Body string
-	Draft       bool
+	Run         string
+	Title, Body string // the title is used only for a new request
+	Draft       bool   // something needs a person
 }
 
 // Opened is a pull request that exists.
 type Opened struct {
 	URL     string `json:"url"`
 	Branch  string `json:"branch"`
+	Base    string `json:"base"`
 	Draft   bool   `json:"draft"`
 	Updated bool   `json:"updated"` // it was open already
+	// Unreported says that the description had no room for the run's report, and is as it was.
+	Unreported bool `json:"unreported,omitempty"`
 }
 
-// Open pushes the work, never to the remote's default branch and never by force, and opens or updates its pull request.
-func Open(ctx context.Context, ws *workspace.Workspace, p Pull) (Opened, error) {
-	remote, base, err := ws.DefaultBranch(ctx, p.Branch)
+// request is a pull request as gh lists it.
+type request struct {
+	URL       string                 `json:"url"`
+	Number    int                    `json:"number"`
+	Body      *string                `json:"body"`
+	Draft     bool                   `json:"isDraft"`
+	Base      string                 `json:"baseRefName"`
+	Head      string                 `json:"headRefName"`
+	Commit    string                 `json:"headRefOid"`
+	FromFork  bool                   `json:"isCrossRepository"`
+	HeadOwner struct{ Login string } `json:"headRepositoryOwner"`
+	HeadRepo  struct{ Name string }  `json:"headRepository"`
+}
+
+const requestFields = "url,number,body,isDraft,baseRefName,headRefName,headRefOid,isCrossRepository,headRepositoryOwner,headRepository"
+
+// longestTitle is within GitHub's limit of 256 characters.
+const longestTitle = 250
+
+// Open opens the pull request of the pushed branch, or brings the run's part of the open one up to date.
+func (r *Route) Open(ctx context.Context, p Pull) (Opened, error) {
+	// It is read afresh, as a person may have edited the description while the tests ran.
+	existing, found, err := r.request(ctx)
 	if err != nil {
-		return Opened{}, fault.New(fault.Environment, "cannot tell the default branch of the remote %s: %w", remote, err).Hint("Add the remote and push its default branch; then `pear pr`.")
+		return Opened{}, err
 	}
-	o, source := Opened{Branch: p.Branch, Draft: p.Draft}, "refs/heads/"+p.Branch
-	if p.Branch == base || p.Branch == "" || p.Branch == "main" || p.Branch == "master" {
-		o.Branch, source = p.Spare, p.Commit
+	if found {
+		return r.update(ctx, existing, p)
 	}
-	// Asking first finds a gh that is missing or logged out before anything is pushed.
-	listed, err := call(ctx, ws.Root, "", "gh", "pr", "list", "--head", o.Branch, "--state", "open", "--json", "url,isDraft,isCrossRepository")
+	p.Title = text.Shorten(cmp.Or(p.Title, r.Branch), longestTitle)
+	p.Body, _ = withPart("", part{run: p.Run, text: p.Body, needsPerson: p.Draft, ownsDraft: true})
+	url, err := r.create(ctx, p)
+	if err != nil && p.Draft && strings.Contains(err.Error(), "Draft pull requests are not supported") {
+		p.Draft = false
+		url, err = r.create(ctx, p)
+	}
+	return Opened{URL: strings.TrimSpace(url), Branch: r.Branch, Base: r.Base, Draft: p.Draft}, err
+}
+
+func (r *Route) list(ctx context.Context, in repository, args ...string) (requests []request, err error) {
+	listed, err := in.pr(ctx, r.ws.Root, "", append([]string{"list", "--state", "open"}, args...)...)
 	if err != nil {
-		return o, err
+		return nil, err
 	}
-	if err := ws.PushTo(ctx, remote, source, o.Branch); err != nil {
-		return o, fault.New(fault.Environment, "cannot push %s: %w", o.Branch, err).Hint("Mend what git names; then `pear pr`.")
+	if trimmed := strings.TrimSpace(listed); trimmed == "" || trimmed == "{}" {
+		return nil, nil
 	}
-	existing := gjson.Get(listed, "#(isCrossRepository==false)")
-	if o.URL, o.Updated = existing.Get("url").Str, existing.Exists(); o.Updated {
-		_, err = call(ctx, ws.Root, p.Body, "gh", "pr", "edit", o.URL, "--body-file", "-")
-		if err == nil && existing.Get("isDraft").Bool() != p.Draft {
-			_, err = call(ctx, ws.Root, "", append([]string{"gh", "pr", "ready", o.URL}, map[bool][]string{true: {"--undo"}}[p.Draft]...)...)
-		}
-		return o, err
+	if err := json.Unmarshal([]byte(listed), &requests); err != nil {
+		return nil, fault.New(fault.Environment, "gh gave no list of pull requests: %w", err).Hint("Upgrade gh; then `pear pr`.")
 	}
-	args := []string{"gh", "pr", "create", "--head", o.Branch, "--base", base, "--title=" + cmp.Or(p.Title, o.Branch), "--body-file", "-"}
+	return requests, nil
+}
+
+// request finds the branch's open request. gh matches the branch's name alone, which any fork may use too.
+func (r *Route) request(ctx context.Context) (request, bool, error) {
+	requests, err := r.list(ctx, r.target, "--head", r.Branch, "--limit", "1000", "--json", requestFields)
+	requests = slices.DeleteFunc(requests, func(q request) bool { return !r.isOurs(q) })
+	if len(requests) == 0 {
+		return request{}, false, err
+	}
+	i := slices.IndexFunc(requests, func(q request) bool { return q.Base == r.Base })
+	return requests[max(i, 0)], true, nil
+}
+
+func (r *Route) isOurs(q request) bool {
+	switch {
+	case q.Head != "" && q.Head != r.Branch:
+		return false
+	case r.fork:
+		return q.FromFork && r.head.is(repository{host: r.head.host, owner: q.HeadOwner.Login, name: cmp.Or(q.HeadRepo.Name, r.head.name)})
+	case r.guessed && q.Commit != "" && q.Commit != r.head.branches.Tips[r.Branch]:
+		return false
+	}
+	return !q.FromFork
+}
+
+func (r *Route) create(ctx context.Context, p Pull) (url string, err error) {
+	head := r.Branch
+	if r.fork {
+		head = r.head.owner + ":" + r.Branch
+	}
+	if r.organisation { // `gh pr create` cannot name its fork, which may have the same owner as the target.
+		answer, err := r.target.api(ctx, r.ws.Root, http.MethodPost, "/pulls", encode(map[string]any{
+			"title": p.Title, "body": p.Body, "draft": p.Draft, "base": r.Base,
+			"head": head, "head_repo": r.head.fullName(), "maintainer_can_modify": false,
+		}))
+		return answer.Get("html_url").Str, err
+	}
+	args := []string{"create", "--head", head, "--base", r.Base, "--title=" + p.Title, "--body-file", "-"}
 	if p.Draft {
 		args = append(args, "--draft")
 	}
-	url, err := call(ctx, ws.Root, p.Body, args...)
-	o.URL = strings.TrimSpace(url)
-	return o, err
+	return r.target.pr(ctx, r.ws.Root, p.Body, args...)
+}
+
+func (r *Route) update(ctx context.Context, q request, p Pull) (Opened, error) {
+	opened := Opened{URL: q.URL, Branch: r.Branch, Base: cmp.Or(q.Base, r.Base), Draft: q.Draft, Updated: true, Unreported: true}
+	if q.Body == nil { // What cannot be read must not be replaced.
+		return opened, nil
+	}
+	description, draft, fits := revise(*q.Body, q.Draft, p)
+	if !fits {
+		return opened, nil
+	}
+	opened.Draft, opened.Unreported = draft, false
+	home, number := q.place(r.target)
+	if draft != q.Draft {
+		args := []string{"ready", number}
+		if draft {
+			args = append(args, "--undo")
+		}
+		if _, err := home.pr(ctx, r.ws.Root, "", args...); err != nil {
+			return opened, err
+		}
+	}
+	if description == *q.Body {
+		return opened, nil
+	}
+	// Before gh 2.82.1, `gh pr edit` asks for classic projects, which GitHub refuses.
+	_, err := home.api(ctx, r.ws.Root, http.MethodPatch, "/pulls/"+number, encode(map[string]any{"body": description}))
+	return opened, err
+}
+
+// place returns a request's repository and number. Its address has the present name of a repository that was renamed.
+func (q request) place(listedIn repository) (home repository, number string) {
+	address, number, _ := strings.Cut(q.URL, "/pull/")
+	if q.Number != 0 {
+		number = strconv.Itoa(q.Number)
+	}
+	if home, _ = parseAddress(address); !home.named() {
+		return listedIn, number
+	}
+	home.host = cmp.Or(listedIn.host, home.host)
+	return home, number
+}
+
+// String says what happened, for a person.
+func (o Opened) String() string {
+	verb, noun := "Opened a", "pull request"
+	if o.Updated {
+		verb = "Updated the"
+	}
+	if o.Draft {
+		noun = "draft pull request"
+	}
+	return fmt.Sprintf("%s %s from %s into %s: %s", verb, noun, o.Branch, o.Base, o.URL)
+}
+
+func encode(fields map[string]any) string {
+	var encoded strings.Builder
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(fields) // Strings and booleans always have a JSON form.
+	return encoded.String()
 }

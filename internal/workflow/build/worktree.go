@@ -77,7 +77,8 @@ func makeWorktree(ctx context.Context, ws *workspace.Workspace, dir, branch, pla
 	if err != nil {
 		return err
 	}
-	if head, err := ws.Head(ctx); err != nil || head.Commit == "" {
+	head, err := ws.Head(ctx)
+	if err != nil || head.Commit == "" {
 		return fault.New(fault.Input, "--worktree needs a commit to branch from").Hint("Make a first commit, or leave the flag out.")
 	}
 	_, unknown := ws.Resolve(ctx, "refs/heads/"+branch)
@@ -86,6 +87,11 @@ func makeWorktree(ctx context.Context, ws *workspace.Workspace, dir, branch, pla
 	}
 	if err := ws.AddWorktree(ctx, dir, branch); err != nil {
 		return err
+	}
+	if unknown != nil && head.Branch != "" { // Its pull request is against the branch that it starts from.
+		if _, err := ws.Git(ctx, "config", "branch."+branch+".gh-merge-base", head.Name()); err != nil {
+			return err
+		}
 	}
 	// The plan and Pear's settings come as they are, committed or not; but a
 	// branch from an earlier run has its own ticks.

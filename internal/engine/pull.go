@@ -1,0 +1,167 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pear/internal/fault"
+	"pear/internal/forge"
+	"pear/internal/referee"
+	"pear/internal/report"
+	"pear/internal/store"
+	"pear/internal/text"
+	"pear/internal/workspace"
+)
+
+// proposal is a run's work on its way to a pull request. It only reads the run's
+// record: the remote knows what was pushed, so proposing again is safe at any time.
+type proposal struct {
+	run    *Run
+	ws     *workspace.Workspace
+	report report.Report
+	route  *forge.Route
+	source string // the local commit that holds the work
+	pushed string // where the route's branch stands on the remote, or ""
+	base   string // where its base stands, for a branch of Pear's own
+
+	order  []workspace.Logged // the local commits that the remote lacks, oldest first
+	judged workspace.Tree     // the last tree that the run's referee accepted
+}
+
+// OpenPull pushes a run's work, and opens or updates its pull request.
+func (e *Engine) OpenPull(ctx context.Context, record store.Run) (forge.Opened, error) {
+	p, err := e.propose(ctx, record)
+	if err != nil {
+		return forge.Opened{}, err
+	}
+	defer p.run.close()
+	if err := p.push(ctx); err != nil {
+		return forge.Opened{}, err
+	}
+	opened, err := p.route.Open(ctx, p.describe(ctx))
+	if err == nil && opened.Unreported {
+		p.run.Warn("Pear could not add its report to the description, which stays as it is. `pear report %s` prints the report.", record.ID)
+	}
+	return opened, err
+}
+
+// pushesWhenDone reports whether git.push applies. Under --pr the pull request decides what is
+// pushed, since work that is on the shared branch already cannot be reviewed.
+func (r *Run) pushesWhenDone() bool {
+	return r.Config.Git.Push && r.Config.Git.Commit && !r.Options.PullRequest
+}
+
+func (e *Engine) propose(ctx context.Context, record store.Run) (p *proposal, err error) {
+	p = &proposal{ws: e.Workspace}
+	if p.report, err = Report(ctx, e.Store, record); err != nil {
+		return nil, err
+	}
+	if p.report.Commit == p.report.Start || record.Undone {
+		return nil, noCommit(record.ID)
+	}
+	state, err := load(ctx, e.Store, record.ID, "", nil)
+	if err != nil {
+		return nil, err
+	}
+	p.judged = state.Judged
+	p.run, err = e.newRun(record, state)
+	return p, err
+}
+
+func noCommit(run string) error {
+	return fault.New(fault.Input, "run %s has no commit to push", run).Hint("`pear report %s` says where it stands.", run)
+}
+
+func (p *proposal) push(ctx context.Context) (err error) {
+	work := forge.Work{Branch: p.report.Branch, Start: p.report.Start, Spare: "pear/" + p.run.ID}
+	if p.route, err = forge.FindRoute(ctx, p.ws, work); err != nil {
+		return err
+	}
+	if p.pushed, err = p.route.FetchPushed(ctx); err != nil {
+		return err
+	}
+	if err := p.findSource(ctx); err != nil {
+		return err
+	}
+	commit := p.source
+	if p.route.Own {
+		commit, err = p.ownBranch(ctx)
+	} else {
+		err = p.nameOtherCommits(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	if p.pushed != "" && p.ws.Contains(ctx, p.pushed, commit) {
+		return nil
+	}
+	return p.route.Push(ctx, commit)
+}
+
+// findSource takes the branch as it is now, since the person may have rebased or amended the
+// run's commits. If they have taken those off a long-lived branch, it takes them as the run left them.
+func (p *proposal) findSource(ctx context.Context) error {
+	p.source = p.report.Commit
+	if p.report.Branch == "" {
+		return nil
+	}
+	tip, exists, err := p.ws.Tip(ctx, "refs/heads/"+p.report.Branch)
+	if err != nil || !exists {
+		return err
+	}
+	commits, err := p.sinceStart(ctx, tip.Commit)
+	if !p.route.Own || slices.ContainsFunc(commits, p.isRuns) {
+		p.source = tip.Commit
+	}
+	return err
+}
+
+func (p *proposal) sinceStart(ctx context.Context, commit string) ([]workspace.Logged, error) {
+	if p.report.Start == "" {
+		return p.ws.Log(ctx, commit)
+	}
+	return p.ws.Log(ctx, commit, "^"+p.report.Start)
+}
+
+func (p *proposal) isRuns(c workspace.Logged) bool {
+	return slices.Contains(strings.Split(c.Message, "\n"), trailer+": "+p.run.ID)
+}
+
+// nameOtherCommits says what else becomes public with a topic branch.
+func (p *proposal) nameOtherCommits(ctx context.Context) error {
+	unpushed, err := p.ws.Log(ctx, p.source, "--not", "--remotes")
+	if others := slices.DeleteFunc(unpushed, p.isRuns); len(others) > 0 {
+		p.run.Say("Pushing %s also publishes %s of yours: %s.", p.route.Branch, text.Count(len(others), "unpushed commit"), text.Some(nameCommits(others)))
+	}
+	return err
+}
+
+func nameCommits(commits []workspace.Logged) (names []string) {
+	for _, c := range commits {
+		names = append(names, fmt.Sprintf("%.7s %s", c.ID, c.Subject()))
+	}
+	return names
+}
+
+// describe writes what the run has to say in the request.
+func (p *proposal) describe(ctx context.Context) forge.Pull {
+	r := p.report
+	pull := forge.Pull{Run: r.ID, Title: r.Title, Draft: len(r.Concerns) > 0}
+	commits, _ := p.sinceStart(ctx, r.Commit) // Without them, the run's title serves.
+	if own := slices.DeleteFunc(commits, func(c workspace.Logged) bool { return !p.isRuns(c) }); len(own) == 1 {
+		pull.Title = cmp.Or(own[0].Subject(), r.Title) // It is in the repository's style.
+	}
+	pull.Body = "Pear's verdict: **" + r.Standing() + "**.\n" + text.Unlinked(r.Body(report.Page))
+	switch {
+	case r.Issue == "":
+	case r.Status == store.Done && r.Verdict != referee.Rejected:
+		pull.Body = "Closes " + r.Issue + "\n\n" + pull.Body
+	default:
+		pull.Body = "Part of " + r.Issue + "\n\n" + pull.Body
+	}
+	pull.Title, pull.Body = p.run.keys.Safe(pull.Title), p.run.keys.Safe(pull.Body)
+	return pull
+}
