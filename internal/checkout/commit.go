@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"pear/internal/fault"
 	"pear/internal/workspace"
@@ -57,4 +58,25 @@ func Commit(ctx context.Context, ws *workspace.Workspace, draft workspace.Draft,
 		}
 	}
 	return made, err
+}
+
+// PostCommit runs the user's post-commit hook for a branch that their tree is not on. It runs in a
+// checkout of the branch which, like a linked worktree, shares the repository's refs, settings and hooks.
+func PostCommit(ctx context.Context, ws *workspace.Workspace, head workspace.Head, source Source, limit time.Duration) (problem string, err error) {
+	c, err := Acquire(ws)
+	if err != nil {
+		return "", err
+	}
+	defer c.Release()
+	source.Head = head
+	if err := c.Fill(ctx, head.Tree, source, nil); err != nil {
+		return "", err
+	}
+	_, common := ws.GitDirs()
+	dir := filepath.Join(c.Dir, ".git")
+	defer os.RemoveAll(dir) // No test that gets the checkout next may reach the user's refs.
+	if err := os.WriteFile(filepath.Join(dir, "commondir"), []byte(common+"\n"), 0o644); err != nil {
+		return "", err
+	}
+	return workspace.PostCommit(ctx, c.Dir, c.Environ(), limit)
 }

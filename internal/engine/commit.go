@@ -10,6 +10,7 @@ import (
 
 	"pear/internal/checkout"
 	"pear/internal/event"
+	"pear/internal/referee"
 	"pear/internal/workspace"
 )
 
@@ -22,8 +23,13 @@ type Commit struct {
 	Type    string // for Conventional Commits, if the title does not suggest it
 	// Documents, if set, returns the files that land with the work, and not without it.
 	Documents func(context.Context) (Documents, error)
+	// MergeDocument, if set, makes a document's change in the committed version, where it conflicts
+	// with the person's uncommitted edits. It returns nothing if that version has no place for it.
+	MergeDocument func(path string, from, to, committed []byte) []byte
 	// Judged, if set, is the tree that the referee accepted.
 	Judged workspace.Tree
+	// Holds is what a git hook's rewrite of the work must keep to, beside the tests and the commands.
+	Holds referee.Claim
 	// Asked says that a person asked for the commit, which is then made even with commits turned off.
 	Asked bool
 	Scope Scope
@@ -55,8 +61,10 @@ func (r *Run) Commit(ctx context.Context, c Commit) error {
 			return err
 		}
 		conflicts, err := w.takeWhatLands(ctx, p, false)
-		if err != nil || r.state.Committed {
+		if err != nil {
 			return err
+		} else if r.state.Committed {
+			break
 		} else if len(conflicts) > 0 {
 			if err := w.askAboutConflicts(ctx, conflicts, commits); err != nil {
 				return err
@@ -67,6 +75,9 @@ func (r *Run) Commit(ctx context.Context, c Commit) error {
 			return err
 		} else if slices.ContainsFunc(moved, func(c workspace.Change) bool { return !w.IsProtected(c.Path) }) {
 			return ErrMoved
+		}
+		if err := w.reclaim(ctx); err != nil {
+			return err
 		}
 		base, err := w.baseOf(ctx, c)
 		if err != nil {
@@ -84,12 +95,15 @@ func (r *Run) Commit(ctx context.Context, c Commit) error {
 		if err != nil {
 			return err
 		}
+		if err := w.judgeRewrite(ctx, l, c.Holds); err != nil {
+			return err
+		}
 		subject, _, _ := strings.Cut(strings.TrimSpace(c.Message), "\n")
 		if err := w.land(ctx, l, p, r.keys.Safe(subject), commits); err != nil {
 			return err
 		}
 	}
-	return nil
+	return w.postCommit(ctx)
 }
 
 // baseOf returns the tree from which a commit's work is counted.
@@ -129,9 +143,10 @@ func (w *Work) Uncommitted(ctx context.Context, scope Scope) ([]workspace.Change
 func (w *Work) draft(ctx context.Context, c Commit, tip workspace.Head, base workspace.Tree, commits, include bool) (l landing, err error) {
 	habits := sync.OnceValues(func() (workspace.Habits, error) { return w.ws.Habits(ctx) })
 	if commits {
-		go habits() //nolint:errcheck // It starts early, and makeCommit gets its result.
+		go habits() //nolint:errcheck // It starts early, and its result is read below.
 	}
 	var documents Documents
+	w.readOutside = Documents{}
 	if c.Documents != nil {
 		if documents, err = c.Documents(ctx); err != nil {
 			return l, err
@@ -141,39 +156,74 @@ func (w *Work) draft(ctx context.Context, c Commit, tip workspace.Head, base wor
 	if l.Tree, l.Outside, err = w.withDocuments(ctx, documents); err != nil {
 		return l, err
 	}
+	l.Replaces = w.asOnDisk(l.Outside)
 	onto := tip.Tree
 	if !commits {
 		onto = w.state.Landed
 	}
 	tree, conflicts, err := w.separate(ctx, base, l.Tree, onto)
-	if err != nil || !commits {
+	if err != nil {
+		return l, err
+	}
+	if tree, err = w.mergeDocuments(ctx, c, base, tree, conflicts); err != nil {
+		return l, err
+	}
+	conflicts = w.withoutDocuments(conflicts)
+	if !commits {
 		l.Landed = tree
 		if len(conflicts) > 0 && w.state.Start != "" {
 			w.run.Warn("This change overlaps your uncommitted edits in %s. `pear undo` brings your version back.", strings.Join(workspace.Paths(conflicts), ", "))
 		}
-		return l, err
+		return l, nil
 	}
 	if include {
 		if tree, err = w.ws.With(ctx, tree, conflicts); err != nil {
 			return l, err
 		}
 	}
-	if l.Drafted, err = w.screen(ctx, tip.Tree, tree); err == nil && l.Drafted != tip.Tree {
-		l.To, err = w.commitInStyle(ctx, c, func(message string) (workspace.Head, error) {
-			return w.makeCommit(ctx, tip, l.Drafted, message, habits)
-		})
+	l.Landed = tip.Tree
+	if l.Drafted, err = w.screen(ctx, tip.Tree, tree); err != nil || l.Drafted == tip.Tree {
+		return l, err
 	}
-	l.Landed = l.To.Tree
-	return l, err
+	hooks, err := habits()
+	if err != nil {
+		return l, err
+	}
+	made, err := w.commitInStyle(ctx, c, func(message string) (workspace.Head, error) {
+		return w.makeCommit(ctx, tip, l.Drafted, message, hooks)
+	})
+	if err != nil || made.Tree == tip.Tree { // A formatter may take back all of a change.
+		return l, err
+	}
+	l.To, l.Landed, l.PostCommit = made, made.Tree, hooks.PostCommit
+	return l, nil
+}
+
+// mergeDocuments puts in a commit's tree what it can of the documents among some conflicts, such as a plan's tick.
+func (w *Work) mergeDocuments(ctx context.Context, c Commit, base, tree workspace.Tree, conflicts []workspace.Change) (workspace.Tree, error) {
+	merged := map[string][]byte{}
+	for _, change := range conflicts {
+		if c.MergeDocument == nil || !w.IsDocument(change.Path) || !change.Old.Regular() {
+			continue
+		}
+		latest, err := w.ws.With(ctx, tree, []workspace.Change{change})
+		if err != nil {
+			return "", err
+		}
+		var versions [3][]byte
+		for i, each := range []workspace.Tree{base, latest, tree} {
+			versions[i], _ = w.ws.ReadFile(ctx, each, change.Path) // One that is missing has nothing to merge.
+		}
+		if contents := c.MergeDocument(w.ws.Abs(change.Path), versions[0], versions[1], versions[2]); contents != nil {
+			merged[change.Path] = contents
+		}
+	}
+	return w.ws.WithFiles(ctx, tree, merged)
 }
 
 // makeCommit makes a commit through the user's hooks and signing program.
-func (w *Work) makeCommit(ctx context.Context, parent workspace.Head, tree workspace.Tree, message string, ask func() (workspace.Habits, error)) (workspace.Head, error) {
+func (w *Work) makeCommit(ctx context.Context, parent workspace.Head, tree workspace.Tree, message string, habits workspace.Habits) (workspace.Head, error) {
 	r := w.run
-	habits, err := ask()
-	if err != nil {
-		return parent, err
-	}
 	draft := workspace.Draft{
 		Parent: parent, Tree: tree, Signed: habits.Signed, Vetted: habits.Vetted, Limit: r.Config.Tests.Timeout.Duration,
 		Message: strings.TrimSpace(r.keys.Safe(message)) + "\n\n" + trailer + ": " + r.ID + "\n",

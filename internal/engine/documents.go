@@ -17,7 +17,11 @@ import (
 func (w *Work) Read(ctx context.Context, path string) ([]byte, error) {
 	name, held := w.locateFile(ctx, path)
 	if !held {
-		return text.ReadFile(name)
+		contents, err := text.ReadFile(name)
+		if w.readOutside != nil {
+			w.readOutside[name] = contents
+		}
+		return contents, err
 	}
 	file, err := w.ws.File(ctx, w.Tree(), name)
 	if contents, known := w.read[file]; known || err != nil {

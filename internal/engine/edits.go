@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"pear/internal/referee/locked"
+	"pear/internal/text"
 	"pear/internal/workspace"
 )
 
@@ -76,7 +77,13 @@ func (w *Work) catchUp(ctx context.Context) error {
 		return err
 	}
 	w.copied = false // They may have installed something.
+	if now, err = w.overlookStash(ctx, now); err != nil {
+		return err
+	}
 	if err := w.takeEdits(ctx, now, false); err != nil {
+		return err
+	}
+	if err := w.reclaim(ctx); err != nil {
 		return err
 	}
 	return w.run.save(ctx)
@@ -90,6 +97,7 @@ func (w *Work) takeCommits(ctx context.Context, p position, theirsWin bool) (con
 		return nil, err
 	}
 	s := w.state
+	w.warnOfLostCommits(ctx, p.tip)
 	for tip := p.tip.Tree; tip != s.Tip; {
 		landed, err := w.ws.Overlay(ctx, s.Tip, tip, s.Landed)
 		if err != nil {
@@ -122,6 +130,21 @@ func (w *Work) takeCommits(ctx context.Context, p position, theirsWin bool) (con
 	return conflicts, nil
 }
 
+// warnOfLostCommits says so if the person has taken commits of the run's off its branch, and their work with them.
+func (w *Work) warnOfLostCommits(ctx context.Context, tip workspace.Head) {
+	s := w.state
+	if tip.Commit == s.Head || tip.Tree == s.Tip || s.Head == s.Start {
+		return
+	}
+	own := func(since, until string) int {
+		runs, _ := w.ws.Trailers(ctx, since, until, trailer) // A commit that git cannot read counts for nothing.
+		return len(slices.DeleteFunc(runs, func(id string) bool { return id != w.run.ID }))
+	}
+	if lost := own(tip.Commit, s.Head) - own(s.Head, tip.Commit); lost > 0 {
+		w.run.Warn("%s no longer has %s of this run. Pear does not commit that work again, and judges the rest with what the branch has.", tip.Name(), text.Count(lost, "commit"))
+	}
+}
+
 // takeEdits is takeCommits for a snapshot of the person's tree. An edit within
 // the run's own new lines joins its work, and any other stays the person's.
 func (w *Work) takeEdits(ctx context.Context, now workspace.Tree, theirsWin bool) error {
@@ -137,7 +160,7 @@ func (w *Work) takeEdits(ctx context.Context, now workspace.Tree, theirsWin bool
 	if err != nil {
 		return err
 	}
-	// A file that they have put back to HEAD's version, as a stash does, holds no work of the run's.
+	// A file that they have put back to HEAD's version, as `git restore` does, holds no work of the run's.
 	theirs := func(path string) bool { return theirsWin || !slices.Contains(workspace.Paths(uncommitted), path) }
 	base, _, err := w.merge(ctx, s.Shown, now, s.Base, theirs)
 	if err == nil {
@@ -230,6 +253,6 @@ func (w *Work) Disown(ctx context.Context) error {
 		return err
 	}
 	w.Pin(Origin, origin)
-	w.state.Base = w.state.Shown
+	w.state.Base, w.state.Offers = w.state.Shown, nil
 	return w.catchUp(ctx)
 }

@@ -24,15 +24,18 @@ type landing struct {
 	Landed   workspace.Tree // the next runState.Landed
 	Tree     workspace.Tree // the run's, with the commit's documents
 	Outside  Documents      // those that no tree holds
+	Replaces Documents      // what is on disk in their place
+
+	PostCommit bool // the user has that hook
 }
 
 // land moves the branch, and then the user's index and files if they are on it.
-// It does nothing if the branch has moved since the commit was drafted.
+// It does nothing if the branch has moved since the commit was drafted, or a document on disk has changed.
 func (w *Work) land(ctx context.Context, l landing, p position, subject string, commits bool) (err error) {
 	if time.Since(p.seen) > 100*time.Millisecond { // Hooks take long enough for a person to move.
 		p, err = w.awaitUser(ctx, commits)
 	}
-	if err != nil || p.tip != l.From {
+	if err != nil || p.tip != l.From || len(l.savedOutside()) > 0 {
 		return err
 	}
 	ctx = context.WithoutCancel(ctx)
@@ -97,10 +100,7 @@ func (w *Work) finishWriting(ctx context.Context, p position) (err error) {
 		return nil
 	}
 	s.Tree = l.Tree
-	if l.Drafted != l.To.Tree {
-		err = w.carry(ctx, l.Drafted, l.To.Tree, nil)
-	}
-	if err = cmp.Or(err, w.writeOutside(l.Outside)); err != nil {
+	if err := cmp.Or(w.takeRewrite(ctx, l), w.landOutside(l)); err != nil {
 		return err
 	}
 	base := s.Base
@@ -126,7 +126,10 @@ func (w *Work) finishWriting(ctx context.Context, p position) (err error) {
 			w.run.Warn("The commit replaces the version of %s that you had staged. `git show %.12s` prints yours.", change.Path, change.Old.Blob)
 		}
 	}
-	s.Landing, s.Committed = nil, true
+	s.Landing, s.Offers, s.Committed = nil, nil, true
+	if l.PostCommit {
+		s.PostCommit = l.To.Commit
+	}
 	return nil
 }
 
@@ -216,6 +219,9 @@ func (w *Work) write(ctx context.Context, target workspace.Tree) error {
 		return err
 	}
 	s.Shown, s.Showing = target, ""
+	if err := w.noteOffers(ctx, slices.DeleteFunc(workspace.Paths(changes), func(path string) bool { return slices.Contains(kept, path) })); err != nil {
+		return err
+	}
 	return w.run.save(ctx)
 }
 

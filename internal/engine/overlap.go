@@ -17,6 +17,9 @@ func (w *Work) takeWhatLands(ctx context.Context, p position, theirsWin bool) ([
 	if err != nil || !p.here {
 		return conflicts, err
 	}
+	if err := w.unshowStashed(ctx); err != nil {
+		return nil, err
+	}
 	work, err := w.ws.Changes(ctx, w.state.Shown, w.Tree())
 	if err != nil {
 		return nil, err
@@ -89,13 +92,13 @@ func (w *Work) separate(ctx context.Context, base, tree, onto workspace.Tree) (w
 		}
 	}
 	tree, err = w.ws.With(ctx, onto, own)
-	return tree, w.withoutDocuments(overlap), err
+	return tree, overlap, err
 }
 
 // askAboutOverlap asks about the files in which the run has changed the person's uncommitted lines, if there are any.
 func (w *Work) askAboutOverlap(ctx context.Context, base workspace.Tree) (event.Answer, error) {
 	_, overlap, err := w.separate(ctx, base, w.Tree(), w.state.Tip)
-	paths := workspace.Paths(overlap)
+	paths := workspace.Paths(w.withoutDocuments(overlap))
 	if err != nil || len(paths) == 0 {
 		return event.Answer{}, err
 	}

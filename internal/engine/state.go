@@ -30,23 +30,26 @@ type runState struct {
 	// Shown is the user's tree, less the edits that the run has not taken in.
 	// From Shown to Tree is the work that they do not have yet.
 	Shown workspace.Tree `json:"shown,omitempty"`
+	// Offers is the work that they have been shown since the last landing, by path.
+	Offers map[string]offer `json:"offers,omitempty"`
 
 	Style   style          `json:"style,omitempty"` // of its commits' messages
 	Outcome report.Outcome `json:"outcome,omitzero"`
 
 	Pins      map[string]workspace.Tree `json:"pins"`
 	Judged    workspace.Tree            `json:"judged,omitempty"`    // the last tree that the referee accepted
-	Rewritten []string                  `json:"rewritten,omitempty"` // test files in which a person's edits and the run's are mixed
+	Rewritten []string                  `json:"rewritten,omitempty"` // files in which a person's edits, or a git hook's, are mixed with the run's
 	Written   []string                  `json:"written,omitempty"`   // the documents that Pear keeps itself
 	Needed    []string                  `json:"needed,omitempty"`    // ignored files that agents made, and said that the tests need
 	Required  []string                  `json:"required,omitempty"`  // the commands that every change had to pass, such as a plan's
 	Guidance  []string                  `json:"guidance,omitempty"`  // a person's words for the next step
 
 	// What the current phase has done or is doing, should it have to run again.
-	Replies   []Reply        `json:"replies,omitempty"`
-	Showing   workspace.Tree `json:"showing,omitempty"` // is being written to the user's tree
-	Landing   *landing       `json:"landing,omitempty"`
-	Committed bool           `json:"committed,omitempty"`
+	Replies    []Reply        `json:"replies,omitempty"`
+	Showing    workspace.Tree `json:"showing,omitempty"` // is being written to the user's tree
+	Landing    *landing       `json:"landing,omitempty"`
+	Committed  bool           `json:"committed,omitempty"`
+	PostCommit string         `json:"post_commit,omitempty"` // a commit for which that hook has yet to run
 
 	version1
 }

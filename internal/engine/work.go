@@ -30,6 +30,8 @@ type Work struct {
 
 	held map[string]bool           // by path: whether a document is in the tree, and not only on disk
 	read map[workspace.File][]byte // the files that were read or written last
+
+	readOutside Documents // those that are only on disk, as they were read since the latest landing was begun
 }
 
 // Tree returns the run's tree.

@@ -57,6 +57,7 @@ func (a *Attempts) Try(ctx context.Context, r *engine.Run, at Attempt) (o Outcom
 		case at.Commit != nil:
 			commit, err := at.Commit(ctx)
 			commit.Judged = r.Work.Tree()
+			commit.Holds = referee.Claim{Assertions: claim.Assertions, Program: claim.Program}
 			if err == nil {
 				o.Result, o.Findings, err = Land(ctx, r, commit)
 			}

@@ -91,7 +91,45 @@ func (f *PlanFile) List(ctx context.Context, r *engine.Run) (List, error) {
 			}
 			return engine.Documents{f.Path: ticked}, err
 		},
+		MergeTicks: f.mergeTicks,
 	}, nil
+}
+
+// mergeTicks ticks, in the committed version of a plan, the tasks that were ticked between two other versions.
+func (f *PlanFile) mergeTicks(path string, from, to, committed []byte) (merged []byte) {
+	before, unreadBefore := plan.Parse(path, from, f.Tag)
+	after, unreadAfter := plan.Parse(path, to, f.Tag)
+	if unreadBefore != nil || unreadAfter != nil {
+		return nil
+	}
+	for _, task := range after.Tasks {
+		if was, found := counterpart(before, task); !task.Done || found && was.Done {
+			continue
+		}
+		p, err := plan.Parse(path, committed, f.Tag)
+		if err != nil {
+			return merged
+		}
+		if open, found := counterpart(p, task); found && !open.Done {
+			if committed, err = p.Tick(open.ID); err != nil {
+				return merged
+			}
+			merged = committed
+		}
+	}
+	return merged
+}
+
+// counterpart finds a task in another version of its plan, where it may have another id.
+func counterpart(p *plan.Plan, task plan.Task) (plan.Task, bool) {
+	namesakes := slices.DeleteFunc(slices.Clone(p.Tasks), func(t plan.Task) bool { return t.Title != task.Title })
+	if len(namesakes) > 1 {
+		namesakes = slices.DeleteFunc(namesakes, func(t plan.Task) bool { return t.ID != task.ID })
+	}
+	if len(namesakes) == 0 {
+		return plan.Task{}, false
+	}
+	return namesakes[0], true
 }
 
 // specificationName matches the files in which OpenSpec, Kiro and spec-kit say what a plan's tasks mean.

@@ -24,6 +24,8 @@ type List struct {
 	// Tick returns the documents, by absolute path, that mark a task as done. It
 	// may be nil if Done in Tasks follows from Queue.Outcomes.
 	Tick func(context.Context, plan.Task) (engine.Documents, error)
+	// MergeTicks, if set, is engine.Commit.MergeDocument for those documents.
+	MergeTicks func(path string, from, to, committed []byte) []byte
 	// Guide renames the choice that gives a blocked task guidance.
 	Guide string
 	// Noun is what people call a task here, if not that.
@@ -270,12 +272,12 @@ func (q *Queue) land(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	if err != nil {
 		return "", err
 	}
-	result, err := task.Land(ctx, r, func(ctx context.Context) (engine.Documents, error) {
-		if q.list.Tick == nil {
-			return nil, nil
-		}
-		return q.list.Tick(ctx, q.task())
-	}, awaited && q.HookRefusedRed)
+	commit := Commit{Optional: awaited && q.HookRefusedRed}
+	commit.MergeDocument = q.list.MergeTicks
+	if q.list.Tick != nil {
+		commit.Documents = func(ctx context.Context) (engine.Documents, error) { return q.list.Tick(ctx, q.task()) }
+	}
+	result, err := task.Land(ctx, r, q.list.Brief(q.task()), commit)
 	if result == Refused && awaited {
 		q.HookRefusedRed = true
 		task.Findings = append(task.Findings, "If the hook refuses only because the tests of later tasks still fail, change nothing. This work is then committed with theirs.")

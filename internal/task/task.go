@@ -196,11 +196,15 @@ func (t *Task) rejudge(ctx context.Context, r *engine.Run, b Brief) (engine.Phas
 }
 
 // Land commits a finished task. If it does not land and was not discarded, the task has more to do.
-// If it may wait, a hook's refusal leaves its work for the next commit.
-func (t *Task) Land(ctx context.Context, r *engine.Run, documents func(context.Context) (engine.Documents, error), mayWait bool) (Result, error) {
-	result, findings, err := Land(ctx, r, Commit{Optional: mayWait, Commit: engine.Commit{
-		Message: t.message(), Type: map[bool]string{true: "test"}[t.TestsOnly], Documents: documents, Judged: t.Accepted,
-	}})
+// If the commit is optional, a hook's refusal leaves its work for the next commit.
+func (t *Task) Land(ctx context.Context, r *engine.Run, b Brief, commit Commit) (Result, error) {
+	commit.Message, commit.Judged = t.message(), t.Accepted
+	if t.TestsOnly {
+		commit.Type = "test"
+	} else {
+		commit.Holds = referee.Claim{Assertions: b.Assertions, Holdout: t.Holdout, Hidden: t.HeldOut}
+	}
+	result, findings, err := Land(ctx, r, commit)
 	switch result {
 	case Moved:
 		t.Phase = rejudge

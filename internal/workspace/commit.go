@@ -2,8 +2,6 @@ package workspace
 
 import (
 	"context"
-	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,9 +22,10 @@ func (e *HookError) Error() string { return "a git hook refused the commit:\n" +
 
 // Habits is how the user's commits are made.
 type Habits struct {
-	Signed bool
-	Hooked bool // a hook runs for a commit
-	Vetted bool // one reads its message
+	Signed     bool
+	Hooked     bool // a hook runs before a commit
+	Vetted     bool // one reads its message
+	PostCommit bool // one runs after it
 	// HookFiles are the hooks' folder and the files that they are links to, as absolute paths.
 	HookFiles []string
 }
@@ -42,7 +41,7 @@ func (w *Workspace) Habits(ctx context.Context) (h Habits, err error) {
 		case "core.hookspath":
 			dir, err = w.Git(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
 		default:
-			h.Hooked, h.Vetted = true, h.Vetted || strings.HasSuffix(value, "commit-msg")
+			h.note(value)
 		}
 	}
 	if filepath.Base(dir) == "_" { // Husky's hooks only start the scripts in the folder above.
@@ -50,12 +49,25 @@ func (w *Workspace) Habits(ctx context.Context) (h Habits, err error) {
 	} else if dir != w.Root {
 		h.HookFiles = append(h.HookFiles, dir)
 	}
-	for _, name := range []string{"pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"} {
+	for _, name := range append([]string{"post-commit"}, beforeCommit...) {
 		if target, err := filepath.EvalSymlinks(filepath.Join(dir, name)); err == nil {
-			h.Hooked, h.Vetted, h.HookFiles = true, h.Vetted || strings.HasSuffix(name, "commit-msg"), append(h.HookFiles, target)
+			h.note(name)
+			h.HookFiles = append(h.HookFiles, target)
 		}
 	}
 	return h, err
+}
+
+// note records that there is a hook for an event.
+func (h *Habits) note(event string) {
+	switch event {
+	case "pre-commit":
+		h.Hooked = true
+	case "prepare-commit-msg", "commit-msg":
+		h.Hooked, h.Vetted = true, true
+	case "post-commit":
+		h.PostCommit = true
+	}
 }
 
 // Draft is a commit to make.
@@ -93,14 +105,10 @@ func (d Draft) arguments() []string {
 }
 
 // CommitIn makes a commit through the hooks of another repository, in dir, which
-// borrows this one's objects and has the draft staged. It fetches that commit, and moves no branch here.
+// borrows this one's objects and has the draft staged. It fetches that commit, which holds
+// what the hooks rewrote. It moves no branch here, and so leaves post-commit to PostCommit.
 func (w *Workspace) CommitIn(ctx context.Context, dir string, env []string, d Draft) (Head, error) {
-	// Housekeeping would carry on in the background, where Pear allows nothing.
-	if _, err := d.run(ctx, dir, env, "-c", "maintenance.auto=false", "-c", "gc.auto=0", "commit", "--quiet", "--cleanup=whitespace", "--file=-"); err != nil {
-		if refusal, refused := errors.AsType[*HookError](err); refused {
-			_, unwritten := os.Stat(filepath.Join(dir, ".git", "COMMIT_EDITMSG")) // Git writes it once the work has passed its hook.
-			refusal.Message = d.Vetted && unwritten == nil
-		}
+	if err := d.commitThroughHooks(ctx, dir, env); err != nil {
 		return Head{}, err
 	}
 	made, err := (&Workspace{Root: dir}).Head(ctx)

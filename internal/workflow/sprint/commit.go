@@ -95,7 +95,12 @@ func changeList(title string, changes []workspace.Change) string {
 }
 
 func (w *Workflow) commit(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	result, _, err := task.Land(ctx, r, task.Commit{Commit: engine.Commit{Message: w.Closing.Message, Asked: true, Scope: w.Closing.Scope, Judged: w.Closing.Basis.Tree}})
+	closing := engine.Commit{Message: w.Closing.Message, Asked: true, Scope: w.Closing.Scope, Judged: w.Closing.Basis.Tree}
+	closing.Holds.Final = true
+	if w.sound() {
+		closing.Holds.Assertions = w.list(nil).Assertions
+	}
+	result, _, err := task.Land(ctx, r, task.Commit{Commit: closing})
 	if result == task.Moved {
 		r.Say("The tree has changed since it was judged, so nothing was committed yet.")
 		_, err := w.renewEvidence(ctx, r)
