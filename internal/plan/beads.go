@@ -32,6 +32,7 @@ func readBeads(f file) (*reading, error) {
 	for _, issue := range issues {
 		e := issue.entry(issue.text("description"), labelled("Design", issue.text("design")), labelled("Notes", issue.text("notes")))
 		e.Done, e.tick, e.needs = hasStatus(issue, "closed"), []edit{issue.set("status", `"closed"`)}, nil
+		e.untick = []edit{issue.set("status", `"open"`)}
 		e.Criteria = items(issue.text("acceptance_criteria"))
 		for _, link := range issue.Get("dependencies").Array() {
 			if id := link.Get("depends_on_id").String(); cmp.Or(link.Get("type").Str, link.Get("dep_type").Str) == "blocks" && known[id] {

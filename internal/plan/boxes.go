@@ -44,6 +44,8 @@ func (l *line) box() *box {
 	return b
 }
 
+func (b *box) untick() edit { return edit{b.tick.start, b.tick.end, " "} }
+
 // number splits a box's label into the plan's id for it, if any, and its title.
 func (b *box) number() (id, title string) {
 	match := boxNumber.FindStringSubmatch(b.label)
@@ -139,6 +141,7 @@ func (t *boxTask) entry() *entry {
 	if !t.done {
 		e.tick = append(e.tick, t.tick)
 	}
+	e.untick = append(e.untick, t.untick())
 	e.Done = len(e.tick) == 0
 	e.takeBody(t.body, fieldsOf(t.body), false)
 	return e
@@ -154,6 +157,9 @@ func (e *entry) takeSteps(steps []*box, under string) {
 		}
 		if step.line.number != e.line && title != "" {
 			e.Steps = append(e.Steps, Criterion{oneLine(title), step.done || step.optional})
+		}
+		if step.done && !step.optional {
+			e.untick = append(e.untick, step.untick())
 		}
 		if !step.done && !step.optional {
 			e.tick = append(e.tick, step.tick)

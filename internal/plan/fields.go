@@ -209,3 +209,9 @@ func codeSpans(s string) (spans []string) {
 }
 
 var backticks = regexp.MustCompile("`+")
+
+// reopening returns the opposite of the edit that marks a Status field as done, in the same case.
+func reopening(tick edit) edit {
+	tick.with = map[string]string{"done": "pending", "Done": "Pending", "DONE": "PENDING"}[tick.with]
+	return tick
+}

@@ -28,6 +28,7 @@ func readGSD(f file) (*reading, error) {
 		e := &entry{line: f.lineOf(at[0]), tick: []edit{{tagEnd, tagEnd, ` status="done"`}}}
 		if status := gsdDone.FindStringSubmatchIndex(f.text[at[0]:tagEnd]); status != nil {
 			e.tick = []edit{{at[0] + status[2], at[0] + status[3], "done"}}
+			e.untick = []edit{{at[0] + status[0], at[0] + status[1], ""}}
 			e.Done = strings.HasPrefix(f.text[at[0]+status[2]:], "done") || strings.HasPrefix(f.text[at[0]+status[2]:], "complete")
 		}
 		e.Title, e.Text = oneLine(element(body, "name")), join(splitLines(body), false)

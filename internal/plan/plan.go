@@ -47,9 +47,10 @@ type Plan struct {
 	// Doubts say how the file was read, where it could have been read otherwise.
 	Doubts []string `json:"-"`
 
-	data  []byte
-	file  file
-	ticks map[string][]edit // by id; a task that is done has no edits
+	data    []byte
+	file    file
+	ticks   map[string][]edit // by id; a task that is done has no edits
+	unticks map[string][]edit // by id; a task that is open has no edits
 }
 
 const contextLimit = 16 << 10
@@ -84,6 +85,7 @@ type entry struct {
 	needs   []reference
 	after   []*entry // earlier tasks that its phase or wave waits for
 	tick    []edit
+	untick  []edit
 }
 
 // Parse reads a plan. The tag picks one of Task Master's lists; "" is master.
@@ -125,10 +127,11 @@ func (r *reading) plan(f file) (*Plan, error) {
 	p := r.Plan
 	p.Context, p.file = text.Clip(p.Context, contextLimit), f
 	p.Tasks, p.ticks = make([]Task, len(r.entries)), make(map[string][]edit, len(r.entries))
+	p.unticks = map[string][]edit{}
 	for i, e := range r.entries {
 		e.ID = strings.Clone(e.ID) // A run remembers ids, and each would otherwise keep a whole version of the file.
 		if p.Tasks[i], p.ticks[e.ID] = e.Task, e.tick; e.Done {
-			p.ticks[e.ID] = nil
+			p.ticks[e.ID], p.unticks[e.ID] = nil, e.untick
 		}
 	}
 	return &p, nil

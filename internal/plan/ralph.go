@@ -26,6 +26,7 @@ func readRalph(f file) (*reading, error) {
 	for _, story := range stories {
 		e := story.entry(story.text("description"), labelled("Notes", story.text("notes")))
 		e.Done, e.tick = story.text("passes") == "true", []edit{story.set("passes", "true")}
+		e.untick = []edit{story.set("passes", "false")}
 		found.entries = append(found.entries, e)
 	}
 	return found, nil

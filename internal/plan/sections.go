@@ -103,6 +103,7 @@ func sectionEntry(section []*line, match []string, native bool) *entry {
 	for _, field := range fields {
 		if done, tick, ok := field.status(); ok {
 			e.Done, e.tick = done, append(e.tick, tick)
+			e.untick = append(e.untick, reopening(tick))
 			field.line.kind = hidden
 			break
 		}

@@ -75,6 +75,7 @@ func (f file) taggedList() (object, error) {
 func taskMasterEntry(task object, subtasks []object) *entry {
 	var steps, titles, stepIDs []string
 	var tick []edit
+	untick := []edit{task.set("status", `"pending"`)}
 	if !finished(task) {
 		tick = append(tick, task.set("status", `"done"`))
 	}
@@ -83,6 +84,7 @@ func taskMasterEntry(task object, subtasks []object) *entry {
 		if shelved(subtask) {
 			continue
 		}
+		untick = append(untick, subtask.set("status", `"pending"`))
 		mark := "x"
 		if !finished(subtask) {
 			mark, tick = " ", append(tick, subtask.set("status", `"done"`))
@@ -93,6 +95,7 @@ func taskMasterEntry(task object, subtasks []object) *entry {
 	}
 	e := task.entry(describe(task), paragraphs(steps...))
 	e.Done, e.tick, e.stepIDs = len(tick) == 0, tick, stepIDs
+	e.untick = untick
 	e.TestsOnly = onlyTests(e.Title, "", titles)
 	return e
 }

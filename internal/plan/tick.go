@@ -21,6 +21,15 @@ type edit struct {
 // and every other byte as it was. A section with neither box nor status gains
 // a status line, as there is nothing else to mark.
 func (p *Plan) Tick(id string) ([]byte, error) {
+	return p.mark(id, func(p *Plan) []edit { return p.ticks[id] })
+}
+
+// Untick returns the file with one task and its required steps marked as open.
+func (p *Plan) Untick(id string) ([]byte, error) {
+	return p.mark(id, func(p *Plan) []edit { return p.unticks[id] })
+}
+
+func (p *Plan) mark(id string, edits func(*Plan) []edit) ([]byte, error) {
 	source, save, lossless := editable(p.data)
 	if !lossless {
 		return nil, fault.New(fault.Input, "%s is not valid UTF-16", p.file.name).Hint("Save the plan as UTF-8.")
@@ -31,11 +40,10 @@ func (p *Plan) Tick(id string) ([]byte, error) {
 			return nil, err
 		}
 	}
-	edits, known := p.ticks[id]
-	if !known {
+	if _, known := p.ticks[id]; !known {
 		return nil, fault.New(fault.Input, "%s has no task %s", p.file.name, id).Hint("`pear build --dry-run` lists its tasks.")
 	}
-	return save(apply(source, edits)), nil
+	return save(apply(source, edits(p))), nil
 }
 
 // editable returns a file's text, and the way back to its bytes. Unlike

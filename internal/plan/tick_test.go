@@ -42,6 +42,42 @@ func TestTickingTheSamples(t *testing.T) {
 	}
 }
 
+func TestUntickingTheSamples(t *testing.T) {
+	for name, want := range samples(t) {
+		if want.Error != "" {
+			continue
+		}
+		data := tickAll(t, name, sample(t, name))
+		done := states(parse(t, name, string(data)))
+		for _, task := range parse(t, name, string(sample(t, name))).Tasks {
+			if task.Done {
+				continue
+			}
+			var err error
+			if data, err = parse(t, name, string(data)).Untick(task.ID); err != nil {
+				t.Fatal(err)
+			}
+			done[task.ID] = false
+			if after := states(parse(t, name, string(data))); !maps.Equal(after, done) {
+				t.Fatalf("%s: after unticking %s, it reads as %+v", name, task.ID, after)
+			}
+		}
+	}
+}
+
+func TestUntickChangesOnlyTheMark(t *testing.T) {
+	for _, c := range []struct{ name, before, want string }{
+		{"plan", "- [X] A\n  - [x] a\n  - [x]* b\n- [x] B", "- [ ] A\n  - [ ] a\n  - [x]* b\n- [x] B"},
+		{"plan", "# Task 1\n**Status:** DONE (Monday)\n", "# Task 1\n**Status:** PENDING (Monday)\n"},
+		{"plan", "<tasks>\n<task type=\"auto\" status=\"done\"><name>A</name></task>", "<tasks>\n<task type=\"auto\"><name>A</name></task>"},
+		{"issues.jsonl", `{"id":"1","title":"A","status":"closed"}`, `{"id":"1","title":"A","status":"open"}`},
+	} {
+		if got, err := parse(t, c.name, c.before).Untick("1"); err != nil || string(got) != c.want {
+			t.Errorf("got  %q, %v\nwant %q", got, err, c.want)
+		}
+	}
+}
+
 func TestTickChangesOnlyTheMark(t *testing.T) {
 	for before, want := range map[string]string{
 		"- [] Gr\xf6\xdfe\n  - [~] a\n  - [ ]* b":                                                  "- [x] Gr\xf6\xdfe\n  - [x] a\n  - [ ]* b",
