@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 
 	"pear/internal/engine"
@@ -57,7 +58,11 @@ func (a *app) mayInit(ctx context.Context) bool {
 
 func (a *app) withWorkspace(ctx context.Context, ws *workspace.Workspace, command func(project) error) error {
 	defer ws.Close()
-	return a.withStore(ctx, ws.StateDir(), func(s *store.Store) error { return command(project{ws, s}) })
+	err := a.withStore(ctx, ws.StateDir(), func(s *store.Store) error { return command(project{ws, s}) })
+	if err != nil {
+		return cmp.Or(ws.Present(), err)
+	}
+	return nil
 }
 
 func (a *app) withStore(ctx context.Context, dir string, command func(*store.Store) error) error {
@@ -69,7 +74,7 @@ func (a *app) withStore(ctx context.Context, dir string, command func(*store.Sto
 		say(a.stderr, "%s", s.Recovered)
 	}
 	err = command(s)
-	if closing := s.Close(); closing != nil {
+	if closing := s.Close(); closing != nil && !errors.Is(closing, fs.ErrNotExist) { // A moved project is reported by itself.
 		say(a.stderr, "pear: the store's backup was not renewed: %v", closing)
 	}
 	return err

@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"maps"
-	"os"
 	"path/filepath"
 
 	"github.com/google/renameio/v2"
@@ -90,7 +89,7 @@ func (w *Work) locateFile(ctx context.Context, path string) (name string, held b
 
 func (w *Work) writeOutside(documents Documents) error {
 	for path, contents := range documents {
-		err := os.MkdirAll(filepath.Dir(path), 0o755)
+		err := w.ws.MakeDirs(filepath.Dir(path), 0o755)
 		if err == nil {
 			err = renameio.WriteFile(path, contents, 0o644, renameio.WithTempDir(w.ws.TempDirFor(path)))
 		}

@@ -79,7 +79,7 @@ func (c *conversation) save(ctx context.Context, ws *workspace.Workspace) error 
 		return err
 	}
 	file := filepath.Join(ws.StateDir(), c.name)
-	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
+	if err := ws.MakeDirs(filepath.Dir(file), 0o700); err != nil {
 		return err
 	}
 	return renameio.WriteFile(file, data, 0o600)

@@ -64,7 +64,10 @@ func (c *cache) get(key string, trust trust) (entry, bool) {
 func (c *cache) put(key string, e entry) {
 	e.Author, e.Made = c.author, time.Now()
 	data, err := json.Marshal(e)
-	if err == nil && os.MkdirAll(c.dir, 0o700) == nil {
+	if err == nil {
+		// MkdirAll would bring back the folder of a project that has been moved.
+		_ = os.Mkdir(filepath.Dir(c.dir), 0o700)
+		_ = os.Mkdir(c.dir, 0o700)
 		_ = os.WriteFile(filepath.Join(c.dir, key), data, 0o600) // Half an entry is not JSON, and so is no entry.
 	}
 	if c.added.Add(int64(len(data))) > c.limit/4 {

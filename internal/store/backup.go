@@ -24,7 +24,7 @@ func (s *Store) Backup() error {
 	}
 	fresh := s.backupPath() + "-" + rand.Text()
 	defer os.Remove(fresh)
-	if err := os.MkdirAll(s.dir, 0o700); err != nil {
+	if err := makeDirs(s.dir); err != nil {
 		return s.failure(err)
 	}
 	if _, err := s.db.Exec("PRAGMA wal_checkpoint(passive); VACUUM INTO ?", fresh); err != nil {
@@ -93,4 +93,15 @@ func (s *Store) replace(aside string, contents []byte) error {
 		return err
 	}
 	return s.connect()
+}
+
+// makeDirs makes each folder in turn, and none above them: if the project has
+// been moved or deleted, its old folder must not come back.
+func makeDirs(dirs ...string) error {
+	for _, dir := range dirs {
+		if err := os.Mkdir(dir, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+	}
+	return nil
 }

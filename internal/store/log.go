@@ -24,7 +24,7 @@ func (s *Store) logDir(run string) string { return filepath.Join(s.dir, "logs", 
 // Log opens a run's log for adding to.
 func (s *Store) Log(run string) (*Log, error) {
 	dir := s.logDir(run)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	if err := makeDirs(s.dir, filepath.Dir(dir), dir); err != nil {
 		return nil, s.failure(err)
 	}
 	events, err := os.OpenFile(filepath.Join(dir, "events.jsonl"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)

@@ -2,8 +2,11 @@ package store
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/gofrs/flock"
 )
 
 // relocate rewrites the paths in runs after the repository was moved or copied.
@@ -13,6 +16,9 @@ func (s *Store) relocate(ctx context.Context) error {
 	homes, err := query(ctx, s, func(home *string) []any { return []any{home} }, "SELECT root FROM home")
 	if err != nil || len(homes) > 0 && homes[0] == root {
 		return err
+	}
+	for _, old := range homes {
+		s.moveLock(old, root)
 	}
 	inJSON := func(path string) string { return strings.TrimSuffix(encode(path+"/"), `"`) }
 	return s.write(ctx, func(exec execFunc) {
@@ -24,4 +30,17 @@ func (s *Store) relocate(ctx context.Context) error {
 		exec("DELETE FROM home")
 		exec("INSERT INTO home VALUES (?)", root)
 	})
+}
+
+// moveLock lets a run that was under way when its folder was moved keep the tree
+// until it stops. A copy of the folder has a copy of the lock, which nobody holds.
+func (s *Store) moveLock(from, to string) {
+	if readHolder(s.lockPath(from)).Run == "" {
+		return
+	}
+	file := flock.New(s.lockPath(from))
+	defer file.Close()
+	if free, err := file.TryRLock(); err == nil && !free {
+		_ = os.Rename(s.lockPath(from), s.lockPath(to)) // At worst the tree counts as free.
+	}
 }

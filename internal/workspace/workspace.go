@@ -115,7 +115,7 @@ func (w *Workspace) local(name string) string { return filepath.Join(w.gitDir, "
 
 // temporary names a new file or folder of Pear's, without making it.
 func (w *Workspace) temporary() (string, error) {
-	return filepath.Join(w.local("tmp"), fmt.Sprintf("%d-%s", os.Getpid(), rand.Text())), os.MkdirAll(w.local("tmp"), 0o700)
+	return filepath.Join(w.local("tmp"), fmt.Sprintf("%d-%s", os.Getpid(), rand.Text())), w.MakeDirs(w.local("tmp"), 0o700)
 }
 
 // Sweep removes the temporary files of killed runs.

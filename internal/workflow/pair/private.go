@@ -24,7 +24,7 @@ func privatePath(r *engine.Run, name string) string {
 func writePrivate(r *engine.Run, name string, contents []byte) error {
 	dir := r.Workspace.Abs(privateDir)
 	return errors.Join(
-		os.MkdirAll(dir, 0o755),
+		r.Workspace.MakeDirs(dir, 0o755),
 		os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o644),
 		os.WriteFile(privatePath(r, name), []byte(text.Safe(string(contents))), 0o644),
 	)
