@@ -1,7 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -9,6 +13,7 @@ import (
 	"pear/internal/store"
 	"pear/internal/term"
 	"pear/internal/text"
+	"pear/internal/workflow/build"
 	"pear/internal/workflow/spiral"
 	"pear/internal/workflow/sprint"
 )
@@ -20,15 +25,15 @@ func (a *app) undoCommand() *cobra.Command {
 		Use:   "undo [RUN]",
 		Short: "Put the tree back to before a run or one of its steps",
 		Long: "Undo takes a run's work out of the tree, and its commits off the branch unless\n" +
-			"others follow them. Your own edits stay, except those made at a gate within the\n" +
-			"run's new lines. The tree as it was is kept under refs/pear/. Only a spiral that\n" +
-			"goes back to a pass can be resumed afterwards.",
+			"others follow them. It reverts commits that were pushed. Your own edits stay, or\n" +
+			"it stops and names them. The tree as it was is kept under refs/pear/. Only a\n" +
+			"spiral that goes back to a pass can be resumed afterwards.",
 		Example: "  pear undo\n  pear undo k3f9 --step 7\n  pear undo --pass 2",
 		Args:    cobra.MaximumNArgs(1),
 	}
 	command.Flags().IntVar(&to.Step, "step", 0, "go back to before step `N`, as pear log numbers them")
 	command.Flags().IntVar(&pass, "pass", 0, "go back to the end of a spiral's pass `N`")
-	command.Flags().BoolVar(&to.Force, "force", false, "also undo files whose same lines were edited since")
+	command.Flags().BoolVar(&to.Force, "force", false, "also undo files whose same lines were edited since, and keep a copy")
 	command.MarkFlagsMutuallyExclusive("step", "pass")
 	return a.onProject(command, func(ctx context.Context, p project, args []string) error {
 		if command.Flags().Changed("pass") {
@@ -42,23 +47,53 @@ func (a *app) undoCommand() *cobra.Command {
 	})
 }
 
-func (a *app) undo(ctx context.Context, p project, run store.Run, to engine.Undo) (err error) {
+func (a *app) undo(ctx context.Context, p project, run store.Run, to engine.Undo) error {
+	if err := addWorkflow(ctx, p, run, &to); err != nil {
+		return err
+	}
 	terminal := term.Open(term.Options{In: a.stdin, Out: a.human(), Plain: true})
 	e := &engine.Engine{Workspace: p.ws, Store: p.store, View: terminal}
-	var undone engine.Undone
-	if run.Workflow == store.SprintWorkflow {
-		undone, err = sprint.Undo(ctx, e, run, to)
-	} else {
-		undone, err = e.Undo(ctx, run, to)
-	}
-	if terminal.Close(); err != nil {
+	undone, err := e.Undo(ctx, run, to)
+	terminal.Close()
+	if err != nil {
 		return err
-	} else if run.Undone && len(undone.Files)+undone.Commits == 0 {
-		return a.tell(undone, "Run %s is undone already.", run.ID)
-	} else if undone.Branch != "" {
-		return a.tell(undone, "Undid run %s: %s taken off %s. Your tree is on another branch, and stays as it is.\nThe branch as it was: git log %s",
-			run.ID, text.Count(undone.Commits, "commit"), undone.Branch, undone.Kept)
 	}
-	return a.tell(undone, "Undid run %s: %s put back, %s taken off the branch.\nThe tree as it was: git restore --source=%s .",
-		run.ID, text.Count(len(undone.Files), "file"), text.Count(undone.Commits, "commit"), undone.Kept)
+	return a.tell(undone, "%s", describeUndone(run, undone))
+}
+
+// addWorkflow tells an undo where the run's workflow records what is done.
+func addWorkflow(ctx context.Context, p project, run store.Run, to *engine.Undo) (err error) {
+	var b build.Build
+	switch run.Workflow {
+	case store.SprintWorkflow:
+		to.Stories, err = sprint.UndoneStories(ctx, p.store, run, to.Step)
+	case b.Name():
+		err = engine.Load(ctx, p.store, run.ID, &b)
+		to.Plan, to.Tag = b.File.Path, b.File.Tag
+	}
+	return err
+}
+
+func describeUndone(run store.Run, undone engine.Undone) string {
+	if run.Undone && len(undone.Files)+undone.Commits+undone.Reverted == 0 {
+		return fmt.Sprintf("Run %s is undone already.", run.ID)
+	}
+	var did []string
+	if undone.Branch == "" || len(undone.Files) > 0 {
+		did = append(did, text.Count(len(undone.Files), "file")+" put back")
+	}
+	branch := cmp.Or(undone.Branch, "the branch")
+	if undone.Reverted > 0 {
+		did = append(did, text.Count(undone.Reverted, "pushed commit")+" reverted on "+branch)
+	}
+	if undone.Commits > 0 || undone.Reverted == 0 {
+		did = append(did, text.Count(undone.Commits, "commit")+" taken off "+branch)
+	}
+	summary := fmt.Sprintf("Undid run %s: %s.", run.ID, strings.Join(did, ", "))
+	wayBack := fmt.Sprintf("The tree as it was: git restore --source=%s .", undone.Kept)
+	if undone.Branch != "" {
+		summary += " Your tree is on another branch, whose commits stay as they are."
+		wayBack = "The branch as it was: git log " + undone.Kept
+	}
+	return strings.Join(slices.Concat([]string{summary}, undone.Notes, []string{wayBack}), "\n")
 }

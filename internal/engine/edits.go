@@ -117,6 +117,9 @@ func (w *Work) takeCommits(ctx context.Context, p position, theirsWin bool) (con
 				return nil, err
 			}
 		}
+		if err := w.noteJoined(ctx, s.Base, base); err != nil {
+			return nil, err
+		}
 		shown, err := w.ws.Overlay(ctx, s.Base, base, s.Shown)
 		if err == nil {
 			err = w.carry(ctx, s.Base, base, nil)
@@ -154,6 +157,9 @@ func (w *Work) takeEdits(ctx context.Context, now workspace.Tree, theirsWin bool
 		now, err = w.without(ctx, s.Shown, now, conflicts)
 	}
 	if err != nil || now == s.Shown {
+		return err
+	}
+	if err := w.noteJoined(ctx, s.Shown, now); err != nil {
 		return err
 	}
 	uncommitted, err := w.ws.Changes(ctx, s.Tip, now)

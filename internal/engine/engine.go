@@ -81,6 +81,9 @@ func (e *Engine) Resume(ctx context.Context, record store.Run, wf Workflow, adju
 		if err != nil {
 			return nil, err
 		}
+		if state.Undoing != nil {
+			return nil, halfUndone(record.ID)
+		}
 		if record.Status == store.Failed { // Starting again is a choice to spend again.
 			if state.Forgiven, err = e.Store.Totals(ctx, record.ID); err != nil {
 				return nil, err
@@ -219,6 +222,10 @@ func (r *Run) stop(ctx context.Context, cause error) (report.Summary, error) {
 	if ctx.Err() != nil && cause != nil && !errors.Is(cause, context.Canceled) {
 		cause = ctx.Err() // Whatever broke, broke because it was cut short.
 	}
+	moved := r.Workspace.Present()
+	if moved != nil && cause != nil {
+		cause = moved
+	}
 	ctx = context.WithoutCancel(ctx)
 	for _, end := range r.endJobs {
 		end()
@@ -245,7 +252,7 @@ func (r *Run) stop(ctx context.Context, cause error) (report.Summary, error) {
 			r.state.Replies = nil // Replaying them would only fail the same way.
 		}
 	}
-	if r.record.Status != store.Waiting {
+	if r.record.Status != store.Waiting && moved == nil {
 		if err := r.Work.Refresh(ctx); err != nil {
 			r.Warn("%v", err)
 		}

@@ -104,6 +104,7 @@ func (w *Work) finishWriting(ctx context.Context, p position) (err error) {
 		return err
 	}
 	base := s.Base
+	s.noteMade(l.From, l.To)
 	s.Head, s.Tip, s.Landed, s.Base = l.To.Commit, l.To.Tree, l.Landed, s.Tree
 	var index errgroup.Group
 	var replaced []workspace.Change

@@ -51,6 +51,7 @@ type runState struct {
 	Committed  bool           `json:"committed,omitempty"`
 	PostCommit string         `json:"post_commit,omitempty"` // a commit for which that hook has yet to run
 
+	undoState
 	version1
 }
 

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,185 +10,210 @@ import (
 	"pear/internal/event"
 	"pear/internal/fault"
 	"pear/internal/store"
-	"pear/internal/text"
 	"pear/internal/workspace"
 )
+
+// An undo first works out all that it would change, and stops if that would take anything of the
+// person's. It then changes the plan, the files, the index, the branch and the store, in that order.
+// So after a kill no box is ticked without its work, no commit of theirs brings the work
+// back, and a second undo finds the rest to do.
 
 // Undo says how far back to go. The zero value is to before the run.
 type Undo struct {
 	Step      int    // to before this step
 	Savepoint string // to this savepoint, from which the run can go on
 	Force     bool   // even over later edits to the same lines
+
+	Plan, Tag string // the absolute path of the plan that the run ticks, if any, and its list
+	Stories   store.UndoneStories
 }
 
 // Undone is what an undo did.
 type Undone struct {
-	Files   []string `json:"files"`
-	Commits int      `json:"commits"` // taken off the branch
-	Kept    string   `json:"kept"`    // the ref of the tree as it was
-	// Branch is set if the user's tree is on another. Only that branch moved, and Kept is its last commit.
-	Branch string `json:"branch,omitempty"`
+	Files    []string `json:"files"`
+	Commits  int      `json:"commits"`  // taken off the branch
+	Reverted int      `json:"reverted"` // by a new commit, as they were pushed
+	Kept     string   `json:"kept"`     // the ref of the tree as it was
+	// Branch is set if the user's tree is on another. Kept is then that branch's last commit.
+	Branch   string   `json:"branch,omitempty"`
+	SetAside string   `json:"set_aside,omitempty"` // the folder with the ignored files that were in the way
+	Notes    []string `json:"notes,omitempty"`     // what else the person should know
 }
 
-// Undo takes a run's work out of the tree, and its commits off the branch if
-// nobody else's follow them. Edits made since the run stay.
-func (e *Engine) Undo(ctx context.Context, record store.Run, to Undo) (done Undone, err error) {
+// undoing is one undo on its way.
+type undoing struct {
+	Undo
+	engine *Engine
+	ws     *workspace.Workspace
+	record store.Run
+	last   *runState
+
+	// The point to go back to.
+	then   workspace.Tree // the run's tree, with the edits that the person has made since
+	since  string         // the branch's commit
+	moment time.Time
+	mixed  []string // files with later edits of the person's that the tree could not be given
+	tasks  []string // the titles of the tasks that lose their work
+
+	branch branchUndo
+	files  filesUndo
+
+	obstacles []string // each says what of the person's would go
+	done      Undone
+}
+
+// Undo takes a run's work out of the tree and off its branch. What is the person's stays.
+func (e *Engine) Undo(ctx context.Context, record store.Run, to Undo) (Undone, error) {
 	lock, err := e.lock(ctx, record.ID)
 	if err != nil {
-		return done, err
+		return Undone{}, err
 	}
 	defer lock.Release()
-	ctx, ws := context.WithoutCancel(ctx), e.Workspace
-	last, err := load(ctx, e.Store, record.ID, "", nil)
-	if err != nil {
-		return done, err
-	}
-	if err := (&shared{ID: record.ID, Workspace: ws, engine: e}).newLane("", last, nil, nil).Work.upgrade(ctx); err != nil {
-		return done, err
-	}
-	tree, commit, err := e.undoTarget(ctx, record.ID, last, to)
-	if err != nil {
-		return done, err
-	}
-	head, err := ws.Head(ctx)
-	if err != nil {
-		return done, err
-	}
-	if tip, exists, err := ws.Tip(ctx, cmp.Or(last.Branch, "HEAD")); err != nil {
-		return done, err
-	} else if exists && last.Branch != "" && head.Branch != last.Branch {
-		if done, err = e.undoElsewhere(ctx, record.ID, tip, commit); err != nil {
-			return done, err
-		}
-		return done, e.rewindRun(ctx, record, last, tree, to.Savepoint)
-	}
-	now, err := ws.Snapshot(ctx)
-	if err != nil {
-		return done, err
-	}
-	target, conflicts, err := ws.Apply(ctx, last.Shown, tree, now)
-	if err != nil {
-		return done, err
-	} else if len(conflicts) > 0 && !to.Force {
-		return done, fault.New(fault.NotDone, "%s changed again after run %s, in the same lines", text.Some(workspace.Paths(conflicts)), record.ID).
-			Hint("Nothing was undone. --force undoes those files too, and keeps their present contents under refs/pear/.")
-	}
-	if target, err = ws.With(ctx, target, conflicts); err != nil {
-		return done, err
-	}
-	changes, err := ws.Changes(ctx, now, target)
-	if err != nil {
-		return done, err
-	}
-	name := fmt.Sprintf("%s/undone-%s", record.ID, now.Short())
-	done.Files, done.Kept = workspace.Paths(changes), "refs/pear/"+name
-	if err := ws.Keep(ctx, map[string]workspace.Tree{name: now}); err != nil {
-		return done, err
-	}
-	if err := ws.Write(ctx, changes); err != nil {
-		return done, err
-	}
-	if done.Commits, err = e.uncommit(ctx, record.ID, head, commit, name+"-commit"); err != nil {
-		return done, err
-	} else if done.Commits > 0 {
-		back, err := ws.Resolve(ctx, "HEAD")
-		if err == nil {
-			_, err = ws.Follow(ctx, head.Tree, back)
-		}
-		if err != nil {
-			return done, err
+	u := &undoing{Undo: to, engine: e, ws: e.Workspace, record: record, done: Undone{Files: []string{}}}
+	for _, prepare := range []func(context.Context) error{u.loadRun, u.findPoint, u.findTasks, u.planBranch, u.planFiles, u.checkObstacles, u.makeRevert} {
+		if err := prepare(ctx); err != nil {
+			return Undone{}, err
 		}
 	}
-	return done, e.rewindRun(ctx, record, last, tree, to.Savepoint)
+	ctx = context.WithoutCancel(ctx)
+	for _, change := range []func(context.Context) error{u.begin, u.untickOnDisk, u.writeFiles, u.writeIndex, u.moveBranch, u.finish} {
+		if err := change(ctx); err != nil {
+			return Undone{}, err
+		}
+	}
+	return u.done, nil
 }
 
-// undoTarget returns the tree as it was then, with the edits that the person
-// has made since: those are how the origin has moved.
-func (e *Engine) undoTarget(ctx context.Context, run string, last *runState, to Undo) (tree workspace.Tree, commit string, err error) {
-	if to.Savepoint != "" {
-		then, err := load(ctx, e.Store, run, to.Savepoint, nil)
-		if err == nil {
-			tree, _, err = e.Workspace.Apply(ctx, then.Pins[Origin], last.Pins[Origin], then.Tree)
-		}
-		return tree, then.Head, err
-	} else if to.Step == 0 {
-		return last.Pins[Origin], last.Start, nil
+// loadRun reads the run's state. If the run was killed while it wrote to the
+// user's tree, that write is finished first: nothing else says what they have.
+func (u *undoing) loadRun(ctx context.Context) (err error) {
+	if u.last, err = load(ctx, u.engine.Store, u.record.ID, "", nil); err != nil {
+		return err
 	}
-	steps, err := e.Store.Steps(ctx, run)
-	if i := slices.IndexFunc(steps, func(s store.Step) bool { return s.N == to.Step }); i >= 0 {
-		tree = workspace.Tree(steps[i].Before)
-		if origin, unknown := e.Workspace.Resolve(ctx, fmt.Sprintf("refs/pear/%s/%d-origin", run, to.Step)); unknown == nil {
-			tree, _, err = e.Workspace.Apply(ctx, origin, last.Pins[Origin], tree)
-		}
-		return tree, steps[i].Head, err
-	} else if err != nil {
-		return "", "", err
+	bare := &shared{ID: u.record.ID, Workspace: u.ws, engine: u.engine}
+	if err := bare.newLane("", u.last, nil, nil).Work.upgrade(ctx); err != nil {
+		return err
 	}
-	return "", "", fault.New(fault.Input, "run %s has no step %d", run, to.Step).Hint("`pear log %s` lists its steps.", run)
+	if u.last.Landing == nil && u.last.Showing == "" {
+		return nil
+	}
+	r, err := u.engine.newRun(u.record, u.last)
+	if err != nil {
+		return err
+	}
+	defer r.close()
+	p, err := r.Work.locate(ctx)
+	if err != nil {
+		return err
+	}
+	return r.Work.finishWriting(ctx, p)
 }
 
-// undoElsewhere undoes a run on a branch that the user's tree is not on, and so leaves that tree alone.
-func (e *Engine) undoElsewhere(ctx context.Context, run string, tip workspace.Head, commit string) (done Undone, err error) {
-	if err := e.Workspace.Free(ctx, tip); err != nil {
-		return done, err
-	}
-	name := fmt.Sprintf("%s/undone-%.12s", run, tip.Commit)
-	if done.Commits, err = e.uncommit(ctx, run, tip, commit, name); err == nil && done.Commits == 0 && tip.Commit != commit {
-		err = fault.New(fault.NotDone, "run %s worked on %s, where other commits follow its own", run, tip.Name()).Hint("Nothing was undone. Go there with `git switch %s`, and undo it in the tree.", tip.Name())
-	}
-	done.Files, done.Kept, done.Branch = []string{}, "refs/pear/"+name, tip.Name()
-	return done, err
+// isRepeat reports whether the run has been undone to this point before. Work like the run's may be another's by now.
+func (u *undoing) isRepeat() bool { return u.record.Undone && u.last.Shown == u.then }
+
+func (u *undoing) stopFor(format string, args ...any) {
+	u.obstacles = append(u.obstacles, fmt.Sprintf(format, args...))
 }
 
-// uncommit takes the run's commits since one off a branch, unless others follow any of them, and returns how many.
-func (e *Engine) uncommit(ctx context.Context, run string, tip workspace.Head, commit, keepAs string) (int, error) {
-	if tip.Commit == commit || tip.Commit == "" {
-		return 0, nil
+func (u *undoing) note(format string, args ...any) {
+	u.done.Notes = append(u.done.Notes, fmt.Sprintf(format, args...))
+}
+
+func (u *undoing) checkObstacles(context.Context) error {
+	if len(u.obstacles) == 0 || u.Force {
+		return nil
 	}
-	runs, err := e.Workspace.Trailers(ctx, commit, tip.Commit, trailer)
-	own := slices.IndexFunc(append(runs, ""), func(id string) bool { return id != run })
-	if err != nil || own == 0 || slices.Contains(runs[own:], run) {
-		return 0, err
+	hint := "--force undoes those files too, and keeps their present contents under refs/pear/."
+	if len(u.files.ignored) > 0 {
+		hint += " It moves ignored files to .git/pear/kept/."
 	}
-	if commit != "" || own < len(runs) {
-		if commit, err = e.Workspace.Git(ctx, "rev-parse", fmt.Sprintf("%s~%d", tip.Commit, own)); err != nil {
-			return 0, err
+	if !u.branch.here {
+		hint = fmt.Sprintf("Undo can keep more of yours after `git switch %s`. %s", u.branch.from.Name(), hint)
+	}
+	return fault.New(fault.NotDone, "%s", strings.Join(u.obstacles, "; ")).Hint("Nothing was undone. %s", hint)
+}
+
+// begin keeps all that is about to change under refs/pear/, and puts the undo on record.
+func (u *undoing) begin(ctx context.Context) error {
+	name := fmt.Sprintf("%s/undone-%s", u.record.ID, u.files.now.Short())
+	kept := map[string]workspace.Tree{name: u.files.now}
+	if commit := u.branch.from.Commit; commit != "" {
+		commitName := fmt.Sprintf("%s/undone-%.12s", u.record.ID, commit)
+		kept[commitName] = workspace.Tree(commit)
+		if !u.branch.here {
+			name = commitName
 		}
 	}
-	if err := e.Workspace.Keep(ctx, map[string]workspace.Tree{keepAs: workspace.Tree(tip.Commit)}); err != nil {
-		return 0, err
+	if u.files.losesStaged {
+		stagedName := fmt.Sprintf("%s/undone-staged-%s", u.record.ID, u.files.staged.Short())
+		kept[stagedName] = u.files.staged
+		u.note("What you had staged: git restore --staged --source=refs/pear/%s .", stagedName)
 	}
-	return own, e.Workspace.Move(ctx, tip, commit, "pear undo")
+	if err := u.ws.Keep(ctx, kept); err != nil {
+		return err
+	}
+	u.done.Kept = "refs/pear/" + name
+	if killed := u.last.Undoing; killed != nil {
+		u.carryOn(*killed)
+	}
+	u.last.Undoing = &u.done
+	return u.engine.Store.SaveWithinPhase(ctx, u.record.ID, u.last.encode(), nil)
 }
 
-func (e *Engine) rewindRun(ctx context.Context, record store.Run, last *runState, tree workspace.Tree, savepoint string) (err error) {
-	last.Tree, last.Shown = tree, tree
-	checkpoint, err := e.Store.Checkpoint(ctx, record.ID, savepoint)
+// carryOn makes this undo report the work of one that was cut short as its own.
+func (u *undoing) carryOn(killed Undone) {
+	done := &u.done
+	if len(u.obstacles) > 0 && done.Kept != killed.Kept {
+		u.note("What --force replaced this time is in %s.", done.Kept)
+	}
+	if done.Branch == killed.Branch {
+		done.Kept = killed.Kept
+	}
+	done.Files = append(done.Files, killed.Files...)
+	slices.Sort(done.Files)
+	done.Files = slices.Compact(done.Files)
+	if done.Commits+done.Reverted == 0 && len(u.branch.commits) == 0 {
+		done.Commits, done.Reverted, done.Notes = killed.Commits, killed.Reverted, killed.Notes
+	}
+}
+
+// finish tells the store.
+func (u *undoing) finish(ctx context.Context) error {
+	record, last := u.record, u.last
+	checkpoint, err := u.engine.Store.Checkpoint(ctx, record.ID, u.Savepoint)
 	if err != nil {
 		return err
 	}
 	record.Status, record.Error, record.Hint, record.Undone = store.Interrupted, "", "", false
-	if savepoint == "" {
+	if u.Savepoint == "" {
+		last.Tree, last.Shown, last.Undoing = u.then, u.then, nil
+		last.UndoneFrom = max(u.Step, 1)
+		last.Made = last.Made[:min(u.branch.earlier, len(last.Made))]
+		last.Joined = slices.DeleteFunc(last.Joined, func(edit joinedEdit) bool {
+			return slices.Contains(u.mixed, edit.Path) && !edit.At.Before(u.moment)
+		})
 		checkpoint.Engine = last.encode()
 		record.Status, record.Error, record.Undone = store.Failed, "undone", true
-	}
-	if err := e.Store.Save(ctx, record.ID, checkpoint, ""); err != nil {
+	} else if err := u.logReturn(); err != nil {
 		return err
 	}
-	if err := e.Store.Update(ctx, record); err != nil || savepoint == "" {
-		return err
-	}
-	return e.noteReturn(ctx, record.ID, savepoint)
+	return u.engine.Store.Undo(ctx, store.Undo{Run: record, Checkpoint: checkpoint, Savepoint: u.Savepoint, Stories: u.Stories})
 }
 
-// noteReturn puts on record that what a run did after a savepoint no longer counts.
-func (e *Engine) noteReturn(ctx context.Context, run, savepoint string) error {
-	log, err := e.Store.Log(run)
+// logReturn says in the log that what the run did after the savepoint no longer counts.
+func (u *undoing) logReturn() error {
+	log, err := u.engine.Store.Log(u.record.ID)
 	if err != nil {
 		return err
 	}
 	defer log.Close()
-	log.Show(event.Event{Kind: event.Heading, Time: time.Now(), Title: "Undone, back to the end of " + strings.ReplaceAll(savepoint, "-", " ")})
+	log.Show(event.Event{Kind: event.Heading, Time: time.Now(), Title: "Undone, back to the end of " + strings.ReplaceAll(u.Savepoint, "-", " ")})
 	log.Show(event.Event{Kind: event.Progress})
-	return e.Store.UndoSince(ctx, run, savepoint)
+	return nil
+}
+
+// halfUndone is why a run whose undo was cut short cannot go on.
+func halfUndone(run string) error {
+	return fault.New(fault.Input, "run %s is half undone", run).Hint("Run the same `pear undo` again, which finishes it.")
 }

@@ -17,23 +17,18 @@ type Checkpoint struct {
 // A savepoint, if named, keeps a copy to go back to.
 func (s *Store) Save(ctx context.Context, run string, c Checkpoint, savepoint string) error {
 	return s.write(ctx, func(exec execFunc) {
-		exec("UPDATE checkpoints SET state = ?, marks = ? WHERE run = ? AND name = ''", c.State, c.Engine, run)
-		exec("DELETE FROM gates WHERE run = ? AND spent = 0 AND answered = 0", run)
-		exec("UPDATE gates SET spent = 1 WHERE run = ? AND spent = 0", run)
-		exec("UPDATE runs SET updated = ? WHERE id = ?", now(), run)
+		c.save(exec, run)
 		if savepoint != "" {
 			exec("INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?, ?, ?)", run, savepoint, c.State, c.Engine, now())
 		}
 	})
 }
 
-// UndoSince marks the steps and gates that came after a savepoint as undone. A savepoint of format 3 has no time, and marks none.
-func (s *Store) UndoSince(ctx context.Context, run, savepoint string) error {
-	const saved = "(SELECT saved FROM checkpoints WHERE run = ?1 AND name = ?2 AND saved != 0)"
-	return s.write(ctx, func(exec execFunc) {
-		exec("UPDATE steps SET undone = 1 WHERE run = ?1 AND started >= "+saved, run, savepoint)
-		exec("UPDATE gates SET undone = 1 WHERE run = ?1 AND opened >= "+saved, run, savepoint)
-	})
+func (c Checkpoint) save(exec execFunc, run string) {
+	exec("UPDATE checkpoints SET state = ?, marks = ? WHERE run = ? AND name = ''", c.State, c.Engine, run)
+	exec("DELETE FROM gates WHERE run = ? AND spent = 0 AND answered = 0", run)
+	exec("UPDATE gates SET spent = 1 WHERE run = ? AND spent = 0", run)
+	exec("UPDATE runs SET updated = ? WHERE id = ?", now(), run)
 }
 
 // SaveWithinPhase stores the engine's half of the checkpoint within a phase, together

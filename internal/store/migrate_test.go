@@ -59,7 +59,9 @@ func TestAStoreOfTheFirstReleaseOpensWhole(t *testing.T) {
 		t.Errorf("the reworded story is %+v (%v)", story, err)
 	}
 
-	must(t, s.UndoSince(ctx, "abcd", "pass-1"))
+	stuck, err := s.Run(ctx, "abcd")
+	must(t, err)
+	must(t, s.Undo(ctx, Undo{Run: stuck, Savepoint: "pass-1"}))
 	if steps, err := s.StandingSteps(ctx, "abcd"); len(steps) != 1 || steps[0].Notes != "Done." {
 		t.Errorf("the steps are %+v (%v)", steps, err)
 	}

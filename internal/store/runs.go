@@ -70,9 +70,11 @@ func (s *Store) Reopen(ctx context.Context, id string, c Checkpoint) error {
 
 // Update stores a run's title, status, error, hint and whether it was undone.
 func (s *Store) Update(ctx context.Context, r Run) error {
-	return s.write(ctx, func(exec execFunc) {
-		exec("UPDATE runs SET title = ?, status = ?, error = ?, hint = ?, undone = ?, updated = ? WHERE id = ?", r.Title, string(r.Status), r.Error, r.Hint, r.Undone, now(), r.ID)
-	})
+	return s.write(ctx, r.update)
+}
+
+func (r Run) update(exec execFunc) {
+	exec("UPDATE runs SET title = ?, status = ?, error = ?, hint = ?, undone = ?, updated = ? WHERE id = ?", r.Title, string(r.Status), r.Error, r.Hint, r.Undone, now(), r.ID)
 }
 
 // Delete forgets a run and its log.

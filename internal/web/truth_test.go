@@ -158,8 +158,7 @@ func TestASpiralShowsTheAnswerThatStands(t *testing.T) {
 	check(s.store.Save(ctx, "k3f9", answer(3, `, "converged": true, "report": "report.md"`), ""))
 	s.expect(s.request(s.link("runs", "k3f9"), nil), http.StatusOK, "0.33 kg", ">Converged<", "Accepted, and", ">Verified<")
 
-	check(s.store.Save(ctx, "k3f9", answer(2, ""), ""))
-	check(s.store.UndoSince(ctx, "k3f9", "pass-2"))
+	check(s.store.Undo(ctx, store.Undo{Run: store.Run{ID: "k3f9", Status: store.Done}, Checkpoint: answer(2, ""), Savepoint: "pass-2"}))
 	s.lacks(s.expect(s.request(s.link("runs", "k3f9"), nil), http.StatusOK, "0.32 kg", ">Not converged<", "Not accepted", ">Undone<"), "erified")
 }
 

@@ -25,33 +25,27 @@ func (w *Workflow) noteLanded(ctx context.Context, r *engine.Run) error {
 	return nil
 }
 
-// Undo undoes a sprint's run. While the sprint is active, the stories whose work
-// that takes out of the tree go back to pending, and the rest stay completed.
-func Undo(ctx context.Context, e *engine.Engine, run store.Run, to engine.Undo) (undone engine.Undone, err error) {
+// UndoneStories says what going back to before a step, or before the run, means for an active
+// sprint: the stories that lose their work go back to pending, and the rest stay completed.
+func UndoneStories(ctx context.Context, s *store.Store, run store.Run, step int) (stories store.UndoneStories, err error) {
 	var w Workflow
-	if err := engine.Load(ctx, e.Store, run.ID, &w); err != nil {
-		return undone, err
+	if err := engine.Load(ctx, s, run.ID, &w); err != nil {
+		return stories, err
 	}
-	before, err := e.Store.Sprint(ctx, w.ID)
-	if err != nil {
-		return undone, err
+	sprint, err := s.Sprint(ctx, w.ID)
+	if err != nil || sprint.Stage == store.Closed {
+		return stories, err
 	}
-	// The store reopens every story with the run, so a kill here leaves none completed without its work.
-	if undone, err = e.Undo(ctx, run, to); err != nil || before.Stage == store.Closed {
-		return undone, err
-	}
-	for _, entry := range Completed(before) {
-		if step, known := w.Landed[entry.ID]; entry.Outcome == store.ByHand {
-			continue
-		} else if known && step < max(to.Step, 1) {
-			err = e.Store.CompleteStory(ctx, w.ID, entry)
-		} else {
-			entry.Status = store.Pending
-			err = e.Store.UpdateStory(ctx, entry.Story, false)
-		}
-		if err != nil {
-			break
+	stories.Sprint = w.ID
+	for _, entry := range Completed(sprint) {
+		landed, known := w.Landed[entry.ID]
+		switch {
+		case entry.Outcome == store.ByHand:
+		case known && landed < max(step, 1):
+			stories.Kept = append(stories.Kept, entry)
+		default:
+			stories.Lost = append(stories.Lost, entry)
 		}
 	}
-	return undone, err
+	return stories, nil
 }
