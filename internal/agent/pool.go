@@ -16,16 +16,17 @@ type Pool[Settings comparable] struct {
 
 // Limit is a time before which an agent cannot work.
 type Limit struct {
-	Until time.Time
-	Why   string
+	Until  time.Time
+	Why    string
+	Outage bool // it cannot be reached, so the time is a guess
 }
 
-// NoteLimit remembers a rate limit on one of an agent's models.
+// NoteLimit remembers a rate limit or an outage of one of an agent's models.
 func (p *Pool[Settings]) NoteLimit(settings Settings, model string, limit Limit) {
 	p.limits.Store([2]any{settings, model}, limit)
 }
 
-// LimitOf returns the latest rate limit on one of an agent's models, which may have ended.
+// LimitOf returns the latest limit on one of an agent's models, which may have ended.
 func (p *Pool[Settings]) LimitOf(settings Settings, model string) Limit {
 	noted, _ := p.limits.Load([2]any{settings, model})
 	limit, _ := noted.(Limit)

@@ -128,3 +128,15 @@ func TestAnUnknownCostIsShownAndWarnedOf(t *testing.T) {
 		t.Errorf("got %+v, %v", summary, err)
 	}
 }
+
+func TestTheFallbackWorksThroughAnOutage(t *testing.T) {
+	outage := modeltest.Reply{Status: http.StatusServiceUnavailable, Header: http.Header{"Retry-After": {"3600"}}}
+	for status, want := range map[int][]int{0: {1, 2}, http.StatusUnauthorized: {3, 1}} { // A broken fallback is no reason to wait.
+		e, own, view := newEngine(t, outage)
+		fallback := withFallback(t, e, modeltest.Reply{Status: status, Text: "ok"})
+		_, err := e.Start(t.Context(), &chat{Left: 2}, "", "", engine.Options{Yes: true})
+		if got := []int{len(own.Requests()), len(fallback.Requests())}; err != nil || !slices.Equal(got, want) || !view.warned("cannot be reached") {
+			t.Errorf("with the fallback's status %d, the two had %v requests: %v", status, got, err)
+		}
+	}
+}

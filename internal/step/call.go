@@ -6,8 +6,6 @@ import (
 	"errors"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
-
 	"pear/internal/agent"
 	"pear/internal/config"
 	"pear/internal/engine"
@@ -16,14 +14,7 @@ import (
 	"pear/internal/text"
 )
 
-const (
-	maxReconnects = 5
-	longestPause  = 10 * time.Minute
-	longWait      = 2 * time.Minute // beyond it, the fallback takes over
-	longestLimit  = 6 * time.Hour   // for one that names no end; a subscription's lasts five
-
-	begunAlready = "\n## This step was interrupted\n\nAn earlier start on it was cut short. The files hold what it did, so look at them and go on from there.\n"
-)
+const begunAlready = "\n## This step was interrupted\n\nAn earlier start on it was cut short. The files hold what it did, so look at them and go on from there.\n"
 
 // player is an agent that can take a step, with the model that it would use.
 type player struct {
@@ -32,8 +23,9 @@ type player struct {
 	model    string
 	tuning   config.Role
 
-	limit  agent.Limit
-	resume func(context.Context, agent.Request) (agent.Result, error)
+	limit   agent.Limit
+	retries retries
+	resume  func(context.Context, agent.Request) (agent.Result, error)
 }
 
 // caller gets one step's requests through to an agent, and counts all that they spend.
@@ -63,10 +55,8 @@ func newCaller(r *engine.Run, s Step) (*caller, error) {
 // call calls an agent until it gets through. The only *agent.Error that it
 // returns is one where the agent gave up, or the run's limits ended the step.
 func (c *caller) call(ctx context.Context, request agent.Request) (agent.Result, error) {
-	pauses := &backoff.ExponentialBackOff{InitialInterval: time.Second, RandomizationFactor: 0.2, Multiplier: 2, MaxInterval: longestPause}
-	var waited time.Duration // for limits that named no end
 	prompt, begun := request.Prompt, false
-	for reconnects := 0; ; {
+	for {
 		p := c.choose()
 		again := begun && p.resume == nil // It pays for its first turns once more.
 		if again {
@@ -81,54 +71,80 @@ func (c *caller) call(ctx context.Context, request agent.Request) (agent.Result,
 		}
 		started := time.Now()
 		result, worked, err := c.start(ctx, p, request)
-		if begun = begun || worked; worked {
-			waited = 0
+		if worked {
+			begun = true
 			if request.Timeout > 0 {
 				request.Timeout = max(request.Timeout-time.Since(started).Round(time.Second), time.Second)
 			}
 		}
 		failed, ok := errors.AsType[*agent.Error](err)
-		if !ok || failed.Failure == agent.Failed && (p == c.own || worked || result.Usage.Output > 0) {
+		if !ok {
+			p.retries = retries{}
 			return result, err
 		}
-		pause := pauses.NextBackOff()
-		switch limited := failed.Failure == agent.RateLimited; {
-		case limited && time.Until(failed.RetryAt) > 0:
-			pause = max(pause, time.Until(failed.RetryAt))
-		case limited && waited < longestLimit:
-			if waited > longWait && c.fallback != nil {
-				pause = longestPause
-			}
-			waited += pause
-		case failed.Failure == agent.Unreachable && reconnects < maxReconnects:
-			reconnects++
-		case p != c.own:
-			c.run.Warn("The fallback cannot work: %s", text.Line(failed.Message, 200))
-			c.fallback = nil
-		default:
-			return result, fault.New(fault.Environment, "the agent cannot work: %w", failed).
-				Hint("%s No attempt was used; `pear resume` goes on.", cmp.Or(failed.Hint, "Check the connection and `pear doctor --try`."))
+		if failed.Failure == agent.Failed && (p == c.own || worked || result.Usage.Output > 0) {
+			return result, err
 		}
-		p.limit, p.resume = agent.Limit{Until: time.Now().Add(pause), Why: failed.Message}, failed.Resume
-		if failed.Failure == agent.RateLimited {
-			c.run.Agents.NoteLimit(p.settings, p.model, p.limit)
+		if err := c.planNext(p, failed, worked); err != nil {
+			return result, err
 		}
 	}
 }
 
-// choose returns the step's own agent, unless it must wait long and the fallback can start sooner.
+// planNext sets when a player that failed is tried again. Its error ends the run.
+func (c *caller) planNext(p *player, failed *agent.Error, worked bool) error {
+	pause, again := p.retries.after(failed, worked, p == c.own && c.fallback != nil)
+	switch {
+	case again:
+		p.limit = agent.Limit{Until: time.Now().Add(pause), Why: failed.Message, Outage: failed.Failure == agent.Unreachable}
+		p.resume = failed.Resume
+		if !p.limit.Outage || pause > longWait {
+			c.run.Agents.NoteLimit(p.settings, p.model, p.limit)
+		}
+	case p != c.own:
+		c.run.Warn("The fallback cannot work: %s", text.Line(failed.Message, 200))
+		c.fallback = nil
+		if c.own.limit.Outage { // Its long pause was only to let the fallback work.
+			c.own.limit = agent.Limit{}
+			c.run.Agents.NoteLimit(c.own.settings, c.own.model, c.own.limit)
+		}
+	default:
+		return fault.New(fault.Environment, "the agent cannot work: %w", failed).
+			Hint("%s No attempt was used; `pear resume` goes on.", cmp.Or(failed.Hint, "Check the connection and `pear doctor --try`."))
+	}
+	return nil
+}
+
+// choose returns the player to start next, and says so when the fallback takes over.
 func (c *caller) choose() *player {
 	p := c.own
-	if c.fallback != nil && time.Until(p.limit.Until) > longWait && c.fallback.limit.Until.Before(p.limit.Until) {
+	if c.prefersFallback() {
 		p = c.fallback
 	}
-	if p != c.latest {
-		if p != c.own {
-			c.run.Warn("The fallback (%s) takes this step, as the agent is limited until %s: %s", p.settings.Name, c.own.limit.Until.Format("Jan 2 15:04"), text.Line(c.own.limit.Why, 200))
-		}
-		c.latest.resume, c.latest = nil, p // Its conversation will not know what the other does.
+	if p == c.latest {
+		return p
 	}
+	if p != c.own {
+		state := "is limited until " + c.own.limit.Until.Format("Jan 2 15:04")
+		if c.own.limit.Outage {
+			state = "cannot be reached"
+		}
+		c.run.Warn("The fallback (%s) takes this step, as the agent %s: %s", p.settings.Name, state, text.Line(c.own.limit.Why, 200))
+	}
+	c.latest.resume, c.latest = nil, p // Its conversation will not know what the other does.
 	return p
+}
+
+// prefersFallback reports whether the step's own agent must wait long and the
+// fallback can start sooner, or the fallback is in mid-step and can soon go on.
+func (c *caller) prefersFallback() bool {
+	if c.fallback == nil {
+		return false
+	}
+	if c.fallback.resume != nil && time.Until(c.fallback.limit.Until) <= longWait {
+		return true
+	}
+	return time.Until(c.own.limit.Until) > longWait && c.fallback.limit.Until.Before(c.own.limit.Until)
 }
 
 // start has a player take the step, or take it up again. It reports whether a tool was called.
