@@ -37,7 +37,10 @@ type Agent struct {
 	Timeout  Duration `toml:"timeout"`
 	Idle     Duration `toml:"idle"`
 	Sandbox  string   `toml:"sandbox"`
-	Fallback string   `toml:"fallback"` // the agent that works while a usage limit lasts
+	Fallback string   `toml:"fallback"` // the agent that works while a usage limit or an outage lasts
+	// TrustedURLs holds the addresses that may get a key, with spaces between them. Once
+	// loaded, it also holds each base_url that the user gave. A project cannot add to it.
+	TrustedURLs string `toml:"trusted_urls"`
 }
 
 // Role overrides the agent and tunes the model for one role, or for "default".

@@ -32,8 +32,7 @@ func Load(root string) (Config, error) {
 // variables over the defaults, in that order.
 func Parse(project []byte) (Config, error) {
 	c := Default()
-	if dir, err := os.UserConfigDir(); err == nil {
-		path := filepath.Join(dir, "pear", "config.toml")
+	if path := UserPath(); path != "" {
 		user, err := readOptional(path)
 		if err != nil {
 			return c, err
@@ -42,10 +41,37 @@ func Parse(project []byte) (Config, error) {
 			return c, err
 		}
 	}
+	trusted := c.addresses()
+	c.Agent.TrustedURLs = ""
 	if err := c.overlay(Path, project); err != nil {
 		return c, err
 	}
-	return c, c.overlayEnvironment(os.Environ())
+	if c.Agent.TrustedURLs != "" {
+		return c, fault.New(fault.Input, "%s: a project cannot set agent.trusted_urls, which says where your keys may go", Path).
+			Hint("Remove it there. If you trust the address, set it in %s.", UserPath())
+	}
+	err := c.overlayEnvironment(os.Environ())
+	trusted = append(trusted, c.Agent.TrustedURLs, os.Getenv("PEAR_AGENT_BASE_URL"))
+	c.Agent.TrustedURLs = strings.TrimSpace(strings.Join(trusted, " "))
+	return c, err
+}
+
+// UserPath returns the user's own configuration file, or "" if they have no home folder.
+func UserPath() string {
+	dir, err := os.UserConfigDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(dir, "pear", "config.toml")
+}
+
+// addresses returns every address that the settings name so far.
+func (c *Config) addresses() []string {
+	all := []string{c.Agent.TrustedURLs, c.Agent.BaseURL}
+	for _, role := range c.Roles {
+		all = append(all, role.BaseURL)
+	}
+	return all
 }
 
 func readOptional(path string) ([]byte, error) {

@@ -10,6 +10,9 @@ import (
 
 // Gemini returns the agent that runs Gemini CLI, or c.Command in its place.
 func Gemini(c config.Agent, root string) (agent.Agent, error) {
+	if untrusted := agent.Google().Check(c, c.BaseURL); untrusted != nil {
+		return nil, untrusted.Refusal("gemini")
+	}
 	return named("gemini", c, root, func(req agent.Request) program.Call {
 		// Nobody can have marked the run's checkout as trusted, and without that it reads none of the project's notes.
 		call := program.Call{Args: []string{"--acp"}, Env: []string{"GEMINI_CLI_TRUST_WORKSPACE=true"}}

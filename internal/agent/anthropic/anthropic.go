@@ -43,6 +43,9 @@ func New(c config.Agent, _ string) (agent.Agent, error) {
 		options = append(options, option.WithBaseURL(strings.TrimSuffix(strings.TrimRight(baseURL, "/"), "/v1")))
 		description += " at " + agent.Host(baseURL)
 	}
+	if untrusted := agent.Anthropic().Check(c, baseURL); untrusted != nil {
+		return agent.WithoutKey(anthropic{sdk.NewClient(append(options, option.WithAPIKey("none"))...), description + ", with no key"}, untrusted), nil
+	}
 	switch key, token := os.Getenv("ANTHROPIC_API_KEY"), os.Getenv("ANTHROPIC_AUTH_TOKEN"); {
 	case key != "":
 		options, description = append(options, option.WithAPIKey(key)), description+", paid by the API key in ANTHROPIC_API_KEY"

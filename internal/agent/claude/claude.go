@@ -27,6 +27,9 @@ type claude struct {
 
 // New returns the agent that runs claude, or c.Command in its place.
 func New(c config.Agent, root string) (agent.Agent, error) {
+	if untrusted := agent.Anthropic().Check(c, c.BaseURL); untrusted != nil {
+		return nil, untrusted.Refusal("claude")
+	}
 	found, err := program.Find(cmp.Or(c.Command, "claude"), root)
 	if err != nil {
 		return nil, err

@@ -25,6 +25,9 @@ type codex struct {
 
 // New returns the agent that runs codex, or c.Command in its place.
 func New(c config.Agent, root string) (agent.Agent, error) {
+	if untrusted := agent.OpenAI().Check(c, c.BaseURL); untrusted != nil {
+		return nil, untrusted.Refusal("codex")
+	}
 	found, err := program.Find(cmp.Or(c.Command, "codex"), root)
 	if err != nil {
 		return nil, err

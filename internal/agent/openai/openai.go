@@ -42,17 +42,24 @@ func New(c config.Agent, _ string) (agent.Agent, error) {
 	if err := agent.CheckURL(baseURL); err != nil {
 		return nil, err
 	}
+	untrusted := agent.OpenAI().Check(c, baseURL)
+	if untrusted != nil {
+		key = ""
+	}
 	if u, _ := url.Parse(baseURL); u.Path == "" || u.Path == "/" {
 		baseURL = u.JoinPath("v1").String()
 	}
 	o := openai{host: agent.Host(baseURL), official: agent.Host(baseURL) == agent.Host(officialURL), hasKey: key != ""}
-	if o.official && !o.hasKey {
+	if o.official && os.Getenv("OPENAI_API_KEY") == "" {
 		return nil, fault.New(fault.Environment, "the openai agent has no API key").
 			Hint("Export OPENAI_API_KEY, or set agent.base_url to a local server. Pear does not read .env files.")
 	}
 	// Services, not a whole client, which would send any server the OPENAI_* account headers.
 	options := []option.RequestOption{option.WithBaseURL(baseURL), option.WithAPIKey(cmp.Or(key, "none")), option.WithMaxRetries(0)}
 	o.chat, o.responses, o.models = sdk.NewChatCompletionService(options...), responses.NewResponseService(options...), sdk.NewModelService(options...)
+	if untrusted != nil {
+		return agent.WithoutKey(o, untrusted), nil
+	}
 	return o, nil
 }
 
