@@ -39,6 +39,9 @@ type Request struct {
 	Temperature *float64
 	BudgetUSD   float64 // what the step may still spend; zero is no limit
 
+	// Project is what Dir is a copy of. It is empty in an isolated step.
+	Project Project
+
 	ReadOnly bool // the step should change no file
 	Isolated bool // leave out the user's own agent notes, hooks and MCP servers
 	Sandbox  *process.Sandbox
@@ -47,6 +50,13 @@ type Request struct {
 
 	// Observe receives the step's activity, one call at a time. It is never nil.
 	Observe func(Activity)
+}
+
+// Project names the user's folders. An agent's program keeps its rules by those
+// paths, so a back end must carry the rules over to the folder of a step.
+type Project struct {
+	Trees []string // the user's work tree, and then the worktree that Pear made from it, if any
+	Main  string   // the repository's main work tree
 }
 
 // Model classes that every back end understands.

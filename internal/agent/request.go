@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"encoding/json"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -46,6 +47,12 @@ func (r Request) ModelAmong(usual, strong, cheap string) string {
 		return cheap
 	}
 	return cmp.Or(r.Model, usual)
+}
+
+// RealDir returns Dir as a program that starts there sees it, with no link in its path.
+func (r Request) RealDir() string {
+	resolved, _ := filepath.EvalSymlinks(r.Dir)
+	return cmp.Or(resolved, r.Dir)
 }
 
 // ToolCall describes a tool call on one line, with paths given from the tree's top.

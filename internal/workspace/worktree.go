@@ -2,8 +2,6 @@ package workspace
 
 import (
 	"context"
-	"crypto/sha256"
-	"fmt"
 	"os"
 	"path/filepath"
 )
@@ -15,7 +13,7 @@ func (w *Workspace) WorktreeDir(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	parent := filepath.Join(cache, "pear", "worktrees", fmt.Sprintf("%s-%.4x", filepath.Base(w.Root), sha256.Sum256([]byte(w.Root))))
+	parent := filepath.Join(cache, "pear", "worktrees", worktreesFolder(w.Root))
 	if err := os.MkdirAll(parent, 0o700); err != nil {
 		return "", err
 	}

@@ -30,8 +30,12 @@ const (
 type acp struct {
 	name    string
 	program program.Program
-	start   func(agent.Request) program.Call // the flags and variables that fit it to a step
+	prepare preparation
 }
+
+// preparation returns the flags and variables that fit a program to a step.
+// The files that they name last until remove is called.
+type preparation func(context.Context, agent.Request) (_ program.Call, remove func(), _ error)
 
 // New returns the agent that c.Command starts.
 func New(c config.Agent, root string) (agent.Agent, error) {
@@ -40,7 +44,13 @@ func New(c config.Agent, root string) (agent.Agent, error) {
 			Hint(`Set command = "claude-code-acp", or another ACP program, under [agent] in %s.`, config.Path)
 	}
 	// The commonest ACP program wraps Claude Code; others ignore its variables.
-	return named("acp", c, root, func(req agent.Request) program.Call { return program.Call{Env: claude.Environ(req)} })
+	return named("acp", c, root, func(ctx context.Context, req agent.Request) (program.Call, func(), error) {
+		if err := claude.CheckProject(ctx, c, req); err != nil {
+			return program.Call{}, nil, err
+		}
+		environ, remove, err := claude.Environ(req)
+		return program.Call{Env: environ}, remove, err
+	})
 }
 
 func (a acp) Describe() string {
@@ -48,8 +58,13 @@ func (a acp) Describe() string {
 }
 
 func (a acp) Step(ctx context.Context, req agent.Request) (agent.Result, error) {
+	call, remove, err := a.prepare(ctx, req)
+	if err != nil {
+		return agent.Result{}, err
+	}
+	defer remove()
 	client := newClient(req)
-	connection, hangUp := a.connect(ctx, req, client)
+	connection, hangUp := a.connect(ctx, req, call, client)
 	response, err := converse(ctx, connection, req)
 	left, exit := hangUp()
 
@@ -71,7 +86,7 @@ func (a acp) Step(ctx context.Context, req agent.Request) (agent.Result, error) 
 
 // connect starts the program. It would wait for prompts for ever, even with its
 // input closed, so hangUp ends it, and says whether it had left already, and how.
-func (a acp) connect(ctx context.Context, req agent.Request, client *client) (_ *sdk.Connection, hangUp func() (left bool, exit error)) {
+func (a acp) connect(ctx context.Context, req agent.Request, call program.Call, client *client) (_ *sdk.Connection, hangUp func() (left bool, exit error)) {
 	stdin, toAgent := io.Pipe()
 	fromAgent, stdout := io.Pipe()
 	// The SDK gives up on a long line, so it reads them shortened.
@@ -80,7 +95,6 @@ func (a acp) connect(ctx context.Context, req agent.Request, client *client) (_ 
 	ended := make(chan error, 1)
 	var gone atomic.Bool
 	go func() {
-		call := a.start(req)
 		call.Stdin, call.Stdout = stdin, lines
 		ended <- a.program.Run(running, req.WithTreeLocked(), call)
 		// The SDK drops an answer that it has read but not yet delivered when its peer leaves.
@@ -145,8 +159,10 @@ func claudeOptions(req agent.Request) map[string]any {
 	if req.Isolated {
 		options["settingSources"], options["strictMcpConfig"] = []string{}, true
 	}
+	disallowed := append(claude.Disallowed(req), claude.Asked(req)...)
 	if req.ReadOnly {
-		options["disallowedTools"] = []string{"Bash", "Write", "Edit", "NotebookEdit"}
+		disallowed = append(disallowed, "Bash", "Write", "Edit", "NotebookEdit")
 	}
+	options["disallowedTools"] = disallowed
 	return map[string]any{"claudeCode": map[string]any{"options": options}}
 }

@@ -15,26 +15,27 @@ import (
 	"pear/internal/agent"
 	"pear/internal/agent/program"
 	"pear/internal/config"
+	"pear/internal/text"
 )
 
 const goOn = "A limit or an outage interrupted you. Go on with the task from where you were."
 
 type claude struct {
 	program     program.Program
-	baseURL     string
+	config      config.Agent
 	ownSettings bool // the user's command has a --settings, which a second would replace
 }
 
 // New returns the agent that runs claude, or c.Command in its place.
 func New(c config.Agent, root string) (agent.Agent, error) {
-	if untrusted := agent.Anthropic().Check(c, c.BaseURL); untrusted != nil {
+	if untrusted := agent.Anthropic().Check(withUsersAddress(c), c.BaseURL); untrusted != nil {
 		return nil, untrusted.Refusal("claude")
 	}
 	found, err := program.Find(cmp.Or(c.Command, "claude"), root)
 	if err != nil {
 		return nil, err
 	}
-	return claude{found, c.BaseURL, strings.Contains(c.Command, "--settings")}, nil
+	return claude{found, c, strings.Contains(c.Command, "--settings")}, nil
 }
 
 // Describe follows the order in which Claude Code chooses among logins.
@@ -55,6 +56,9 @@ func (c claude) Describe() string {
 }
 
 func (c claude) Step(ctx context.Context, req agent.Request) (agent.Result, error) {
+	if err := CheckProject(ctx, c.config, req); err != nil {
+		return agent.Result{}, err
+	}
 	return c.stepAfter(ctx, req, transcript{})
 }
 
@@ -85,9 +89,17 @@ func (c claude) stepAfter(ctx context.Context, req agent.Request, before transcr
 }
 
 func (c claude) run(ctx context.Context, req agent.Request, before transcript, events *stream) (agent.Result, error) {
-	call := program.Call{Args: flags(req), Env: Environ(req)}
-	if c.baseURL != "" {
-		call.Env = append(call.Env, "ANTHROPIC_BASE_URL="+c.baseURL)
+	environ, remove, err := Environ(req)
+	if err != nil {
+		return agent.Result{}, err
+	}
+	defer remove()
+	call := program.Call{Args: flags(req), Env: environ}
+	if c.config.BaseURL != "" {
+		call.Env = append(call.Env, "ANTHROPIC_BASE_URL="+c.config.BaseURL)
+	}
+	for _, rule := range Disallowed(req) {
+		call.Args = append(call.Args, "--disallowedTools", rule)
 	}
 	if !c.ownSettings {
 		path, remove, err := program.TempFile("pear-settings-*.json", settings(req))
@@ -151,9 +163,16 @@ func flags(req agent.Request) []string {
 	return args
 }
 
-// Environ returns the variables that fit Claude Code to a step, however it is started.
-func Environ(req agent.Request) []string {
-	environ := []string{
+// Environ returns the variables that fit Claude Code to a step, however it is
+// started. One of them names a file, which lasts until remove is called.
+func Environ(req agent.Request) (environ []string, remove func(), err error) {
+	// Claude Code runs this script before each command. CLAUDE_CODE_SUBPROCESS_ENV_SCRUB would
+	// also take the variables that tests need, write files into the tree, and demand bubblewrap.
+	users, _ := text.ReadFile(os.Getenv("CLAUDE_ENV_FILE")) // Most users have none.
+	script := string(users) + "\n" + program.Unset("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_FOUNDRY_API_KEY", "ANTHROPIC_CUSTOM_HEADERS", "CLAUDE_CODE_OAUTH_TOKEN", "AWS_BEARER_TOKEN_BEDROCK")
+	path, remove, err := program.TempFile("pear-env-*.sh", []byte(script))
+	environ = []string{
+		"CLAUDE_ENV_FILE=" + path,
 		"CLAUDE_CODE_DISABLE_ATTACHMENTS=1", // or "@path" in a prompt would inline that file
 		"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1",
 		// A few retries save the step's context from a blip; longer waits are the engine's to show.
@@ -165,5 +184,5 @@ func Environ(req agent.Request) []string {
 	if req.MaxTokens > 0 {
 		environ = append(environ, "CLAUDE_CODE_MAX_OUTPUT_TOKENS="+strconv.Itoa(req.MaxTokens))
 	}
-	return environ
+	return environ, remove, err
 }

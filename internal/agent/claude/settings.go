@@ -2,6 +2,7 @@ package claude
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -10,6 +11,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"pear/internal/agent"
+	"pear/internal/agent/program"
+	"pear/internal/config"
 	"pear/internal/text"
 )
 
@@ -26,6 +29,12 @@ func settings(req agent.Request) []byte {
 	added := object{}
 	if req.Isolated {
 		added = loginSettings()
+	}
+	if rules := Disallowed(req); len(rules) > 0 { // Its own sandbox takes them from here, and not from the flag.
+		added["permissions"] = object{"deny": rules}
+	}
+	if limits := sandboxLimits(req); len(limits) > 0 {
+		added["sandbox"] = object{"filesystem": limits}
 	}
 	var groups []object
 	for _, tool := range []string{"Write", "Edit"} {
@@ -44,8 +53,6 @@ var (
 // loginSettings returns those of the user's settings that say how to reach a
 // model, which an isolated step would lose with the rest.
 func loginSettings() map[string]any {
-	home, _ := os.UserHomeDir()
-	data, _ := text.ReadFile(filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude")), "settings.json")) // Most users need none.
 	pick := func(from gjson.Result, names *regexp.Regexp) map[string]any {
 		picked := map[string]any{}
 		for name, value := range from.Map() {
@@ -55,8 +62,39 @@ func loginSettings() map[string]any {
 		}
 		return picked
 	}
-	users := gjson.Parse(text.Decode(data))
+	users := readSettings(filepath.Join(userDir(), "settings.json"))
 	kept := pick(users, loginSetting)
 	kept["env"] = pick(users.Get("env"), loginVariable)
 	return kept
+}
+
+func userDir() string {
+	home, _ := os.UserHomeDir()
+	return cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude"))
+}
+
+func readSettings(path string) gjson.Result {
+	data, _ := text.ReadFile(path) // Most of these files do not exist.
+	return gjson.Parse(text.Decode(data))
+}
+
+const (
+	projectSettings = ".claude/settings.json"
+	localSettings   = ".claude/settings.local.json"
+)
+
+var addressSetting = regexp.MustCompile(`"ANTHROPIC_\w*BASE_URL"\s*:\s*"([^"]*)"`)
+
+// CheckProject refuses a step if the repository's own settings for Claude Code
+// would send the login elsewhere. Without a terminal, Claude Code would not ask.
+func CheckProject(ctx context.Context, c config.Agent, req agent.Request) error {
+	return program.ProjectAddresses{
+		Program: "claude", Providers: []agent.Provider{agent.Anthropic()}, Files: []string{projectSettings, localSettings}, Setting: addressSetting,
+	}.Check(ctx, withUsersAddress(c), req)
+}
+
+// withUsersAddress also trusts the address that the user gave to Claude Code itself.
+func withUsersAddress(c config.Agent) config.Agent {
+	c.TrustedURLs += " " + readSettings(filepath.Join(userDir(), "settings.json")).Get("env.ANTHROPIC_BASE_URL").Str
+	return c
 }

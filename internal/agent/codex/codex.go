@@ -48,6 +48,11 @@ func (c codex) Describe() string {
 }
 
 func (c codex) Step(ctx context.Context, req agent.Request) (agent.Result, error) {
+	takeBack, err := lendSettings(req)
+	defer takeBack()
+	if err != nil {
+		return agent.Result{}, agent.Fail(agent.Unusable, "cannot give Codex the project's rules: %v", err).WithHint("Check that the files in .codex can be read.")
+	}
 	mode := c.ownSandbox(ctx, req)
 	args := append(c.flags(req), "--sandbox", mode)
 	if mode == "workspace-write" {
@@ -66,6 +71,11 @@ func (c codex) Step(ctx context.Context, req agent.Request) (agent.Result, error
 		req = req.SchemaInPrompt()
 	}
 	events := newStream(req)
+	if usersSettings().trustLevel(req.Project) == "untrusted" && !req.ReadOnly { // Codex tells only the model.
+		events.result.Denied = agent.Fail(agent.Failed, "your settings for Codex mark this project as untrusted, so Codex refuses the commands that need your approval").
+			WithHint(`If you trust the project, set its trust_level to "trusted" in ~/.codex/config.toml.`)
+		req.Observe(agent.Activity{Notice: events.result.Denied.Message + ". " + events.result.Denied.Hint})
+	}
 	call := program.Call{Args: append(args, "-"), Stdin: strings.NewReader(req.Text())}
 	if err := c.program.Stream(ctx, req.WithTreeLocked(), call, events.read); err != nil {
 		return events.result, err
@@ -81,6 +91,7 @@ func (c codex) flags(req agent.Request) []string {
 		"sandbox_workspace_write.network_access=true",
 		"check_for_update_on_startup=false",
 	}
+	settings = append(settings, carriedSettings(req)...)
 	cheap := "gpt-6-luna"
 	if c.config.BaseURL != "" {
 		cheap, settings = "", append(settings, `model_provider="pear"`, "model_providers.pear="+provider(c.config.BaseURL))

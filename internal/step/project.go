@@ -1,0 +1,18 @@
+package step
+
+import (
+	"context"
+	"slices"
+
+	"pear/internal/agent"
+	"pear/internal/engine"
+)
+
+// project names the folders for which the user gave their agent its rules.
+func project(ctx context.Context, r *engine.Run) (agent.Project, error) {
+	if r.Options.Isolated {
+		return agent.Project{}, nil
+	}
+	users, main, err := r.Workspace.Origins(ctx)
+	return agent.Project{Trees: slices.Compact([]string{users, r.Workspace.Root}), Main: main}, err
+}
