@@ -76,6 +76,23 @@ func TestClaudesRulesByPathHoldInTheCheckoutSlow(t *testing.T) {
 	}
 }
 
+func TestClaudesOwnSandboxKeepsTheUsersPathsSlow(t *testing.T) {
+	toolchain.Slow(t)
+	needSandbox(t)
+	toolchain.Need(t, "socat")
+	s := scripted(t, "claude", inTurn(reply{Shell: `sh -c 'cat *.txt'`, Text: "Done."}))
+	s.Project.Trees = []string{filepath.Join(os.Getenv("HOME"), "app")}
+	write(t, filepath.Join(os.Getenv("HOME"), ".claude/settings.json"), `{"permissions": {"deny": ["Read(~/app/rule.txt)"]},
+		"sandbox": {"enabled": true, "filesystem": {"denyRead": ["~/app/path.txt"], "denyWrite": ["~/elsewhere"]}}}`)
+	for _, name := range []string{"rule", "path", "open"} {
+		write(t, s.path(name+".txt"), "contents of "+name)
+	}
+	s.succeed()
+	if got := s.lastRequest().Output; strings.Count(got, "contents of") != 1 || !strings.Contains(got, "contents of open") {
+		t.Errorf("the model saw %q", got)
+	}
+}
+
 func TestCodexTrustsTheCheckoutAsItDoesTheProjectSlow(t *testing.T) {
 	toolchain.Slow(t)
 	for name, c := range map[string]struct {

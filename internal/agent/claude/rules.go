@@ -60,8 +60,8 @@ func sandboxLimits(req agent.Request) map[string][]string {
 	for _, from := range sources(req) {
 		for _, key := range []string{"denyRead", "denyWrite"} {
 			for _, path := range program.Strings(readSettings(from.path).Get("sandbox.filesystem." + key)) {
-				for _, carried := range from.carrySandboxPath(path, req) {
-					limits[key] = append(limits[key], carried)
+				if carried := from.carrySandboxPath(path, req); len(carried) > 0 { // Claude Code would refuse a null.
+					limits[key] = append(limits[key], carried...)
 				}
 			}
 		}

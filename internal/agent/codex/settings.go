@@ -108,8 +108,8 @@ func lendSettings(req agent.Request) (takeBack func(), err error) {
 // projectFiles lists a project's rules and settings, and the file without which those settings would not load.
 func projectFiles(tree string) []string {
 	const config = ".codex/config.toml"
-	rules, _ := fs.Glob(os.DirFS(tree), ".codex/rules/*.rules")
-	files := append(rules, config)
+	files, _ := fs.Glob(os.DirFS(tree), ".codex/rules/*.rules")
+	files = append(files, config)
 	if name := readSettings(filepath.Join(tree, config)).Instructions; name != "" {
 		files = append(files, filepath.Join(".codex", name))
 	}
