@@ -63,9 +63,11 @@ func (r *Run) Commit(ctx context.Context, c Commit) error {
 		conflicts, err := w.takeWhatLands(ctx, p, false)
 		if err != nil {
 			return err
-		} else if r.state.Committed {
+		}
+		if r.state.Committed { // A landing that a kill cut short is complete now.
 			break
-		} else if len(conflicts) > 0 {
+		}
+		if len(conflicts) > 0 {
 			if err := w.askAboutConflicts(ctx, conflicts, commits); err != nil {
 				return err
 			}

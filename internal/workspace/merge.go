@@ -141,7 +141,8 @@ func (w *Workspace) Merge(ctx context.Context, from, to, onto Tree) (clean, conf
 			merged, err := w.MergeFile(ctx, change.Old, ours, change.New)
 			if err != nil {
 				return nil, nil, err
-			} else if merged.Exists() {
+			}
+			if merged.Exists() {
 				clean = append(clean, Change{change.Path, ours, merged})
 			} else {
 				conflicts = append(conflicts, Change{change.Path, ours, change.New})
