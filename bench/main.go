@@ -36,6 +36,7 @@ func measures() []measure {
 		{"line", (*lab).longLine},
 		{"jobs", (*lab).jobs},
 		{"check", (*lab).check},
+		{"packages", (*lab).checkWithPackages},
 		{"slow", (*lab).slowSuite},
 		{"unaffected", (*lab).unaffectedTest},
 	}

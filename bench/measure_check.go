@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -43,6 +44,30 @@ func (l *lab) check(ctx context.Context) ([]row, error) {
 		timeRatio("`pear check`, cold, against the same", cold, bare, 2.5),
 		edited,
 	}, nil
+}
+
+// checkWithPackages times the check of a project whose tests take no time, so that nearly all is giving them their packages.
+func (l *lab) checkWithPackages(ctx context.Context) ([]row, error) {
+	const runs = 6
+	p, err := l.newProject(ctx, plainText(), 0, manyPackages())
+	if err != nil {
+		return nil, err
+	}
+	var took []time.Duration
+	for n := range runs {
+		if err := p.write(files{"notes.md": fmt.Sprintln(n)}); err != nil {
+			return nil, err
+		}
+		o, err := p.with("PEAR="+l.pear).script(ctx, `"$PEAR" check`)
+		if err != nil {
+			return nil, err
+		}
+		took = append(took, o.took)
+	}
+	cold, warm := took[0], slices.Sorted(slices.Values(took[1:]))
+	return []row{{
+		measure: "A warm `pear check`, 500 MB of packages", result: warm[len(warm)/2].Seconds(), unit: seconds, detail: "and " + brief(cold) + " for the first",
+	}}, nil
 }
 
 const (

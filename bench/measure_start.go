@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"pear/internal/store"
+	"pear/internal/text"
 )
 
 const (
@@ -50,7 +51,7 @@ func (l *lab) startUp(ctx context.Context) ([]row, error) {
 
 // storeRuns puts finished runs in a repository's store, each with a checkpoint of a usual size.
 func storeRuns(ctx context.Context, root string) error {
-	s, err := store.Open(ctx, filepath.Join(root, ".git", "pear"))
+	s, err := store.Open(ctx, filepath.Join(root, ".git", "pear"), text.Redactor{})
 	if err != nil {
 		return err
 	}

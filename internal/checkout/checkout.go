@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -34,8 +33,18 @@ type Checkout struct {
 
 	source    Source
 	moves     []move
-	hasPython bool
+	sandboxed bool
+	turned    []turnedLink
+
+	tooLarge        []string // of the source's ignored paths, in order
+	neighbours      []string // see outside.go
+	environments    []string
+	largeNeighbours []string
+	hiddenObjects   []string // see Conceal
 }
+
+// originFile holds the path of the slot's work tree, and is written whenever the slot is taken.
+const originFile = "origin"
 
 // Acquire takes a checkout to run tests in.
 func Acquire(ws *workspace.Workspace) (*Checkout, error) { return acquire(ws, "") }
@@ -57,10 +66,8 @@ func acquire(ws *workspace.Workspace, kind string) (*Checkout, error) {
 		}
 		// The work tree's whole path is repeated, so that "../x" has somewhere to lead.
 		c := &Checkout{Dir: filepath.Join(slot, "tree", ws.Root), ws: ws, slot: slot, lock: lock}
-		if _, err := os.Stat(c.Dir); err != nil {
-			Evict(time.Now().Add(-keptFor))
-		}
-		if err := errors.Join(os.MkdirAll(c.Dir, 0o755), os.WriteFile(filepath.Join(slot, "origin"), []byte(ws.Root), 0o600)); err != nil {
+		Evict(time.Now().Add(-keptFor))
+		if err := errors.Join(os.MkdirAll(c.Dir, 0o755), os.WriteFile(filepath.Join(slot, originFile), []byte(ws.Root), 0o600)); err != nil {
 			c.Release()
 			return nil, err
 		}
@@ -70,8 +77,18 @@ func acquire(ws *workspace.Workspace, kind string) (*Checkout, error) {
 
 // Release hands the checkout back.
 func (c *Checkout) Release() {
-	_ = c.removeLaid() // The next holder cleans up in any case.
+	_ = errors.Join(c.removeLaid(), c.turnLinksBack(), c.removeSecrets()) // The next holder cleans up in any case.
 	_ = c.lock.Unlock()
+}
+
+// removeSecrets removes the copies of files such as .env, which must not outlive their originals.
+func (c *Checkout) removeSecrets() (err error) {
+	for _, name := range c.source.Ignored {
+		if workspace.HoldsSecrets(name) && workspace.Reachable(c.Dir, name) && exists(c.source.Dir, name) {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(c.Dir, name)))
+		}
+	}
+	return err
 }
 
 // Slot returns the folder that holds the checkout, and the copies that lie beside it.
@@ -132,23 +149,9 @@ func Evict(before time.Time) {
 }
 
 func inUse(slot string, since time.Time) bool {
-	origin, _ := os.ReadFile(filepath.Join(slot, "origin"))
+	origin, _ := os.ReadFile(filepath.Join(slot, originFile))
 	if _, err := os.Stat(string(origin)); err != nil {
 		return false
 	}
-	return changeTime(filepath.Join(slot, "origin")).After(since)
-}
-
-// removeAll is os.RemoveAll for folders that a test may have made read-only.
-func removeAll(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(dir, func(name string, entry fs.DirEntry, _ error) error {
-		if entry != nil && entry.IsDir() {
-			_ = os.Chmod(name, 0o700) // The removal reports what still resists.
-		}
-		return nil
-	})
-	return os.RemoveAll(dir)
+	return changeTime(filepath.Join(slot, originFile)).After(since)
 }

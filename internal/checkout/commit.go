@@ -33,11 +33,12 @@ func Commit(ctx context.Context, ws *workspace.Workspace, draft workspace.Draft,
 	settings := fmt.Sprintf("[include]\npath = %q\npath = %q\n[core]\nbare = false\nsparseCheckout = false\nfsmonitor = false\nsplitIndex = false\n",
 		filepath.Join(common, "config"), filepath.Join(own, "config.worktree"))
 	err = errors.Join(c.makeRepository(dir, settings), removeAll(filepath.Join(c.Dir, ".git")), os.Symlink(dir, filepath.Join(c.Dir, ".git")))
-	for _, shared := range []string{"hooks", "info/attributes", "lfs", "git-crypt"} {
+	for _, shared := range []string{"hooks", "info/attributes"} {
 		if err == nil && exists(common, shared) {
 			err = os.Symlink(filepath.Join(common, shared), filepath.Join(dir, shared))
 		}
 	}
+	err = cmp.Or(err, ws.ShareFilterState(dir), ws.StageAbsent(ctx, draft.Tree, c.Dir))
 	for _, hook := range editedHooks {
 		script, unread := os.ReadFile(filepath.Join(source.Dir, hook))
 		_, unmarked := (&workspace.Workspace{Root: c.Dir}).Git(ctx, "update-index", "--assume-unchanged", "--", hook)
@@ -75,7 +76,7 @@ func PostCommit(ctx context.Context, ws *workspace.Workspace, head workspace.Hea
 	_, common := ws.GitDirs()
 	dir := filepath.Join(c.Dir, ".git")
 	defer os.RemoveAll(dir) // No test that gets the checkout next may reach the user's refs.
-	if err := os.WriteFile(filepath.Join(dir, "commondir"), []byte(common+"\n"), 0o644); err != nil {
+	if err := errors.Join(os.WriteFile(filepath.Join(dir, "commondir"), []byte(common+"\n"), 0o644), ws.ShareFilterState(dir)); err != nil {
 		return "", err
 	}
 	return workspace.PostCommit(ctx, c.Dir, c.Environ(), limit)

@@ -10,119 +10,175 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/sys/unix"
 
 	"pear/internal/workspace"
 )
 
-const (
-	fileCost  = 8 << 10   // the least that a file counts for, against a limit
-	smallFile = 256 << 10 // such a file is copied whatever the limit, and may have its paths rewritten
-)
+// smallFile is the size up to which a file may have its paths rewritten.
+const smallFile = 256 << 10
 
 // copier brings into a checkout what git does not hold. Paths are from the two roots.
 type copier struct {
 	from, to string
 	tree     []workspace.File  // the checkout's own files, which stay as they are
-	admit    func(string) bool // says whether a file may come along; nil admits all
+	admit    func(string) bool // says whether a file outside packages may come along; nil admits all
 	moves    []move
-	room     int64 // the bytes that may still be copied; what does not fit is linked
+	tooLarge []string // in order; each is linked in a sandbox, and otherwise left out
 
-	linkPackages bool // link installed packages, even if they fit
-	prune        bool // remove from a folder what the original lacks
-	dryRun       bool // only list what would change
+	usersTree string // only a sandbox makes a link to it safe
+	sandboxed bool
 
-	linked, changed []string
-	writers         errgroup.Group
+	// sealed, if set, is when the copies were last the same as the originals. Their
+	// modification times alone then do not count, as a program can set those back.
+	sealed time.Time
+	prune  bool // remove from a folder what the original lacks
+	dryRun bool // only list what would change
+
+	workers errgroup.Group
+	mu      sync.Mutex
+	changed []string
 }
 
 // place says where in a walk a path lies.
 type place struct {
-	measured   bool      // it has been found to fit
 	inPackages bool      // nothing here is a cache of the project's
 	since      time.Time // if set, only what has changed since then is copied
 }
 
 // bring copies some files and folders. With a time, it leaves alone what the
 // checkout has and the original has not changed since.
-func (c *copier) bring(names []string, since time.Time) (err error) {
-	c.writers.SetLimit(8)
+func (c *copier) bring(names []string, since time.Time) error {
+	c.workers.SetLimit(8)
 	for _, name := range names {
-		if name = strings.TrimSuffix(name, "/"); err == nil && !disposable(c.from, name) && workspace.Reachable(c.to, name) && exists(c.from, name) {
-			at := place{}
-			if exists(c.to, name) {
-				at.since = since
-			}
-			if err = os.MkdirAll(filepath.Join(c.to, path.Dir(name)), 0o755); err == nil {
-				err = c.copy(name, at)
-			}
+		if err := c.bringOne(strings.TrimSuffix(name, "/"), since); err != nil {
+			return errors.Join(err, c.workers.Wait())
 		}
 	}
-	return errors.Join(err, c.writers.Wait())
+	return c.workers.Wait()
 }
 
-func (c *copier) copy(name string, at place) error {
-	from, to := filepath.Join(c.from, name), filepath.Join(c.to, name)
-	info, gone := os.Lstat(from)
-	if path.Base(name) == "node_modules" && !at.inPackages {
-		info, gone = os.Stat(from) // It may be a link to a folder.
-	}
-	if i, own := workspace.Find(c.tree, name); gone != nil || own && !c.tree[i].Submodule() {
+func (c *copier) bringOne(name string, since time.Time) error {
+	original, gone := os.Lstat(followOutward(c.from, name))
+	if gone != nil || !workspace.Reachable(c.to, name) {
 		return nil
 	}
-	there, _ := os.Lstat(to)
-	packages := info.IsDir() && !at.inPackages && workspace.IsPackages(from)
-	if !c.tracks(name) {
-		if packages && c.linkPackages || !at.measured && !c.fits(from) {
-			return c.link(name)
-		}
-		at.measured = true
-	}
-	old := !at.since.IsZero() && changeTime(from).Before(at.since)
-	at.inPackages = at.inPackages || packages
-	switch {
-	case info.IsDir() && there != nil && there.IsDir():
-		return c.copyFolder(name, at)
-	case old, !info.IsDir() && c.admit != nil && !c.admit(name):
-		return nil
-	case info.Mode()&fs.ModeSymlink != 0:
-		return c.symlink(c.target(name), name)
-	case !info.IsDir() && !info.Mode().IsRegular():
-		return c.symlink(from, name)
-	case there != nil && there.Mode() == info.Mode() && there.ModTime().Equal(info.ModTime()):
-		return nil
-	}
-	if proceed, err := c.clear(name, there != nil); !proceed {
+	if err := os.MkdirAll(filepath.Join(c.to, path.Dir(name)), 0o755); err != nil {
 		return err
-	} else if info.IsDir() {
-		at.since = time.Time{}
-		return errors.Join(os.Mkdir(to, 0o755), c.copyFolder(name, at))
 	}
-	// Elsewhere in a package, or with a short path such as /app, the match may be chance.
-	launcher := slices.Contains([]string{"bin", ".bin", "site-packages", "node_modules"}, path.Base(path.Dir(name))) || path.Base(name) == "direct_url.json"
-	rewrite := launcher || !at.inPackages && strings.Count(c.from, "/") > 1
-	c.writers.Go(func() error { return c.copyFile(from, to, info, rewrite) })
-	return nil
+	present, _ := os.Lstat(filepath.Join(c.to, name)) // It is nil if there is none.
+	if present == nil {
+		since = time.Time{}
+	}
+	return c.copy(name, original, present, place{since: since})
 }
 
-func (c *copier) copyFolder(name string, at place) error {
-	kept := func(child string) bool { return isPackageCache(child) || !at.inPackages && disposable(c.from, child) }
-	for _, child := range children(c.from, name) {
-		if path.Base(child) != ".git" && !kept(child) {
-			if err := c.copy(child, at); err != nil {
-				return err
-			}
+// copy makes what is present at a path, which may be nil, the same as the original.
+func (c *copier) copy(name string, original, present fs.FileInfo, at place) error {
+	if i, own := workspace.Find(c.tree, name); own && !c.tree[i].Submodule() {
+		return nil
+	}
+	if _, large := slices.BinarySearch(c.tooLarge, name); large && !c.tracks(name) {
+		return c.linkOriginal(name, present)
+	}
+	if isLink(present) && !isLink(original) {
+		at.since = time.Time{} // It stood in for a copy, which is now due.
+	}
+	if original.IsDir() {
+		return c.copyFolder(name, original, present, at)
+	}
+	switch {
+	case at.skips(original):
+		return nil
+	case !at.inPackages && c.admit != nil && !c.admit(name):
+		return c.remove(name, present)
+	case isLink(original):
+		return c.copyLink(name, present)
+	case !original.Mode().IsRegular(): // A pipe or a socket holds no data to lose.
+		return c.symlink(filepath.Join(c.from, name), name, present)
+	case c.upToDate(original, present):
+		return nil
+	}
+	if err := c.makeWay(name, present); err != nil || c.dryRun {
+		return err
+	}
+	return c.beside(func() error { return c.copyFile(name, original, c.rewrites(name, at)) })
+}
+
+// skips reports whether a file is older than the changes that are wanted.
+func (at place) skips(original fs.FileInfo) bool {
+	return !at.since.IsZero() && changedAt(original).Before(at.since)
+}
+
+func (c *copier) upToDate(original, present fs.FileInfo) bool {
+	if present == nil || present.Mode() != original.Mode() || !present.ModTime().Equal(original.ModTime()) {
+		return false
+	}
+	if c.sealed.IsZero() {
+		return true
+	}
+	copied := changedAt(present)
+	return !copied.After(c.sealed) && !changedAt(original).After(copied)
+}
+
+// rewrites reports whether the paths in a file are to lead to the checkout. Elsewhere
+// in a package, or with a short path such as /app, a match may be chance.
+func (c *copier) rewrites(name string, at place) bool {
+	launchers := []string{"bin", ".bin", "site-packages", "node_modules"}
+	if slices.Contains(launchers, path.Base(path.Dir(name))) || path.Base(name) == "direct_url.json" {
+		return true
+	}
+	return !at.inPackages && distinctive(c.from)
+}
+
+func (c *copier) copyFolder(name string, original, present fs.FileInfo, at place) error {
+	if present == nil || !present.IsDir() {
+		if at.skips(original) {
+			return nil
+		}
+		if err := c.makeWay(name, present); err != nil || c.dryRun {
+			return err
+		}
+		if err := os.Mkdir(filepath.Join(c.to, name), 0o755); err != nil {
+			return err
+		}
+		at.since = time.Time{}
+	} else if present.Mode().Perm()&0o700 != 0o700 { // A test has locked it.
+		if err := os.Chmod(filepath.Join(c.to, name), 0o755); err != nil {
+			return err
+		}
+	}
+	at.inPackages = at.inPackages || workspace.IsPackages(filepath.Join(c.from, name))
+	if !at.inPackages {
+		return c.copyEntries(name, at) // One at a time, for admit.
+	}
+	return c.beside(func() error { return c.copyEntries(name, at) })
+}
+
+func (c *copier) copyEntries(dir string, at place) error {
+	extra := map[string]fs.FileInfo{}
+	for _, present := range entries(c.to, dir) {
+		extra[present.Name()] = present
+	}
+	for _, original := range entries(c.from, dir) {
+		name, present := dir+"/"+original.Name(), extra[original.Name()]
+		if original.Name() == ".git" || c.isCache(name, original, at) {
+			continue
+		}
+		delete(extra, original.Name())
+		if err := c.copy(name, original, present, at); err != nil {
+			return err
 		}
 	}
 	if !c.prune {
 		return nil
 	}
-	for _, child := range children(c.to, name) {
-		if _, own := workspace.Find(c.tree, child); !own && !c.tracks(child) && !kept(child) && !exists(c.from, child) {
-			if _, err := c.clear(child, true); err != nil {
+	for _, present := range extra {
+		if name := dir + "/" + present.Name(); !c.spares(name, present, at) {
+			if err := c.remove(name, present); err != nil {
 				return err
 			}
 		}
@@ -130,19 +186,63 @@ func (c *copier) copyFolder(name string, at place) error {
 	return nil
 }
 
-// clear notes that a path changes, and makes way for it unless this is a dry run.
-func (c *copier) clear(name string, present bool) (proceed bool, err error) {
-	if c.dryRun {
-		c.changed = append(c.changed, name)
-	} else if present {
-		err = removeAll(filepath.Join(c.to, name))
+// isCache reports whether a path is something that each checkout makes for itself.
+func (c *copier) isCache(name string, info fs.FileInfo, at place) bool {
+	if !info.IsDir() {
+		return false
 	}
-	return !c.dryRun && err == nil, err
+	if at.inPackages {
+		return isPackageCache(name)
+	}
+	return disposable(c.from, name)
+}
+
+// spares reports whether pruning leaves a path that the original lacks.
+func (c *copier) spares(name string, present fs.FileInfo, at place) bool {
+	if _, own := workspace.Find(c.tree, name); own || c.tracks(name) {
+		return true
+	}
+	if at.inPackages && present.Name() == "__pycache__" {
+		return true
+	}
+	if !c.sealed.IsZero() { // A task runner's cache could stand in for a run of the tests.
+		return present.Name() == ".vite"
+	}
+	return c.isCache(name, present, at)
+}
+
+// beside does some work in the background if a worker is free, and otherwise now.
+func (c *copier) beside(work func() error) error {
+	if c.workers.TryGo(work) {
+		return nil
+	}
+	return work()
+}
+
+// makeWay notes that a path changes, and removes what is there unless this is a dry run.
+func (c *copier) makeWay(name string, present fs.FileInfo) error {
+	if c.dryRun {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.changed = append(c.changed, name)
+		return nil
+	}
+	if present == nil {
+		return nil
+	}
+	return removeAll(filepath.Join(c.to, name))
+}
+
+func (c *copier) remove(name string, present fs.FileInfo) error {
+	if present == nil {
+		return nil
+	}
+	return c.makeWay(name, present)
 }
 
 // copyFile leaves a large file to the kernel, which shares its blocks where the file system can.
-func (c *copier) copyFile(from, to string, info fs.FileInfo, rewrite bool) error {
-	original, err := os.Open(from)
+func (c *copier) copyFile(name string, info fs.FileInfo, rewrite bool) error {
+	original, err := os.Open(filepath.Join(c.from, name))
 	if err != nil {
 		return nil // What Pear may not read, the tests may not either.
 	}
@@ -155,6 +255,7 @@ func (c *copier) copyFile(from, to string, info fs.FileInfo, rewrite bool) error
 		}
 		contents = bytes.NewReader(moveInText(data, c.moves))
 	}
+	to := filepath.Join(c.to, name)
 	copied, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
@@ -166,80 +267,8 @@ func (c *copier) copyFile(from, to string, info fs.FileInfo, rewrite bool) error
 	return os.Chtimes(to, info.ModTime(), info.ModTime())
 }
 
-// fits takes room for a file or a folder, if there is enough.
-func (c *copier) fits(name string) bool {
-	var size int64
-	_ = filepath.WalkDir(name+trailingSlash(name), func(_ string, entry fs.DirEntry, err error) error {
-		if err != nil || c.linkPackages && entry.Name() == "node_modules" && entry.IsDir() {
-			return fs.SkipDir
-		}
-		if info, err := entry.Info(); err == nil {
-			size += max(info.Size(), fileCost)
-		}
-		if size > max(c.room, smallFile) {
-			return fs.SkipAll
-		}
-		return nil
-	})
-	if size > max(c.room, smallFile) {
-		return false
-	}
-	c.room -= size
-	return true
-}
-
-// trailingSlash makes a walk follow a node_modules that is a link.
-func trailingSlash(name string) string {
-	if filepath.Base(name) == "node_modules" {
-		return "/"
-	}
-	return ""
-}
-
 // tracks reports whether the tree has files of its own in a folder.
 func (c *copier) tracks(dir string) bool {
 	i, _ := workspace.Find(c.tree, dir+"/")
 	return i < len(c.tree) && strings.HasPrefix(c.tree[i].Path, dir+"/")
-}
-
-// isPackageCache reports whether a path is a cache that tools keep among the packages.
-func isPackageCache(name string) bool {
-	return path.Base(path.Dir(name)) == "node_modules" && slices.Contains([]string{".cache", ".vite", ".vite-temp", ".vitest", ".tmp"}, path.Base(name))
-}
-
-// disposable reports whether an ignored path under root is a cache, a tool's
-// output or another checkout: nothing that tests need, and often something stale.
-func disposable(root, name string) bool {
-	switch path.Base(name) {
-	case "__pycache__", ".cache", ".coverage", ".nyc_output", ".tox", ".nox", ".next", ".turbo", ".gradle", ".idea", ".pear", ".DS_Store":
-		return true
-	case "target":
-		return exists(root, name, "../Cargo.toml") || exists(root, name, "../pom.xml")
-	}
-	link, _ := os.ReadFile(filepath.Join(root, name, ".git"))
-	tagged := func(dir string) bool { return exists(root, dir, "CACHEDIR.TAG") && !exists(root, dir, "pyvenv.cfg") }
-	return bytes.Contains(link, []byte("/worktrees/")) && !bytes.Contains(link, []byte("/modules/")) ||
-		tagged(name) || tagged(path.Dir(name)) || path.Dir(name) == ".pear/runs"
-}
-
-func exists(elements ...string) bool {
-	_, err := os.Lstat(filepath.Join(elements...))
-	return err == nil
-}
-
-func children(root, dir string) (names []string) {
-	entries, _ := os.ReadDir(filepath.Join(root, dir))
-	for _, entry := range entries {
-		names = append(names, path.Join(dir, entry.Name()))
-	}
-	return names
-}
-
-// changeTime tells of a file that was moved or unpacked there, which its modification time does not.
-func changeTime(name string) time.Time {
-	var info unix.Stat_t
-	if unix.Lstat(name, &info) != nil {
-		return time.Time{}
-	}
-	return time.Unix(info.Ctim.Unix())
 }

@@ -12,45 +12,97 @@ import (
 	"sync"
 	"time"
 
+	"pear/internal/fault"
 	"pear/internal/process"
 	"pear/internal/workspace"
 )
 
-const (
-	// testRoom bounds what each fill copies of the ignored files, so that a
-	// test's writes stay in the checkout. The rest are linked, as packages are.
-	testRoom = 32 << 20
-	fewFiles = 100 // so many are quicker to write by name than by comparing whole trees
-)
+// fewFiles is how many files are quicker to write by name than by comparing whole trees.
+const fewFiles = 100
+
+// sealedFile is written when the copies of the ignored files are the same as the originals.
+const sealedFile = "sealed"
 
 // Fill makes the checkout hold a tree, the source's ignored files that admit
 // accepts, and, but for build caches, nothing else, whatever an earlier run left there.
+// The copies of ignored files stay from one use to the next, and only what differs is copied again.
 func (c *Checkout) Fill(ctx context.Context, tree workspace.Tree, source Source, admit func(path string) bool) error {
+	tree, err := c.ws.Local(ctx, tree)
+	if err != nil {
+		return err
+	}
 	files, err := c.ws.Files(ctx, tree)
 	if err != nil {
 		return err
 	}
-	if err = c.reset(ctx, tree, files); err != nil && ctx.Err() == nil && c.wipe() == nil {
-		err = c.reset(ctx, tree, files)
+	first := c.source.Dir != source.Dir
+	c.source = source
+	wanted := c.wanted(files)
+	if first {
+		c.tooLarge = pastLimit(source.Dir, wanted, source.Limit)
+	}
+	if err = c.reset(ctx, tree, files, wanted); err != nil && ctx.Err() == nil && c.wipe() == nil {
+		err = c.reset(ctx, tree, files, wanted)
 	}
 	if err != nil {
 		return err
 	}
-	c.use(source)
-	copier := &copier{from: source.Dir, to: c.Dir, tree: files, moves: c.moves, room: testRoom, linkPackages: true, prune: true}
-	err = copier.bring(submodules(files), time.Time{})
-	copier.admit, copier.prune = admit, false
-	if err = errors.Join(err, copier.bring(source.Ignored, time.Time{}), c.finish(files)); err != nil {
+	sealed := changeTime(c.file(sealedFile))
+	if sealed.IsZero() {
+		sealed = time.Unix(0, 0)
+	}
+	if err := c.finish(ctx, files, sealed); err != nil {
 		return fmt.Errorf("cannot prepare %s: %w", c.Dir, err)
 	}
-	return os.WriteFile(c.filled(), []byte(tree), 0o600)
+	if err := c.mirror(files, wanted, admit, sealed); err != nil {
+		return c.cannotCopy(err)
+	}
+	return errors.Join(os.WriteFile(c.file(sealedFile), []byte(tree), 0o600), os.WriteFile(c.filled(), []byte(tree), 0o600))
 }
 
-func (c *Checkout) use(source Source) { c.source, c.moves = source, []move{{source.Dir, c.Dir}} }
+// mirror makes the checkout's submodules, ignored files and packages the same as the source's.
+func (c *Checkout) mirror(files []workspace.File, wanted []string, admit func(path string) bool, sealed time.Time) error {
+	inside, outside := c.copier(files), c.outsideCopier(c.source.top)
+	inside.prune, inside.sealed = true, sealed
+	outside.prune, outside.sealed = true, sealed
+	if admit != nil {
+		modules := submodules(files)
+		inside.admit = func(name string) bool { return workspace.Enclosing(modules, name) != "" || admit(name) }
+	}
+	if !exists(outside.from, pythonLayer) {
+		if err := removeAll(c.counterpart(pythonLayer)); err != nil {
+			return err
+		}
+	}
+	return errors.Join(inside.bring(wanted, time.Time{}), outside.bring(c.packagesOutside(), time.Time{}))
+}
+
+// wanted lists what the source has to give beside a tree's files.
+func (c *Checkout) wanted(files []workspace.File) []string {
+	ignored := slices.DeleteFunc(slices.Clone(c.source.Ignored), func(name string) bool {
+		return disposable(c.source.Dir, strings.TrimSuffix(name, "/"))
+	})
+	return append(submodules(files), ignored...)
+}
+
+// copier returns a copier from the source, for a checkout that holds some files.
+func (c *Checkout) copier(files []workspace.File) *copier {
+	return &copier{from: c.source.Dir, to: c.Dir, tree: files, moves: c.moves, tooLarge: c.tooLarge, usersTree: c.ws.Root, sandboxed: c.sandboxed}
+}
+
+func (c *Checkout) cannotCopy(err error) error {
+	return fault.New(fault.Environment, "cannot copy the project's packages and ignored files to %s: %w", c.Dir, err).
+		Hint("Check that the disk has room. TMPDIR says where checkouts go, and worktree.copy_limit_mb how much is copied beside packages.")
+}
 
 // finish gives a checkout that holds its tree all that lies around the files.
-func (c *Checkout) finish(files []workspace.File) error {
-	return errors.Join(c.linkNeighbours(files), c.redirectPython(files), c.makeRepository(filepath.Join(c.Dir, ".git"), ""))
+func (c *Checkout) finish(ctx context.Context, files []workspace.File, sealed time.Time) error {
+	c.neighbours, c.environments, c.hiddenObjects = c.findNeighbours(files), c.findEnvironments(files), nil
+	c.moves = c.movesFrom(c.source.top)
+	if err := c.ws.Folder(c.Dir, c.index()).Hydrate(ctx, files); err != nil {
+		return err
+	}
+	return errors.Join(c.turnLinks(files), c.copyNeighbours(sealed), c.redirectPython(), c.makeRepository(filepath.Join(c.Dir, ".git"), ""))
 }
 
 // wipe empties a checkout that a kill or a program has damaged beyond git's repair.
@@ -84,9 +136,9 @@ func (c *Checkout) held() workspace.Tree {
 }
 
 // reset leaves the work to git, which knows from its index which files changed.
-func (c *Checkout) reset(ctx context.Context, tree workspace.Tree, files []workspace.File) error {
-	held, clean := c.held(), c.cleaning(files)
-	if err := errors.Join(os.RemoveAll(c.filled()), os.RemoveAll(c.index()+".lock"), os.RemoveAll(filepath.Join(c.Dir, ".git")), c.removeLaid()); err != nil {
+func (c *Checkout) reset(ctx context.Context, tree workspace.Tree, files []workspace.File, copies []string) error {
+	held, clean := c.held(), c.cleaning(files, copies)
+	if err := errors.Join(os.RemoveAll(c.filled()), os.RemoveAll(c.index()+".lock"), os.RemoveAll(filepath.Join(c.Dir, ".git")), c.removeLaid(), c.turnLinksBack()); err != nil {
 		return err
 	}
 	if held != "" && c.mend(ctx, held, tree, clean) {
@@ -135,9 +187,15 @@ func (c *Checkout) readTree(ctx context.Context, tree workspace.Tree) error {
 	return err
 }
 
-// cleaning returns the git command that removes all but the tree and the build caches.
-func (c *Checkout) cleaning(files []workspace.File) []string {
+// cleaning returns the git command that removes all but the tree, the build caches,
+// and those of some copies that would take long to make again.
+func (c *Checkout) cleaning(files []workspace.File, copies []string) []string {
 	clean := []string{"clean", "-ffdxq", "-e", ".vite/"}
+	for _, name := range copies {
+		if info, err := os.Stat(filepath.Join(c.source.Dir, name)); err == nil && (info.IsDir() || info.Size() > smallFile) {
+			clean = append(clean, "-e", ignoreRule(name))
+		}
+	}
 	for _, file := range files {
 		if path.Base(file.Path) == "Cargo.toml" {
 			clean = append(clean, "-e", path.Join("/", path.Dir(file.Path), "target")+"/")
@@ -175,7 +233,7 @@ func (c *Checkout) git(ctx context.Context, args ...string) (string, error) {
 	command := append([]string{"git", "--git-dir", gitDir, "--work-tree", c.Dir}, workspace.Plain()...)
 	var stdout, stderr strings.Builder
 	result, err := process.Run(ctx, process.Command{
-		Args: append(command, args...), Dir: c.Dir, Env: append(process.Environ(), "GIT_INDEX_FILE="+c.index()), Stdout: &stdout, Stderr: &stderr,
+		Args: append(command, args...), Dir: c.Dir, Env: append(process.Environ(), "GIT_INDEX_FILE="+c.index(), workspace.NoDownloads), Stdout: &stdout, Stderr: &stderr,
 	})
 	if err == nil && !result.OK() {
 		err = fmt.Errorf("git %s in %s: %s", args[0], c.Dir, strings.TrimSpace(stderr.String()))

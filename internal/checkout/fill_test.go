@@ -58,7 +58,7 @@ func TestAFillHoldsTheTreeWhateverWasThere(t *testing.T) {
 			r.Fatal(err)
 		}
 		// Fill would hide a failure of this, by starting afresh.
-		if err := c.reset(ctx, want, nil); err != nil {
+		if err := c.reset(ctx, want, nil, nil); err != nil {
 			r.Fatal(err)
 		}
 		if got, err := contents(t, ws, c.Dir); got != want {
@@ -88,7 +88,7 @@ func TestALoadHoldsTheTreeWhateverAStepLeft(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer ws.Close()
-	p, err := AcquirePrivate(ws, "run", 0)
+	p, err := AcquirePrivate(ws, "run")
 	if err != nil {
 		t.Fatal(err)
 	}

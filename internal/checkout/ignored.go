@@ -11,8 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"pear/internal/fault"
-	"pear/internal/process"
 	"pear/internal/workspace"
 )
 
@@ -22,19 +20,20 @@ func (p *Private) serves(run string) bool {
 	return string(owner) == run
 }
 
-// CopyIgnored brings the source's ignored files, packages and submodules, and
-// returns those that it could only link. For a new run it makes them the same as
-// the source's. After that it takes only what has changed there, so that what
-// the run's agents installed stays.
+// CopyIgnored brings the source's ignored files, packages and submodules. For a
+// new run it makes them the same as the source's. After that it takes only what has
+// changed there, so that what the run's agents installed stays.
 //
 // If setUp is not nil, a new run starts with no ignored file, and keeps those that setUp makes.
-func (p *Private) CopyIgnored(ctx context.Context, run string, setUp func() error) (linked []string, err error) {
+func (p *Private) CopyIgnored(ctx context.Context, run string, setUp func() error) (err error) {
+	wanted := p.wanted(p.files)
+	p.tooLarge = pastLimit(p.source.Dir, wanted, p.source.Limit)
 	var since time.Time
 	if info, err := os.Stat(p.file(copiedFile)); err == nil {
 		since = info.ModTime()
 	}
 	if !p.serves(run) {
-		since, err = time.Time{}, errors.Join(os.RemoveAll(p.file(copiedFile)), os.RemoveAll(p.file(busyFile)))
+		since, err = time.Time{}, errors.Join(os.RemoveAll(p.file(copiedFile)), os.RemoveAll(p.file(busyFile)), removeAll(p.counterpart(pythonLayer)))
 		for _, name := range p.scan.Ignored {
 			if name = strings.TrimSuffix(name, "/"); !disposable(p.Dir, name) && (setUp != nil || workspace.Enclosing(p.source.Ignored, name) == "") {
 				err = errors.Join(err, removeAll(filepath.Join(p.Dir, name)))
@@ -48,45 +47,14 @@ func (p *Private) CopyIgnored(ctx context.Context, run string, setUp func() erro
 		err = p.Undo()
 	}
 	if err = errors.Join(err, os.WriteFile(p.file(copiedFile+".new"), []byte(run), 0o600)); err != nil {
-		return nil, err
+		return err
 	}
-	inside, outside := p.copier(), p.copier()
+	inside, outside := p.copier(p.files), p.outsideCopier(p.source.top)
 	inside.prune, outside.prune = since.IsZero(), since.IsZero()
-	outside.from, outside.to, outside.tree = "/", p.counterpart("/"), nil
-	if environment := p.outsideEnvironment(); environment != "" {
-		err = outside.bring([]string{environment[1:]}, since)
+	if err = errors.Join(inside.bring(wanted, since), outside.bring(p.packagesOutside(), since)); err != nil {
+		return p.cannotCopy(err)
 	}
-	if err = errors.Join(err, inside.bring(p.wanted(), since)); err != nil {
-		return nil, fault.New(fault.Environment, "cannot copy the project's ignored files to %s: %w", p.Dir, err).
-			Hint("Check that the disk has room. TMPDIR says where checkouts go, and worktree.copy_limit_mb how much is copied.")
-	}
-	return append(inside.linked, outside.linked...), os.Rename(p.file(copiedFile+".new"), p.file(copiedFile))
-}
-
-func (p *Private) copier() *copier {
-	return &copier{from: p.source.Dir, to: p.Dir, tree: p.files, moves: p.moves, room: p.limit}
-}
-
-// wanted lists what the source has to give, packages first, as they matter most if not all fits.
-func (p *Private) wanted() []string {
-	var packages, others []string
-	for _, name := range p.source.Ignored {
-		if workspace.IsPackages(filepath.Join(p.source.Dir, name)) {
-			packages = append(packages, name)
-		} else {
-			others = append(others, name)
-		}
-	}
-	return slices.Concat(packages, submodules(p.files), others)
-}
-
-// outsideEnvironment returns the active virtual environment, if it is not in the source's folder.
-func (p *Private) outsideEnvironment() string {
-	dir := filepath.Clean(process.Getenv(p.source.Env, "VIRTUAL_ENV"))
-	if !filepath.IsAbs(dir) || workspace.Within(p.source.Dir, dir) || workspace.Within(dir, p.ws.Root) || !exists(dir, "pyvenv.cfg") {
-		return ""
-	}
-	return dir
+	return os.Rename(p.file(copiedFile+".new"), p.file(copiedFile))
 }
 
 // Undo makes the ignored files that the latest step changed the same as the
@@ -96,7 +64,7 @@ func (p *Private) Undo() (err error) {
 		if name = strings.TrimSuffix(name, "/"); disposable(p.Dir, name) || !p.changedInStep(name) {
 			continue
 		}
-		c := p.copier()
+		c := p.copier(p.files)
 		c.prune = !workspace.IsPackages(filepath.Join(p.Dir, name))
 		if c.prune && !exists(p.source.Dir, name) {
 			err = errors.Join(err, removeAll(filepath.Join(p.Dir, name)))
@@ -123,12 +91,12 @@ func (p *Private) changedInStep(name string) (changed bool) {
 
 // TakePackages copies what was installed in another checkout, which was made from this one.
 func (p *Private) TakePackages(job *Private) error {
-	c := &copier{from: job.Dir, to: p.Dir, room: p.limit}
-	for _, m := range job.moves {
-		c.moves = append(c.moves, move{m.to, m.from})
-	}
+	inside, outside := p.copier(nil), p.outsideCopier(job.counterpart("/"))
+	inside.from, inside.moves = job.Dir, p.movesFrom(job.counterpart("/"))
+	outside.moves = inside.moves
 	packages := slices.DeleteFunc(job.AsSource().Ignored, func(name string) bool { return !workspace.IsPackages(filepath.Join(job.Dir, name)) })
-	return c.bring(packages, changeTime(job.file(copiedFile)))
+	since := changeTime(job.file(copiedFile))
+	return errors.Join(inside.bring(packages, since), outside.bring(p.packagesOutside(), since))
 }
 
 // Made lists the ignored files and folders, packages and caches aside, that the checkout has and its source lacks.

@@ -1,101 +1,130 @@
 package checkout
 
 import (
-	"errors"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
-	"strings"
 
 	"pear/internal/workspace"
 )
 
-// link makes a path lead to the original, in place of a copy.
-func (c *copier) link(name string) error {
-	c.linked = append(c.linked, name)
-	if path.Base(name) != "node_modules" {
-		return c.symlink(filepath.Join(c.from, name), name)
-	} else if c.dryRun {
-		return nil
+// followOutward returns the absolute path whose contents a copy of a path under
+// root gets. That is where it leads, if it is a link to something outside root,
+// since a copy of such a link would let tests write there.
+func followOutward(root, name string) string {
+	own := filepath.Join(root, name)
+	if info, err := os.Lstat(own); err != nil || !isLink(info) {
+		return own
 	}
-	return c.linkEachPackage(name)
+	target, err := filepath.EvalSymlinks(own)
+	if err != nil || workspace.Within(target, own) {
+		return own
+	}
+	if root != "/" && workspace.Within(root, target) {
+		return own
+	}
+	if info, err := os.Stat(target); err != nil || !info.IsDir() && !info.Mode().IsRegular() {
+		return own
+	}
+	return target
 }
 
-// linkEachPackage rebuilds a node_modules folder from links. Installed packages
-// lead back to the originals; a workspace's own lead into the checkout, or tests
-// would pass on code other than that being judged.
-func (c *copier) linkEachPackage(dir string) error {
-	if err := os.MkdirAll(filepath.Join(c.to, dir), 0o755); err != nil {
-		return err
+// linkOriginal stands in for a copy that is too large, if the sandbox makes that safe.
+func (c *copier) linkOriginal(name string, present fs.FileInfo) error {
+	target, broken := filepath.EvalSymlinks(filepath.Join(c.from, name))
+	if broken != nil || !c.sandboxed {
+		return c.remove(name, present)
 	}
-	for _, name := range children(c.from, dir) {
-		var err error
-		switch info, gone := os.Lstat(filepath.Join(c.from, name)); {
-		case gone != nil || isPackageCache(name):
-		case info.Mode()&fs.ModeSymlink != 0:
-			err = c.symlink(c.target(name), name)
-		case info.IsDir() && (info.Name() == ".bin" || strings.HasPrefix(info.Name(), "@")):
-			err = c.linkEachPackage(name)
-		default:
-			err = c.symlink(filepath.Join(c.from, name), name)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return c.symlink(target, name, present)
 }
 
-// target returns where the copy of a link leads. One that leads into the original leads into the checkout.
-func (c *copier) target(name string) string {
+// copyLink copies a link. One that leads into the original leads into the checkout.
+func (c *copier) copyLink(name string, present fs.FileInfo) error {
 	written, _ := os.Readlink(filepath.Join(c.from, name))
-	if filepath.IsAbs(written) {
-		return movePath(written, c.moves)
+	target := written
+	if !filepath.IsAbs(written) {
+		dir, _ := filepath.EvalSymlinks(filepath.Join(c.from, path.Dir(name)))
+		target = filepath.Join(dir, written)
 	}
-	dir, _ := filepath.EvalSymlinks(filepath.Join(c.from, path.Dir(name)))
-	if target := movePath(filepath.Join(dir, written), c.moves); target != filepath.Join(c.to, path.Dir(name), written) {
-		return target
+	moved := moveLink(target, c.moves)
+	if moved == filepath.Join(c.to, path.Dir(name), written) {
+		return c.symlink(written, name, present)
 	}
-	return written
+	if workspace.Within(c.usersTree, moved) && !workspace.Within(c.to, moved) && !c.sandboxed {
+		return c.remove(name, present)
+	}
+	return c.symlink(moved, name, present)
 }
 
-func (c *copier) symlink(target, name string) error {
-	present, err := os.Readlink(filepath.Join(c.to, name))
-	if present == target {
+// moveLink is movePath for a link's target, which may name a folder by way of other links.
+func moveLink(target string, moves []move) string {
+	if moved := movePath(target, moves); moved != target {
+		return moved
+	}
+	direct, broken := filepath.EvalSymlinks(target)
+	if moved := movePath(direct, moves); broken == nil && moved != direct {
+		return moved
+	}
+	return target
+}
+
+func (c *copier) symlink(target, name string, present fs.FileInfo) error {
+	link := filepath.Join(c.to, name)
+	if written, _ := os.Readlink(link); written == target {
 		return nil
 	}
-	if proceed, err := c.clear(name, !errors.Is(err, fs.ErrNotExist)); !proceed {
+	if err := c.makeWay(name, present); err != nil || c.dryRun {
 		return err
 	}
-	return os.Symlink(target, filepath.Join(c.to, name))
+	return os.Symlink(target, link)
 }
 
-// linkNeighbours links what the project uses outside its work tree: folders
-// that a manifest names by "../", and packages and notes for agents further up.
-func (c *Checkout) linkNeighbours(files []workspace.File) error {
-	var neighbours []string
-	for dir := c.ws.Root; dir != "/"; dir = filepath.Dir(dir) {
-		neighbours = append(neighbours, filepath.Join(dir, "../node_modules"), filepath.Join(dir, "../CLAUDE.md"))
-	}
-	upward := regexp.MustCompile(`(\.\./)+[\w@-][\w@.-]*`)
+// turnLinks makes the tree's own links lead into the checkout, where they name
+// the user's tree by its absolute path. turnLinksBack undoes that.
+func (c *Checkout) turnLinks(files []workspace.File) error {
 	for _, file := range files {
-		switch path.Base(file.Path) {
-		case "go.mod", "go.work", "Cargo.toml", "package.json", "tsconfig.json", "pyproject.toml", "pom.xml":
-			manifest, _ := os.ReadFile(filepath.Join(c.Dir, file.Path))
-			for _, match := range upward.FindAll(manifest, -1) {
-				neighbours = append(neighbours, filepath.Join(c.ws.Root, path.Dir(file.Path), string(match)))
+		if file.Regular() {
+			continue
+		}
+		written, _ := os.Readlink(filepath.Join(c.Dir, file.Path))
+		if !filepath.IsAbs(written) || workspace.Within(c.slot, written) {
+			continue
+		}
+		if moved := moveLink(written, []move{{c.ws.Root, c.Dir}}); moved != written {
+			c.turned = append(c.turned, turnedLink{file.Path, move{written, moved}})
+			if err := c.relink(file.Path, written, moved); err != nil {
+				return err
 			}
 		}
 	}
-	for _, neighbour := range neighbours {
-		if _, inside := c.ws.Rel(neighbour); inside || !exists(neighbour) {
-			continue
-		}
-		if err := os.Symlink(neighbour, c.counterpart(neighbour)); err != nil && !errors.Is(err, fs.ErrExist) {
+	return nil
+}
+
+// turnedLink is a link of the tree that leads elsewhere in the checkout.
+type turnedLink struct {
+	path string
+	move
+}
+
+func (c *Checkout) turnLinksBack() error {
+	for _, link := range c.turned {
+		if err := c.relink(link.path, link.to, link.from); err != nil {
 			return err
 		}
 	}
+	c.turned = nil
 	return nil
+}
+
+// relink changes where a link leads, unless a program has done that already.
+func (c *Checkout) relink(name, from, to string) error {
+	link := filepath.Join(c.Dir, name)
+	if written, _ := os.Readlink(link); written != from || !workspace.Reachable(c.Dir, name) {
+		return nil
+	}
+	if err := os.Remove(link); err != nil {
+		return err
+	}
+	return os.Symlink(to, link)
 }

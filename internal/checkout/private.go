@@ -25,24 +25,28 @@ const (
 // copies, and last from one step to the next.
 type Private struct {
 	*Checkout
-	limit int64
 	files []workspace.File
 	scan  workspace.Scan // its Tree is empty while that is in doubt
+	whole workspace.Tree // the tree that was loaded last,
+	given workspace.Tree // and what the checkout got of it: all but what a partial clone lacks
+
+	askedPython  bool
+	sharedPython []string
 }
 
 // AcquirePrivate takes a private checkout of a kind, such as the run's or a job's.
-// Past limit bytes, ignored files are linked and not copied.
-func AcquirePrivate(ws *workspace.Workspace, kind string, limit int64) (*Private, error) {
+func AcquirePrivate(ws *workspace.Workspace, kind string) (*Private, error) {
 	c, err := acquire(ws, kind)
-	return &Private{Checkout: c, limit: limit}, err
+	return &Private{Checkout: c}, err
 }
 
 // Load makes the checkout hold a tree, and gives it a fresh repository. Ignored files stay as they are.
-func (p *Private) Load(ctx context.Context, tree workspace.Tree, source Source) (err error) {
-	p.use(source)
-	if outside := p.outsideEnvironment(); outside != "" {
-		p.moves = append(p.moves, move{outside, p.counterpart(outside)})
+func (p *Private) Load(ctx context.Context, whole workspace.Tree, source Source) error {
+	tree, err := p.ws.Local(ctx, whole)
+	if err = errors.Join(err, p.turnLinksBack()); err != nil {
+		return err
 	}
+	p.source, p.whole, p.given = source, whole, tree
 	if p.files, err = p.ws.Files(ctx, tree); err != nil {
 		return err
 	}
@@ -62,7 +66,7 @@ func (p *Private) Load(ctx context.Context, tree workspace.Tree, source Source) 
 			return err
 		}
 	}
-	err, p.source = p.finish(p.files), source
+	err, p.source = p.finish(ctx, p.files, time.Time{}), source
 	return err
 }
 
@@ -75,6 +79,9 @@ func (p *Private) load(ctx context.Context, tree workspace.Tree) error {
 		}
 		changes, err := p.ws.Changes(ctx, p.scan.Tree, tree)
 		if err != nil {
+			return err
+		}
+		if err := p.removeSubmodules(changes); err != nil {
 			return err
 		}
 		if len(changes) > fewFiles || p.restore(ctx, tree, workspace.Paths(changes)) != nil {
@@ -91,9 +98,22 @@ func (p *Private) load(ctx context.Context, tree workspace.Tree) error {
 	return nil
 }
 
+// removeSubmodules removes the copies of those that some changes drop. Git would leave their files, as if a step had made them.
+func (p *Private) removeSubmodules(changes []workspace.Change) (err error) {
+	for _, change := range changes {
+		if change.Old.Submodule() && !change.New.Submodule() && workspace.Reachable(p.Dir, change.Path) {
+			err = errors.Join(err, removeAll(filepath.Join(p.Dir, change.Path)))
+		}
+	}
+	return err
+}
+
 // rescan reads the checkout. The user's ignored files stay out of the tree whatever
 // a step did to the ignore rules, and a repository that a step made becomes plain files.
 func (p *Private) rescan(ctx context.Context) (err error) {
+	if err := p.turnLinksBack(); err != nil {
+		return err
+	}
 	users := func(name string) bool {
 		entry := workspace.Enclosing(p.source.Ignored, name)
 		return entry != "" && (exists(p.source.Dir, name) || exists(p.source.Dir, entry, ".git"))
@@ -111,12 +131,13 @@ func (p *Private) rescan(ctx context.Context) (err error) {
 }
 
 // Holds reports whether the checkout's files are those of a tree.
-func (p *Private) Holds(tree workspace.Tree) bool { return p.scan.Tree == tree }
+func (p *Private) Holds(tree workspace.Tree) bool { return p.scan.Tree == p.given && p.whole == tree }
 
 // AsSource returns the checkout as a source for others, with what its agents installed.
 func (p *Private) AsSource() Source {
 	s := p.source
-	s.Dir, s.Env, s.Earlier = p.Dir, moveEnviron(s.Env, p.moves), append([]string{s.Dir}, s.Earlier...)
+	s.Dir, s.top, s.Env = p.Dir, p.counterpart("/"), moveEnviron(s.Env, p.moves)
+	s.Earlier = append([]string{p.source.Dir}, s.Earlier...)
 	own := slices.DeleteFunc(slices.Clone(p.scan.Ignored), func(name string) bool { return workspace.Enclosing(s.Ignored, name) != "" })
 	s.Ignored = slices.Sorted(slices.Values(append(own, s.Ignored...)))
 	return s
@@ -135,12 +156,12 @@ func (p *Private) Collect(ctx context.Context, protected []string) (left workspa
 	if err := errors.Join(os.MkdirAll(p.Dir, 0o755), p.rescan(ctx)); err != nil {
 		return "", nil, fault.New(fault.Environment, "cannot read what the step left in %s: %w", p.Dir, err).Hint("Check that the disk has room. Your own files are untouched, and `pear resume` takes the step again.")
 	}
-	renew := slices.DeleteFunc(p.wanted(), func(name string) bool {
+	renew := slices.DeleteFunc(p.wanted(p.files), func(name string) bool {
 		guarded := slices.ContainsFunc(protected, func(file string) bool { return workspace.Within(file, name) || workspace.Within(name, file) })
 		return exists(p.Dir, name) && (!guarded || !p.changedInStep(name))
 	})
 	for _, module := range slices.DeleteFunc(submodules(p.files), func(name string) bool { return !p.changedInStep(name) }) {
-		trial := p.copier()
+		trial := p.copier(p.files)
 		trial.prune, trial.dryRun = true, true
 		if err := trial.bring([]string{module}, time.Time{}); err != nil {
 			return "", nil, err
@@ -152,9 +173,23 @@ func (p *Private) Collect(ctx context.Context, protected []string) (left workspa
 			edited, renew = append(edited, module), append(renew, module)
 		}
 	}
-	c := p.copier()
+	if left, err = p.ws.Overlay(ctx, p.given, p.scan.Tree, p.whole); err != nil {
+		return "", nil, err
+	}
+	p.whole, p.given = left, p.scan.Tree
+	c := p.copier(p.files)
 	c.prune = true
-	return p.scan.Tree, edited, errors.Join(c.bring(renew, time.Time{}), os.Remove(p.file(busyFile)))
+	return left, edited, errors.Join(c.bring(renew, time.Time{}), os.Remove(p.file(busyFile)))
+}
+
+// Untrack takes out of the tree the files that the latest program has told git to ignore and
+// to stop tracking, and returns them. They stay in the folder. It comes before Collect.
+func (p *Private) Untrack(ctx context.Context) ([]string, error) {
+	own := filepath.Join(p.Dir, ".git", "index")
+	if changeTime(own).Before(changeTime(p.file(begunFile))) {
+		return nil, nil
+	}
+	return p.ws.Folder(p.Dir, p.index()).Untrack(ctx, own)
 }
 
 // RemoveTraces removes what test runners have cached of some files.

@@ -20,9 +20,8 @@ func (c *Checkout) makeRepository(dir, settings string) error {
 		settings += "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n"
 	}
 	excluded, _ := os.ReadFile(filepath.Join(common, "info", "exclude"))
-	special := regexp.MustCompile(`[\\*?\[ ]`)
-	for _, name := range c.source.Ignored { // A link is not the folder that an ignore rule may name.
-		excluded = fmt.Appendf(excluded, "\n/%s", special.ReplaceAllString(strings.TrimSuffix(name, "/"), `\$0`))
+	for _, name := range c.source.Ignored {
+		excluded = fmt.Appendf(excluded, "\n%s", ignoreRule(name))
 	}
 	files := map[string]string{
 		"HEAD":                    "ref: " + branch + "\n",
@@ -52,4 +51,11 @@ func (c *Checkout) makeRepository(dir, settings string) error {
 		return errors.Join(err, os.WriteFile(index, staged, 0o644))
 	}
 	return nil
+}
+
+var specialInRule = regexp.MustCompile(`[\\*?\[ ]`)
+
+// ignoreRule returns the rule that has git ignore a path, even if that is a link and not a folder.
+func ignoreRule(name string) string {
+	return "/" + specialInRule.ReplaceAllString(strings.TrimSuffix(name, "/"), `\$0`)
 }

@@ -3,10 +3,6 @@ package checkout
 import (
 	"bytes"
 	"context"
-	_ "embed"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -25,14 +21,16 @@ type Source struct {
 	Ignored []string // as workspace.Scan has it
 	Env     []string // for programs that run in Dir
 	Earlier []string // the folders that Dir is a copy of, to which installed packages may still point
+	Limit   int64    // how many bytes of its ignored files are copied, beside packages
+	top     string   // the folder that stands for "/", if Dir is a checkout
 
 	Head workspace.Head // for the checkout's own repository
 	Refs string
 }
 
-// UsersTree returns the work tree as a source.
-func UsersTree(ctx context.Context, ws *workspace.Workspace) (s Source, err error) {
-	s = Source{Dir: ws.Root, Env: process.Environ()}
+// UsersTree returns the work tree as a source, given worktree.copy_limit_mb.
+func UsersTree(ctx context.Context, ws *workspace.Workspace, limitMB int) (s Source, err error) {
+	s = Source{Dir: ws.Root, Env: process.Environ(), Limit: int64(limitMB) << 20}
 	if s.Ignored, err = ws.Ignored(ctx); err != nil {
 		return s, err
 	}
@@ -79,66 +77,74 @@ func moveInText(text []byte, moves []move) []byte {
 	return text
 }
 
-// moveEnviron points the variables that say where programs and packages are at the copies that exist.
+// distinctive reports whether a folder's path is too long to turn up in a text by chance, as /app might.
+func distinctive(dir string) bool { return strings.Count(dir, "/") > 1 }
+
+// moveEnviron points the variables that name the originals at the copies.
 func moveEnviron(environ []string, moves []move) []string {
+	// Where the home folder is in the tree, such a path is more likely a program's own than the project's.
+	inText := slices.DeleteFunc(slices.Clone(moves), func(m move) bool {
+		return !distinctive(m.from) || workspace.Within(m.from, process.Getenv(environ, "HOME"))
+	})
 	moved := slices.Clone(environ)
 	for i, variable := range environ {
 		name, value, _ := strings.Cut(variable, "=")
-		if !strings.HasSuffix(name, "PATH") && !slices.Contains([]string{"VIRTUAL_ENV", "CONDA_PREFIX", "UV_PROJECT_ENVIRONMENT"}, name) {
-			continue
+		switch {
+		case strings.HasPrefix(name, "PEAR_"), strings.HasPrefix(name, "GIT_"), name == "TMPDIR":
+		case listsFolders(name):
+			moved[i] = name + "=" + moveFolders(value, moves)
+		default:
+			moved[i] = name + "=" + string(moveInText([]byte(value), inText))
 		}
-		dirs := filepath.SplitList(value)
-		for j, dir := range dirs {
-			if copied := movePath(dir, moves); copied != dir && exists(copied) {
-				dirs[j] = copied
-			}
-		}
-		moved[i] = name + "=" + strings.Join(dirs, string(filepath.ListSeparator))
 	}
 	return moved
 }
 
-var pnpmStore = regexp.MustCompile(`(?m)^\s*"?storeDir"?: ["']?(.*?)(?:/v\d+)?["']?,?$`)
+// listsFolders reports whether a variable says where programs or packages are.
+func listsFolders(variable string) bool {
+	searchPaths := []string{"PATH", "PYTHONPATH", "NODE_PATH", "GOPATH", "CLASSPATH", "GEM_PATH", "LD_LIBRARY_PATH"}
+	return slices.Contains(searchPaths, variable) || slices.Contains([]string{"VIRTUAL_ENV", "CONDA_PREFIX", "UV_PROJECT_ENVIRONMENT"}, variable)
+}
 
-//go:embed sitecustomize.py
-var siteCustomize string
+// moveFolders moves those of a list of folders of which there are copies.
+func moveFolders(list string, moves []move) string {
+	dirs := filepath.SplitList(list)
+	for i, dir := range dirs {
+		if copied := movePath(dir, moves); exists(copied) {
+			dirs[i] = copied
+		}
+	}
+	return strings.Join(dirs, string(filepath.ListSeparator))
+}
+
+var pnpmStore = regexp.MustCompile(`(?m)^\s*"?storeDir"?: ["']?(.*?)(?:/v\d+)?["']?,?$`)
 
 // Environ returns the environment, without model keys, in which programs use the checkout's code and packages.
 func (c *Checkout) Environ() []string {
 	environ := append(moveEnviron(c.source.Env, c.moves), "PWD="+c.Dir)
 	// Left to itself, pnpm picks a store by the folder's file system, and then refuses the packages
-	// from another. It and uv would also make hard links, through which a write reaches the user's packages.
+	// from another. It would also make hard links, through which a write reaches the user's packages.
 	installed, _ := os.ReadFile(filepath.Join(c.Dir, "node_modules", ".modules.yaml"))
 	if store := pnpmStore.FindSubmatch(installed); store != nil {
 		for _, prefix := range []string{"npm_config_", "pnpm_config_"} {
 			environ = append(environ, prefix+"store_dir="+string(store[1]), prefix+"package_import_method=clone-or-copy")
 		}
 	}
-	if !c.hasPython {
-		return environ
-	}
-	return append(environ, "UV_LINK_MODE=copy", "PYTHONPATH="+strings.TrimSuffix(c.file("python")+":"+process.Getenv(environ, "PYTHONPATH"), ":"))
-}
-
-// redirectPython has every Python, even one that Pear did not copy, import the
-// checkout's code where an editable install points at the source's.
-func (c *Checkout) redirectPython(files []workspace.File) error {
-	c.hasPython = slices.ContainsFunc(files, func(f workspace.File) bool { return strings.HasSuffix(f.Path, ".py") })
-	if !c.hasPython {
-		return nil
-	}
-	folders, _ := json.Marshal(append([]string{c.Dir, c.source.Dir}, c.source.Earlier...)) // Strings always have a JSON form.
-	script := fmt.Appendf(nil, "FOLDERS = %s\n%s", folders, siteCustomize)
-	if written, _ := os.ReadFile(c.file("python/sitecustomize.py")); bytes.Equal(written, script) {
-		return nil
-	}
-	return errors.Join(os.RemoveAll(c.file("python")), os.Mkdir(c.file("python"), 0o755), os.WriteFile(c.file("python/sitecustomize.py"), script, 0o644))
+	return c.withPython(environ)
 }
 
 // Installed lists what is directly in the source's folders of packages, and changes when any is installed or removed.
 func (s Source) Installed() (entries []string) {
-	for _, name := range s.Ignored {
-		places, _ := fs.Glob(os.DirFS(s.Dir), path.Join(name, "lib/*/site-packages"))
+	names := s.Ignored
+	if s.top != "" {
+		layer, _ := filepath.Rel(s.Dir, s.top+pythonLayer) // Both are absolute.
+		names = append(children(s.Dir, layer), names...)
+	}
+	for _, name := range names {
+		places, _ := fs.Glob(os.DirFS(filepath.Join(s.Dir, name)), "lib/*/site-packages")
+		for i := range places {
+			places[i] = path.Join(name, places[i])
+		}
 		if path.Base(name) == "node_modules" {
 			places = []string{name}
 		}

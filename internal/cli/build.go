@@ -88,7 +88,7 @@ func (a *app) build(ctx context.Context, b *buildRequest) (err error) {
 		if err != nil {
 			return err
 		}
-		say(a.human(), "Working on the branch %s, in %s.\nWhen it is done: git merge %[1]s", branch, dir)
+		a.say(a.human(), "Working on the branch %s, in %s.\nWhen it is done: git merge %[1]s", branch, dir)
 		return a.withProject(ctx, dir, func(p project) error { return a.buildIn(ctx, p, b) })
 	})
 }
@@ -122,7 +122,7 @@ func (a *app) buildIn(ctx context.Context, p project, b *buildRequest) error {
 		}
 		return a.start(ctx, p, b.runFlags, &b.Build, b.File.Title(), subject)
 	}
-	say(a.human(), "%s", strings.TrimSpace("Every task of the plan is done. "+b.File.Doubts()))
+	a.say(a.human(), "%s", strings.TrimSpace("Every task of the plan is done. "+b.File.Doubts()))
 	if found && b.pullRequest {
 		if _, err := a.openPull(ctx, p, last); err != nil {
 			return err
@@ -154,7 +154,7 @@ func (a *app) listTasks(b *build.Build) error {
 		if _, err := b.File.Read(); err != nil {
 			return err
 		} else if doubts := b.File.Doubts(); doubts != "" {
-			say(a.stderr, "%s", doubts)
+			a.say(a.stderr, "%s", doubts)
 		}
 	}
 	tasks := b.Tasks()

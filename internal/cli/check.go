@@ -78,7 +78,7 @@ func (a *app) check(ctx context.Context, request checkRequest) (err error) {
 	if request.holdout, err = a.checkTestFlags(request.unlock, request.holdout); err != nil {
 		return err
 	}
-	ws, err := workspace.Open(ctx, a.dir)
+	ws, err := a.open(ctx, a.dir)
 	if err != nil {
 		return err
 	}
@@ -141,10 +141,9 @@ func judgeWorkTree(ctx context.Context, ws *workspace.Workspace, request checkRe
 	if head == base && request.progress != nil {
 		request.progress("Nothing differs from " + request.base + ". To judge what is committed, name an earlier commit with --base.")
 	}
-	r := referee.New(ws, referee.Options{
-		Tests: settings.Tests, Commands: settings.Checks.Commands, Holdout: request.holdout,
-		MutationBudget: settings.Checks.MutationBudget.Duration, Progress: request.progress,
-	})
+	options := referee.OptionsFor(settings)
+	options.Holdout, options.Progress = request.holdout, request.progress
+	r := referee.New(ws, options)
 	defer r.Close()
 	j, err := r.Judge(ctx, referee.Claim{
 		Base: base, Head: head, Final: true, Unlock: request.unlock, Approvals: request.approvals, ForPerson: request.forPerson, AllowFailing: request.allowFailing,

@@ -38,7 +38,7 @@ func (a *app) onProjectOrInit(command *cobra.Command, act action) *cobra.Command
 
 // tell says what a command did, and prints its document if --json asks for one.
 func (a *app) tell(document any, format string, args ...any) error {
-	if say(a.human(), format, args...); a.json {
+	if a.say(a.human(), format, args...); a.json {
 		return a.printJSON(document)
 	}
 	return nil

@@ -40,15 +40,15 @@ func (a *app) demoCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		say(a.human(), "This is a demo: the agent is scripted, and ignores feedback.\nThe tests, verdicts and evidence are real. The project is in %s", dir)
+		a.say(a.human(), "This is a demo: the agent is scripted, and ignores feedback.\nThe tests, verdicts and evidence are real. The project is in %s", dir)
 		for i, words := range script.Commands {
-			say(a.human(), "\n$ pear %s", demo.Quote(words...))
+			a.say(a.human(), "\n$ pear %s", demo.Quote(words...))
 			if err := a.play(command, append(words, "-C", dir), watched, a.json && i == len(script.Commands)-1); err != nil {
-				say(a.stderr, "The demo stopped. To go on with it, first: cd %s", demo.Quote(dir))
+				a.say(a.stderr, "The demo stopped. To go on with it, first: cd %s", demo.Quote(dir))
 				return err
 			}
 		}
-		say(a.human(), "\nLook around: cd %s && git log --stat && pear log", demo.Quote(dir))
+		a.say(a.human(), "\nLook around: cd %s && git log --stat && pear log", demo.Quote(dir))
 		return nil
 	}
 	return command

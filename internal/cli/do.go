@@ -11,7 +11,6 @@ import (
 	"pear/internal/forge"
 	"pear/internal/plan"
 	"pear/internal/text"
-	"pear/internal/workspace"
 )
 
 // longestRequest bounds a job's text, all of which goes into each prompt.
@@ -70,7 +69,7 @@ func (a *app) request(ctx context.Context, argument string) (request, issue stri
 }
 
 func (a *app) readIssue(ctx context.Context, argument string) (forge.Issue, error) {
-	ws, err := workspace.Open(ctx, a.dir)
+	ws, err := a.open(ctx, a.dir)
 	if err != nil {
 		return forge.Issue{}, err
 	}

@@ -132,7 +132,7 @@ func (e *examination) tests(ctx context.Context, ws *workspace.Workspace, settin
 		e.note("snapshots", "", err)
 		return
 	}
-	r := referee.New(ws, referee.Options{Tests: settings.Tests, Commands: settings.Checks.Commands})
+	r := referee.New(ws, referee.OptionsFor(settings))
 	defer r.Close()
 	suites, err := r.Suites(ctx, tree)
 	var found []string
@@ -218,6 +218,6 @@ func (e *examination) sandbox(ctx context.Context, setting string) {
 	case setting == "on":
 		e.note("sandbox", "", missing)
 	default:
-		e.warn("sandbox", "off, since bubblewrap is not usable here", "The referee's checks still hold, but an agent that looks can read held-out tests.")
+		e.warn("sandbox", "off, since bubblewrap is not usable here", "The referee's checks still hold, but agents and tests can read your logins and held-out tests, and write to your files by their absolute paths.")
 	}
 }

@@ -72,7 +72,7 @@ func (a *app) evalCommand() *cobra.Command {
 type evalHome struct{ root, state string }
 
 func (a *app) evalHome(ctx context.Context) (evalHome, error) {
-	ws, err := workspace.Open(ctx, a.dir)
+	ws, err := a.open(ctx, a.dir)
 	if err == nil {
 		return evalHome{ws.Root, ws.StateDir()}, nil
 	} else if !errors.Is(err, workspace.ErrNoRepository) {
@@ -126,9 +126,9 @@ func (a *app) evaluate(ctx context.Context, e *evalRequest, subjects []string) e
 func (a *app) chooseEvals(ctx context.Context, home evalHome, c config.Config, subjects []string) ([]*eval.Eval, error) {
 	switch {
 	case len(subjects) > 0:
-		return eval.Find(ctx, a.dir, subjects...)
+		return eval.Find(ctx, a.dir, a.secrets(), subjects...)
 	case c.Eval.Default != "":
-		return eval.Find(ctx, home.root, c.Eval.Default)
+		return eval.Find(ctx, home.root, a.secrets(), c.Eval.Default)
 	}
 	return nil, fault.New(fault.Input, "no eval was named").Hint("Try `pear eval fizzbuzz` or `pear eval --list`, or set default under [eval] in %s.", config.Path)
 }
@@ -175,7 +175,7 @@ func (a *app) runBatch(ctx context.Context, runner *eval.Runner, evals []*eval.E
 	printing := a.showBatch(batch)
 	switch s := batch.Summary; {
 	case err != nil:
-		say(a.human(), "Run the same command again to go on; finished trials are kept.")
+		a.say(a.human(), "Run the same command again to go on; finished trials are kept.")
 		return err
 	case s.Errors > 0 && s.Failed == 0:
 		return fault.New(fault.Environment, "the environment spoilt %s", text.Count(s.Errors, "trial")).Hint("Mend what is named above, and add --retry-errors to the same command.")

@@ -19,7 +19,7 @@ func (a *app) findEvals(ctx context.Context, subjects []string) ([]*eval.Eval, e
 	if len(subjects) == 0 {
 		subjects = []string{eval.All}
 	}
-	return eval.Find(ctx, a.dir, subjects...)
+	return eval.Find(ctx, a.dir, a.secrets(), subjects...)
 }
 
 func (a *app) listEvals(ctx context.Context, subjects []string) error {
@@ -50,7 +50,7 @@ func (a *app) evalValidateCommand() *cobra.Command {
 				return err
 			}
 			invalid := slices.DeleteFunc(slices.Clone(validations), func(v eval.Validation) bool { return v.Valid })
-			say(a.human(), "Valid: %d of %s.", len(validations)-len(invalid), text.Count(len(validations), "eval"))
+			a.say(a.human(), "Valid: %d of %s.", len(validations)-len(invalid), text.Count(len(validations), "eval"))
 			if a.json {
 				err = a.printJSON(map[string]any{"results": validations})
 			}
@@ -80,8 +80,8 @@ func (a *app) validateEvals(ctx context.Context, subjects []string) ([]eval.Vali
 	group.SetLimit(max(runtime.GOMAXPROCS(0)/2, 1))
 	for i, e := range evals {
 		group.Go(func() (err error) {
-			if validations[i], err = eval.Validate(ctx, e, c.Tests.Timeout.Duration); err == nil {
-				say(a.human(), "%s: %s (%s)", e.Name, validations[i].Status, validations[i].Detail)
+			if validations[i], err = eval.Validate(ctx, e, c); err == nil {
+				a.say(a.human(), "%s: %s (%s)", e.Name, validations[i].Status, validations[i].Detail)
 			}
 			return err
 		})

@@ -26,10 +26,10 @@ func (a *app) showBatch(b eval.Batch) error {
 	}
 	for _, lines := range [][]string{trialNotes(b.Results), statisticsLines(b.Summary.Statistics)} {
 		if len(lines) > 0 {
-			say(out, "\n%s", strings.Join(lines, "\n"))
+			a.say(out, "\n%s", strings.Join(lines, "\n"))
 		}
 	}
-	say(out, "Batch %s: %s. %s.", b.ID, b.Status, b.Setup)
+	a.say(out, "Batch %s: %s. %s.", b.ID, b.Status, b.Setup)
 	if a.json {
 		return a.printJSON(b)
 	}
@@ -145,8 +145,8 @@ func (a *app) showComparison(c eval.Comparison) error {
 	}
 	term.Table(a.stdout, []string{"", "A", "B"}, rows)
 	if len(c.LeftOut) > 0 {
-		say(a.stdout, "\nLeft out, as not scored in both or changed in between: %s", text.Line(strings.Join(c.LeftOut, ", "), 300))
+		a.say(a.stdout, "\nLeft out, as not scored in both or changed in between: %s", text.Line(strings.Join(c.LeftOut, ", "), 300))
 	}
-	say(a.stdout, "\n%s", c.Verdict)
+	a.say(a.stdout, "\n%s", c.Verdict)
 	return nil
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"pear/internal/fault"
-	"pear/internal/text"
 )
 
 // errReported ends a command with exit code 1 after it has said why itself.
@@ -21,7 +20,7 @@ func (a *app) exit(err error) int {
 	if errors.Is(err, errReported) {
 		return code
 	}
-	message, hint := text.Safe(err.Error()), text.Safe(fault.Advice(err))
+	message, hint := a.secrets().Safe(err.Error()), a.secrets().Safe(fault.Advice(err))
 	if code == exitInterrupted && fault.HintOf(err) == "" {
 		message, hint = "interrupted", ""
 	}

@@ -2,12 +2,14 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"pear/internal/checkout"
+	"pear/internal/referee"
 	"pear/internal/store"
 	"pear/internal/text"
 )
@@ -62,5 +64,6 @@ func (p project) forget(ctx context.Context, keep int, before time.Time) ([]stri
 		forgotten = append(forgotten, run.ID)
 	}
 	checkout.Evict(before)
-	return forgotten, p.ws.ForgetDisplaced(before)
+	referee.ForgetReports(p.ws, before)
+	return forgotten, errors.Join(p.store.Purge(ctx), p.ws.ForgetDisplaced(before))
 }

@@ -62,7 +62,7 @@ func (a *app) installHook(ctx context.Context, name string, local bool) error {
 			return fault.New(fault.Input, "%s has no settings for one person in one project", agent.Title).Hint("Leave out --local, and list %s in .git/info/exclude.", agent.File)
 		}
 	}
-	ws, err := workspace.Open(ctx, a.dir)
+	ws, err := a.open(ctx, a.dir)
 	if err != nil {
 		return err
 	}
@@ -104,7 +104,7 @@ func (a *app) uninstallHook(ctx context.Context, only string) error {
 		}
 		agents = []hook.Agent{agent}
 	}
-	ws, err := workspace.Open(ctx, a.dir)
+	ws, err := a.open(ctx, a.dir)
 	if err != nil {
 		return err
 	}
@@ -156,12 +156,12 @@ func (a *app) runHook(ctx context.Context, name string) error {
 }
 
 func (a *app) answerHook(ctx context.Context, event hook.Event) (hook.Answer, error) {
-	ws, err := workspace.Open(ctx, a.dir)
+	ws, err := a.open(ctx, a.dir)
 	if err != nil {
 		return hook.Answer{}, err
 	}
 	home := ws.Root
-	if other, err := workspace.Open(ctx, cmp.Or(event.Dir, a.dir)); err == nil && other.Root != ws.Root && other.StateDir() == ws.StateDir() {
+	if other, err := a.open(ctx, cmp.Or(event.Dir, a.dir)); err == nil && other.Root != ws.Root && other.StateDir() == ws.StateDir() {
 		ws = other // The agent has moved to another work tree of this repository.
 	}
 	defer ws.Close()

@@ -15,8 +15,6 @@ import (
 	"pear/internal/fault"
 	"pear/internal/report"
 	"pear/internal/store"
-	"pear/internal/text"
-	"pear/internal/workspace"
 )
 
 func (a *app) mcpCommand() *cobra.Command {
@@ -53,14 +51,14 @@ func (a *app) mcpServer() *mcp.Server {
 		Instructions: "Call check before you say that a change is done. Only the user can allow an existing test to change.",
 	})
 	var judging sync.Mutex // A project's tests may not bear running twice at once.
-	addTool(server, &mcp.Tool{
+	addTool(a, server, &mcp.Tool{
 		Name: "check",
 		Description: "Run the project's tests on the work tree, and judge it against a commit: verified, unproven or rejected. " +
 			"It rejects a change that leaves a test failing, or that weakens or removes one. It changes no file.",
 	}, func(ctx context.Context, in mcpCheck, words io.Writer) (any, error) {
 		judging.Lock()
 		defer judging.Unlock()
-		ws, err := workspace.Open(ctx, a.dir)
+		ws, err := a.open(ctx, a.dir)
 		if err != nil {
 			return nil, err
 		}
@@ -74,7 +72,7 @@ func (a *app) mcpServer() *mcp.Server {
 		return checkDocument(j), nil
 	})
 	reads := &mcp.ToolAnnotations{ReadOnlyHint: true}
-	addTool(server, &mcp.Tool{
+	addTool(a, server, &mcp.Tool{
 		Name: "status", Annotations: reads, Description: "List Pear's latest runs in this repository, newest first, with the question that each waits at. Only the user can answer one.",
 	}, func(ctx context.Context, _ struct{}, words io.Writer) (document any, err error) {
 		err = a.withProject(ctx, a.dir, func(p project) error {
@@ -85,7 +83,7 @@ func (a *app) mcpServer() *mcp.Server {
 		})
 		return document, err
 	})
-	addTool(server, &mcp.Tool{
+	addTool(a, server, &mcp.Tool{
 		Name: "report", Annotations: reads, Description: "Say what one of Pear's runs did, which tests prove it, and what needs the user.",
 	}, func(ctx context.Context, in mcpReport, words io.Writer) (any, error) {
 		var r report.Report
@@ -105,13 +103,13 @@ func (a *app) mcpServer() *mcp.Server {
 }
 
 // addTool offers a tool that answers as its command does, in words and as the document of --json.
-func addTool[In any](server *mcp.Server, tool *mcp.Tool, answer func(ctx context.Context, in In, words io.Writer) (any, error)) {
+func addTool[In any](a *app, server *mcp.Server, tool *mcp.Tool, answer func(ctx context.Context, in In, words io.Writer) (any, error)) {
 	mcp.AddTool(server, tool, func(ctx context.Context, _ *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
 		var words strings.Builder
 		document, err := answer(ctx, in, &words)
 		if err != nil {
-			return nil, nil, errors.New(text.Safe(strings.TrimSpace(err.Error() + "\n" + fault.HintOf(err))))
+			return nil, nil, errors.New(a.secrets().Safe(strings.TrimSpace(err.Error() + "\n" + fault.HintOf(err))))
 		}
-		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text.Safe(words.String())}}}, document, nil
+		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: a.secrets().Safe(words.String())}}}, document, nil
 	})
 }

@@ -30,7 +30,7 @@ func (a *app) printJSON(document any) error {
 		return err
 	}
 	var shown strings.Builder
-	for _, r := range encoded.String() {
+	for _, r := range a.secrets().Redact(encoded.String()) {
 		if text.IsControl(r) { // JSON lets some of these stand.
 			fmt.Fprintf(&shown, `\u%04x`, r)
 		} else {
@@ -42,6 +42,6 @@ func (a *app) printJSON(document any) error {
 }
 
 // say prints a line that may hold text from anywhere.
-func say(out io.Writer, format string, args ...any) {
-	fmt.Fprintln(out, text.Safe(fmt.Sprintf(format, args...)))
+func (a *app) say(out io.Writer, format string, args ...any) {
+	fmt.Fprintln(out, a.secrets().Safe(fmt.Sprintf(format, args...)))
 }

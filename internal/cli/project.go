@@ -23,7 +23,7 @@ type project struct {
 
 // withProject runs a command on the repository that holds dir.
 func (a *app) withProject(ctx context.Context, dir string, command func(project) error) error {
-	ws, err := workspace.Open(ctx, dir)
+	ws, err := a.open(ctx, dir)
 	if err != nil {
 		return err
 	}
@@ -33,7 +33,7 @@ func (a *app) withProject(ctx context.Context, dir string, command func(project)
 // withProjectOrInit is withProject for a command that begins work in the current
 // folder. Outside a repository it offers to make one, if a person can be asked.
 func (a *app) withProjectOrInit(ctx context.Context, command func(project) error) error {
-	ws, err := workspace.Open(ctx, a.dir)
+	ws, err := a.open(ctx, a.dir)
 	if errors.Is(err, workspace.ErrNoRepository) && a.mayInit(ctx) {
 		ws, err = workspace.Init(ctx, a.dir)
 	}
@@ -66,16 +66,16 @@ func (a *app) withWorkspace(ctx context.Context, ws *workspace.Workspace, comman
 }
 
 func (a *app) withStore(ctx context.Context, dir string, command func(*store.Store) error) error {
-	s, err := store.Open(ctx, dir)
+	s, err := store.Open(ctx, dir, a.secrets())
 	if err != nil {
 		return err
 	}
 	if s.Recovered != "" {
-		say(a.stderr, "%s", s.Recovered)
+		a.say(a.stderr, "%s", s.Recovered)
 	}
 	err = command(s)
 	if closing := s.Close(); closing != nil && !errors.Is(closing, fs.ErrNotExist) { // A moved project is reported by itself.
-		say(a.stderr, "pear: the store's backup was not renewed: %v", closing)
+		a.say(a.stderr, "pear: the store's backup was not renewed: %v", closing)
 	}
 	return err
 }

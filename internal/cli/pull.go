@@ -72,6 +72,6 @@ func (a *app) openPull(ctx context.Context, p project, run store.Run) (*forge.Op
 	if err != nil {
 		return nil, err
 	}
-	say(a.human(), "%s", opened)
+	a.say(a.human(), "%s", opened)
 	return &opened, nil
 }

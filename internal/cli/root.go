@@ -7,11 +7,14 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"pear/internal/fault"
+	"pear/internal/text"
+	"pear/internal/workspace"
 )
 
 // app holds what every command shares.
@@ -22,6 +25,25 @@ type app struct {
 	json    bool
 	started bool // the command line was understood
 	printed bool // the JSON document has been written
+
+	opened atomic.Pointer[workspace.Workspace] // the latest
+}
+
+// open opens the repository that holds dir, whose secrets are then kept out of all that the command prints.
+func (a *app) open(ctx context.Context, dir string) (*workspace.Workspace, error) {
+	ws, err := workspace.Open(ctx, dir)
+	if err == nil {
+		a.opened.Store(ws)
+	}
+	return ws, err
+}
+
+// secrets returns the repository's redactor, or outside one, that of the environment.
+func (a *app) secrets() text.Redactor {
+	if ws := a.opened.Load(); ws != nil {
+		return ws.Secrets()
+	}
+	return text.NewRedactor(os.Environ())
 }
 
 // addCommands lists every command, as the help text does.

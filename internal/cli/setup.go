@@ -21,7 +21,7 @@ func (a *app) initCommand() *cobra.Command {
 		Long:  "Init is optional: Pear works with no configuration. It never replaces a file.",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			ws, err := workspace.Open(command.Context(), a.dir)
+			ws, err := a.open(command.Context(), a.dir)
 			if errors.Is(err, workspace.ErrNoRepository) {
 				fmt.Fprintln(a.human(), "Starting a git repository.")
 				ws, err = workspace.Init(command.Context(), a.dir)
@@ -49,7 +49,7 @@ func (a *app) ejectCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			root := a.dir
-			if ws, err := workspace.Open(command.Context(), a.dir); err == nil {
+			if ws, err := a.open(command.Context(), a.dir); err == nil {
 				root = ws.Root
 			}
 			written, kept, err := prompt.Eject(root)

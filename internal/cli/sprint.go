@@ -39,7 +39,7 @@ func (a *app) sprintCreate() *cobra.Command {
 			return err
 		}
 		for _, story := range dropped {
-			say(a.human(), "Dropped a duplicate, story %d: %s", story.ID, story.Title)
+			a.say(a.human(), "Dropped a duplicate, story %d: %s", story.ID, story.Title)
 		}
 		return a.tell(created, "Created sprint %d with %s: %s\nNext: pear sprint plan", created.ID, text.Count(len(created.Stories), "story"), created.Title)
 	})

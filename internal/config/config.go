@@ -59,6 +59,8 @@ type Tests struct {
 	SelectAfter Duration `toml:"select_after"`
 	Timeout     Duration `toml:"timeout"`
 	Suites      []Suite  `toml:"suite"`
+	// Credentials are the files and folders, such as "~/.aws", that the sandbox would hide from tests and should not.
+	Credentials []string `toml:"credentials"`
 }
 
 // Suite is one test runner in one folder.

@@ -9,8 +9,7 @@ import (
 	"pear/internal/config"
 	"pear/internal/fault"
 	"pear/internal/process"
-	"pear/internal/testrun"
-	"pear/internal/text"
+	"pear/internal/referee"
 	"pear/internal/workspace"
 )
 
@@ -26,9 +25,16 @@ func (w *Work) checkoutOf(ctx context.Context, tree workspace.Tree) (_ *checkout
 		if r.lane != "" {
 			kind = "job"
 		}
-		c, err := checkout.AcquirePrivate(w.ws, kind, int64(r.Config.Worktree.CopyLimitMB)<<20)
+		sandboxed, err := r.Sandboxed()
 		if err != nil {
 			return nil, err
+		}
+		c, err := checkout.AcquirePrivate(w.ws, kind)
+		if err != nil {
+			return nil, err
+		}
+		if sandboxed {
+			c.UseSandbox()
 		}
 		w.checkout = c
 		r.Busy("Preparing a private checkout")
@@ -53,14 +59,8 @@ func (w *Work) checkoutOf(ctx context.Context, tree workspace.Tree) (_ *checkout
 }
 
 func (w *Work) readSource(ctx context.Context) (err error) {
-	if w.source, err = checkout.UsersTree(ctx, w.ws); err != nil {
+	if w.source, err = referee.UsersTree(ctx, w.ws, w.run.Config.Worktree.CopyLimitMB); err != nil {
 		return err
-	}
-	// Poetry finds its environment by the project's path, which the checkout does not have.
-	if environment := testrun.VirtualEnvironment(ctx, testrun.Job{Root: w.ws.Root, Env: w.source.Env}); environment != "" {
-		if _, inside := w.ws.Rel(environment); !inside {
-			w.source.Env = append(w.source.Env, "VIRTUAL_ENV="+environment)
-		}
 	}
 	habits, err := w.ws.Habits(ctx)
 	w.hookFiles = habits.HookFiles
@@ -75,13 +75,13 @@ func (w *Work) copyIgnored(ctx context.Context, tree workspace.Tree) error {
 	}
 	r.packages.Lock()
 	defer r.packages.Unlock()
-	linked, err := w.checkout.CopyIgnored(ctx, r.ID, setUp)
+	err := w.checkout.CopyIgnored(ctx, r.ID, setUp)
 	w.copied = err == nil
 	if setUp != nil && err == nil {
 		err = w.checkout.Load(ctx, tree, w.source)
 	}
-	if len(linked) > 0 {
-		r.WarnOnce("Linked, not copied, being past worktree.copy_limit_mb (%d): %s. Without the sandbox, what an agent writes there reaches your own files.", r.Config.Worktree.CopyLimitMB, text.Some(linked))
+	if shortfall := w.checkout.Shortfall(); shortfall != "" {
+		r.WarnOnce("%s", shortfall)
 	}
 	return err
 }
@@ -123,7 +123,11 @@ func (w *Work) Edit(ctx context.Context, withheld []string, program func(*checko
 		return "", nil, err
 	}
 	w.loaded = ""
-	if err := errors.Join(c.RemoveTraces(withheld), c.Begin()); err != nil {
+	versions, err := w.versionsOf(ctx, withheld)
+	if err != nil {
+		return "", nil, err
+	}
+	if err := errors.Join(c.Conceal(ctx, versions), c.RemoveTraces(withheld), c.Begin()); err != nil {
 		return "", nil, err
 	}
 	if err := program(c); err != nil {
@@ -136,6 +140,11 @@ func (w *Work) Edit(ctx context.Context, withheld []string, program func(*checko
 			protected = append(protected, rel)
 		}
 	}
+	untracked, err := c.Untrack(ctx)
+	if err != nil {
+		return "", nil, err
+	}
+	w.state.Untracked = append(w.state.Untracked, untracked...)
 	if left, submodules, err = c.Collect(ctx, protected); err != nil || left == shown {
 		return w.Tree(), submodules, err
 	}
@@ -145,6 +154,22 @@ func (w *Work) Edit(ctx context.Context, withheld []string, program func(*checko
 	// The user's uncommitted work is not a step's to clear away. Where it is still there, this changes nothing.
 	left, _, err = w.ws.Apply(ctx, w.state.Landed, w.state.Base, left)
 	return left, submodules, err
+}
+
+// versionsOf lists the blobs of some files, as the run has them and as each of its steps left them.
+func (w *Work) versionsOf(ctx context.Context, paths []string) ([]string, error) {
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	steps, err := w.run.Store.Steps(ctx, w.run.ID)
+	if err != nil {
+		return nil, err
+	}
+	trees := []workspace.Tree{w.Tree()}
+	for _, step := range steps {
+		trees = append(trees, workspace.Tree(step.After))
+	}
+	return w.ws.Versions(ctx, trees, paths)
 }
 
 func (w *Work) close() {

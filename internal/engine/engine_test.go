@@ -22,6 +22,7 @@ import (
 	"pear/internal/prompt"
 	"pear/internal/step"
 	"pear/internal/store"
+	"pear/internal/text"
 	"pear/internal/workspace"
 )
 
@@ -80,7 +81,7 @@ func newEngine(t *testing.T, replies ...modeltest.Reply) (*engine.Engine, *model
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, err := store.Open(t.Context(), ws.StateDir())
+	s, err := store.Open(t.Context(), ws.StateDir(), text.Redactor{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,6 +6,13 @@ import (
 	"slices"
 )
 
+// keepsOnDisk reports whether an agent has taken a file out of git, and not deleted it.
+func (r *Run) keepsOnDisk(path string) bool {
+	r.packages.Lock()
+	defer r.packages.Unlock()
+	return slices.Contains(r.state.Untracked, path) || slices.Contains(r.untracked, path)
+}
+
 // Go runs a job beside the run, on a copy of its tree and in a checkout of its
 // own, and then calls ended. A job is no part of a checkpoint, and ends with the run.
 func (r *Run) Go(ctx context.Context, lane string, job func(context.Context, *Run) error, ended func(context.Context, error)) error {
@@ -15,6 +22,7 @@ func (r *Run) Go(ctx context.Context, lane string, job func(context.Context, *Ru
 	}
 	state := *r.state
 	state.Pins, state.Written, state.Replies, state.Guidance = maps.Clone(state.Pins), slices.Clone(state.Written), nil, nil
+	state.Untracked = nil
 	beside := r.newLane(lane, &state, slices.Clone(r.Work.protected), r.Referee.commands)
 	beside.Work.source, beside.Work.hookFiles = origin.AsSource(), r.Work.hookFiles
 	ctx, cancel := context.WithCancel(ctx)
@@ -24,6 +32,7 @@ func (r *Run) Go(ctx context.Context, lane string, job func(context.Context, *Ru
 		if err == nil && beside.Work.checkout != nil {
 			r.packages.Lock()
 			err = origin.TakePackages(beside.Work.checkout)
+			r.untracked = append(r.untracked, state.Untracked...)
 			r.packages.Unlock()
 		}
 		beside.close()

@@ -24,10 +24,10 @@ type Referee struct {
 }
 
 func newReferee(r *Run, commands []string) *Referee {
-	return &Referee{r, referee.New(r.Workspace, referee.Options{
-		Tests: r.Config.Tests, Commands: commands, Holdout: r.Options.Holdout,
-		MutationBudget: r.Config.Checks.MutationBudget.Duration, Progress: r.Busy, Source: r.Work.testSource,
-	}), commands}
+	options := referee.OptionsFor(r.Config)
+	options.Commands, options.Holdout, options.Hidden = commands, r.Options.Holdout, r.Options.Hidden
+	options.Progress, options.Source = r.Busy, r.Work.testSource
+	return &Referee{r, referee.New(r.Workspace, options), commands}
 }
 
 func (f *Referee) close() { f.referee.Close() }
@@ -216,7 +216,9 @@ func (f *Referee) show(title string, j referee.Judgement, turned []string, worth
 	}
 	f.run.Show(event.Event{Kind: event.Verdict, Title: title, Ruling: &ruling})
 	for _, warning := range j.Warnings {
-		if worthSaying(warning) {
+		if warning.Check == referee.CheckoutCheck {
+			f.run.WarnOnce("%s", warning.Message)
+		} else if worthSaying(warning) {
 			f.run.Warn("%s", warning)
 		}
 	}

@@ -242,9 +242,11 @@ func (w *Work) mergeIntoFiles(ctx context.Context, changes []workspace.Change, t
 		}
 		var writes []workspace.Change
 		for _, change := range clean {
-			if blocked[change.Path] < patience {
+			switch {
+			case !change.New.Exists() && w.run.keepsOnDisk(change.Path):
+			case blocked[change.Path] < patience:
 				writes = append(writes, change)
-			} else {
+			default:
 				conflicts = append(conflicts, change)
 			}
 		}

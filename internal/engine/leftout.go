@@ -55,7 +55,7 @@ func (w *Work) AsCommitted(ctx context.Context, claim referee.Claim) (referee.Cl
 	}
 	var withheld []string
 	for _, change := range changes {
-		why := w.ws.Secret(ctx, w.checkout.Dir, change, w.run.keys)
+		why := w.ws.Secret(ctx, w.checkout.Dir, change)
 		finding := referee.Finding{Check: "commit", Path: change.Path, Message: "Pear will not commit this file, since " + why, Fix: "Take the key out, and read it from the environment at run time. In a test, make one up or generate it."}
 		switch {
 		case why == "":
@@ -81,7 +81,7 @@ func (w *Work) screen(ctx context.Context, parent, tree workspace.Tree) (workspa
 	}
 	var withheld, unusual []string
 	for _, change := range changes {
-		if why := w.ws.Secret(ctx, w.checkout.Dir, change, w.run.keys); why != "" {
+		if why := w.ws.Secret(ctx, w.checkout.Dir, change); why != "" {
 			w.run.Warn("Not committing %s: %s. It is left in your tree.", change.Path, why)
 			withheld = append(withheld, change.Path)
 		} else if what := describeIfUnusual(filepath.Join(w.checkout.Dir, change.Path)); change.New.Regular() && what != "" {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
 	"slices"
 	"sync"
 	"time"
@@ -53,7 +52,7 @@ type shared struct {
 	Agents    *agent.Pool[config.Agent]
 	Prompts   *prompt.Library
 	Budget    *Budget
-	NoSandbox func() error // says why no sandbox works here, or returns nil
+	Sandboxed func() (bool, error) // reports whether agents run in a sandbox
 
 	engine   *Engine
 	record   store.Run
@@ -62,17 +61,18 @@ type shared struct {
 	warned   sync.Map
 	backedUp time.Time
 
-	jobs     sync.WaitGroup
-	endJobs  []context.CancelFunc
-	packages sync.Mutex // held while a job copies packages from or to the run's checkout
+	jobs      sync.WaitGroup
+	endJobs   []context.CancelFunc
+	untracked []string   // by jobs, as runState.Untracked; packages guards it
+	packages  sync.Mutex // held while a job copies packages from or to the run's checkout
 }
 
 func (e *Engine) newRun(record store.Run, state *runState) (*Run, error) {
 	root := e.Workspace.Root
 	s := &shared{
 		ID: record.ID, Options: state.Options, Workspace: e.Workspace, Store: e.Store,
-		Agents: &agent.Pool[config.Agent]{New: e.Agents}, NoSandbox: sync.OnceValue(func() error { return process.ProbeSandbox(context.Background()) }),
-		engine: e, record: record, keys: text.NewRedactor(append(os.Environ(), e.Workspace.LocalVariables()...)), backedUp: time.Now(),
+		Agents: &agent.Pool[config.Agent]{New: e.Agents},
+		engine: e, record: record, keys: e.Workspace.Secrets(), backedUp: time.Now(),
 	}
 	var err error
 	if e.Config != nil {
@@ -81,6 +81,7 @@ func (e *Engine) newRun(record store.Run, state *runState) (*Run, error) {
 		return nil, err
 	}
 	s.Config = state.Options.Over(s.Config)
+	s.Sandboxed = sync.OnceValues(func() (bool, error) { return process.Sandboxed(context.Background(), s.Config.Agent.Sandbox) })
 	if s.Prompts, err = prompt.Load(root); err != nil {
 		return nil, err
 	}
@@ -135,9 +136,10 @@ func (r *Run) Record(ctx context.Context, step store.Step, reply *Reply) error {
 	if err := r.keeping.Wait(); err != nil {
 		return err
 	}
-	r.keeping.Go(func() error { return r.Workspace.Keep(ctx, kept) }) // The referee need not wait for it.
+	tip := r.state.Tip
+	r.keeping.Go(func() error { return r.Workspace.KeepSnapshots(ctx, tip, kept) }) // The referee need not wait for it.
 	next := *r.state
-	step.Head, step.Notes = next.Head, r.keys.Redact(step.Notes)
+	step.Head = next.Head
 	if reply != nil {
 		next.Tree, next.Replies, next.Guidance = reply.After, append(slices.Clip(next.Replies[:r.repliesUsed]), *reply), nil
 	}
@@ -178,7 +180,7 @@ func (r *Run) checkpoint(wf Workflow) (store.Checkpoint, error) {
 
 func (r *Run) endPhase(ctx context.Context, wf Workflow) error {
 	if r.savepoint != "" {
-		if err := r.Workspace.Keep(ctx, map[string]workspace.Tree{r.ID + "/" + r.savepoint: r.state.Tree}); err != nil {
+		if err := r.Workspace.KeepSnapshots(ctx, r.state.Tip, map[string]workspace.Tree{r.ID + "/" + r.savepoint: r.state.Tree}); err != nil {
 			return err
 		}
 	}

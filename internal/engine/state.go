@@ -42,6 +42,7 @@ type runState struct {
 	Written   []string                  `json:"written,omitempty"`   // the documents that Pear keeps itself
 	Needed    []string                  `json:"needed,omitempty"`    // ignored files that agents made, and said that the tests need
 	Required  []string                  `json:"required,omitempty"`  // the commands that every change had to pass, such as a plan's
+	Untracked []string                  `json:"untracked,omitempty"` // files that agents took out of git, and that the user keeps
 	Guidance  []string                  `json:"guidance,omitempty"`  // a person's words for the next step
 
 	// What the current phase has done or is doing, should it have to run again.
@@ -74,5 +75,5 @@ func (r *Run) keepTrees(ctx context.Context) error {
 	for name, tree := range s.Pins {
 		trees[r.ID+"/pin-"+name] = tree
 	}
-	return r.Workspace.Keep(ctx, trees)
+	return r.Workspace.KeepSnapshots(ctx, s.Tip, trees)
 }

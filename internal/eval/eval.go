@@ -10,6 +10,7 @@ import (
 	"fmt"
 
 	"pear/internal/config"
+	"pear/internal/text"
 )
 
 // Eval is one problem.
@@ -26,8 +27,9 @@ type Eval struct {
 	hidden    files // laid over the agent's work to score it
 	reference files // laid over start, it passes; may be empty
 
-	dir     string   // where it was read from; empty if it is built in
-	secrets []string // the folders that hold its hidden tests and reference
+	dir     string        // where it was read from; empty if it is built in
+	keys    text.Redactor // of the environment that its tests get
+	secrets []string      // the folders that hold its hidden tests and reference
 }
 
 // settings is eval.toml.

@@ -8,9 +8,9 @@ import (
 	"os"
 	"slices"
 	"sync"
-	"time"
 
 	"pear/internal/config"
+	"pear/internal/process"
 	"pear/internal/testrun"
 	"pear/internal/text"
 )
@@ -18,15 +18,15 @@ import (
 // examiner runs one eval's hidden tests, each time in a fresh folder.
 type examiner struct {
 	*Eval
-	vault   string // holds those folders; no agent sees into it
-	timeout time.Duration
+	vault  string        // holds those folders; no agent sees into it
+	config config.Config // the user's
 
 	// How the starting project and the reference do, measured at most once.
 	atStart, atReference func() (testrun.Report, error)
 }
 
-func newExaminer(ctx context.Context, e *Eval, vault string, timeout time.Duration) *examiner {
-	x := &examiner{Eval: e, vault: vault, timeout: timeout}
+func newExaminer(ctx context.Context, e *Eval, vault string, c config.Config) *examiner {
+	x := &examiner{Eval: e, vault: vault, config: c}
 	x.atStart = sync.OnceValues(func() (testrun.Report, error) { return x.examine(ctx, e.start) })
 	if x.atReference = x.atStart; len(e.reference) > 0 {
 		x.atReference = sync.OnceValues(func() (testrun.Report, error) { return x.examine(ctx, e.start.with(e.reference)) })
@@ -59,10 +59,14 @@ func (x *examiner) examine(ctx context.Context, tree files) (testrun.Report, err
 	if err != nil {
 		return testrun.Report{}, err
 	}
+	job, err := x.confine(ctx, testrun.Job{Root: dir, Secrets: x.keys, Timeout: x.config.Tests.Timeout.Duration})
+	if err != nil {
+		return testrun.Report{}, err
+	}
 	public := func(name string) bool { return tree.has(name) && !x.hidden.has(name) }
 	var reports []testrun.Report
-	for _, suite := range x.suites() {
-		report, err := testrun.Execute(ctx, testrun.Job{Suite: suite, Root: dir, Timeout: x.timeout})
+	for _, job.Suite = range x.suites() {
+		report, err := testrun.Execute(ctx, job)
 		if err != nil {
 			return report, err
 		}
@@ -73,6 +77,18 @@ func (x *examiner) examine(ctx context.Context, tree files) (testrun.Report, err
 		reports = append(reports, report)
 	}
 	return testrun.Merge(reports...), nil
+}
+
+// confine keeps an agent's code from the user's logins, and from changing the eval.
+func (x *examiner) confine(ctx context.Context, job testrun.Job) (testrun.Job, error) {
+	credentials := process.Credentials{Allowed: x.config.Tests.Credentials}
+	job.Env = credentials.Withhold(process.Environ())
+	sandboxed, err := process.Sandboxed(ctx, x.config.Agent.Sandbox)
+	if sandboxed {
+		job.Sandbox = &process.Sandbox{ReadOnly: x.secrets, Writable: []string{x.vault}}
+		credentials.Hide(job.Sandbox)
+	}
+	return job, err
 }
 
 func passes(report testrun.Report) bool { return report.Green() && report.Count(testrun.Passed) > 0 }
@@ -144,7 +160,7 @@ func trouble(report testrun.Report) string {
 		return text.Line("the tests "+breaks[0].Problem+": "+breaks[0].Output, 300)
 	}
 	if i := slices.IndexFunc(report.Tests, func(t testrun.Test) bool { return t.Status == testrun.Failed }); i >= 0 {
-		return fmt.Sprintf("%d of %s failed, first %q", report.Count(testrun.Failed), text.Count(len(report.Tests), "hidden test"), text.Line(text.Safe(report.Tests[i].Name), 100))
+		return fmt.Sprintf("%d of %s failed, first %q", report.Count(testrun.Failed), text.Count(len(report.Tests), "hidden test"), text.Line(report.Tests[i].Name, 100))
 	}
 	return "no hidden test ran"
 }

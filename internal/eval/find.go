@@ -14,6 +14,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"pear/internal/fault"
+	"pear/internal/text"
 	"pear/internal/workspace"
 )
 
@@ -25,7 +26,7 @@ var builtIn embed.FS
 
 // Find returns the evals that some names or paths stand for, in order of name.
 // A relative path starts at dir.
-func Find(ctx context.Context, dir string, subjects ...string) (evals []*Eval, err error) {
+func Find(ctx context.Context, dir string, keys text.Redactor, subjects ...string) (evals []*Eval, err error) {
 	for _, subject := range subjects {
 		found, err := findBuiltIn(subject)
 		if err == nil && len(found) == 0 {
@@ -33,6 +34,9 @@ func Find(ctx context.Context, dir string, subjects ...string) (evals []*Eval, e
 		}
 		if err != nil {
 			return nil, err
+		}
+		for _, e := range found {
+			e.keys = keys
 		}
 		evals = append(evals, found...)
 	}

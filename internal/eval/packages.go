@@ -27,15 +27,15 @@ func (e *Eval) layOut(ctx context.Context, home string, tree files) (string, err
 		return "", err
 	}
 	if e.settings.Setup != "" {
-		return dir, runSetup(ctx, dir, e.settings.Setup)
+		return dir, e.runSetup(ctx, dir, e.settings.Setup)
 	}
 	return dir, e.providePackages(ctx, filepath.Join(home, "node_modules"))
 }
 
-func runSetup(ctx context.Context, dir, line string) error {
+func (e *Eval) runSetup(ctx context.Context, dir, line string) error {
 	output, result, err := process.Capture(ctx, process.Command{Args: process.Shell(line), Dir: dir, Timeout: setupTimeout})
 	if err == nil && !result.OK() {
-		return fault.New(fault.Environment, "`%s` failed: %s", line, text.Clip(strings.TrimSpace(text.Safe(output)), 1000))
+		return fault.New(fault.Environment, "`%s` failed: %s", line, text.Clip(strings.TrimSpace(e.keys.Safe(output)), 1000))
 	}
 	return err
 }
@@ -87,7 +87,7 @@ func (e *Eval) packages(ctx context.Context, wanted map[string]string) (string, 
 	if !exists(os.DirFS(dir), "installed") {
 		manifest, _ := json.Marshal(map[string]any{"private": true, "dependencies": wanted}) // Strings always have a JSON form.
 		if err = (files{"package.json": {data: string(manifest)}}).write(dir); err == nil {
-			err = runSetup(ctx, dir, "npm install --no-audit --no-fund --ignore-scripts && touch installed")
+			err = e.runSetup(ctx, dir, "npm install --no-audit --no-fund --ignore-scripts && touch installed")
 		}
 	}
 	return filepath.Join(dir, "node_modules"), err

@@ -62,7 +62,7 @@ type Case struct {
 func tally(report testrun.Report) Tally {
 	t := Tally{Passed: report.Count(testrun.Passed), Failed: report.Count(testrun.Failed), Total: len(report.Tests), Cases: []Case{}}
 	for _, test := range report.Tests {
-		t.Cases = append(t.Cases, Case{text.Safe(test.Name), test.Status, text.Clip(test.Output, 500)})
+		t.Cases = append(t.Cases, Case{text.Clean(test.Name), test.Status, text.Clip(test.Output, 500)})
 	}
 	return t
 }

@@ -145,7 +145,7 @@ func (r *Runner) take(ctx context.Context, b Batch, evals []*Eval) error {
 	group.SetLimit(r.Jobs)
 	examiners := map[string]*examiner{}
 	for _, e := range evals {
-		examiners[e.Name] = newExaminer(ctx, e, vault, r.Config.Tests.Timeout.Duration)
+		examiners[e.Name] = newExaminer(ctx, e, vault, r.Config)
 	}
 	progress := newProgress(r.View, b)
 	if r.Config.Agent.Sandbox == "off" || process.ProbeSandbox(ctx) != nil {

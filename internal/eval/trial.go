@@ -48,7 +48,7 @@ func (t *trial) run(ctx context.Context, home string) (Result, error) {
 		err = t.attempt(ctx, home)
 	}
 	if err != nil {
-		r.Outcome, r.Reason = Errored, text.Safe(err.Error())
+		r.Outcome, r.Reason = Errored, text.Clean(err.Error())
 	}
 	return *r, cmp.Or(ctx.Err(), t.outage)
 }
@@ -65,7 +65,7 @@ func (t *trial) attempt(ctx context.Context, home string) error {
 	if t.runner.Keep {
 		t.result.Dir = ws.Root
 	}
-	s, err := store.Open(ctx, ws.StateDir())
+	s, err := store.Open(ctx, ws.StateDir(), ws.Secrets())
 	if err != nil {
 		return err
 	}
@@ -98,12 +98,12 @@ func (t *trial) work(ctx context.Context) (err error) {
 		t.steps, err = t.drive(ctx, &t.build, runner.Prompt)
 	}
 	progress, _ := text.ReadFile(plan.Path) // The planner may have written none.
-	r.ElapsedSecs, r.ClaimedDone, r.FinalProgress = time.Since(began).Round(time.Millisecond).Seconds(), err == nil, text.Clip(text.Safe(text.Decode(progress)), 32<<10)
+	r.ElapsedSecs, r.ClaimedDone, r.FinalProgress = time.Since(began).Round(time.Millisecond).Seconds(), err == nil, text.Clip(t.keys.Safe(text.Decode(progress)), 32<<10)
 	switch {
 	case t.outage != nil:
 		return t.outage
 	case fault.KindOf(err) == fault.NotDone, fault.KindOf(err) == fault.Waiting:
-		r.Stopped = text.Safe(err.Error())
+		r.Stopped = text.Clean(err.Error())
 		return ctx.Err()
 	}
 	return err
@@ -137,8 +137,10 @@ func (t *trial) judge(ctx context.Context, origin workspace.Tree) error {
 	if err != nil {
 		return err
 	}
+	options := referee.OptionsFor(*t.engine.Config)
+	options.Commands = nil
 	// The public tests only inform, so a tree in which they cannot run has none.
-	public, _ := referee.New(t.engine.Workspace, referee.Options{Tests: t.engine.Config.Tests}).Measure(ctx, final)
+	public, _ := referee.New(t.engine.Workspace, options).Measure(ctx, final)
 	start, err := t.atStart()
 	r := &t.result
 	r.Tests.Public, r.Tests.Hidden, r.StartsGreen = tally(public.Report), tally(hidden), passes(start)
@@ -165,7 +167,7 @@ func (w watched) Step(ctx context.Context, request agent.Request) (agent.Result,
 	result, err := w.Agent.Step(ctx, request)
 	w.trial.outage = nil
 	if failed, ok := errors.AsType[*agent.Error](err); ok && failed.Failure != agent.Failed {
-		w.trial.outage = fault.New(fault.Environment, "the agent cannot work: %s", text.Safe(failed.Message)).Hint("%s", failed.Hint)
+		w.trial.outage = fault.New(fault.Environment, "the agent cannot work: %s", text.Clean(failed.Message)).Hint("%s", failed.Hint)
 	}
 	return result, err
 }

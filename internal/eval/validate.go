@@ -3,8 +3,8 @@ package eval
 import (
 	"context"
 	"os"
-	"time"
 
+	"pear/internal/config"
 	"pear/internal/testrun"
 	"pear/internal/text"
 )
@@ -18,15 +18,15 @@ type Validation struct {
 }
 
 // Validate proves that an eval's start fails its hidden tests, and that its reference passes them.
-func Validate(ctx context.Context, e *Eval, timeout time.Duration) (Validation, error) {
+func Validate(ctx context.Context, e *Eval, c config.Config) (Validation, error) {
 	vault, err := tempDir("pear-validate-")
 	if err != nil {
 		return Validation{}, err
 	}
 	defer os.RemoveAll(vault)
-	status, detail, err := newExaminer(ctx, e, vault, timeout).validate()
+	status, detail, err := newExaminer(ctx, e, vault, c).validate()
 	if err != nil {
-		status, detail = string(Errored), text.Safe(err.Error())
+		status, detail = string(Errored), text.Clean(err.Error())
 	}
 	return Validation{e.Name, status == "valid", status, detail}, ctx.Err()
 }

@@ -25,7 +25,7 @@ func call(ctx context.Context, dir, input string, args ...string) (string, error
 		Stdin: strings.NewReader(input), Stdout: &stdout, Stderr: &stderr, Timeout: 2 * time.Minute,
 	})
 	if err == nil && !result.OK() {
-		said := text.Line(text.Safe(stderr.String()), 600)
+		said := text.Line(stderr.String(), 600)
 		err = fault.New(fault.Environment, "`%s` failed: %s", strings.Join(args[:3], " "), said).
 			Hint("`%s auth status` shows whether you are logged in.", args[0])
 	}

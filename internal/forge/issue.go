@@ -36,7 +36,7 @@ func ReadIssue(ctx context.Context, ws *workspace.Workspace, argument string) (I
 	if err != nil {
 		return Issue{}, err
 	}
-	field := func(name string) string { return text.Newlines(text.Safe(gjson.Get(output, name).Str)) }
+	field := func(name string) string { return text.Newlines(text.Clean(gjson.Get(output, name).Str)) }
 	issue := Issue{field("title"), cmp.Or(field("body"), field("description")), cmp.Or(field("url"), field("web_url"))}
 	if issue.Title == "" || issue.URL == "" {
 		return issue, fault.New(fault.Environment, "%s gave no issue for %s: %s", args[0], argument, text.Line(output, 200)).Hint("Upgrade it, or give the issue's text instead.")

@@ -71,7 +71,11 @@ func recall(ws *workspace.Workspace, session, root string) (_ *conversation, fou
 }
 
 func (c *conversation) save(ctx context.Context, ws *workspace.Workspace) error {
-	if err := ws.Keep(ctx, map[string]workspace.Tree{c.name + "/base": c.Base, c.name + "/seen": c.Seen}); err != nil {
+	committed, err := ws.Resolve(ctx, "HEAD")
+	if err != nil {
+		return err
+	}
+	if err := ws.KeepSnapshots(ctx, committed, map[string]workspace.Tree{c.name + "/base": c.Base, c.name + "/seen": c.Seen}); err != nil {
 		return err
 	}
 	data, err := json.Marshal(c)

@@ -109,7 +109,7 @@ func (c *conversation) stop(ctx context.Context, now workspace.Tree, judge Judge
 	}
 	if judgement.Verdict == referee.Rejected && c.Refusals < maxRefusals {
 		c.Refusals++
-		return Answer{Decision: "block", Reason: rejection + "\n\n" + list(judgement.Findings) +
+		return Answer{Decision: "block", Reason: rejection + "\n\n" + list(judgement.Findings) + shortfall(judgement) +
 			"\nMend the code. If an existing test is wrong or has to change, put it back and tell the user, who can write `Unlock: FILE::TEST` in a message."}, nil
 	}
 	c.Seen, c.Idle, c.Refusals = now, true, 0
@@ -125,7 +125,17 @@ func (c *conversation) stop(ctx context.Context, now workspace.Tree, judge Judge
 	if len(touched) > 0 {
 		message += "\nExisting tests: " + text.Some(touched)
 	}
-	return Answer{Message: message}, nil
+	return Answer{Message: message + shortfall(judgement)}, nil
+}
+
+// shortfall returns a line on the ignored files of which the tests had no copy, if there are any.
+func shortfall(j referee.Judgement) string {
+	for _, warning := range j.Warnings {
+		if warning.Check == referee.CheckoutCheck {
+			return "\n" + text.Line(warning.Message, 400)
+		}
+	}
+	return ""
 }
 
 func list(findings []referee.Finding) string {

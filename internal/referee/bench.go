@@ -15,6 +15,7 @@ import (
 
 	"pear/internal/checkout"
 	"pear/internal/config"
+	"pear/internal/process"
 	"pear/internal/testrun"
 	"pear/internal/workspace"
 )
@@ -30,8 +31,24 @@ type bench struct {
 	leftOut     []string       // ignored files that were kept from the tests
 }
 
+// UsersTree returns the work tree as the source of packages and ignored files, given worktree.copy_limit_mb.
+func UsersTree(ctx context.Context, ws *workspace.Workspace, limitMB int) (checkout.Source, error) {
+	source, err := checkout.UsersTree(ctx, ws, limitMB)
+	// Poetry finds its environment by the project's path, which a checkout does not have.
+	if environment := testrun.VirtualEnvironment(ctx, testrun.Job{Root: ws.Root, Env: source.Env}); environment != "" {
+		if _, inside := ws.Rel(environment); !inside {
+			source.Env = append(source.Env, "VIRTUAL_ENV="+environment)
+		}
+	}
+	return source, err
+}
+
 func (r *Referee) openBench(ctx context.Context) (*bench, error) {
 	source, err := r.options.Source(ctx)
+	if err != nil {
+		return nil, err
+	}
+	sandboxed, err := r.sandboxed()
 	if err != nil {
 		return nil, err
 	}
@@ -39,10 +56,24 @@ func (r *Referee) openBench(ctx context.Context) (*bench, error) {
 	if err != nil {
 		return nil, err
 	}
+	if sandboxed {
+		c.UseSandbox()
+	}
 	return &bench{Referee: r, checkout: c, source: source, environment: fingerprint(source)}, nil
 }
 
 func (b *bench) close() { b.checkout.Release() }
+
+// site returns where and how the project's code runs, once the checkout is filled.
+func (b *bench) site() process.Command {
+	credentials := process.Credentials{Allowed: b.options.Tests.Credentials}
+	box := b.checkout.Sandbox()
+	if box != nil {
+		box.Hidden = slices.Concat(box.Hidden, []string{b.options.Holdout}, b.options.Hidden)
+		credentials.Hide(box)
+	}
+	return process.Command{Dir: b.checkout.Dir, Env: credentials.Withhold(b.checkout.Environ()), Sandbox: box}
+}
 
 func (b *bench) progress(message string) {
 	if b.options.Progress != nil {
@@ -79,7 +110,8 @@ func fingerprint(source checkout.Source) string {
 
 // key names the result of a suite or a command on a tree.
 func (b *bench) key(tree workspace.Tree, what any) string {
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "1 %s %#v %s %s", tree, what, b.options.Tests.Timeout, b.environment)))
+	terms := []any{b.options.Tests.Timeout, b.options.Tests.Credentials, b.options.Sandbox, b.source.Limit}
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "2 %s %#v %v %s", tree, what, terms, b.environment)))
 }
 
 // fill puts a tree in the checkout.
@@ -110,7 +142,8 @@ func (b *bench) execute(ctx context.Context, overlay checkout.Overlay, job testr
 		return testrun.Report{}, err
 	}
 	job.Root, job.Origin, job.Timeout = b.checkout.Dir, b.ws.Root, cmp.Or(job.Timeout, b.options.Tests.Timeout.Duration)
-	job.Env = b.checkout.Environ()
+	site := b.site()
+	job.Env, job.Sandbox, job.Secrets = site.Env, site.Sandbox, b.ws.Secrets()
 	return b.timed(ctx, job)
 }
 

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"pear/internal/testrun"
+	"pear/internal/workspace"
 )
 
 const (
@@ -78,7 +79,14 @@ func (c *cache) put(key string, e entry) {
 func (c *cache) drop(key string) { _ = os.Remove(filepath.Join(c.dir, key)) }
 
 // prune drops the entries that are old, and the oldest of those that do not fit.
-func (c *cache) prune() {
+func (c *cache) prune() { c.pruneBefore(time.Now().Add(-entryLife)) }
+
+// ForgetReports drops the cached results of tests that ran before a time.
+func ForgetReports(ws *workspace.Workspace, before time.Time) {
+	newCache(ws.StateDir()).pruneBefore(before)
+}
+
+func (c *cache) pruneBefore(oldest time.Time) {
 	c.added.Store(0)
 	entries, _ := os.ReadDir(c.dir)
 	var files []fs.FileInfo
@@ -90,7 +98,7 @@ func (c *cache) prune() {
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	var size int64
 	for i, file := range files {
-		if size += file.Size(); i >= fewEntries && size > c.limit || time.Since(file.ModTime()) > entryLife {
+		if size += file.Size(); i >= fewEntries && size > c.limit || file.ModTime().Before(oldest) {
 			c.drop(file.Name())
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pear/internal/inspect"
+	"pear/internal/process"
 	"pear/internal/testrun"
 	"pear/internal/text"
 	"pear/internal/workspace"
@@ -54,7 +55,8 @@ type Claim struct {
 	Checkpoint bool // the task asks only that all is well, so a good run of the tests shows it
 	Demands    []Demand
 	// Program, if set, runs the project's program in a checkout of Head, and says what is wrong with the result.
-	Program func(ctx context.Context, dir string, env []string) ([]Finding, error)
+	// The command that it is given has the folder, the environment and the sandbox.
+	Program func(ctx context.Context, site process.Command) ([]Finding, error)
 
 	Faults     []Finding // what is wrong with the step itself, such as that its agent gave up
 	FaultsOnly bool      // nothing is run, so at best it is unproven
@@ -143,7 +145,7 @@ func checkDemands(e *evidence, j *Judgement) {
 
 func (t *trial) runProgram(ctx context.Context) (err error) {
 	if err = t.fill(ctx, t.Head); err == nil {
-		t.programFaults, err = t.Program(ctx, t.checkout.Dir, t.checkout.Environ())
+		t.programFaults, err = t.Program(ctx, t.site())
 	}
 	return err
 }

@@ -101,8 +101,9 @@ func (b *bench) command(ctx context.Context, tree workspace.Tree, check testrun.
 		b.commanded = tree
 	}
 	b.progress("Running " + text.Line(check.String(), 80))
-	command := check.In(b.checkout.Dir, b.checkout.Environ())
-	command.Timeout = b.options.Tests.Timeout.Duration
+	site := b.site()
+	command := check.In(site.Dir, site.Env)
+	command.Sandbox, command.Timeout = site.Sandbox, b.options.Tests.Timeout.Duration
 	output, result, err := process.Capture(ctx, command)
 	if err != nil {
 		return nil, err
@@ -115,7 +116,7 @@ func (b *bench) command(ctx context.Context, tree workspace.Tree, check testrun.
 	if result.TimedOut {
 		run.ending = fmt.Sprintf("hung, and was ended after %s", command.Timeout)
 	}
-	run.output = text.Clip(strings.TrimSpace(strings.ReplaceAll(text.Safe(output), b.checkout.Dir+"/", "")), 4000)
+	run.output = text.Clip(strings.TrimSpace(strings.ReplaceAll(b.ws.Secrets().Safe(output), b.checkout.Dir+"/", "")), 4000)
 	return run, nil
 }
 

@@ -65,8 +65,14 @@ func mayHoldTests(name string) bool {
 	return syntax.LanguageOf(name) == syntax.Rust || syntax.LanguageOf(name) != "" && locked.IsTest(name) && !strings.Contains(name, "testdata/")
 }
 
+// CheckoutCheck names the warning that tests had no copy of some ignored files.
+const CheckoutCheck = "checkout"
+
 // checkIgnored explains why tests that pass for the agent or the user may fail for Pear.
 func checkIgnored(e *evidence, j *Judgement) {
+	if e.shortfall != "" {
+		j.warn(Finding{Check: CheckoutCheck, Message: e.shortfall})
+	}
 	found := func(checks ...string) bool {
 		return slices.ContainsFunc(j.Findings, func(f Finding) bool { return slices.Contains(checks, f.Check) })
 	}

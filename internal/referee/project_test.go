@@ -44,7 +44,7 @@ func newProject(t testing.TB, contents files) *project {
 	dir := filepath.Join(t.TempDir(), "project")
 	contents.writeTo(t, dir)
 	ws, err := workspace.Init(t.Context(), dir)
-	p := &project{t, ws, referee.Options{Tests: config.Default().Tests}}
+	p := &project{t, ws, referee.OptionsFor(config.Default())}
 	p.must(err)
 	p.shell("git add -A && git commit -qm Base")
 	return p

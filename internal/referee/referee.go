@@ -12,6 +12,7 @@ import (
 
 	"pear/internal/checkout"
 	"pear/internal/config"
+	"pear/internal/process"
 	"pear/internal/testrun"
 	"pear/internal/workspace"
 )
@@ -21,17 +22,29 @@ type Options struct {
 	Tests          config.Tests
 	Commands       []string // linters, type checkers and the like
 	Holdout        string   // an absolute folder of held-out tests, or ""
+	Hidden         []string // more folders for the sandbox to hide
+	Sandbox        string   // as agent.sandbox
+	CopyLimitMB    int
 	MutationBudget time.Duration
 	Progress       func(string) // told of each slow thing as it begins; may be nil
 	// Source returns where the tests get their packages and ignored files. If it is nil, that is the work tree.
 	Source func(context.Context) (checkout.Source, error)
 }
 
+// OptionsFor returns the options that some settings call for.
+func OptionsFor(settings config.Config) Options {
+	return Options{
+		Tests: settings.Tests, Commands: settings.Checks.Commands, MutationBudget: settings.Checks.MutationBudget.Duration,
+		Sandbox: settings.Agent.Sandbox, CopyLimitMB: settings.Worktree.CopyLimitMB,
+	}
+}
+
 // Referee judges claims about one repository. It is safe for concurrent use.
 type Referee struct {
-	ws      *workspace.Workspace
-	options Options
-	cache   *cache
+	ws        *workspace.Workspace
+	options   Options
+	cache     *cache
+	sandboxed func() (bool, error)
 	// secret starts the name of every canary. Keeping it from one claim to the
 	// next keeps the compilers' caches warm.
 	secret     string
@@ -46,9 +59,12 @@ type Referee struct {
 // New returns a referee. It does no work until it is asked something.
 func New(ws *workspace.Workspace, o Options) *Referee {
 	if o.Source == nil {
-		o.Source = func(ctx context.Context) (checkout.Source, error) { return checkout.UsersTree(ctx, ws) }
+		o.Source = func(ctx context.Context) (checkout.Source, error) { return UsersTree(ctx, ws, o.CopyLimitMB) }
 	}
-	return &Referee{ws: ws, options: o, cache: newCache(ws.StateDir()), secret: "t" + strings.ToLower(rand.Text()[:9])}
+	return &Referee{
+		ws: ws, options: o, cache: newCache(ws.StateDir()), secret: "t" + strings.ToLower(rand.Text()[:9]),
+		sandboxed: sync.OnceValues(func() (bool, error) { return process.Sandboxed(context.Background(), o.Sandbox) }),
+	}
 }
 
 // Close drops old reports from the cache.
@@ -170,8 +186,18 @@ func (r *Referee) Judge(ctx context.Context, claim Claim) (Judgement, error) {
 			return Judgement{}, err
 		}
 	}
-	t.complete = true
-	return decide(&t.evidence), nil
+	t.complete, t.shortfall = true, t.checkout.Shortfall()
+	return r.redact(decide(&t.evidence)), nil
+}
+
+// redact takes secrets out of the findings, which may quote any file.
+func (r *Referee) redact(j Judgement) Judgement {
+	for _, findings := range [][]Finding{j.Findings, j.Warnings, j.Survivors} {
+		for i, f := range findings {
+			findings[i].Message, findings[i].Detail = r.ws.Secrets().Redact(f.Message), r.ws.Secrets().Redact(f.Detail)
+		}
+	}
+	return j
 }
 
 // trial is the gathering of evidence on one claim.

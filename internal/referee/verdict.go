@@ -125,6 +125,7 @@ type evidence struct {
 	flaky        []testrun.Test // failed, and then passed
 	newlySkipped []string       // IDs of the tests that the change skips, wherever they run
 	withheld     []string       // ignored files that the tests ran without
+	shortfall    string         // what was too large to copy for them
 	rewritten    []string       // locked files that changed while the tests ran
 	canaries     []canaryResult
 	unplantable  []string // paths that broke only while they had a canary

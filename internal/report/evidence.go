@@ -92,7 +92,7 @@ func (e Evidence) Markdown(ctx context.Context, s *store.Store) ([]byte, error) 
 	}
 	b.WriteString(cmp.Or(text.TableSection("Attempts rejected", []string{"Step", "Role", "Task", "Why"}, rejected), "\n## Attempts rejected\n\nNone.\n"))
 	b.WriteString(text.TableSection("Existing tests that were touched", []string{"Step", "Task", "Change"}, unlocked))
-	return []byte(text.Document(text.Safe(b.String()))), nil
+	return []byte(text.Document(text.Clean(b.String()))), nil
 }
 
 // SeenRed lists the tests that failed as they should once their author had written them.

@@ -1,6 +1,7 @@
 package step
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -8,58 +9,39 @@ import (
 
 	"pear/internal/checkout"
 	"pear/internal/engine"
-	"pear/internal/fault"
 	"pear/internal/process"
 	"pear/internal/workspace"
 )
 
-func sandboxed(r *engine.Run) (bool, error) {
-	if r.Config.Agent.Sandbox == "off" {
-		return false, nil
-	}
-	missing := r.NoSandbox()
-	if missing != nil && r.Config.Agent.Sandbox == "on" {
-		return false, fault.New(fault.Environment, `agent.sandbox is "on", but there is no sandbox: %v`, missing).Hint(`Install bubblewrap, or set sandbox = "auto".`)
-	}
-	return missing == nil, nil
-}
-
 // sandbox returns what a step that works in dir is kept from, or nil if there is no sandbox.
-func sandbox(r *engine.Run, s Step, c *checkout.Private, dir string) (*process.Sandbox, error) {
-	if on, err := sandboxed(r); !on {
-		return nil, err
+func sandbox(ctx context.Context, r *engine.Run, s Step, c *checkout.Private, dir string) *process.Sandbox {
+	box := c.Sandbox()
+	if box == nil {
+		return nil
 	}
-	ws := r.Workspace
-	_, gitDir := ws.GitDirs()
-	box := &process.Sandbox{
-		ReadOnly: append(r.Work.Protected(), gitDir),
-		Hidden:   append([]string{ws.StateDir(), r.Options.Holdout, filepath.Dir(c.Slot())}, r.Options.Hidden...),
-		Writable: []string{c.Slot()},
-	}
-	// An agent keeps its own files in the home folder and the temporary one.
-	own := slices.DeleteFunc([]string{os.Getenv("HOME"), os.TempDir()}, func(dir string) bool { _, inside := ws.Rel(dir); return !inside })
+	box.ReadOnly = slices.Concat(box.ReadOnly, r.Work.Protected(), c.SharedPython(ctx))
+	box.Hidden = slices.Concat(box.Hidden, []string{r.Options.Holdout}, r.Options.Hidden)
 	if s.Blind != nil {
-		box.Writable = []string{dir}
+		hideCode(r, s, box, c.Slot())
+		box.Writable = append(box.Writable, dir)
 	}
-	fallback, _, _ := r.Config.Fallback()
-	switch blind := s.Blind != nil; {
-	case blind && !livesIn(ws, r.Config.AgentFor(s.Role).Command+" "+fallback.Command):
-		box.Hidden = append(box.Hidden, ws.Root)
-	case !slices.Contains(own, ws.Root):
-		box.ReadOnly, box.Writable = append(box.ReadOnly, ws.Root), append(box.Writable, own...)
-		if blind {
-			r.WarnOnce("The agent's program is in the repository, so the sandbox cannot hide the code from a blind step.")
-		}
-	}
-	// A mount within another is only slower, and would show again what that one hides.
-	covering := slices.Concat(box.Hidden, box.ReadOnly)
-	box.ReadOnly = slices.DeleteFunc(box.ReadOnly, func(path string) bool {
-		return slices.ContainsFunc(covering, func(dir string) bool { return dir != "" && strings.HasPrefix(path, dir+"/") })
-	})
 	for _, path := range s.Frozen {
 		box.ReadOnly = append(box.ReadOnly, filepath.Join(dir, path))
 	}
-	return box, nil
+	return box
+}
+
+// hideCode keeps a blind step from the run's checkout, which is in slot, and from the user's tree.
+func hideCode(r *engine.Run, s Step, box *process.Sandbox, slot string) {
+	box.Writable = slices.DeleteFunc(box.Writable, func(dir string) bool { return dir == slot })
+	fallback, _, _ := r.Config.Fallback()
+	if livesIn(r.Workspace, r.Config.AgentFor(s.Role).Command+" "+fallback.Command) {
+		r.WarnOnce("The agent's program is in the repository, so the sandbox cannot hide the code from a blind step.")
+		return
+	}
+	box.Hidden, box.Writable = append(box.Hidden, r.Workspace.Root), nil
+	// A mount within a hidden folder would show that part of it again.
+	box.ReadOnly = slices.DeleteFunc(box.ReadOnly, func(path string) bool { return workspace.Within(r.Workspace.Root, path) })
 }
 
 // livesIn reports whether a command line names a file in the work tree.

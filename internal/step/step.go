@@ -68,7 +68,7 @@ func Prepare(ctx context.Context, r *engine.Run, roles ...string) error {
 			return err
 		}
 	}
-	if _, err := sandboxed(r); err != nil || !r.Config.Git.Commit {
+	if _, err := r.Sandboxed(); err != nil || !r.Config.Git.Commit {
 		return err
 	}
 	_, err := r.Workspace.Identity(ctx)
@@ -93,10 +93,11 @@ func Take(ctx context.Context, r *engine.Run, s Step) (reply engine.Reply, err e
 		}
 	}
 	if s.Answer != nil {
-		err = json.Unmarshal([]byte(reply.Text), s.Answer)
+		err = json.Unmarshal([]byte(r.Workspace.Secrets().Redact(reply.Text)), s.Answer)
 	} else if !s.ReadOnly {
 		err = applyCodeBlocks(ctx, r, s, &reply)
 	}
+	reply.Text = r.Workspace.Secrets().Redact(reply.Text) // Once it is quoted or escaped, a secret could be missed.
 	return reply, err
 }
 
@@ -125,10 +126,9 @@ func take(ctx context.Context, r *engine.Run, s Step) (reply engine.Reply, err e
 			}
 			request.Dir, request.Env = blind.Dir, nil
 		}
-		if request.Sandbox, err = sandbox(r, s, c, request.Dir); err == nil {
-			setback, stopped = perform(ctx, calls, request, s, &record, &reply)
-		}
-		return err
+		request.Sandbox = sandbox(ctx, r, s, c, request.Dir)
+		setback, stopped = perform(ctx, calls, request, s, &record, &reply)
+		return nil
 	})
 	// From here on an interruption must wait: the step is being put on record.
 	ctx = context.WithoutCancel(ctx)

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"pear/internal/event"
+	"pear/internal/text"
 )
 
 // Log keeps a run's events in files beside the database, which so stays small
@@ -17,6 +18,7 @@ import (
 type Log struct {
 	dir    string
 	events *os.File
+	keys   text.Redactor
 }
 
 func (s *Store) logDir(run string) string { return filepath.Join(s.dir, "logs", run) }
@@ -28,7 +30,7 @@ func (s *Store) Log(run string) (*Log, error) {
 		return nil, s.failure(err)
 	}
 	events, err := os.OpenFile(filepath.Join(dir, "events.jsonl"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
-	return &Log{dir, events}, s.failure(err)
+	return &Log{dir, events, s.keys}, s.failure(err)
 }
 
 // Show adds an event. Of progress lists, only the latest is kept.
@@ -36,11 +38,11 @@ func (l *Log) Show(e event.Event) {
 	switch e.Kind {
 	case event.Busy:
 	case event.Progress:
-		if fresh := filepath.Join(l.dir, "progress.new"); os.WriteFile(fresh, []byte(encode(e.Items)), 0o600) == nil {
+		if fresh := filepath.Join(l.dir, "progress.new"); os.WriteFile(fresh, []byte(l.keys.Redact(encode(e.Items))), 0o600) == nil {
 			_ = os.Rename(fresh, filepath.Join(l.dir, "progress.json"))
 		}
 	default:
-		_, _ = l.events.WriteString(encode(e) + "\n")
+		_, _ = l.events.WriteString(l.keys.Redact(encode(e)) + "\n")
 	}
 }
 
@@ -67,7 +69,7 @@ func (s *Store) Events(run string, from int64) ([]event.Event, int64, error) {
 			return events, from, nil // The rest of the line is still being written.
 		}
 		from += int64(len(line))
-		if e := (event.Event{}); json.Unmarshal(line, &e) == nil {
+		if e := (event.Event{}); json.Unmarshal([]byte(s.keys.Redact(string(line))), &e) == nil {
 			events = append(events, e)
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"io/fs"
 	"testing"
 
+	"pear/internal/text"
+
 	"github.com/pressly/goose/v3"
 )
 
@@ -33,7 +35,7 @@ func TestAStoreOfTheFirstReleaseOpensWhole(t *testing.T) {
 	must(t, err)
 	must(t, old.db.Close())
 
-	s, err := Open(ctx, old.dir)
+	s, err := Open(ctx, old.dir, text.Redactor{})
 	must(t, err)
 	defer s.Close()
 	active, err := s.ActiveSprint(ctx)

@@ -37,8 +37,9 @@ type Store struct {
 }
 
 // Open opens the store in dir, making, upgrading or restoring it as needed.
-func Open(ctx context.Context, dir string) (*Store, error) {
-	s := &Store{dir: dir, keys: text.NewRedactor(os.Environ())}
+// It neither keeps nor gives out the secrets that keys knows.
+func Open(ctx context.Context, dir string, keys text.Redactor) (*Store, error) {
+	s := &Store{dir: dir, keys: keys}
 	if err := s.open(ctx); err != nil {
 		if s.db != nil {
 			s.db.Close()
@@ -156,12 +157,49 @@ func query[T any](ctx context.Context, s *Store, columns func(*T) []any, query s
 	all := []T{}
 	for rows.Next() {
 		var one T
-		if err := rows.Scan(columns(&one)...); err != nil {
+		if err := rows.Scan(s.redacting(columns(&one))...); err != nil {
 			return nil, s.failure(err)
 		}
 		all = append(all, one)
 	}
 	return all, s.failure(rows.Err())
+}
+
+// redacting blanks secrets out of the text that is read into some fields. They may have been stored before Pear knew them.
+func (s *Store) redacting(fields []any) []any {
+	for i, field := range fields {
+		switch field.(type) {
+		case *string, document:
+			fields[i] = redacted{field, s.keys}
+		}
+	}
+	return fields
+}
+
+// redacted scans a column of text into a string or a document.
+type redacted struct {
+	to   any
+	keys text.Redactor
+}
+
+func (r redacted) Scan(value any) error {
+	var column sql.NullString
+	if err := column.Scan(value); err != nil {
+		return err
+	}
+	words := r.keys.Redact(column.String)
+	if plain, ok := r.to.(*string); ok {
+		*plain = words
+		return nil
+	}
+	return r.to.(document).Scan(words)
+}
+
+// Purge leaves nothing of deleted records in the database's files.
+func (s *Store) Purge(ctx context.Context) error {
+	s.changed.Store(true) // The backup holds them too.
+	_, err := s.db.ExecContext(ctx, "VACUUM; PRAGMA wal_checkpoint(truncate)")
+	return s.failure(err)
 }
 
 func (s *Store) failure(err error) error {

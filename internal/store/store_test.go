@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"pear/internal/event"
+	"pear/internal/text"
 )
 
 func must(t *testing.T, err error) {
@@ -21,7 +22,7 @@ func must(t *testing.T, err error) {
 // withRun returns an open store that holds one run, "abcd".
 func withRun(t *testing.T) *Store {
 	t.Helper()
-	s, err := Open(t.Context(), filepath.Join(t.TempDir(), "a folder?#%"))
+	s, err := Open(t.Context(), filepath.Join(t.TempDir(), "a folder?#%"), text.Redactor{})
 	must(t, err)
 	must(t, s.Create(t.Context(), Run{ID: "abcd", Root: "/tree"}, Checkpoint{State: "{}", Engine: "{}"}))
 	return s
@@ -40,7 +41,7 @@ func TestDamageIsMendedFromTheBackup(t *testing.T) {
 			whole, err := os.ReadFile(s.path())
 			must(t, err)
 			must(t, os.WriteFile(s.path(), damage(whole), 0o600))
-			s, err = Open(t.Context(), s.dir)
+			s, err = Open(t.Context(), s.dir, text.Redactor{})
 			must(t, err)
 			defer s.Close()
 			if _, err := s.Run(t.Context(), "abcd"); err != nil || !strings.Contains(s.Recovered, "restored") {
@@ -56,7 +57,7 @@ func TestANewerStoreIsRefusedAndLeftAlone(t *testing.T) {
 	must(t, err)
 	must(t, s.Close())
 	before, _ := os.ReadFile(s.path())
-	if _, err := Open(t.Context(), s.dir); err == nil || !strings.Contains(err.Error(), "newer Pear") {
+	if _, err := Open(t.Context(), s.dir, text.Redactor{}); err == nil || !strings.Contains(err.Error(), "newer Pear") {
 		t.Errorf("got %v", err)
 	}
 	if after, _ := os.ReadFile(s.path()); !bytes.Equal(before, after) {

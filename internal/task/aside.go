@@ -28,7 +28,7 @@ func (t *Task) SetAside(ctx context.Context, r *engine.Run) error {
 	for _, tree := range []workspace.Tree{t.Aside.Start, t.Aside.Locked, t.Aside.Head} {
 		kept[r.ID+"/left-"+tree.Short()] = tree
 	}
-	if err := r.Workspace.Keep(ctx, kept); err != nil {
+	if err := r.Workspace.KeepSnapshots(ctx, r.Work.Head().Tree, kept); err != nil {
 		return err
 	}
 	if err := w.RollBack(ctx, t.Aside.Start); err != nil {

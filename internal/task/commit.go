@@ -35,7 +35,7 @@ func Documents(r *engine.Run, texts map[string]string) engine.Documents {
 		if strings.HasSuffix(path, ".md") {
 			contents = text.Document(contents)
 		}
-		files[r.Workspace.Abs(path)] = []byte(text.Safe(contents))
+		files[r.Workspace.Abs(path)] = []byte(r.Workspace.Secrets().Safe(contents))
 	}
 	return files
 }

@@ -198,7 +198,7 @@ func (s *session) cargoUnfinished(ctx context.Context, b *cargoBinary) (names []
 	if b.program == "" {
 		return []string{"the documentation's examples"}
 	}
-	list, _, _ := process.Capture(ctx, process.Command{Args: []string{b.program, "--list"}, Dir: s.dir, Timeout: 10 * time.Second})
+	list, _, _ := process.Capture(ctx, process.Command{Args: []string{b.program, "--list"}, Dir: s.dir, Env: s.environ(), Sandbox: s.Sandbox, Timeout: 10 * time.Second})
 	for line := range strings.Lines(list) {
 		if name, ok := strings.CutSuffix(line, ": test\n"); ok && b.results[name] == "" {
 			names = append(names, name)

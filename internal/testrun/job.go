@@ -15,13 +15,15 @@ import (
 // Job is one suite to run in one checkout.
 type Job struct {
 	Suite   config.Suite
-	Root    string        // the checkout, without symbolic links in its path
-	Origin  string        // the work tree that it stands for
-	Env     []string      // the environment to start from; nil is Pear's own
-	Timeout time.Duration // zero is no limit
-	Files   []string      // the test files of interest, if not all; a runner may run more
-	Names   []string      // the tests of interest, if not all, by a part of their names; a runner may run more
-	Sources []string      // changed files that are not tests, to watch where the runner allows
+	Root    string           // the checkout, without symbolic links in its path
+	Origin  string           // the work tree that it stands for
+	Env     []string         // the environment to start from; nil is Pear's own
+	Sandbox *process.Sandbox // may be nil
+	Secrets text.Redactor    // tests may print those that they are given
+	Timeout time.Duration    // zero is no limit
+	Files   []string         // the test files of interest, if not all; a runner may run more
+	Names   []string         // the tests of interest, if not all, by a part of their names; a runner may run more
+	Sources []string         // changed files that are not tests, to watch where the runner allows
 }
 
 // Execute runs a job. Failures of the project's own are in the report; the
@@ -33,7 +35,7 @@ func Execute(ctx context.Context, job Job) (Report, error) {
 	if job.Suite.Dir = path.Clean(job.Suite.Dir); job.Env == nil {
 		job.Env = process.Environ()
 	}
-	s := &session{keys: text.NewRedactor(os.Environ()), Job: job, dir: filepath.Join(job.Root, job.Suite.Dir), began: time.Now()}
+	s := &session{Job: job, dir: filepath.Join(job.Root, job.Suite.Dir), began: time.Now()}
 	if _, err := os.Stat(s.dir); os.IsNotExist(err) {
 		return Report{}, nil // The suite belongs to a later tree.
 	}

@@ -29,7 +29,6 @@ type session struct {
 	temp  string // a fresh folder outside the checkout
 	env   []string
 	began time.Time
-	keys  text.Redactor // tests may print those that they are given
 
 	tests  []Test
 	run    Run
@@ -42,7 +41,7 @@ type session struct {
 // it was the report's.
 func (s *session) start(ctx context.Context, line string, args []string, read func(string) bool) (err error) {
 	s.run.Command = cmp.Or(s.Suite.Command, line)
-	command := process.Command{Args: process.Shell(line, args...), Dir: s.dir, Env: s.environ()}
+	command := process.Command{Args: process.Shell(line, args...), Dir: s.dir, Env: s.environ(), Sandbox: s.Sandbox}
 	if s.Timeout > 0 {
 		command.Timeout = max(s.Timeout-time.Since(s.began), time.Millisecond)
 	}
@@ -114,6 +113,7 @@ func (s *session) conclude(complete bool, running []string) {
 
 func (s *session) report() Report {
 	for i, test := range s.tests {
+		s.tests[i].ID, s.tests[i].Name = s.Secrets.Redact(test.ID), s.Secrets.Redact(test.Name) // A case may be named for its input.
 		if s.tests[i].Output = ""; test.Status == Failed {
 			s.tests[i].Output = s.readable(test.Output)
 		}
@@ -128,7 +128,7 @@ func (s *session) report() Report {
 
 // readable makes output fit to show, with paths from the repository's root.
 func (s *session) readable(output string) string {
-	output = strings.NewReplacer("file://"+s.Root+"/", "", s.Root+"/", "").Replace(s.keys.Safe(output))
+	output = strings.NewReplacer("file://"+s.Root+"/", "", s.Root+"/", "").Replace(s.Secrets.Safe(output))
 	return text.Clip(strings.TrimRight(strings.TrimLeft(output, "\n"), " \n"), outputLimit)
 }
 

@@ -53,14 +53,6 @@ func TestModelTextCannotBreakOutOfMarkdown(t *testing.T) {
 	}
 }
 
-func TestRedactKnowsKeysByNameAndByShape(t *testing.T) {
-	keys := NewRedactor([]string{"MY_API_KEY=hunter2hunter2", "HOME=/home/someone/else", "USE_TOKEN=true"})
-	got := keys.Redact("hunter2hunter2 sk-ant-0123456789abcdefgh /home/someone/else true")
-	if want := "[redacted] [redacted] /home/someone/else true"; got != want {
-		t.Errorf("got %q, want %q", got, want)
-	}
-}
-
 func FuzzCleanAndClip(f *testing.F) {
 	f.Add("a\x1b]0;title\x07b\x1b[2J\u009b31m\r\u202e日本語", 9)
 	f.Fuzz(func(t *testing.T, s string, limit int) {

@@ -73,7 +73,7 @@ func (b *Board) render(r *http.Request, view view) ([]byte, error) {
 		Waiting int
 		Notice  string
 	}{p, filepath.Base(b.ws.Root), len(waiting), noticeOf(r)})
-	return html.Bytes(), err
+	return []byte(b.ws.Secrets().Redact(html.String())), err // A page may show any file.
 }
 
 // show serves a view as a page, or as a stream of pages to an EventSource.

@@ -37,7 +37,7 @@ exit 4
 
 func newSite(t *testing.T) site {
 	ws := must(workspace.Init(t.Context(), t.TempDir()))
-	s := must(store.Open(t.Context(), ws.StateDir()))
+	s := must(store.Open(t.Context(), ws.StateDir(), text.Redactor{}))
 	program := filepath.Join(t.TempDir(), "pear")
 	check(os.WriteFile(program, []byte(failingPear), 0o755))
 	b := must(Listen(t.Context(), ws, s, 0, program))

@@ -52,7 +52,7 @@ func (w *Workspace) follow(ctx context.Context, from, to Tree) ([]Change, error)
 		entries, err = copied.list(ctx, "ls-files", "-v", "-z")
 		return err
 	})
-	staged, err := copied.line(ctx, "write-tree")
+	staged, err := copied.line(ctx, writeTree(w.commonDir)...)
 	if err := cmp.Or(beside.Wait(), err); err != nil {
 		return nil, err
 	}

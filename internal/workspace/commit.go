@@ -131,7 +131,7 @@ func (d Draft) run(ctx context.Context, dir string, env []string, args ...string
 	result, err := process.Run(ctx, process.Command{
 		Args: append([]string{"git"}, args...), Dir: dir, Env: env, Stdin: strings.NewReader(d.Message), Stdout: &stdout, Stderr: &stderr, Timeout: d.Limit,
 	})
-	said := strings.TrimSpace(strings.ReplaceAll(text.Safe(stdout.String()+stderr.String()), dir+"/", ""))
+	said := strings.TrimSpace(strings.ReplaceAll(text.Clean(stdout.String()+stderr.String()), dir+"/", ""))
 	const waits = "The accepted work waits, and `pear resume` lands it."
 	switch {
 	case err != nil || result.OK():

@@ -11,18 +11,23 @@ import (
 
 // Folder is a folder that git reads through an index of Pear's, with the
 // repository's filters and ignore rules. It need not be the work tree.
-type Folder struct{ git call }
+type Folder struct {
+	git       call
+	commonDir string
+	usersOwn  bool // it is the work tree
+}
 
 // Folder returns the folder dir, with its index in the given file.
 func (w *Workspace) Folder(dir, index string) Folder {
-	return Folder{call{dir: dir, index: index, env: []string{"GIT_DIR=" + w.gitDir, "GIT_WORK_TREE=" + dir, "GIT_OPTIONAL_LOCKS=1"}}}
+	return Folder{call{dir: dir, index: index, env: []string{"GIT_DIR=" + w.gitDir, "GIT_WORK_TREE=" + dir, "GIT_OPTIONAL_LOCKS=1"}}, w.commonDir, dir == w.Root}
 }
 
 // Scan is what a folder holds.
 type Scan struct {
 	Tree Tree
 	// Ignored is what Tree leaves out, in order: what git ignores, and installed
-	// packages and other repositories even if it does not. A folder ends in a slash.
+	// packages, other repositories and the user's untracked .env even if it does not.
+	// A folder ends in a slash.
 	Ignored []string
 	// Repositories are those of Ignored that are left out only for having a .git.
 	Repositories []string
@@ -46,7 +51,7 @@ func (f Folder) Scan(ctx context.Context, skip func(path string) bool) (s Scan, 
 	for _, row := range rows {
 		switch state, name := row[1], row[3:]; {
 		case state == ' ', (state == '?' || state == 'D') && skip(name):
-		case state == '!':
+		case state == '!', state == '?' && f.usersOwn && HoldsSecrets(name):
 			s.Ignored = append(s.Ignored, name)
 		case state == 'D':
 			removed = append(removed, name)
@@ -63,9 +68,29 @@ func (f Folder) Scan(ctx context.Context, skip func(path string) bool) (s Scan, 
 	if err := f.git.update(ctx, written, "--add", "--remove", "--replace"); err != nil {
 		return s, err
 	}
-	tree, err := f.git.line(ctx, "write-tree")
+	tree, err := f.git.line(ctx, writeTree(f.commonDir)...)
 	s.Tree = Tree(tree)
 	return s, err
+}
+
+// Untrack removes from the folder's index the files that git ignores and another index lacks, and returns them.
+func (f Folder) Untrack(ctx context.Context, otherIndex string) ([]string, error) {
+	other := f.git
+	other.index = otherIndex
+	kept, unreadable := other.list(ctx, Plain("ls-files", "-z")...)
+	if unreadable != nil || len(kept) == 0 { // A program has wrecked it, which says nothing of any one file.
+		return nil, ctx.Err()
+	}
+	ignored, err := f.git.list(ctx, Plain("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")...)
+	if err != nil {
+		return nil, err
+	}
+	dropped := slices.DeleteFunc(ignored, func(name string) bool {
+		_, tracked := slices.BinarySearch(kept, name)
+		_, gone := os.Lstat(filepath.Join(f.git.dir, name))
+		return tracked || gone != nil
+	})
+	return dropped, f.git.update(ctx, dropped, "--force-remove")
 }
 
 func (f Folder) isSubmodule(folder string) bool {
@@ -73,10 +98,23 @@ func (f Folder) isSubmodule(folder string) bool {
 	return strings.Contains(string(declared), "path = "+strings.TrimSuffix(folder, "/")+"\n")
 }
 
-// IsPackages reports whether a folder is a node_modules, or a Python virtual environment.
+// IsPackages reports whether a folder holds installed packages: a node_modules, a
+// Python virtual or conda environment, or the vendor folder of Composer or Bundler.
 func IsPackages(dir string) bool {
-	_, missing := os.Lstat(filepath.Join(dir, "pyvenv.cfg"))
-	return missing == nil || filepath.Base(dir) == "node_modules"
+	has := func(name string) bool {
+		_, missing := os.Lstat(filepath.Join(dir, name))
+		return missing == nil
+	}
+	switch filepath.Base(dir) {
+	case "node_modules":
+		return true
+	case "vendor":
+		return has("composer/ClassLoader.php")
+	case "bundle":
+		return has("../../Gemfile") && has("ruby")
+	}
+	// Conda's base holds all the other environments, and its caches.
+	return has("pyvenv.cfg") || has("conda-meta") && !has("condabin") && !has("envs")
 }
 
 // environments lists the folders of installed packages that git neither tracks

@@ -10,6 +10,10 @@ import (
 // regular expression. It looks only where the pathspecs say, which is nowhere
 // if there are none.
 func (w *Workspace) Grep(ctx context.Context, tree Tree, pattern string, pathspecs ...string) ([]string, error) {
+	tree, err := w.Local(ctx, tree)
+	if err != nil {
+		return nil, err
+	}
 	var paths []string
 	for some := range slices.Chunk(pathspecs, 1000) {
 		args := []string{"-c", "grep.fullName=true", "grep", "--no-color", "--no-recurse-submodules", "-lzIE", "-e", pattern, string(tree), "--"}

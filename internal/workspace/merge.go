@@ -26,7 +26,7 @@ func (w *Workspace) with(ctx context.Context, tree Tree, changes []Change, files
 	if err := git.update(ctx, files, "--add", "--remove", "--replace"); err != nil {
 		return "", err
 	}
-	result, err := git.line(ctx, "write-tree")
+	result, err := git.line(ctx, writeTree(w.commonDir)...)
 	return Tree(result), err
 }
 

@@ -88,7 +88,7 @@ func (w *Workspace) Recommit(ctx context.Context, c Logged, parent string, tree 
 		Stdin: strings.NewReader(c.Message), Stdout: &stdout, Stderr: &stderr,
 	})
 	if err == nil && !result.OK() {
-		err = fault.New(fault.Environment, "git cannot copy the commit %.7s: %s", c.ID, text.Line(text.Safe(stderr.String()), 600)).
+		err = fault.New(fault.Environment, "git cannot copy the commit %.7s: %s", c.ID, text.Line(stderr.String(), 600)).
 			Hint("Unlock your signing key, or mend what git names. Then try again.")
 	}
 	return strings.TrimSpace(stdout.String()), err

@@ -2,8 +2,6 @@ package workspace
 
 import (
 	"context"
-	"io"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -17,68 +15,112 @@ import (
 )
 
 var (
-	secretFile = regexp.MustCompile(`^(\.env(\..+)?|id_(rsa|dsa|ecdsa|ed25519)|\.netrc|.*\.(p12|pfx))$`)
-	sampleFile = regexp.MustCompile(`\.(example|sample|template|dist|defaults)$`)
-	privateKey = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----(\s|\\n)+[A-Za-z0-9+/]`)
+	secretFile    = regexp.MustCompile(`^(\.env(\..+)?|id_(rsa|dsa|ecdsa|ed25519)|\.netrc|.*\.(p12|pfx))$`)
+	variablesFile = regexp.MustCompile(`^(\.env(rc|[.-].+)?|.+\.env(\..+)?|\.dev\.vars)$`)
+	sampleFile    = regexp.MustCompile(`[.-](example|sample|template|dist|defaults)(\.env)?$|(^|/)(example|sample|template)\.env$`)
 )
 
-func secretName(name string) bool {
-	return secretFile.MatchString(path.Base(name)) && !sampleFile.MatchString(name)
+// HoldsSecrets reports whether a file's name is one such as .env. A folder's, which ends in a slash, never is.
+func HoldsSecrets(name string) bool {
+	_, base := path.Split(name)
+	return secretFile.MatchString(base) && !sampleFile.MatchString(name)
 }
 
-// Secret says why a change to a file in dir should not be committed, if it should not.
-func (w *Workspace) Secret(ctx context.Context, dir string, change Change, keys text.Redactor) string {
-	if !change.New.Regular() {
-		return ""
-	} else if secretName(change.Path) && !change.Old.Exists() {
-		return "a file of that name usually holds secrets"
-	}
-	file, err := os.Open(filepath.Join(dir, change.Path))
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	start, _ := io.ReadAll(io.LimitReader(file, 1<<20))
-	why := secretIn(string(start), keys)
-	if why != "" && change.Old.Regular() {
-		if earlier, _ := w.git().run(ctx, "cat-file", "blob", change.Old.Blob); secretIn(earlier, keys) != "" {
-			return "" // The user committed such a thing here themselves, as a fixture perhaps.
+// Secrets returns the project's one redactor, which all that is shown, stored or sent
+// passes through. It knows the secrets of Pear's environment and of the project's .env files.
+func (w *Workspace) Secrets() text.Redactor {
+	w.secrets.Do(func() {
+		variables := append(os.Environ(), variablesIn(w.Root)...)
+		if main := filepath.Dir(w.commonDir); w.gitDir != w.commonDir && filepath.Base(w.commonDir) == ".git" {
+			variables = append(variables, variablesIn(main)...) // A linked work tree may get its files from there later.
 		}
-	}
-	return why
+		w.secrets.redactor = text.NewRedactor(variables)
+	})
+	return w.secrets.redactor
 }
 
-func secretIn(contents string, keys text.Redactor) string {
-	if strings.Contains(contents, "PRIVATE KEY") && privateKey.MatchString(contents) {
-		return "it holds a private key"
-	} else if keys.Redact(contents) != contents {
-		return "it holds a key"
-	}
-	return ""
-}
-
-// LocalVariables returns what the .env files at the root, and one folder down, set, as os.Environ would.
+// variablesIn returns what the .env files of a work tree set, as os.Environ would.
 // It leaves out the values that a sample file has too, as those are public.
-func (w *Workspace) LocalVariables() (variables []string) {
-	top, _ := fs.Glob(os.DirFS(w.Root), ".env*") // The patterns are well formed.
-	below, _ := fs.Glob(os.DirFS(w.Root), "*/.env*")
+func variablesIn(root string) (variables []string) {
+	// This enters no folder that git knows nothing in, such as node_modules.
+	names, _ := call{dir: root}.list(context.Background(), "ls-files", "-z", "--cached", "--others", "--directory") // What git cannot list, no checkout gets.
 	var public []string
-	for _, name := range append(top, below...) {
-		if info, err := os.Stat(w.Abs(name)); err != nil || !info.Mode().IsRegular() {
-			continue // It may be a virtual environment, or a password manager's pipe.
+	for _, name := range withTopFiles(root, names) {
+		if base := path.Base(name); !strings.Contains(base, ".env") && base != ".dev.vars" || !variablesFile.MatchString(base) {
+			continue
 		}
-		data, _ := text.ReadFile(w.Abs(name)) // What Pear cannot read, no agent can copy.
-		// Line by line, so that one line that cannot be read hides no other.
-		for line := range strings.Lines(text.Newlines(text.Decode(data))) {
-			values, _ := godotenv.Unmarshal(line)
-			for key, value := range values {
-				if secretName(name) {
-					variables = append(variables, key+"="+value)
-				} else if sampleFile.MatchString(name) {
-					public = append(public, key+"="+value)
-				}
-			}
+		if sampleFile.MatchString(name) {
+			public = append(public, readVariables(filepath.Join(root, name))...)
+		} else {
+			variables = append(variables, readVariables(filepath.Join(root, name))...)
 		}
 	}
 	return slices.DeleteFunc(variables, func(variable string) bool { return slices.Contains(public, variable) })
+}
+
+// withTopFiles adds to a list of paths what lies directly in its folders.
+func withTopFiles(root string, names []string) []string {
+	for _, name := range names {
+		if !strings.HasSuffix(name, "/") {
+			continue
+		}
+		folder, err := os.Open(filepath.Join(root, name))
+		if err != nil {
+			continue
+		}
+		const most = 1000 // A folder of settings has fewer.
+		inside, _ := folder.Readdirnames(most)
+		folder.Close()
+		for _, file := range inside {
+			names = append(names, name+file)
+		}
+	}
+	return names
+}
+
+func readVariables(file string) (variables []string) {
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+		return nil // It may be a virtual environment, or a password manager's pipe.
+	}
+	data, _ := text.ReadFile(file) // What Pear cannot read, no agent can copy.
+	contents := text.Newlines(text.Decode(data))
+	// Whole, for values of several lines; and line by line, so that one line that cannot be read hides no other.
+	for _, part := range append(strings.Split(contents, "\n"), contents) {
+		values, _ := godotenv.Unmarshal(part)
+		for name, value := range values {
+			variables = append(variables, name+"="+value)
+		}
+	}
+	return variables
+}
+
+// Secret says why a change should not be committed, if it should not. The file is read from dir.
+func (w *Workspace) Secret(ctx context.Context, dir string, change Change) string {
+	if !change.New.Regular() {
+		return ""
+	}
+	if HoldsSecrets(change.Path) && !change.Old.Exists() {
+		return "a file of that name usually holds secrets"
+	}
+	contents, _ := text.ReadFile(filepath.Join(dir, change.Path)) // One that is too large to read is named as it lands.
+	added := w.addedSecrets(ctx, change, text.Decode(contents))
+	switch {
+	case len(added) == 0:
+		return ""
+	case strings.Contains(added[0], "PRIVATE KEY"):
+		return "it holds a private key"
+	}
+	return "it holds a key"
+}
+
+// addedSecrets lists the secrets in a file's new contents that its old version lacks.
+// Those that the user committed there themselves, as a fixture perhaps, are their business.
+func (w *Workspace) addedSecrets(ctx context.Context, change Change, contents string) []string {
+	found := w.Secrets().Find(contents)
+	if len(found) == 0 || !change.Old.Regular() {
+		return found
+	}
+	earlier, _ := w.git().run(ctx, "cat-file", "blob", change.Old.Blob) // Without it, each counts as new.
+	known := w.Secrets().Find(text.Decode([]byte(earlier)))
+	return slices.DeleteFunc(found, func(secret string) bool { return slices.Contains(known, secret) })
 }

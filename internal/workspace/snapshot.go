@@ -112,33 +112,6 @@ func (w *Workspace) Holds(ctx context.Context, path string) bool {
 	return exitCode(err) == 1 && !slices.Contains(strings.Split(strings.ToLower(path), "/"), ".git") && Enclosing(w.latest().Repositories, path) == ""
 }
 
-// Keep pins trees or commits under refs/pear/, by name, so that git's clean-up spares them.
-func (w *Workspace) Keep(ctx context.Context, trees map[string]Tree) error {
-	git := w.git()
-	for name, tree := range trees {
-		if ref := filepath.Join(w.commonDir, "refs", "pear", name); isEmpty(ref) {
-			_ = os.Remove(ref) // A power cut left it so, and git would refuse to replace it.
-		}
-		git.input += fmt.Sprintf("update refs/pear/%s %s\n", name, tree)
-	}
-	_, err := git.run(ctx, "update-ref", "--stdin")
-	return err
-}
-
-func isEmpty(file string) bool {
-	info, err := os.Stat(file)
-	return err == nil && info.Size() == 0
-}
-
-// Forget drops all that is kept under refs/pear/name/.
-func (w *Workspace) Forget(ctx context.Context, name string) (err error) {
-	git := w.git()
-	if git.input, err = git.run(ctx, "for-each-ref", "--format=delete %(refname)", "refs/pear/"+name+"/"); err == nil {
-		_, err = git.run(ctx, "update-ref", "--stdin")
-	}
-	return err
-}
-
 // Unignored returns those of some paths in a submodule, from its top, that it does not ignore.
 func (w *Workspace) Unignored(ctx context.Context, submodule string, paths []string) []string {
 	if _, absent := os.Stat(w.Abs(submodule + "/.git")); absent != nil || len(paths) == 0 {

@@ -68,8 +68,23 @@ func (w *Workspace) Resolve(ctx context.Context, revision string) (Tree, error) 
 	return Tree(tree), err
 }
 
-// Files lists a tree in path order. The caller must not change the list.
+// Files lists a tree in path order, but for its Absent files. The caller must not change the list.
 func (w *Workspace) Files(ctx context.Context, tree Tree) ([]File, error) {
+	absent, err := w.Absent(ctx, tree)
+	if err != nil {
+		return nil, err
+	}
+	files, err := w.allFiles(ctx, tree)
+	if len(absent) == 0 {
+		return files, err
+	}
+	return slices.DeleteFunc(slices.Clone(files), func(f File) bool {
+		_, found := Find(absent, f.Path)
+		return found
+	}), err
+}
+
+func (w *Workspace) allFiles(ctx context.Context, tree Tree) ([]File, error) {
 	w.listed.Lock()
 	defer w.listed.Unlock()
 	var files []File
@@ -90,7 +105,7 @@ func (w *Workspace) Files(ctx context.Context, tree Tree) ([]File, error) {
 
 // File returns one file of a tree, whose Entry is zero if there is none.
 func (w *Workspace) File(ctx context.Context, tree Tree, path string) (File, error) {
-	files, err := w.Files(ctx, tree)
+	files, err := w.allFiles(ctx, tree)
 	if i, found := Find(files, path); found {
 		return files[i], nil
 	}
@@ -129,6 +144,24 @@ func (w *Workspace) listFiles(ctx context.Context, tree Tree) ([]File, error) {
 		files[i] = File{path, Entry{Mode: meta[:6], Blob: meta[strings.LastIndexByte(meta, ' ')+1:]}}
 	}
 	return files, err
+}
+
+// Versions lists the blobs that some paths have in any of some trees.
+func (w *Workspace) Versions(ctx context.Context, trees []Tree, paths []string) ([]string, error) {
+	git := w.git()
+	for _, tree := range trees {
+		for _, path := range paths {
+			git.input += string(tree) + ":" + path + "\n"
+		}
+	}
+	answers, err := git.run(ctx, "cat-file", "--batch-check=%(objecttype) %(objectname)")
+	var blobs []string
+	for answer := range strings.Lines(answers) {
+		if blob, found := strings.CutPrefix(strings.TrimSpace(answer), "blob "); found && !slices.Contains(blobs, blob) {
+			blobs = append(blobs, blob)
+		}
+	}
+	return blobs, err
 }
 
 // Read returns one file of a tree. The error is fs.ErrNotExist if it has none.

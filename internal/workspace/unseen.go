@@ -99,6 +99,6 @@ func (w *Workspace) Staged(ctx context.Context) (Tree, error) {
 	if err := os.Link(filepath.Join(w.gitDir, "index"), copied.index); err != nil && !os.IsNotExist(err) {
 		return "", err
 	}
-	tree, err := copied.line(ctx, "write-tree")
+	tree, err := copied.line(ctx, writeTree(w.commonDir)...)
 	return Tree(tree), err
 }

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"pear/internal/fault"
+	"pear/internal/text"
 )
 
 // ErrNoRepository reports a folder that git does not manage.
@@ -29,7 +30,14 @@ type Workspace struct {
 	gitDir, commonDir string
 
 	differences memo
-	listed      struct { // the tree that was listed last
+	absent      sync.Map // by tree: see Absent
+	screened    sync.Map // by tree: see KeepSnapshots
+	harmless    sync.Map // the blobs that are known to add no secret
+	secrets     struct {
+		sync.Once
+		redactor text.Redactor
+	}
+	listed struct { // the tree that was listed last
 		sync.Mutex
 		tree  Tree
 		files []File

@@ -22,7 +22,7 @@ func (p *Pair) backToInterface(ctx context.Context, r *engine.Run) (engine.Phase
 	}
 	p.mark(p.cases(event.InProgress, event.AwaitingApproval), event.NeedsReview)
 	p.Task, p.Subject, p.Feedback, p.ApproveAll, p.Left = nil, "", "", false, r.Work.Tree()
-	return typesGate, cmp.Or(p.writeOutline(r), r.Workspace.Keep(ctx, map[string]workspace.Tree{r.ID + "/left": p.Left}))
+	return typesGate, cmp.Or(p.writeOutline(r), r.Workspace.KeepSnapshots(ctx, r.Work.Head().Tree, map[string]workspace.Tree{r.ID + "/left": p.Left}))
 }
 
 // impactGate follows a return to Interface: it compares the signatures, and

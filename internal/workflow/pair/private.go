@@ -10,7 +10,6 @@ import (
 	"pear/internal/engine"
 	"pear/internal/report"
 	"pear/internal/store"
-	"pear/internal/text"
 )
 
 // privateDir holds files that are for the person, but not for git.
@@ -26,7 +25,7 @@ func writePrivate(r *engine.Run, name string, contents []byte) error {
 	return errors.Join(
 		r.Workspace.MakeDirs(dir, 0o755),
 		os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o644),
-		os.WriteFile(privatePath(r, name), []byte(text.Safe(string(contents))), 0o644),
+		os.WriteFile(privatePath(r, name), []byte(r.Workspace.Secrets().Safe(string(contents))), 0o644),
 	)
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"pear/internal/engine"
+	"pear/internal/process"
 	"pear/internal/referee"
 	"pear/internal/step"
 	"pear/internal/task"
@@ -22,10 +23,10 @@ func (s *Spiral) execute(ctx context.Context, r *engine.Run) (engine.Phase, erro
 			Of: func(test testrun.Test) bool { return s.kind(test) == integrationTests }, Holds: referee.OnePasses,
 			Else: referee.Fault("no integration test ran and passed", "Add one in "+s.settings.integration+", where the runner finds it."),
 		}},
-		Program: func(ctx context.Context, dir string, env []string) (_ []referee.Finding, err error) {
+		Program: func(ctx context.Context, site process.Command) (_ []referee.Finding, err error) {
 			var problem string
-			if _, problem, err = run(ctx, r, dir, env, s.scope.Commands.Build); err == nil && problem == "" {
-				output, problem, err = run(ctx, r, dir, env, s.scope.Commands.Run)
+			if _, problem, err = run(ctx, r, site, s.scope.Commands.Build); err == nil && problem == "" {
+				output, problem, err = run(ctx, r, site, s.scope.Commands.Run)
 			}
 			if problem == "" {
 				pass.Values, problem = readValues(output, s.scope.Quantities)

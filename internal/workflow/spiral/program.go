@@ -21,7 +21,7 @@ func setUp(ctx context.Context, r *engine.Run, command string) (problem string, 
 		return "", nil
 	}
 	left, _, err := r.Work.Edit(ctx, nil, func(c *checkout.Private) (err error) {
-		_, problem, err = run(ctx, r, c.Dir, c.Environ(), command)
+		_, problem, err = run(ctx, r, process.Command{Dir: c.Dir, Env: c.Environ(), Sandbox: c.Sandbox()}, command)
 		return err
 	})
 	if err != nil {
@@ -31,7 +31,7 @@ func setUp(ctx context.Context, r *engine.Run, command string) (problem string, 
 }
 
 // run runs a command, if there is one, within the tests' time limit and without model keys.
-func run(ctx context.Context, r *engine.Run, dir string, env []string, command string) (output, problem string, err error) {
+func run(ctx context.Context, r *engine.Run, site process.Command, command string) (output, problem string, err error) {
 	if command == "" {
 		return "", "", nil
 	}
@@ -40,9 +40,9 @@ func run(ctx context.Context, r *engine.Run, dir string, env []string, command s
 	var stdout head
 	var stderr process.Output
 	limit := r.Config.Tests.Timeout.Duration
-	result, err := process.Run(ctx, process.Command{
-		Args: process.Shell(command), Dir: dir, Env: env, Stdout: &stdout, Stderr: &stderr, Timeout: limit,
-	})
+	site.Args, site.Timeout = process.Shell(command), limit
+	site.Stdout, site.Stderr = &stdout, &stderr
+	result, err := process.Run(ctx, site)
 	switch {
 	case err != nil || result.OK():
 		return string(stdout), "", err

@@ -9,11 +9,12 @@ import (
 
 	"pear/internal/fault"
 	"pear/internal/store"
+	"pear/internal/text"
 )
 
 func openStore(t *testing.T, dir string) *store.Store {
 	t.Helper()
-	s, err := store.Open(t.Context(), dir)
+	s, err := store.Open(t.Context(), dir, text.Redactor{})
 	if err != nil {
 		t.Fatal(err)
 	}
