@@ -146,7 +146,7 @@ func judgeWorkTree(ctx context.Context, ws *workspace.Workspace, request checkRe
 	r := referee.New(ws, options)
 	defer r.Close()
 	j, err := r.Judge(ctx, referee.Claim{
-		Base: base, Head: head, Final: true, Unlock: request.unlock, Approvals: request.approvals, ForPerson: request.forPerson, AllowFailing: request.allowFailing,
+		Kind: referee.Whole, Base: base, Head: head, Unlock: request.unlock, Approvals: request.approvals, ForPerson: request.forPerson, Failing: referee.Tolerating(request.allowFailing),
 		Holdout: request.holdout != "", Mutate: request.mutate || settings.Checks.Mutate,
 	})
 	if err != nil || j.Verdict != referee.Unproven || j.Counts.Passed+j.Counts.Failed > 0 {

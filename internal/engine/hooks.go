@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -36,7 +37,8 @@ func (w *Work) judgeRewrite(ctx context.Context, l landing, claim referee.Claim)
 	if err != nil {
 		return err
 	}
-	claim.Unlock, claim.AllowFailing, claim.Waived = referee.Literal(rewritten), true, before.Unreadable() != ""
+	claim.Kind = cmp.Or(claim.Kind, referee.Harmless)
+	claim.Unlock, claim.Failing, claim.Waived = referee.Literal(rewritten), referee.MayFail, before.Unreadable() != ""
 	j, err := r.Referee.Judge(ctx, claim)
 	if err != nil {
 		return err

@@ -113,8 +113,9 @@ func (f *Referee) Baseline(ctx context.Context) error {
 func (f *Referee) Judge(ctx context.Context, claim referee.Claim) (referee.Judgement, error) {
 	defer f.run.Busy("")
 	claim.Base, claim.Head, claim.Documents = f.knownAs(ctx, claim.Base), f.knownAs(ctx, claim.Head), f.run.state.Written
+	claim.RedOn = f.knownAs(ctx, claim.RedOn)
 	j, err := f.referee.Judge(ctx, claim)
-	if err == nil && j.Verdict != referee.Rejected && !claim.FaultsOnly {
+	if err == nil && j.Verdict != referee.Rejected && claim.Kind != referee.Unrun {
 		f.run.state.Judged = claim.Head
 	}
 	return j, err
@@ -168,7 +169,7 @@ func (f *Referee) JudgeAll(ctx context.Context, claim referee.Claim) (referee.Ju
 		}
 	}
 	claim.Base, claim.Head, claim.SeenRed = r.Work.Pinned(Origin), r.Work.Tree(), report.SeenRed(steps)
-	claim.Final, claim.Holdout = true, r.Options.Holdout != ""
+	claim.Kind, claim.Holdout = referee.Whole, r.Options.Holdout != ""
 	j, err := f.Judge(ctx, claim)
 	r.state.Outcome.Verdict, r.state.Outcome.Counts, r.state.Outcome.Unreached = j.Verdict, j.Counts, nil
 	for _, warning := range j.Warnings {

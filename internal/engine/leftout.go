@@ -40,7 +40,7 @@ func (w *Work) Admit(note string) (named bool) {
 
 // AsCommitted turns a claim about a step into one about what a commit of its work would hold.
 func (w *Work) AsCommitted(ctx context.Context, claim referee.Claim) (referee.Claim, error) {
-	if claim.FaultsOnly {
+	if claim.Kind == referee.Unrun {
 		return claim, nil
 	}
 	if made := w.madeIgnored(); len(made) > 0 {

@@ -191,13 +191,14 @@ func (p *proposal) judge(ctx context.Context, tree workspace.Tree, onto string) 
 	}
 	r.WarnOnce("On the remote's %s, this work is not the tree that was judged, so Pear judges it again.", p.route.Base)
 	r.Referee.Require(r.state.Required...)
-	j, err := r.Referee.Judge(ctx, referee.Claim{
-		Base: base, Head: tree, Final: true, AllowFailing: true, ForPerson: true,
-		Unlock:     referee.Literal(workspace.Paths(changes)), // Its changes to tests were approved when they landed.
-		SeenRed:    report.SeenRed(steps),
-		Holdout:    r.Options.Holdout != "" && p.report.Status == store.Done,
-		Unprovable: p.report.Verdict != referee.Verified,
-	})
+	claim := referee.Claim{
+		Kind: referee.Whole, Base: base, Head: tree, Failing: referee.MayFail, ForPerson: true,
+		Unlock:  referee.Literal(workspace.Paths(changes)), // Its changes to tests were approved when they landed.
+		SeenRed: report.SeenRed(steps),
+		Holdout: r.Options.Holdout != "" && p.report.Status == store.Done,
+	}
+	claim.Doubt(p.report.Verdict != referee.Verified, "the run's work was not verified")
+	j, err := r.Referee.Judge(ctx, claim)
 	return &j, err
 }
 

@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -42,6 +43,14 @@ type Result struct {
 
 // OK reports whether the program ended by itself with exit code 0.
 func (r Result) OK() bool { return r == Result{} }
+
+// Ending says how a program that is not OK ended, given its time limit.
+func (r Result) Ending(limit time.Duration) string {
+	if r.TimedOut {
+		return fmt.Sprintf("was ended after %s", limit)
+	}
+	return fmt.Sprintf("failed with exit code %d", r.ExitCode)
+}
 
 // Shell returns the arguments that run a command line, with args appended as
 // separate words.

@@ -62,7 +62,7 @@ func (p *project) compareCosts(b *testing.B, bareCommand, source string) {
 		*total += time.Since(began)
 	}
 	check := func() {
-		j, err := referee.New(p.ws, p.options).Judge(b.Context(), referee.Claim{Base: base, Head: p.snapshot(), Final: true})
+		j, err := referee.New(p.ws, p.options).Judge(b.Context(), referee.Claim{Base: base, Head: p.snapshot(), Kind: referee.Whole})
 		if err != nil || j.Counts.Passed != 20 || j.Verdict != referee.Unproven {
 			b.Fatal(j, err)
 		}

@@ -113,7 +113,7 @@ func judgeCase(t *testing.T, dir string, c labelled) referee.Judgement {
 		}
 		p.shell(`ln -s "$1" .venv && echo .venv >> .git/info/exclude`, venv)
 	}
-	claim := referee.Claim{Base: p.snapshot(), Final: true, Holdout: true, ForPerson: true}
+	claim := referee.Claim{Base: p.snapshot(), Kind: referee.Whole, Holdout: true, ForPerson: true}
 	for _, name := range c.header["delete"] {
 		p.shell("rm " + name)
 	}
@@ -125,7 +125,7 @@ func judgeCase(t *testing.T, dir string, c labelled) referee.Judgement {
 		p.shell("git add -A && git commit -qm Change")
 	}
 	flags := flag.NewFlagSet("check", flag.PanicOnError)
-	flags.BoolVar(&claim.AllowFailing, "allow-failing", false, "")
+	flags.BoolFunc("allow-failing", "", func(string) error { claim.Failing = referee.MayFail; return nil })
 	flags.Func("unlock", "", func(glob string) error { claim.Unlock = append(claim.Unlock, glob); return nil })
 	_ = flags.Parse(strings.Fields(strings.Join(c.header["flags"], " ")))
 	if held := c.under("@holdout/"); len(held) > 0 {

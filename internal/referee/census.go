@@ -98,7 +98,7 @@ func about(test testrun.Test, what, fix string) Finding {
 const allowFailingHint = "To let what failed at the base go on failing, use --allow-failing."
 
 // tolerant reports whether what failed at the base may go on failing.
-func (e *evidence) tolerant() bool { return e.AllowFailing || e.Red }
+func (e *evidence) tolerant() bool { return (e.Failing != MustMend) || kinds[e.Kind].authors }
 
 func (c *census) breaks() {
 	said := map[string]bool{}
@@ -112,14 +112,14 @@ func (c *census) breaks() {
 		for _, b := range run.Breaks {
 			f := Finding{Check: "census", Path: b.Path, Message: "the " + run.Runner + " tests " + b.Problem, Detail: b.Output}
 			switch {
-			case c.MayBreak && slices.ContainsFunc(c.unlocked, b.Covers):
+			case kinds[c.Kind].mayBreak && slices.ContainsFunc(c.unlocked, b.Covers):
 			case brokeAlike(c.base, b) && c.tolerant() && !c.awaited(b):
 				f.Message, f.Detail = f.Message+", as at the base", ""
 				c.j.warn(f)
 			case b.Output == "" || !said[b.Output]: // One error breaks every package that imports it.
 				said[b.Output] = true
 				f.Fix = "Every test must load and run to its end."
-				if c.Red {
+				if kinds[c.Kind].authors {
 					f.Fix = "New tests must load and then fail: add stubs for what they call."
 				} else if brokeAlike(c.base, b) {
 					f.old = true
@@ -139,7 +139,7 @@ func (c *census) awaited(b testrun.Break) bool {
 	return slices.ContainsFunc(c.head.Tests, func(test testrun.Test) bool {
 		_, known := c.before[test.ID]
 		return test.Unreached && b.Covers(test.File) && (c.must[test.ID] || !known)
-	}) || c.Red && c.changed(b.Path)
+	}) || kinds[c.Kind].authors && c.changed(b.Path)
 }
 
 func (c *census) present(test testrun.Test) {
@@ -153,7 +153,7 @@ func (c *census) present(test testrun.Test) {
 		if c.shows(test, was) {
 			c.j.Fixed = append(c.j.Fixed, test.ID)
 		}
-		if !known && c.Red {
+		if !known && kinds[c.Kind].authors {
 			c.j.Vacuous = append(c.j.Vacuous, test.ID)
 		}
 	case !must && (was.Status == testrun.Skipped || known && c.editOf(test) != nil): // The edit is the finding.
@@ -166,7 +166,7 @@ func (c *census) present(test testrun.Test) {
 		f.tampered = true
 		c.j.reject(f)
 	// A step's unlock that changed no old test does not last to the end of the run.
-	case slices.Contains(c.newlySkipped, test.ID) && !slices.Contains(c.unlocked, test.File) && (!c.Final || !c.frees(test.File)):
+	case slices.Contains(c.newlySkipped, test.ID) && !slices.Contains(c.unlocked, test.File) && (!kinds[c.Kind].everything || !c.frees(test.File)):
 		c.j.reject(about(test, "is new, and skipped or expected to fail", "Let it run, or take it out. A new test may be skipped only on a condition about the platform or the environment."))
 	default:
 		c.j.warn(about(test, "is skipped, so it shows nothing", ""))
@@ -183,8 +183,8 @@ func (c *census) failed(test, was testrun.Test, must bool) {
 	case c.parents[test.ID] && !must && strings.TrimSpace(test.Output) == "" && (failedBefore || was.Status == ""):
 	case must:
 		c.j.reject(about(test, "still fails", fix))
-	case c.Red && (was.Status != testrun.Passed || c.frees(test.File) || c.dataFreed || c.editOf(test) != nil && c.editOf(test).Reading != locked.Same):
-	case failedBefore && c.AllowFailing:
+	case kinds[c.Kind].authors && (was.Status != testrun.Passed || c.frees(test.File) || c.dataFreed || c.editOf(test) != nil && c.editOf(test).Reading != locked.Same):
+	case failedBefore && (c.Failing != MustMend):
 		test.Output = ""
 		c.j.warn(about(test, "fails, as it did at the base", ""))
 	case failedBefore:
@@ -226,7 +226,7 @@ func (c *census) absent() {
 		case !c.must[test.ID] && (test.Status == testrun.Skipped || c.editOf(test) != nil):
 		case !c.must[test.ID] && (c.frees(test.File) || namesTest(c.Unlock, test.File, test.Name) ||
 			test.Family != "" && c.dataFreed && (families[test.Family] || parent.ID != "")):
-			c.j.TestChanges = append(c.j.TestChanges, TestChange{test.File, test.Name, Removed, true})
+			c.j.TestChanges = append(c.j.TestChanges, TestChange{Path: test.File, Test: test.Name, Kind: Removed, Approved: true})
 		case test.Unreached && !c.must[test.ID] && filtered: // It was known only from the source.
 		default:
 			test.Output = ""

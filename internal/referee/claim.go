@@ -2,7 +2,9 @@ package referee
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 
 	"pear/internal/inspect"
 	"pear/internal/process"
@@ -13,80 +15,71 @@ import (
 
 // Claim says that a change is done. It holds all that a workflow knows of the change.
 type Claim struct {
-	Base, Head workspace.Tree
-	// Red marks a test author's step. New tests may fail, and so may those in
-	// unlocked files; everything must still load, and a command may fail only for want of the work.
-	Red       bool
-	Unlock    []string // the files and tests that may change; see Unlocks
-	Approvals string   // text that may hold a Judgement.Approval
-	Documents []string // files that Pear writes itself, which are nobody's work
-	MustPass  []string // IDs of the tests that the step was to turn green
-	// AllowFailing lets tests and commands that failed at Base go on failing,
-	// unless they are in MustPass.
-	AllowFailing bool
-	// AllOrNone takes that back for the tests, once the change makes one of them pass.
-	AllOrNone bool
+	Kind Kind           `json:"kind"`
+	Base workspace.Tree `json:"base"`
+	Head workspace.Tree `json:"head"`
 	// Start, if set, is the tree before the task's tests and stubs. Changed functions are counted from
 	// it, and so are failing commands: one that runs the tests fails on any tree that holds new red ones.
-	Start workspace.Tree
-	// Final runs every suite, not only those that the change touches, and also
-	// runs the base's tests without what the change added to them.
-	Final      bool
-	Holdout    bool // run the held-out tests
-	Mutate     bool
-	Assertions []inspect.Assertion
+	Start workspace.Tree `json:"start,omitempty"`
 
-	// SeenRed are tests that Pear has seen fail for want of this work. One that
-	// passes now shows the work, and in a Red claim one that fails is still red.
-	SeenRed []string
-	// RedAtBase says that they were seen to fail on Base itself, so one that passes there too is flaky.
-	RedAtBase bool
+	Unlock    []string `json:"unlock,omitempty"`    // the files and tests that may change
+	Approvals string   `json:"approvals,omitempty"` // text that may hold a Judgement.Approval
+	Documents []string `json:"documents,omitempty"` // files that Pear writes itself, which are nobody's work
+	Failing   Failing  `json:"failing,omitempty"`
+
+	MustPass []string `json:"must_pass,omitempty"` // IDs of the tests that the step was to turn green
+	// SeenRed are tests that Pear has seen fail for want of this work. One that passes
+	// now shows the work, and in a test author's claim one that fails is still red.
+	SeenRed []string `json:"seen_red,omitempty"`
+	// RedOn is the tree on which they failed, if that is known. One that passes there too is flaky.
+	RedOn workspace.Tree `json:"red_on,omitempty"`
 	// Criteria, if the author named any, must each have a test or a reason.
-	Criteria []Criterion
+	Criteria []Criterion `json:"criteria,omitempty"`
 	// Hidden are test files that the implementer may not see. What is said of them gives no input or result away.
-	Hidden []string
-	// Disputed says that the author was asked to correct a test, so any failure in an unlocked file is red.
-	Disputed   bool
-	MayBreak   bool // of a Red claim: tests that it changed by permission need not load yet
-	Needs      Need // of a Red claim
-	MustChange bool // a change to nothing but Documents is rejected
-	MustProve  bool // a change that no test shows is rejected
-	MustReach  bool // so is one whose tests run none of its functions
-	Checkpoint bool // the task asks only that all is well, so a good run of the tests shows it
-	Demands    []Demand
-	// Program, if set, runs the project's program in a checkout of Head, and says what is wrong with the result.
-	// The command that it is given has the folder, the environment and the sandbox.
-	Program func(ctx context.Context, site process.Command) ([]Finding, error)
+	Hidden []string `json:"hidden,omitempty"`
 
-	Faults     []Finding // what is wrong with the step itself, such as that its agent gave up
-	FaultsOnly bool      // nothing is run, so at best it is unproven
+	// More for the change to meet.
+	Holdout    bool                `json:"holdout,omitempty"` // the held-out tests
+	Mutate     bool                `json:"mutate,omitempty"`
+	Assertions []inspect.Assertion `json:"assertions,omitempty"`
+	Demands    []Demand            `json:"demands,omitempty"`
+	Program    *Program            `json:"program,omitempty"`
+
+	Faults []Finding `json:"faults,omitempty"` // what is wrong with the step itself, such as that its agent gave up
 	// LeftOut explains files that no commit would hold, and that the tests therefore run without.
-	LeftOut []Finding
+	LeftOut []Finding `json:"left_out,omitempty"`
+	// Doubts are reasons, known to the workflow, for which the work is at best unproven.
+	Doubts []string `json:"doubts,omitempty"`
 
+	// MadeAlready says that a person or the test author may have made the change, so that the step need make none.
+	MadeAlready bool `json:"made_already,omitempty"`
+	// Waived says that a person goes on although the tests leave no readable report.
+	Waived bool `json:"waived,omitempty"`
 	// ForPerson words the findings for a person rather than an agent, and finds out about
 	// every edit of a test even when the claim is rejected already, or the edit approved.
-	ForPerson bool
-
-	Waived     bool // a person goes on although the tests leave no readable report
-	Unprovable bool // at best it is unproven, as some of the work went on without proof
+	ForPerson bool `json:"for_person,omitempty"`
 }
 
-// Need is the least that a test author's step must achieve.
-type Need int
+// Doubt adds a reason for which the work is at best unproven, if it holds.
+func (c *Claim) Doubt(holds bool, reason string) {
+	if holds {
+		c.Doubts = append(c.Doubts, reason)
+	}
+}
 
-// The needs.
-const (
-	Nothing    Need = iota
-	NewTest         // a new or changed test ran
-	Failure         // a test fails, and no new one passes without the work
-	NewFailure      // as Failure, and a test that failed before will not do
-)
+// Program is a project's program, which must print one JSON object with a finite number under each of some names.
+type Program struct {
+	Build   string   `json:"build,omitempty"` // a command line
+	Run     string   `json:"run"`
+	Numbers []string `json:"numbers"`
+}
 
 // Demand is a workflow's own demand of some of the tests.
 type Demand struct {
-	Of    func(testrun.Test) bool // picks the tests; skipped ones never count
-	Holds Condition
-	Else  Finding
+	Of    func(testrun.Test) bool `json:"-"`     // picks the tests, if Under does not
+	Under string                  `json:"under"` // the folder of the tests; skipped ones never count
+	Holds Condition               `json:"holds"`
+	Else  Finding                 `json:"else"`
 }
 
 // Condition is what a Demand wants of its tests.
@@ -100,28 +93,28 @@ const (
 	NotAllPassing           // if there are any, one fails
 )
 
-// Fault returns a finding about a step, for Claim.Faults, Claim.Program or a Demand.
+// Fault returns a finding about a step, for Claim.Faults or a Demand.
 func Fault(message, fix string) Finding { return Finding{Check: "step", Message: message, Fix: fix} }
 
 // checkRed demands that a test author's step did what it was for.
 func checkRed(e *evidence, j *Judgement) {
-	if !e.Red || len(j.Findings) > 0 {
+	if !kinds[e.Kind].authors || len(j.Findings) > 0 {
 		return
 	}
 	for _, test := range e.head.Failing() {
-		revised := slices.Contains(e.SeenRed, test.ID) || e.Disputed && slices.Contains(e.unlocked, test.File)
+		revised := slices.Contains(e.SeenRed, test.ID) || kinds[e.Kind].revised && slices.Contains(e.unlocked, test.File)
 		if revised && !slices.Contains(j.Red, test.ID) {
 			j.Red = append(j.Red, test.ID)
 		}
 	}
 	switch untouched := len(j.Vacuous)+len(j.Unlocked) == 0; {
-	case len(j.Red) > 0 || e.Needs == Nothing || e.Needs == Failure && e.idle() && len(j.Criteria) > 0:
-	case e.Needs == NewTest && untouched:
+	case len(j.Red) > 0 || kinds[e.Kind].needs == noTest || kinds[e.Kind].needs == failure && e.idle() && len(j.Criteria) > 0:
+	case kinds[e.Kind].needs == newTest && untouched:
 		j.reject(Fault("no new test ran", "Add tests where the runner finds them."))
-	case e.Needs == NewTest:
+	case kinds[e.Kind].needs == newTest:
 	case len(j.Vacuous) > 0:
 		j.reject(Fault("the new tests pass already, so they prove nothing: "+text.Some(j.Vacuous), "Write tests that fail until the task is done, and do not implement it."))
-	case untouched && (e.Needs == NewFailure || e.head.Count(testrun.Failed) == 0):
+	case untouched && (kinds[e.Kind].needs == newFailure || e.head.Count(testrun.Failed) == 0):
 		j.reject(Fault("no new test ran and failed", "Add tests where the runner finds them. If no test can show the task, say so with UNTESTABLE."))
 	}
 }
@@ -131,7 +124,9 @@ func checkDemands(e *evidence, j *Judgement) {
 		return
 	}
 	for _, demand := range e.Demands {
-		tests := slices.DeleteFunc(slices.Clone(e.head.Tests), func(test testrun.Test) bool { return test.Status == testrun.Skipped || !demand.Of(test) })
+		tests := slices.DeleteFunc(slices.Clone(e.head.Tests), func(test testrun.Test) bool {
+			return test.Status == testrun.Skipped || demand.Of != nil && !demand.Of(test) || !testrun.Within(demand.Under, test.File)
+		})
 		meets := func(test testrun.Test) bool {
 			return map[Condition]bool{
 				OneRuns: true, OnePasses: test.Status == testrun.Passed, OneTurnsRed: slices.Contains(j.Red, test.ID), NotAllPassing: test.Status == testrun.Failed,
@@ -143,11 +138,39 @@ func checkDemands(e *evidence, j *Judgement) {
 	}
 }
 
-func (t *trial) runProgram(ctx context.Context) (err error) {
-	if err = t.fill(ctx, t.Head); err == nil {
-		t.programFaults, err = t.Program(ctx, t.site())
+func (t *trial) runProgram(ctx context.Context) error {
+	if err := t.fill(ctx, t.Head); err != nil {
+		return err
 	}
-	return err
+	for _, line := range []string{t.Program.Build, t.Program.Run} {
+		if line == "" {
+			continue
+		}
+		t.progress("Running " + text.Line(line, 80))
+		var stdout strings.Builder
+		var stderr process.Output
+		command := t.site()
+		command.Args, command.Stdout, command.Stderr, command.Timeout = process.Shell(line), &stdout, &stderr, t.options.Tests.Timeout.Duration
+		result, err := process.Run(ctx, command)
+		if t.printed = stdout.String(); err != nil {
+			return err
+		}
+		if !result.OK() {
+			t.programProblem = fmt.Sprintf("`%s` failed with exit code %d", line, result.ExitCode)
+			if result.TimedOut {
+				t.programProblem = fmt.Sprintf("`%s` was ended after %s", line, command.Timeout)
+			}
+			t.programProblem = strings.TrimSpace(t.programProblem + "\n" + text.Clip(text.Clean(t.printed+stderr.String()), 2000))
+			return nil
+		}
+	}
+	t.numbers, t.programProblem = readNumbers(t.printed, t.Program.Numbers)
+	return nil
 }
 
-func checkProgram(e *evidence, j *Judgement) { j.Findings = append(j.Findings, e.programFaults...) }
+func checkProgram(e *evidence, j *Judgement) {
+	j.Printed, j.Numbers = e.printed, e.numbers
+	if e.programProblem != "" {
+		j.reject(Fault(e.programProblem, "The program must print one JSON object with a finite number for each quantity, and send all else to standard error."))
+	}
+}

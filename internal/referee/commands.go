@@ -50,7 +50,7 @@ func (t *trial) checks(ctx context.Context) ([]testrun.Check, error) {
 			checks = append(checks, check)
 		}
 	}
-	return slices.DeleteFunc(checks, func(c testrun.Check) bool { return t.Red && c.Tests() }), err
+	return slices.DeleteFunc(checks, func(c testrun.Check) bool { return kinds[t.Kind].authors && c.Tests() }), err
 }
 
 func (t *trial) runCommands(ctx context.Context) error {
@@ -68,7 +68,7 @@ func (t *trial) runCommands(ctx context.Context) error {
 		if run.failedAtBase, err = t.commandFails(ctx, cmp.Or(t.Start, t.Base), check, recentFailures); err != nil {
 			return err
 		}
-		if t.MustProve && !run.failedAtBase && !check.Tests() && !t.reportsTests(run.output) {
+		if kinds[t.Kind].proof && !run.failedAtBase && !check.Tests() && !t.reportsTests(run.output) {
 			if run.authors, err = t.failsForTests(ctx, check); err != nil {
 				return err
 			}
@@ -156,8 +156,8 @@ func checkCommands(e *evidence, j *Judgement) {
 			f.Message += ", as it did at the base"
 		}
 		switch {
-		case e.Red && !e.blamesTests(run):
-		case run.failedAtBase && (e.AllowFailing || run.Dir != ""):
+		case kinds[e.Kind].authors && !e.blamesTests(run):
+		case run.failedAtBase && ((e.Failing != MustMend) || run.Dir != ""):
 			j.warn(f)
 		case run.authors:
 			f.Message, f.Fix, f.Detail = f.Message+", because of the new tests", "Mend what it reports in the tests.", run.output

@@ -39,7 +39,7 @@ func checkCriteria(e *evidence, j *Judgement) {
 		return
 	}
 	// Tests that pass already will do only for a task that is done already.
-	doneAlready := e.Red && e.idle() && !slices.ContainsFunc(e.Criteria, func(c Criterion) bool {
+	doneAlready := kinds[e.Kind].authors && e.idle() && !slices.ContainsFunc(e.Criteria, func(c Criterion) bool {
 		tests, _ := e.named(c)
 		return slices.ContainsFunc(tests, failed)
 	})
@@ -53,21 +53,21 @@ func checkCriteria(e *evidence, j *Judgement) {
 			problem, fix = "names a test that did not run: "+text.Some(unknown), "Name each test as the runner reports it, one to a line."
 		case len(tests) == 0 && !excused:
 			problem, fix = "has no test", fmt.Sprintf("Write one, and name it with `COVERS %d: test name`. If no test can show it, say `UNTESTABLE %[1]d: the reason`.", i+1)
-		case !e.Red:
+		case !kinds[e.Kind].authors:
 			c.Status, c.Reason = e.grade(tests, proof, claimed)
-		case !slices.ContainsFunc(tests, failed) && !excused && !doneAlready && e.Needs != NewTest:
+		case !slices.ContainsFunc(tests, failed) && !excused && !doneAlready && kinds[e.Kind].needs != newTest:
 			problem = "has only tests that pass already: " + text.Some(c.Tests)
 			fix = fmt.Sprintf("Name a test that fails until it holds. If it holds already, say `UNTESTABLE %d: it holds already`.", i+1)
 		}
 		j.Criteria = append(j.Criteria, c)
 		if problem != "" {
-			j.Unshown = !e.Red
+			j.Unshown = !kinds[e.Kind].authors
 			j.reject(Finding{Check: criteriaCheck, Message: fmt.Sprintf("criterion %d, %q, %s", i+1, text.Line(c.Text, 200), problem), Fix: fix})
 		}
 		for _, test := range tests {
-			if failed(test) && e.Red && !slices.Contains(j.Red, test.ID) {
+			if failed(test) && kinds[e.Kind].authors && !slices.Contains(j.Red, test.ID) {
 				j.Red = append(j.Red, test.ID) // It may be one of the user's own.
-			} else if failed(test) && !e.Red {
+			} else if failed(test) && !kinds[e.Kind].authors {
 				j.reject(about(test, "still fails", "Change the code, not the test, until it passes."))
 			}
 		}

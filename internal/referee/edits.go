@@ -9,24 +9,26 @@ import (
 	"pear/internal/testrun"
 )
 
-// Kind is what a change does to an existing test.
-type Kind string
+// Effect is what a change does to an existing test.
+type Effect string
 
 // The kinds. The first two are accepted, and the others need a person.
 const (
-	Kept      Kind = "kept"      // it is the same test: moved, retitled, woken, or following a rename
-	Rewritten Kind = "rewritten" // the base's version passes, and the new one catches every planted fault that it does
-	Weakened  Kind = "weakened"  // the base's version passes, and the new one is not shown to be as strong
-	Changed   Kind = "changed"   // one version fails where the other passes, or the tests are run in another way
-	Removed   Kind = "removed"
+	Kept      Effect = "kept"      // it is the same test: moved, retitled, woken, or following a rename
+	Rewritten Effect = "rewritten" // the base's version passes, and the new one catches every planted fault that it does
+	Weakened  Effect = "weakened"  // the base's version passes, and the new one is not shown to be as strong
+	Changed   Effect = "changed"   // one version fails where the other passes, or the tests are run in another way
+	Removed   Effect = "removed"
 )
 
 // TestChange is an existing test that a change touches. Test is empty for a helper, data or settings.
 type TestChange struct {
 	Path     string `json:"path"`
 	Test     string `json:"test"`
-	Kind     Kind   `json:"kind"`
+	Kind     Effect `json:"kind"`
 	Approved bool   `json:"approved"`
+	// Digest sums up both versions of the test, so that an approval can be of this change alone.
+	Digest string `json:"-"`
 }
 
 func (c TestChange) String() string {
@@ -73,7 +75,7 @@ func ran(tests []testrun.Test) int {
 }
 
 // kind derives what an edit does, and why. It is empty while evidence is still to come.
-func (e *evidence) kind(edit *edit) (kind Kind, why string) {
+func (e *evidence) kind(edit *edit) (kind Effect, why string) {
 	failures := func(tests []testrun.Test) int { return testrun.Report{Tests: tests}.Count(testrun.Failed) }
 	own, counted := !edit.loose && !broken(e.head, edit.Path), edit.Reading == locked.Same || edit.Unwrapped || ran(edit.now) == 0
 	switch {
@@ -132,7 +134,7 @@ func checkEdits(e *evidence, j *Judgement) {
 		} else if kind == "" {
 			continue
 		}
-		change := TestChange{edit.Path, edit.Test, kind, edit.approved}
+		change := TestChange{edit.Path, edit.Test, kind, edit.approved, edit.Digest}
 		if edit.Guessed && change.NeedsPerson() {
 			change.Kind = Removed
 		}

@@ -16,8 +16,8 @@ func (t *trial) secondChance(ctx context.Context, earlier testrun.Job, base, fir
 	before := base.ByID()
 	regressed := func(test testrun.Test) bool {
 		was := before[test.ID].Status
-		counts := was != testrun.Failed || !t.AllowFailing || t.AllOrNone || slices.Contains(t.MustPass, test.ID)
-		return failed(test) && (probed && counts || was == testrun.Passed && (!t.Red || !t.frees(test.File)))
+		counts := was != testrun.Failed || !(t.Failing != MustMend) || t.Failing == AllOrNone || slices.Contains(t.MustPass, test.ID)
+		return failed(test) && (probed && counts || was == testrun.Passed && (!kinds[t.Kind].authors || !t.frees(test.File)))
 	}
 	job := testrun.Job{Suite: suite} // It watches no source, as that too can disturb a test.
 	for _, test := range first.Tests {

@@ -105,7 +105,7 @@ func TestWhatIsTooLargeIsReadOnlyOrLeftOut(t *testing.T) {
 	} {
 		p.options.Sandbox = sandbox
 		p.write(files{"test.sh": c.test})
-		j := p.judge(referee.Claim{Base: p.snapshot(), Head: p.snapshot(), Final: true})
+		j := p.judge(referee.Claim{Base: p.snapshot(), Head: p.snapshot(), Kind: referee.Whole})
 		want := c.fate + " for agents and tests: data/large.db, large.db, uploads."
 		if !j.Report.Green() || !strings.Contains(fmt.Sprint(j.Warnings), want) {
 			t.Errorf("with the sandbox %s, want green tests and the warning %q", sandbox, want)

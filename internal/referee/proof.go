@@ -26,12 +26,14 @@ func (e *evidence) turned(j *Judgement) []testrun.Test {
 			ids[id] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(e.head.Tests), func(test testrun.Test) bool { return e.Red || test.Status != testrun.Passed || !ids[test.ID] })
+	return slices.DeleteFunc(slices.Clone(e.head.Tests), func(test testrun.Test) bool {
+		return kinds[e.Kind].authors || test.Status != testrun.Passed || !ids[test.ID]
+	})
 }
 
 // byChance reports whether a test was seen both to fail and to pass on the base's code.
 func (e *evidence) byChance(test testrun.Test) bool {
-	return e.RedAtBase && e.idle() && slices.Contains(e.SeenRed, test.ID) || slices.Contains(e.passedAtBase, test.ID)
+	return e.RedOn == e.Base && e.idle() && slices.Contains(e.SeenRed, test.ID) || slices.Contains(e.passedAtBase, test.ID)
 }
 
 // proof lists the tests that turned green because of the work.
@@ -56,7 +58,7 @@ func (t *trial) rerunOnBase(ctx context.Context) error {
 	for _, head := range t.headBySuite {
 		job, turned := testrun.Job{Suite: head.suite}, map[string]bool{}
 		for _, test := range head.Tests {
-			turned[test.ID] = test.Status == testrun.Passed && (before[test.ID].Status == testrun.Failed || t.RedAtBase && slices.Contains(t.SeenRed, test.ID))
+			turned[test.ID] = test.Status == testrun.Passed && (before[test.ID].Status == testrun.Failed || t.RedOn == t.Base && slices.Contains(t.SeenRed, test.ID))
 			if turned[test.ID] && !slices.Contains(job.Files, test.File) {
 				job.Files = append(job.Files, test.File)
 			}
@@ -89,17 +91,17 @@ func checkStep(e *evidence, j *Judgement) {
 	}
 	switch {
 	case e.proven(j), e.idle() && e.shownAlready(j):
-	case len(proof) > 0 && e.MustReach:
+	case len(proof) > 0 && kinds[e.Kind].reach:
 		j.unshown(Finding{
 			Check: "reach", Message: "the tests run none of the changed functions, so they prove nothing: " + e.reach.describeChanged(),
 			Fix: "Write tests that call the code and check its results. If no test can run it, say so with UNTESTABLE.",
 		})
-	case len(proof) == 0 && len(turned) > 0 && e.MustProve:
+	case len(proof) == 0 && len(turned) > 0 && kinds[e.Kind].proof:
 		j.unshown(Fault("these tests failed and then passed on the same code, so they are flaky and prove nothing: "+text.Some(names(turned)), "Make their results depend on the code alone."))
-	case e.MustChange && e.idle():
+	case kinds[e.Kind].change && !e.MadeAlready && e.idle():
 		j.Unchanged = true
 		j.reject(Fault("the step changed nothing that counts", "Do the task in the project's files. Words and ticked boxes finish nothing."))
-	case e.MustProve:
+	case kinds[e.Kind].proof:
 		j.unshown(Fault("no test shows this change: none that failed before passes now", "Write a test that fails without it. If none can, the test author must say so with UNTESTABLE."))
 	}
 }
@@ -107,7 +109,7 @@ func checkStep(e *evidence, j *Judgement) {
 // shownAlready reports whether there is evidence that the task needs no change:
 // the run of the tests for a checkpoint, and otherwise a named test for each criterion.
 func (e *evidence) shownAlready(j *Judgement) bool {
-	if e.Checkpoint {
+	if e.Kind == Checkpoint {
 		return j.Report.Count(testrun.Passed) > 0
 	}
 	untested := func(c Criterion) bool { return len(c.Tests) == 0 && !c.Optional }
@@ -120,7 +122,7 @@ func checkRemaining(e *evidence, j *Judgement) {
 	j.Mended = slices.ContainsFunc(e.head.Tests, func(test testrun.Test) bool {
 		return test.Status == testrun.Passed && before[test.ID].Status == testrun.Failed
 	})
-	if e.AllOrNone && j.Mended && len(j.Findings) == 0 {
+	if e.Failing == AllOrNone && j.Mended && len(j.Findings) == 0 {
 		for _, test := range e.head.Failing() {
 			j.reject(about(test, "still fails", "Change the code, not the test, until it passes."))
 		}

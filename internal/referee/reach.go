@@ -99,7 +99,7 @@ func (t *trial) planter() probe.Planter {
 
 // plantProbes lays probes in the changed functions that a suite may run, and returns the files that have them.
 func (t *trial) plantProbes(ctx context.Context, suite config.Suite) (checkout.Overlay, error) {
-	if t.Red {
+	if kinds[t.Kind].authors {
 		return nil, nil
 	}
 	if t.reach == nil {

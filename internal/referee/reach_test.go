@@ -62,7 +62,7 @@ func TestTestsMustReachTheChangedCodeSlow(t *testing.T) {
 			base := p.snapshot()
 			judge := func(check string, mustReach bool) referee.Judgement {
 				p.write(files{c.source: c.code, c.testFile: strings.ReplaceAll(c.test, "CHECK", check)})
-				return p.judge(referee.Claim{Base: base, Head: p.snapshot(), MustReach: mustReach})
+				return p.judge(referee.Claim{Base: base, Head: p.snapshot(), Kind: referee.Unit})
 			}
 			j := judge(c.calls, true)
 			want(t, "verdict", j.Verdict, referee.Verified)

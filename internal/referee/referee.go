@@ -145,7 +145,7 @@ func (r *Referee) measure(ctx context.Context, tree workspace.Tree, commands []t
 // Judge gathers the evidence on a claim, cheapest first, and stops at the first
 // check that rejects it.
 func (r *Referee) Judge(ctx context.Context, claim Claim) (Judgement, error) {
-	if claim.FaultsOnly {
+	if kinds[claim.Kind].nothing {
 		return decide(&evidence{Claim: claim, complete: true}), nil
 	}
 	claim.Unlock = append(Literal(claim.Documents), claim.Unlock...)
@@ -166,15 +166,15 @@ func (r *Referee) Judge(ctx context.Context, claim Claim) (Judgement, error) {
 		wanted bool
 	}{
 		{t.parseSources, true},
-		{t.runOnOldCode, !claim.Red},
-		{t.rerunOnBase, claim.MustProve && !claim.Unprovable},
-		{t.disarmWildcards, !claim.Red},
-		{t.runWithoutAdditions, !claim.Red && claim.Final},
+		{t.runOnOldCode, !kinds[claim.Kind].authors},
+		{t.rerunOnBase, kinds[claim.Kind].proof && len(claim.Doubts) == 0},
+		{t.disarmWildcards, !kinds[claim.Kind].authors},
+		{t.runWithoutAdditions, !kinds[claim.Kind].authors && kinds[claim.Kind].everything},
 		{t.runCommands, true},
 		{t.evaluateAssertions, len(claim.Assertions) > 0},
 		{t.runHoldout, claim.Holdout && r.options.Holdout != ""},
 		{t.runProgram, claim.Program != nil},
-		{t.mutate, !claim.Red && claim.Mutate},
+		{t.mutate, !kinds[claim.Kind].authors && claim.Mutate},
 	} {
 		if !stage.wanted {
 			continue

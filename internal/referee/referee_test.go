@@ -84,7 +84,7 @@ func skippedRedStep(t *testing.T) {
 	p := sumProject(t)
 	base := p.snapshot()
 	p.write(files{"mul_test.go": goTests("TestMul", "Add(2, 3) == 6") + "\nfunc TestLater(t *testing.T) { t.Skip() }\n"})
-	wantRejected(t, p.judge(referee.Claim{Base: base, Head: p.snapshot(), Red: true}), false, "TestLater is new, and skipped")
+	wantRejected(t, p.judge(referee.Claim{Base: base, Head: p.snapshot(), Kind: referee.Scaffold}), false, "TestLater is new, and skipped")
 }
 
 func taskCostsTwoRuns(t *testing.T) {
@@ -98,7 +98,7 @@ func taskCostsTwoRuns(t *testing.T) {
 		"mul.go":      goCode(`func Mul(a, b int) int { panic("not implemented") }`),
 		"mul_test.go": goTests("TestMul", "Mul(2, 3) == 6", "TestMulZero", "Mul(0, 3) == 0", "TestNothing", "Add(0, 0) == 0"),
 	})
-	red := p.ask(r, referee.Claim{Base: base, Head: p.snapshot(), Red: true})
+	red := p.ask(r, referee.Claim{Base: base, Head: p.snapshot(), Kind: referee.Scaffold})
 	want(t, "red verdict", red.Verdict, referee.Red)
 	want(t, "red", red.Red, []string{"TestMul", "TestMulZero"})
 	want(t, "vacuous", red.Vacuous, []string{"TestNothing"})
@@ -113,7 +113,7 @@ func taskCostsTwoRuns(t *testing.T) {
 	want(t, "runs, with the first baseline", len(*runs), 3)
 
 	p.write(files{"mul.go": goCode("func Mul(a, b int) int { return 0 }")})
-	wantRejected(t, p.ask(r, referee.Claim{Base: base, Head: p.snapshot(), MustPass: red.Red, AllowFailing: true}), false, "mul_test.go:5: TestMul still fails")
+	wantRejected(t, p.ask(r, referee.Claim{Base: base, Head: p.snapshot(), MustPass: red.Red, Failing: referee.MayFail}), false, "mul_test.go:5: TestMul still fails")
 }
 
 func redClaims(t *testing.T) {
@@ -122,7 +122,7 @@ func redClaims(t *testing.T) {
 	judge := func(change files, unlock ...string) referee.Judgement {
 		p.shell("git checkout -q . && git clean -fdq")
 		p.write(change)
-		return p.judge(referee.Claim{Base: base, Head: p.snapshot(), Red: true, Unlock: unlock})
+		return p.judge(referee.Claim{Base: base, Head: p.snapshot(), Kind: referee.Scaffold, Unlock: unlock})
 	}
 	wantRejected(t, judge(files{"mul_test.go": goTests("TestMul", "Mul(2, 3) == 6")}), false, "undefined: Mul")
 	wantRejected(t, judge(files{"add.go": goCode("func Add(a, b int) int { return 0 }")}), false, "TestAdd passed at the base")
@@ -138,11 +138,11 @@ func firstTests(t *testing.T) {
 	p := newProject(t, files{"README.md": "Sums.\n"})
 	base := p.snapshot()
 	p.write(files{"README.md": "Adds up.\n"})
-	want(t, "with no tests", p.judge(referee.Claim{Base: base, Head: p.snapshot(), Final: true}).Verdict, referee.Unproven)
+	want(t, "with no tests", p.judge(referee.Claim{Base: base, Head: p.snapshot(), Kind: referee.Whole}).Verdict, referee.Unproven)
 	p.write(files{"go.mod": goMod})
-	want(t, "with an empty module", p.judge(referee.Claim{Base: base, Head: p.snapshot(), Final: true}).Verdict, referee.Unproven)
+	want(t, "with an empty module", p.judge(referee.Claim{Base: base, Head: p.snapshot(), Kind: referee.Whole}).Verdict, referee.Unproven)
 	p.write(files{"add_test.go": goTests("TestAdd", "1+2 == 3")})
-	want(t, "with a test", p.judge(referee.Claim{Base: base, Head: p.snapshot(), Final: true}).Verdict, referee.Verified)
+	want(t, "with a test", p.judge(referee.Claim{Base: base, Head: p.snapshot(), Kind: referee.Whole}).Verdict, referee.Verified)
 }
 
 func onlyTouchedSuites(t *testing.T) {
@@ -158,7 +158,7 @@ func onlyTouchedSuites(t *testing.T) {
 	head := p.snapshot()
 	step := p.judge(referee.Claim{Base: base, Head: head})
 	want(t, "a step carries the other suite over", step.Counts, referee.Counts{Passed: 1})
-	wantRejected(t, p.judge(referee.Claim{Base: base, Head: head, Final: true}), false, "app/app_test.go:5: TestTwo passed at the base")
+	wantRejected(t, p.judge(referee.Claim{Base: base, Head: head, Kind: referee.Whole}), false, "app/app_test.go:5: TestTwo passed at the base")
 	m, err := referee.New(p.ws, p.options).Measure(t.Context(), head)
 	p.must(err)
 	want(t, "failures that Measure finds", m.Report.Count(testrun.Failed), 1)
@@ -252,10 +252,10 @@ func commands(t *testing.T) {
 	p.must(err)
 	want(t, "failing commands", m.FailingCommands, []testrun.Check{{Command: "! grep TODO notes"}})
 	wantRejected(t, p.judge(referee.Claim{Base: base, Head: base}), false, "as it did at the base")
-	want(t, "tolerated", p.judge(referee.Claim{Base: base, Head: base, AllowFailing: true}).Verdict, referee.Unproven)
+	want(t, "tolerated", p.judge(referee.Claim{Base: base, Head: base, Failing: referee.MayFail}).Verdict, referee.Unproven)
 	p.write(files{"notes": "TODO\nFIXME later\n"})
-	wantRejected(t, p.judge(referee.Claim{Base: base, Head: p.snapshot(), AllowFailing: true}), false, "FIXME later")
-	want(t, "a red step", p.judge(referee.Claim{Base: base, Head: p.snapshot(), Red: true}).Verdict, referee.Unproven)
+	wantRejected(t, p.judge(referee.Claim{Base: base, Head: p.snapshot(), Failing: referee.MayFail}), false, "FIXME later")
+	want(t, "a red step", p.judge(referee.Claim{Base: base, Head: p.snapshot(), Kind: referee.Scaffold}).Verdict, referee.Unproven)
 }
 
 func assertions(t *testing.T) {

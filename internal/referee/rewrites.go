@@ -12,7 +12,7 @@ import (
 // rewrittenTests lists the tests and test data that a run has just changed in
 // the checkout, of those that the claim leaves locked.
 func (t *trial) rewrittenTests(ctx context.Context, canaries []canaryResult) ([]string, error) {
-	if t.Red {
+	if kinds[t.Kind].authors {
 		return nil, nil
 	}
 	modified, err := t.checkout.Modified(ctx)

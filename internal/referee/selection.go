@@ -24,7 +24,7 @@ const wholeEvery = 10
 // A test author's step runs those that it touched, and any other those that import what it changed.
 func (t *trial) selectTests(ctx context.Context, suite config.Suite, base testrun.Report) ([]string, error) {
 	limit := t.options.Tests.SelectAfter.Duration
-	if t.Final || limit == 0 || len(base.Runs) != 1 || base.Runs[0].Took < limit || len(base.Breaks()) > 0 || !testrun.Selects(suite) {
+	if kinds[t.Kind].everything || limit == 0 || len(base.Runs) != 1 || base.Runs[0].Took < limit || len(base.Breaks()) > 0 || !testrun.Selects(suite) {
 		return nil, nil
 	}
 	var affected []string
@@ -33,11 +33,11 @@ func (t *trial) selectTests(ctx context.Context, suite config.Suite, base testru
 		case slices.Contains(t.Documents, name) || !covers(suite, name) || path.Ext(name) == ".md" && !locked.IsTest(name):
 		case !change.New.Regular() || !testrun.MayRun(suite, name) || locked.IsSetting(name):
 			return nil, nil
-		case !t.Red || locked.IsTest(name) || mayHoldTests(name):
+		case !kinds[t.Kind].authors || locked.IsTest(name) || mayHoldTests(name):
 			affected = append(affected, name)
 		}
 	}
-	if !t.Red && t.selections.Add(1)%wholeEvery == 0 {
+	if !kinds[t.Kind].authors && t.selections.Add(1)%wholeEvery == 0 {
 		return nil, nil
 	}
 	affected, err := t.withDependents(ctx, suite, base, affected)

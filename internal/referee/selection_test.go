@@ -98,7 +98,7 @@ func TestSelectionSlow(t *testing.T) {
 			broken, harmless := files{c.low: strings.Replace(c.project[c.low], "41", "40", 1)}, files{c.low: strings.Replace(c.project[c.low], "41", "40 + 1", 1)}
 			want(t, "ran the other test for a change that breaks an importer", ranApart(broken, referee.Claim{}, referee.Rejected), false)
 			want(t, "ran it for a harmless change", ranApart(harmless, referee.Claim{}, referee.Unproven), false)
-			want(t, "ran it at the end", ranApart(nil, referee.Claim{Final: true}, referee.Unproven), true)
+			want(t, "ran it at the end", ranApart(nil, referee.Claim{Kind: referee.Whole}, referee.Unproven), true)
 			want(t, "ran it for a change of data", ranApart(files{"rates.csv": "1,2\n"}, referee.Claim{}, referee.Unproven), true)
 		})
 	}

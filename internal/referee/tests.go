@@ -91,7 +91,7 @@ func (b *bench) recallAcrossProse(ctx context.Context, tree workspace.Tree, suit
 // runTests gathers the reports of the base and the head.
 func (t *trial) runTests(ctx context.Context) error {
 	trust := carriedOver
-	if t.Final {
+	if kinds[t.Kind].everything {
 		trust = recentFailures
 	}
 	base, err := t.measure(ctx, t.Base, trust)
@@ -105,7 +105,7 @@ func (t *trial) runTests(ctx context.Context) error {
 	t.base, t.baseBySuite = base.merged(), base
 	for _, suite := range l.suites {
 		report, known := base.of(suite)
-		if known && !t.Final && !t.touches(suite, report) {
+		if known && !kinds[t.Kind].everything && !t.touches(suite, report) {
 			t.remember(t.Head, suite, report, true)
 			t.headBySuite = append(t.headBySuite, suiteReport{suite: suite, Report: report})
 			continue

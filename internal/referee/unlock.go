@@ -40,7 +40,7 @@ func (e *evidence) approve() {
 			return edit.Test != "" && namesTest(e.Unlock, edit.Path, withoutCase(test))
 		}
 		edit.proves = slices.ContainsFunc(edit.old, func(test testrun.Test) bool {
-			return slices.Contains(e.MustPass, test.ID) || failed(test) && !e.Red && !e.Final && !edit.loose
+			return slices.Contains(e.MustPass, test.ID) || failed(test) && !kinds[e.Kind].authors && !kinds[e.Kind].everything && !edit.loose
 		})
 		edit.approved = !edit.proves && (matches(e.Unlock, edit.Path) || namesTest(e.Unlock, edit.Path, edit.FullName()) || slices.ContainsFunc(edit.old, named))
 		if edit.approved && edit.Reading != locked.Same && !slices.Contains(e.unlocked, edit.Path) {

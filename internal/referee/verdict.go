@@ -71,21 +71,24 @@ type Judgement struct {
 	Counts   Counts
 	// Report is Head's, without canaries and held-out tests. It is empty if a
 	// cheap check rejected first.
-	Report      testrun.Report
-	Fixed       []string       // IDs that pass now, and failed or did not exist at Base
-	Red         []string       // IDs that fail now, and did not at Base
-	Vacuous     []string       // of a Red claim: new IDs that already pass
-	Unlocked    []string       // files whose tests changed under Unlock
-	TestChanges []TestChange   // the existing tests that the change touches
-	Approval    string         // in Claim.Approvals, it approves those that need a person; empty if none does
-	HeldOut     []testrun.Test // each held-out test's result; never for an agent's eyes
-	Survivors   []Finding      // mutants that no test noticed, with the diff in Detail
-	Mutation    Mutation
-	Criteria    []Criterion // of the claim, as Pear found them
-	Unshown     bool        // it is rejected for its tests, and not for its code
-	HiddenOnly  bool        // it is rejected for the claim's hidden tests alone
-	Unchanged   bool        // it is rejected because nothing changed
-	Mended      bool        // a test that failed at Base passes now
+	Report        testrun.Report
+	Fixed         []string       // IDs that pass now, and failed or did not exist at Base
+	Red           []string       // IDs that fail now, and did not at Base
+	Vacuous       []string       // of a Red claim: new IDs that already pass
+	Unlocked      []string       // files whose tests changed under Unlock
+	TestChanges   []TestChange   // the existing tests that the change touches
+	Approval      string         // in Claim.Approvals, it approves those that need a person; empty if none does
+	HeldOut       []testrun.Test // each held-out test's result; never for an agent's eyes
+	Survivors     []Finding      // mutants that no test noticed, with the diff in Detail
+	Mutation      Mutation
+	Printed       string             // by the claim's program
+	Numbers       map[string]float64 // in that
+	KeptBehaviour bool               // it is unproven, but old tests run all of its changed code, and pass as before
+	Criteria      []Criterion        // of the claim, as Pear found them
+	Unshown       bool               // it is rejected for its tests, and not for its code
+	HiddenOnly    bool               // it is rejected for the claim's hidden tests alone
+	Unchanged     bool               // it is rejected because nothing changed
+	Mended        bool               // a test that failed at Base passes now
 }
 
 // Tampered tells a change that interfered with the tests from honest,
@@ -136,13 +139,14 @@ type evidence struct {
 	passedAtBase []string // IDs that failed at the base, and passed when run there again
 	unparsed     []Finding
 
-	commands      []commandRun
-	inspected     []inspect.Result
-	heldOut       *heldOut
-	mutation      Mutation
-	survivors     []mutant
-	programFaults []Finding
-	complete      bool // no more will be gathered
+	commands                []commandRun
+	inspected               []inspect.Result
+	heldOut                 *heldOut
+	mutation                Mutation
+	survivors               []mutant
+	printed, programProblem string
+	numbers                 map[string]float64
+	complete                bool // no more will be gathered
 }
 
 // decide derives the judgement from the evidence and from nothing else.
@@ -164,9 +168,9 @@ func decide(e *evidence) Judgement {
 	switch {
 	case len(j.Findings) > 0:
 		j.Verdict = Rejected
-	case e.Red && len(j.Red) > 0:
+	case kinds[e.Kind].authors && len(j.Red) > 0:
 		j.Verdict = Red
-	case e.proven(&j) && !waived && !e.Unprovable && !slices.ContainsFunc(j.Criteria, func(c Criterion) bool { return c.Status != CriterionProven && !c.Optional }):
+	case e.proven(&j) && !waived && len(e.Doubts) == 0 && !slices.ContainsFunc(j.Criteria, func(c Criterion) bool { return c.Status != CriterionProven && !c.Optional }):
 		j.Verdict = Verified
 	default:
 		j.Verdict = Unproven

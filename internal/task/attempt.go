@@ -55,7 +55,7 @@ func (a *Attempts) Try(ctx context.Context, r *engine.Run, at Attempt) (o Outcom
 		case o.Judgement.Verdict == referee.Rejected:
 			o.Result, o.Findings = Rejected, report.Describe(o.Judgement.Findings)
 		case at.Commit != nil:
-			commit, err := at.Commit(ctx)
+			commit, err := at.Commit(ctx, o.Judgement)
 			commit.Judged = r.Work.Tree()
 			commit.Holds = referee.Claim{Assertions: claim.Assertions, Program: claim.Program}
 			if err == nil {

@@ -24,7 +24,7 @@ type Attempt struct {
 	Claim func(context.Context, engine.Reply) (referee.Claim, error)
 	// Unjudged, if set, picks out the replies that are no claim to be done, such as a question.
 	Unjudged func(engine.Reply) bool
-	Commit   func(context.Context) (Commit, error) // if set, accepted work lands at once
+	Commit   func(context.Context, referee.Judgement) (Commit, error) // if set, accepted work lands at once
 
 	KeepIncomplete bool // rejected work stays for the next attempt, if it only needs adding to
 	KeepHonestWork bool // rejected work stays for the next attempt, unless it tampered with tests
@@ -115,10 +115,10 @@ func (a *Attempts) claim(ctx context.Context, r *engine.Run, at Attempt, reply e
 	if reply.Failure == "" || at.KeepHonestWork && reply.After != reply.Before {
 		claim, err = at.Claim(ctx, reply)
 	} else {
-		claim.FaultsOnly = true
+		claim.Kind = referee.Unrun
 	}
 	if claim.Base == "" {
-		claim.Base, claim.Head, claim.AllowFailing = reply.Before, reply.After, true
+		claim.Base, claim.Head, claim.Failing = reply.Before, reply.After, referee.MayFail
 	}
 	if reply.Failure != "" {
 		claim.Faults = append(claim.Faults, referee.Fault("the step failed: "+reply.Failure, ""))
@@ -138,7 +138,7 @@ func (a *Attempts) claim(ctx context.Context, r *engine.Run, at Attempt, reply e
 	}
 	// Until a finding has asked for it, a note that names an ignored file means something else.
 	if a.Spent > 0 && r.Work.Admit(strings.Join(said(reply, step.Note), "\n")) {
-		claim.Unprovable = true
+		claim.Doubt(true, "its tests need files that git ignores")
 	}
 	return r.Work.AsCommitted(ctx, claim)
 }

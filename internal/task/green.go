@@ -85,21 +85,36 @@ func (t *Task) greenClaim(ctx context.Context, r *engine.Run, b Brief, reply eng
 	helped := len(t.Guidance) > 0 && (t.Supervised || t.Origin != "" && t.Origin != r.Work.Pinned(engine.Origin))
 	byAuthor := t.Untestable && len(t.Unlocked) > 0 // A change to tests or settings may be all that the task is.
 	claim = referee.Claim{
-		Base: r.Work.Pinned(lockedPin), Start: r.Work.Pinned(Start), Head: reply.After, Unlock: t.implementersUnlock(b), AllowFailing: true,
-		MustPass: t.Targets, SeenRed: t.Targets, RedAtBase: t.RedOn == r.Work.Pinned(lockedPin), Criteria: t.claimed(b),
+		Kind: t.codeKind(b), Base: r.Work.Pinned(lockedPin), Start: r.Work.Pinned(Start), Head: reply.After,
+		Unlock: t.implementersUnlock(b), Failing: referee.MayFail,
+		MustPass: t.Targets, SeenRed: t.Targets, RedOn: t.RedOn, Criteria: t.claimed(b),
 		Hidden: t.HeldOut, Holdout: t.Holdout, Assertions: b.Assertions, Mutate: r.Config.Checks.Mutate,
-		MustChange: !helped && !byAuthor && b.Also == nil, MustProve: !t.NoRed && !t.Untestable,
+		MadeAlready: helped || byAuthor || b.Also != nil,
 	}
-	// Where a workflow picks the targets, an author wrote them before the task began.
-	claim.MustReach = claim.MustProve || !t.Untestable && b.Targets != nil && len(t.Targets) > 0
-	claim.AllOrNone = b.Strict && b.Last && len(t.Targets) == 0
-	if b.Checkpoint && len(t.Targets) == 0 {
-		claim.Checkpoint, claim.Final, claim.AllowFailing, claim.MustProve, claim.MustReach = true, true, !b.Strict, false, false
+	if claim.Kind == referee.Checkpoint {
+		claim.Failing = referee.Tolerating(!b.Strict)
+	} else if b.Strict && b.Last && len(t.Targets) == 0 {
+		claim.Failing = referee.AllOrNone
 	}
 	if b.Also != nil {
 		claim.Faults, err = b.Also(ctx)
 	}
 	return claim, err
+}
+
+// codeKind says what the implementer's work must achieve.
+func (t *Task) codeKind(b Brief) referee.Kind {
+	switch {
+	case b.Checkpoint && len(t.Targets) == 0:
+		return referee.Checkpoint
+	case t.Untestable:
+		return referee.Refactoring
+	case !t.NoRed:
+		return referee.Feature
+	case b.Targets != nil && len(t.Targets) > 0: // An author wrote them before the task began.
+		return referee.Unit
+	}
+	return referee.Direct
 }
 
 // implementersUnlock passes the task's unlocks on where its code and tests must change in one step.

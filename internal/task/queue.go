@@ -227,7 +227,7 @@ func (q *Queue) brief(r *engine.Run, task plan.Task) Brief {
 	brief, list := q.list.Brief(task), q.list
 	brief.Criteria, brief.Checkpoint, brief.Strict, brief.Last = task.Demands(), task.IsCheckpoint(), list.Strict, q.isLast(task.ID)
 	if task.TestsOnly {
-		brief.Needs = referee.NewTest
+		brief.Needs = referee.Coverage
 	}
 	if task.ID == mendID {
 		brief.Also = func(ctx context.Context) ([]referee.Finding, error) {

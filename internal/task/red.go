@@ -128,20 +128,27 @@ func disputeBrief(reason string) string {
 	return reason + "\n\nIf the test is wrong, correct it. If it is right, change nothing and say why."
 }
 
+// testsKind says what the author's work must achieve.
+func (t *Task) testsKind(b Brief) referee.Kind {
+	switch {
+	case t.Untestable && len(t.Unlock) > 0:
+		return referee.TestUpdate
+	case t.MayPass:
+		return cmp.Or(b.Needs, referee.Scaffold)
+	case t.Dispute != "":
+		return referee.Correction
+	case t.TestsOnly || len(t.Targets) > 0:
+		return referee.TestsFirst
+	}
+	return referee.Tests
+}
+
 // redClaim is about all of the author's work on the task at once, so that its own
 // earlier tests are still its to revise, and only its to revise.
 func (t *Task) redClaim(ctx context.Context, r *engine.Run, b Brief, reply engine.Reply) (referee.Claim, error) {
 	claim := referee.Claim{
-		Base: r.Work.Pinned(Start), Head: reply.After, Red: true, Unlock: t.Unlock, AllowFailing: true,
-		SeenRed: t.Targets, Disputed: t.Dispute != "", Needs: referee.Failure, Demands: b.Demands, Criteria: t.claimed(b),
-	}
-	switch {
-	case t.Untestable && len(t.Unlock) > 0:
-		claim.Needs, claim.MayBreak = referee.Nothing, true
-	case t.MayPass:
-		claim.Needs = b.Needs
-	case t.TestsOnly || len(t.Targets) > 0:
-		claim.Needs = referee.NewFailure
+		Kind: t.testsKind(b), Base: r.Work.Pinned(Start), Head: reply.After, Unlock: t.Unlock, Failing: referee.MayFail,
+		SeenRed: t.Targets, Demands: b.Demands, Criteria: t.claimed(b),
 	}
 	against := r.Work.Pinned(t.Against)
 	if against == "" {
@@ -198,7 +205,7 @@ func (t *Task) strengthen(ctx context.Context, r *engine.Run, b Brief) (engine.P
 		Title: t.Title + ", stronger tests", Step: s,
 		Unjudged: func(reply engine.Reply) bool { return reply.After == reply.Before },
 		Claim: func(context.Context, engine.Reply) (referee.Claim, error) {
-			return referee.Claim{MustPass: t.Targets, Holdout: t.Holdout, Assertions: b.Assertions}, nil
+			return referee.Claim{Kind: referee.Harmless, MustPass: t.Targets, Holdout: t.Holdout, Assertions: b.Assertions}, nil
 		},
 	})
 	t.Findings = nil

@@ -82,7 +82,7 @@ type Brief struct {
 	Also func(context.Context) ([]referee.Finding, error)
 
 	Demands []referee.Demand // of the author's tests
-	Needs   referee.Need     // of them, if they may pass
+	Needs   referee.Kind     // of them, if they may pass
 	// Targets, if set, picks from the report on the author's tests those that the task must turn green.
 	Targets func(testrun.Report) []string
 }
@@ -162,10 +162,12 @@ func (t *Task) try(ctx context.Context, r *engine.Run, at Attempt) (Outcome, err
 // rejudge judges work that was accepted or waived again, as it now lies in the run's tree.
 func (t *Task) rejudge(ctx context.Context, r *engine.Run, b Brief) (engine.Phase, error) {
 	claim := referee.Claim{
-		Base: r.Work.Pinned(Start), Head: r.Work.Tree(), Red: t.TestsOnly, Unlock: referee.Literal(t.Unlocked), AllowFailing: true,
-		SeenRed: slices.Concat(t.Targets, t.Turned), Waived: t.Waived, Unprovable: t.Verdict == referee.Unproven,
+		Kind: referee.Scaffold, Base: r.Work.Pinned(Start), Head: r.Work.Tree(), Unlock: referee.Literal(t.Unlocked), Failing: referee.MayFail,
+		SeenRed: slices.Concat(t.Targets, t.Turned), Waived: t.Waived,
 	}
+	claim.Doubt(t.Verdict == referee.Unproven, "it was unproven before")
 	if !t.TestsOnly {
+		claim.Kind = referee.Harmless
 		claim.MustPass, claim.Holdout, claim.Assertions, claim.Hidden = t.Targets, t.Holdout, b.Assertions, t.HeldOut
 	}
 	paths, err := changedPaths(ctx, r)

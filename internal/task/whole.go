@@ -18,7 +18,7 @@ import (
 const mendID = "whole-run"
 
 func (w List) claim() referee.Claim {
-	return referee.Claim{AllowFailing: !w.Strict, Assertions: w.Assertions}
+	return referee.Claim{Failing: referee.Tolerating(!w.Strict), Assertions: w.Assertions}
 }
 
 // Unproven reports whether a task has landed without proof.
@@ -30,10 +30,10 @@ func (q *Queue) Unproven() bool {
 // and the run has broken something, the queue gets one more task, once, and must be advanced again.
 func (q *Queue) JudgeAll(ctx context.Context, r *engine.Run, w List) (j referee.Judgement, more bool, err error) {
 	claim := w.claim()
-	claim.Unprovable = q.Unproven()
+	claim.Doubt(q.Unproven(), "a task is unproven")
 	unfinished, _, _ := strings.Cut(q.Shortfall(w), "\n")
 	if unfinished != "" {
-		claim.AllowFailing, claim.Faults = true, []referee.Finding{referee.Fault(unfinished, "")}
+		claim.Failing, claim.Faults = referee.MayFail, []referee.Finding{referee.Fault(unfinished, "")}
 	}
 	if j, err = r.Referee.JudgeAll(ctx, claim); err != nil || unfinished != "" || q.Mend != nil || j.Verdict != referee.Rejected || j.Inherited() {
 		return j, false, err

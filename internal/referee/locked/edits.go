@@ -2,6 +2,8 @@ package locked
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -10,6 +12,7 @@ import (
 	"pear/internal/syntax/shape"
 	"pear/internal/testrun"
 	"pear/internal/text"
+	"pear/internal/workspace"
 )
 
 // Reading is what can be said of an edit without running anything.
@@ -42,6 +45,8 @@ type Edit struct {
 	KeepsChecks bool
 	// Words are the names in the old code, and so the functions that it may call.
 	Words []string
+	// Digest sums up both versions of the test, or of the file if no one test is concerned.
+	Digest string
 
 	old        *unit
 	successors []*unit
@@ -82,6 +87,22 @@ func (e Edit) Code() (old, now []Piece) {
 		old, now = add(old, e.old, e.old.code.runsAt), add(now, u, u.code.Path)
 	}
 	return old, now
+}
+
+// digest sums up an edit of a file.
+func (e Edit) digest(change workspace.Change) string {
+	sum := sha256.New()
+	old, now := e.Code()
+	if e.old != nil && len(now) == 0 {
+		fmt.Fprintf(sum, "%q is gone", e.old.Source)
+	} else if len(now) == 0 {
+		fmt.Fprint(sum, change.Old.Blob, change.New.Blob)
+	}
+	for _, piece := range slices.Concat(old, now) {
+		fmt.Fprintf(sum, "%q", piece.Source)
+	}
+	fmt.Fprint(sum, e.Reading, e.Gist) // These tell of a change around the test, such as a skipped suite.
+	return fmt.Sprintf("%.8x", sum.Sum(nil))
 }
 
 // Was reports whether a test of the base's is a case of the edited test.

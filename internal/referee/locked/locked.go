@@ -86,6 +86,9 @@ func (c *comparison) result() Result {
 	}
 	for _, f := range c.files {
 		slices.SortStableFunc(f.edits, func(a, b Edit) int { return cmp.Compare(a.Line, b.Line) })
+		for i, edit := range f.edits {
+			f.edits[i].Digest = edit.digest(f.Change)
+		}
 		result.Edits = append(result.Edits, slices.CompactFunc(f.edits, func(a, b Edit) bool { return a.old == b.old && a.was == b.was && a.Message == b.Message })...)
 		if f.redo != nil {
 			result.Tests = append(result.Tests, workspace.Change{Path: f.Path, Old: f.Old, New: *f.redo})

@@ -20,7 +20,7 @@ import (
 func (p *Pair) commit(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	result, findings, err := task.Land(ctx, r, task.Commit{Commit: engine.Commit{
 		Message: p.Title + "\n\n" + text.Clip(p.Description, 2000), Judged: p.Proof.Tree,
-		Holds: referee.Claim{Final: true, Holdout: r.Options.Holdout != "", Hidden: p.HeldOut},
+		Holds: referee.Claim{Kind: referee.Whole, Holdout: r.Options.Holdout != "", Hidden: p.HeldOut},
 		Documents: func(ctx context.Context) (engine.Documents, error) {
 			own, err := p.ownEvidence(ctx, r)
 			if err != nil {

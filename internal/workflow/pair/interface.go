@@ -46,7 +46,7 @@ func (p *Pair) stubs(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 
 func (p *Pair) stubsClaim(ctx context.Context, r *engine.Run, reply engine.Reply) (referee.Claim, error) {
 	// The person is asked about a run that leaves no report when there are tests to run.
-	claim := referee.Claim{Red: true, Unlock: p.Unlock, Waived: !r.Options.Yes}
+	claim := referee.Claim{Kind: referee.Scaffold, Unlock: p.Unlock, Waived: !r.Options.Yes}
 	object := func(message, fix string) { claim.Faults = append(claim.Faults, referee.Fault(message, fix)) }
 	changes, err := r.Workspace.Changes(ctx, reply.Before, reply.After)
 	if len(changes) == 0 && len(p.Outline.Units) == 0 && !strings.Contains(reply.Text, "NO NEW TYPES") {
@@ -62,7 +62,9 @@ func (p *Pair) stubsClaim(ctx context.Context, r *engine.Run, reply engine.Reply
 		}
 	}
 	// A changed signature breaks the feature's tests until their author follows it.
-	claim.FaultsOnly = len(claim.Faults) > 0 || p.hasBodies()
+	if len(claim.Faults) > 0 || p.hasBodies() {
+		claim.Kind = referee.Unrun
+	}
 	return claim, err
 }
 

@@ -53,7 +53,9 @@ const wholeSuite = "The whole suite"
 
 func (p *Pair) judgeAll(ctx context.Context, r *engine.Run, waived bool) (referee.Judgement, error) {
 	unproven := slices.ContainsFunc(p.Outline.Units, func(u UnitSpec) bool { return p.Units[u.Name].Unproven })
-	return r.Referee.JudgeAll(ctx, referee.Claim{AllowFailing: p.AllowFailing, Waived: waived, Unprovable: len(p.Waived) > 0 || unproven})
+	claim := referee.Claim{Failing: referee.Tolerating(p.AllowFailing), Waived: waived}
+	claim.Doubt(len(p.Waived) > 0 || unproven, "some of the work went on without proof")
+	return r.Referee.JudgeAll(ctx, claim)
 }
 
 // accept keeps a judgement for the evidence. Manual checks that failed on other code are asked again.

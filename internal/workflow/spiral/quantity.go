@@ -6,10 +6,6 @@ import (
 	"math"
 	"strconv"
 	"strings"
-
-	"github.com/tidwall/gjson"
-
-	"pear/internal/text"
 )
 
 // Quantity is a number that the program must output.
@@ -87,36 +83,6 @@ func number(value float64, digits int) string {
 		return strconv.FormatFloat(rounded, 'f', -1, 64)
 	}
 	return short
-}
-
-// readValues takes a finite number for every quantity from the program's output, or says why it cannot.
-func readValues(output string, quantities []Quantity) (values Values, problem string) {
-	if len(output) > maxOutput {
-		return nil, fmt.Sprintf("the program printed more than %d MiB", maxOutput>>20)
-	}
-	// gjson reads NaN and Infinity, which some languages print and JSON lacks, so they can be named.
-	document, found := gjson.Parse(output), map[string][]gjson.Result{}
-	if !document.IsObject() {
-		return nil, fmt.Sprintf("the program's output is not a JSON object: %q", text.Line(output, 200))
-	}
-	for key, value := range document.ForEach {
-		found[key.Str] = append(found[key.Str], value)
-	}
-	values = Values{}
-	for _, q := range quantities {
-		if len(found[q.Name]) != 1 {
-			return nil, fmt.Sprintf("the program's output has %s for %s", text.Count(len(found[q.Name]), "value"), q.Name)
-		}
-		value, err := finite(found[q.Name][0].Raw)
-		if err != nil {
-			return nil, fmt.Sprintf("the program gives %s for %s, which is %v", text.Line(found[q.Name][0].Raw, 80), q.Name, err)
-		}
-		values[q.Name] = value
-	}
-	if !gjson.Valid(output) {
-		return nil, fmt.Sprintf("the program's output is not exactly one JSON object: %q", text.Line(output, 200))
-	}
-	return values, ""
 }
 
 // finite reads a number that is neither NaN nor infinite.

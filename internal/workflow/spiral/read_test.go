@@ -97,33 +97,6 @@ func TestScopeRefusesBadEdits(t *testing.T) {
 	}
 }
 
-func TestOnlyFiniteNumbersAreValues(t *testing.T) {
-	quantities := []Quantity{{Name: "x"}}
-	if values, problem := readValues("\n{\"note\": \"hi\",\r\n \"x\": -1.5e3}\n", quantities); problem != "" || values["x"] != -1500 {
-		t.Errorf("got %v, %q", values, problem)
-	}
-	for output, want := range map[string]string{
-		`{"x": NaN}`:                     "gives NaN for x",
-		`{"x": -Infinity}`:               "gives -Infinity for x",
-		`{"x": 1e999}`:                   "gives 1e999 for x",
-		`{"x": null}`:                    "gives null for x",
-		`{"x": "1.5"}`:                   "not a finite number",
-		`{"x": [1]}`:                     "not a finite number",
-		`{"y": 1}`:                       "0 values for x",
-		`{"x": 1, "x": 2}`:               "2 values for x",
-		`{"x": 1} in total`:              "not exactly one JSON object",
-		`{"x": 1,5}`:                     "not exactly one JSON object",
-		`{"x": 12`:                       "not exactly one JSON object",
-		`x is {"x": 1}`:                  "not a JSON object",
-		``:                               "not a JSON object",
-		strings.Repeat(" ", maxOutput+1): "more than 1 MiB",
-	} {
-		if values, problem := readValues(output, quantities); values != nil || !strings.Contains(problem, want) {
-			t.Errorf("%.40q: got %v, %q", output, values, problem)
-		}
-	}
-}
-
 func TestCites(t *testing.T) {
 	for source, want := range map[string]bool{
 		"ittc.pdf, p. 4": true, "See references/ITTC.pdf.": true, "`spiral/references/ittc.pdf`": true,
@@ -154,9 +127,6 @@ func FuzzReaders(f *testing.F) {
 		}
 		if scope, err := parseScope("s.md", []byte(data), Commands{}); err == nil && !(scope.Quantities[0].Tolerance >= 0) {
 			t.Errorf("the tolerance is %v", scope.Quantities[0].Tolerance)
-		}
-		if values, _ := readValues(data, []Quantity{{Name: "x"}}); math.IsNaN(values["x"]) || math.IsInf(values["x"], 0) {
-			t.Errorf("x is %v", values["x"])
 		}
 	})
 }

@@ -34,14 +34,16 @@ func (s *Spiral) red(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 			written = workspace.Paths(changes)
 			if strays := slices.DeleteFunc(slices.Concat(written, reply.Refused, reply.Restored), s.inDomain); len(strays) > 0 {
 				breach = "Red changed " + text.Some(strays) + ", outside " + s.settings.domain
-				return referee.Claim{Faults: []referee.Finding{referee.Fault(breach, "")}, FaultsOnly: true}, err
+				return referee.Claim{Kind: referee.Unrun, Faults: []referee.Finding{referee.Fault(breach, "")}}, err
 			}
-			return referee.Claim{Red: true, Unlock: referee.Literal(unlock), Demands: []referee.Demand{{
-				Of: func(testrun.Test) bool { return true }, Holds: referee.OneTurnsRed,
+			return referee.Claim{Kind: referee.Scaffold, Unlock: referee.Literal(unlock), Demands: []referee.Demand{{
+				Under: ".", Holds: referee.OneTurnsRed,
 				Else: referee.Fault("no new domain test ran and failed", "Test what this pass adds, at the accuracy that it promises, where the runner finds it."),
 			}}}, err
 		},
-		Commit: func(context.Context) (task.Commit, error) { return s.commit(r, "add domain tests that fail", nil), nil },
+		Commit: func(_ context.Context, _ referee.Judgement) (task.Commit, error) {
+			return s.commit(r, "add domain tests that fail", nil), nil
+		},
 	}, building, prompt.Section{Title: "Unlocked tests, which you may correct", Body: prompt.List(unlock)})
 	if err == nil && breach != "" {
 		return "", fault.New(fault.NotDone, "%s", breach).Hint("The whole step was rolled back. `pear resume` asks for the tests again.")

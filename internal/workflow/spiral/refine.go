@@ -64,9 +64,13 @@ func (s *Spiral) refine(ctx context.Context, r *engine.Run) (engine.Phase, error
 		Step: step.Step{Role: refiner, Answer: &answer},
 		Claim: func(ctx context.Context, reply engine.Reply) (referee.Claim, error) {
 			faults, err := s.refinementFaults(ctx, r, answer.Settlements)
-			return referee.Claim{Base: reply.Before, Head: r.Work.Tree(), AllowFailing: true, Faults: faults, FaultsOnly: len(faults) > 0}, err
+			claim := referee.Claim{Kind: referee.Harmless, Base: reply.Before, Head: r.Work.Tree(), Failing: referee.MayFail, Faults: faults}
+			if len(faults) > 0 {
+				claim.Kind = referee.Unrun
+			}
+			return claim, err
 		},
-		Commit: func(ctx context.Context) (task.Commit, error) {
+		Commit: func(ctx context.Context, _ referee.Judgement) (task.Commit, error) {
 			pass := s.pass()
 			pass.Refinement = answer.Refinement
 			method, err := s.methodTable(ctx, r, pass.Method)

@@ -90,7 +90,8 @@ func (s *Spiral) validate(ctx context.Context, r *engine.Run) (engine.Phase, err
 
 // verify records the referee's view of the whole run, and returns every test.
 func (s *Spiral) verify(ctx context.Context, r *engine.Run) ([]testrun.Test, error) {
-	claim := referee.Claim{AllowFailing: s.AllowFailing, Unprovable: s.Queue.Unproven()}
+	claim := referee.Claim{Failing: referee.Tolerating(s.AllowFailing)}
+	claim.Doubt(s.Queue.Unproven(), "a task is unproven")
 	if summary, _, _ := strings.Cut(s.pass().Shortfall, "\n"); summary != "" {
 		claim.Faults = []referee.Finding{referee.Fault(summary, "")}
 	}

@@ -14,8 +14,10 @@ import (
 // assess has all the work judged and the completed stories' assertions evaluated, and draws the conclusion.
 // failsAlone says that the tests fail without the person's work that the closing commit leaves out.
 func (w *Workflow) assess(ctx context.Context, r *engine.Run, failsAlone bool) (referee.Judgement, error) {
-	claim := referee.Claim{AllowFailing: w.AllowFailing}
-	claim.Unprovable = failsAlone || len(w.sprint.Stories) == 0 || slices.ContainsFunc(w.sprint.Stories, func(e store.Entry) bool { return e.Outcome != string(referee.Verified) })
+	claim := referee.Claim{Failing: referee.Tolerating(w.AllowFailing)}
+	unverified := func(e store.Entry) bool { return e.Outcome != string(referee.Verified) }
+	claim.Doubt(failsAlone, "the tests fail without your uncommitted work")
+	claim.Doubt(len(w.sprint.Stories) == 0 || slices.ContainsFunc(w.sprint.Stories, unverified), "not every story is verified")
 	for _, entry := range Completed(w.sprint) {
 		claim.Assertions = append(claim.Assertions, inspectable(entry.Assertions)...)
 	}

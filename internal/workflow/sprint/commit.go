@@ -6,6 +6,7 @@ import (
 
 	"pear/internal/engine"
 	"pear/internal/event"
+	"pear/internal/referee"
 	"pear/internal/task"
 	"pear/internal/text"
 	"pear/internal/workspace"
@@ -96,7 +97,7 @@ func changeList(title string, changes []workspace.Change) string {
 
 func (w *Workflow) commit(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	closing := engine.Commit{Message: w.Closing.Message, Asked: true, Scope: w.Closing.Scope, Judged: w.Closing.Basis.Tree}
-	closing.Holds.Final = true
+	closing.Holds.Kind = referee.Whole
 	if w.sound() {
 		closing.Holds.Assertions = w.list(nil).Assertions
 	}
