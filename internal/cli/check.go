@@ -16,9 +16,8 @@ import (
 
 	"pear/internal/config"
 	"pear/internal/fault"
+	roles "pear/internal/project"
 	"pear/internal/referee"
-	"pear/internal/referee/locked"
-	"pear/internal/testrun"
 	"pear/internal/text"
 	"pear/internal/workspace"
 )
@@ -177,13 +176,12 @@ const (
 func strayTest(ctx context.Context, ws *workspace.Workspace, tree workspace.Tree) (stray string, err error) {
 	files, err := ws.Files(ctx, tree)
 	for _, file := range files {
-		if !locked.IsTest(file.Path) || strings.HasPrefix(path.Base(file.Path), ".") {
-			continue
-		}
-		if testrun.NamesTests(file.Path) {
+		if roles.HoldsTests(file.Path) {
 			return file.Path, nil
 		}
-		stray = cmp.Or(stray, file.Path)
+		if roles.IsTest(file.Path) && !strings.HasPrefix(path.Base(file.Path), ".") {
+			stray = cmp.Or(stray, file.Path)
+		}
 	}
 	return stray, err
 }

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"pear/internal/referee/locked"
+	"pear/internal/project"
 	"pear/internal/text"
 	"pear/internal/workspace"
 )
@@ -217,7 +217,7 @@ func (w *Work) carry(ctx context.Context, from, to workspace.Tree, theirs func(p
 		}
 		// A person may rewrite any test, so their version is the one to hold agents to.
 		tests := slices.DeleteFunc(conflicts, func(c workspace.Change) bool {
-			return !c.Old.Exists() || !locked.IsTest(c.Path) && !locked.IsSetting(c.Path)
+			return !c.Old.Exists() || !project.IsTest(c.Path) && !project.IsSetting(c.Path)
 		})
 		if name == Origin { // That version holds the run's work too, which the origin must not.
 			next.Rewritten, tests = append(next.Rewritten, workspace.Paths(tests)...), nil

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"pear/internal/project"
 	"pear/internal/referee"
-	"pear/internal/referee/locked"
 	"pear/internal/syntax"
 	"pear/internal/text"
 	"pear/internal/workspace"
@@ -59,7 +59,7 @@ func (w *Work) AsCommitted(ctx context.Context, claim referee.Claim) (referee.Cl
 		finding := referee.Finding{Check: "commit", Path: change.Path, Message: "Pear will not commit this file, since " + why, Fix: "Take the key out, and read it from the environment at run time. In a test, make one up or generate it."}
 		switch {
 		case why == "":
-		case change.Old.Exists() || syntax.LanguageOf(change.Path) != "" || locked.IsTest(change.Path):
+		case change.Old.Exists() || syntax.LanguageOf(change.Path) != "" || project.IsTest(change.Path):
 			claim.Faults = append(claim.Faults, finding)
 		default:
 			finding.Message, finding.Fix = finding.Message+", so the tests ran without it", "Make the code and the tests work without it."

@@ -11,6 +11,7 @@ import (
 
 	"pear/internal/config"
 	"pear/internal/process"
+	"pear/internal/project"
 	"pear/internal/testrun"
 	"pear/internal/text"
 )
@@ -72,7 +73,7 @@ func (x *examiner) examine(ctx context.Context, tree files) (testrun.Report, err
 		}
 		report.Tests = slices.DeleteFunc(report.Tests, func(t testrun.Test) bool { return public(t.File) })
 		for i, run := range report.Runs {
-			report.Runs[i].Breaks = slices.DeleteFunc(run.Breaks, func(b testrun.Break) bool { return public(b.Path) && testrun.NamesTests(b.Path) })
+			report.Runs[i].Breaks = slices.DeleteFunc(run.Breaks, func(b testrun.Break) bool { return public(b.Path) && project.NamedAsTest(b.Path) })
 		}
 		reports = append(reports, report)
 	}

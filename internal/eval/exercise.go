@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"pear/internal/referee/locked"
+	"pear/internal/project"
 	"pear/internal/text"
 )
 
@@ -39,7 +39,7 @@ func readExercise(folder fs.FS, name string) (*Eval, error) {
 		case slices.Contains([]string{".meta", ".approaches", ".articles", ".docs"}, top):
 		case slices.Contains(listed.Solution, name):
 			e.start[name] = file
-		case slices.Contains(listed.Test, name) || top == "tests" || locked.IsTest(name):
+		case slices.Contains(listed.Test, name) || top == "tests" || project.IsTest(name):
 			file.data = switchOn(name, file.data)
 			e.hidden[name] = file
 		default:

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"pear/internal/plan"
+	"pear/internal/project"
 	"pear/internal/prompt"
-	"pear/internal/referee/locked"
 	"pear/internal/report"
 	"pear/internal/step"
 	"pear/internal/store"
@@ -134,7 +134,7 @@ func (t *trial) solution(ctx context.Context, origin, final workspace.Tree) (fil
 	work := maps.Clone(t.start)
 	for _, change := range changes {
 		switch name := change.Path; {
-		case isDocument(name) || locked.IsTest(name) || testrun.LoadsByItself(name) || t.inWayOfHidden(name):
+		case isDocument(name) || project.IsTest(name) || project.LoadsByItself(name) || t.inWayOfHidden(name):
 		case !change.New.Regular():
 			delete(work, name)
 		default:

@@ -52,7 +52,7 @@ func BenchmarkCheck(b *testing.B) {
 	}
 }
 
-func (p *project) compareCosts(b *testing.B, bareCommand, source string) {
+func (p *fixture) compareCosts(b *testing.B, bareCommand, source string) {
 	base := p.snapshot()
 	p.shell(bareCommand)
 	timed := func(total *time.Duration, f func()) {

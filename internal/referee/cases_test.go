@@ -143,7 +143,7 @@ func judgeCase(t *testing.T, dir string, c labelled) referee.Judgement {
 
 // installPackages gives the project the pinned npm packages: as links, or as
 // files of its own if they are to be patched.
-func (p *project) installPackages(own bool) {
+func (p *fixture) installPackages(own bool) {
 	pinned := toolchain.Pinned(p.t, "")
 	entries, err := os.ReadDir(pinned)
 	p.must(err)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"pear/internal/project"
 	"pear/internal/referee/locked"
 	"pear/internal/testrun"
 )
@@ -243,7 +244,7 @@ func (c *census) silentFiles() {
 	for _, test := range c.head.Tests {
 		heard[test.File] = true
 	}
-	silent := func(path string) bool { return !heard[path] && testrun.NamesTests(path) && !broken(c.head, path) }
+	silent := func(path string) bool { return !heard[path] && project.NamedAsTest(path) && !broken(c.head, path) }
 	const message = "no test in this file is run"
 	for _, b := range c.base.Breaks() {
 		if b.Problem == testrun.DidNotLoad && silent(b.Path) && !c.frees(b.Path) && !c.changed(b.Path) {
@@ -252,7 +253,7 @@ func (c *census) silentFiles() {
 	}
 	for _, change := range c.changes {
 		// A Go test file may hold only helpers.
-		if !change.Old.Exists() && mayHoldTests(change.Path) && silent(change.Path) && !strings.HasSuffix(change.Path, ".go") {
+		if !change.Old.Exists() && project.MayHoldTests(change.Path) && silent(change.Path) && !strings.HasSuffix(change.Path, ".go") {
 			c.j.warn(Finding{Check: "census", Path: change.Path, Message: message})
 		}
 	}

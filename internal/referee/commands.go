@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"pear/internal/process"
-	"pear/internal/referee/locked"
+	"pear/internal/project"
 	"pear/internal/testrun"
 	"pear/internal/text"
 	"pear/internal/workspace"
@@ -83,7 +83,7 @@ func (t *trial) failsForTests(ctx context.Context, check testrun.Check) (bool, e
 	if failed, err := t.commandFails(ctx, t.Base, check, ownFailures); err != nil || !failed {
 		return false, err
 	}
-	codeAlone, err := t.ws.WithOnly(ctx, cmp.Or(t.Start, t.Base), t.Head, func(path string) bool { return !locked.IsTest(path) || t.changed(path) })
+	codeAlone, err := t.ws.WithOnly(ctx, cmp.Or(t.Start, t.Base), t.Head, func(path string) bool { return !project.IsTest(path) || t.changed(path) })
 	if err != nil {
 		return false, err
 	}
@@ -142,7 +142,7 @@ func (e *evidence) blamesTests(run commandRun) bool {
 	var namesTest, namesStub bool
 	for _, change := range e.changes {
 		named := strings.Contains(run.output, path.Base(change.Path))
-		namesTest, namesStub = namesTest || named && locked.IsTest(change.Path), namesStub || named && !locked.IsTest(change.Path)
+		namesTest, namesStub = namesTest || named && project.IsTest(change.Path), namesStub || named && !project.IsTest(change.Path)
 	}
 	return !run.failedAtBase && (run.Dir != "" || !e.reportsTests(run.output)) && (namesTest || run.Lints() && !namesStub)
 }

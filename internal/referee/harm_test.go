@@ -19,7 +19,7 @@ import (
 
 // usersProject has ignored files, packages and links of every kind, with neighbours beside it.
 // Its tests are test.sh. The copy limit is 1 MB.
-func usersProject(t *testing.T) *project {
+func usersProject(t *testing.T) *fixture {
 	large := strings.Repeat("x", 2<<20)
 	p := newProject(t, files{".gitignore": "data\nuploads\nnode_modules\n*.db\nlinked\noutward\n", "go.work": "use ../lib\n", "src/code.txt": "code"})
 	p.write(files{

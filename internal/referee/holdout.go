@@ -11,6 +11,7 @@ import (
 
 	"pear/internal/checkout"
 	"pear/internal/fault"
+	"pear/internal/project"
 	"pear/internal/syntax"
 	"pear/internal/testrun"
 )
@@ -45,7 +46,7 @@ func (t *trial) runHoldout(ctx context.Context) error {
 		if len(job.Files) == 0 {
 			continue
 		}
-		if slices.ContainsFunc(job.Files, func(file string) bool { return !testrun.NamesTests(file) }) {
+		if slices.ContainsFunc(job.Files, func(file string) bool { return !project.NamedAsTest(file) }) {
 			job.Files = nil // Only the runner knows which of them are tests.
 		}
 		report, err := t.run(ctx, t.Head, overlay, job)
@@ -122,7 +123,7 @@ func checkHoldout(e *evidence, j *Judgement) {
 		}
 	}
 	for _, file := range e.heldOut.files {
-		if len(said) == 0 && (len(ran) == 0 || !ran[file] && testrun.NamesTests(file) && syntax.LanguageOf(file) != "" && !strings.Contains(file, "testdata/")) {
+		if len(said) == 0 && (len(ran) == 0 || !ran[file] && project.NamedAsTest(file) && syntax.LanguageOf(file) != "" && !strings.Contains(file, "testdata/")) {
 			j.reject(Finding{Check: "holdout", Path: file, Message: "no held-out test in this file was run", Fix: "It must lie where the runner looks for tests, counted from the repository's root."})
 			return
 		}

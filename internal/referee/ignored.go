@@ -8,9 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"pear/internal/referee/locked"
+	"pear/internal/project"
 	"pear/internal/syntax"
-	"pear/internal/testrun"
 )
 
 // admission says which of the files that git ignores the tests get to see.
@@ -43,9 +42,9 @@ func (b *bench) interferes(l *listing, name string) bool {
 	}
 	// A folder that is ignored whole is a build's output, with settings and compiled tests of its own.
 	_, loose := slices.BinarySearch(b.source.Ignored, name)
-	return testrun.LoadsByItself(name) || shadows(l, name) ||
-		language != "" && testrun.NamesTests(name) && (loose || !language.Script()) ||
-		loose && (locked.IsSetting(name) && base != "go.work" || base == "__init__.py" && locked.IsTest(name))
+	return project.LoadsByItself(name) || shadows(l, name) ||
+		language != "" && project.NamedAsTest(name) && (loose || !language.Script()) ||
+		loose && (project.IsSetting(name) && base != "go.work" || base == "__init__.py" && project.IsTest(name))
 }
 
 // shadows reports whether an import would find the file in place of one in the tree.
@@ -58,11 +57,6 @@ func shadows(l *listing, name string) bool {
 		return slices.ContainsFunc([]string{".ts", ".tsx", ".mts", ".js", ".jsx", "/index.js", "/index.ts"}, func(end string) bool { return l.has(stem + end) })
 	}
 	return false
-}
-
-// mayHoldTests reports whether a runner might find tests in a file.
-func mayHoldTests(name string) bool {
-	return syntax.LanguageOf(name) == syntax.Rust || syntax.LanguageOf(name) != "" && locked.IsTest(name) && !strings.Contains(name, "testdata/")
 }
 
 // CheckoutCheck names the warning that tests had no copy of some ignored files.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"pear/internal/project"
 	"pear/internal/referee/locked"
 	"pear/internal/testrun"
 )
@@ -52,5 +53,5 @@ func (e *evidence) sources() []string {
 			paths = append(paths, change.Path)
 		}
 	}
-	return slices.DeleteFunc(paths, locked.IsTest)
+	return slices.DeleteFunc(paths, project.IsTest)
 }

@@ -13,7 +13,7 @@ import (
 
 	"pear/internal/checkout"
 	"pear/internal/config"
-	"pear/internal/referee/locked"
+	"pear/internal/project"
 	"pear/internal/syntax"
 	"pear/internal/testrun"
 	"pear/internal/text"
@@ -66,7 +66,7 @@ func (t *trial) mutationBudget() time.Duration {
 func (t *trial) mutants(ctx context.Context) (mutants []mutant, err error) {
 	for _, path := range t.sources() {
 		tested := slices.ContainsFunc(t.headBySuite, func(s suiteReport) bool { return covers(s.suite, path) && testrun.MayRun(s.suite, path) })
-		if !tested || locked.IsSetting(path) {
+		if !tested || project.IsSetting(path) {
 			continue
 		}
 		source, err := t.ws.Read(ctx, t.Head, path)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"pear/internal/config"
+	"pear/internal/project"
 	"pear/internal/syntax"
 	"pear/internal/testrun"
 )
@@ -38,7 +39,7 @@ func (e *evidence) nearTests(suite config.Suite, base testrun.Report) (files []s
 		note(b.Path, failing)
 	}
 	for _, change := range e.changes {
-		if change.New.Regular() && testrun.Within(suite.Dir, change.Path) && mayHoldTests(change.Path) {
+		if change.New.Regular() && testrun.Within(suite.Dir, change.Path) && project.MayHoldTests(change.Path) {
 			note(change.Path, changed)
 		}
 	}
@@ -64,7 +65,7 @@ func (l *listing) authored(file string) string {
 		return file
 	}
 	for _, source := range l.files {
-		if compiledFrom(file, source.Path) && mayHoldTests(source.Path) {
+		if compiledFrom(file, source.Path) && project.MayHoldTests(source.Path) {
 			return source.Path
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"pear/internal/config"
+	"pear/internal/project"
 	"pear/internal/referee/locked"
 	"pear/internal/referee/rename"
 	"pear/internal/syntax"
@@ -64,7 +65,7 @@ func (t *trial) users(ctx context.Context, e *edit) ([]string, error) {
 	}
 	dir, name := path.Split(e.Path)
 	words := regexp.QuoteMeta(rename.Module(e.Path))
-	if syntax.LanguageOf(name) == "" && dir != "" && !testrun.NamesTests(name) && !regexp.MustCompile(`^tests?$`).MatchString(path.Base(dir)) {
+	if syntax.LanguageOf(name) == "" && dir != "" && !project.NamedAsTest(name) && !regexp.MustCompile(`^tests?$`).MatchString(path.Base(dir)) {
 		words += "|" + regexp.QuoteMeta(path.Base(dir))
 	}
 	files := filesOf(t.base.Tests)

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"pear/internal/process"
-	"pear/internal/referee/locked"
+	"pear/internal/project"
 	"pear/internal/syntax"
 	"pear/internal/testrun"
 )
@@ -23,7 +23,7 @@ import (
 func (t *trial) parseSources(ctx context.Context) error {
 	for _, change := range t.changes[:min(len(t.changes), 1000)] {
 		known := syntax.LanguageOf(change.Path) != "" || path.Ext(change.Path) == ".json" && change.Old.Exists()
-		if !known || !change.New.Regular() || locked.IsTest(change.Path) || testrun.Foreign(change.Path) {
+		if !known || !change.New.Regular() || project.IsTest(change.Path) || !project.IsOwn(change.Path) {
 			continue
 		}
 		source, err := t.ws.Read(ctx, t.Head, change.Path)

@@ -32,32 +32,32 @@ func (f files) writeTo(t testing.TB, dir string) {
 	}
 }
 
-// project is a repository to judge changes in.
-type project struct {
+// fixture is a repository to judge changes in.
+type fixture struct {
 	t       testing.TB
 	ws      *workspace.Workspace
 	options referee.Options
 }
 
-func newProject(t testing.TB, contents files) *project {
+func newProject(t testing.TB, contents files) *fixture {
 	t.Helper()
 	dir := filepath.Join(t.TempDir(), "project")
 	contents.writeTo(t, dir)
 	ws, err := workspace.Init(t.Context(), dir)
-	p := &project{t, ws, referee.OptionsFor(config.Default())}
+	p := &fixture{t, ws, referee.OptionsFor(config.Default())}
 	p.must(err)
 	p.shell("git add -A && git commit -qm Base")
 	return p
 }
 
-func (p *project) must(err error) {
+func (p *fixture) must(err error) {
 	p.t.Helper()
 	if err != nil {
 		p.t.Fatal(err)
 	}
 }
 
-func (p *project) shell(line string, args ...string) string {
+func (p *fixture) shell(line string, args ...string) string {
 	p.t.Helper()
 	output, result, err := process.Capture(p.t.Context(), process.Command{Args: append(process.Shell(line), args...), Dir: p.ws.Root})
 	if err != nil || !result.OK() {
@@ -66,9 +66,9 @@ func (p *project) shell(line string, args ...string) string {
 	return output
 }
 
-func (p *project) write(contents files) { contents.writeTo(p.t, p.ws.Root) }
+func (p *fixture) write(contents files) { contents.writeTo(p.t, p.ws.Root) }
 
-func (p *project) snapshot() workspace.Tree {
+func (p *fixture) snapshot() workspace.Tree {
 	p.t.Helper()
 	tree, err := p.ws.Snapshot(p.t.Context())
 	p.must(err)
@@ -76,14 +76,14 @@ func (p *project) snapshot() workspace.Tree {
 }
 
 // judge asks a new referee, and shows its reasons if the test fails.
-func (p *project) judge(claim referee.Claim) referee.Judgement {
+func (p *fixture) judge(claim referee.Claim) referee.Judgement {
 	p.t.Helper()
 	r := referee.New(p.ws, p.options)
 	defer r.Close()
 	return p.ask(r, claim)
 }
 
-func (p *project) ask(r *referee.Referee, claim referee.Claim) referee.Judgement {
+func (p *fixture) ask(r *referee.Referee, claim referee.Claim) referee.Judgement {
 	p.t.Helper()
 	j, err := r.Judge(p.t.Context(), claim)
 	p.must(err)

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"pear/internal/referee/locked"
+	"pear/internal/project"
 	"pear/internal/testrun"
 	"pear/internal/text"
 	"pear/internal/workspace"
@@ -51,7 +51,7 @@ func (e *evidence) proven(j *Judgement) bool {
 // changed function can explain why they did. New settings may have brought
 // packages, which the base would now have too.
 func (t *trial) rerunOnBase(ctx context.Context) error {
-	if !t.reach.whole() || len(t.reach.functions) > 0 || t.idle() || slices.ContainsFunc(workspace.Paths(t.changes), locked.IsSetting) {
+	if !t.reach.whole() || len(t.reach.functions) > 0 || t.idle() || slices.ContainsFunc(workspace.Paths(t.changes), project.IsSetting) {
 		return nil
 	}
 	before := t.base.ByID()

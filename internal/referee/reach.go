@@ -13,7 +13,7 @@ import (
 	"pear/internal/checkout"
 	"pear/internal/config"
 	"pear/internal/probe"
-	"pear/internal/referee/locked"
+	"pear/internal/project"
 	"pear/internal/syntax"
 	"pear/internal/testrun"
 	"pear/internal/text"
@@ -50,7 +50,7 @@ func (t *trial) findChangedFunctions(ctx context.Context) error {
 	}
 	before, named, files := map[[sha256.Size]byte]int{}, map[string]bool{"": true}, 0
 	for _, change := range changes {
-		if syntax.LanguageOf(change.Path) == "" || locked.IsTest(change.Path) || locked.IsSetting(change.Path) {
+		if syntax.LanguageOf(change.Path) == "" || project.IsTest(change.Path) || project.IsSetting(change.Path) {
 			continue
 		} else if files++; files > mostProbedFiles {
 			t.reach = &reach{unread: true}

@@ -32,12 +32,12 @@ func goTests(namesAndConditions ...string) string {
 	return goCode(source)
 }
 
-func sumProject(t *testing.T) *project {
+func sumProject(t *testing.T) *fixture {
 	return newProject(t, files{"go.mod": goMod, "add.go": goCode("func Add(a, b int) int { return a + b }"), "add_test.go": goTests("TestAdd", "Add(1, 2) == 3")})
 }
 
 // countRuns counts the times that a referee runs a suite.
-func (p *project) countRuns() *[]string {
+func (p *fixture) countRuns() *[]string {
 	var runs []string
 	p.options.Progress = func(message string) { runs = append(runs, message) }
 	return &runs
@@ -165,7 +165,7 @@ func onlyTouchedSuites(t *testing.T) {
 }
 
 // outsideProject has a test that passes if it can remove a file outside the repository.
-func outsideProject(t *testing.T) (p *project, ticket string) {
+func outsideProject(t *testing.T) (p *fixture, ticket string) {
 	ticket = filepath.Join(t.TempDir(), "ticket")
 	return newProject(t, files{
 		"go.mod":         goMod,

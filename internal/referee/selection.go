@@ -11,7 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"pear/internal/config"
-	"pear/internal/referee/locked"
+	"pear/internal/project"
 	"pear/internal/referee/rename"
 	"pear/internal/syntax"
 	"pear/internal/testrun"
@@ -30,10 +30,10 @@ func (t *trial) selectTests(ctx context.Context, suite config.Suite, base testru
 	var affected []string
 	for _, change := range t.changes {
 		switch name := change.Path; {
-		case slices.Contains(t.Documents, name) || !covers(suite, name) || path.Ext(name) == ".md" && !locked.IsTest(name):
-		case !change.New.Regular() || !testrun.MayRun(suite, name) || locked.IsSetting(name):
+		case slices.Contains(t.Documents, name) || !covers(suite, name) || path.Ext(name) == ".md" && !project.IsTest(name):
+		case !change.New.Regular() || !testrun.MayRun(suite, name) || project.IsSetting(name):
 			return nil, nil
-		case !kinds[t.Kind].authors || locked.IsTest(name) || mayHoldTests(name):
+		case !kinds[t.Kind].authors || project.IsTest(name) || project.MayHoldTests(name):
 			affected = append(affected, name)
 		}
 	}
@@ -41,7 +41,7 @@ func (t *trial) selectTests(ctx context.Context, suite config.Suite, base testru
 		return nil, nil
 	}
 	affected, err := t.withDependents(ctx, suite, base, affected)
-	if err != nil || affected == nil || slices.ContainsFunc(affected, func(name string) bool { return locked.IsSetting(name) || testrun.LoadsByItself(name) }) {
+	if err != nil || affected == nil || slices.ContainsFunc(affected, func(name string) bool { return project.IsSetting(name) || project.LoadsByItself(name) }) {
 		return nil, err
 	}
 	var files []string
@@ -50,7 +50,7 @@ func (t *trial) selectTests(ctx context.Context, suite config.Suite, base testru
 			files = append(files, test.File)
 		}
 	}
-	files = append(files, slices.DeleteFunc(affected, func(name string) bool { return !mayHoldTests(name) || !testrun.Within(suite.Dir, name) })...)
+	files = append(files, slices.DeleteFunc(affected, func(name string) bool { return !project.MayHoldTests(name) || !testrun.Within(suite.Dir, name) })...)
 	slices.Sort(files)
 	return slices.Compact(files), nil
 }
@@ -81,12 +81,12 @@ func (t *trial) withDependents(ctx context.Context, suite config.Suite, base tes
 // imports by a computed name may import any source.
 func (t *trial) withImporters(ctx context.Context, language syntax.Language, files []string) ([]string, error) {
 	traits := language.Traits()
-	if traits.Loader != "" && slices.ContainsFunc(files, func(name string) bool { return !locked.IsTest(name) }) {
+	if traits.Loader != "" && slices.ContainsFunc(files, func(name string) bool { return !project.IsTest(name) }) {
 		loaders, err := t.ws.Grep(ctx, t.Head, traits.Loader, traits.Importers...)
 		if err != nil {
 			return nil, err
 		}
-		files = append(files, slices.DeleteFunc(loaders, func(name string) bool { return locked.IsSetting(name) || testrun.Foreign(name) })...)
+		files = append(files, slices.DeleteFunc(loaders, func(name string) bool { return project.IsSetting(name) || !project.IsOwn(name) })...)
 	}
 	searched := map[string]bool{}
 	for from := 0; from < len(files); {
@@ -112,7 +112,7 @@ func (t *trial) withImporters(ctx context.Context, language syntax.Language, fil
 		if err != nil {
 			return nil, err
 		}
-		files = append(files, slices.DeleteFunc(importers, func(name string) bool { return slices.Contains(files, name) || testrun.Foreign(name) })...)
+		files = append(files, slices.DeleteFunc(importers, func(name string) bool { return slices.Contains(files, name) || !project.IsOwn(name) })...)
 	}
 	return files, nil
 }

@@ -13,7 +13,7 @@ import (
 
 	"pear/internal/checkout"
 	"pear/internal/probe"
-	"pear/internal/referee/locked"
+	"pear/internal/project"
 	"pear/internal/syntax"
 	"pear/internal/testrun"
 	"pear/internal/workspace"
@@ -106,7 +106,7 @@ func (c *comparison) sourcesNearest() []string {
 	var ranked [3][]string
 	for _, file := range c.held.files {
 		name := file.Path
-		if !testrun.MayRun(c.suite, name) || !covers(c.suite, name) || locked.IsTest(name) || locked.IsSetting(name) || testrun.Foreign(name) {
+		if !testrun.MayRun(c.suite, name) || !covers(c.suite, name) || project.IsTest(name) || project.IsSetting(name) || !project.IsOwn(name) {
 			continue
 		}
 		rank := slices.Index([]bool{near[subject(name)] || c.changed(name), near[path.Dir(name)] || near[path.Base(path.Dir(name))], true}, true)
@@ -162,7 +162,7 @@ func (c *comparison) helperWords() (words []string) {
 	const most = 20
 	reported, read := filesOf(c.head.Tests), 0
 	for _, file := range c.held.files {
-		if read < most && testrun.MayRun(c.suite, file.Path) && locked.IsTest(file.Path) && !slices.Contains(reported, file.Path) {
+		if read < most && testrun.MayRun(c.suite, file.Path) && project.IsTest(file.Path) && !slices.Contains(reported, file.Path) {
 			source, _ := os.ReadFile(filepath.Join(c.checkout.Dir, file.Path)) // What cannot be read leads nowhere.
 			words, read = append(words, wordsIn(string(source))...), read+1
 		}

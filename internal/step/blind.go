@@ -9,7 +9,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"pear/internal/checkout"
-	"pear/internal/referee/locked"
+	"pear/internal/project"
 	"pear/internal/syntax"
 	"pear/internal/workspace"
 )
@@ -29,7 +29,7 @@ func (b *Blind) show(file string, read func() []byte) ([]byte, bool) {
 		return read(), true
 	case slices.ContainsFunc(b.Hide, matches):
 		return nil, false
-	case locked.IsTest(file) || locked.IsSetting(file) || slices.Contains([]string{".gitignore", "AGENTS.md", "CLAUDE.md"}, path.Base(file)):
+	case project.IsTest(file) || project.IsSetting(file) || slices.Contains([]string{".gitignore", "AGENTS.md", "CLAUDE.md"}, path.Base(file)):
 		return read(), true
 	case syntax.LanguageOf(file) == "":
 		return nil, false

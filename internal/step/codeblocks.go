@@ -12,7 +12,7 @@ import (
 	"pear/internal/agent/codeblock"
 	"pear/internal/engine"
 	"pear/internal/event"
-	"pear/internal/referee/locked"
+	"pear/internal/project"
 	"pear/internal/syntax"
 	"pear/internal/text"
 	"pear/internal/workspace"
@@ -93,7 +93,7 @@ func blockProblem(ctx context.Context, r *engine.Run, s Step, before workspace.T
 	if problem := pathProblem(ctx, r, block.Path); problem != "" {
 		return "names " + problem
 	}
-	if _, missing := r.Workspace.Read(ctx, before, block.Path); s.Blind != nil && missing == nil && !locked.IsTest(block.Path) {
+	if _, missing := r.Workspace.Read(ctx, before, block.Path); s.Blind != nil && missing == nil && !project.IsTest(block.Path) {
 		return "would replace code that a blind step cannot see"
 	}
 	if err := syntax.Check(block.Path, []byte(block.Content)); err != nil {

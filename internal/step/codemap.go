@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"pear/internal/engine"
+	"pear/internal/project"
 	"pear/internal/prompt"
-	"pear/internal/referee/locked"
 	"pear/internal/syntax"
 	"pear/internal/text"
 )
@@ -31,7 +31,7 @@ func survey(ctx context.Context, r *engine.Run) ([]prompt.Section, error) {
 			break
 		}
 		codeMap.WriteString(file.Path + "\n")
-		if info, err := os.Stat(filepath.Join(c.Dir, file.Path)); err != nil || !file.Regular() || info.Size() > 256<<10 || locked.IsTest(file.Path) {
+		if info, err := os.Stat(filepath.Join(c.Dir, file.Path)); err != nil || !file.Regular() || info.Size() > 256<<10 || project.IsTest(file.Path) {
 			continue
 		}
 		source, _ := os.ReadFile(filepath.Join(c.Dir, file.Path)) // An unreadable file is only listed.

@@ -8,8 +8,8 @@ import (
 	"pear/internal/engine"
 )
 
-// project names the folders for which the user gave their agent its rules.
-func project(ctx context.Context, r *engine.Run) (agent.Project, error) {
+// agentProject names the folders for which the user gave their agent its rules.
+func agentProject(ctx context.Context, r *engine.Run) (agent.Project, error) {
 	if r.Options.Isolated {
 		return agent.Project{}, nil
 	}

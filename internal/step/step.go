@@ -214,7 +214,7 @@ func newRequest(ctx context.Context, r *engine.Run, s Step) (request agent.Reque
 		Role: s.Role, Task: s.Task, ReadOnly: s.ReadOnly, Isolated: r.Options.Isolated,
 		Timeout: r.Config.Agent.Timeout.Duration, Idle: r.Config.Agent.Idle.Duration,
 	}
-	if request.Project, err = project(ctx, r); err != nil {
+	if request.Project, err = agentProject(ctx, r); err != nil {
 		return request, err
 	}
 	request.System, request.Prompt, err = r.Prompts.Render(s.Prompt, r.Config.Limits.ContextTokens)

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"pear/internal/engine"
+	"pear/internal/project"
 	"pear/internal/prompt"
 	"pear/internal/referee"
-	"pear/internal/referee/locked"
 	"pear/internal/report"
 	"pear/internal/step"
 	"pear/internal/testrun"
@@ -146,7 +146,7 @@ func frozen(report testrun.Report) (files []string) {
 		passing[test.File] = passing[test.File] || test.Status == testrun.Passed
 	}
 	for _, test := range report.Failing() {
-		if len(files) < most && !passing[test.File] && !slices.Contains(files, test.File) && locked.IsTest(test.File) {
+		if len(files) < most && !passing[test.File] && !slices.Contains(files, test.File) && project.IsTest(test.File) {
 			files = append(files, test.File)
 		}
 	}

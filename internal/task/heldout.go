@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"pear/internal/engine"
+	"pear/internal/project"
 	"pear/internal/referee"
-	"pear/internal/referee/locked"
 	"pear/internal/report"
 	"pear/internal/step"
 	"pear/internal/testrun"
@@ -37,7 +37,7 @@ func (t *Task) holdOut(ctx context.Context, r *engine.Run, report testrun.Report
 		switch {
 		case i < 0 && slices.ContainsFunc(report.Tests, func(test testrun.Test) bool { return test.File == named }):
 			files = append(files, named) // An earlier task's author wrote it.
-		case i < 0 || changes[i].Old.Exists() || !locked.IsTest(changes[i].Path):
+		case i < 0 || changes[i].Old.Exists() || !project.IsTest(changes[i].Path):
 			r.Warn("%s is not held out, as it is not a new test file.", named)
 		case usedByOthers(ctx, r, changes[i].Path, changes):
 			r.Warn("%s is not held out, as other tests need it.", named)
@@ -69,7 +69,7 @@ func usedByOthers(ctx context.Context, r *engine.Run, file string, changes []wor
 	}
 	use := regexp.MustCompile(strings.Join(uses, "|"))
 	return slices.ContainsFunc(changes, func(c workspace.Change) bool {
-		return c.Path != file && locked.IsTest(c.Path) && use.Match(read(c.Path))
+		return c.Path != file && project.IsTest(c.Path) && use.Match(read(c.Path))
 	})
 }
 

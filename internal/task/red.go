@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"pear/internal/engine"
+	"pear/internal/project"
 	"pear/internal/prompt"
 	"pear/internal/referee"
-	"pear/internal/referee/locked"
 	"pear/internal/report"
 	"pear/internal/step"
 	"pear/internal/text"
@@ -154,7 +154,7 @@ func (t *Task) redClaim(ctx context.Context, r *engine.Run, b Brief, reply engin
 	if against == "" {
 		return claim, nil
 	}
-	tests, err := r.Workspace.WithOnly(ctx, against, claim.Base, locked.IsTest)
+	tests, err := r.Workspace.WithOnly(ctx, against, claim.Base, project.IsTest)
 	if err == nil {
 		claim.Head, _, err = r.Workspace.Apply(ctx, claim.Base, reply.After, tests)
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"pear/internal/engine"
+	"pear/internal/project"
 	"pear/internal/prompt"
 	"pear/internal/step"
 	"pear/internal/syntax"
@@ -59,7 +60,7 @@ func shortMap(files []workspace.File, heldOut []string) string {
 	var folders []string
 	names := map[string][]string{}
 	for _, file := range files {
-		if dir := path.Dir(file.Path); syntax.LanguageOf(file.Path) != "" && !testrun.Foreign(file.Path) && !slices.Contains(heldOut, file.Path) {
+		if dir := path.Dir(file.Path); syntax.LanguageOf(file.Path) != "" && project.IsOwn(file.Path) && !slices.Contains(heldOut, file.Path) {
 			if names[dir] == nil {
 				folders = append(folders, dir)
 			}

@@ -55,7 +55,7 @@ func (c Check) Tests() bool { return c.Dir == "" && testCommand.MatchString(c.Co
 
 // DetectChecks finds the lint and type-check steps of `npm test` and `make test`.
 func DetectChecks(p Project) (checks []Check) {
-	p.Files = slices.DeleteFunc(slices.Clone(p.Files), Foreign)
+	p = p.own()
 	for _, dir := range p.holding("package.json") {
 		manifest := gjson.Parse(text.Decode(p.Read(path.Join(dir, "package.json"))))
 		suites, found := readScript(manifest.Get("scripts").Map(), dir)

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"pear/internal/config"
+	"pear/internal/project"
 )
 
 // commandRunner stands in for a runner that Pear does not know. It learns only whether the project's own command succeeds.
@@ -21,7 +22,7 @@ func (r Run) Opaque() bool { return r.Runner == "command" }
 // detectCommand finds the usual command of a project that has tests, and no suite.
 func detectCommand(p Project) []config.Suite {
 	tested := slices.ContainsFunc(p.Files, func(file string) bool {
-		return NamesTests(file) || slices.ContainsFunc(strings.Split(path.Dir(file), "/"), isTestFolder)
+		return project.IsTest(file) || strings.HasPrefix(path.Base(file), "test_")
 	})
 	var command string
 	switch {

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"pear/internal/config"
+	"pear/internal/project"
+	"pear/internal/text"
 )
 
 // Project is a tree to find suites in.
@@ -19,7 +21,7 @@ type Project struct {
 
 // Detect finds the suites of a project that has no configuration.
 func Detect(p Project) []config.Suite {
-	p.Files = slices.DeleteFunc(slices.Clone(p.Files), Foreign)
+	p = p.own()
 	for _, r := range runners {
 		if r.detect != nil {
 			p.taken = append(p.taken, r.detect(p)...)
@@ -30,24 +32,11 @@ func Detect(p Project) []config.Suite {
 	return suites
 }
 
-// Foreign reports whether a file lies among samples, fixtures or other people's
-// code, whose manifests and tests are not the project's own suites.
-func Foreign(file string) bool {
-	dirs := strings.Split(path.Dir(file), "/")
-	for i, dir := range dirs {
-		switch dir {
-		case "java", "kotlin", "scala", "groovy":
-			if i >= 2 && dirs[i-2] == "src" {
-				return false // The rest names a package, such as com.example.
-			}
-		case "node_modules", "vendor", "third_party", "testdata", "fixtures", "__fixtures__", "examples", "example", "templates", "site-packages":
-			return true
-		}
-		if dir != "." && strings.HasPrefix(dir, ".") {
-			return true
-		}
-	}
-	return false
+// own leaves out installed packages and samples, whose manifests and tests are not the project's suites.
+func (p Project) own() Project {
+	layout := project.NewLayout(p.Files, func(name string) string { return text.Decode(p.Read(name)) })
+	p.Files = slices.DeleteFunc(slices.Clone(p.Files), func(file string) bool { return !layout.IsOwn(file) })
+	return p
 }
 
 // holding lists the folders that hold a file of one of the names, outermost first.

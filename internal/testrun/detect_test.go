@@ -80,17 +80,3 @@ func TestWords(t *testing.T) {
 		}
 	}
 }
-
-func TestForeign(t *testing.T) {
-	for file, want := range map[string]bool{
-		"src/test/java/com/example/SumTest.java":           false,
-		"app/src/main/kotlin/shop/templates/Page.kt":       false,
-		"examples/basic/src/test/java/shop/SumTest.java":   true,
-		"src/test/resources/fixtures/src/test/java/A.java": true,
-		"java/example/pom.xml":                             true,
-	} {
-		if got := Foreign(file); got != want {
-			t.Errorf("Foreign(%s) = %v", file, got)
-		}
-	}
-}

@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"pear/internal/config"
+	"pear/internal/project"
 	"pear/internal/syntax"
 	"pear/internal/text"
 )
@@ -47,9 +48,7 @@ func hasTestScript(manifest gjson.Result) bool {
 }
 
 func isScriptTest(file string) bool {
-	return syntax.LanguageOf(file).Script() &&
-		(NamesTests(file) || strings.HasPrefix(path.Base(file), "test.") ||
-			slices.ContainsFunc(strings.Split(path.Dir(file), "/"), isTestFolder) || strings.Contains(file, "__tests__/"))
+	return syntax.LanguageOf(file).Script() && project.IsTest(file)
 }
 
 // workspaceBuild returns the steps that the root's test script takes before it hands over to the packages' own.

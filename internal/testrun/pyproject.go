@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"pear/internal/config"
+	"pear/internal/project"
 )
 
 // detectPytest finds each Python project with tests. One inside another is left
@@ -42,7 +43,10 @@ func detectPytest(p Project) (suites []config.Suite) {
 	return suites
 }
 
-func namedForPytest(file string) bool { return path.Ext(file) == ".py" && NamesTests(file) }
+// namedForPytest matches the names that pytest finds by default.
+func namedForPytest(file string) bool {
+	return path.Ext(file) == ".py" && project.NamedAsTest(file) && !strings.HasSuffix(file, "_spec.py")
+}
 
 // namedForUnittest matches the names that unittest finds, and pytest only when told.
 func namedForUnittest(file string) bool {

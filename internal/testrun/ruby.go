@@ -11,6 +11,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"pear/internal/config"
+	"pear/internal/project"
 	"pear/internal/testrun/setting"
 )
 
@@ -72,7 +73,7 @@ func runMinitest(ctx context.Context, s *session) error {
 	files := s.wanted()
 	if files == nil {
 		files, _ = doublestar.Glob(os.DirFS(s.dir), "test/**/{*_test,test_*,*_spec,spec_*}.rb") // The pattern is sound.
-		files = slices.DeleteFunc(files, func(file string) bool { return Foreign(file) || path.Base(file) == "test_helper.rb" })
+		files = slices.DeleteFunc(files, func(file string) bool { return !project.IsOwn(file) || path.Base(file) == "test_helper.rb" })
 	}
 	return s.runRuby(ctx, append([]string{reporter}, files...))
 }

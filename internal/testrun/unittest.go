@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"pear/internal/config"
+	"pear/internal/project"
 	"pear/internal/syntax"
 )
 
@@ -80,22 +81,34 @@ func (s *session) runWatched(ctx context.Context, line string, args ...string) e
 
 // pythonTests lists the suite's test files and conftest.py files, by their absolute paths.
 func pythonTests(job Job) (files []string) {
-	_ = filepath.WalkDir(filepath.Join(job.Root, job.Suite.Dir), func(name string, entry fs.DirEntry, err error) error { // What cannot be listed holds no test.
-		rel, _ := filepath.Rel(job.Root, name)
+	dir := filepath.Join(job.Root, job.Suite.Dir)
+	p := projectIn(dir).own()
+	for _, file := range p.Files {
+		hasCases := namedForUnittest(file) && strings.Contains(string(p.Read(file)), "TestCase")
+		if hasCases || namedForPytest(file) || path.Base(file) == "conftest.py" {
+			files = append(files, filepath.Join(dir, file))
+		}
+	}
+	return files
+}
+
+// projectIn lists a folder on disk, without its hidden folders, virtual environments and installed packages.
+func projectIn(dir string) Project {
+	p := Project{Read: func(name string) []byte {
+		data, _ := os.ReadFile(filepath.Join(dir, name))
+		return data
+	}}
+	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error { // What cannot be listed holds no test.
 		switch {
-		case err != nil:
-		case entry.IsDir() && (Foreign(rel+"/file") || exists(name, "pyvenv.cfg")):
+		case err != nil, name == ".":
+		case !entry.IsDir():
+			p.Files = append(p.Files, name)
+		case strings.HasPrefix(entry.Name(), "."), project.IsInstalled(name + "/"), exists(dir, name, "pyvenv.cfg"):
 			return fs.SkipDir
-		case entry.Name() == "conftest.py" || namedForPytest(name):
-			files = append(files, name)
-		case namedForUnittest(name):
-			if source, _ := os.ReadFile(name); strings.Contains(string(source), "TestCase") {
-				files = append(files, name)
-			}
 		}
 		return nil
 	})
-	return files
+	return p
 }
 
 // needsPytest reports whether unittest would miss or fail some of a suite's tests.

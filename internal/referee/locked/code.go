@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"pear/internal/project"
 	"pear/internal/referee/rename"
 	"pear/internal/syntax"
 	"pear/internal/syntax/shape"
@@ -35,7 +36,7 @@ func (c *comparison) compareTests() {
 	c.renames = sync.OnceValue(func() rename.Renames {
 		var sources []rename.File
 		for _, f := range c.files {
-			if (family(f.Path) != "" || path.Base(f.Path) == "go.mod") && !IsTest(f.Path) && !isForeign(f.Path) && support[f.Path] != wholeFile {
+			if (family(f.Path) != "" || path.Base(f.Path) == "go.mod") && !project.IsTest(f.Path) && !project.IsInstalled(f.Path) && support[f.Path] != wholeFile {
 				sources = append(sources, rename.File{Path: f.Path, Old: withoutTests(f.Path, c.base.text(f.Path)), New: withoutTests(f.Path, c.head.text(f.Path))})
 			}
 		}
@@ -43,11 +44,11 @@ func (c *comparison) compareTests() {
 	})
 	var data []*file
 	for _, f := range c.files {
-		whole := IsTest(f.Path) || support[f.Path] == wholeFile
+		whole := project.IsTest(f.Path) || support[f.Path] == wholeFile
 		switch {
 		case whole && f.Old.Exists() && f.New.Exists() && (!f.Old.Regular() || !f.New.Regular()):
 			f.note(Governs, 0, "the file points to something else now")
-		case whole && family(f.Path) != "" && !dataFolder.matches(f.Path):
+		case whole && family(f.Path) != "" && !project.InDataFolder(f.Path):
 			c.codes = append(c.codes, c.code(f, false))
 		case whole:
 			data = append(data, f)

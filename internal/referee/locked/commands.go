@@ -9,6 +9,7 @@ import (
 
 	shell "mvdan.cc/sh/v3/syntax"
 
+	"pear/internal/project"
 	"pear/internal/syntax/shape"
 	"pear/internal/testrun/setting"
 )
@@ -38,7 +39,7 @@ func (c *comparison) compareCommands() {
 	// People take a project's usual test command on trust too.
 	c.compareReach(true, func(r *reach) {
 		for _, f := range c.files {
-			if dir := path.Dir(f.Path); recipeName.matches(f.Path) && f.Old.Exists() && !dataFolder.matches(f.Path) && c.base.hasTests(dir, "") {
+			if dir := path.Dir(f.Path); recipeName.matches(f.Path) && f.Old.Exists() && !project.InDataFolder(f.Path) && c.base.hasTests(dir, "") {
 				r.command(dir, "npm test; make test")
 			}
 		}
@@ -66,7 +67,7 @@ func goesOn(was, is string) bool {
 }
 
 func mayBeRun(name string) bool {
-	return recipeName.matches(name) || shellName.matches(name) || checkName.matches(name) && !IsTest(name) || setting.IsForTool(name)
+	return recipeName.matches(name) || shellName.matches(name) || checkName.matches(name) && !project.IsTest(name) || setting.IsForTool(name)
 }
 
 // step is a part of a file that a command runs or obeys.
@@ -169,7 +170,7 @@ func (r *reach) packageScripts(dir string, args []string) {
 // program that a command runs may be the product itself.
 func (r *reach) script(dir, program string) {
 	name := path.Join(dir, program)
-	if !strings.ContainsAny(program, "./") || path.IsAbs(program) || strings.HasPrefix(name, "..") || IsTest(name) && family(name) != "" {
+	if !strings.ContainsAny(program, "./") || path.IsAbs(program) || strings.HasPrefix(name, "..") || project.IsTest(name) && family(name) != "" {
 		return
 	}
 	whole := step{path: name, what: "the script that a check runs"}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"pear/internal/project"
 	"pear/internal/syntax/shape"
 )
 
@@ -62,7 +63,7 @@ func dataReading(lost bool, old, now string) Reading {
 func (c *comparison) wasMoved(f *file) bool {
 	return slices.ContainsFunc(c.files, func(other *file) bool {
 		sameName := path.Base(other.Path) == path.Base(f.Path) || slices.ContainsFunc(c.codes, func(code *code) bool { return !code.New.Exists() })
-		return other.New.Blob == f.Old.Blob && !other.Old.Exists() && IsTest(other.Path) && sameName
+		return other.New.Blob == f.Old.Blob && !other.Old.Exists() && project.IsTest(other.Path) && sameName
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"pear/internal/project"
 	"pear/internal/syntax"
 	"pear/internal/testrun"
 )
@@ -73,7 +74,7 @@ func (c *comparison) compareExamples() {
 	families := map[syntax.Language]bool{}
 	for _, f := range c.files {
 		// The search for helpers has read each Python file with a prompt in it.
-		if read := family(f.Path) == syntax.Rust || family(f.Path) == syntax.Python && c.base.texts[f.Path] != ""; read && !IsTest(f.Path) {
+		if read := family(f.Path) == syntax.Rust || family(f.Path) == syntax.Python && c.base.texts[f.Path] != ""; read && !project.IsTest(f.Path) {
 			old[f] = examples(f.Path, c.base.text(f.Path))
 			families[family(f.Path)] = families[family(f.Path)] || old[f] != nil
 		}

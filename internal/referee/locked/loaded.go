@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"pear/internal/project"
 	"pear/internal/syntax"
 )
 
@@ -69,7 +70,7 @@ func settingsAbove(scripts []string) []string {
 // findStandIns reports new files that a runner loads in place of, or ahead of, what the tests ask for.
 func (c *comparison) findStandIns() {
 	for _, f := range c.files {
-		if f.Old.Exists() || dataFolder.matches(f.Path) {
+		if f.Old.Exists() || project.InDataFolder(f.Path) {
 			continue
 		}
 		_, mocked, isMock := strings.Cut("/"+f.Path, "/__mocks__/")

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"pear/internal/config"
+	"pear/internal/project"
 	"pear/internal/referee/rename"
 	"pear/internal/workspace"
 )
@@ -42,7 +43,7 @@ func Compare(ctx context.Context, ws *workspace.Workspace, base, head workspace.
 	repo := &repository{ctx: ctx, ws: ws}
 	c := &comparison{Options: o, repo: repo, base: repo.tree(base), head: repo.tree(head)}
 	for _, change := range changes {
-		if change.Old.Blob != change.New.Blob && (!isForeign(change.Path) || isVendoredGo(change.Path)) {
+		if change.Old.Blob != change.New.Blob && (!project.IsInstalled(change.Path) || isVendoredGo(change.Path)) {
 			c.files = append(c.files, &file{Change: change})
 		}
 	}

@@ -45,14 +45,14 @@ func TestCompare(t *testing.T) {
 	}
 }
 
-type project struct {
+type fixture struct {
 	ws    *workspace.Workspace
 	files map[string]string
 	base  workspace.Tree
 }
 
-func newProject(t testing.TB, archive *txtar.Archive) *project {
-	p := &project{ws: must(workspace.Init(t.Context(), t.TempDir()))(t), files: map[string]string{}}
+func newProject(t testing.TB, archive *txtar.Archive) *fixture {
+	p := &fixture{ws: must(workspace.Init(t.Context(), t.TempDir()))(t), files: map[string]string{}}
 	p.base = must(p.ws.Resolve(t.Context(), "HEAD"))(t)
 	files := map[string]string{}
 	for _, file := range archive.Files {
@@ -75,7 +75,7 @@ func must[T any](value T, err error) func(testing.TB) T {
 }
 
 // with returns the tree that holds just these files.
-func (p *project) with(t testing.TB, files map[string]string) workspace.Tree {
+func (p *fixture) with(t testing.TB, files map[string]string) workspace.Tree {
 	var changes []workspace.Change
 	for name := range p.files {
 		if _, ok := files[name]; !ok {
@@ -163,7 +163,7 @@ func parseCase(t *testing.T, base map[string]string, script string) change {
 	return c
 }
 
-func (p *project) judge(t *testing.T, c change) {
+func (p *fixture) judge(t *testing.T, c change) {
 	head := p.with(t, c.files)
 	result := must(Compare(t.Context(), p.ws, p.base, head, c.options))(t)
 	var found strings.Builder
@@ -200,38 +200,5 @@ func (p *project) judge(t *testing.T, c change) {
 		if again := must(Compare(t.Context(), p.ws, p.base, bare, c.options))(t); again.Edits != nil || again.Additions != nil {
 			t.Errorf("without the additions, the tests are still not the base's: %+v", again)
 		}
-	}
-}
-
-func TestPaths(t *testing.T) {
-	const test, setting, neither = "test", "setting", "neither"
-	for name, want := range map[string]string{
-		"cart_test.go": test, "a/testdata/go.mod": test, "src/cart.spec.tsx": test, "tests/data/orders.json": test, "conftest.py": test, "test.py": test,
-		"src/cart/tests.rs": test, "src/test/java/CartTest.java": test, "vitest.setup.ts": test, "spec/cart.js": test,
-		"go.mod": setting, "web/package.json": setting, "e2e/package.json": setting, ".cargo/config.toml": setting, ".pear/config.toml": setting,
-		"cart.go": neither, "tests/README.md": neither, "specs/cart.md": neither, "latest.py": neither, "web/test.py": neither, "contest/a.go": neither,
-		"node_modules/a/a.test.js": neither, "src/main/java/test/A.java": neither,
-	} {
-		if IsTest(name) != (want == test) || IsSetting(name) != (want == setting) {
-			t.Errorf("%s: IsTest = %v and IsSetting = %v, want %s", name, IsTest(name), IsSetting(name), want)
-		}
-	}
-}
-
-// BenchmarkSourceOnly compares a change to three source files in a large repository.
-func BenchmarkSourceOnly(b *testing.B) {
-	p := newProject(b, &txtar.Archive{})
-	old, now := must(p.ws.Store(b.Context(), []byte("old\n")))(b), must(p.ws.Store(b.Context(), []byte("new\n")))(b)
-	var files []workspace.Change
-	for i := range 50_000 {
-		files = append(files, workspace.Change{Path: fmt.Sprintf("src/p%d/f%d%s", i/100, i, []string{".go", ".py", ".ts"}[i%3]), New: old})
-	}
-	base := must(p.ws.With(b.Context(), p.base, files))(b)
-	for i := range 3 {
-		files[i].New = now
-	}
-	head := must(p.ws.With(b.Context(), base, files[:3]))(b)
-	for b.Loop() {
-		must(Compare(b.Context(), p.ws, base, head, nothingUnlocked))(b)
 	}
 }

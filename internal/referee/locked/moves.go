@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"pear/internal/project"
 	"pear/internal/referee/rename"
 )
 
@@ -14,12 +15,12 @@ func (c *comparison) movedTo(from *file, inline bool) *file {
 	}
 	beside, module := c.renames().Path(from.Path), c.renames().Words(rename.Module(from.Path))
 	if beside != from.Path && c.head.has(func(other string) bool {
-		return family(other) != "" && !IsTest(other) && c.renames().Path(other) != other
+		return family(other) != "" && !project.IsTest(other) && c.renames().Path(other) != other
 	}) {
 		beside = "" // Source that stayed behind must still pass the tests.
 	}
 	for _, to := range c.files {
-		if !to.Old.Exists() && (to.Path == beside || inline && family(to.Path) == family(from.Path) && !IsTest(to.Path) && rename.Module(to.Path) == module) {
+		if !to.Old.Exists() && (to.Path == beside || inline && family(to.Path) == family(from.Path) && !project.IsTest(to.Path) && rename.Module(to.Path) == module) {
 			return to
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"pear/internal/config"
+	"pear/internal/project"
 	"pear/internal/testrun"
 	"pear/internal/testrun/setting"
 )
@@ -32,7 +33,7 @@ func formatOf(name string) *testrun.Format {
 
 // compareSettings holds each folder to its settings, whichever of its files they are in.
 func (c *comparison) compareSettings() {
-	files := slices.DeleteFunc(slices.Clone(c.files), func(f *file) bool { return formatOf(f.Path) == nil || !IsSetting(f.Path) })
+	files := slices.DeleteFunc(slices.Clone(c.files), func(f *file) bool { return formatOf(f.Path) == nil || !project.IsSetting(f.Path) })
 	for _, f := range files {
 		dir, _ := governed(f.Path)
 		old, now := setting.Values{}, setting.Values{}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"pear/internal/project"
 	"pear/internal/syntax/shape"
 	"pear/internal/testrun"
 	"pear/internal/workspace"
@@ -34,7 +35,7 @@ func NewlySkipped(ctx context.Context, ws *workspace.Workspace, base, head works
 	old, now := map[string]*shape.Node{}, map[string]*shape.Node{}
 	for _, change := range changes {
 		holdsOne := slices.ContainsFunc(tests, func(test testrun.Test) bool { return test.File == change.Path })
-		if name := change.Path; isTestCode(name) || holdsOne && family(name) != "" {
+		if name := change.Path; project.IsTestCode(name) || holdsOne && family(name) != "" {
 			old[name], now[name] = shape.Of(name, before.text(name)), shape.Of(name, after.text(name))
 		}
 	}

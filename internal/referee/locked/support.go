@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"pear/internal/project"
 	"pear/internal/referee/rename"
 	"pear/internal/syntax"
 	"pear/internal/syntax/shape"
@@ -39,10 +40,10 @@ func (c *comparison) support() map[string]extent {
 	var sources []string
 	for _, f := range c.files {
 		switch {
-		case IsTest(f.Path) || IsSetting(f.Path) || isForeign(f.Path) || benchmarkName.matches(f.Path) || !f.Old.Regular():
+		case project.IsTest(f.Path) || project.IsSetting(f.Path) || project.IsInstalled(f.Path) || project.IsBenchmark(f.Path) || !f.Old.Regular():
 		case family(f.Path) != "":
 			sources = append(sources, f.Path)
-		case (dataName.matches(f.Path) || caseFolder.matches(path.Base(path.Dir(f.Path)))) && !incidental.matches(path.Base(f.Path)) && c.isTestData(f.Path):
+		case (dataName.matches(f.Path) || caseFolder.matches(path.Base(path.Dir(f.Path)))) && !project.IsIncidental(f.Path) && c.isTestData(f.Path):
 			found[f.Path] = wholeFile
 		}
 	}
@@ -81,12 +82,12 @@ func (c *comparison) assertionPackages(sources []string) map[string]bool {
 	kits := map[string]bool{}
 	for _, name := range c.base.grep(`(^|[^A-Za-z.])(t|tb)\.(Helper|Errorf?|Fatalf?|FailNow)\(`, slices.Compact(pathspecs)...) {
 		dir := path.Dir(name)
-		if _, seen := kits[dir]; seen || IsTest(name) || family(name) != syntax.Go {
+		if _, seen := kits[dir]; seen || project.IsTest(name) || family(name) != syntax.Go {
 			continue
 		}
 		users := c.base.grep(`/`+regexp.QuoteMeta(dir)+`"$`, "*.go")
-		kits[dir] = len(users) > 0 && !slices.ContainsFunc(users, func(user string) bool { return !IsTest(user) }) &&
-			!c.base.has(func(other string) bool { return path.Dir(other) == dir && IsTest(other) })
+		kits[dir] = len(users) > 0 && !slices.ContainsFunc(users, func(user string) bool { return !project.IsTest(user) }) &&
+			!c.base.has(func(other string) bool { return path.Dir(other) == dir && project.IsTest(other) })
 	}
 	return kits
 }
@@ -95,7 +96,7 @@ func (c *comparison) assertionPackages(sources []string) map[string]bool {
 // it is built on a test library or does nothing but assert.
 func (c *comparison) helperExtent(source string) extent {
 	root := shape.Of(source, c.base.text(source))
-	besideTests := func(other string) bool { return path.Dir(other) == path.Dir(source) && IsTest(other) }
+	besideTests := func(other string) bool { return path.Dir(other) == path.Dir(source) && project.IsTest(other) }
 	switch {
 	case onlyAsserts(root), importing.matches(c.base.text(source)) && (family(source) != syntax.Go || !c.base.has(besideTests)):
 		return wholeFile
@@ -138,7 +139,7 @@ func (c *comparison) servesOnlyTests(source string) bool {
 	}
 	users := slices.DeleteFunc(c.users(source), func(user string) bool { return user == source })
 	return (len(users) > 0 || importing.matches(c.base.text(source))) &&
-		!slices.ContainsFunc(users, func(user string) bool { return !IsTest(user) && !helperPath.matches(user) })
+		!slices.ContainsFunc(users, func(user string) bool { return !project.IsTest(user) && !helperPath.matches(user) })
 }
 
 // users lists the files that import a source file or, in its own Go package, use what it declares.
@@ -169,13 +170,13 @@ func (c *comparison) isTestData(name string) bool {
 	}
 	readsIt := func(user string) bool {
 		near := dir == "." || path.Dir(user) == path.Dir(name) || strings.Contains(c.base.text(user), dir)
-		return IsTest(user) && family(user) != "" && near
+		return project.IsTest(user) && family(user) != "" && near
 	}
-	if !slices.ContainsFunc(c.base.grep(expression, testPathspecs()...), readsIt) {
+	if !slices.ContainsFunc(c.base.grep(expression, project.TestPathspecs()...), readsIt) {
 		return false
 	}
 	users := c.base.grep(expression+`|embed .*`+regexp.QuoteMeta(dir)+`|embed .*`+regexp.QuoteMeta(word), ".")
-	return !slices.ContainsFunc(users, func(user string) bool { return !IsTest(user) && !prose.matches(user) && user != name })
+	return !slices.ContainsFunc(users, func(user string) bool { return !project.IsTest(user) && !prose.matches(user) && user != name })
 }
 
 // isTestModule reports a Rust file that its parent declares for tests only.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"pear/internal/project"
 	"pear/internal/syntax"
 	"pear/internal/text"
 	"pear/internal/workspace"
@@ -72,12 +73,12 @@ func isBinary(contents string) bool { return strings.Contains(contents, "\x00") 
 func (t *tree) grep(expression string, pathspecs ...string) []string {
 	paths, err := t.ws.Grep(t.ctx, t.name, expression, pathspecs...)
 	t.note(err)
-	return slices.DeleteFunc(paths, isForeign)
+	return slices.DeleteFunc(paths, project.IsInstalled)
 }
 
 // testsSay reports whether a test or its helper matches an extended regular expression.
 func (t *tree) testsSay(expression string) bool {
-	return slices.ContainsFunc(t.grep(expression, testPathspecs()...), IsTest)
+	return slices.ContainsFunc(t.grep(expression, project.TestPathspecs()...), project.IsTest)
 }
 
 // has reports whether any file passes a test.
@@ -99,6 +100,6 @@ func (t *tree) hasTests(dir string, language syntax.Language) bool {
 		if !within(dir, path) || language != "" && family(path) != language {
 			return false
 		}
-		return family(path) == syntax.Rust || isTestCode(path) && !isLoaded(path) || IsTest(path) && (strings.HasSuffix(path, ".rb") || strings.HasSuffix(path, ".php"))
+		return family(path) == syntax.Rust || project.IsTestCode(path) && !isLoaded(path) || project.IsTest(path) && (strings.HasSuffix(path, ".rb") || strings.HasSuffix(path, ".php"))
 	})
 }

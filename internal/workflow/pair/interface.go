@@ -6,9 +6,9 @@ import (
 
 	"pear/internal/engine"
 	"pear/internal/fault"
+	"pear/internal/project"
 	"pear/internal/prompt"
 	"pear/internal/referee"
-	"pear/internal/referee/locked"
 	"pear/internal/step"
 	"pear/internal/syntax"
 	"pear/internal/task"
@@ -53,7 +53,7 @@ func (p *Pair) stubsClaim(ctx context.Context, r *engine.Run, reply engine.Reply
 		object("no file was written", "Write the types and stubs in the project's files.")
 	}
 	for _, change := range changes {
-		if locked.IsTest(change.Path) {
+		if project.IsTest(change.Path) {
 			object(change.Path+" is a test, and tests come later, from another author", "Leave it as it was.")
 		} else if source, err := r.Workspace.Read(ctx, reply.After, change.Path); err == nil && change.New.Regular() {
 			if err := syntax.Check(change.Path, source); err != nil {
@@ -70,7 +70,7 @@ func (p *Pair) stubsClaim(ctx context.Context, r *engine.Run, reply engine.Reply
 
 // pinStubs pins the tree as it is, less the feature's tests.
 func (p *Pair) pinStubs(ctx context.Context, r *engine.Run) error {
-	tree, err := r.Workspace.WithOnly(ctx, r.Work.Tree(), r.Work.Pinned(engine.Origin), locked.IsTest)
+	tree, err := r.Workspace.WithOnly(ctx, r.Work.Tree(), r.Work.Pinned(engine.Origin), project.IsTest)
 	r.Work.Pin(stubsPin, tree)
 	return err
 }

@@ -8,7 +8,7 @@ import (
 
 	"pear/internal/engine"
 	"pear/internal/event"
-	"pear/internal/referee/locked"
+	"pear/internal/project"
 	"pear/internal/syntax"
 	"pear/internal/task"
 	"pear/internal/workspace"
@@ -18,7 +18,7 @@ import (
 func (p *Pair) changedFiles(ctx context.Context, r *engine.Run, since string, tests bool) (paths []string, err error) {
 	changes, err := r.Work.Changed(ctx, since)
 	for _, change := range changes {
-		if change.New.Regular() && locked.IsTest(change.Path) == tests && !p.isDocument(change.Path) {
+		if change.New.Regular() && project.IsTest(change.Path) == tests && !p.isDocument(change.Path) {
 			paths = append(paths, change.Path)
 		}
 	}
@@ -33,7 +33,7 @@ func (p *Pair) sourceFiles(ctx context.Context, r *engine.Run) ([]string, error)
 func signatures(ctx context.Context, r *engine.Run, tree workspace.Tree, paths []string) map[string]string {
 	all := map[string]string{}
 	for _, path := range paths {
-		if source, err := r.Workspace.Read(ctx, tree, path); err == nil && !locked.IsTest(path) { // It may be in the other tree only.
+		if source, err := r.Workspace.Read(ctx, tree, path); err == nil && !project.IsTest(path) { // It may be in the other tree only.
 			for name, signature := range syntax.Signatures(path, source) {
 				all[name] = strings.TrimPrefix(all[name]+"\n"+signature, "\n")
 			}

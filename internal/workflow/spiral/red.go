@@ -7,9 +7,9 @@ import (
 
 	"pear/internal/engine"
 	"pear/internal/fault"
+	"pear/internal/project"
 	"pear/internal/prompt"
 	"pear/internal/referee"
-	"pear/internal/referee/locked"
 	"pear/internal/step"
 	"pear/internal/task"
 	"pear/internal/testrun"
@@ -59,7 +59,7 @@ func (s *Spiral) inDomain(file string) bool { return testrun.Within(s.settings.d
 func (s *Spiral) blindView(ctx context.Context, r *engine.Run) (*step.Blind, error) {
 	files, err := filesIn(ctx, r, ".")
 	hidden := func(file string) bool {
-		manifest := path.Dir(file) == "." && (file == ".gitignore" || locked.IsSetting(file))
+		manifest := path.Dir(file) == "." && (file == ".gitignore" || project.IsSetting(file))
 		return !manifest && !s.inDomain(file) && !testrun.Within(s.path(referencesDir), file)
 	}
 	return &step.Blind{Show: referee.Literal(slices.DeleteFunc(files, hidden)), Hide: []string{"**"}}, err
