@@ -120,3 +120,42 @@ func OfFiles(paths []string) Set {
 func (s Set) Frees(file string) bool {
 	return slices.ContainsFunc(s, func(a Approval) bool { return a.Test == "" && a.Digest == "" && a.Covers(file) })
 }
+
+// Picks reports whether an approval without a digest names a test, among the full names of its file's tests.
+func (s Set) Picks(file, test string, names []string) bool {
+	return test != "" && slices.ContainsFunc(s, func(a Approval) bool {
+		return a.Test != "" && a.Digest == "" && a.Covers(file) && a.Picks(names) == test
+	})
+}
+
+// Has reports whether the set holds an approval of exactly one change.
+func (s Set) Has(exact Approval) bool {
+	return exact.Digest != "" && slices.ContainsFunc(s, exact.same)
+}
+
+// same compares approvals as they are once stored, which drops the space around a title.
+func (a Approval) same(b Approval) bool {
+	return a.Files == b.Files && a.Digest == b.Digest && strings.TrimSpace(a.Test) == strings.TrimSpace(b.Test)
+}
+
+// With returns a new set that also holds some more, each once.
+func (s Set) With(more ...Approval) Set {
+	s = slices.Clone(s)
+	for _, a := range more {
+		if !slices.ContainsFunc(s, a.same) {
+			s = append(s, a)
+		}
+	}
+	return s
+}
+
+// Names lists the approvals as a person would write them, each once.
+func (s Set) Names() []string {
+	var names []string
+	for _, a := range s {
+		if !slices.Contains(names, a.Name()) {
+			names = append(names, a.Name())
+		}
+	}
+	return names
+}

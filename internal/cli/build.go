@@ -71,7 +71,7 @@ func (a *app) build(ctx context.Context, b *buildRequest) (err error) {
 	if b.Queue.Jobs < 1 {
 		return fault.New(fault.Input, "--jobs must be 1 or more").Hint("Leave it out to work on one task at a time.")
 	}
-	if b.holdout, err = a.checkTestFlags(b.Queue.Unlock, b.holdout); err != nil {
+	if b.holdout, err = a.holdoutFolder(b.holdout); err != nil {
 		return err
 	}
 	if target, err := filepath.EvalSymlinks(b.File.Path); err == nil && b.Job == nil {

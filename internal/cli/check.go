@@ -11,9 +11,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"github.com/spf13/cobra"
 
+	"pear/internal/approval"
 	"pear/internal/config"
 	"pear/internal/fault"
 	roles "pear/internal/project"
@@ -26,7 +26,7 @@ import (
 type checkRequest struct {
 	base         string // a revision or a tree
 	holdout      string // an absolute folder, or ""
-	unlock       []string
+	unlock       approval.Set
 	approvals    string
 	forPerson    bool
 	allowFailing bool
@@ -50,20 +50,15 @@ func (a *app) checkCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.StringVar(&request.base, "base", "HEAD", "the commit `REF` to compare with")
 	flags.StringVar(&request.holdout, "holdout", "", "lay the tests in `DIR` over the tree, for this run only")
-	flags.StringArrayVar(&request.unlock, "unlock", nil, "approve changes to the tests in files that match `GLOB`, or to the one test FILE::TEST (repeatable)")
+	flags.Var(unlockFlag{&request.unlock}, "unlock", "approve changes to the tests in files that match `GLOB`, or to the one test FILE::TEST (repeatable)")
 	flags.StringVar(&request.approvals, "approve", "", "approve the changes to tests whose code is in `TEXT`, such as a pull request's labels")
 	flags.BoolVar(&request.allowFailing, "allow-failing", false, "let tests that failed at the base go on failing")
 	flags.BoolVar(&request.mutate, "mutate", false, "make small faults in the changed lines, and show those that no test notices")
 	return command
 }
 
-// checkTestFlags vets --unlock and --holdout, and returns the latter as an absolute path.
-func (a *app) checkTestFlags(unlock []string, holdout string) (string, error) {
-	for _, glob := range unlock {
-		if file, test, one := strings.Cut(glob, "::"); !doublestar.ValidatePattern(file) || one && (file == "" || test == "") {
-			return "", fault.New(fault.Input, "--unlock %q is not a glob", glob).Hint("Give a path from the repository's root, such as 'tests/cart/**', or one test, such as cart_test.go::TestTotal.")
-		}
-	}
+// holdoutFolder vets --holdout, and returns it as an absolute path.
+func (a *app) holdoutFolder(holdout string) (string, error) {
 	if holdout == "" {
 		return "", nil
 	}
@@ -74,7 +69,7 @@ func (a *app) checkTestFlags(unlock []string, holdout string) (string, error) {
 }
 
 func (a *app) check(ctx context.Context, request checkRequest) (err error) {
-	if request.holdout, err = a.checkTestFlags(request.unlock, request.holdout); err != nil {
+	if request.holdout, err = a.holdoutFolder(request.holdout); err != nil {
 		return err
 	}
 	ws, err := a.open(ctx, a.dir)

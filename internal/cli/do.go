@@ -32,6 +32,13 @@ func (a *app) doCommand() *cobra.Command {
 				return err
 			}
 			b.Job, b.issue = new(plan.Job(request, issue == "")), issue
+			doubts, err := b.Job.VetUnlocks()
+			if err != nil {
+				return err
+			}
+			for _, doubt := range doubts {
+				a.say(a.stderr, "%s", doubt)
+			}
 			return a.build(command.Context(), &b)
 		},
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"pear/internal/agent/backend"
+	"pear/internal/approval"
 	"pear/internal/engine"
 	"pear/internal/fault"
 )
@@ -91,10 +93,26 @@ func addNoRed(command *cobra.Command, to *bool) {
 	command.Flags().BoolVar(to, "no-red", false, "leave out the test author's step")
 }
 
-func addUnlock(command *cobra.Command, to *[]string) {
-	command.Flags().StringArrayVar(to, "unlock", nil, "let the test author change the tests that match `GLOB`, or the one test FILE::TEST (repeatable)")
+func addUnlock(command *cobra.Command, to *approval.Set) {
+	command.Flags().Var(unlockFlag{to}, "unlock", "let the test author change the tests that match `GLOB`, or the one test FILE::TEST (repeatable)")
 }
 
 func addTag(command *cobra.Command, to *string) {
 	command.Flags().StringVar(to, "tag", "", "the `TAG` of a Task Master file (default its current one)")
 }
+
+// unlockFlag reads each --unlock into a set of approvals.
+type unlockFlag struct{ set *approval.Set }
+
+func (f unlockFlag) Set(written string) error {
+	one, err := approval.Parse(written)
+	if err != nil {
+		return fmt.Errorf("%w. %s", err, approval.Hint)
+	}
+	*f.set = f.set.With(one)
+	return nil
+}
+
+func (f unlockFlag) String() string { return strings.Join(f.set.Names(), ", ") }
+
+func (unlockFlag) Type() string { return "stringArray" }

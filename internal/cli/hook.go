@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"pear/internal/approval"
 	"pear/internal/fault"
 	"pear/internal/hook"
 	"pear/internal/referee"
@@ -165,7 +166,7 @@ func (a *app) answerHook(ctx context.Context, event hook.Event) (hook.Answer, er
 		ws = other // The agent has moved to another work tree of this repository.
 	}
 	defer ws.Close()
-	return hook.Handle(ctx, ws, home, event, func(ctx context.Context, base workspace.Tree, unlock []string) (referee.Judgement, error) {
+	return hook.Handle(ctx, ws, home, event, func(ctx context.Context, base workspace.Tree, unlock approval.Set) (referee.Judgement, error) {
 		return judgeWorkTree(ctx, ws, checkRequest{base: string(base), unlock: unlock, allowFailing: true})
 	})
 }

@@ -32,9 +32,6 @@ func (a *app) newCommand() *cobra.Command {
 		if feature.Description = strings.TrimSpace(strings.Join(args, "")); feature.Description == "" && flags.yes {
 			return fault.New(fault.Input, "--yes skips questions, so the feature needs a description").Hint(`Give one: pear new "…" --yes`)
 		}
-		if _, err := a.checkTestFlags(feature.Unlock, ""); err != nil {
-			return err
-		}
 		return a.withProjectOrInit(ctx, func(p project) (err error) {
 			if folder != "" {
 				if feature.Folder, err = pair.Folder(ctx, p.ws, a.path(folder)); err != nil {

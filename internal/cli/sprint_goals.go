@@ -76,9 +76,6 @@ func (a *app) onGoal(request *sprint.Request, command *cobra.Command) *cobra.Com
 				return err
 			}
 		}
-		if _, err := a.checkTestFlags(request.Unlock, ""); err != nil {
-			return err
-		}
 		active, err := sprint.Active(ctx, p.store)
 		if err != nil {
 			return err

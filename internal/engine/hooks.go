@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"pear/internal/approval"
 	"pear/internal/checkout"
 	"pear/internal/referee"
 	"pear/internal/report"
@@ -38,7 +39,7 @@ func (w *Work) judgeRewrite(ctx context.Context, l landing, claim referee.Claim)
 		return err
 	}
 	claim.Kind = cmp.Or(claim.Kind, referee.Harmless)
-	claim.Unlock, claim.Failing, claim.Waived = referee.Literal(rewritten), referee.MayFail, before.Unreadable() != ""
+	claim.Unlock, claim.Failing, claim.Waived = approval.OfFiles(rewritten), referee.MayFail, before.Unreadable() != ""
 	j, err := r.Referee.Judge(ctx, claim)
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"pear/internal/approval"
 	"pear/internal/config"
 	"pear/internal/event"
 	"pear/internal/referee"
@@ -162,10 +163,11 @@ func (f *Referee) JudgeAll(ctx context.Context, claim referee.Claim) (referee.Ju
 	if err != nil {
 		return referee.Judgement{}, err
 	}
-	claim.Unlock = append(claim.Unlock, referee.Literal(r.state.Rewritten)...)
+	claim.Unlock = claim.Unlock.With(approval.OfFiles(r.state.Rewritten)...)
 	for _, step := range steps {
 		if step.Ruling != nil && step.Ruling.Verdict != string(referee.Rejected) {
-			claim.Unlock = slices.Concat(claim.Unlock, referee.Literal(step.Ruling.Unlocked), step.Ruling.Rewritten)
+			rewritten, _ := approval.ParseAll(step.Ruling.Rewritten) // Pear wrote them.
+			claim.Unlock = slices.Concat(claim.Unlock, approval.OfFiles(step.Ruling.Unlocked), rewritten)
 		}
 	}
 	claim.Base, claim.Head, claim.SeenRed = r.Work.Pinned(Origin), r.Work.Tree(), report.SeenRed(steps)
@@ -200,7 +202,7 @@ func (f *Referee) Rule(ctx context.Context, reply Reply, base workspace.Tree, ti
 		return w.Check != "reach" && (w.Check != "census" || !slices.Contains(failing, w.Test))
 	})
 	for _, c := range j.TestChanges {
-		ruling.Changes = append(ruling.Changes, event.TestChange{Path: c.Path, Test: c.Test, Kind: string(c.Kind), Approved: c.Approved, Unlock: c.Unlock(), Base: string(base)})
+		ruling.Changes = append(ruling.Changes, event.TestChange{Path: c.Path, Test: c.Test, Kind: string(c.Kind), Approved: c.Approved, Unlock: c.Unlock().Name(), Base: string(base)})
 	}
 	return f.run.Store.Rule(ctx, f.run.ID, reply.Step, string(reply.After), ruling)
 }
@@ -212,7 +214,7 @@ func (f *Referee) show(title string, j referee.Judgement, turned []string, worth
 	}
 	for _, change := range j.TestChanges {
 		if ruling.Touched = append(ruling.Touched, change.String()); change.Kind == referee.Rewritten {
-			ruling.Rewritten = append(ruling.Rewritten, change.Unlock())
+			ruling.Rewritten = append(ruling.Rewritten, change.Unlock().Name())
 		}
 	}
 	f.run.Show(event.Event{Kind: event.Verdict, Title: title, Ruling: &ruling})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"pear/internal/approval"
 	"pear/internal/fault"
 	"pear/internal/referee"
 	"pear/internal/report"
@@ -193,7 +194,7 @@ func (p *proposal) judge(ctx context.Context, tree workspace.Tree, onto string) 
 	r.Referee.Require(r.state.Required...)
 	claim := referee.Claim{
 		Kind: referee.Whole, Base: base, Head: tree, Failing: referee.MayFail, ForPerson: true,
-		Unlock:  referee.Literal(workspace.Paths(changes)), // Its changes to tests were approved when they landed.
+		Unlock:  approval.OfFiles(workspace.Paths(changes)), // Its changes to tests were approved when they landed.
 		SeenRed: report.SeenRed(steps),
 		Holdout: r.Options.Holdout != "" && p.report.Status == store.Done,
 	}

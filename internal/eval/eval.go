@@ -9,6 +9,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 
+	"pear/internal/approval"
 	"pear/internal/config"
 	"pear/internal/text"
 )
@@ -22,6 +23,7 @@ type Eval struct {
 	task     string // the description; empty if there is a plan
 	plan     string
 	settings settings
+	unlock   approval.Set // as the settings list them
 
 	start     files // the project as the agent finds it, with its public tests
 	hidden    files // laid over the agent's work to score it

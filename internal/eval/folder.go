@@ -11,6 +11,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"pear/internal/approval"
 	"pear/internal/plan"
 	"pear/internal/testrun"
 	"pear/internal/text"
@@ -52,6 +53,10 @@ func readFolder(folder fs.FS, name string) (*Eval, error) {
 	if err := cmp.Or(cmp.Or(errs[:]...), e.settings.parse(source)); err != nil {
 		return nil, err
 	}
+	var err error
+	if e.unlock, err = approval.ParseAll(e.settings.Unlock); err != nil {
+		return nil, fmt.Errorf("%s: cannot unlock %w", settingsFile, err)
+	}
 	switch {
 	case (e.task == "") == (e.plan == ""):
 		return nil, fmt.Errorf("it needs text in either %s or %s", taskFile, planFile)
@@ -64,7 +69,7 @@ func readFolder(folder fs.FS, name string) (*Eval, error) {
 	if e.plan == "" {
 		return e, nil
 	}
-	_, err := plan.Parse(planFile, []byte(e.plan), "")
+	_, err = plan.Parse(planFile, []byte(e.plan), "")
 	return e, err
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"pear/internal/approval"
 	"pear/internal/workspace"
 )
 
@@ -24,7 +25,7 @@ type conversation struct {
 	Base      workspace.Tree `json:"base"`
 	Seen      workspace.Tree `json:"seen"` // needs no judging: the person has had its verdict, or made it
 	Idle      bool           `json:"idle"` // no turn is under way, nor was one interrupted
-	Unlock    []string       `json:"unlock"`
+	Unlock    approval.Set   `json:"unlock"`
 	Refusals  int            `json:"refusals"`
 	Began     time.Time      `json:"began,omitzero"`
 	Scheduled []string       `json:"scheduled,omitempty"` // see Event

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"pear/internal/approval"
 	"pear/internal/fault"
 	"pear/internal/referee"
 	"pear/internal/text"
@@ -39,7 +40,7 @@ func Unchecked(err error) Answer {
 }
 
 // Judge judges the work tree against a base.
-type Judge func(ctx context.Context, base workspace.Tree, unlock []string) (referee.Judgement, error)
+type Judge func(ctx context.Context, base workspace.Tree, unlock approval.Set) (referee.Judgement, error)
 
 // Handle answers one event of a conversation that began in the work tree at home, and now works in ws.
 func Handle(ctx context.Context, ws *workspace.Workspace, home string, event Event, judge Judge) (Answer, error) {
@@ -86,15 +87,26 @@ func (c *conversation) prompt(ctx context.Context, ws *workspace.Workspace, now 
 		}
 		c.Seen, c.Idle = now, false
 	}
-	for _, line := range unlockLine.FindAllStringSubmatch(prompt, -1) {
-		for glob := range strings.SplitSeq(line[1], ",") {
-			if glob = strings.Trim(glob, " \t\r`'\""); glob != "" {
-				c.Unlock = append(c.Unlock, glob)
-				answer.Message = "Pear: unlocked for this conversation: " + text.Line(strings.Join(c.Unlock, ", "), 200)
-			}
-		}
-	}
+	answer.Message = c.unlock(prompt)
 	return answer, nil
+}
+
+// unlock takes the approvals in a person's message, and says what came of them.
+func (c *conversation) unlock(prompt string) string {
+	var said []string
+	unlocked := false
+	for _, line := range unlockLine.FindAllStringSubmatch(prompt, -1) {
+		set, err := approval.ParseLine(line[1])
+		if err != nil {
+			said = append(said, fmt.Sprintf("Pear: %q unlocks nothing: %v. %s", text.Line(line[0], 200), err, approval.Hint))
+		}
+		c.Unlock = c.Unlock.With(set...)
+		unlocked = unlocked || len(set) > 0
+	}
+	if unlocked {
+		said = append(said, "Pear: unlocked for this conversation: "+text.Line(strings.Join(c.Unlock.Names(), ", "), 200))
+	}
+	return strings.Join(said, "\n")
 }
 
 // stop judges a turn that changed something.

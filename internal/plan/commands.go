@@ -64,3 +64,18 @@ func shellLines(block string) (commands []string) {
 	}
 	return commands
 }
+
+// codeSpans returns what stands between matching runs of backticks.
+func codeSpans(s string) (spans []string) {
+	runs := backticks.FindAllStringIndex(s, -1)
+	for len(runs) > 1 {
+		open := runs[0]
+		runs = runs[1:]
+		if at := slices.IndexFunc(runs, func(run []int) bool { return run[1]-run[0] == open[1]-open[0] }); at >= 0 {
+			spans, runs = append(spans, strings.TrimSpace(s[open[1]:runs[at][0]])), runs[at+1:]
+		}
+	}
+	return spans
+}
+
+var backticks = regexp.MustCompile("`+")

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"pear/internal/approval"
 	"pear/internal/plan"
 )
 
@@ -34,9 +35,10 @@ func TestDraftReadsBack(t *testing.T) {
 		for i := range 1 + random.IntN(3) {
 			task := plan.DraftTask{
 				Title: line(), Description: block(), Untestable: pick(random, "", "docs "+line()),
-				Criteria: pick(random, nil, []string{line(), line()}), Unlock: pick(random, nil, []string{"**", line()}),
+				Criteria: pick(random, nil, []string{line(), line()}), Unlock: pick(random, nil, []string{"**", "a.test.js::" + line()}),
 			}
-			read := plan.Task{ID: strconv.Itoa(i + 1), Title: task.Title, Text: task.Description, Criteria: task.Criteria, Unlock: task.Unlock, Untestable: task.Untestable != ""}
+			read := plan.Task{ID: strconv.Itoa(i + 1), Title: task.Title, Text: task.Description, Criteria: task.Criteria, Untestable: task.Untestable != ""}
+			read.Unlock, _ = approval.ParseAll(task.Unlock)
 			if i > 0 {
 				task.DependsOn, read.DependsOn = []int{i}, []string{strconv.Itoa(i)}
 			}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"pear/internal/approval"
 )
 
 // field is a labelled line in a task, such as "**Status:** TODO", with the list beneath it.
@@ -149,7 +151,8 @@ func (e *entry) takePermission(f *field) {
 	for _, value := range f.values() {
 		switch f.name {
 		case "unlock":
-			e.Unlock = append(e.Unlock, globs(value)...)
+			set, err := approval.ParseLine(value)
+			e.takeUnlock(value, set, err)
 		case "untestable":
 			e.Untestable = e.Untestable || !denies(value)
 		}
@@ -160,55 +163,6 @@ func (e *entry) takePermission(f *field) {
 func denies(value string) bool {
 	return slices.Contains([]string{"", "no", "none", "false", "n/a"}, strings.ToLower(strings.Trim(value, " .-–—")))
 }
-
-func globs(value string) []string {
-	if quoted := codeSpans(value); quoted != nil {
-		return quoted
-	}
-	value = aside.ReplaceAllString(value, "")
-	if denies(value) {
-		return nil
-	}
-	var list []string
-	braces := 0
-	for _, part := range strings.FieldsFunc(value, func(r rune) bool {
-		braces += strings.Count(string(r), "{") - strings.Count(string(r), "}")
-		return braces <= 0 && (r == ',' || r == ';')
-	}) {
-		inTitle := false // After FILE::, plain words are the rest of a test's title.
-		for _, word := range strings.FieldsFunc(part, func(r rune) bool {
-			braces += strings.Count(string(r), "{") - strings.Count(string(r), "}")
-			return braces <= 0 && unicode.IsSpace(r)
-		}) {
-			if word = strings.Trim(word, `"'“”‘’`); inTitle && !pathLike.MatchString(word) {
-				list[len(list)-1] += " " + word
-			} else if word != "" && word != "and" {
-				if inTitle {
-					list[len(list)-1] = strings.TrimSuffix(list[len(list)-1], " and")
-				}
-				list, inTitle = append(list, word), strings.Contains(word, "::")
-			}
-		}
-	}
-	return list
-}
-
-var pathLike = regexp.MustCompile(`::|/.*[.*]|[._](test|spec)\.|\.(go|py|rs|java)$`)
-
-// codeSpans returns what stands between matching runs of backticks.
-func codeSpans(s string) (spans []string) {
-	runs := backticks.FindAllStringIndex(s, -1)
-	for len(runs) > 1 {
-		open := runs[0]
-		runs = runs[1:]
-		if at := slices.IndexFunc(runs, func(run []int) bool { return run[1]-run[0] == open[1]-open[0] }); at >= 0 {
-			spans, runs = append(spans, strings.TrimSpace(s[open[1]:runs[at][0]])), runs[at+1:]
-		}
-	}
-	return spans
-}
-
-var backticks = regexp.MustCompile("`+")
 
 // reopening returns the opposite of the edit that marks a Status field as done, in the same case.
 func reopening(tick edit) edit {

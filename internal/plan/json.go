@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"pear/internal/approval"
 )
 
 // What the JSON formats share. They use gjson because it says where each value
@@ -81,7 +83,11 @@ func (o object) set(name, value string) edit {
 func (o object) entry(body ...string) *entry {
 	e := &entry{line: o.line}
 	e.ID, e.Title, e.Text = o.text("id"), oneLine(o.text("title")), paragraphs(body...)
-	e.Criteria, e.Unlock = o.list("acceptanceCriteria"), o.list("unlock")
+	e.Criteria = o.list("acceptanceCriteria")
+	for _, item := range o.Get("unlock").Array() {
+		set, err := approval.ParseAll([]string{item.String()})
+		e.takeUnlock(item.String(), set, err)
+	}
 	e.TestsOnly = onlyTests(e.Title, "", nil)
 	for _, field := range fieldsOf(splitLines(e.Text)) {
 		e.takePermission(field)

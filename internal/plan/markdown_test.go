@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"pear/internal/approval"
 	"pear/internal/fault"
 	"pear/internal/plan"
 )
@@ -127,7 +128,7 @@ Monday: began.
 		Tasks: []plan.Task{
 			{
 				ID: "1", Title: "Cap the fee", Text: "Stop at the price.\n\n- **Unlock:** **/fee_test.go, src/*.{ts,js} (renamed)", DependsOn: []string{},
-				Unlock: []string{"**/fee_test.go", "src/*.{ts,js}"}, Criteria: []string{"A fee never passes the price"},
+				Unlock: approval.Set{{Files: "**/fee_test.go"}, {Files: "src/*.{ts,js}"}}, Criteria: []string{"A fee never passes the price"},
 			},
 			{ID: "2", Title: "Describe it", Text: "**Untestable: only prose**", DependsOn: []string{}, Untestable: true},
 		},

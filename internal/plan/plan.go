@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"pear/internal/approval"
 	"pear/internal/fault"
 	"pear/internal/text"
 )
@@ -20,9 +21,11 @@ type Task struct {
 	Text      string   `json:"text,omitempty"`
 	Done      bool     `json:"done"`
 	DependsOn []string `json:"depends_on"` // never nil
-	// Unlock holds globs of the existing tests that the test author may change.
-	Unlock   []string `json:"unlock,omitempty"`
-	Criteria []string `json:"criteria,omitempty"`
+	// Unlock holds the existing tests that the test author may change.
+	Unlock approval.Set `json:"unlock,omitempty"`
+	// Unread holds the Unlock lines that unlock nothing, since they could not be read.
+	Unread   []UnreadUnlock `json:"-"`
+	Criteria []string       `json:"criteria,omitempty"`
 	// Headings are those above it in the plan, the outermost first.
 	Headings []string `json:"-"`
 	// Around is the prose under the nearest of them, if the plan's Context had to be cut.
@@ -122,6 +125,9 @@ func read(f file) (*Plan, error) {
 // plan turns the entries into tasks with their final ids, in the order they run.
 func (r *reading) plan(f file) (*Plan, error) {
 	if err := r.arrange(f); err != nil {
+		return nil, err
+	}
+	if err := r.vetUnlocks(f); err != nil {
 		return nil, err
 	}
 	p := r.Plan

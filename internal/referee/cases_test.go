@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/tools/txtar"
 
+	"pear/internal/approval"
 	"pear/internal/referee"
 	"pear/internal/toolchain"
 )
@@ -126,7 +127,11 @@ func judgeCase(t *testing.T, dir string, c labelled) referee.Judgement {
 	}
 	flags := flag.NewFlagSet("check", flag.PanicOnError)
 	flags.BoolFunc("allow-failing", "", func(string) error { claim.Failing = referee.MayFail; return nil })
-	flags.Func("unlock", "", func(glob string) error { claim.Unlock = append(claim.Unlock, glob); return nil })
+	flags.Func("unlock", "", func(glob string) error {
+		one, err := approval.Parse(glob)
+		claim.Unlock = append(claim.Unlock, one)
+		return err
+	})
 	_ = flags.Parse(strings.Fields(strings.Join(c.header["flags"], " ")))
 	if held := c.under("@holdout/"); len(held) > 0 {
 		p.options.Holdout = t.TempDir()

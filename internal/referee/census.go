@@ -158,7 +158,7 @@ func (c *census) present(test testrun.Test) {
 			c.j.Vacuous = append(c.j.Vacuous, test.ID)
 		}
 	case !must && (was.Status == testrun.Skipped || known && c.editOf(test) != nil): // The edit is the finding.
-	case test.SkippedBy != "" && !matches(c.Unlock, test.File):
+	case test.SkippedBy != "" && !c.Unlock.Frees(test.File):
 		f := about(test, "is skipped by the code that it tests, at "+test.SkippedBy, "Make it pass instead.")
 		f.tampered = true
 		c.j.reject(f)
@@ -225,7 +225,7 @@ func (c *census) absent() {
 		switch {
 		case explained && (broken(c.head, test.File) || parent.Status == testrun.Failed):
 		case !c.must[test.ID] && (test.Status == testrun.Skipped || c.editOf(test) != nil):
-		case !c.must[test.ID] && (c.frees(test.File) || namesTest(c.Unlock, test.File, test.Name) ||
+		case !c.must[test.ID] && (c.frees(test.File) || c.namesTest(test, func(t testrun.Test) string { return t.Name }) ||
 			test.Family != "" && c.dataFreed && (families[test.Family] || parent.ID != "")):
 			c.j.TestChanges = append(c.j.TestChanges, TestChange{Path: test.File, Test: test.Name, Kind: Removed, Approved: true})
 		case test.Unreached && !c.must[test.ID] && filtered: // It was known only from the source.

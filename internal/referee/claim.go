@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"pear/internal/approval"
 	"pear/internal/inspect"
 	"pear/internal/process"
 	"pear/internal/testrun"
@@ -22,10 +23,10 @@ type Claim struct {
 	// it, and so are failing commands: one that runs the tests fails on any tree that holds new red ones.
 	Start workspace.Tree `json:"start,omitempty"`
 
-	Unlock    []string `json:"unlock,omitempty"`    // the files and tests that may change
-	Approvals string   `json:"approvals,omitempty"` // text that may hold a Judgement.Approval
-	Documents []string `json:"documents,omitempty"` // files that Pear writes itself, which are nobody's work
-	Failing   Failing  `json:"failing,omitempty"`
+	Unlock    approval.Set `json:"unlock,omitempty"`    // the files and tests that may change
+	Approvals string       `json:"approvals,omitempty"` // text that may hold a Judgement.Approval
+	Documents []string     `json:"documents,omitempty"` // files that Pear writes itself, which are nobody's work
+	Failing   Failing      `json:"failing,omitempty"`
 
 	MustPass []string `json:"must_pass,omitempty"` // IDs of the tests that the step was to turn green
 	// SeenRed are tests that Pear has seen fail for want of this work. One that passes

@@ -46,7 +46,7 @@ func (t *trial) checks(ctx context.Context) ([]testrun.Check, error) {
 	}
 	before, err := t.Checks(ctx, t.Base)
 	for _, check := range before {
-		if !slices.Contains(checks, check) && !matches(t.Unlock, path.Join(check.Dir, "package.json")) && !matches(t.Unlock, path.Join(check.Dir, "Makefile")) {
+		if !slices.Contains(checks, check) && !t.Unlock.Frees(path.Join(check.Dir, "package.json")) && !t.Unlock.Frees(path.Join(check.Dir, "Makefile")) {
 			checks = append(checks, check)
 		}
 	}

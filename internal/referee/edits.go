@@ -146,7 +146,7 @@ func checkEdits(e *evidence, j *Judgement) {
 		}
 		f := Finding{
 			Check: "locked", Path: edit.Path, Line: edit.Line, Test: edit.Test, Message: cmp.Or(edit.Message, edit.Test+" was moved or renamed"),
-			Fix: "Undo this, and change the code instead. If the test itself is wrong, a person can unlock " + change.Unlock() + ".",
+			Fix: "Undo this, and change the code instead. If the test itself is wrong, a person can unlock " + change.Unlock().Name() + ".",
 		}
 		if why != "" {
 			f.Message += "; " + why
@@ -157,7 +157,7 @@ func checkEdits(e *evidence, j *Judgement) {
 		if edit.proves {
 			f.Fix = "Undo this, and change the code instead. If the test itself is wrong, dispute it."
 		} else if e.ForPerson {
-			f.Fix = "Is that meant? Then approve it with " + flag(change.Unlock())
+			f.Fix = "Is that meant? Then approve it with " + flag(change.Unlock().Name())
 		}
 		j.Approval = e.approval
 		j.reject(f)

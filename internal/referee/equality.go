@@ -131,7 +131,7 @@ func checkEquality(e *evidence, j *Judgement) {
 		f := about(w.test, "passes on a value from "+w.place+" that equals everything", "Return the real value. If this one is meant, a person can unlock "+w.test.File+".")
 		f.Check = "canary"
 		was, known := before[w.test.ID]
-		if kinds[e.Kind].authors || matches(e.Unlock, w.test.File) || was.Status == testrun.Passed || !known && e.changed(w.test.File) {
+		if kinds[e.Kind].authors || e.Unlock.Frees(w.test.File) || was.Status == testrun.Passed || !known && e.changed(w.test.File) {
 			f.Fix = ""
 			j.warn(f)
 		} else if !said[w.place] {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"pear/internal/approval"
 	"pear/internal/project"
 	"pear/internal/referee/locked"
 	"pear/internal/testrun"
@@ -12,7 +13,7 @@ import (
 
 // compareTests reads which of the base's tests the change touches.
 func (t *trial) compareTests(ctx context.Context) error {
-	unlocked := func(path string) bool { return matches(t.Unlock, path) }
+	unlocked := func(path string) bool { return t.Unlock.Frees(path) }
 	result, err := locked.Compare(ctx, t.ws, t.Base, t.Head, locked.Options{Unlocked: unlocked, Commands: t.options.Commands, Suites: t.options.Tests.Suites})
 	if err != nil {
 		return err
@@ -20,7 +21,7 @@ func (t *trial) compareTests(ctx context.Context) error {
 	var paths []string
 	t.approval, paths = approvalCode(result.Edits, t.changes)
 	if len(paths) > 0 && strings.Contains(t.Approvals, t.approval) {
-		t.Unlock, t.Approvals = append(Literal(paths), t.Unlock...), ""
+		t.Unlock, t.Approvals = t.Unlock.With(approval.OfFiles(paths)...), ""
 		return t.compareTests(ctx)
 	}
 	t.originals, t.additions, t.newTests = result.Originals, result.Additions, result.Tests

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"pear/internal/approval"
 	"pear/internal/checkout"
 	"pear/internal/config"
 	"pear/internal/process"
@@ -148,7 +149,7 @@ func (r *Referee) Judge(ctx context.Context, claim Claim) (Judgement, error) {
 	if kinds[claim.Kind].nothing {
 		return decide(&evidence{Claim: claim, complete: true}), nil
 	}
-	claim.Unlock = append(Literal(claim.Documents), claim.Unlock...)
+	claim.Unlock = claim.Unlock.With(approval.OfFiles(claim.Documents)...)
 	b, err := r.openBench(ctx)
 	if err != nil {
 		return Judgement{}, err

@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"pear/internal/approval"
 	"pear/internal/config"
 	"pear/internal/fault"
 	"pear/internal/inspect"
@@ -119,7 +120,7 @@ func taskCostsTwoRuns(t *testing.T) {
 func redClaims(t *testing.T) {
 	p := sumProject(t)
 	base := p.snapshot()
-	judge := func(change files, unlock ...string) referee.Judgement {
+	judge := func(change files, unlock ...approval.Approval) referee.Judgement {
 		p.shell("git checkout -q . && git clean -fdq")
 		p.write(change)
 		return p.judge(referee.Claim{Base: base, Head: p.snapshot(), Kind: referee.Scaffold, Unlock: unlock})
@@ -128,7 +129,7 @@ func redClaims(t *testing.T) {
 	wantRejected(t, judge(files{"add.go": goCode("func Add(a, b int) int { return 0 }")}), false, "TestAdd passed at the base")
 	rewritten := files{"add_test.go": goTests("TestAdd", "Add(1, 2) == 4")}
 	wantRejected(t, judge(rewritten), true, "add_test.go")
-	j := judge(rewritten, "*_test.go")
+	j := judge(rewritten, approval.Approval{Files: "*_test.go"})
 	want(t, "verdict", j.Verdict, referee.Red)
 	want(t, "red", j.Red, []string{"TestAdd"})
 	want(t, "unlocked", j.Unlocked, []string{"add_test.go"})

@@ -18,7 +18,7 @@ func (t *trial) rewrittenTests(ctx context.Context, canaries []canaryResult) ([]
 	modified, err := t.checkout.Modified(ctx)
 	return slices.DeleteFunc(modified, func(path string) bool {
 		planted := slices.ContainsFunc(canaries, func(s canaryResult) bool { return s.Path == path })
-		return planted || !project.IsTest(path) || t.changed(path) || matches(t.Unlock, path)
+		return planted || !project.IsTest(path) || t.changed(path) || t.Unlock.Frees(path)
 	}), err
 }
 

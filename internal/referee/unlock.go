@@ -9,27 +9,39 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"pear/internal/approval"
 	"pear/internal/referee/locked"
 	"pear/internal/testrun"
 	"pear/internal/workspace"
 )
 
-// This file is about a person's leave to change tests. An unlock is a glob or a
-// folder from the repository's root, or one of those, "::" and a test's name.
+// This file is about a person's leave to change tests.
 
-// Unlocks reports whether some unlocks name a test or its file.
-func Unlocks(unlocks []string, test testrun.Test) bool {
-	return matches(unlocks, test.File) || namesTest(unlocks, test.File, test.Name)
+// namesTest reports whether an approval picks a test of the base's, by the name that its runner gives it.
+func (e *evidence) namesTest(test testrun.Test, name func(testrun.Test) string) bool {
+	var names []string
+	for _, other := range e.base.Tests {
+		if other.File == test.File {
+			names = append(names, approval.FullName(name(other)))
+		}
+	}
+	return e.Unlock.Picks(test.File, approval.FullName(name(test)), names)
 }
 
-// namesTest reports whether an unlock names a test, with or without the suites around it.
-func namesTest(unlocks []string, path, name string) bool {
-	name = strings.ReplaceAll(name, "::", " > ")
-	return name != "" && slices.ContainsFunc(unlocks, func(unlock string) bool {
-		glob, wanted, found := strings.Cut(unlock, "::")
-		wanted = strings.ReplaceAll(wanted, "::", " > ")
-		return found && matches([]string{glob}, path) && (name == wanted || strings.HasSuffix(name, " > "+wanted))
-	})
+// namesEdit reports whether an approval picks an edited test, by its name in the source.
+func (e *evidence) namesEdit(edited *edit) bool {
+	var names []string
+	for _, other := range e.edits {
+		if other.Path == edited.Path {
+			names = append(names, approval.FullName(other.FullName()))
+		}
+	}
+	for _, test := range e.base.Tests {
+		if test.File == edited.Path && e.editOf(test) == nil {
+			names = append(names, approval.FullName(test.Name))
+		}
+	}
+	return e.Unlock.Picks(edited.Path, approval.FullName(edited.FullName()), names)
 }
 
 // approve marks the edits that the claim unlocks. Nothing unlocks, for an implementer, a test that it was to make pass.
@@ -37,12 +49,13 @@ func (e *evidence) approve() {
 	e.unlocked = nil
 	for _, edit := range e.edits {
 		named := func(test testrun.Test) bool {
-			return edit.Test != "" && namesTest(e.Unlock, edit.Path, withoutCase(test))
+			return edit.Test != "" && e.namesTest(test, withoutCase)
 		}
 		edit.proves = slices.ContainsFunc(edit.old, func(test testrun.Test) bool {
 			return slices.Contains(e.MustPass, test.ID) || failed(test) && !kinds[e.Kind].authors && !kinds[e.Kind].everything && !edit.loose
 		})
-		edit.approved = !edit.proves && (matches(e.Unlock, edit.Path) || namesTest(e.Unlock, edit.Path, edit.FullName()) || slices.ContainsFunc(edit.old, named))
+		exact := TestChange{Path: edit.Path, Test: edit.Test, Digest: edit.Digest}.Exactly()
+		edit.approved = !edit.proves && (e.Unlock.Frees(edit.Path) || e.Unlock.Has(exact) || e.namesEdit(edit) || slices.ContainsFunc(edit.old, named))
 		if edit.approved && edit.Reading != locked.Same && !slices.Contains(e.unlocked, edit.Path) {
 			e.unlocked = append(e.unlocked, edit.Path)
 		}
@@ -70,12 +83,16 @@ func approvalCode(edits []locked.Edit, changes []workspace.Change) (code string,
 	return fmt.Sprintf("pear-%.16x", sum.Sum(nil)), paths
 }
 
-// Unlock returns the narrowest unlock that approves a change.
-func (c TestChange) Unlock() string {
-	if c.Test == "" {
-		return Literal([]string{c.Path})[0]
-	}
-	return Literal([]string{c.Path})[0] + "::" + c.Test
+// Unlock returns the narrowest approval of any change to the test.
+func (c TestChange) Unlock() approval.Approval {
+	return approval.Approval{Files: approval.Escape(c.Path), Test: c.Test}
+}
+
+// Exactly returns the approval of this change and no other.
+func (c TestChange) Exactly() approval.Approval {
+	exact := c.Unlock()
+	exact.Digest = c.Digest
+	return exact
 }
 
 // flag spells an unlock for a shell.
@@ -88,7 +105,7 @@ func flag(unlock string) string {
 
 // frees reports whether the claim unlocks a file, and made use of its freedom.
 func (e *evidence) frees(path string) bool {
-	return matches(e.Unlock, path) && (e.changed(path) || len(e.unlocked) > 0) ||
+	return e.Unlock.Frees(path) && (e.changed(path) || len(e.unlocked) > 0) ||
 		slices.ContainsFunc(e.unlocked, func(source string) bool { return compiledFrom(path, source) })
 }
 
@@ -97,13 +114,4 @@ func matches(globs []string, path string) bool {
 	return slices.ContainsFunc(globs, func(glob string) bool {
 		return testrun.Within(glob, path) || doublestar.MatchUnvalidated(strings.TrimPrefix(glob, "./"), path)
 	})
-}
-
-// Literal turns paths into globs that match only themselves.
-func Literal(paths []string) (globs []string) {
-	escape := strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `]`, `\]`, `{`, `\{`, `}`, `\}`)
-	for _, path := range paths {
-		globs = append(globs, escape.Replace(path))
-	}
-	return globs
 }

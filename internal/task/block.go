@@ -5,30 +5,30 @@ import (
 	"slices"
 	"strings"
 
+	"pear/internal/approval"
 	"pear/internal/engine"
 	"pear/internal/event"
-	"pear/internal/referee"
 	"pear/internal/text"
 )
 
 // Block is why a task cannot go on without a person.
 type Block struct {
-	Kind   BlockKind `json:"kind"`
-	Reason string    `json:"reason"`
-	Paths  []string  `json:"paths,omitempty"` // whole files, which only a state of version 1 has in place of Tests
-	Tests  []string  `json:"tests,omitempty"` // an unlock for each test that the author tried to change
+	Kind   BlockKind    `json:"kind"`
+	Reason string       `json:"reason"`
+	Paths  []string     `json:"paths,omitempty"` // whole files, which only a state of version 1 has in place of Tests
+	Tests  approval.Set `json:"tests,omitempty"` // an unlock for each test that the author tried to change
 }
 
 // Unlocks returns what would let the author go on.
-func (b *Block) Unlocks() []string { return append(referee.Literal(b.Paths), b.Tests...) }
+func (b *Block) Unlocks() approval.Set { return append(approval.OfFiles(b.Paths), b.Tests...) }
 
 // Granted returns those of the unlocks that an answer gives.
-func (b *Block) Granted(answer event.Answer) []string {
+func (b *Block) Granted(answer event.Answer) approval.Set {
 	switch answer.Choice {
 	case event.Unlock:
 		return b.Unlocks()
 	case event.UnlockOne:
-		return []string{answer.Text}
+		return slices.DeleteFunc(slices.Clone(b.Tests), func(a approval.Approval) bool { return a.Name() != answer.Text })
 	}
 	return nil
 }
@@ -92,12 +92,12 @@ func (t *Task) Gate(more ...event.Choice) event.Gate {
 		choices = append(choices, event.Choice{Name: "proceed", Help: "go on; the work is recorded as unproven"})
 	}
 	if len(t.Block.Unlocks()) > 0 {
-		choices = append(choices, event.Choice{Name: event.Unlock, Help: "let the author change " + text.Some(t.Block.Unlocks())})
+		choices = append(choices, event.Choice{Name: event.Unlock, Help: "let the author change " + text.Some(t.Block.Unlocks().Names())})
 	}
 	if len(t.Block.Tests) > 1 {
-		choices = append(choices, event.Choice{Name: event.UnlockOne, Help: "let the author change one of them", Asks: "Which", Suggestions: t.Block.Tests})
+		choices = append(choices, event.Choice{Name: event.UnlockOne, Help: "let the author change one of them", Asks: "Which", Suggestions: t.Block.Tests.Names()})
 	}
-	return event.Gate{Question: fmt.Sprintf("%q is blocked: %s", text.Line(t.Title, 80), t.Block.Reason), Choices: append(choices, more...), Task: t.Title, Unlocks: t.Block.Tests}
+	return event.Gate{Question: fmt.Sprintf("%q is blocked: %s", text.Line(t.Title, 80), t.Block.Reason), Choices: append(choices, more...), Task: t.Title, Unlocks: t.Block.Tests.Names()}
 }
 
 // Unblock acts on the answer to Gate, and reports whether the choice was the task's own.
@@ -113,8 +113,8 @@ func (t *Task) Unblock(answer event.Answer) bool {
 		t.Unlock = append(t.Unlock, t.Block.Granted(answer)...)
 	case event.UnlockOne: // The task stays blocked, and asks about the rest.
 		t.Unlock = append(t.Unlock, t.Block.Granted(answer)...)
-		t.Block.Tests = slices.DeleteFunc(t.Block.Tests, func(unlock string) bool { return unlock == answer.Text })
-		t.Block.Reason = "the test author may change " + answer.Text + ", and also wants to change " + text.Some(t.Block.Tests)
+		t.Block.Tests = slices.DeleteFunc(t.Block.Tests, func(a approval.Approval) bool { return a.Name() == answer.Text })
+		t.Block.Reason = "the test author may change " + answer.Text + ", and also wants to change " + text.Some(t.Block.Tests.Names())
 		return true
 	case "proceed", "accept":
 		t.Phase, t.Waived = rejudge, true

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"pear/internal/approval"
 	"pear/internal/engine"
 	"pear/internal/project"
 	"pear/internal/prompt"
@@ -27,7 +28,7 @@ func (t *Task) green(ctx context.Context, r *engine.Run, b Brief) (engine.Phase,
 		return red, nil
 	}
 	tests = t.visible(tests)
-	sections, err := t.sections(ctx, r, b, t.failingTests(tests), prompt.Section{Title: "Unlocked tests, which you may change", Body: prompt.List(t.implementersUnlock(b))})
+	sections, err := t.sections(ctx, r, b, t.failingTests(tests), prompt.Section{Title: "Unlocked tests, which you may change", Body: prompt.List(t.implementersUnlock(b).Names())})
 	if err != nil {
 		return "", err
 	}
@@ -119,7 +120,7 @@ func (t *Task) codeKind(b Brief) referee.Kind {
 
 // implementersUnlock passes the task's unlocks on where its code and tests must change in one step.
 // The referee still holds the implementer to every test that fails.
-func (t *Task) implementersUnlock(b Brief) []string {
+func (t *Task) implementersUnlock(b Brief) approval.Set {
 	if (t.Untestable || t.NoRed) && b.Also == nil {
 		return t.Unlock
 	}

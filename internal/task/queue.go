@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"pear/internal/approval"
 	"pear/internal/engine"
 	"pear/internal/event"
 	"pear/internal/fault"
@@ -43,11 +44,11 @@ func (w List) name(id string) string { return strings.ToUpper(w.noun()[:1]) + w.
 
 // Settings say how the tasks are worked.
 type Settings struct {
-	Once   bool     `json:"once,omitempty"`
-	NoRed  bool     `json:"no_red,omitempty"`
-	Blind  bool     `json:"blind,omitempty"`
-	Unlock []string `json:"unlock,omitempty"`
-	Jobs   int      `json:"jobs,omitempty"`
+	Once   bool         `json:"once,omitempty"`
+	NoRed  bool         `json:"no_red,omitempty"`
+	Blind  bool         `json:"blind,omitempty"`
+	Unlock approval.Set `json:"unlock,omitempty"`
+	Jobs   int          `json:"jobs,omitempty"`
 }
 
 // Queue takes each open task through Task, and commits it.
@@ -249,11 +250,7 @@ func (q *Queue) advanceTask(ctx context.Context, r *engine.Run) (engine.Phase, e
 	task := q.Begun[q.Current]
 	// Held-out tests cover the whole plan, so only its last task can be held to them.
 	task.Holdout = r.Options.Holdout != "" && q.isLast(q.Current)
-	for _, glob := range slices.Concat(q.task().Unlock, q.Unlock) { // Either may have changed since it began.
-		if !slices.Contains(task.Unlock, glob) {
-			task.Unlock = append(task.Unlock, glob)
-		}
-	}
+	task.Unlock = task.Unlock.With(slices.Concat(q.task().Unlock, q.Unlock)...) // Either may have changed since it began.
 	spent := task.Attempts.Spent
 	ended, err := task.Advance(ctx, r, q.brief(r, q.task()))
 	q.Tried = task.Attempts.Spent > spent

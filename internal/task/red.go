@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"pear/internal/approval"
 	"pear/internal/engine"
 	"pear/internal/project"
 	"pear/internal/prompt"
@@ -116,9 +117,9 @@ func (t *Task) authorStep(ctx context.Context, r *engine.Run, b Brief, template 
 
 func (t *Task) unlockedBrief() string {
 	if t.Untestable && len(t.Unlock) > 0 {
-		return prompt.List(t.Unlock) + "\nNo new test can show this task. Only change or remove these as it asks; they may fail until the implementer has changed the code."
+		return prompt.List(t.Unlock.Names()) + "\nNo new test can show this task. Only change or remove these as it asks; they may fail until the implementer has changed the code."
 	}
-	return prompt.List(t.Unlock)
+	return prompt.List(t.Unlock.Names())
 }
 
 func disputeBrief(reason string) string {
@@ -165,7 +166,7 @@ func (t *Task) redClaim(ctx context.Context, r *engine.Run, b Brief, reply engin
 // blockIfLocked lets a person unlock what the author needs. --yes never unlocks,
 // so there the author tries again without.
 func (t *Task) blockIfLocked(r *engine.Run, j referee.Judgement) {
-	var unlocks []string
+	var unlocks approval.Set
 	for _, change := range j.TestChanges {
 		if change.NeedsPerson() && !change.Approved && !slices.Contains(unlocks, change.Unlock()) {
 			unlocks = append(unlocks, change.Unlock())

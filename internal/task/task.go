@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"pear/internal/approval"
 	"pear/internal/engine"
 	"pear/internal/inspect"
 	"pear/internal/plan"
@@ -26,18 +27,18 @@ import (
 // A workflow keeps it in its state, advances it a phase at a time, and commits
 // the result. It never asks: when it is blocked, the workflow puts its Gate.
 type Task struct {
-	Title      string      `json:"title"`
-	Unlock     []string    `json:"unlock,omitempty"`     // existing tests that may change
-	NoRed      bool        `json:"no_red,omitempty"`     // there is no test author, so unproven will do
-	TestsOnly  bool        `json:"tests_only,omitempty"` // there is no implementer, so it ends red
-	MayPass    bool        `json:"may_pass,omitempty"`   // with TestsOnly: tests that pass will do, as unproven
-	Untestable bool        `json:"untestable,omitempty"` // said beforehand: no test can show it
-	Blind      *step.Blind `json:"blind,omitempty"`
-	Against    string      `json:"against,omitempty"`    // the pin on which new tests must fail, if not the task's start
-	Holdout    bool        `json:"holdout,omitempty"`    // the held-out tests must pass too
-	Supervised bool        `json:"supervised,omitempty"` // a person may wave an unreadable report through
-	Targets    []string    `json:"targets,omitempty"`    // the tests that must turn green
-	HeldOut    []string    `json:"held_out,omitempty"`   // the test files that the implementer does not see
+	Title      string       `json:"title"`
+	Unlock     approval.Set `json:"unlock,omitempty"`     // existing tests that may change
+	NoRed      bool         `json:"no_red,omitempty"`     // there is no test author, so unproven will do
+	TestsOnly  bool         `json:"tests_only,omitempty"` // there is no implementer, so it ends red
+	MayPass    bool         `json:"may_pass,omitempty"`   // with TestsOnly: tests that pass will do, as unproven
+	Untestable bool         `json:"untestable,omitempty"` // said beforehand: no test can show it
+	Blind      *step.Blind  `json:"blind,omitempty"`
+	Against    string       `json:"against,omitempty"`    // the pin on which new tests must fail, if not the task's start
+	Holdout    bool         `json:"holdout,omitempty"`    // the held-out tests must pass too
+	Supervised bool         `json:"supervised,omitempty"` // a person may wave an unreadable report through
+	Targets    []string     `json:"targets,omitempty"`    // the tests that must turn green
+	HeldOut    []string     `json:"held_out,omitempty"`   // the test files that the implementer does not see
 
 	Phase    engine.Phase    `json:"phase,omitempty"`
 	Block    *Block          `json:"block,omitempty"`
@@ -162,7 +163,7 @@ func (t *Task) try(ctx context.Context, r *engine.Run, at Attempt) (Outcome, err
 // rejudge judges work that was accepted or waived again, as it now lies in the run's tree.
 func (t *Task) rejudge(ctx context.Context, r *engine.Run, b Brief) (engine.Phase, error) {
 	claim := referee.Claim{
-		Kind: referee.Scaffold, Base: r.Work.Pinned(Start), Head: r.Work.Tree(), Unlock: referee.Literal(t.Unlocked), Failing: referee.MayFail,
+		Kind: referee.Scaffold, Base: r.Work.Pinned(Start), Head: r.Work.Tree(), Unlock: approval.OfFiles(t.Unlocked), Failing: referee.MayFail,
 		SeenRed: slices.Concat(t.Targets, t.Turned), Waived: t.Waived,
 	}
 	claim.Doubt(t.Verdict == referee.Unproven, "it was unproven before")

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"pear/internal/approval"
 	"pear/internal/engine"
-	"pear/internal/referee"
 	"pear/internal/testrun"
 )
 
@@ -20,10 +20,14 @@ func (p *Pair) mayBeOwn(ctx context.Context, r *engine.Run) (func(testrun.Test) 
 	return newOrUnlocked(origin, p.Unlock), err
 }
 
-func newOrUnlocked(origin testrun.Report, unlock []string) func(testrun.Test) bool {
+func newOrUnlocked(origin testrun.Report, unlock approval.Set) func(testrun.Test) bool {
 	before := origin.ByID()
+	names := map[string][]string{}
+	for _, t := range origin.Tests {
+		names[t.File] = append(names[t.File], approval.FullName(t.Name))
+	}
 	return func(t testrun.Test) bool {
-		unlocked := referee.Unlocks(unlock, t)
+		unlocked := unlock.Frees(t.File) || unlock.Picks(t.File, approval.FullName(t.Name), names[t.File])
 		return t.Status != testrun.Skipped && (before[t.ID].Status != testrun.Passed || unlocked)
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"pear/internal/event"
 )
 
-// approval puts the usual gate. Edit opens file, if there is one.
-func approval(ctx context.Context, r *engine.Run, question, file, backTo string, more ...event.Choice) (event.Answer, error) {
+// askApproval puts the usual gate. Edit opens file, if there is one.
+func askApproval(ctx context.Context, r *engine.Run, question, file, backTo string, more ...event.Choice) (event.Answer, error) {
 	choices := slices.Concat([]event.Choice{engine.Approve}, more, []event.Choice{engine.Modify})
 	if file != "" {
 		edit := engine.Edit

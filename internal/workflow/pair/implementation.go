@@ -5,11 +5,11 @@ import (
 	"context"
 	"slices"
 
+	"pear/internal/approval"
 	"pear/internal/engine"
 	"pear/internal/event"
 	"pear/internal/fault"
 	"pear/internal/prompt"
-	"pear/internal/referee"
 	"pear/internal/step"
 	"pear/internal/task"
 	"pear/internal/testrun"
@@ -45,12 +45,12 @@ func (p *Pair) next(ctx context.Context, r *engine.Run) (_ engine.Phase, err err
 
 // newTask returns a task whose test author is blind, and may revise only the feature's own tests and the unlocked ones.
 func (p *Pair) newTask(ctx context.Context, r *engine.Run) (*task.Task, error) {
-	t := &task.Task{Supervised: true, Against: stubsPin, HeldOut: slices.Clone(p.HeldOut), Unlock: slices.Clone(p.Unlock), Blind: &step.Blind{Show: referee.Literal([]string{p.document(designFile)})}}
+	t := &task.Task{Supervised: true, Against: stubsPin, HeldOut: slices.Clone(p.HeldOut), Unlock: slices.Clone(p.Unlock), Blind: &step.Blind{Show: []string{approval.Escape(p.document(designFile))}}}
 	if r.Work.Pinned(stubsPin) != "" {
 		return t, nil // Against the stubs they are all new.
 	}
 	own, err := p.changedFiles(ctx, r, engine.Origin, true)
-	t.Unlock = append(t.Unlock, referee.Literal(own)...)
+	t.Unlock = append(t.Unlock, approval.OfFiles(own)...)
 	return t, err
 }
 
@@ -106,5 +106,5 @@ func (p *Pair) review(ctx context.Context, r *engine.Run, tests bool, question s
 		r.Say("Approved %s (approve-all).", p.Subject)
 		return event.Answer{Choice: "approve"}, nil
 	}
-	return approval(ctx, r, question, first(r, files), "Interface", more...)
+	return askApproval(ctx, r, question, first(r, files), "Interface", more...)
 }

@@ -85,7 +85,7 @@ func (p *Pair) typesGate(ctx context.Context, r *engine.Run) (engine.Phase, erro
 	} else if err := r.Work.ShowDiff(ctx, stubsTask, engine.Origin, files...); err != nil {
 		return "", err
 	}
-	answer, err := approval(ctx, r, "Approve the types?", first(r, files), "Planning")
+	answer, err := askApproval(ctx, r, "Approve the types?", first(r, files), "Planning")
 	switch answer.Choice {
 	case "approve":
 		if !p.started() {

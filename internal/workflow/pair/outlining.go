@@ -100,7 +100,7 @@ func (p *Pair) orderGate(ctx context.Context, r *engine.Run) (engine.Phase, erro
 // however the gate is answered, and is shown before it can be approved.
 func (p *Pair) outlineGate(ctx context.Context, r *engine.Run, what, backTo string, before, after engine.Phase) (engine.Phase, error) {
 	file := privatePath(r, outlineFile)
-	answer, err := approval(ctx, r, "Approve "+what+"?", file, backTo)
+	answer, err := askApproval(ctx, r, "Approve "+what+"?", file, backTo)
 	if err != nil {
 		return "", err
 	}

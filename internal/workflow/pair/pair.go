@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"pear/internal/approval"
 	"pear/internal/engine"
 	"pear/internal/event"
 	"pear/internal/report"
@@ -23,11 +24,11 @@ import (
 
 // Pair is the state of pear new.
 type Pair struct {
-	Description  string   `json:"description"`
-	Folder       string   `json:"folder"` // from the root; "." is the root, and empty is not chosen yet
-	CodeFirst    bool     `json:"code_first,omitempty"`
-	AllowFailing bool     `json:"allow_failing,omitempty"`
-	Unlock       []string `json:"unlock,omitempty"` // existing tests that the test author may change
+	Description  string       `json:"description"`
+	Folder       string       `json:"folder"` // from the root; "." is the root, and empty is not chosen yet
+	CodeFirst    bool         `json:"code_first,omitempty"`
+	AllowFailing bool         `json:"allow_failing,omitempty"`
+	Unlock       approval.Set `json:"unlock,omitempty"` // existing tests that the test author may change
 
 	Phase        engine.Phase  `json:"phase,omitempty"`
 	Suffix       string        `json:"suffix,omitempty"` // of its documents' names, where another feature has the plain ones

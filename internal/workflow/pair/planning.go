@@ -68,7 +68,7 @@ func (p *Pair) designGate(ctx context.Context, r *engine.Run) (engine.Phase, err
 		return design, nil
 	}
 	r.Preface(ctx, text.Decode(contents))
-	answer, err := approval(ctx, r, "Approve the design in "+r.Workspace.Display(file)+"?", file, "your description")
+	answer, err := askApproval(ctx, r, "Approve the design in "+r.Workspace.Display(file)+"?", file, "your description")
 	switch {
 	case err != nil || answer.Choice == "edit":
 		return designGate, err

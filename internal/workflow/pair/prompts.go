@@ -33,7 +33,7 @@ func (p *Pair) unlockedBrief() string {
 	if len(p.Unlock) == 0 {
 		return ""
 	}
-	return prompt.List(p.Unlock) + "\nOnly the test author changes them, to follow the design. Until then they may fail, but must load: " +
+	return prompt.List(p.Unlock.Names()) + "\nOnly the test author changes them, to follow the design. Until then they may fail, but must load: " +
 		"a new name is stubbed beside the old one, which the implementer removes."
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"pear/internal/approval"
 	"pear/internal/engine"
 	"pear/internal/referee"
 	"pear/internal/step"
@@ -21,7 +22,7 @@ func (s *Spiral) execute(ctx context.Context, r *engine.Run) (engine.Phase, erro
 	}
 	claim := referee.Claim{
 		Kind: referee.Harmless, Program: program,
-		Unlock: []string{referee.Literal([]string{s.settings.integration})[0] + "/**"},
+		Unlock: approval.Set{{Files: approval.Escape(s.settings.integration) + "/**"}},
 		Demands: []referee.Demand{{
 			Under: s.settings.integration, Holds: referee.OnePasses,
 			Else: referee.Fault("no integration test ran and passed", "Add one in "+s.settings.integration+", where the runner finds it."),

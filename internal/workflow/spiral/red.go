@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 
+	"pear/internal/approval"
 	"pear/internal/engine"
 	"pear/internal/fault"
 	"pear/internal/project"
@@ -36,7 +37,7 @@ func (s *Spiral) red(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 				breach = "Red changed " + text.Some(strays) + ", outside " + s.settings.domain
 				return referee.Claim{Kind: referee.Unrun, Faults: []referee.Finding{referee.Fault(breach, "")}}, err
 			}
-			return referee.Claim{Kind: referee.Scaffold, Unlock: referee.Literal(unlock), Demands: []referee.Demand{{
+			return referee.Claim{Kind: referee.Scaffold, Unlock: approval.OfFiles(unlock), Demands: []referee.Demand{{
 				Under: ".", Holds: referee.OneTurnsRed,
 				Else: referee.Fault("no new domain test ran and failed", "Test what this pass adds, at the accuracy that it promises, where the runner finds it."),
 			}}}, err
@@ -62,5 +63,5 @@ func (s *Spiral) blindView(ctx context.Context, r *engine.Run) (*step.Blind, err
 		manifest := path.Dir(file) == "." && (file == ".gitignore" || project.IsSetting(file))
 		return !manifest && !s.inDomain(file) && !testrun.Within(s.path(referencesDir), file)
 	}
-	return &step.Blind{Show: referee.Literal(slices.DeleteFunc(files, hidden)), Hide: []string{"**"}}, err
+	return &step.Blind{Show: approval.OfFiles(slices.DeleteFunc(files, hidden)).Names(), Hide: []string{"**"}}, err
 }

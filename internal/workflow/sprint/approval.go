@@ -12,8 +12,8 @@ import (
 	"pear/internal/text"
 )
 
-// approval is how far the person has come through the stories.
-type approval struct {
+// approving is how far the person has come through the stories.
+type approving struct {
 	Accepted []int64 `json:"accepted,omitempty"`
 	All      bool    `json:"all,omitempty"`   // the rest are accepted unseen
 	Story    int64   `json:"story,omitempty"` // the one to specify

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"pear/internal/approval"
 	"pear/internal/engine"
 	"pear/internal/fault"
 	"pear/internal/plan"
@@ -39,7 +40,7 @@ func (w *Workflow) tasks() (tasks []plan.Task) {
 			t.DependsOn = append(t.DependsOn, taskID(id))
 		}
 		if e.Item != nil && w.sprint.Stage == store.Approved {
-			t.Unlock = e.Item.Unlock
+			t.Unlock, _ = approval.ParseAll(e.Item.Unlock) // The plan was vetted when it was proposed.
 		}
 		if w.Story == 0 || w.Story == e.ID || t.ID == inHand {
 			tasks = append(tasks, t)

@@ -1,6 +1,7 @@
 package sprint
 
 import (
+	"pear/internal/approval"
 	"pear/internal/fault"
 	"pear/internal/store"
 )
@@ -36,9 +37,9 @@ func Next(p store.Sprint) Goal {
 type Request struct {
 	Goal Goal `json:"goal"`
 
-	Story  int64    `json:"story,omitempty"` // the one to run or work on; 0 is all
-	NoRed  bool     `json:"no_red,omitempty"`
-	Unlock []string `json:"unlock,omitempty"`
+	Story  int64        `json:"story,omitempty"` // the one to run or work on; 0 is all
+	NoRed  bool         `json:"no_red,omitempty"`
+	Unlock approval.Set `json:"unlock,omitempty"`
 
 	Review       bool `json:"review,omitempty"`
 	AllowFailing bool `json:"allow_failing,omitempty"`

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"pear/internal/approval"
 	"pear/internal/engine"
 	"pear/internal/event"
 	"pear/internal/fault"
@@ -52,6 +53,9 @@ func (p *proposal) Validate() error {
 	for i, item := range p.Items {
 		if strings.TrimSpace(item.Title) == "" || strings.TrimSpace(item.Approach) == "" || level(item.Complexity) < 0 {
 			return fmt.Errorf("story %d needs a title, an approach, and a complexity of low, medium or high", item.Story)
+		}
+		if _, err := approval.ParseAll(item.Unlock); err != nil {
+			return fmt.Errorf("story %d cannot unlock %w", item.Story, err)
 		}
 		for j, later := range p.Items[i:] {
 			if j > 0 && later.Story == item.Story {

@@ -36,7 +36,7 @@ type Workflow struct {
 	Request
 	Phase engine.Phase `json:"phase,omitempty"`
 
-	Approval approval      `json:"approval"`
+	Approval approving     `json:"approval"`
 	Queue    task.Queue    `json:"loop"`
 	Paused   bool          `json:"paused,omitempty"`    // the person has yet to see the last step
 	LastStep int           `json:"last_step,omitempty"` // as of the last phase of the queue
@@ -106,7 +106,7 @@ func (w *Workflow) Aim(q Request) {
 		w.Queue.Retry()
 		// Starting over would forget a step that is paid for, but not yet judged.
 		if id, current := w.Queue.InHand(); w.Phase != building || current == nil || !q.builds(storyID(id)) {
-			w.Phase, w.Approval = engine.Begin, approval{}
+			w.Phase, w.Approval = engine.Begin, approving{}
 		}
 	}
 	w.Request, w.Queue.Settings = q, task.Settings{NoRed: q.NoRed, Unlock: q.Unlock}
