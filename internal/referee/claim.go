@@ -77,10 +77,9 @@ type Program struct {
 
 // Demand is a workflow's own demand of some of the tests.
 type Demand struct {
-	Of    func(testrun.Test) bool `json:"-"`     // picks the tests, if Under does not
-	Under string                  `json:"under"` // the folder of the tests; skipped ones never count
-	Holds Condition               `json:"holds"`
-	Else  Finding                 `json:"else"`
+	Under string    `json:"under"` // the folder of the tests; skipped ones never count
+	Holds Condition `json:"holds"`
+	Else  Finding   `json:"else"`
 }
 
 // Condition is what a Demand wants of its tests.
@@ -88,10 +87,8 @@ type Condition int
 
 // The conditions.
 const (
-	OneRuns       Condition = iota
-	OnePasses               // there is one, and it passes
-	OneTurnsRed             // there is one that fails, and did not before
-	NotAllPassing           // if there are any, one fails
+	OnePasses   Condition = iota // there is one, and it passes
+	OneTurnsRed                  // there is one that fails, and did not before
 )
 
 // Fault returns a finding about a step, for Claim.Faults or a Demand.
@@ -126,14 +123,14 @@ func checkDemands(e *evidence, j *Judgement) {
 	}
 	for _, demand := range e.Demands {
 		tests := slices.DeleteFunc(slices.Clone(e.head.Tests), func(test testrun.Test) bool {
-			return test.Status == testrun.Skipped || demand.Of != nil && !demand.Of(test) || !testrun.Within(demand.Under, test.File)
+			return test.Status == testrun.Skipped || !testrun.Within(demand.Under, test.File)
 		})
 		meets := func(test testrun.Test) bool {
 			return map[Condition]bool{
-				OneRuns: true, OnePasses: test.Status == testrun.Passed, OneTurnsRed: slices.Contains(j.Red, test.ID), NotAllPassing: test.Status == testrun.Failed,
+				OnePasses: test.Status == testrun.Passed, OneTurnsRed: slices.Contains(j.Red, test.ID),
 			}[demand.Holds]
 		}
-		if !slices.ContainsFunc(tests, meets) && (len(tests) > 0 || demand.Holds != NotAllPassing) {
+		if !slices.ContainsFunc(tests, meets) {
 			j.reject(demand.Else)
 		}
 	}

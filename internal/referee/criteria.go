@@ -18,6 +18,8 @@ type Criterion struct {
 	Reason string          `json:"reason,omitempty"` // why no test proves it
 	// Optional marks one that the plan does not demand, or had ticked already.
 	Optional bool `json:"optional,omitempty"`
+	// Namesakes, in a claim, are the IDs of older tests that have one of the names, and do not count.
+	Namesakes []string `json:"namesakes,omitempty"`
 }
 
 // CriterionStatus says how far a criterion has been shown to hold.
@@ -50,7 +52,7 @@ func checkCriteria(e *evidence, j *Judgement) {
 		var problem, fix string
 		switch excused := claimed.Reason != "" || claimed.Optional; {
 		case len(unknown) > 0:
-			problem, fix = "names a test that did not run: "+text.Some(unknown), "Name each test as the runner reports it, one to a line."
+			problem, fix = "names a test that did not run: "+text.Some(unknown), "Write that test, or name it as the runner reports it, one to a line."
 		case len(tests) == 0 && !excused:
 			problem, fix = "has no test", fmt.Sprintf("Write one, and name it with `COVERS %d: test name`. If no test can show it, say `UNTESTABLE %[1]d: the reason`.", i+1)
 		case !kinds[e.Kind].authors:
@@ -77,7 +79,9 @@ func checkCriteria(e *evidence, j *Judgement) {
 // named returns the tests that ran under a criterion's names, and the names under which none did.
 func (e *evidence) named(c Criterion) (tests []testrun.Test, unknown []string) {
 	for _, name := range c.Tests {
-		found := slices.DeleteFunc(e.head.Named(name), func(test testrun.Test) bool { return test.Status == testrun.Skipped })
+		found := slices.DeleteFunc(e.head.Named(name), func(test testrun.Test) bool {
+			return test.Status == testrun.Skipped || slices.Contains(c.Namesakes, test.ID)
+		})
 		if tests = append(tests, found...); len(found) == 0 {
 			unknown = append(unknown, name)
 		}

@@ -60,6 +60,28 @@ func (t *Task) claimed(b Brief) (criteria []referee.Criterion) {
 	return criteria
 }
 
+// targetsAfter returns the tests that must turn green, once the author's work is accepted.
+// Where the tests of other tasks fail too, those are the task's targets so far, and its own criteria's tests.
+func (t *Task) targetsAfter(j referee.Judgement, b Brief) []string {
+	if t.TestsOnly || len(b.Tied) == 0 {
+		return j.Red
+	}
+	targets := slices.Clone(t.Targets)
+	for _, c := range b.Tied {
+		if c.Optional {
+			continue
+		}
+		for _, name := range c.Tests {
+			for _, test := range j.Report.Named(name) {
+				if slices.Contains(j.Red, test.ID) && !slices.Contains(targets, test.ID) {
+					targets = append(targets, test.ID)
+				}
+			}
+		}
+	}
+	return targets
+}
+
 // untestable reports whether the author says that no test can show the task, or any of its criteria.
 func (t *Task) untestable(reply engine.Reply, b Brief) (reason string, ok bool) {
 	if t.TestsOnly || len(t.Targets) > 0 && t.SentBack == "" || len(reply.Lines(step.Covers)) > 0 {

@@ -112,7 +112,7 @@ func (t *Task) codeKind(b Brief) referee.Kind {
 		return referee.Refactoring
 	case !t.NoRed:
 		return referee.Feature
-	case b.Targets != nil && len(t.Targets) > 0: // An author wrote them before the task began.
+	case len(b.Tied) > 0 && len(t.Targets) > 0: // An author wrote them before the task began.
 		return referee.Unit
 	}
 	return referee.Direct

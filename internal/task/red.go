@@ -22,7 +22,9 @@ func (t *Task) red(ctx context.Context, r *engine.Run, b Brief) (engine.Phase, e
 		return "", err
 	}
 	o, err := t.try(ctx, r, Attempt{
-		Step: s, KeepIncomplete: true,
+		Step: s,
+		// An author that leaves disputed tests alone must leave them as they were locked.
+		KeepIncomplete: t.Dispute == "",
 		Unjudged: func(reply engine.Reply) bool {
 			_, asks := reply.Signal(step.Question)
 			_, untestable := t.untestable(reply, b)
@@ -47,7 +49,7 @@ func (t *Task) red(ctx context.Context, r *engine.Run, b Brief) (engine.Phase, e
 		return "", err
 	case o.Result == Unjudged:
 		return t.withoutNewTests(ctx, r, b, o.Reply)
-	case o.Result != Accepted && j.Incomplete():
+	case o.Result != Accepted && j.Incomplete() && t.Dispute == "":
 		t.HeldOut = append(t.HeldOut, namedFiles(o.Reply)...)
 		return red, nil
 	case o.Result != Accepted:
@@ -56,10 +58,7 @@ func (t *Task) red(ctx context.Context, r *engine.Run, b Brief) (engine.Phase, e
 	case len(j.Vacuous) > 0 && j.Verdict == referee.Red:
 		r.Warn("These new tests pass already, so they prove nothing: %s", text.Some(j.Vacuous))
 	}
-	t.Targets, t.SentBack, t.HeldOut = j.Red, "", append(t.HeldOut, namedFiles(o.Reply)...)
-	if b.Targets != nil {
-		t.Targets = b.Targets(j.Report)
-	}
+	t.Targets, t.SentBack, t.HeldOut = t.targetsAfter(j, b), "", append(t.HeldOut, namedFiles(o.Reply)...)
 	if r.Work.Pinned(t.Against) == "" {
 		t.RedOn = r.Work.Tree()
 	}
@@ -149,7 +148,7 @@ func (t *Task) testsKind(b Brief) referee.Kind {
 func (t *Task) redClaim(ctx context.Context, r *engine.Run, b Brief, reply engine.Reply) (referee.Claim, error) {
 	claim := referee.Claim{
 		Kind: t.testsKind(b), Base: r.Work.Pinned(Start), Head: reply.After, Unlock: t.Unlock, Failing: referee.MayFail,
-		SeenRed: t.Targets, Demands: b.Demands, Criteria: t.claimed(b),
+		SeenRed: t.Targets, Criteria: append(t.claimed(b), b.Tied...),
 	}
 	against := r.Work.Pinned(t.Against)
 	if against == "" {

@@ -13,7 +13,6 @@ import (
 	"pear/internal/referee"
 	"pear/internal/report"
 	"pear/internal/step"
-	"pear/internal/testrun"
 	"pear/internal/workspace"
 )
 
@@ -74,6 +73,9 @@ type Brief struct {
 	Class        string // agent.Strong or agent.Cheap, where no model is configured
 
 	Criteria []plan.Criterion // which the author ties to tests
+	// Tied are criteria that the workflow has tied to tests itself, in place of Criteria.
+	// The optional ones belong to other tasks, and their tests need only stay.
+	Tied []referee.Criterion
 	// Checkpoint says that the task asks only that all is well.
 	Checkpoint bool
 	// Strict takes back the leave for tests to go on failing: for a checkpoint, and
@@ -82,10 +84,7 @@ type Brief struct {
 	// Also, if set, finds more that is wrong with the implementer's work. No change is then needed, if it finds nothing.
 	Also func(context.Context) ([]referee.Finding, error)
 
-	Demands []referee.Demand // of the author's tests
-	Needs   referee.Kind     // of them, if they may pass
-	// Targets, if set, picks from the report on the author's tests those that the task must turn green.
-	Targets func(testrun.Report) []string
+	Needs referee.Kind // of the author's tests, if they may pass
 }
 
 // The phases of a task.

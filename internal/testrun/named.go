@@ -4,6 +4,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -12,13 +13,17 @@ var (
 	separators = regexp.MustCompile(` [>›] |::|/|\[`)
 	// remarks are what people and models write around the names in a list.
 	remarks     = regexp.MustCompile("`|[,;] | \\(|\\)| [-–—] | and | in |: ")
-	punctuation = regexp.MustCompile(`[^\pL\d]+`)
+	punctuation = regexp.MustCompile(`[^\pL\p{Nd}]+`)
 )
 
 // Named returns the tests that some words name: a test, a group or a file, with
 // or without what lies around it, in any runner's spelling. A subtest that a
 // failure kept from starting is found as the test that failed.
+// Words in double quotes are one name, and never a list.
 func (r Report) Named(words string) []Test {
+	if name, err := strconv.Unquote(words); err == nil && strings.HasPrefix(words, `"`) {
+		return r.namedAfter(name)
+	}
 	if tests := r.matching(words); len(tests) > 0 {
 		return tests
 	}
@@ -75,3 +80,36 @@ func (t Test) isNamed(wanted string, spell func(string) string) bool {
 }
 
 func letters(s string) string { return strings.ToLower(punctuation.ReplaceAllString(s, "")) }
+
+func (r Report) namedAfter(name string) []Test {
+	tests := slices.DeleteFunc(slices.Clone(r.Tests), func(t Test) bool { return !t.NamedAfter(name) })
+	if len(tests) == 0 {
+		return r.matching(name)
+	}
+	return tests
+}
+
+// levels is separators, and the dot between a class and its method.
+var levels = regexp.MustCompile(separators.String() + `|\.`)
+
+// NamedAfter reports whether a test, or a group around it, has a name in its language's spelling.
+func (t Test) NamedAfter(name string) bool {
+	parts, wanted := levels.Split(t.Name, -1), NameKey(name)
+	for i := range parts {
+		for j := i + 1; j <= len(parts); j++ { // The name may hold a separator itself.
+			if NameKey(strings.Join(parts[i:j], " ")) == wanted {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// NameKey is the same for every spelling of a name, such as "rounds up", TestRoundsUp and test_rounds_up.
+func NameKey(name string) string {
+	key := letters(name)
+	for len(key) > len("test") && strings.HasPrefix(key, "test") { // A name may begin with that word itself.
+		key = key[len("test"):]
+	}
+	return key
+}

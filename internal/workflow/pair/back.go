@@ -10,6 +10,7 @@ import (
 
 	"pear/internal/engine"
 	"pear/internal/event"
+	"pear/internal/testrun"
 	"pear/internal/text"
 	"pear/internal/workspace"
 )
@@ -79,7 +80,7 @@ func (p *Pair) confirmImpact(ctx context.Context, r *engine.Run, changed []strin
 	if err != nil || answer.Choice == "back" {
 		return orderGate, err
 	} else if answer.Choice == "modify" {
-		units = slices.DeleteFunc(strings.Split(answer.Text, ","), func(name string) bool { return key(name) == "" })
+		units = slices.DeleteFunc(strings.Split(answer.Text, ","), func(name string) bool { return testrun.NameKey(name) == "" })
 	}
 	if slices.ContainsFunc(units, func(name string) bool { return !known(ctx, r, "unit", name, p.Outline.unitNames()) }) {
 		return impactGate, nil

@@ -9,7 +9,6 @@ import (
 	"pear/internal/event"
 	"pear/internal/prompt"
 	"pear/internal/referee"
-	"pear/internal/testrun"
 )
 
 // bodies has the blind author write the tests, and Pear see them fail.
@@ -17,38 +16,19 @@ func (p *Pair) bodies(ctx context.Context, r *engine.Run) (engine.Phase, error) 
 	wanted := p.cases(event.InProgress)
 	job := "Write one test for each of these approved cases, or bring it up to date with the types and with its description. Name it after the case, " +
 		"in the language's spelling (\"rounds half up\" is TestRoundsHalfUp in Go). The stubs exist already.\n\n" + describe(wanted)
-	job += "\nThe cases are the criteria, and their names tie them to the tests, so no COVERS lines are needed. In a held-out file, use the same names, inside a group or as subtests.\n"
+	job += "\nThe units are the criteria, and the names of their cases tie them to the tests, so no COVERS lines are needed. In a held-out file, use the same names, inside a group or as subtests.\n"
 	if len(p.Dropped) > 0 {
 		job += "\nRemove the tests of these cases, which the person dropped:\n\n" + prompt.List(p.Dropped)
 	}
 	if len(p.Unlock) > 0 {
 		job += "\nBring the unlocked tests in line with the design and the types, where they no longer fit.\n"
 	}
-	onward, err := p.work(ctx, r, job, nil, lockGate)
+	onward, err := p.work(ctx, r, job, lockGate)
 	if onward == lockGate {
 		p.mark(wanted, event.AwaitingApproval)
 		p.Red, p.Dropped = slices.Compact(slices.Sorted(slices.Values(append(p.Red, p.Task.Targets...)))), nil
 	}
 	return onward, err
-}
-
-// demands says that each approved case has a test, and that no unit's tests all pass against
-// its stub. The latter sends tests back only once, since a unit may only keep what works already.
-func (p *Pair) demands(own func(testrun.Test) bool) (demands []referee.Demand) {
-	of := func(cases ...TestCase) func(testrun.Test) bool {
-		return func(t testrun.Test) bool { return own(t) && namedAfter(cases...)(t) }
-	}
-	for _, c := range p.cases(event.InProgress, event.AwaitingApproval, event.Approved) {
-		demands = append(demands, referee.Demand{Of: of(c), Holds: referee.OneRuns,
-			Else: referee.Fault(fmt.Sprintf("no test named %q ran", c.Name), "Give each approved case a test of that name, in the language's own spelling.")})
-	}
-	for _, u := range p.Outline.Units {
-		if p.Task.TestsOnly && !p.Task.MayPass && p.Task.Attempts.Red == 0 {
-			demands = append(demands, referee.Demand{Of: of(p.Outline.casesOf(u.Name)...), Holds: referee.NotAllPassing,
-				Else: referee.Fault("the tests of "+u.Name+" pass against its stub, so they prove nothing", "Check a result that only a real implementation gives.")})
-		}
-	}
-	return demands
 }
 
 func (p *Pair) lockGate(ctx context.Context, r *engine.Run) (engine.Phase, error) {

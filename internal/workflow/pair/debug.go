@@ -41,7 +41,7 @@ func (p *Pair) firstFailure(ctx context.Context, r *engine.Run, j referee.Judgem
 	test := failing[max(i, 0)]
 	failure := Failure{Title: test.Name + " fails", Detail: task.DescribeTests([]testrun.Test{test}), Test: test.ID, Old: i < 0, HeldOut: slices.Contains(p.HeldOut, test.File)}
 	for _, c := range p.Outline.Tests {
-		if names(c, test) && !failure.Old {
+		if test.NamedAfter(c.Name) && !failure.Old {
 			failure.Case = c.Name
 		}
 	}
@@ -124,8 +124,7 @@ func (p *Pair) startFix(ctx context.Context, r *engine.Run, what, test string) (
 }
 
 func (p *Pair) fix(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	sameTargets := func(featureTests) []string { return p.Task.Targets }
-	onward, err := p.work(ctx, r, "Mend this:\n\n"+p.Feedback, sameTargets, suite)
+	onward, err := p.work(ctx, r, "Mend this:\n\n"+p.Feedback, suite)
 	if onward != suite {
 		return onward, err
 	}

@@ -2,12 +2,13 @@ package pair
 
 import (
 	"context"
-	"regexp"
 	"slices"
-	"strings"
+	"strconv"
 
 	"pear/internal/approval"
 	"pear/internal/engine"
+	"pear/internal/event"
+	"pear/internal/referee"
 	"pear/internal/testrun"
 )
 
@@ -51,24 +52,43 @@ func (f featureTests) of(cases ...TestCase) []testrun.Test { return keep(f, name
 
 func namedAfter(cases ...TestCase) func(testrun.Test) bool {
 	return func(t testrun.Test) bool {
-		return slices.ContainsFunc(cases, func(c TestCase) bool { return names(c, t) })
+		return slices.ContainsFunc(cases, func(c TestCase) bool { return t.NamedAfter(c.Name) })
 	}
-}
-
-// levels parts a test's name from those of its groups, subtests and parameters.
-var levels = regexp.MustCompile(` > |/|::|\[|\.`)
-
-// names reports whether a test, or a group around it, is named after a case.
-func names(c TestCase, test testrun.Test) bool {
-	parts, wanted := levels.Split(test.Name, -1), key(c.Name)
-	for i := range parts {
-		for j := i + 1; j <= len(parts); j++ { // The case's name may hold a separator itself.
-			if key(strings.Join(parts[i:j], " ")) == wanted {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 func failed(test testrun.Test) bool { return test.Status == testrun.Failed }
+
+// criteria makes a criterion of each unit, and ties it to the tests that are named after its cases.
+// While one unit or one fix is in hand, the other units are optional: their tests need only stay.
+func (p *Pair) criteria(ctx context.Context, r *engine.Run) (criteria []referee.Criterion, err error) {
+	origin, err := r.Referee.Measure(ctx, r.Work.Pinned(engine.Origin))
+	if err != nil {
+		return nil, err
+	}
+	own := newOrUnlocked(origin, p.Unlock)
+	older := keep(origin.Tests, func(t testrun.Test) bool { return !own(t) })
+	written := p.cases(event.InProgress, event.AwaitingApproval, event.Approved)
+	for _, u := range p.Outline.Units {
+		c := referee.Criterion{Text: u.Name, Optional: p.Phase != bodies && u.Name != p.Subject}
+		cases := slices.DeleteFunc(p.Outline.casesOf(u.Name), func(c TestCase) bool { return !slices.Contains(written, c) })
+		for _, each := range cases {
+			c.Tests = append(c.Tests, strconv.Quote(each.Name))
+		}
+		for _, test := range older.of(cases...) {
+			c.Namesakes = append(c.Namesakes, test.ID)
+		}
+		if !p.eachUnitMustFail() {
+			c.Reason = "it may only keep what works already"
+		}
+		if len(cases) > 0 {
+			criteria = append(criteria, c)
+		}
+	}
+	return criteria, nil
+}
+
+// eachUnitMustFail reports whether a unit's tests go back to their author if they all pass against
+// its stub. That happens only once, since a unit may only keep what works already.
+func (p *Pair) eachUnitMustFail() bool {
+	return p.Task.TestsOnly && !p.Task.MayPass && p.Task.Attempts.Red == 0
+}

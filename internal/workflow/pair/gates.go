@@ -7,6 +7,7 @@ import (
 
 	"pear/internal/engine"
 	"pear/internal/event"
+	"pear/internal/testrun"
 )
 
 // askApproval puts the usual gate. Edit opens file, if there is one.
@@ -34,7 +35,7 @@ func first(r *engine.Run, files []string) string {
 
 // known reports whether a name that the person typed is one of names, and lists them if not.
 func known(ctx context.Context, r *engine.Run, kind, typed string, names []string) bool {
-	found := slices.ContainsFunc(names, func(name string) bool { return key(name) == key(typed) })
+	found := slices.ContainsFunc(names, func(name string) bool { return testrun.NameKey(name) == testrun.NameKey(typed) })
 	if !found && !r.Answered(ctx) {
 		r.Warn("There is no %s %q. The %ss are: %s.", kind, strings.TrimSpace(typed), kind, strings.Join(names, ", "))
 	}

@@ -12,7 +12,6 @@ import (
 	"pear/internal/prompt"
 	"pear/internal/step"
 	"pear/internal/task"
-	"pear/internal/testrun"
 )
 
 // next starts whatever is not approved yet: the test bodies and then each unit,
@@ -55,8 +54,7 @@ func (p *Pair) newTask(ctx context.Context, r *engine.Run) (*task.Task, error) {
 }
 
 // work advances the task in hand, and goes on to a phase when it is done.
-// Whenever the test author has had a turn, targets, if set, picks the tests that must turn green.
-func (p *Pair) work(ctx context.Context, r *engine.Run, job string, targets func(featureTests) []string, then engine.Phase) (engine.Phase, error) {
+func (p *Pair) work(ctx context.Context, r *engine.Run, job string, then engine.Phase) (engine.Phase, error) {
 	if p.Task.Block != nil {
 		return p.unblock(ctx, r)
 	}
@@ -64,14 +62,11 @@ func (p *Pair) work(ctx context.Context, r *engine.Run, job string, targets func
 	if err != nil {
 		return "", err
 	}
-	own, err := p.mayBeOwn(ctx, r)
+	criteria, err := p.criteria(ctx, r)
 	if err != nil {
 		return "", err
 	}
-	brief := task.Brief{Sections: p.context(ctx, r, types, prompt.Section{Title: "The task", Body: job}), Conversation: p.Conversation, Demands: p.demands(own)}
-	if targets != nil {
-		brief.Targets = func(report testrun.Report) []string { return targets(keep(report.Tests, own)) }
-	}
+	brief := task.Brief{Sections: p.context(ctx, r, types, prompt.Section{Title: "The task", Body: job}), Conversation: p.Conversation, Tied: criteria}
 	ended, err := p.Task.Advance(ctx, r, brief)
 	p.HeldOut = slices.Clone(p.Task.HeldOut)
 	if err != nil || !ended || p.Task.Block != nil {

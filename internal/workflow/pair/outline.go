@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
-	"unicode"
+
+	"pear/internal/testrun"
 )
 
 // Outline is the feature cut into units, with the tests that will prove each.
@@ -37,7 +37,7 @@ func (o *Outline) Validate() error {
 		return errors.New("there must be at least one unit and one test")
 	}
 	for i, u := range o.Units {
-		if key(u.Name) == "" || o.unit(u.Name) != i {
+		if testrun.NameKey(u.Name) == "" || o.unit(u.Name) != i {
 			return fmt.Errorf("every unit needs a name of its own, and %q is not one", u.Name)
 		}
 		for _, name := range u.DependsOn {
@@ -47,7 +47,7 @@ func (o *Outline) Validate() error {
 		}
 	}
 	for i, c := range o.Tests {
-		if key(c.Name) == "" || o.test(c.Name) != i {
+		if testrun.NameKey(c.Name) == "" || o.test(c.Name) != i {
 			return fmt.Errorf("every test needs a name of its own, and %q is not one", c.Name)
 		}
 		if o.unit(c.Unit) < 0 {
@@ -66,26 +66,26 @@ func (o *Outline) ordered() (order []UnitSpec) {
 	placed := map[string]bool{}
 	for {
 		i := slices.IndexFunc(o.Units, func(u UnitSpec) bool {
-			return !placed[key(u.Name)] && !slices.ContainsFunc(u.DependsOn, func(name string) bool { return !placed[key(name)] })
+			return !placed[testrun.NameKey(u.Name)] && !slices.ContainsFunc(u.DependsOn, func(name string) bool { return !placed[testrun.NameKey(name)] })
 		})
 		if i < 0 {
 			return order
 		}
-		order, placed[key(o.Units[i].Name)] = append(order, o.Units[i]), true
+		order, placed[testrun.NameKey(o.Units[i].Name)] = append(order, o.Units[i]), true
 	}
 }
 
 // unit and test return the position of a name, however it is spelt, or -1.
 func (o *Outline) unit(name string) int {
-	return slices.IndexFunc(o.Units, func(u UnitSpec) bool { return key(u.Name) == key(name) })
+	return slices.IndexFunc(o.Units, func(u UnitSpec) bool { return testrun.NameKey(u.Name) == testrun.NameKey(name) })
 }
 
 func (o *Outline) test(name string) int {
-	return slices.IndexFunc(o.Tests, func(c TestCase) bool { return key(c.Name) == key(name) })
+	return slices.IndexFunc(o.Tests, func(c TestCase) bool { return testrun.NameKey(c.Name) == testrun.NameKey(name) })
 }
 
 func (o *Outline) casesOf(unit string) []TestCase {
-	return slices.DeleteFunc(slices.Clone(o.Tests), func(c TestCase) bool { return key(c.Unit) != key(unit) })
+	return slices.DeleteFunc(slices.Clone(o.Tests), func(c TestCase) bool { return testrun.NameKey(c.Unit) != testrun.NameKey(unit) })
 }
 
 func (o *Outline) unitNames() (names []string) {
@@ -100,19 +100,4 @@ func (o *Outline) testNames() (names []string) {
 		names = append(names, c.Name)
 	}
 	return names
-}
-
-// key is what stays of a name when a language spells it its own way:
-// "rounds half up", TestRoundsHalfUp and test_rounds_half_up are one.
-func key(name string) string {
-	letters := strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, name)
-	for len(letters) > len("test") && strings.HasPrefix(letters, "test") { // A case may begin with that word itself.
-		letters = letters[len("test"):]
-	}
-	return letters
 }

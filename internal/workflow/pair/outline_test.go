@@ -110,7 +110,7 @@ func TestNames(t *testing.T) {
 		{"rounds half up", "TestRoundsHalfUpTwice", false},
 		{"rounds", "cart > rounds half up", false},
 	} {
-		if got := names(TestCase{Name: c.name}, testrun.Test{Name: c.test}); got != c.want {
+		if got := (testrun.Test{Name: c.test}).NamedAfter(c.name); got != c.want {
 			t.Errorf("names(%q, %q) = %v", c.name, c.test, got)
 		}
 	}

@@ -18,9 +18,7 @@ func (p *Pair) unit(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	spec := p.Outline.Units[p.Outline.unit(p.Subject)]
 	job := fmt.Sprintf("Implement the unit %s (%s), and leave the other stubs as they are.\n\n%s\n\nIts behaviour:\n\n%s",
 		spec.Name, cmp.Or(strings.Join(spec.Symbols, ", "), "see the types"), spec.Description, describe(p.Outline.casesOf(spec.Name)))
-	// After a dispute, the unit is still held to its own tests only.
-	ownTests := func(tests featureTests) []string { return p.targets(tests, spec.Name) }
-	onward, err := p.work(ctx, r, job, ownTests, unitGate)
+	onward, err := p.work(ctx, r, job, unitGate)
 	if onward == unitGate {
 		p.Units[spec.Name].Unproven = p.Task.Verdict == referee.Unproven && p.hasBodies()
 		p.Units[spec.Name].Status, p.Judged = event.AwaitingApproval, r.Work.Tree()
