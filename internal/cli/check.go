@@ -120,7 +120,7 @@ func judgeWorkTree(ctx context.Context, ws *workspace.Workspace, request checkRe
 	if err != nil {
 		return referee.Judgement{}, err
 	}
-	file, err := ws.Read(ctx, base, config.Path)
+	file, err := ws.ReadText(ctx, base, config.Path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return referee.Judgement{}, err
 	}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -50,11 +49,11 @@ func (a *app) doCommand() *cobra.Command {
 func (a *app) request(ctx context.Context, argument string) (request, issue string, err error) {
 	switch {
 	case argument == "-":
-		typed, err := io.ReadAll(io.LimitReader(a.stdin, 2*longestRequest+4)) // UTF-16 takes two bytes for one.
+		typed, err := text.Read(a.stdin, 2*longestRequest+4) // UTF-16 takes two bytes for one.
 		if err != nil {
 			return "", "", err
 		}
-		request = text.Newlines(text.Decode(typed))
+		request = text.Newlines(typed)
 	case forge.IsIssue(argument):
 		found, err := a.readIssue(ctx, argument)
 		if err != nil {

@@ -148,7 +148,7 @@ func (a *app) evalPrompt(home evalHome, c config.Config, flag string) (string, e
 	if err != nil {
 		return "", fault.New(fault.Input, "the eval's prompt: %w", err).Hint("--prompt, and prompt under [eval], name a text file.")
 	}
-	return strings.TrimSpace(text.Decode(data)), nil
+	return strings.TrimSpace(data), nil
 }
 
 // evalAgents looks for a relative program where Pear was started, and then at the project's root.

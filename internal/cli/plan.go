@@ -54,7 +54,7 @@ func (a *app) idea(argument string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		idea = text.Newlines(text.Decode(contents))
+		idea = text.Newlines(contents)
 	}
 	if strings.ContainsRune(idea, 0) {
 		return "", fault.New(fault.Input, "%s is not UTF-8 text", argument).Hint("Save the idea as plain text, in UTF-8.")

@@ -158,7 +158,7 @@ func (a *app) storyImport() *cobra.Command {
 	}
 	addTag(command, &tag)
 	return a.onProjectOrInit(command, func(ctx context.Context, p project, args []string) error {
-		data, err := text.ReadFile(a.path(args[0]))
+		data, err := text.ReadBytes(a.path(args[0]))
 		if err != nil {
 			return err
 		}

@@ -30,7 +30,7 @@ func TestVariablesBeatTheProjectWhichBeatsTheUser(t *testing.T) {
 	t.Setenv("PEAR_LIMITS_BUDGET_USD", "3.5")
 	t.Setenv("PEAR_AGENT_TIMEOUT", "90s")
 	t.Setenv("PEAR_MODELS_TEST_AUTHOR", "careful")
-	c, err := Parse([]byte("\ufeff[limits]\r\nmax_iterations = 2\r\nbudget_usd = 2\r\n[models]\r\ndefault = ['small', 'large']\r\n[[tests.suite]]\r\nrunner = 'go'\r\n"))
+	c, err := Parse("[limits]\r\nmax_iterations = 2\r\nbudget_usd = 2\r\n[models]\r\ndefault = ['small', 'large']\r\n[[tests.suite]]\r\nrunner = 'go'\r\n")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -47,7 +47,7 @@ func TestSettingsAsPeopleTypeThem(t *testing.T) {
 	t.Setenv("PEAR_GIT_PUSH", "1")
 	t.Setenv("PEAR_GIT_COMMIT", "False\r")
 	t.Setenv("PEAR_MODELS_PLANNER", "small, large")
-	c, err := Parse([]byte("[models]\ntest_author = 'small, large'\n[roles.Reviewer]\neffort = 'high'"))
+	c, err := Parse("[models]\ntest_author = 'small, large'\n[roles.Reviewer]\neffort = 'high'")
 	got := []any{err, c.Git, c.Model("planner", 1), c.Model("test-author", 1), c.Tuning("reviewer").Effort}
 	if want := []any{nil, Git{Push: true}, "large", "large", "high"}; !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
@@ -70,7 +70,7 @@ func TestMistakesNameTheirPlace(t *testing.T) {
 		strings.Repeat("a = 1\n", 10_001): "limit of 10000 settings",
 		"[[tests.suite]]\ndir = '../x'":   "inside the repository",
 	} {
-		if _, err := Parse([]byte(contents)); err == nil || fault.KindOf(err) != fault.Input || !strings.Contains(err.Error(), want) {
+		if _, err := Parse(contents); err == nil || fault.KindOf(err) != fault.Input || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.60q gave %v, want %q", contents, err, want)
 		}
 	}
@@ -78,7 +78,7 @@ func TestMistakesNameTheirPlace(t *testing.T) {
 
 func TestARoleWithAnotherAgentInheritsNoProgram(t *testing.T) {
 	userFile(t, "")
-	c, err := Parse([]byte("[agent]\nname = 'claude'\ncommand = '/opt/claude'\n[roles.reviewer]\nagent = 'codex'\neffort = 'high'\n[roles.default]\nmax_tokens = 9"))
+	c, err := Parse("[agent]\nname = 'claude'\ncommand = '/opt/claude'\n[roles.reviewer]\nagent = 'codex'\neffort = 'high'\n[roles.default]\nmax_tokens = 9")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -99,7 +99,7 @@ func exampleTurnedOn() []byte {
 
 func TestTheExampleIsValidWithEverySettingOn(t *testing.T) {
 	userFile(t, "")
-	c, err := Parse(exampleTurnedOn())
+	c, err := Parse(string(exampleTurnedOn()))
 	if err != nil || c.Agent.Name != "claude" {
 		t.Errorf("got %+v, %v", c.Agent, err)
 	}
@@ -111,7 +111,7 @@ func FuzzOverlay(f *testing.F) {
 	f.Add([]byte("[roles.a]\ntemperature = 1"), `PEAR_TESTS_SUITE=[{"dir": "a"}]`+"\nPEAR_GIT_PUSH=1\nPEAR_AGENT_IDLE=1s")
 	f.Fuzz(func(t *testing.T, data []byte, environ string) {
 		c := Default()
-		err := c.overlay(Path, data)
+		err := c.overlay(Path, string(data))
 		if err == nil {
 			err = c.overlayEnvironment(strings.Split(environ, "\n"))
 		}

@@ -30,7 +30,7 @@ func Load(root string) (Config, error) {
 
 // Parse layers the user's file, the given project file and the PEAR_*
 // variables over the defaults, in that order.
-func Parse(project []byte) (Config, error) {
+func Parse(project string) (Config, error) {
 	c := Default()
 	if path := UserPath(); path != "" {
 		user, err := readOptional(path)
@@ -74,17 +74,16 @@ func (c *Config) addresses() []string {
 	return all
 }
 
-func readOptional(path string) ([]byte, error) {
+func readOptional(path string) (string, error) {
 	data, err := text.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+		return "", nil
 	}
 	return data, err
 }
 
-func (c *Config) overlay(name string, data []byte) error {
+func (c *Config) overlay(name, source string) error {
 	const hint = "docs/configuration.md lists every setting, and `pear init` writes an example."
-	source := text.Decode(data)
 	if strings.Count(source, "=")+strings.Count(source, "[") > maxKeys {
 		return fault.New(fault.Input, "%s has more than the limit of %d settings", name, maxKeys).Hint(hint)
 	}

@@ -12,11 +12,17 @@ import (
 	"pear/internal/workspace"
 )
 
+// ReadText is Read, for a document that is not edited in place.
+func (w *Work) ReadText(ctx context.Context, path string) (string, error) {
+	data, err := w.Read(ctx, path)
+	return text.Decode(data), err
+}
+
 // Read returns the run's version of a file, given by its absolute path in the user's tree.
 func (w *Work) Read(ctx context.Context, path string) ([]byte, error) {
 	name, held := w.locateFile(ctx, path)
 	if !held {
-		contents, err := text.ReadFile(name)
+		contents, err := text.ReadBytes(name)
 		if w.readOutside != nil {
 			w.readOutside[name] = contents
 		}

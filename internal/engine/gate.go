@@ -69,7 +69,7 @@ func (r *Run) ask(ctx context.Context, gate event.Gate, ifYes string) (event.Ans
 	}
 	gate.Question = r.keys.Safe(gate.Question)
 	if gate.File != "" {
-		contents, _ := text.ReadFile(gate.File) // One that is missing has the version of an empty one.
+		contents, _ := text.ReadBytes(gate.File) // One that is missing has the version of an empty one.
 		gate.Version = event.FileVersion(contents)
 	}
 	stored, err := r.openGate(ctx, gate)

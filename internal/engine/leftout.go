@@ -112,7 +112,7 @@ func describeIfUnusual(file string) string {
 	} else if info.Size() > largeFile {
 		return fmt.Sprintf("%.1f MiB", float64(info.Size())/(1<<20))
 	}
-	if contents, _ := os.ReadFile(file); strings.ContainsRune(text.Decode(contents), 0) { // What cannot be read holds nothing.
+	if contents, _ := text.ReadFile(file); strings.ContainsRune(contents, 0) { // What cannot be read holds nothing.
 		return "binary"
 	}
 	return ""

@@ -16,7 +16,7 @@ func (w *Work) asOnDisk(documents Documents) Documents {
 	for path := range documents {
 		contents, known := w.readOutside[path]
 		if !known {
-			contents, _ = text.ReadFile(path) // One that is missing counts as empty.
+			contents, _ = text.ReadBytes(path) // One that is missing counts as empty.
 		}
 		replaced[path] = contents
 	}
@@ -26,7 +26,7 @@ func (w *Work) asOnDisk(documents Documents) Documents {
 // savedOutside lists the documents that the person has saved since the landing was drafted.
 func (l *landing) savedOutside() (paths []string) {
 	for path, expected := range l.Replaces {
-		now, _ := text.ReadFile(path) // One that is missing counts as empty.
+		now, _ := text.ReadBytes(path) // One that is missing counts as empty.
 		if !bytes.Equal(now, expected) && !bytes.Equal(now, l.Outside[path]) {
 			paths = append(paths, path)
 		}

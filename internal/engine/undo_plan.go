@@ -117,7 +117,7 @@ func (u *undoing) untickOnDisk(ctx context.Context) error {
 	if _, held := u.planIn(ctx, u.files.now); held || len(u.tasks) == 0 {
 		return nil
 	}
-	contents, err := text.ReadFile(u.Plan)
+	contents, err := text.ReadBytes(u.Plan)
 	if errors.Is(err, fs.ErrNotExist) {
 		if u.branch.here {
 			u.note("%s is gone. If you have moved it, untick these tasks yourself: %s.", u.ws.Display(u.Plan), text.Some(u.tasks))

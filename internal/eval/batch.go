@@ -13,7 +13,6 @@ import (
 
 	"pear/internal/fault"
 	"pear/internal/store"
-	"pear/internal/text"
 )
 
 // Batch is one use of pear eval: some trials of some evals, under one set-up.
@@ -119,8 +118,8 @@ func (b Batch) save(ctx context.Context, s *store.Store, results ...Result) erro
 func newID() string { return strings.ToLower(rand.Text()[:8]) }
 
 // Parse reads a batch from what `pear eval --json` printed.
-func Parse(name string, data []byte) (b Batch, err error) {
-	if err = json.Unmarshal([]byte(text.Decode(data)), &b); err == nil {
+func Parse(name, source string) (b Batch, err error) {
+	if err = json.Unmarshal([]byte(source), &b); err == nil {
 		err = b.check()
 	}
 	if err != nil {

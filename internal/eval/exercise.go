@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"pear/internal/project"
-	"pear/internal/text"
 )
 
 const exerciseConfig = ".meta/config.json"
@@ -29,7 +28,7 @@ func readExercise(folder fs.FS, name string) (*Eval, error) {
 		return nil, err
 	}
 	var config struct{ Files listing }
-	if err := json.Unmarshal([]byte(text.Decode([]byte(all[exerciseConfig].data))), &config); err != nil {
+	if err := json.Unmarshal([]byte(all.text(exerciseConfig)), &config); err != nil {
 		return nil, fmt.Errorf("%s: %w", exerciseConfig, err)
 	}
 	listed := config.Files
@@ -54,7 +53,7 @@ func readExercise(folder fs.FS, name string) (*Eval, error) {
 func (l listing) instructions(all files) (string, error) {
 	var parts []string
 	for _, name := range []string{"introduction.md", "introduction.append.md", "instructions.md", "instructions.append.md"} {
-		if part := strings.TrimSpace(text.Decode([]byte(all[".docs/"+name].data))); part != "" {
+		if part := strings.TrimSpace(all.text(".docs/" + name)); part != "" {
 			parts = append(parts, part)
 		}
 	}

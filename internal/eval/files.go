@@ -108,14 +108,17 @@ func (f files) write(dir string) error {
 	return nil
 }
 
+// text returns the text of one file, which is empty if there is none.
+func (f files) text(name string) string { return text.Decode([]byte(f[name].data)) }
+
 // readText reads a file that need not exist.
 func readText(folder fs.FS, name string) (string, error) {
 	if info, err := fs.Stat(folder, name); err == nil && (info.Size() > maxBytes || !info.Mode().IsRegular()) {
 		return "", fmt.Errorf("%s is not a file of at most %d MiB", name, maxBytes>>20)
 	}
-	data, err := fs.ReadFile(folder, name)
+	contents, err := text.ReadIn(folder, name)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
-	return strings.TrimSpace(text.Newlines(text.Decode(data))), err
+	return strings.TrimSpace(text.Newlines(contents)), err
 }

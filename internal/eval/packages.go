@@ -47,7 +47,7 @@ func (e *Eval) providePackages(ctx context.Context, at string) error {
 		return nil
 	}
 	var manifest struct{ Dependencies, DevDependencies map[string]string }
-	if err := json.Unmarshal([]byte(text.Decode([]byte(e.start["package.json"].data))), &manifest); err != nil {
+	if err := json.Unmarshal([]byte(e.start.text("package.json")), &manifest); err != nil {
 		return fmt.Errorf("package.json: %w", err)
 	}
 	wanted := map[string]string{}

@@ -139,7 +139,7 @@ func FuzzParse(f *testing.F) {
 		f.Add(data)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		b, err := Parse("file", data)
+		b, err := Parse("file", string(data))
 		if err != nil {
 			return
 		}

@@ -98,7 +98,7 @@ func (t *trial) work(ctx context.Context) (err error) {
 		t.steps, err = t.drive(ctx, &t.build, runner.Prompt)
 	}
 	progress, _ := text.ReadFile(plan.Path) // The planner may have written none.
-	r.ElapsedSecs, r.ClaimedDone, r.FinalProgress = time.Since(began).Round(time.Millisecond).Seconds(), err == nil, text.Clip(t.keys.Safe(text.Decode(progress)), 32<<10)
+	r.ElapsedSecs, r.ClaimedDone, r.FinalProgress = time.Since(began).Round(time.Millisecond).Seconds(), err == nil, text.Clip(t.keys.Safe(progress), 32<<10)
 	switch {
 	case t.outage != nil:
 		return t.outage

@@ -29,7 +29,7 @@ func StripTypes(name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := api.Transform(text.Decode(source), api.TransformOptions{Loader: api.LoaderTS, Sourcefile: name, Target: api.ES2022})
+	result := api.Transform(source, api.TransformOptions{Loader: api.LoaderTS, Sourcefile: name, Target: api.ES2022})
 	if len(result.Errors) > 0 {
 		return nil, fault.New(fault.Input, "%s", strings.Join(api.FormatMessages(result.Errors, api.FormatMessagesOptions{}), ""))
 	}

@@ -61,7 +61,7 @@ func (a Agent) Uninstall(file string) (bool, error) {
 	if a.plugin != "" {
 		return uninstallPlugin(file)
 	}
-	if data, _ := text.ReadFile(file); !strings.Contains(text.Decode(data), " hook run ") { // However it is laid out, it is not Pear's concern.
+	if data, _ := text.ReadFile(file); !strings.Contains(data, " hook run ") { // However it is laid out, it is not Pear's concern.
 		return false, nil
 	}
 	return a.edit(file, a.withoutPear)
@@ -141,7 +141,7 @@ func (a Agent) read(file string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	settings := cmp.Or(strings.TrimRight(text.Decode(data), " \t\r\n"), "{}")
+	settings := cmp.Or(strings.TrimRight(data, " \t\r\n"), "{}")
 	var layout struct {
 		Hooks map[string]json.RawMessage
 	}

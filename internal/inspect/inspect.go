@@ -15,7 +15,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"pear/internal/fault"
-	"pear/internal/text"
 )
 
 // Assertion is one fact about one file. Guide describes the types and their fields.
@@ -79,9 +78,8 @@ func fail(format string, args ...any) (string, error) {
 }
 
 // Parse reads a file of assertions. One without an id gets its position.
-func Parse(name string, data []byte) ([]Assertion, error) {
+func Parse(name, source string) ([]Assertion, error) {
 	const shape = `Write {"assertions": [{"id": "A1", "type": "file_exists", "target": "main.go", "assertion": {}}]}.`
-	source := text.Decode(data)
 	var file struct{ Assertions []Assertion }
 	err := json.Unmarshal([]byte(source), &file)
 	line := func(offset int64) int { return 1 + strings.Count(source[:max(offset-1, 0)], "\n") }

@@ -33,7 +33,7 @@ func TestShop(t *testing.T) {
 	if err := json.Unmarshal(read("expected.json"), &want); err != nil {
 		t.Fatal(err)
 	}
-	assertions, counted := must(inspect.Parse("assertions.json", read("assertions.json"))), 0
+	assertions, counted := must(inspect.Parse("assertions.json", string(read("assertions.json")))), 0
 	for i, got := range inspect.Evaluate(t.Context(), dir+"/project", assertions, func(done, _ int) { counted = done }) {
 		if got.ID != assertions[i].ID || got.Status != want[got.ID] {
 			t.Errorf("got %+v, want %s", got, want[got.ID])
@@ -73,7 +73,7 @@ func FuzzAssertions(f *testing.F) {
 	dir, read := unpack(f, "shop.txtar")
 	f.Add(read("assertions.json"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		assertions, _ := inspect.Parse("assertions.json", data)
+		assertions, _ := inspect.Parse("assertions.json", string(data))
 		for _, result := range inspect.Evaluate(t.Context(), dir+"/project", assertions, nil) {
 			if result.Detail == "" {
 				t.Errorf("%+v does not say why", result)

@@ -36,8 +36,7 @@ func newTarget(dir, name string) *target {
 		if !t.info.Mode().IsRegular() {
 			return fail("%s is not a file", name)
 		}
-		data, err := text.ReadFile(path)
-		return text.Decode(data), err
+		return text.ReadFile(path)
 	})
 	t.outline = sync.OnceValues(func() (*syntax.Outline, error) {
 		source, err := t.text()

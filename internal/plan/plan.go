@@ -101,6 +101,9 @@ func Parse(name string, data []byte, tag string) (*Plan, error) {
 	return p, nil
 }
 
+// Text returns the whole file.
+func (p *Plan) Text() string { return p.file.text }
+
 func read(f file) (*Plan, error) {
 	if at := strings.IndexByte(f.text, 0); at >= 0 {
 		return nil, f.errorAt(f.lineOf(at), "this is not text").Hint("Save the plan as UTF-8.")
@@ -136,7 +139,7 @@ func (r *reading) plan(f file) (*Plan, error) {
 	p.unticks = map[string][]edit{}
 	for i, e := range r.entries {
 		e.ID = strings.Clone(e.ID) // A run remembers ids, and each would otherwise keep a whole version of the file.
-		if p.Tasks[i], p.ticks[e.ID] = e.Task, e.tick; e.Done {
+		if p.Tasks[i], p.ticks[e.ID], p.unticks[e.ID] = e.Task, e.tick, nil; e.Done {
 			p.ticks[e.ID], p.unticks[e.ID] = nil, e.untick
 		}
 	}

@@ -10,9 +10,9 @@ import (
 // WithProgress returns a plan with its progress section replaced, or added at
 // the end. A plan that Pear did not write is returned as it is.
 func WithProgress(data []byte, markdown string) []byte {
-	source, save, lossless := editable(data)
+	source := text.Decode(data)
 	lines := splitLines(source)
-	if !lossless || !isNative(lines) {
+	if !isNative(lines) {
 		return data
 	}
 	newline := newlineOf(source)
@@ -20,12 +20,12 @@ func WithProgress(data []byte, markdown string) []byte {
 	section := strings.ReplaceAll(paragraphs(progressStart, text.Unformatted(body), progressEnd), "\n", newline)
 	if old := progressSection(lines); old != nil {
 		last := old[len(old)-1]
-		return save(apply(source, []edit{{old[0].start, last.start + len(last.raw), section}}))
+		return apply(data, edit{old[0].start, last.start + len(last.raw), section})
 	}
 	if !strings.HasSuffix(source, "\n") {
-		source += newline
+		section = newline + section
 	}
-	return save(source + newline + section + newline)
+	return apply(data, edit{len(source), len(source), newline + section + newline})
 }
 
 func isNative(lines []*line) bool {

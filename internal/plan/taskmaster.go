@@ -41,7 +41,7 @@ func readTaskMaster(f file) (*reading, error) {
 // CurrentTag returns the tag that Task Master's state names for its tasks file, or "" for master.
 func CurrentTag(path string) string {
 	state, _ := text.ReadFile(filepath.Join(path, "..", "..", "state.json")) // Few plans have one.
-	if tag := gjson.Get(text.Decode(state), "currentTag").Str; tag != "master" && filepath.Base(path) == "tasks.json" {
+	if tag := gjson.Get(state, "currentTag").Str; tag != "master" && filepath.Base(path) == "tasks.json" {
 		return tag
 	}
 	return ""

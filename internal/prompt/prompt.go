@@ -41,12 +41,12 @@ func Load(root string) (*Library, error) {
 		path := filepath.Join(root, Dir, name.Name())
 		source, err := text.ReadFile(path)
 		if errors.Is(err, fs.ErrNotExist) {
-			source, err = builtIn.ReadFile("templates/" + name.Name())
+			source, err = text.ReadIn(builtIn, "templates/"+name.Name())
 		}
 		if err != nil {
 			return nil, err
 		}
-		if _, err := templates.New(name.Name()).Parse(text.Decode(source)); err != nil {
+		if _, err := templates.New(name.Name()).Parse(source); err != nil {
 			return nil, broken(err)
 		}
 	}

@@ -40,8 +40,8 @@ func survey(ctx context.Context, r *engine.Run) ([]prompt.Section, error) {
 		}
 	}
 	for _, name := range []string{"AGENTS.md", "CLAUDE.md"} {
-		if contents, err := r.Workspace.Read(ctx, r.Work.Tree(), name); err == nil {
-			notes.WriteString(text.Clip(text.Decode(contents), 8<<10) + "\n")
+		if contents, err := r.Workspace.ReadText(ctx, r.Work.Tree(), name); err == nil {
+			notes.WriteString(text.Clip(contents, 8<<10) + "\n")
 		}
 	}
 	sections := []prompt.Section{{Title: "The project's notes for agents", Body: notes.String(), Rank: prompt.Background}}

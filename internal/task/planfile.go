@@ -28,7 +28,7 @@ type PlanFile struct {
 }
 
 // Read returns the plan as it is on disk.
-func (f *PlanFile) Read() (*plan.Plan, error) { return f.parse(text.ReadFile(f.Path)) }
+func (f *PlanFile) Read() (*plan.Plan, error) { return f.parse(text.ReadBytes(f.Path)) }
 
 // Latest returns the plan as it was read last, or else as it is on disk.
 func (f *PlanFile) Latest() (*plan.Plan, error) {
@@ -54,6 +54,14 @@ func (f *PlanFile) parse(data []byte, err error) (*plan.Plan, error) {
 
 // Bytes returns the plan that was read last.
 func (f *PlanFile) Bytes() []byte { return f.data }
+
+// Text is Bytes, as text.
+func (f *PlanFile) Text() string {
+	if f.parsed == nil {
+		return ""
+	}
+	return f.parsed.Text()
+}
 
 // Title names the plan that was read last.
 func (f *PlanFile) Title() string {

@@ -57,7 +57,7 @@ func (c Check) Tests() bool { return c.Dir == "" && testCommand.MatchString(c.Co
 func DetectChecks(p Project) (checks []Check) {
 	p = p.own()
 	for _, dir := range p.holding("package.json") {
-		manifest := gjson.Parse(text.Decode(p.Read(path.Join(dir, "package.json"))))
+		manifest := gjson.Parse(p.text(path.Join(dir, "package.json")))
 		suites, found := readScript(manifest.Get("scripts").Map(), dir)
 		if suites == nil && len(p.holding("package.json")) == 1 && isWrapped(p, manifest, dir) {
 			found = []Check{{"npm test", dir}}
@@ -65,7 +65,7 @@ func DetectChecks(p Project) (checks []Check) {
 		checks = append(checks, found...)
 	}
 	for _, dir := range p.holding("Makefile") {
-		for _, command := range makeChecks(text.Decode(p.Read(path.Join(dir, "Makefile"))), "test", 0) {
+		for _, command := range makeChecks(p.text(path.Join(dir, "Makefile")), "test", 0) {
 			checks = append(checks, Check{command, dir})
 		}
 	}

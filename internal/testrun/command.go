@@ -1,7 +1,6 @@
 package testrun
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"path"
@@ -28,9 +27,9 @@ func detectCommand(p Project) []config.Suite {
 	switch {
 	case len(p.taken) > 0 || !tested:
 		return nil
-	case regexp.MustCompile(`(?m)^test\s*:`).Match(p.Read("Makefile")):
+	case regexp.MustCompile(`(?m)^test\s*:`).MatchString(p.text("Makefile")):
 		command = "make test"
-	case bytes.Contains(p.Read("Rakefile"), []byte("TestTask")):
+	case strings.Contains(p.text("Rakefile"), "TestTask"):
 		command = "rake test"
 	default:
 		return nil

@@ -22,7 +22,7 @@ func ctestRunner() runner {
 func detectCTest(p Project) []config.Suite {
 	enables := regexp.MustCompile(`(?im)^\s*(enable_testing\s*\(|include\s*\(\s*CTest)`)
 	return slices.DeleteFunc(p.outermost("ctest", func(file string) bool {
-		return path.Base(file) == "CMakeLists.txt" && enables.Match(p.Read(file))
+		return path.Base(file) == "CMakeLists.txt" && enables.MatchString(p.text(file))
 	}, "CMakeLists.txt"), func(suite config.Suite) bool { return covered(p.taken, suite.Dir) })
 }
 

@@ -32,9 +32,12 @@ func Detect(p Project) []config.Suite {
 	return suites
 }
 
+// text returns a file's text, which is empty if it is not there.
+func (p Project) text(name string) string { return text.Decode(p.Read(name)) }
+
 // own leaves out installed packages and samples, whose manifests and tests are not the project's suites.
 func (p Project) own() Project {
-	layout := project.NewLayout(p.Files, func(name string) string { return text.Decode(p.Read(name)) })
+	layout := project.NewLayout(p.Files, p.text)
 	p.Files = slices.DeleteFunc(slices.Clone(p.Files), func(file string) bool { return !layout.IsOwn(file) })
 	return p
 }

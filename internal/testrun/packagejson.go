@@ -13,7 +13,6 @@ import (
 	"pear/internal/config"
 	"pear/internal/project"
 	"pear/internal/syntax"
-	"pear/internal/text"
 )
 
 // detectPackages finds the JavaScript suites. A package's test script says how
@@ -22,7 +21,7 @@ func detectPackages(p Project) (suites []config.Suite) {
 	dirs := slices.Compact(append([]string{"."}, p.holding("package.json")...))
 	tested := p.owners(dirs, isScriptTest)
 	for _, dir := range dirs {
-		manifest := gjson.Parse(text.Decode(p.Read(path.Join(dir, "package.json"))))
+		manifest := gjson.Parse(p.text(path.Join(dir, "package.json")))
 		found, _ := readScript(manifest.Get("scripts").Map(), dir)
 		if len(found) == 0 && tested[dir] && !covered(suites, dir) {
 			if runner := cmp.Or(declaredRunner(p, manifest), importedRunner(p, dir)); runner != "" {
@@ -54,7 +53,7 @@ func isScriptTest(file string) bool {
 // workspaceBuild returns the steps that the root's test script takes before it hands over to the packages' own.
 func workspaceBuild(p Project) string {
 	var before []string
-	for _, step := range steps(gjson.Parse(text.Decode(p.Read("package.json"))).Get("scripts").Map(), "test", 0) {
+	for _, step := range steps(gjson.Parse(p.text("package.json")).Get("scripts").Map(), "test", 0) {
 		line := strings.Join(step, " ")
 		switch {
 		case runnerIn(step) != "" || slices.ContainsFunc(step, func(word string) bool { return word == "test" || strings.HasPrefix(word, "test:") }):
@@ -76,7 +75,7 @@ var (
 )
 
 func declaredRunner(p Project, manifest gjson.Result) string {
-	for _, manifest := range []gjson.Result{manifest, gjson.Parse(text.Decode(p.Read("package.json")))} {
+	for _, manifest := range []gjson.Result{manifest, gjson.Parse(p.text("package.json"))} {
 		for _, runner := range []string{"vitest", "jest", "mocha", "ava"} {
 			if manifest.Get("devDependencies."+runner).Exists() || manifest.Get("dependencies."+runner).Exists() {
 				return runner
@@ -89,7 +88,7 @@ func declaredRunner(p Project, manifest gjson.Result) string {
 func importedRunner(p Project, dir string) string {
 	tests := slices.DeleteFunc(slices.Clone(p.Files), func(file string) bool { return !Within(dir, file) || !isScriptTest(file) })
 	for _, file := range tests[:min(len(tests), 5)] {
-		if match := runnerImport.FindStringSubmatch(string(p.Read(file))); match != nil {
+		if match := runnerImport.FindStringSubmatch(p.text(file)); match != nil {
 			return cmp.Or(match[1:]...)
 		}
 	}

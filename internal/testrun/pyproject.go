@@ -1,7 +1,6 @@
 package testrun
 
 import (
-	"bytes"
 	"path"
 	"regexp"
 	"slices"
@@ -16,7 +15,7 @@ import (
 func detectPytest(p Project) (suites []config.Suite) {
 	settings := []string{"pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini"}
 	sets := func(dir, option string) bool {
-		return slices.ContainsFunc(settings, func(name string) bool { return bytes.Contains(p.Read(path.Join(dir, name)), []byte(option)) })
+		return slices.ContainsFunc(settings, func(name string) bool { return strings.Contains(p.text(path.Join(dir, name)), option) })
 	}
 	manifests := p.holding(append(settings, "setup.py", "requirements.txt")...)
 	modules := p.testModules()
@@ -54,7 +53,7 @@ func namedForUnittest(file string) bool {
 }
 
 func (p Project) definesTests(file string) bool {
-	return bytes.Contains(p.Read(file), []byte("def test"))
+	return strings.Contains(p.text(file), "def test")
 }
 
 // testModules lists the files named for unittest that plainly hold tests. Scripts
@@ -62,7 +61,7 @@ func (p Project) definesTests(file string) bool {
 func (p Project) testModules() (modules []string) {
 	const signs = `(?m)unittest\.\w*TestCase|^from unittest import .*TestCase|^(import|from) pytest\b|^(async )?def test_\w+\(\)`
 	for _, file := range p.Files {
-		if namedForUnittest(file) && p.definesTests(file) && regexp.MustCompile(signs).Match(p.Read(file)) {
+		if namedForUnittest(file) && p.definesTests(file) && regexp.MustCompile(signs).MatchString(p.text(file)) {
 			modules = append(modules, file)
 		}
 	}

@@ -33,7 +33,7 @@ func minitestRunner() runner {
 		name: "minitest", run: runMinitest, usual: "ruby -Ilib -Itest", narrow: "FILE", installed: rubyInstalled,
 		detect: func(p Project) []config.Suite {
 			return p.outermost("minitest", func(file string) bool {
-				return path.Ext(file) == ".rb" && strings.Contains(file, "test/") && strings.Contains(strings.ToLower(string(p.Read(file))), "minitest")
+				return path.Ext(file) == ".rb" && strings.Contains(file, "test/") && strings.Contains(strings.ToLower(p.text(file)), "minitest")
 			}, "Gemfile", "Rakefile")
 		},
 		canary: func(c *Canary, _ Job, source string) {

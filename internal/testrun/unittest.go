@@ -28,7 +28,7 @@ func djangoRunner() runner {
 func detectDjango(p Project) []config.Suite {
 	for _, file := range p.Files {
 		settings := slices.Contains([]string{"pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini"}, path.Base(file))
-		if path.Base(file) == "conftest.py" || settings && regexp.MustCompile(`(?m)^DJANGO_SETTINGS_MODULE|--ds[= ]`).Match(p.Read(file)) {
+		if path.Base(file) == "conftest.py" || settings && regexp.MustCompile(`(?m)^DJANGO_SETTINGS_MODULE|--ds[= ]`).MatchString(p.text(file)) {
 			return nil
 		}
 	}
@@ -84,7 +84,7 @@ func pythonTests(job Job) (files []string) {
 	dir := filepath.Join(job.Root, job.Suite.Dir)
 	p := projectIn(dir).own()
 	for _, file := range p.Files {
-		hasCases := namedForUnittest(file) && strings.Contains(string(p.Read(file)), "TestCase")
+		hasCases := namedForUnittest(file) && strings.Contains(p.text(file), "TestCase")
 		if hasCases || namedForPytest(file) || path.Base(file) == "conftest.py" {
 			files = append(files, filepath.Join(dir, file))
 		}

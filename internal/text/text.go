@@ -2,58 +2,16 @@
 package text
 
 import (
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
 	"strings"
 	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
-	xunicode "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
-	"pear/internal/fault"
 )
-
-// MaxFile is the size limit of a plan, brief, configuration or assertion file.
-const MaxFile = 16 << 20
-
-// Decode turns a file's bytes into text, obeying a byte-order mark.
-func Decode(data []byte) string {
-	// The decoders replace what they cannot read, so there is no error to report.
-	decoded, _, _ := transform.Bytes(decoder(), data)
-	return string(decoded)
-}
-
-// Decoding is Decode for a stream. It passes w whole characters, the last of them on Close.
-func Decoding(w io.Writer) io.WriteCloser { return transform.NewWriter(w, decoder()) }
-
-func decoder() transform.Transformer { return xunicode.BOMOverride(xunicode.UTF8.NewDecoder()) }
 
 // Newlines returns s with every line ending as "\n".
 func Newlines(s string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\r", "\n")
-}
-
-// ReadFile returns the bytes of a file that a person supplied, up to MaxFile.
-func ReadFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fault.New(fault.Input, "%w", err).Hint("Check the path.")
-	} else if err != nil {
-		return nil, fault.New(fault.Input, "%w", err).Hint("Check the file's permissions.")
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, MaxFile+1))
-	if err != nil {
-		return nil, fault.New(fault.Input, "%w", err).Hint("Name a readable file.")
-	}
-	if len(data) > MaxFile {
-		return nil, fault.New(fault.Input, "%s is larger than the limit of %d MiB", path, MaxFile>>20).Hint("Split it into smaller files.")
-	}
-	return data, nil
 }
 
 // IsControl reports whether a terminal would obey a character rather than show it.

@@ -18,29 +18,30 @@ type document struct {
 }
 
 func (b *Board) readDocument(path string) *document {
-	data, err := text.ReadFile(path) // One that is unreadable shows as empty.
-	return &document{b.ws.Display(path), text.Clip(text.Decode(data), maxDocument), event.FileVersion(data), err == nil && editable(data)}
+	data, err := text.ReadBytes(path) // One that is unreadable shows as empty.
+	return &document{b.ws.Display(path), text.Clip(asShown(data), maxDocument), event.FileVersion(data), err == nil && editable(data)}
+}
+
+// asShown returns a file's text as a text area holds it.
+func asShown(data []byte) string {
+	return text.Newlines(text.Decode(data))
 }
 
 func editable(data []byte) bool {
-	return len(data) <= maxDocument && !bytes.ContainsRune(data, 0) && bytes.Equal(data, encodeLike(data, text.Newlines(text.Decode(data))))
+	return len(data) <= maxDocument && !bytes.ContainsRune(data, 0) && bytes.Equal(data, encodeLike(data, asShown(data)))
 }
 
 // encodeLike gives text the byte-order mark and the line ends of a file in UTF-8.
 func encodeLike(old []byte, contents string) []byte {
-	const mark = "\uFEFF"
 	if bytes.Contains(old, []byte("\r\n")) {
 		contents = strings.ReplaceAll(contents, "\n", "\r\n")
 	}
-	if bytes.HasPrefix(old, []byte(mark)) {
-		contents = mark + contents
-	}
-	return []byte(contents)
+	return text.Rewrite(old, contents)
 }
 
 // saveEdit replaces a file, unless it has changed since the page showed it.
 func (b *Board) saveEdit(path, shown, contents string) error {
-	old, err := text.ReadFile(path)
+	old, err := text.ReadBytes(path)
 	switch {
 	case err != nil:
 		return err

@@ -83,7 +83,7 @@ func readVariables(file string) (variables []string) {
 		return nil // It may be a virtual environment, or a password manager's pipe.
 	}
 	data, _ := text.ReadFile(file) // What Pear cannot read, no agent can copy.
-	contents := text.Newlines(text.Decode(data))
+	contents := text.Newlines(data)
 	// Whole, for values of several lines; and line by line, so that one line that cannot be read hides no other.
 	for _, part := range append(strings.Split(contents, "\n"), contents) {
 		values, _ := godotenv.Unmarshal(part)
@@ -103,7 +103,7 @@ func (w *Workspace) Secret(ctx context.Context, dir string, change Change) strin
 		return "a file of that name usually holds secrets"
 	}
 	contents, _ := text.ReadFile(filepath.Join(dir, change.Path)) // One that is too large to read is named as it lands.
-	added := w.addedSecrets(ctx, change, text.Decode(contents))
+	added := w.addedSecrets(ctx, change, contents)
 	switch {
 	case len(added) == 0:
 		return ""

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"pear/internal/fault"
+	"pear/internal/text"
 )
 
 // Tree is the name of a git tree object: the files of a commit or a snapshot.
@@ -171,6 +172,12 @@ func (w *Workspace) Read(ctx context.Context, tree Tree, path string) ([]byte, e
 		return nil, fmt.Errorf("%s in tree %s: %w", path, tree.Short(), fs.ErrNotExist)
 	}
 	return []byte(out), err
+}
+
+// ReadText is Read, for a file that a person wrote.
+func (w *Workspace) ReadText(ctx context.Context, tree Tree, path string) (string, error) {
+	data, err := w.Read(ctx, tree, path)
+	return text.Decode(data), err
 }
 
 // ReadFile is Read, as git would write the file in the work tree.

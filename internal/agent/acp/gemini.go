@@ -68,7 +68,7 @@ func geminiTrusts(req agent.Request) bool {
 	usual := filepath.Join(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), os.Getenv("HOME")), ".gemini", "trustedFolders.json")
 	data, _ := text.ReadFile(cmp.Or(os.Getenv("GEMINI_CLI_TRUSTED_FOLDERS_PATH"), usual))
 	nearest, trusted := "", true
-	for folder, level := range gjson.ParseBytes(data).Map() {
+	for folder, level := range gjson.Parse(data).Map() {
 		covered := folder
 		if level.Str == "TRUST_PARENT" {
 			covered = filepath.Dir(folder)

@@ -21,7 +21,7 @@ func loaded(t *testing.T, user, environ, project string) config.Config {
 	t.Helper()
 	modeltest.Setenv(t, append(strings.Fields(environ), "HOME="+t.TempDir(), "PATH=/usr/bin:/bin", "ANTHROPIC_API_KEY=dummy", "OPENAI_API_KEY=dummy"))
 	write(t, config.UserPath(), user)
-	c, err := config.Parse([]byte(project))
+	c, err := config.Parse(project)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -86,7 +86,7 @@ func TestWhereAKeyMayGo(t *testing.T) {
 
 func TestAProjectCannotTrustItself(t *testing.T) {
 	loaded(t, "", "", "")
-	_, err := config.Parse([]byte("agent.trusted_urls = 'https://gateway.example'"))
+	_, err := config.Parse("agent.trusted_urls = 'https://gateway.example'")
 	if err == nil || !strings.Contains(fault.HintOf(err), config.UserPath()) {
 		t.Errorf("got %v", err)
 	}

@@ -168,7 +168,7 @@ func flags(req agent.Request) []string {
 func Environ(req agent.Request) (environ []string, remove func(), err error) {
 	// Claude Code runs this script before each command. CLAUDE_CODE_SUBPROCESS_ENV_SCRUB would
 	// also take the variables that tests need, write files into the tree, and demand bubblewrap.
-	users, _ := text.ReadFile(os.Getenv("CLAUDE_ENV_FILE")) // Most users have none.
+	users, _ := text.ReadBytes(os.Getenv("CLAUDE_ENV_FILE")) // Most users have none.
 	script := string(users) + "\n" + program.Unset("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_FOUNDRY_API_KEY", "ANTHROPIC_CUSTOM_HEADERS", "CLAUDE_CODE_OAUTH_TOKEN", "AWS_BEARER_TOKEN_BEDROCK")
 	path, remove, err := program.TempFile("pear-env-*.sh", []byte(script))
 	environ = []string{

@@ -75,7 +75,7 @@ func userDir() string {
 
 func readSettings(path string) gjson.Result {
 	data, _ := text.ReadFile(path) // Most of these files do not exist.
-	return gjson.Parse(text.Decode(data))
+	return gjson.Parse(data)
 }
 
 const (

@@ -32,7 +32,7 @@ type settings struct {
 func readSettings(paths ...string) (s settings) {
 	for _, path := range paths {
 		data, _ := text.ReadFile(path)
-		_ = toml.Unmarshal(data, &s)
+		_ = toml.Unmarshal([]byte(data), &s)
 	}
 	return s
 }
@@ -92,7 +92,7 @@ func lendSettings(req agent.Request) (takeBack func(), err error) {
 		if _, err := os.Lstat(filepath.Join(req.Dir, name)); !errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
-		data, err := text.ReadFile(filepath.Join(tree, name))
+		data, err := text.ReadBytes(filepath.Join(tree, name))
 		if err != nil {
 			return takeBack, err
 		}

@@ -57,7 +57,7 @@ func (p ProjectAddresses) Check(ctx context.Context, c config.Agent, req agent.R
 
 func (p ProjectAddresses) untrustedIn(c config.Agent, path string) *agent.Untrusted {
 	data, _ := text.ReadFile(path) // What Pear cannot read, the program cannot either.
-	for _, match := range p.Setting.FindAllStringSubmatch(text.Decode(data), -1) {
+	for _, match := range p.Setting.FindAllStringSubmatch(data, -1) {
 		allows := func(provider agent.Provider) bool { return provider.Check(c, match[1]) == nil }
 		if !slices.ContainsFunc(p.Providers, allows) {
 			return &agent.Untrusted{Address: match[1]}

@@ -1,14 +1,17 @@
 package locked
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"pear/internal/project"
 	"pear/internal/syntax/shape"
+	"pear/internal/text"
 )
 
 // expectation matches data that is one expected result, in which a new line is not a new case.
@@ -32,6 +35,8 @@ func (c *comparison) compareData(f *file, grown bool) {
 	old, now := c.base.text(f.Path), c.head.text(f.Path)
 	open := grown || !expectation.matches(f.Path)
 	switch {
+	case !encodedAlike(c.base.bytes(f.Path), c.head.bytes(f.Path)):
+		f.note(Differs, 0, "the test data was changed, in bytes that its text does not show")
 	case old == now:
 		f.undo, f.redo = nil, nil
 	case isBinary(old) || isBinary(now):
@@ -42,7 +47,7 @@ func (c *comparison) compareData(f *file, grown bool) {
 		for _, d := range embed(shape.Of("snapshot.js", old), shape.Of("snapshot.js", now)) {
 			f.note(d.reading(len(now) >= len(old)), cmp.Or(d.now, d.old).Line, d.describe())
 		}
-	case path.Ext(f.Path) == ".json" && json.Valid([]byte(old)) && json.Valid([]byte(now)):
+	case path.Ext(f.Path) == ".json" && isJSON(old) && isJSON(now):
 		for _, d := range embedJSON(shape.JSON(old), shape.JSON(now), open) {
 			f.note(dataReading(d.now == nil, old, now), cmp.Or(d.now, d.old).Line, "the test data was changed: "+d.String())
 		}
@@ -50,6 +55,15 @@ func (c *comparison) compareData(f *file, grown bool) {
 		f.compareLines(old, now, open)
 	}
 }
+
+// encodedAlike reports whether the texts of two files show every difference between
+// them. A test may be about its data's encoding, and binary data may start like UTF-16.
+func encodedAlike(old, now []byte) bool {
+	return bytes.Equal(text.Rewrite(old, text.Verbatim(now)), now) && bytes.Equal(text.Rewrite(now, text.Verbatim(old)), old)
+}
+
+// isJSON demands UTF-8, since a JSON decoder reads all other bytes as one character.
+func isJSON(src string) bool { return utf8.ValidString(src) && json.Valid([]byte(src)) }
 
 // dataReading takes data that lost a row, and is shorter for it, to check less.
 func dataReading(lost bool, old, now string) Reading {
@@ -117,7 +131,7 @@ func canonical(src string) string {
 	var value any
 	decoder := json.NewDecoder(strings.NewReader(src))
 	decoder.UseNumber()
-	if !json.Valid([]byte(src)) || decoder.Decode(&value) != nil {
+	if !isJSON(src) || decoder.Decode(&value) != nil {
 		return ""
 	}
 	spelled, _ := json.Marshal(value) // It was just decoded.

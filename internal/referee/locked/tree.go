@@ -45,26 +45,24 @@ func (r *repository) tree(name workspace.Tree) *tree {
 	return &tree{repository: r, name: name, texts: map[string]string{}}
 }
 
-// text returns a file with plain line endings. A missing file is empty.
-func (t *tree) text(path string) string {
-	if _, ok := t.texts[path]; !ok {
-		data, err := t.ws.Read(t.ctx, t.name, path)
-		t.note(err)
-		t.texts[path] = plain(data)
-	}
-	return t.texts[path]
+// bytes returns a file as git holds it. A missing file is empty.
+func (t *tree) bytes(path string) []byte {
+	data, err := t.ws.Read(t.ctx, t.name, path)
+	t.note(err)
+	return data
 }
 
-// plain decodes text, and keeps every byte of what does not decode cleanly.
-func plain(data []byte) string {
-	decoded := text.Decode(data)
-	if strings.ContainsAny(decoded, "\x00\uFFFD") {
-		decoded = string(data)
+// text returns a file's text, with plain line endings unless it is binary.
+func (t *tree) text(path string) string {
+	if contents, known := t.texts[path]; known {
+		return contents
 	}
-	if isBinary(decoded) {
-		return decoded
+	contents := text.Verbatim(t.bytes(path))
+	if !isBinary(contents) {
+		contents = strings.ReplaceAll(contents, "\r\n", "\n")
 	}
-	return strings.ReplaceAll(decoded, "\r\n", "\n")
+	t.texts[path] = contents
+	return contents
 }
 
 func isBinary(contents string) bool { return strings.Contains(contents, "\x00") }

@@ -190,7 +190,7 @@ func (b *Build) Tasks() []task.Report {
 
 // review turns what the reviewer finds into tasks, which are proved like the rest.
 func (b *Build) review(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	asked := prompt.Section{Title: "The plan", Body: text.Decode(b.File.Bytes()), Rank: prompt.Important}
+	asked := prompt.Section{Title: "The plan", Body: b.File.Text(), Rank: prompt.Important}
 	if b.Job != nil {
 		asked = task.Section(*b.Job)
 	}

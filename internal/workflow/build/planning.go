@@ -10,7 +10,6 @@ import (
 	"pear/internal/prompt"
 	"pear/internal/step"
 	"pear/internal/task"
-	"pear/internal/text"
 )
 
 // Planning is the state of pear plan.
@@ -74,8 +73,8 @@ func (a *answer) distrust(r *engine.Run) {
 func (p *Planning) draft(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	sections := []prompt.Section{{Title: "The idea", Body: p.Idea}}
 	if p.Feedback != "" {
-		current, _ := r.Work.Read(ctx, p.File.Path) // If it is gone, the planner starts afresh.
-		sections = append(sections, prompt.Section{Title: "The plan so far", Body: text.Decode(current)}, prompt.Section{Title: "What to change", Body: p.Feedback})
+		current, _ := r.Work.ReadText(ctx, p.File.Path) // If it is gone, the planner starts afresh.
+		sections = append(sections, prompt.Section{Title: "The plan so far", Body: current}, prompt.Section{Title: "What to change", Body: p.Feedback})
 	}
 	var drafted answer
 	if _, err := step.Take(ctx, r, step.Step{
@@ -91,8 +90,8 @@ func (p *Planning) draft(ctx context.Context, r *engine.Run) (engine.Phase, erro
 }
 
 func (p *Planning) approve(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	shown, _ := r.Work.Read(ctx, p.File.Path) // Approving reports what is wrong with it.
-	r.Preface(ctx, text.Decode(shown))
+	shown, _ := r.Work.ReadText(ctx, p.File.Path) // Approving reports what is wrong with it.
+	r.Preface(ctx, shown)
 	answer, err := r.Ask(ctx, event.Gate{
 		Question: "Approve this plan?", File: p.File.Path,
 		Choices: []event.Choice{engine.Approve, engine.Modify, engine.Edit, engine.Quit},

@@ -28,7 +28,7 @@ func (p *Pair) takeEdit(file string) (bool, error) {
 	} else if err != nil {
 		return false, err
 	}
-	o, err := parseOutline(text.Decode(data))
+	o, err := parseOutline(data)
 	if err != nil || bytes.Equal(o.toml(), p.Outline.toml()) {
 		return false, err
 	}

@@ -44,8 +44,8 @@ type outlineAnswer struct {
 
 // noteDepartures brings the design up to date with the types.
 func (p *Pair) noteDepartures(ctx context.Context, r *engine.Run, departures []string) error {
-	contents, err := r.Work.Read(ctx, p.file(r, designFile))
-	design := text.Unmarked(text.Decode(contents))
+	contents, err := r.Work.ReadText(ctx, p.file(r, designFile))
+	design := text.Unmarked(contents)
 	departures = slices.DeleteFunc(departures, func(d string) bool { return strings.Contains(design, text.Inline(d)) })
 	if len(departures) == 0 || err != nil {
 		return nil //nolint:nilerr // A design that the person has removed needs no update.

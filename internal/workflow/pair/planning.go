@@ -62,12 +62,12 @@ func (p *Pair) design(ctx context.Context, r *engine.Run) (engine.Phase, error) 
 
 func (p *Pair) designGate(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	file := p.file(r, designFile)
-	contents, err := r.Work.Read(ctx, file)
+	contents, err := r.Work.ReadText(ctx, file)
 	if err != nil {
 		r.Warn("%v. The planner writes it again.", err)
 		return design, nil
 	}
-	r.Preface(ctx, text.Decode(contents))
+	r.Preface(ctx, contents)
 	answer, err := askApproval(ctx, r, "Approve the design in "+r.Workspace.Display(file)+"?", file, "your description")
 	switch {
 	case err != nil || answer.Choice == "edit":

@@ -17,10 +17,10 @@ func (p *Pair) hear(about, words string) {
 
 // context returns the sections that open every prompt: the design is never left out.
 func (p *Pair) context(ctx context.Context, r *engine.Run, more ...prompt.Section) []prompt.Section {
-	design, _ := r.Work.Read(ctx, p.file(r, designFile)) // There is none at first.
+	design, _ := r.Work.ReadText(ctx, p.file(r, designFile)) // There is none at first.
 	return append([]prompt.Section{
 		{Title: "The feature", Body: p.Description + "\n\nIts folder: " + p.Folder},
-		{Title: "The design", Body: text.Unmarked(text.Decode(design))},
+		{Title: "The design", Body: text.Unmarked(design)},
 		{Title: "Existing tests that the feature may change", Body: p.unlockedBrief()},
 	}, more...)
 }

@@ -66,8 +66,8 @@ func ReadBrief(path string) (string, error) {
 	return parseBrief(path, data)
 }
 
-func parseBrief(path string, data []byte) (string, error) {
-	brief := decode(data)
+func parseBrief(path, data string) (string, error) {
+	brief := text.Newlines(data)
 	if len(brief) > maxBrief {
 		return "", fault.New(fault.Input, "%s is over a brief's limit of %d KiB", path, maxBrief>>10).Hint("Move its data and sources to the folder %s.", referencesDir)
 	}
@@ -82,6 +82,3 @@ func parseBrief(path string, data []byte) (string, error) {
 	}
 	return "", fault.New(fault.Input, "%s is not filled in: it has only headings and comments", path).Hint("Describe the problem under its heading, outside <!-- and -->.")
 }
-
-// decode returns a file's text with one kind of line break.
-func decode(data []byte) string { return text.Newlines(text.Decode(data)) }

@@ -8,6 +8,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"pear/internal/text"
+
 	"pear/internal/config"
 )
 
@@ -31,12 +33,12 @@ func wantError(t *testing.T, err error, words string) {
 
 func TestBriefAsPeopleSaveIt(t *testing.T) {
 	for form, data := range saved(t, "# Kettle\n<!-- a\nhint -->\nHeat it to 100 °C.\n") {
-		if got, err := parseBrief("b.md", []byte(data)); err != nil || got != "# Kettle\n\nHeat it to 100 °C." {
+		if got, err := parseBrief("b.md", text.Decode([]byte(data))); err != nil || got != "# Kettle\n\nHeat it to 100 °C." {
 			t.Errorf("%s: %q, %v", form, got, err)
 		}
 	}
 	for _, data := range saved(t, strings.Replace(template, "<!-- The problem's name -->", "Kettle", 1)) {
-		_, err := parseBrief("b.md", []byte(data))
+		_, err := parseBrief("b.md", text.Decode([]byte(data)))
 		wantError(t, err, "not filled in")
 	}
 	for data, want := range map[string]string{
@@ -45,7 +47,7 @@ func TestBriefAsPeopleSaveIt(t *testing.T) {
 		"PK\x03\x04\x00":                "not UTF-8",
 		strings.Repeat("a", maxBrief+1): "limit",
 	} {
-		_, err := parseBrief("b.md", []byte(data))
+		_, err := parseBrief("b.md", text.Decode([]byte(data)))
 		wantError(t, err, want)
 	}
 }
@@ -70,7 +72,7 @@ func TestScopeReadsBack(t *testing.T) {
 		Commands: Commands{Run: "make drag | tail -n 1", Lint: "mine"},
 	}
 	for form, data := range saved(t, sampleScope()) {
-		if got, err := parseScope("s.md", []byte(data), Commands{Lint: "mine"}); err != nil || !reflect.DeepEqual(got, want) {
+		if got, err := parseScope("s.md", text.Decode([]byte(data)), Commands{Lint: "mine"}); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: %+v, %v", form, got, err)
 		}
 	}
@@ -92,7 +94,7 @@ func TestScopeRefusesBadEdits(t *testing.T) {
 		{"run: make", "build: make", `no line "run: …"`},
 		{"## Quantities", "## Numbers", "no table of quantities"},
 	} {
-		_, err := parseScope("s.md", []byte(strings.Replace(sampleScope(), c.from, c.to, 1)), Commands{})
+		_, err := parseScope("s.md", strings.Replace(sampleScope(), c.from, c.to, 1), Commands{})
 		wantError(t, err, c.want)
 	}
 }
@@ -122,10 +124,10 @@ func FuzzReaders(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, data string) {
-		if brief, err := parseBrief("b.md", []byte(data)); err == nil && brief == "" {
+		if brief, err := parseBrief("b.md", text.Decode([]byte(data))); err == nil && brief == "" {
 			t.Error("an empty brief was taken")
 		}
-		if scope, err := parseScope("s.md", []byte(data), Commands{}); err == nil && !(scope.Quantities[0].Tolerance >= 0) {
+		if scope, err := parseScope("s.md", text.Decode([]byte(data)), Commands{}); err == nil && !(scope.Quantities[0].Tolerance >= 0) {
 			t.Errorf("the tolerance is %v", scope.Quantities[0].Tolerance)
 		}
 	})

@@ -25,10 +25,10 @@ type Scope struct {
 type Criterion struct{ ID, Text string }
 
 // parseScope reads a scope. Configured commands beat its own.
-func parseScope(name string, data []byte, configured Commands) (scope Scope, err error) {
+func parseScope(name, data string, configured Commands) (scope Scope, err error) {
 	var heading string
 	var header []string // of the table that is being read
-	for i, line := range strings.Split(text.Clean(text.Unmarked(decode(data))), "\n") {
+	for i, line := range strings.Split(text.Clean(text.Unmarked(text.Newlines(data))), "\n") {
 		line = strings.TrimSpace(line)
 		switch {
 		case strings.HasPrefix(line, "# ") && scope.Title == "":

@@ -46,7 +46,7 @@ func (a *scopeAnswer) Validate() error {
 	if slices.ContainsFunc(a.Commands.fields(), func(f commandField) bool { return strings.Contains(*f.value, "\n") }) {
 		return errors.New("each command must be one line")
 	}
-	_, err := parseScope("the scope", []byte(a.markdown("")), Commands{})
+	_, err := parseScope("the scope", a.markdown(""), Commands{})
 	return cmp.Or(err, checkMethod(a.Method))
 }
 
@@ -79,7 +79,7 @@ func (a *scopeAnswer) markdown(method string) string {
 }
 
 func (s *Spiral) readScope(ctx context.Context, r *engine.Run) (Scope, error) {
-	data, err := r.Work.Read(ctx, r.Workspace.Abs(s.path(scopeFile)))
+	data, err := r.Work.ReadText(ctx, r.Workspace.Abs(s.path(scopeFile)))
 	if err != nil {
 		return Scope{}, err
 	}
@@ -109,8 +109,8 @@ func (s *Spiral) draftScope(ctx context.Context, r *engine.Run) (engine.Phase, e
 // approveScope shows the scope, and with it every command, before any is run.
 func (s *Spiral) approveScope(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	file := r.Workspace.Abs(s.path(scopeFile))
-	shown, _ := r.Work.Read(ctx, file) // Reading the scope reports what is wrong with it.
-	r.Preface(ctx, decode(shown))
+	shown, _ := r.Work.ReadText(ctx, file) // Reading the scope reports what is wrong with it.
+	r.Preface(ctx, text.Newlines(shown))
 	scope, problem := s.readScope(ctx, r)
 	if problem != nil && !r.Options.Yes && !r.Answered(ctx) {
 		r.Warn("The scope cannot be used as it is: %v", problem)

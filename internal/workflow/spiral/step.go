@@ -38,7 +38,7 @@ func (s *Spiral) heading() string { return fmt.Sprintf("Pass %d: %s", len(s.Pass
 
 // background returns what every agent is told: the brief, the scope and the pass's method, as far as they exist.
 func (s *Spiral) background(ctx context.Context, r *engine.Run) ([]prompt.Section, error) {
-	data, err := r.Work.Read(ctx, r.Workspace.Abs(s.Brief))
+	data, err := r.Work.ReadText(ctx, r.Workspace.Abs(s.Brief))
 	if err != nil {
 		return nil, err
 	}
@@ -62,9 +62,9 @@ func (s *Spiral) background(ctx context.Context, r *engine.Run) ([]prompt.Sectio
 
 // read puts a document in a prompt. One that is gone is left out.
 func read(ctx context.Context, r *engine.Run, title, path string, rank prompt.Rank) prompt.Section {
-	data, _ := r.Work.Read(ctx, r.Workspace.Abs(path))
+	data, _ := r.Work.ReadText(ctx, r.Workspace.Abs(path))
 	if len(data) == 0 {
 		return prompt.Section{}
 	}
-	return prompt.Section{Title: title + " (" + path + ")", Body: text.Fence("markdown", decode(data)), Rank: rank}
+	return prompt.Section{Title: title + " (" + path + ")", Body: text.Fence("markdown", text.Newlines(data)), Rank: rank}
 }
