@@ -48,7 +48,7 @@ func (a *app) checkCommand() *cobra.Command {
 		RunE:    func(command *cobra.Command, _ []string) error { return a.check(command.Context(), request) },
 	}
 	flags := command.Flags()
-	flags.StringVar(&request.base, "base", "HEAD", "the commit `REF` to compare with")
+	flags.StringVar(&request.base, "base", "HEAD", "compare with the commit at which this branch left `REF`")
 	flags.StringVar(&request.holdout, "holdout", "", "lay the tests in `DIR` over the tree, for this run only")
 	flags.Var(unlockFlag{&request.unlock}, "unlock", "approve changes to the tests in files that match `GLOB`, or to the one test FILE::TEST (repeatable)")
 	flags.StringVar(&request.approvals, "approve", "", "approve the changes to tests whose code is in `TEXT`, such as a pull request's labels")
@@ -82,9 +82,6 @@ func (a *app) check(ctx context.Context, request checkRequest) (err error) {
 	if err != nil {
 		return err
 	}
-	if judgement.Verdict == referee.Rejected {
-		a.warnOfNewerBase(ctx, ws, request.base)
-	}
 	if os.Getenv("GITHUB_ACTIONS") == "true" {
 		reportToGitHub(a.human(), os.Getenv("GITHUB_STEP_SUMMARY"), judgement)
 	} else {
@@ -101,22 +98,10 @@ func (a *app) check(ctx context.Context, request checkRequest) (err error) {
 	return nil
 }
 
-// warnOfNewerBase explains a rejection that may be no fault of the change: what
-// the base has gained since the branch left it looks removed.
-func (a *app) warnOfNewerBase(ctx context.Context, ws *workspace.Workspace, base string) {
-	fork, err := ws.Git(ctx, "merge-base", "--end-of-options", base, "HEAD")
-	if err != nil {
-		return // They share no history, or the base is a bare tree.
-	}
-	if tip, err := ws.Git(ctx, "rev-parse", "--verify", "--end-of-options", base+"^{commit}"); err == nil && tip != fork {
-		fmt.Fprintf(a.stderr, "%s has commits that HEAD lacks, and their tests count as removed. To judge this branch alone, use --base %.12s.\n", text.Clean(base), fork)
-	}
-}
-
 // judgeWorkTree judges the work tree as it is now, under the configuration of
 // the base, which the change cannot have touched.
 func judgeWorkTree(ctx context.Context, ws *workspace.Workspace, request checkRequest) (referee.Judgement, error) {
-	base, err := ws.Resolve(ctx, request.base)
+	base, err := request.baseTree(ctx, ws)
 	if err != nil {
 		return referee.Judgement{}, err
 	}

@@ -4,6 +4,7 @@ package hook
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -11,6 +12,7 @@ import (
 
 	"pear/internal/approval"
 	"pear/internal/fault"
+	"pear/internal/project"
 	"pear/internal/referee"
 	"pear/internal/text"
 	"pear/internal/workspace"
@@ -44,29 +46,34 @@ type Judge func(ctx context.Context, base workspace.Tree, unlock approval.Set) (
 
 // Handle answers one event of a conversation that began in the work tree at home, and now works in ws.
 func Handle(ctx context.Context, ws *workspace.Workspace, home string, event Event, judge Judge) (Answer, error) {
-	now, err := ws.Snapshot(ctx)
+	commits, err := recallCommits(ctx, ws, event)
 	if err != nil {
 		return Answer{}, err
 	}
-	c, err := open(ctx, ws, home, event, now)
+	p, err := look(ctx, ws, commits)
+	if err != nil {
+		return Answer{}, err
+	}
+	c, err := open(ctx, p, home, event)
 	if err != nil {
 		return Answer{}, err
 	}
 	var answer Answer
 	switch {
 	case event.kind == prompted && c.fromPerson(event):
-		answer, err = c.prompt(ctx, ws, now, event.prompt)
+		answer, err = c.prompt(ctx, p, event.prompt)
 	case event.kind == prompted:
 		c.Idle = false
 	case event.kind == stopped:
-		answer, err = c.stop(ctx, now, judge)
+		answer, err = c.stop(ctx, p, judge)
 		// What changes while a subagent works on is not the person's doing.
 		c.Idle, c.Scheduled = c.Idle && !event.busy, event.scheduled
 	}
 	if err != nil {
 		return Answer{}, err
 	}
-	return answer, c.save(ctx, ws)
+	commits.Working = !c.Idle
+	return answer, errors.Join(commits.save(ws, event), c.save(ctx, ws))
 }
 
 // fromPerson tells a person's message from one that the agent, its program or Pear sent in their place.
@@ -79,14 +86,13 @@ var unlockLine = regexp.MustCompile(`(?im)^[ \t]*unlock:(.+)$`)
 
 // prompt starts a turn. What changed since the last one ended is the person's
 // doing, so it joins the base; and only a person can type an Unlock line.
-func (c *conversation) prompt(ctx context.Context, ws *workspace.Workspace, now workspace.Tree, prompt string) (answer Answer, err error) {
-	c.Refusals = 0
-	if c.Idle {
-		if c.Base, _, err = ws.Apply(ctx, c.Seen, now, c.Base); err != nil {
+func (c *conversation) prompt(ctx context.Context, p place, prompt string) (answer Answer, err error) {
+	if c.Idle && !p.rebasing { // In mid-rebase, the tree lacks the commits that are still to come.
+		if err := c.takePersonsWork(ctx, p); err != nil {
 			return answer, err
 		}
-		c.Seen, c.Idle = now, false
 	}
+	c.Refusals, c.Idle = 0, false
 	answer.Message = c.unlock(prompt)
 	return answer, nil
 }
@@ -109,13 +115,55 @@ func (c *conversation) unlock(prompt string) string {
 	return strings.Join(said, "\n")
 }
 
-// stop judges a turn that changed something.
-func (c *conversation) stop(ctx context.Context, now workspace.Tree, judge Judge) (Answer, error) {
-	if now == c.Seen || now == c.Base {
-		c.Seen, c.Idle, c.Refusals = now, true, 0
-		return Answer{}, nil
+func (c *conversation) takePersonsWork(ctx context.Context, p place) (err error) {
+	if c.Base, err = p.resolution().Apply(ctx, c.Seen, p.now, c.Base); err != nil {
+		return err
 	}
-	judgement, err := judge(ctx, c.Base, c.Unlock)
+	c.Seen = p.now
+	return c.standOn(ctx, p)
+}
+
+// endTurn hands the tree back to the person, with a base that has caught up with other people's commits.
+func (c *conversation) endTurn(ctx context.Context, p place, caughtUp workspace.Tree, sound bool) (err error) {
+	if sound {
+		if err := p.commits.accept(ctx, p.ws, p.head.Commit); err != nil {
+			return err
+		}
+	}
+	c.Base, c.Seen = caughtUp, p.now
+	c.Unsound, c.Idle, c.Refusals = !sound, true, 0
+	c.Footing, err = p.footing(ctx)
+	return err
+}
+
+// stop judges a turn that changed something.
+func (c *conversation) stop(ctx context.Context, p place, judge Judge) (Answer, error) {
+	if p.rebasing {
+		return Unchecked(errors.New("a rebase is in progress. The work is judged once that is finished")), nil
+	}
+	caughtUp, err := p.follow(ctx, p.resolution(), c.Base, c.Footing)
+	if err != nil {
+		return Answer{}, err
+	}
+	if p.now == c.Seen && caughtUp == c.Base {
+		return Answer{}, c.endTurn(ctx, p, caughtUp, !c.Unsound)
+	}
+	if len(p.unresolved) > 0 {
+		conflicts := fmt.Errorf("conflicts are not resolved in %s. The work is judged once they are", text.Some(p.unresolved))
+		return Unchecked(conflicts), c.endTurn(ctx, p, caughtUp, false)
+	}
+	// Where code was in conflict, the base gets the side that the agent dropped.
+	// A test that needs that side then passes at the base, so its failure is not excused.
+	merge := p.resolution()
+	merge.Contrary = project.IsSource
+	base, err := p.follow(ctx, merge, c.Base, c.Footing)
+	if err != nil {
+		return Answer{}, err
+	}
+	if p.now == base {
+		return Answer{}, c.endTurn(ctx, p, caughtUp, true)
+	}
+	judgement, err := judge(ctx, base, c.Unlock)
 	if err != nil {
 		return Answer{}, err
 	}
@@ -124,7 +172,9 @@ func (c *conversation) stop(ctx context.Context, now workspace.Tree, judge Judge
 		return Answer{Decision: "block", Reason: rejection + "\n\n" + list(judgement.Findings) + shortfall(judgement) +
 			"\nMend the code. If an existing test is wrong or has to change, put it back and tell the user, who can write `Unlock: FILE::TEST` in a message."}, nil
 	}
-	c.Seen, c.Idle, c.Refusals = now, true, 0
+	if err := c.endTurn(ctx, p, caughtUp, judgement.Verdict != referee.Rejected); err != nil {
+		return Answer{}, err
+	}
 	if judgement.Verdict == referee.Rejected {
 		return Answer{notDone: true, Message: fmt.Sprintf("Pear: NOT DONE. The change is still rejected after %d more tries.\n%s"+
 			"To let a test change, write `Unlock: FILE::TEST` or `Unlock: FILE` on a line of your next message.", maxRefusals, list(judgement.Findings))}, nil
