@@ -44,12 +44,15 @@ linters:
         testrun:
           files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,referee,agent,testrun,inspect,probe}/**", "!$test"]
           deny: [{ pkg: pear/internal/testrun }, { pkg: pear/internal/inspect }, { pkg: pear/internal/probe }]
+        plan:
+          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,referee,agent,testrun,inspect,probe,plan}/**", "!$test"]
+          deny: [{ pkg: pear/internal/plan }]
         project:
-          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,referee,agent,testrun,inspect,probe,project}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,referee,agent,testrun,inspect,probe,plan,project}/**", "!$test"]
           deny: [{ pkg: pear/internal/project }]
         syntax:
           files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,referee,agent,testrun,inspect,probe,project,syntax,plan,prompt}/**", "!$test"]
-          deny: [{ pkg: pear/internal/syntax }, { pkg: pear/internal/plan }, { pkg: pear/internal/prompt }]
+          deny: [{ pkg: pear/internal/syntax }, { pkg: pear/internal/prompt }]
         checkout:
           files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,referee,agent,testrun,inspect,probe,project,syntax,plan,prompt,checkout}/**", "!$test"]
           deny: [{ pkg: pear/internal/checkout }]

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"pear/internal/project"
 )
 
 const testKind = `(?:(?:failing|new|more|missing|unit|contract|integration|acceptance|regression|end-to-end|e2e|property|property-based|table|table-driven|smoke)(?:,| and)? )`
@@ -11,7 +13,7 @@ const testKind = `(?:(?:failing|new|more|missing|unit|contract|integration|accep
 var (
 	asksForTests = regexp.MustCompile(`(?i)^(?:(?:write|add|create) (?:an? |the )?` + testKind + `*(?:tests?|test cases?)(?:$|:| \(| (?:for|of|in|that|covering|first)\b)|` + testKind + `+tests?\b|tests for\b)`)
 	startsTest   = regexp.MustCompile(`(?i)^test `)
-	testFile     = regexp.MustCompile(`_test\.\w|\.(test|spec)\.\w|\btest_\w+\.py|\b(tests?|__tests__)/\S+\.\w|Tests?\.\w`)
+	fileName     = regexp.MustCompile(`[\w./-]+\.\w+`)
 	testsHeading = regexp.MustCompile(`(?i)^\W*tests for\b|\btests first\b`)
 	mentionsTest = regexp.MustCompile(`(?i)\btests?\b`)
 
@@ -26,11 +28,18 @@ func onlyTests(title, under string, steps []string) bool {
 	if !strings.Contains(strings.ToLower(title+under), "test") {
 		return false // Every pattern needs the word, and they are slow.
 	}
-	namesFile, underTests := testFile.MatchString(title), testsHeading.MatchString(under)
+	namesFile, underTests := namesTestFile(title), testsHeading.MatchString(under)
 	asks := asksForTests.MatchString(title) ||
 		startsTest.MatchString(title) && (namesFile || underTests) ||
 		namesFile && underTests && !codeStep.MatchString(title)
 	return asks && !asksForMore.MatchString(title) && !slices.ContainsFunc(steps, func(step string) bool {
 		return codeStep.MatchString(step) && (!mentionsTest.MatchString(step) || asksForMore.MatchString(step))
+	})
+}
+
+// namesTestFile reports whether a title mentions a test file. Plans often leave out its folder.
+func namesTestFile(title string) bool {
+	return slices.ContainsFunc(fileName.FindAllString(title, -1), func(name string) bool {
+		return project.SuggestsTests(name) || project.HoldsTests("test/"+name)
 	})
 }

@@ -10,7 +10,7 @@ import (
 var (
 	// testName matches the names that say, wherever the file lies, that it holds tests.
 	testName = lazy(`^test_.*\.py$|_test\.go$|[._-](test|spec)\.[cm]?[jt]sx?$|_tests?\.rs$|\.bats$` +
-		`|_(test|spec)\.(py|rb|exs|c|cc|cpp|cxx|sh|dart|lua|zig|cr|clj[cs]?)$`)
+		`|_(test|spec)\.(py|rb|exs|c|cc|cpp|cxx|sh|dart|lua|zig|cr|clj[cs]?|pl|php|ml|jl|nim|odin|gleam)$|\.test\.sh$|\.Tests\.ps1$`)
 	// bareTestName matches the other names that runners look for. Scripts and helpers have them too.
 	bareTestName = lazy(`^(tests\.(py|rs)|test(-.*)?\.[cm]?js|test\.[cm]?ts)$`)
 	// testByPlace matches the paths that hold tests only because of their folder: src/SpeedTest.cs holds none.
@@ -20,6 +20,11 @@ var (
 	// helperName matches what holds no tests, though its name or its folder suggests that it does.
 	helperName = lazy(`(?i)^(test[_-]?)?(helpers?|utils?|common|support|set-?up|mod|fixtures?|mocks?)\.([cm]?[jt]sx?|rs|rb|c|cc|cpp|sh|lua)$` +
 		`|^export_test\.go$|^(abstract\w*|base)tests?\.\w+$`)
+
+	// looseTestName matches, in any language, names that are usual for tests and not unusual for scripts.
+	looseTestName = lazy(`^test_|[._-](test|spec)\.\w+$`)
+	// scriptTest matches where JavaScript's runners look when nothing tells them.
+	scriptTest = lazy(`(^|/)((tests?|__tests__)/|test\.[^/]*$)`)
 
 	testFolder  = lazy(`(^|/)(tests?|e2e|testdata|test[-_]data|__(tests?|snapshots|mocks|fixtures)__)/`)
 	specFolder  = lazy(`(^|/)specs?/`)
@@ -58,6 +63,19 @@ func namesItsTests(name string) bool {
 
 // NamedAsTest reports whether a file's own name marks it as a test, wherever it lies.
 func NamedAsTest(name string) bool { return testName().MatchString(path.Base(name)) }
+
+// SuggestsTests reports a file whose path hints that its project has tests, even if it is too weak a hint to lock the file.
+func SuggestsTests(name string) bool {
+	return IsTest(name) || looseTestName().MatchString(path.Base(name))
+}
+
+// IsScriptTest reports JavaScript or TypeScript that a runner with no settings would take for a test.
+func IsScriptTest(name string) bool {
+	if !syntax.LanguageOf(name).Script() {
+		return false
+	}
+	return looseTestName().MatchString(path.Base(name)) || scriptTest().MatchString(name)
+}
 
 // hasBareTestName takes test.py only at the root. Further down, it is often a library's test client.
 func hasBareTestName(name string) bool {

@@ -3,7 +3,6 @@ package testrun
 import (
 	"context"
 	"fmt"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,9 +19,7 @@ func (r Run) Opaque() bool { return r.Runner == "command" }
 
 // detectCommand finds the usual command of a project that has tests, and no suite.
 func detectCommand(p Project) []config.Suite {
-	tested := slices.ContainsFunc(p.Files, func(file string) bool {
-		return project.IsTest(file) || strings.HasPrefix(path.Base(file), "test_")
-	})
+	tested := slices.ContainsFunc(p.Files, project.SuggestsTests)
 	var command string
 	switch {
 	case len(p.taken) > 0 || !tested:

@@ -16,13 +16,18 @@ func TestDetect(t *testing.T) {
 		files map[string]string
 		want  string
 	}{
-		"nothing":            {map[string]string{"README.md": ""}, ""},
-		"npm's placeholder":  {script(`"test": "echo \"Error: no test specified\" && exit 1"`), ""},
-		"flags are kept":     {script(`"test": "TZ=UTC jest -c 'a b.js' 2>&1 | tee log"`), "jest . TZ=UTC jest -c 'a b.js'"},
-		"builds are kept":    {script(`"pretest": "tsc", "test": "npm run lint && npm run unit -- -t 9000", "lint": "eslint .", "unit": "mocha dist"`), "mocha . tsc && mocha dist -t 9000"},
-		"two runners":        {script(`"test": "run-s test:*", "test:a": "vitest run", "test:b": "node --import tsx --test x/"`), "vitest . vitest run; node . node --import tsx --test x/"},
-		"by path":            {script(`"test": "node --experimental-vm-modules node_modules/jest/bin/jest.js || true"`), "jest . node --experimental-vm-modules node_modules/jest/bin/jest.js"},
-		"a loop of scripts":  {script(`"test": "npm test"`), ""},
+		"nothing":           {map[string]string{"README.md": ""}, ""},
+		"npm's placeholder": {script(`"test": "echo \"Error: no test specified\" && exit 1"`), ""},
+		"flags are kept":    {script(`"test": "TZ=UTC jest -c 'a b.js' 2>&1 | tee log"`), "jest . TZ=UTC jest -c 'a b.js'"},
+		"builds are kept":   {script(`"pretest": "tsc", "test": "npm run lint && npm run unit -- -t 9000", "lint": "eslint .", "unit": "mocha dist"`), "mocha . tsc && mocha dist -t 9000"},
+		"two runners":       {script(`"test": "run-s test:*", "test:a": "vitest run", "test:b": "node --import tsx --test x/"`), "vitest . vitest run; node . node --import tsx --test x/"},
+		"by path":           {script(`"test": "node --experimental-vm-modules node_modules/jest/bin/jest.js || true"`), "jest . node --experimental-vm-modules node_modules/jest/bin/jest.js"},
+		"a loop of scripts": {script(`"test": "npm test"`), ""},
+		"a package called templates": {map[string]string{
+			"packages/templates/package.json":       `{"scripts": {"test": "jest"}}`,
+			"packages/templates/react/package.json": `{"scripts": {"test": "mocha"}}`,
+			"examples/basic/package.json":           `{"scripts": {"test": "mocha"}}`,
+		}, "jest packages/templates jest"},
 		"a byte-order mark":  {map[string]string{"package.json": "\uFEFF{\"scripts\": {\"test\": \"jest\"}}\r\n"}, "jest . jest"},
 		"no manifest at all": {map[string]string{"a.test.mjs": `import test from "node:test"`}, "node ."},
 		"workspaces": {map[string]string{

@@ -12,14 +12,13 @@ import (
 
 	"pear/internal/config"
 	"pear/internal/project"
-	"pear/internal/syntax"
 )
 
 // detectPackages finds the JavaScript suites. A package's test script says how
 // they run; without one, its dependencies or the tests' imports do.
 func detectPackages(p Project) (suites []config.Suite) {
 	dirs := slices.Compact(append([]string{"."}, p.holding("package.json")...))
-	tested := p.owners(dirs, isScriptTest)
+	tested := p.owners(dirs, project.IsScriptTest)
 	for _, dir := range dirs {
 		manifest := gjson.Parse(p.text(path.Join(dir, "package.json")))
 		found, _ := readScript(manifest.Get("scripts").Map(), dir)
@@ -44,10 +43,6 @@ func detectPackages(p Project) (suites []config.Suite) {
 func hasTestScript(manifest gjson.Result) bool {
 	script := manifest.Get("scripts.test").Str
 	return script != "" && !strings.Contains(script, "no test specified")
-}
-
-func isScriptTest(file string) bool {
-	return syntax.LanguageOf(file).Script() && project.IsTest(file)
 }
 
 // workspaceBuild returns the steps that the root's test script takes before it hands over to the packages' own.
@@ -86,7 +81,7 @@ func declaredRunner(p Project, manifest gjson.Result) string {
 }
 
 func importedRunner(p Project, dir string) string {
-	tests := slices.DeleteFunc(slices.Clone(p.Files), func(file string) bool { return !Within(dir, file) || !isScriptTest(file) })
+	tests := slices.DeleteFunc(slices.Clone(p.Files), func(file string) bool { return !Within(dir, file) || !project.IsScriptTest(file) })
 	for _, file := range tests[:min(len(tests), 5)] {
 		if match := runnerImport.FindStringSubmatch(p.text(file)); match != nil {
 			return cmp.Or(match[1:]...)
