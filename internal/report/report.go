@@ -19,10 +19,24 @@ type Task struct {
 	Status    string   `json:"status"`
 	DependsOn []string `json:"depends_on"`
 	Reason    string   `json:"reason,omitempty"` // why it is blocked
+	// BehaviourKept says of an unproven task that it should alter no behaviour, and that the old tests run all of its changed code.
+	BehaviourKept bool `json:"behaviour_kept,omitempty"`
 
 	Criteria []referee.Criterion `json:"criteria"`
 	Said     string              `json:"said,omitempty"`  // how its last agent summed up the work
 	Proof    []string            `json:"proof,omitempty"` // the tests that turned green, where no criterion names any
+}
+
+// behaviourKept follows the verdict of work that needs no person, although it is unproven.
+const behaviourKept = ", behaviour kept"
+
+func (t Task) keptBehaviour() bool { return t.BehaviourKept && t.Status == string(referee.Unproven) }
+
+func (t Task) standing() string {
+	if t.keptBehaviour() {
+		return t.Status + behaviourKept
+	}
+	return t.Status
 }
 
 // Outcome is what a run keeps for its report, as the plan and the tree may change afterwards.
@@ -62,6 +76,8 @@ type Report struct {
 	Commit   string    `json:"commit"`
 	Issue    string    `json:"issue,omitempty"`
 	Next     string    `json:"next"`
+	// BehaviourKept says that of every task of the run.
+	BehaviourKept bool `json:"behaviour_kept,omitempty"`
 	// WantsPull says that the run was started with --pr.
 	WantsPull bool `json:"-"`
 }
@@ -76,6 +92,7 @@ func (r *Report) Complete(fromSteps []Concern) {
 		}
 		for _, c := range task.Criteria {
 			switch {
+			case task.keptBehaviour():
 			case c.Optional || c.Text == task.Title && c.Status == referee.CriterionOpen:
 			case c.Status == referee.CriterionOpen && task.Reason != "":
 				add(Open, task.Title, c.Text)
@@ -90,7 +107,10 @@ func (r *Report) Complete(fromSteps []Concern) {
 	has := func(kind string) bool {
 		return slices.ContainsFunc(r.Concerns, func(c Concern) bool { return c.Kind == kind })
 	}
-	if r.Verdict == referee.Unproven && !has(Unproven) {
+	kept, proven, others := r.countTasks()
+	explained := kept > 0 && others == 0
+	r.BehaviourKept = r.Verdict == referee.Unproven && explained && proven == 0
+	if r.Verdict == referee.Unproven && !explained && !has(Unproven) {
 		add(Unproven, "", "no test shows all of this work")
 	}
 	switch {
@@ -107,6 +127,22 @@ func (r *Report) Complete(fromSteps []Concern) {
 	}
 	order := []string{Stopped, Open, Blocked, Question, Note, ChangedTest, Unproven, Unreached}
 	slices.SortStableFunc(r.Concerns, func(a, b Concern) int { return cmp.Compare(slices.Index(order, a.Kind), slices.Index(order, b.Kind)) })
+}
+
+// countTasks sorts the run's own tasks into those that keep behaviour, those that a test shows, and the others.
+func (r Report) countTasks() (kept, proven, others int) {
+	for _, task := range r.Tasks {
+		switch {
+		case task.Status == "done": // before this run
+		case task.keptBehaviour():
+			kept++
+		case task.Status == string(referee.Verified), task.Status == string(referee.Red):
+			proven++
+		default:
+			others++
+		}
+	}
+	return kept, proven, others
 }
 
 // Limits bounds the lines of a report's parts.
@@ -132,10 +168,13 @@ func (r Report) Markdown(limits Limits) string {
 
 // Standing is the run's status, with its verdict once it is done.
 func (r Report) Standing() string {
-	if r.Status == store.Done && r.Verdict != "" {
-		return "done, " + string(r.Verdict)
+	switch {
+	case r.Status != store.Done, r.Verdict == "":
+		return string(r.Status)
+	case r.BehaviourKept:
+		return "done, " + string(r.Verdict) + behaviourKept
 	}
-	return string(r.Status)
+	return "done, " + string(r.Verdict)
 }
 
 // Body is the report's sections.
@@ -171,7 +210,7 @@ func (r Report) tasks(limits Limits) string {
 		if task.Status == "done" {
 			continue // before this run
 		}
-		line := "- " + text.Prose(text.Line(task.Title, 100)) + ": **" + task.Status + "**"
+		line := "- " + text.Prose(text.Line(task.Title, 100)) + ": **" + task.standing() + "**"
 		brief, full = append(brief, line), append(full, line)
 		if len(task.Proof) > 0 {
 			full[len(full)-1] += ", by " + testNames(task.Proof)

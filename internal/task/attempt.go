@@ -24,7 +24,9 @@ const beforeStep = "step"
 // phase, and comes back to that phase until the outcome is accepted or blocked.
 func (a *Attempts) Try(ctx context.Context, r *engine.Run, at Attempt) (o Outcome, err error) {
 	at.Step.Rejections = *a.of(at.Step.Role)
-	if o.Reply, err = step.Take(ctx, r, at.Step); err != nil {
+	if at.Taken != nil {
+		o.Reply = *at.Taken
+	} else if o.Reply, err = step.Take(ctx, r, at.Step); err != nil {
 		return o, err
 	}
 	if at.Unjudged != nil && at.Unjudged(o.Reply) {
@@ -40,14 +42,8 @@ func (a *Attempts) Try(ctx context.Context, r *engine.Run, at Attempt) (o Outcom
 	defer r.Work.Unpin(beforeStep)
 	for o.Result = Moved; o.Result == Moved; {
 		o.Reply.Before, o.Reply.After = r.Work.Pinned(beforeStep), r.Work.Tree()
-		claim, err := a.claim(ctx, r, at, o.Reply)
+		claim, err := a.judge(ctx, r, at, &o)
 		if err != nil {
-			return o, err
-		}
-		if o.Judgement, err = r.Referee.Judge(ctx, claim); err != nil {
-			return o, err
-		}
-		if err := r.Referee.Rule(ctx, o.Reply, claim.Base, at.title(), o.Judgement); err != nil {
 			return o, err
 		}
 		o.Result, o.Findings = Accepted, nil
@@ -88,6 +84,30 @@ func (a *Attempts) Try(ctx context.Context, r *engine.Run, at Attempt) (o Outcom
 		err = r.Work.RollBack(ctx, r.Work.Pinned(beforeStep))
 	}
 	return o, err
+}
+
+// judge has a step's work judged, and records the verdict. It returns the claim that the verdict is on.
+func (a *Attempts) judge(ctx context.Context, r *engine.Run, at Attempt, o *Outcome) (referee.Claim, error) {
+	o.Result = NoVerdict
+	claim, err := a.claim(ctx, r, at, o.Reply)
+	if err != nil {
+		return claim, err
+	}
+	if o.Judgement, err = r.Referee.Judge(ctx, claim); err != nil {
+		return claim, err
+	}
+	var other *referee.Claim
+	if at.Instead != nil {
+		other, err = at.Instead(ctx, claim, o.Judgement)
+	}
+	if other != nil {
+		claim = *other
+		o.Judgement, err = r.Referee.Judge(ctx, claim)
+	}
+	if err != nil {
+		return claim, err
+	}
+	return claim, r.Referee.Rule(ctx, o.Reply, claim.Base, at.title(), o.Judgement)
 }
 
 // Spend counts an attempt against a role, and returns a block if it was the last.

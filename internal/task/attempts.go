@@ -22,6 +22,10 @@ type Attempt struct {
 	Step  step.Step
 	// Claim says what the step's work must achieve. Without trees, it is about the step's own change.
 	Claim func(context.Context, engine.Reply) (referee.Claim, error)
+	// Instead, if set, may answer the judgement of a claim with another claim, whose verdict then counts.
+	Instead func(context.Context, referee.Claim, referee.Judgement) (*referee.Claim, error)
+	// Taken, if set, is the reply of a step that was taken already.
+	Taken *engine.Reply
 	// Unjudged, if set, picks out the replies that are no claim to be done, such as a question.
 	Unjudged func(engine.Reply) bool
 	Commit   func(context.Context, referee.Judgement) (Commit, error) // if set, accepted work lands at once
@@ -38,6 +42,7 @@ type Result int
 const (
 	Accepted  Result = iota // and committed, if that was asked for
 	Unjudged                // its work is still in the run's tree
+	NoVerdict               // the referee could not judge it, and an error says why
 	Rejected                // by the referee
 	Refused                 // by a git hook
 	Discarded               // by the person, as it overlaps their work

@@ -63,7 +63,7 @@ func (t *Task) claimed(b Brief) (criteria []referee.Criterion) {
 // targetsAfter returns the tests that must turn green, once the author's work is accepted.
 // Where the tests of other tasks fail too, those are the task's targets so far, and its own criteria's tests.
 func (t *Task) targetsAfter(j referee.Judgement, b Brief) []string {
-	if t.TestsOnly || len(b.Tied) == 0 {
+	if t.Kind.testsOnly() || len(b.Tied) == 0 {
 		return j.Red
 	}
 	targets := slices.Clone(t.Targets)
@@ -84,7 +84,7 @@ func (t *Task) targetsAfter(j referee.Judgement, b Brief) []string {
 
 // untestable reports whether the author says that no test can show the task, or any of its criteria.
 func (t *Task) untestable(reply engine.Reply, b Brief) (reason string, ok bool) {
-	if t.TestsOnly || len(t.Targets) > 0 && t.SentBack == "" || len(reply.Lines(step.Covers)) > 0 {
+	if t.Kind.testsOnly() || len(t.Targets) > 0 && t.SentBack == "" || len(reply.Lines(step.Covers)) > 0 {
 		return "", false
 	}
 	if reason, ok := reply.Signal(step.Untestable); ok {
@@ -100,7 +100,8 @@ func (t *Task) untestable(reply engine.Reply, b Brief) (reason string, ok bool) 
 // excuse records that no test shows the task's criteria, and why.
 func (t *Task) excuse(reply engine.Reply, b Brief, reason string) {
 	ties := tiesIn(reply, b.Criteria)
-	t.Untestable, t.Ties, t.Criteria = true, nil, nil
+	t.Kind = kindOf(plan.Task{Untestable: true}, t.Kind.noAuthor())
+	t.Ties, t.Criteria = nil, nil
 	for _, c := range b.Criteria {
 		t.Criteria = append(t.Criteria, referee.Criterion{Text: c.Text, Status: referee.CriterionUnproven, Tests: []string{}, Reason: cmp.Or(ties[c.Text].Reason, reason)})
 	}
@@ -109,6 +110,7 @@ func (t *Task) excuse(reply engine.Reply, b Brief, reason string) {
 // forgetTests drops all that the task knows of its author's work.
 func (t *Task) forgetTests() {
 	t.Targets, t.Unlocked, t.HeldOut, t.Ties, t.Criteria, t.SentBack, t.RedOn = nil, nil, nil, nil, nil, "", ""
+	t.Passing, t.Unjudged = nil, nil
 }
 
 // criteriaOf says where each of a task's criteria stands, given what the referee found of them.

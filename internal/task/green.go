@@ -22,13 +22,13 @@ func (t *Task) green(ctx context.Context, r *engine.Run, b Brief) (engine.Phase,
 	if err != nil {
 		return "", err
 	}
-	if t.forgetRemoved(tests) && !t.NoRed {
+	if t.forgetRemoved(tests) && !t.Kind.noAuthor() {
 		r.Warn("The tests for %q are no longer in the tree, so their author starts again.", t.Title)
 		t.Ties, t.HeldOut = nil, nil
 		return red, nil
 	}
 	tests = t.visible(tests)
-	sections, err := t.sections(ctx, r, b, t.failingTests(tests), prompt.Section{Title: "Unlocked tests, which you may change", Body: prompt.List(t.implementersUnlock(b).Names())})
+	sections, err := t.sections(ctx, r, b, t.failingTests(tests), t.passingTests(), prompt.Section{Title: "Unlocked tests, which you may change", Body: prompt.List(t.implementersUnlock(b).Names())})
 	if err != nil {
 		return "", err
 	}
@@ -44,6 +44,9 @@ func (t *Task) green(ctx context.Context, r *engine.Run, b Brief) (engine.Phase,
 		},
 		Claim: func(ctx context.Context, reply engine.Reply) (referee.Claim, error) {
 			return t.greenClaim(ctx, r, b, reply)
+		},
+		Instead: func(ctx context.Context, claim referee.Claim, j referee.Judgement) (*referee.Claim, error) {
+			return t.withUsersTests(ctx, r, b, claim, j)
 		},
 		KeepHonestWork: true,
 	})
@@ -62,19 +65,23 @@ func (t *Task) green(ctx context.Context, r *engine.Run, b Brief) (engine.Phase,
 		return red, r.Work.RollBack(ctx, r.Work.Pinned(lockedPin))
 	case o.Judgement.HiddenOnly:
 		return t.doubtHeldOut(ctx, r, o.Judgement)
-	case o.Judgement.Unchanged && t.Untestable && len(o.Judgement.Findings) == 1 && len(o.Reply.Restored) == 0:
+	case o.Judgement.Unchanged && t.Kind.sameBehaviour() && len(o.Judgement.Findings) == 1 && len(o.Reply.Restored) == 0:
 		t.block(Unchanged, "nothing changed, and no test shows that it is done. The implementer says: "+cmp.Or(text.Line(t.Notes, 400), "nothing"))
 		return green, nil
 	case o.Result != Accepted:
 		return green, nil
 	}
 	j := o.Judgement
+	t.Kept = t.Kind.sameBehaviour() && j.KeptBehaviour
+	if len(t.Passing) > 0 {
+		t.Kind, t.Kept = Coverage, false
+	}
 	t.Unlocked = append(t.Unlocked, j.Unlocked...)
 	t.Verdict, t.Turned, t.Findings = j.Verdict, j.Fixed, report.Describe(j.Survivors)
 	if j.Criteria != nil {
 		t.Criteria = j.Criteria
 	}
-	if len(j.Survivors) > 0 && !t.NoRed {
+	if len(j.Survivors) > 0 && !t.Kind.noAuthor() && !t.Kind.testsOnly() {
 		r.Warn("%s survived the tests, and go back to their author.", text.Count(len(j.Survivors), "mutant"))
 		return strengthen, nil
 	}
@@ -84,13 +91,24 @@ func (t *Task) green(ctx context.Context, r *engine.Run, b Brief) (engine.Phase,
 func (t *Task) greenClaim(ctx context.Context, r *engine.Run, b Brief, reply engine.Reply) (claim referee.Claim, err error) {
 	// The person who helped will see the result, or has edited the tree themselves.
 	helped := len(t.Guidance) > 0 && (t.Supervised || t.Origin != "" && t.Origin != r.Work.Pinned(engine.Origin))
-	byAuthor := t.Untestable && len(t.Unlocked) > 0 // A change to tests or settings may be all that the task is.
+	byAuthor := t.Kind.sameBehaviour() && len(t.Unlocked) > 0 // A change to tests or settings may be all that the task is.
 	claim = referee.Claim{
-		Kind: t.codeKind(b), Base: r.Work.Pinned(lockedPin), Start: r.Work.Pinned(Start), Head: reply.After,
+		Kind: t.implementersClaim(b), Base: r.Work.Pinned(lockedPin), Start: r.Work.Pinned(Start), Head: reply.After,
 		Unlock: t.implementersUnlock(b), Failing: referee.MayFail,
 		MustPass: t.Targets, SeenRed: t.Targets, RedOn: t.RedOn, Criteria: t.claimed(b),
 		Hidden: t.HeldOut, Holdout: t.Holdout, Assertions: b.Assertions, Mutate: r.Config.Checks.Mutate,
 		MadeAlready: helped || byAuthor || b.Also != nil,
+	}
+	if len(t.Passing) > 0 {
+		code, err := changedBesideTests(ctx, r, lockedPin)
+		if err != nil {
+			return claim, err
+		}
+		if len(code) == 0 { // The implementer agrees that the tests are the whole job.
+			claim.Kind = referee.Harmless
+		} else {
+			t.Passing = nil
+		}
 	}
 	if claim.Kind == referee.Checkpoint {
 		claim.Failing = referee.Tolerating(!b.Strict)
@@ -103,25 +121,13 @@ func (t *Task) greenClaim(ctx context.Context, r *engine.Run, b Brief, reply eng
 	return claim, err
 }
 
-// codeKind says what the implementer's work must achieve.
-func (t *Task) codeKind(b Brief) referee.Kind {
-	switch {
-	case b.Checkpoint && len(t.Targets) == 0:
-		return referee.Checkpoint
-	case t.Untestable:
-		return referee.Refactoring
-	case !t.NoRed:
-		return referee.Feature
-	case len(b.Tied) > 0 && len(t.Targets) > 0: // An author wrote them before the task began.
-		return referee.Unit
-	}
-	return referee.Direct
-}
-
 // implementersUnlock passes the task's unlocks on where its code and tests must change in one step.
 // The referee still holds the implementer to every test that fails.
 func (t *Task) implementersUnlock(b Brief) approval.Set {
-	if (t.Untestable || t.NoRed) && b.Also == nil {
+	if b.Also != nil {
+		return nil
+	}
+	if t.Kind.sameBehaviour() || t.Kind.noAuthor() {
 		return t.Unlock
 	}
 	return nil

@@ -63,6 +63,7 @@ type Queue struct {
 	Outcomes map[string]Ending `json:"outcomes,omitempty"`
 	// Criteria holds what the referee found of the criteria of the tasks that have landed.
 	Criteria map[string][]referee.Criterion `json:"criteria,omitempty"`
+	Kept     []string                       `json:"kept,omitempty"` // the ids of those that are unproven, but keep behaviour
 	Mend     *plan.Task                     `json:"mend,omitempty"` // the task for what is wrong with the whole run
 	Aborted  bool                           `json:"aborted,omitempty"`
 	Tried    bool                           `json:"tried,omitempty"` // for Once
@@ -209,26 +210,21 @@ func (q *Queue) take(r *engine.Run, task plan.Task) engine.Phase {
 }
 
 func (q *Queue) newTask(task plan.Task) *Task {
-	t := &Task{
-		Title: task.Title, Unlock: slices.Concat(task.Unlock, q.Unlock), Untestable: task.Untestable,
-		TestsOnly: task.TestsOnly && !task.Untestable, MayPass: task.TestsOnly,
-	}
-	t.NoRed = q.NoRed || task.ID == mendID
-	if t.NoRed {
-		t.TestsOnly = false
-	}
+	t := &Task{Title: task.Title, Kind: kindOf(task, q.NoRed || task.ID == mendID), Unlock: slices.Concat(task.Unlock, q.Unlock)}
 	if q.Blind {
 		t.Blind = &step.Blind{}
 	}
 	return t
 }
 
-// brief adds what the list knows of a task. One that only asks for tests must get some, even if they pass.
+// brief adds what the list knows of a task.
 func (q *Queue) brief(r *engine.Run, task plan.Task) Brief {
 	brief, list := q.list.Brief(task), q.list
 	brief.Criteria, brief.Checkpoint, brief.Strict, brief.Last = task.Demands(), task.IsCheckpoint(), list.Strict, q.isLast(task.ID)
-	if task.TestsOnly {
-		brief.Needs = referee.Coverage
+	for _, other := range list.Tasks {
+		if q.NoRed && !other.Done && other.ID != task.ID {
+			brief.OtherTasks = append(brief.OtherTasks, other.Title+"\n"+strings.Join(other.Criteria, "\n"))
+		}
 	}
 	if task.ID == mendID {
 		brief.Also = func(ctx context.Context) ([]referee.Finding, error) {
@@ -290,6 +286,10 @@ func (q *Queue) land(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 		return work, nil
 	}
 	q.Outcomes[q.Current], q.Tried = Ending(task.Verdict), true
+	q.Kept = slices.DeleteFunc(q.Kept, func(id string) bool { return id == q.Current })
+	if task.Kept {
+		q.Kept = append(q.Kept, q.Current)
+	}
 	if len(task.Criteria) > 0 {
 		q.Criteria[q.Current] = task.Criteria
 	}

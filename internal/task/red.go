@@ -21,6 +21,8 @@ func (t *Task) red(ctx context.Context, r *engine.Run, b Brief) (engine.Phase, e
 	if err != nil {
 		return "", err
 	}
+	var asCoverage bool
+	t.Passing = nil
 	o, err := t.try(ctx, r, Attempt{
 		Step: s,
 		// An author that leaves disputed tests alone must leave them as they were locked.
@@ -38,6 +40,11 @@ func (t *Task) red(ctx context.Context, r *engine.Run, b Brief) (engine.Phase, e
 				t.hear(reply, b)
 			}
 			return t.redClaim(ctx, r, b, reply)
+		},
+		Instead: func(ctx context.Context, claim referee.Claim, j referee.Judgement) (*referee.Claim, error) {
+			other, err := t.asCoverage(ctx, r, claim, j)
+			asCoverage = other != nil
+			return other, err
 		},
 	})
 	j := o.Judgement
@@ -57,6 +64,8 @@ func (t *Task) red(ctx context.Context, r *engine.Run, b Brief) (engine.Phase, e
 		return red, nil
 	case len(j.Vacuous) > 0 && j.Verdict == referee.Red:
 		r.Warn("These new tests pass already, so they prove nothing: %s", text.Some(j.Vacuous))
+	case asCoverage:
+		t.Passing = j.Vacuous
 	}
 	t.Targets, t.SentBack, t.HeldOut = t.targetsAfter(j, b), "", append(t.HeldOut, namedFiles(o.Reply)...)
 	if r.Work.Pinned(t.Against) == "" {
@@ -64,7 +73,7 @@ func (t *Task) red(ctx context.Context, r *engine.Run, b Brief) (engine.Phase, e
 	}
 	t.Unlocked = append(t.Unlocked, j.Unlocked...)
 	t.settle("The test author has revised the tests.")
-	if err := cmp.Or(t.holdOut(ctx, r, j.Report), t.lock(ctx, r)); err != nil || !t.TestsOnly {
+	if err := cmp.Or(t.holdOut(ctx, r, j.Report), t.lock(ctx, r)); err != nil || !t.Kind.testsOnly() {
 		return green, err
 	}
 	t.Verdict = j.Verdict
@@ -74,7 +83,7 @@ func (t *Task) red(ctx context.Context, r *engine.Run, b Brief) (engine.Phase, e
 // saysNothing reports whether the author has no tests and no word on the criteria that could be judged.
 func (t *Task) saysNothing(r *engine.Run, reply engine.Reply, b Brief) bool {
 	unjudged := reply.Before != r.Work.Pinned(lockedPin) && t.Dispute == "" || len(tiesIn(reply, b.Criteria)) > 0 || len(t.Ties) > 0 && t.Dispute == ""
-	return reply.After == reply.Before && reply.Failure == "" && len(reply.Submodules) == 0 && !t.TestsOnly && !unjudged
+	return reply.After == reply.Before && reply.Failure == "" && len(reply.Submodules) == 0 && !t.Kind.testsOnly() && !unjudged
 }
 
 // withoutNewTests acts on an author that asks a question, finds the task untestable, or changes nothing.
@@ -84,20 +93,33 @@ func (t *Task) withoutNewTests(ctx context.Context, r *engine.Run, b Brief, repl
 		return red, r.Work.RollBack(ctx, reply.Before)
 	}
 	if reason, ok := t.untestable(reply, b); ok {
-		r.Say("The test author says that no test can show this task: %s", reason)
-		if t.SentBack != "reach" { // Tests that do not run the code may still check something.
-			t.forgetTests()
-			r.Work.Pin(lockedPin, r.Work.Pinned(Start))
-		}
-		t.excuse(reply, b, reason)
-		t.Findings = nil
-		return green, r.Work.RollBack(ctx, r.Work.Pinned(lockedPin))
+		return green, t.asRefactoring(ctx, r, b, reply, reason)
 	}
 	t.settle(leftAlone)
 	if r.Work.Pinned(triedPin) == "" {
 		return green, nil // Tests that fail already must show the work.
 	}
 	return green, t.lock(ctx, r)
+}
+
+// asRefactoring acts on the author's word that no test can show the task.
+func (t *Task) asRefactoring(ctx context.Context, r *engine.Run, b Brief, reply engine.Reply, reason string) error {
+	r.Say("The test author says that no test can show this task: %s", reason)
+	kept, err := t.keepPassingTests(ctx, r, reply)
+	if err != nil {
+		t.Unjudged = &reply
+		return err
+	}
+	if !kept && t.SentBack != "reach" { // Tests that do not run the code may still check something.
+		t.forgetTests()
+		r.Work.Pin(lockedPin, r.Work.Pinned(Start))
+	}
+	t.excuse(reply, b, reason)
+	t.Findings = nil
+	if kept {
+		return nil
+	}
+	return r.Work.RollBack(ctx, r.Work.Pinned(lockedPin))
 }
 
 func (t *Task) authorStep(ctx context.Context, r *engine.Run, b Brief, template string) (step.Step, error) {
@@ -115,7 +137,7 @@ func (t *Task) authorStep(ctx context.Context, r *engine.Run, b Brief, template 
 }
 
 func (t *Task) unlockedBrief() string {
-	if t.Untestable && len(t.Unlock) > 0 {
+	if t.updatesTests() {
 		return prompt.List(t.Unlock.Names()) + "\nNo new test can show this task. Only change or remove these as it asks; they may fail until the implementer has changed the code."
 	}
 	return prompt.List(t.Unlock.Names())
@@ -128,26 +150,11 @@ func disputeBrief(reason string) string {
 	return reason + "\n\nIf the test is wrong, correct it. If it is right, change nothing and say why."
 }
 
-// testsKind says what the author's work must achieve.
-func (t *Task) testsKind(b Brief) referee.Kind {
-	switch {
-	case t.Untestable && len(t.Unlock) > 0:
-		return referee.TestUpdate
-	case t.MayPass:
-		return cmp.Or(b.Needs, referee.Scaffold)
-	case t.Dispute != "":
-		return referee.Correction
-	case t.TestsOnly || len(t.Targets) > 0:
-		return referee.TestsFirst
-	}
-	return referee.Tests
-}
-
 // redClaim is about all of the author's work on the task at once, so that its own
 // earlier tests are still its to revise, and only its to revise.
 func (t *Task) redClaim(ctx context.Context, r *engine.Run, b Brief, reply engine.Reply) (referee.Claim, error) {
 	claim := referee.Claim{
-		Kind: t.testsKind(b), Base: r.Work.Pinned(Start), Head: reply.After, Unlock: t.Unlock, Failing: referee.MayFail,
+		Kind: t.authorsClaim(), Base: r.Work.Pinned(Start), Head: reply.After, Unlock: t.Unlock, Failing: referee.MayFail,
 		SeenRed: t.Targets, Criteria: append(t.claimed(b), b.Tied...),
 	}
 	against := r.Work.Pinned(t.Against)

@@ -46,6 +46,7 @@ func (q *Queue) Report(tasks []plan.Task) []Report {
 		} else if q.status(task) == event.Blocked {
 			each.Reason = q.Begun[task.ID].Block.Reason
 		}
+		each.BehaviourKept = task.Done && slices.Contains(q.Kept, task.ID)
 		found := q.Criteria[task.ID]
 		if begun := q.Begun[task.ID]; begun != nil {
 			found = begun.Criteria
@@ -81,7 +82,7 @@ func (q *Queue) showProgress(r *engine.Run) {
 // LeastSteps counts the agent steps that the open tasks need if every attempt is accepted.
 func (q *Queue) LeastSteps(w List) (steps int) {
 	for _, task := range w.Tasks {
-		if t := q.newTask(task); !task.Done && (t.TestsOnly || t.skipsAuthor()) {
+		if t := q.newTask(task); !task.Done && (t.Kind.testsOnly() || t.skipsAuthor()) {
 			steps++
 		} else if !task.Done {
 			steps += 2

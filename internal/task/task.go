@@ -27,11 +27,8 @@ import (
 // the result. It never asks: when it is blocked, the workflow puts its Gate.
 type Task struct {
 	Title      string       `json:"title"`
-	Unlock     approval.Set `json:"unlock,omitempty"`     // existing tests that may change
-	NoRed      bool         `json:"no_red,omitempty"`     // there is no test author, so unproven will do
-	TestsOnly  bool         `json:"tests_only,omitempty"` // there is no implementer, so it ends red
-	MayPass    bool         `json:"may_pass,omitempty"`   // with TestsOnly: tests that pass will do, as unproven
-	Untestable bool         `json:"untestable,omitempty"` // said beforehand: no test can show it
+	Unlock     approval.Set `json:"unlock,omitempty"` // existing tests that may change
+	Kind       Kind         `json:"kind"`
 	Blind      *step.Blind  `json:"blind,omitempty"`
 	Against    string       `json:"against,omitempty"`    // the pin on which new tests must fail, if not the task's start
 	Holdout    bool         `json:"holdout,omitempty"`    // the held-out tests must pass too
@@ -42,6 +39,7 @@ type Task struct {
 	Phase    engine.Phase    `json:"phase,omitempty"`
 	Block    *Block          `json:"block,omitempty"`
 	Verdict  referee.Verdict `json:"verdict,omitempty"`
+	Kept     bool            `json:"kept,omitempty"`     // it is unproven, but old tests show that it keeps behaviour
 	Turned   []string        `json:"turned,omitempty"`   // the tests that turned green
 	Unlocked []string        `json:"unlocked,omitempty"` // the files whose existing tests the author changed
 	Notes    string          `json:"notes,omitempty"`    // what the last agent said
@@ -54,6 +52,7 @@ type Task struct {
 	Criteria []referee.Criterion `json:"criteria,omitempty"`  // as the referee last found them
 	RedOn    workspace.Tree      `json:"red_on,omitempty"`    // the tree on which the targets were seen to fail
 	SentBack string              `json:"sent_back,omitempty"` // the check that found the author's tests to prove nothing
+	Passing  []string            `json:"passing,omitempty"`   // the author's new tests, if they all pass and may be the whole job
 	Doubts   int                 `json:"doubts,omitempty"`    // attempts that failed only held-out tests
 
 	Guidance []string `json:"guidance,omitempty"`
@@ -63,6 +62,9 @@ type Task struct {
 	Disputed bool     `json:"disputed,omitempty"` // the author has had its turn
 	Waived   bool     `json:"waived,omitempty"`   // a person went on without a readable report
 	Asked    bool     `json:"asked,omitempty"`    // a question was skipped under --yes
+
+	// Unjudged is a job's step on which the referee gave no verdict. It is judged in place of a new one.
+	Unjudged *engine.Reply `json:"unjudged,omitempty"`
 }
 
 // Brief is what a workflow tells a task in each phase. It is not stored.
@@ -81,10 +83,10 @@ type Brief struct {
 	// Strict takes back the leave for tests to go on failing: for a checkpoint, and
 	// for the last task, if the user's own failing tests are all that show it.
 	Strict, Last bool
+	// OtherTasks holds the words of the other open tasks, whose tests may go on failing.
+	OtherTasks []string
 	// Also, if set, finds more that is wrong with the implementer's work. No change is then needed, if it finds nothing.
 	Also func(context.Context) ([]referee.Finding, error)
-
-	Needs referee.Kind // of the author's tests, if they may pass
 }
 
 // The phases of a task.
@@ -146,12 +148,17 @@ func (t *Task) begin(_ context.Context, r *engine.Run, _ Brief) (engine.Phase, e
 	return red, nil
 }
 
-func (t *Task) skipsAuthor() bool { return t.NoRed || t.Untestable && len(t.Unlock) == 0 }
-
 // try makes one of the task's attempts, and keeps what the next must know.
 func (t *Task) try(ctx context.Context, r *engine.Run, at Attempt) (Outcome, error) {
 	at.Supervised = t.Supervised
+	if t.Unjudged != nil { // Its work has been laid over the tree as that is now.
+		at.Taken, t.Unjudged = t.Unjudged, nil
+		at.Taken.Before, at.Taken.After = r.Work.Pinned(lockedPin), r.Work.Tree()
+	}
 	o, err := t.Attempts.Try(ctx, r, at)
+	if o.Result == NoVerdict {
+		t.Unjudged = &o.Reply
+	}
 	t.Notes, t.Block = o.Reply.Notes(), o.Block
 	if o.Result == Rejected {
 		t.Findings = o.Findings
@@ -166,7 +173,7 @@ func (t *Task) rejudge(ctx context.Context, r *engine.Run, b Brief) (engine.Phas
 		SeenRed: slices.Concat(t.Targets, t.Turned), Waived: t.Waived,
 	}
 	claim.Doubt(t.Verdict == referee.Unproven, "it was unproven before")
-	if !t.TestsOnly {
+	if !t.Kind.testsOnly() {
 		claim.Kind = referee.Harmless
 		claim.MustPass, claim.Holdout, claim.Assertions, claim.Hidden = t.Targets, t.Holdout, b.Assertions, t.HeldOut
 	}
@@ -191,7 +198,8 @@ func (t *Task) rejudge(ctx context.Context, r *engine.Run, b Brief) (engine.Phas
 		return t.Phase, nil
 	}
 	t.Verdict = j.Verdict
-	if t.TestsOnly {
+	t.Kept = t.Kept && j.Report.Unreadable() == ""
+	if t.Kind.testsOnly() {
 		r.Work.Pin(lockedPin, r.Work.Tree())
 	}
 	return engine.Done, nil
@@ -201,7 +209,7 @@ func (t *Task) rejudge(ctx context.Context, r *engine.Run, b Brief) (engine.Phas
 // If the commit is optional, a hook's refusal leaves its work for the next commit.
 func (t *Task) Land(ctx context.Context, r *engine.Run, b Brief, commit Commit) (Result, error) {
 	commit.Message, commit.Judged = t.message(), t.Accepted
-	if t.TestsOnly {
+	if t.Kind.testsOnly() {
 		commit.Type = "test"
 	} else {
 		commit.Holds = referee.Claim{Assertions: b.Assertions, Holdout: t.Holdout, Hidden: t.HeldOut}
@@ -220,7 +228,7 @@ func (t *Task) Land(ctx context.Context, r *engine.Run, b Brief, commit Commit) 
 func (t *Task) Reopen(r *engine.Run, findings ...string) {
 	role := step.Implementer
 	t.Phase = green
-	if t.TestsOnly {
+	if t.Kind.testsOnly() {
 		t.Phase, role = red, step.TestAuthor
 	}
 	t.Verdict, t.Findings, t.Dispute = "", findings, ""
@@ -230,7 +238,7 @@ func (t *Task) Reopen(r *engine.Run, findings ...string) {
 // Revise sends a finished task back to its last agent with a person's feedback, and fresh attempts.
 func (t *Task) Revise(feedback string) {
 	t.Phase, t.Verdict = green, ""
-	if t.TestsOnly {
+	if t.Kind.testsOnly() {
 		t.Phase = red
 	}
 	t.guide(feedback)

@@ -116,7 +116,7 @@ func (p *Pair) startFix(ctx context.Context, r *engine.Run, what, test string) (
 	if p.Task, err = p.newTask(ctx, r); err != nil {
 		return "", err
 	}
-	p.Task.Title, p.Task.NoRed, p.Feedback = "Fix "+p.Title, true, what
+	p.Task.Title, p.Task.Kind, p.Feedback = "Fix "+p.Title, task.Unit, what
 	if test != "" {
 		p.Task.Targets = []string{test}
 	}

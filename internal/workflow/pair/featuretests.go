@@ -9,6 +9,7 @@ import (
 	"pear/internal/engine"
 	"pear/internal/event"
 	"pear/internal/referee"
+	"pear/internal/task"
 	"pear/internal/testrun"
 )
 
@@ -90,5 +91,5 @@ func (p *Pair) criteria(ctx context.Context, r *engine.Run) (criteria []referee.
 // eachUnitMustFail reports whether a unit's tests go back to their author if they all pass against
 // its stub. That happens only once, since a unit may only keep what works already.
 func (p *Pair) eachUnitMustFail() bool {
-	return p.Task.TestsOnly && !p.Task.MayPass && p.Task.Attempts.Red == 0
+	return p.Task.Kind == task.TestsFirst && p.Task.Attempts.Red == 0
 }

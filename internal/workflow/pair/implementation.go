@@ -27,13 +27,16 @@ func (p *Pair) next(ctx context.Context, r *engine.Run) (_ engine.Phase, err err
 		return "", err
 	}
 	if testsDue && (!p.CodeFirst || open < 0 || p.hasBodies()) {
-		p.Task.Title, p.Task.TestsOnly, p.Task.MayPass = "Tests for "+p.Title, true, r.Work.Pinned(stubsPin) == ""
+		p.Task.Title, p.Task.Kind = "Tests for "+p.Title, task.TestsFirst
+		if r.Work.Pinned(stubsPin) == "" { // There are no stubs for them to fail against.
+			p.Task.Kind = task.Revision
+		}
 		p.mark(unwritten, event.InProgress)
 		return bodies, nil
 	}
 	name := p.Outline.Units[open].Name
 	p.Subject, p.Units[name].Status = name, event.InProgress
-	p.Task.Title, p.Task.NoRed = name, true
+	p.Task.Title, p.Task.Kind = name, task.Unit
 	if note := p.Units[name].Note; note != "" {
 		p.Task.Guidance = []string{"This unit needs review. " + note}
 	}

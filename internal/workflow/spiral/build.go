@@ -99,7 +99,7 @@ func (s *Spiral) hearDispute(ctx context.Context, r *engine.Run, t *task.Task, c
 // catchUp gives the queue one more task, if a domain test fails and is not in dispute.
 func (s *Spiral) catchUp(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	failing, err := s.failingDomainTests(ctx, r)
-	t := &task.Task{Title: catchUpTitle, NoRed: true}
+	t := &task.Task{Title: catchUpTitle, Kind: task.Direct}
 	for _, test := range failing {
 		if !mentions(strings.Join(s.pass().Disputes, "\n"), test) {
 			t.Targets = append(t.Targets, test.ID)
