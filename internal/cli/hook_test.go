@@ -40,7 +40,10 @@ func inConversation(t *testing.T, name string, model *modeltest.Server, script s
 	return dir, string(printed)
 }
 
-const claudeConversation = "echo Tidy up. | $AGENT -p --allowedTools Bash,Agent,EnterWorktree --permission-mode dontAsk --output-format stream-json --verbose"
+const claudeConversation = "echo Tidy up. | $AGENT -p --allowedTools Bash,Agent,EnterWorktree,mcp__pear --permission-mode dontAsk --output-format stream-json --verbose"
+
+const codexConversation = `echo Tidy up. | $AGENT exec --dangerously-bypass-hook-trust --sandbox danger-full-access -c "projects={\"$PWD\"={trust_level=\"trusted\"}}" ` +
+	`-c model_provider=s -c "model_providers.s={name=\"s\",base_url=\"$MODEL/v1\"}" -c allow_login_shell=false -`
 
 // TestHookInRealAgentsSlow has each agent break the code, and then delete the
 // test. The hook must send it back both times.
@@ -48,8 +51,7 @@ func TestHookInRealAgentsSlow(t *testing.T) {
 	toolchain.Slow(t)
 	for name, conversation := range map[string]string{
 		"claude": claudeConversation,
-		"codex": `echo Tidy up. | $AGENT exec --dangerously-bypass-hook-trust --sandbox danger-full-access -c "projects={\"$PWD\"={trust_level=\"trusted\"}}" ` +
-			`-c model_provider=s -c "model_providers.s={name=\"s\",base_url=\"$MODEL/v1\"}" -c allow_login_shell=false -`,
+		"codex":  codexConversation,
 		"gemini": "GEMINI_CLI_TRUST_WORKSPACE=true $AGENT --yolo -p 'Tidy up.'",
 		// `opencode run` alone would exit before the hook has answered.
 		"opencode": `$AGENT serve --port 0 > "$OUT/log" 2>&1 & trap "kill -9 $!" EXIT

@@ -23,6 +23,7 @@ func TestMCP(t *testing.T) {
 		git add -A; git commit -qm Base
 		PEAR_AGENT_COMMAND='echo "QUESTION: Which one?"' pear do 'Add totals' || [ $? = 3 ]
 		rm test_a.py
+		git worktree add -q .git/aside
 	} >&2 </dev/null; exec pear mcp`)
 	var stderr strings.Builder
 	server.Dir, server.Env, server.Stderr = t.TempDir(), append(toolchain.Environ(t), "TMPDIR="+t.TempDir()), &stderr
@@ -48,6 +49,9 @@ func TestMCP(t *testing.T) {
 		{"check", `{}`, "test_a was removed", "[verdict,approval]", `["rejected"]`},
 		{"check", `{"unlock": ["**"]}`, "unlock", "", ""},
 		{"check", `{"base": "--output=x"}`, "--output=x", "", ""},
+		{"check", `{}`, "call check again with dir", "verdict", `"rejected"`},
+		{"check", `{"dir": ".git/aside"}`, "unproven", "[verdict,note]", `["unproven"]`},
+		{"check", `{"dir": ".."}`, "is not in a work tree of", "", ""},
 		{"status", `{}`, "Which one?", "runs.#.status", `["waiting"]`},
 		{"report", `{}`, "Add totals", "status", `"waiting"`},
 		{"report", `{"run": "none"}`, "none", "", ""},

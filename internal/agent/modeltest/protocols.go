@@ -156,7 +156,11 @@ func writeResponse(out events, m message) {
 		out.send("response.output_item.done", object{"item": thought})
 	}
 	for _, call := range m.calls {
-		out.send("response.output_item.done", object{"item": object{"type": "function_call", "call_id": call.id, "name": call.Name, "arguments": call.Input}})
+		item := object{"type": "function_call", "call_id": call.id, "name": call.Name, "arguments": call.Input}
+		if namespace, name, found := strings.Cut(call.Name, "."); found { // Codex offers an MCP server's tools so.
+			item["namespace"], item["name"] = namespace, name
+		}
+		out.send("response.output_item.done", object{"item": item})
 	}
 	if m.text != "" {
 		out.send("response.output_item.added", object{"item": object{"type": "message", "id": m.id, "role": "assistant", "content": []object{}}})
