@@ -1,16 +1,15 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"strings"
 	"sync"
 
 	"pear/internal/checkout"
 	"pear/internal/event"
 	"pear/internal/referee"
+	"pear/internal/report"
 	"pear/internal/workspace"
 )
 
@@ -28,6 +27,9 @@ type Commit struct {
 	MergeDocument func(path string, from, to, committed []byte) []byte
 	// Judged, if set, is the tree that the referee accepted.
 	Judged workspace.Tree
+	// JudgeAgain must be set with Judged. It is called if the run's tree has moved since, or if there are
+	// doubts that the commit holds alone. It returns the commit as it should now be, or a *Rejection.
+	JudgeAgain func(ctx context.Context, doubts []string) (Commit, error)
 	// Holds is what a git hook's rewrite of the work must keep to, beside the tests and the commands.
 	Holds referee.Claim
 	// Asked says that a person asked for the commit, which is then made even with commits turned off.
@@ -44,17 +46,27 @@ const (
 	AllWork Scope = true  // the user's too
 )
 
-// The reasons, beside a *workspace.HookError, for which work does not land.
-var (
-	ErrDiscard = errors.New("the change overlaps your own work, and you chose to discard it")
-	ErrMoved   = errors.New("the tree has changed since it was judged")
-)
+// ErrDiscard is the reason, beside a *workspace.HookError and a *Rejection, for which work does not land.
+var ErrDiscard = errors.New("the change overlaps your own work, and you chose to discard it")
+
+// errLacking stops a draft whose verdict did not know that the commit lacks files.
+var errLacking = errors.New("the commit does not hold alone")
 
 // Commit lands the run's work on its branch, on top of what the person has
 // committed there, and with none of their uncommitted work. A phase commits at most once.
 func (r *Run) Commit(ctx context.Context, c Commit) error {
+	lacking := r.state.Lacking
+	err := r.commit(ctx, c)
+	if err != nil && !r.state.Committed && r.state.Landing == nil { // What the draft lacked says nothing of the branch.
+		r.state.Lacking = lacking
+	}
+	return err
+}
+
+func (r *Run) commit(ctx context.Context, c Commit) error {
 	w, commits := r.Work, r.Config.Git.Commit || c.Asked
 	var overlap event.Answer
+	var v verdict
 	for !r.state.Committed {
 		p, err := w.awaitUser(ctx, commits)
 		if err != nil {
@@ -73,10 +85,11 @@ func (r *Run) Commit(ctx context.Context, c Commit) error {
 			}
 			continue
 		}
-		if moved, err := w.ws.Changes(ctx, cmp.Or(c.Judged, w.Tree()), w.Tree()); err != nil {
+		if moved, err := r.judgeMoved(ctx, &c, &v); err != nil {
 			return err
-		} else if slices.ContainsFunc(moved, func(c workspace.Change) bool { return !w.IsProtected(c.Path) }) {
-			return ErrMoved
+		} else if moved {
+			overlap = event.Answer{} // It was about other lines.
+			continue
 		}
 		if err := w.reclaim(ctx); err != nil {
 			return err
@@ -93,7 +106,14 @@ func (r *Run) Commit(ctx context.Context, c Commit) error {
 				continue
 			}
 		}
-		l, err := w.draft(ctx, c, p.tip, base, commits, overlap.Choice != "leave")
+		l, err := w.draft(ctx, c, p.tip, base, commits, overlap.Choice != "leave", v.doubted)
+		if errors.Is(err, errLacking) {
+			r.Warn("It cannot be verified, since %s.", report.DescribeLacking(w.Lacking()))
+			if err := r.judgeAgain(ctx, &c, &v); err != nil {
+				return err
+			}
+			continue
+		}
 		if err != nil {
 			return err
 		}
@@ -104,6 +124,9 @@ func (r *Run) Commit(ctx context.Context, c Commit) error {
 		if err := w.land(ctx, l, p, r.keys.Safe(subject), commits); err != nil {
 			return err
 		}
+	}
+	if err := r.recoverVerdict(ctx, &c, &v); err != nil {
+		return err
 	}
 	return w.postCommit(ctx)
 }
@@ -142,7 +165,8 @@ func (w *Work) Uncommitted(ctx context.Context, scope Scope) ([]workspace.Change
 }
 
 // draft prepares a landing, with its commit made but on no branch.
-func (w *Work) draft(ctx context.Context, c Commit, tip workspace.Head, base workspace.Tree, commits, include bool) (l landing, err error) {
+// Doubted says that the verdict already allows for files that the commit lacks.
+func (w *Work) draft(ctx context.Context, c Commit, tip workspace.Head, base workspace.Tree, commits, include, doubted bool) (l landing, err error) {
 	habits := sync.OnceValues(func() (workspace.Habits, error) { return w.ws.Habits(ctx) })
 	if commits {
 		go habits() //nolint:errcheck // It starts early, and its result is read below.
@@ -182,6 +206,18 @@ func (w *Work) draft(ctx context.Context, c Commit, tip workspace.Head, base wor
 		if tree, err = w.ws.With(ctx, tree, conflicts); err != nil {
 			return l, err
 		}
+		conflicts = nil
+	}
+	if !doubted {
+		if err := w.checkDraft(ctx, tip.Tree, tree, conflicts); err != nil {
+			return l, err
+		}
+	}
+	if len(w.Lacking()) > 0 && c.JudgeAgain != nil {
+		if !doubted {
+			return l, errLacking
+		}
+		c.Message += "\n\nUnproven, since " + report.DescribeLacking(w.Lacking()) + "."
 	}
 	l.Landed = tip.Tree
 	if l.Drafted, err = w.screen(ctx, tip.Tree, tree); err != nil || l.Drafted == tip.Tree {

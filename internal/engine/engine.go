@@ -207,7 +207,6 @@ func (r *Run) drive(ctx context.Context, wf Workflow) error {
 	if err := r.Work.show(ctx, everything); err != nil {
 		return err
 	}
-	r.Referee.warnIfBranchFails(ctx)
 	if r.pushesWhenDone() {
 		if err := r.Workspace.Push(ctx, r.state.Branch); err != nil {
 			return fault.New(fault.Environment, "the work is done and committed, but not pushed: %w", err).Hint("Push it yourself, or `pear resume %s` to try again.", r.ID)

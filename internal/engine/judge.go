@@ -136,25 +136,6 @@ func (f *Referee) knownAs(ctx context.Context, tree workspace.Tree) workspace.Tr
 	return s.Judged
 }
 
-// warnIfBranchFails tests the branch alone, if the run's tests also had uncommitted work of the person's.
-func (f *Referee) warnIfBranchFails(ctx context.Context) {
-	r, s := f.run, f.run.state
-	if !r.Config.Git.Commit || s.Judged == "" || s.Head == s.Start {
-		return
-	}
-	uncommitted, err := r.Workspace.Changes(ctx, s.Tip, s.Judged)
-	uncommitted = r.Work.withoutDocuments(uncommitted)
-	if err != nil || len(uncommitted) == 0 {
-		return
-	}
-	if judged, err := f.Measure(ctx, s.Judged); err != nil || !judged.Green() {
-		return
-	}
-	if alone, err := f.Measure(ctx, s.Tip); err == nil && !alone.Green() {
-		r.Warn("The tests pass with your uncommitted work, and fail on %s without it. Before you push, commit what they need of %s.", r.Work.Head().Name(), text.Some(workspace.Paths(uncommitted)))
-	}
-}
-
 // JudgeAll judges the whole run's work against the tree that it started from,
 // with every suite and the held-out tests.
 func (f *Referee) JudgeAll(ctx context.Context, claim referee.Claim) (referee.Judgement, error) {
@@ -172,6 +153,7 @@ func (f *Referee) JudgeAll(ctx context.Context, claim referee.Claim) (referee.Ju
 	}
 	claim.Base, claim.Head, claim.SeenRed = r.Work.Pinned(Origin), r.Work.Tree(), report.SeenRed(steps)
 	claim.Kind, claim.Holdout = referee.Whole, r.Options.Holdout != ""
+	claim.Doubts = append(claim.Doubts, r.Work.Doubts()...)
 	j, err := f.Judge(ctx, claim)
 	r.state.Outcome.Verdict, r.state.Outcome.Counts, r.state.Outcome.Unreached = j.Verdict, j.Counts, nil
 	for _, warning := range j.Warnings {

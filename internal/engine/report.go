@@ -21,6 +21,7 @@ func Report(ctx context.Context, s *store.Store, run store.Run) (r report.Report
 		return r, err
 	}
 	r = report.Report{Outcome: state.Outcome, Branch: strings.TrimPrefix(state.Branch, "refs/heads/"), Start: state.Start, Commit: state.Head, Issue: state.Options.Issue, WantsPull: state.Options.PullRequest}
+	r.Lacking = state.Lacking
 	if r.Summary, err = report.Summarize(ctx, s, run); err != nil {
 		return r, err
 	}
@@ -30,7 +31,7 @@ func Report(ctx context.Context, s *store.Store, run store.Run) (r report.Report
 	}
 	gates, err := s.Gates(ctx, run.ID)
 	if r.Tasks == nil || s.Live(run) && run.Status == store.Running {
-		r.Tasks = tasksOf(steps)
+		r.Tasks = tasksOf(steps, len(r.Lacking) > 0)
 	}
 	addSteps(r.Tasks, steps)
 	r.Complete(concernsOf(steps, gates))
@@ -38,13 +39,17 @@ func Report(ctx context.Context, s *store.Store, run store.Run) (r report.Report
 }
 
 // tasksOf stands in for a list of tasks, with the last verdict on each piece of work.
-func tasksOf(steps []store.Step) []report.Task {
+// That verdict was on the run's tree, so it does not stand if the commit lacks files.
+func tasksOf(steps []store.Step, lacking bool) []report.Task {
 	tasks := []report.Task{}
 	for _, step := range steps {
 		if step.Ruling == nil || step.Task == "" {
 			continue
 		}
 		verdict := referee.Verdict(step.Ruling.Verdict)
+		if lacking && verdict == referee.Verified {
+			verdict = referee.Unproven
+		}
 		tasks = append(slices.DeleteFunc(tasks, func(t report.Task) bool { return t.Title == step.Task }), report.Task{
 			Title: step.Task, Status: string(verdict), Done: verdict == referee.Verified || verdict == referee.Unproven, DependsOn: []string{}, Criteria: []referee.Criterion{},
 		})

@@ -185,7 +185,7 @@ func (r *Run) endPhase(ctx context.Context, wf Workflow) error {
 		}
 	}
 	within := *r.state
-	r.state.Replies, r.state.Committed = nil, false
+	r.state.Replies, r.state.Committed, r.state.JudgedAgain = nil, false, false
 	checkpoint, err := r.checkpoint(wf)
 	if err == nil {
 		err = r.Store.Save(ctx, r.ID, checkpoint, r.savepoint)

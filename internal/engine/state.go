@@ -43,14 +43,16 @@ type runState struct {
 	Needed    []string                  `json:"needed,omitempty"`    // ignored files that agents made, and said that the tests need
 	Required  []string                  `json:"required,omitempty"`  // the commands that every change had to pass, such as a plan's
 	Untracked []string                  `json:"untracked,omitempty"` // files that agents took out of git, and that the user keeps
+	Lacking   []string                  `json:"lacking,omitempty"`   // uncommitted files without which the latest commit does not hold
 	Guidance  []string                  `json:"guidance,omitempty"`  // a person's words for the next step
 
 	// What the current phase has done or is doing, should it have to run again.
-	Replies    []Reply        `json:"replies,omitempty"`
-	Showing    workspace.Tree `json:"showing,omitempty"` // is being written to the user's tree
-	Landing    *landing       `json:"landing,omitempty"`
-	Committed  bool           `json:"committed,omitempty"`
-	PostCommit string         `json:"post_commit,omitempty"` // a commit for which that hook has yet to run
+	Replies     []Reply        `json:"replies,omitempty"`
+	Showing     workspace.Tree `json:"showing,omitempty"` // is being written to the user's tree
+	Landing     *landing       `json:"landing,omitempty"`
+	Committed   bool           `json:"committed,omitempty"`
+	JudgedAgain bool           `json:"judged_again,omitempty"` // on its way to that commit
+	PostCommit  string         `json:"post_commit,omitempty"`  // a commit for which that hook has yet to run
 
 	undoState
 	version1

@@ -24,3 +24,8 @@ func Gist(findings []string) string {
 	first, _, _ := strings.Cut(strings.Replace(strings.Join(findings, "\n"), ":\n", ": ", 1), "\n")
 	return text.Line(first, 300)
 }
+
+// DescribeLacking says that a commit does not hold without some uncommitted files.
+func DescribeLacking(files []string) string {
+	return "the work needs changes that are not committed, in " + text.Some(files)
+}

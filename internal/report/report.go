@@ -57,6 +57,7 @@ type Concern struct {
 // The kinds of concern, the most pressing first.
 const (
 	Stopped     = "stopped"
+	Uncommitted = "uncommitted files"
 	Open        = "open criterion"
 	Blocked     = "blocked"
 	Question    = "skipped question"
@@ -76,6 +77,8 @@ type Report struct {
 	Commit   string    `json:"commit"`
 	Issue    string    `json:"issue,omitempty"`
 	Next     string    `json:"next"`
+	// Lacking lists the uncommitted files without which the commit does not hold.
+	Lacking []string `json:"uncommitted,omitempty"`
 	// BehaviourKept says that of every task of the run.
 	BehaviourKept bool `json:"behaviour_kept,omitempty"`
 	// WantsPull says that the run was started with --pr.
@@ -104,13 +107,16 @@ func (r *Report) Complete(fromSteps []Concern) {
 	for _, place := range r.Unreached {
 		add(Unreached, "", place)
 	}
+	if len(r.Lacking) > 0 {
+		add(Uncommitted, "", DescribeLacking(r.Lacking)+". Commit them before you push")
+	}
 	has := func(kind string) bool {
 		return slices.ContainsFunc(r.Concerns, func(c Concern) bool { return c.Kind == kind })
 	}
 	kept, proven, others := r.countTasks()
-	explained := kept > 0 && others == 0
+	explained := kept > 0 && others == 0 && !has(Uncommitted)
 	r.BehaviourKept = r.Verdict == referee.Unproven && explained && proven == 0
-	if r.Verdict == referee.Unproven && !explained && !has(Unproven) {
+	if r.Verdict == referee.Unproven && !explained && !has(Unproven) && !has(Uncommitted) {
 		add(Unproven, "", "no test shows all of this work")
 	}
 	switch {
@@ -125,7 +131,7 @@ func (r *Report) Complete(fromSteps []Concern) {
 	case r.Commit != r.Start && r.Workflow != "plan":
 		r.Next = "pear pr " + r.ID
 	}
-	order := []string{Stopped, Open, Blocked, Question, Note, ChangedTest, Unproven, Unreached}
+	order := []string{Stopped, Uncommitted, Open, Blocked, Question, Note, ChangedTest, Unproven, Unreached}
 	slices.SortStableFunc(r.Concerns, func(a, b Concern) int { return cmp.Compare(slices.Index(order, a.Kind), slices.Index(order, b.Kind)) })
 }
 

@@ -40,26 +40,13 @@ func (a *Attempts) Try(ctx context.Context, r *engine.Run, at Attempt) (o Outcom
 	}
 	r.Work.Pin(beforeStep, o.Reply.Before)
 	defer r.Work.Unpin(beforeStep)
-	for o.Result = Moved; o.Result == Moved; {
-		o.Reply.Before, o.Reply.After = r.Work.Pinned(beforeStep), r.Work.Tree()
-		claim, err := a.judge(ctx, r, at, &o)
-		if err != nil {
+	claim, err := a.judge(ctx, r, at, &o, nil)
+	if err != nil {
+		return o, err
+	}
+	if o.Result == Accepted && at.Commit != nil {
+		if err := a.land(ctx, r, at, &o, claim); err != nil {
 			return o, err
-		}
-		o.Result, o.Findings = Accepted, nil
-		switch {
-		case o.Judgement.Verdict == referee.Rejected:
-			o.Result, o.Findings = Rejected, report.Describe(o.Judgement.Findings)
-		case at.Commit != nil:
-			commit, err := at.Commit(ctx, o.Judgement)
-			commit.Judged = r.Work.Tree()
-			commit.Holds = referee.Claim{Assertions: claim.Assertions, Program: claim.Program}
-			if err == nil {
-				o.Result, o.Findings, err = Land(ctx, r, commit)
-			}
-			if err != nil {
-				return o, err
-			}
 		}
 	}
 	if o.Result == Accepted {
@@ -87,12 +74,14 @@ func (a *Attempts) Try(ctx context.Context, r *engine.Run, at Attempt) (o Outcom
 }
 
 // judge has a step's work judged, and records the verdict. It returns the claim that the verdict is on.
-func (a *Attempts) judge(ctx context.Context, r *engine.Run, at Attempt, o *Outcome) (referee.Claim, error) {
+func (a *Attempts) judge(ctx context.Context, r *engine.Run, at Attempt, o *Outcome, doubts []string) (referee.Claim, error) {
 	o.Result = NoVerdict
+	o.Reply.Before, o.Reply.After = r.Work.Pinned(beforeStep), r.Work.Tree()
 	claim, err := a.claim(ctx, r, at, o.Reply)
 	if err != nil {
 		return claim, err
 	}
+	claim.Doubts = append(claim.Doubts, doubts...)
 	if o.Judgement, err = r.Referee.Judge(ctx, claim); err != nil {
 		return claim, err
 	}
@@ -107,7 +96,37 @@ func (a *Attempts) judge(ctx context.Context, r *engine.Run, at Attempt, o *Outc
 	if err != nil {
 		return claim, err
 	}
+	o.Result = Accepted
+	if o.Judgement.Verdict == referee.Rejected {
+		o.Result, o.Findings = Rejected, report.Describe(o.Judgement.Findings)
+	}
 	return claim, r.Referee.Rule(ctx, o.Reply, claim.Base, at.title(), o.Judgement)
+}
+
+// land commits an attempt's accepted work.
+func (a *Attempts) land(ctx context.Context, r *engine.Run, at Attempt, o *Outcome, claim referee.Claim) error {
+	describe := func(ctx context.Context) (Commit, error) {
+		commit, err := at.Commit(ctx, o.Judgement)
+		commit.Holds = referee.Claim{Assertions: claim.Assertions, Program: claim.Program}
+		return commit, err
+	}
+	commit, err := describe(ctx)
+	if err != nil {
+		return err
+	}
+	commit.Judged = r.Work.Tree()
+	commit.JudgeAgain = func(ctx context.Context, doubts []string) (engine.Commit, error) {
+		if _, err := a.judge(ctx, r, at, o, doubts); err != nil {
+			return engine.Commit{}, err
+		}
+		if o.Result == Rejected {
+			return engine.Commit{}, &engine.Rejection{Findings: o.Findings}
+		}
+		fresh, err := describe(ctx)
+		return fresh.Commit, err
+	}
+	o.Result, o.Findings, err = Land(ctx, r, commit)
+	return err
 }
 
 // Spend counts an attempt against a role, and returns a block if it was the last.
@@ -119,13 +138,14 @@ func (a *Attempts) Spend(r *engine.Run, role string, findings []string) *Block {
 	return &Block{Kind: Stuck, Reason: fmt.Sprintf("%s rejected; the last finding: %s", text.Count(a.Spent, "attempt"), report.Gist(findings))}
 }
 
-// Land commits accepted work. If a hook or the person refuses it, the findings say why.
+// Land commits accepted work. If a hook, the person or a fresh verdict refuses it, the findings say why.
 func Land(ctx context.Context, r *engine.Run, commit Commit) (Result, []string, error) {
 	err := r.Commit(ctx, commit.Commit)
 	refusal, refused := errors.AsType[*workspace.HookError](err)
+	rejection, rejected := errors.AsType[*engine.Rejection](err)
 	switch {
-	case errors.Is(err, engine.ErrMoved):
-		return Moved, nil, nil
+	case rejected:
+		return Rejected, rejection.Findings, nil
 	case errors.Is(err, engine.ErrDiscard):
 		return Discarded, []string{err.Error()}, nil
 	case refused && commit.Optional:

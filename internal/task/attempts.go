@@ -46,7 +46,6 @@ const (
 	Rejected                // by the referee
 	Refused                 // by a git hook
 	Discarded               // by the person, as it overlaps their work
-	Moved                   // the person's commits or edits have joined the work, so it must be judged again
 )
 
 // Outcome is what came of an attempt.

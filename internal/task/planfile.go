@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -68,6 +69,9 @@ func (f *PlanFile) Title() string {
 	return text.Line(cmp.Or(f.parsed.Title, filepath.Base(f.Path)), 80)
 }
 
+// errPlanEdited says that a task cannot be ticked, as the person has just moved or removed it.
+var errPlanEdited = errors.New("the plan has changed")
+
 // List reads the plan, puts it out of agents' reach, and holds every change to its validation commands.
 func (f *PlanFile) List(ctx context.Context, r *engine.Run) (List, error) {
 	p, err := f.ReadIn(ctx, r)
@@ -91,7 +95,7 @@ func (f *PlanFile) List(ctx context.Context, r *engine.Run) (List, error) {
 			if err != nil {
 				return nil, err
 			} else if !slices.ContainsFunc(p.Tasks, func(t plan.Task) bool { return t.ID == task.ID && t.Title == task.Title }) {
-				return nil, engine.ErrMoved // The person has just edited the plan.
+				return nil, errPlanEdited
 			}
 			ticked, err := p.Tick(task.ID)
 			if err == nil && p.Native {

@@ -3,6 +3,7 @@ package task
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -276,13 +277,15 @@ func (q *Queue) land(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 		task.Findings = append(task.Findings, "If the hook refuses only because the tests of later tasks still fail, change nothing. This work is then committed with theirs.")
 	}
 	switch {
+	case errors.Is(err, errPlanEdited): // The next phase reads the plan again.
+		return land, nil
 	case err != nil:
 		return "", err
 	case result == Discarded:
 		q.Outcomes[q.Current] = Skipped
 		return engine.Begin, q.drop(ctx, r)
 	case result != Accepted:
-		q.Tried = result == Refused
+		q.Tried = true
 		return work, nil
 	}
 	q.Outcomes[q.Current], q.Tried = Ending(task.Verdict), true

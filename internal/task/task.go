@@ -3,6 +3,7 @@ package task
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"pear/internal/approval"
@@ -168,9 +169,19 @@ func (t *Task) try(ctx context.Context, r *engine.Run, at Attempt) (Outcome, err
 
 // rejudge judges work that was accepted or waived again, as it now lies in the run's tree.
 func (t *Task) rejudge(ctx context.Context, r *engine.Run, b Brief) (engine.Phase, error) {
+	err := t.judgeAgain(ctx, r, b, nil)
+	if rejection, rejected := errors.AsType[*engine.Rejection](err); rejected {
+		t.Reopen(r, rejection.Findings...)
+		return t.Phase, nil
+	}
+	return engine.Done, err
+}
+
+// judgeAgain renews the task's verdict, or returns a *engine.Rejection.
+func (t *Task) judgeAgain(ctx context.Context, r *engine.Run, b Brief, doubts []string) error {
 	claim := referee.Claim{
 		Kind: referee.Scaffold, Base: r.Work.Pinned(Start), Head: r.Work.Tree(), Unlock: approval.OfFiles(t.Unlocked), Failing: referee.MayFail,
-		SeenRed: slices.Concat(t.Targets, t.Turned), Waived: t.Waived,
+		SeenRed: slices.Concat(t.Targets, t.Turned), Waived: t.Waived, Doubts: doubts,
 	}
 	claim.Doubt(t.Verdict == referee.Unproven, "it was unproven before")
 	if !t.Kind.testsOnly() {
@@ -179,30 +190,29 @@ func (t *Task) rejudge(ctx context.Context, r *engine.Run, b Brief) (engine.Phas
 	}
 	paths, err := changedPaths(ctx, r)
 	if err != nil {
-		return "", err
+		return err
 	} else if len(t.Paths) > 0 && len(t.Targets)+len(paths) == 0 {
 		claim.Faults = []referee.Finding{referee.Fault("the task's work is no longer in the tree", "Do the task again.")}
 	}
 	j, err := r.Referee.Judge(ctx, claim)
 	if err != nil {
-		return "", err
+		return err
 	}
-	if t.Waived {
+	if t.Waived || len(doubts) > 0 {
 		r.Referee.Announce(t.Title, j)
 	} else {
 		r.Referee.Announce(t.Title+", merged", j)
 	}
 	t.Waived = false
 	if j.Verdict == referee.Rejected {
-		t.Reopen(r, report.Describe(j.Findings)...)
-		return t.Phase, nil
+		return &engine.Rejection{Findings: report.Describe(j.Findings)}
 	}
-	t.Verdict = j.Verdict
-	t.Kept = t.Kept && j.Report.Unreadable() == ""
+	t.Verdict, t.Accepted = j.Verdict, r.Work.Tree()
+	t.Kept = t.Kept && len(doubts) == 0 && j.Report.Unreadable() == ""
 	if t.Kind.testsOnly() {
 		r.Work.Pin(lockedPin, r.Work.Tree())
 	}
-	return engine.Done, nil
+	return nil
 }
 
 // Land commits a finished task. If it does not land and was not discarded, the task has more to do.
@@ -214,11 +224,13 @@ func (t *Task) Land(ctx context.Context, r *engine.Run, b Brief, commit Commit) 
 	} else {
 		commit.Holds = referee.Claim{Assertions: b.Assertions, Holdout: t.Holdout, Hidden: t.HeldOut}
 	}
+	commit.JudgeAgain = func(ctx context.Context, doubts []string) (engine.Commit, error) {
+		err := t.judgeAgain(ctx, r, b, doubts)
+		commit.Message = t.message()
+		return commit.Commit, err
+	}
 	result, findings, err := Land(ctx, r, commit)
-	switch result {
-	case Moved:
-		t.Phase = rejudge
-	case Refused:
+	if result == Rejected || result == Refused {
 		t.Reopen(r, findings...)
 	}
 	return result, err

@@ -18,7 +18,21 @@ import (
 
 // commit writes the evidence, and commits it with the feature.
 func (p *Pair) commit(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	result, findings, err := task.Land(ctx, r, task.Commit{Commit: engine.Commit{
+	result, findings, err := task.Land(ctx, r, task.Commit{Commit: p.featureCommit(r)})
+	switch result {
+	case task.Rejected:
+		return suite, nil
+	case task.Discarded:
+		return "", fault.New(fault.NotDone, "%s", findings[0]).Hint("`pear undo %s` takes the feature out of the tree, and brings your version back.", r.ID)
+	case task.Refused:
+		p.Failure = Failure{Title: "A git hook refuses the commit", Detail: text.Fence("", findings[0]) + "\n"}
+		return debug, nil
+	}
+	return finish, err
+}
+
+func (p *Pair) featureCommit(r *engine.Run) engine.Commit {
+	return engine.Commit{
 		Message: p.Title + "\n\n" + text.Clip(p.Description, 2000), Judged: p.Proof.Tree,
 		Holds: referee.Claim{Kind: referee.Whole, Holdout: r.Options.Holdout != "", Hidden: p.HeldOut},
 		Documents: func(ctx context.Context) (engine.Documents, error) {
@@ -29,33 +43,15 @@ func (p *Pair) commit(ctx context.Context, r *engine.Run) (engine.Phase, error) 
 			evidence, err := r.Referee.Evidence(ctx, p.Title, p.Proof.Judgement, own)
 			return engine.Documents{p.file(r, report.EvidenceFile): evidence}, err
 		},
-	}})
-	switch result {
-	case task.Moved:
-		return p.judgeAgain(ctx, r)
-	case task.Discarded:
-		return "", fault.New(fault.NotDone, "%s", findings[0]).Hint("`pear undo %s` takes the feature out of the tree, and brings your version back.", r.ID)
-	case task.Refused:
-		p.Failure = Failure{Title: "A git hook refuses the commit", Detail: text.Fence("", findings[0]) + "\n"}
-		return debug, nil
+		JudgeAgain: func(ctx context.Context, _ []string) (engine.Commit, error) { // JudgeAll has the doubts.
+			j, err := p.judgeAll(ctx, r, slices.Contains(p.Waived, wholeSuite))
+			p.Proof = Proof{r.Work.Tree(), j}
+			if err == nil && j.Verdict == referee.Rejected {
+				err = &engine.Rejection{Findings: report.Describe(j.Findings)}
+			}
+			return p.featureCommit(r), err
+		},
 	}
-	return finish, err
-}
-
-// judgeAgain has the feature judged with what the person has edited or committed since the suite ran.
-func (p *Pair) judgeAgain(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	edits, err := r.Workspace.Changes(ctx, p.Proof.Tree, r.Work.Tree())
-	if err != nil {
-		return "", err
-	}
-	edits = slices.DeleteFunc(edits, func(c workspace.Change) bool { return p.isDocument(c.Path) })
-	r.Say("%s changed since the suite ran, so it runs again.", text.Count(len(edits), "file"))
-	j, err := p.judgeAll(ctx, r, slices.Contains(p.Waived, wholeSuite))
-	p.Proof = (Proof{r.Work.Tree(), j})
-	if j.Verdict == referee.Rejected {
-		return suite, err
-	}
-	return commit, err
 }
 
 // finish archives the run, and sums it up.

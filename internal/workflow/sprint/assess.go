@@ -7,16 +7,15 @@ import (
 
 	"pear/internal/engine"
 	"pear/internal/referee"
+	"pear/internal/report"
 	"pear/internal/store"
 	"pear/internal/text"
 )
 
 // assess has all the work judged and the completed stories' assertions evaluated, and draws the conclusion.
-// failsAlone says that the tests fail without the person's work that the closing commit leaves out.
-func (w *Workflow) assess(ctx context.Context, r *engine.Run, failsAlone bool) (referee.Judgement, error) {
+func (w *Workflow) assess(ctx context.Context, r *engine.Run) (referee.Judgement, error) {
 	claim := referee.Claim{Failing: referee.Tolerating(w.AllowFailing)}
 	unverified := func(e store.Entry) bool { return e.Outcome != string(referee.Verified) }
-	claim.Doubt(failsAlone, "the tests fail without your uncommitted work")
 	claim.Doubt(len(w.sprint.Stories) == 0 || slices.ContainsFunc(w.sprint.Stories, unverified), "not every story is verified")
 	for _, entry := range Completed(w.sprint) {
 		claim.Assertions = append(claim.Assertions, inspectable(entry.Assertions)...)
@@ -39,7 +38,7 @@ func (w *Workflow) assess(ctx context.Context, r *engine.Run, failsAlone bool) (
 			return final, err
 		}
 	}
-	w.Closing.Verdict, w.Closing.Recommendation = string(final.Verdict), recommend(w.sprint, final, failsAlone)
+	w.Closing.Verdict, w.Closing.Recommendation = string(final.Verdict), recommend(w.sprint, final, r.Work.Lacking())
 	return final, nil
 }
 
@@ -49,7 +48,7 @@ func (w *Workflow) sound() bool {
 }
 
 // recommend says whether a sprint should be closed as it stands.
-func recommend(p store.Sprint, final referee.Judgement, failsAlone bool) string {
+func recommend(p store.Sprint, final referee.Judgement, lacking []string) string {
 	var faults, caveats []string
 	failed := Count(p.Stories...).Failed
 	if slices.ContainsFunc(final.Findings, func(f referee.Finding) bool { return f.Check != "assertions" || failed == 0 }) {
@@ -74,8 +73,8 @@ func recommend(p store.Sprint, final referee.Judgement, failsAlone bool) string 
 	switch {
 	case len(p.Stories) == 0:
 		caveats = append(caveats, "it has no stories")
-	case failsAlone:
-		caveats = append(caveats, "the tests fail without your uncommitted changes")
+	case len(lacking) > 0:
+		caveats = append(caveats, report.DescribeLacking(lacking))
 	case len(caveats) == 0 && final.Verdict != referee.Verified:
 		caveats = append(caveats, "no test shows the work as it is now")
 	}

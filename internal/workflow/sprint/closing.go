@@ -33,7 +33,7 @@ func (w *Workflow) beginClosing() engine.Phase {
 }
 
 func (w *Workflow) judge(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	final, err := w.assess(ctx, r, false)
+	final, err := w.assess(ctx, r)
 	if err != nil {
 		return "", err
 	}

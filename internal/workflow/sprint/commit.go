@@ -101,11 +101,16 @@ func (w *Workflow) commit(ctx context.Context, r *engine.Run) (engine.Phase, err
 	if w.sound() {
 		closing.Holds.Assertions = w.list(nil).Assertions
 	}
+	closing.JudgeAgain = func(ctx context.Context, _ []string) (engine.Commit, error) { // JudgeAll has the doubts.
+		fell, err := w.renewEvidence(ctx, r)
+		if err == nil && fell { // The person agreed to a commit with a better verdict.
+			err = &engine.Rejection{}
+		}
+		return closing, err
+	}
 	result, _, err := task.Land(ctx, r, task.Commit{Commit: closing})
-	if result == task.Moved {
-		r.Say("The tree has changed since it was judged, so nothing was committed yet.")
-		_, err := w.renewEvidence(ctx, r)
-		return offer, err
+	if result == task.Rejected {
+		return offer, nil
 	}
 	if err != nil || result == task.Accepted {
 		w.Closing.Commit = r.Work.Head().Commit

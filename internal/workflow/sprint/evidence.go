@@ -59,21 +59,16 @@ func (w *Workflow) renewEvidence(ctx context.Context, r *engine.Run) (fell bool,
 		return false, nil
 	}
 	var alone testrun.Report
-	var failsAlone bool
 	if len(now.LeftOut) > 0 {
 		if alone, err = r.Referee.Measure(ctx, committed); err != nil {
 			return false, err
 		}
-		if !alone.Green() {
-			whole, err := r.Referee.Measure(ctx, now.Tree)
-			if err != nil {
-				return false, err
-			}
-			failsAlone = whole.Green() || len(alone.Failing()) > len(whole.Failing())
-		}
+	}
+	if err := r.Work.CheckAlone(ctx, committed); err != nil {
+		return false, err
 	}
 	before := rank(w.Closing.Verdict)
-	final, err := w.assess(ctx, r, failsAlone)
+	final, err := w.assess(ctx, r)
 	if err != nil {
 		return false, err
 	}
