@@ -49,7 +49,7 @@ func (w *Work) CheckAlone(ctx context.Context, commit workspace.Tree) error {
 			others = append(others, file)
 		}
 	}
-	w.state.Lacking = append(named, others...)
+	w.state.Lacking = slices.Concat(named, others)
 	return nil
 }
 

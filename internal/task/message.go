@@ -16,13 +16,14 @@ func (t *Task) message() string {
 			met += "- " + text.Line(c.Text, 200) + "\n"
 		}
 	}
-	if t.Kind.testsOnly() && len(t.Targets) > 0 {
+	switch {
+	case t.Kind.testsOnly() && len(t.Targets) > 0:
 		proof = "These tests fail until the code is written:" + testList(t.Targets)
-	} else if len(t.Turned) > 0 {
+	case len(t.Turned) > 0:
 		proof = "These tests failed before and pass now:" + testList(t.Turned)
-	} else if t.Kept {
+	case t.Kept:
 		proof = "Behaviour kept: the existing tests run all of the changed code, and pass as before."
-	} else if len(t.Passing) > 0 {
+	case len(t.Passing) > 0:
 		proof = "These new tests pass on the code as it was:" + testList(t.Passing)
 	}
 	parts := []string{text.Line(t.Title, 200), strings.TrimSpace(met), proof, "Verdict: " + string(t.Verdict)}
