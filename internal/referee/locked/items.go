@@ -12,7 +12,7 @@ var (
 	testFunction = lazy(`^(Test|Fuzz|Example)($|[^a-z])`)
 	testMark     = lazy(`(^|\.)(test|rstest|test_case|quickcheck|\w*Test|TestFactory)$`)
 	benchMark    = lazy(`^bench$`)
-	testCall     = lazy(`^([xf]?(it|test|specify)(\.(only|skip|todo|each|for|concurrent|sequential|serial|fails|failing|skipIf|runIf))*|\w+\.(Run|test))$`)
+	testCall     = lazy(`^(([xf]?(it|test|specify)|test\.it)(\.(only|skip|todo|each|for|concurrent|sequential|serial|fails|failing|skipIf|runIf))*|\w+\.(Run|test))$`)
 	suiteCall    = lazy(`^([xf]?(describe|suite|context)|test\.describe)(\.\w+)*$`)
 	assertion    = lazy(`(?i)(^|\.)_?(assert|expect|check|verify|require|must|should|ensure|raises|warns|fail|panic|is_err|cmp\.)` +
 		`|^(t|tb|b|f)\.(Error|Fatal|Log|Helper|Parallel|Cleanup|is|not|ok|equal|deepEqual|true|false|throws)` +

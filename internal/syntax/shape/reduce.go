@@ -46,6 +46,9 @@ func reduceFile(name string, file *syntax.File) *Node {
 			child.Parent = node
 		}
 	}
+	if file.Language.Script() {
+		resolveTestAliases(root)
+	}
 	return root
 }
 
