@@ -184,7 +184,7 @@ func (f *Referee) Rule(ctx context.Context, reply Reply, base workspace.Tree, ti
 		return w.Check != "reach" && (w.Check != "census" || !slices.Contains(failing, w.Test))
 	})
 	for _, c := range j.TestChanges {
-		ruling.Changes = append(ruling.Changes, event.TestChange{Path: c.Path, Test: c.Test, Kind: string(c.Kind), Approved: c.Approved, Unlock: c.Unlock().Name(), Base: string(base)})
+		ruling.Changes = append(ruling.Changes, event.TestChange{Path: c.Path, Test: c.Test, Kind: string(c.Kind), Approved: c.Approved, Unlock: c.Unlock().Name(), Digest: c.Digest, Base: string(base)})
 	}
 	return f.run.Store.Rule(ctx, f.run.ID, reply.Step, string(reply.After), ruling)
 }
@@ -195,6 +195,9 @@ func (f *Referee) show(title string, j referee.Judgement, turned []string, worth
 		Passed: j.Counts.Passed, Failed: j.Counts.Failed, Skipped: j.Counts.Skipped,
 	}
 	for _, change := range j.TestChanges {
+		if j.Verdict != referee.Rejected && change.NeedsPerson() && !change.Approved {
+			continue // It waits for a person, and RecordApproval adds it.
+		}
 		if ruling.Touched = append(ruling.Touched, change.String()); change.Kind == referee.Rewritten {
 			ruling.Rewritten = append(ruling.Rewritten, change.Unlock().Name())
 		}

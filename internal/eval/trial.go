@@ -89,7 +89,7 @@ func (t *trial) config() *config.Config {
 func (t *trial) work(ctx context.Context) (err error) {
 	r, runner := &t.result, t.runner
 	plan := task.PlanFile{Path: t.engine.Workspace.Abs(planFile)}
-	t.build = build.Build{File: plan, Queue: task.Queue{Settings: task.Settings{Once: runner.Once, NoRed: runner.NoRed, Unlock: t.unlock}}}
+	t.build = build.Build{File: plan, Queue: task.Queue{Settings: task.Settings{Once: runner.Once, NoRed: runner.NoRed, Unlock: t.unlock, NobodyApproves: true}}}
 	began := time.Now()
 	if t.settings.PlanFirst {
 		_, err = t.drive(ctx, &build.Planning{Idea: t.task, File: plan}, "")

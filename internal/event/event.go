@@ -67,8 +67,9 @@ type TestChange struct {
 	Test     string `json:"test"`
 	Kind     string `json:"kind"`
 	Approved bool   `json:"approved"`
-	Unlock   string `json:"unlock"` // what approves it
-	Base     string `json:"base"`   // the tree that has its earlier version
+	Unlock   string `json:"unlock"`           // what approves it
+	Digest   string `json:"digest,omitempty"` // of both versions
+	Base     string `json:"base"`             // the tree that has its earlier version
 }
 
 // Item is a line of a progress list.

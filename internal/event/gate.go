@@ -18,7 +18,7 @@ type Gate struct {
 	File string `json:"file,omitempty"`
 	// Version is the FileVersion of File when the gate was put.
 	Version string `json:"version,omitempty"`
-	// Unlocks name the changes to tests that wait for the answer, and Task the task that makes them.
+	// Unlocks name the changes to tests that wait for the answer, and Task the task that makes them, if one does.
 	Task    string   `json:"task,omitempty"`
 	Unlocks []string `json:"unlocks,omitempty"`
 }
@@ -26,10 +26,11 @@ type Gate struct {
 // FileVersion is the same for the same contents.
 func FileVersion(contents []byte) string { return fmt.Sprintf("%x", sha256.Sum256(contents)) }
 
-// The choices that approve a gate's Unlocks: all of them, or the one that the answer's text names.
+// The choices for a gate's Unlocks: approve all of them, approve the one that the answer's text names, or refuse all.
 const (
 	Unlock    = "unlock"
 	UnlockOne = "unlock-one"
+	Refuse    = "refuse"
 )
 
 // Choice is one way to answer a gate.

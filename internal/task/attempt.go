@@ -82,7 +82,7 @@ func (a *Attempts) judge(ctx context.Context, r *engine.Run, at Attempt, o *Outc
 		return claim, err
 	}
 	claim.Doubts = append(claim.Doubts, doubts...)
-	if o.Judgement, err = r.Referee.Judge(ctx, claim); err != nil {
+	if o.Judgement, o.Waiting, err = at.Proposal.judge(ctx, r, claim); err != nil {
 		return claim, err
 	}
 	var other *referee.Claim
@@ -91,7 +91,7 @@ func (a *Attempts) judge(ctx context.Context, r *engine.Run, at Attempt, o *Outc
 	}
 	if other != nil {
 		claim = *other
-		o.Judgement, err = r.Referee.Judge(ctx, claim)
+		o.Judgement, o.Waiting, err = at.Proposal.judge(ctx, r, claim)
 	}
 	if err != nil {
 		return claim, err
@@ -100,7 +100,7 @@ func (a *Attempts) judge(ctx context.Context, r *engine.Run, at Attempt, o *Outc
 	if o.Judgement.Verdict == referee.Rejected {
 		o.Result, o.Findings = Rejected, report.Describe(o.Judgement.Findings)
 	}
-	return claim, r.Referee.Rule(ctx, o.Reply, claim.Base, at.title(), o.Judgement)
+	return claim, r.Referee.Rule(ctx, o.Reply, claim.Base, at.title(), onRecord(o.Judgement, o.Waiting))
 }
 
 // land commits an attempt's accepted work.

@@ -24,6 +24,8 @@ type Attempt struct {
 	Claim func(context.Context, engine.Reply) (referee.Claim, error)
 	// Instead, if set, may answer the judgement of a claim with another claim, whose verdict then counts.
 	Instead func(context.Context, referee.Claim, referee.Judgement) (*referee.Claim, error)
+	// Proposal, if set, lets the step change locked tests, for a person to approve later.
+	Proposal *Proposal
 	// Taken, if set, is the reply of a step that was taken already.
 	Taken *engine.Reply
 	// Unjudged, if set, picks out the replies that are no claim to be done, such as a question.
@@ -53,6 +55,7 @@ type Outcome struct {
 	Result    Result
 	Reply     engine.Reply
 	Judgement referee.Judgement
+	Waiting   []Change // to locked tests; the judgement assumes that a person approves them
 	Findings  []string // for the next attempt
 	Block     *Block   // set if there is to be none without a person
 }

@@ -13,10 +13,12 @@ import (
 
 // Block is why a task cannot go on without a person.
 type Block struct {
-	Kind   BlockKind    `json:"kind"`
-	Reason string       `json:"reason"`
-	Paths  []string     `json:"paths,omitempty"` // whole files, which only a state of version 1 has in place of Tests
-	Tests  approval.Set `json:"tests,omitempty"` // an unlock for each test that the author tried to change
+	Kind   BlockKind `json:"kind"`
+	Reason string    `json:"reason"`
+	// Runs that were stored before the author's work was kept ask for leave to change
+	// these: whole files in a state of version 1, and tests in one of version 2.
+	Paths []string     `json:"paths,omitempty"`
+	Tests approval.Set `json:"tests,omitempty"`
 }
 
 // Unlocks returns what would let the author go on.
@@ -43,10 +45,14 @@ const (
 	Questioned BlockKind = "question"
 	Unread     BlockKind = "unreadable"
 	Unchanged  BlockKind = "unchanged"
+	Held       BlockKind = "held" // it is finished, and a change to a locked test waits for a person
 )
 
 // waits reports whether a run that can do nothing else stops at the block's gate, or ends.
 func (b *Block) waits(r *engine.Run) bool {
+	if b.Kind == Held {
+		return true
+	}
 	return r.Attended() || !r.Options.Yes && b.Kind != Unchanged
 }
 

@@ -9,21 +9,19 @@ import (
 	"pear/internal/text"
 )
 
-// blocked asks about the current task, or sets it aside if nobody is there and others can go on.
+// blocked asks about the current task, or sets it aside while others go on.
 func (q *Queue) blocked(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	task := q.Begun[q.Current]
 	q.showProgress(r)
-	if ready, _ := q.survey(); !r.Attended() && (!task.Block.waits(r) || len(ready)+len(q.jobs.running) > 0) {
+	if q.asksLater(ctx, r, task) {
 		q.warnOfBlock(r, q.Current)
 		q.Current = ""
 		return engine.Begin, task.SetAside(ctx, r)
 	}
-	if err := q.recall(ctx, r, task); err != nil {
+	gate, err := q.gate(ctx, r, task)
+	if err != nil {
 		return "", err
 	}
-	gate := task.Gate(
-		event.Choice{Name: "skip", Help: "drop this " + q.list.noun() + ", and go on with those that do not need it"},
-		event.Choice{Name: "abort", Help: "end the run"}, engine.Quit)
 	renamed := q.list.Guide != "" && gate.Choices[0].Name == "guide"
 	if renamed {
 		gate.Choices[0].Name = q.list.Guide
@@ -32,17 +30,52 @@ func (q *Queue) blocked(ctx context.Context, r *engine.Run) (engine.Phase, error
 	if renamed && answer.Choice == q.list.Guide {
 		answer.Choice = "guide"
 	}
+	if err != nil {
+		return "", err
+	}
+	own, err := task.answer(ctx, r, answer)
 	switch {
-	case err != nil || task.Unblock(answer):
+	case err != nil:
+		return "", err
+	case own:
 		q.Tried = false
 		q.showProgress(r)
-		return work, err
+		if task.CanLand() {
+			return land, nil
+		}
+		return work, nil
 	case answer.Choice == "abort":
 		q.Aborted, q.Current = true, ""
 		return engine.Begin, task.SetAside(ctx, r)
 	}
 	q.Outcomes[q.Current] = Skipped
 	return engine.Begin, q.drop(ctx, r)
+}
+
+// asksLater reports whether a blocked task makes way for others, or for the run's end.
+func (q *Queue) asksLater(ctx context.Context, r *engine.Run, task *Task) bool {
+	ready, _ := q.survey()
+	others := len(ready)+len(q.jobs.running) > 0
+	switch {
+	case task.isHeld(): // Nothing is lost by asking last, and whoever started the run may have left.
+		return others && !r.Answered(ctx)
+	case r.Attended():
+		return false
+	}
+	return others || !task.Block.waits(r)
+}
+
+// gate shows what a person needs to know of a blocked task, and returns its question.
+func (q *Queue) gate(ctx context.Context, r *engine.Run, task *Task) (event.Gate, error) {
+	more := []event.Choice{
+		{Name: "skip", Help: "drop this " + q.list.noun() + ", and go on with those that do not need it"},
+		{Name: "abort", Help: "end the run"},
+		engine.Quit,
+	}
+	if task.isHeld() {
+		return task.Proposal.Gate(ctx, r, task.finished(r), more...)
+	}
+	return task.Gate(more...), q.recall(ctx, r, task)
 }
 
 // recall shows where a task stood when it was set aside, as other tasks have been shown since.

@@ -110,7 +110,7 @@ func (t *Task) excuse(reply engine.Reply, b Brief, reason string) {
 // forgetTests drops all that the task knows of its author's work.
 func (t *Task) forgetTests() {
 	t.Targets, t.Unlocked, t.HeldOut, t.Ties, t.Criteria, t.SentBack, t.RedOn = nil, nil, nil, nil, nil, "", ""
-	t.Passing, t.Unjudged = nil, nil
+	t.Passing, t.Unjudged, t.Proposal.Waiting = nil, nil, nil
 }
 
 // criteriaOf says where each of a task's criteria stands, given what the referee found of them.

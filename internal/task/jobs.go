@@ -59,7 +59,7 @@ func (q *Queue) startJob(ctx context.Context, r *engine.Run, planned plan.Task) 
 	q.jobs.running[planned.ID] = true
 	return r.Go(ctx, planned.ID, func(ctx context.Context, r *engine.Run) (err error) {
 		for ended := false; !ended && err == nil; {
-			ended, err = task.Advance(ctx, r, brief)
+			ended, err = task.advanceToHold(ctx, r, brief)
 		}
 		if task.Phase != engine.Begin {
 			task.Aside = &Aside{r.Work.Pinned(Start), r.Work.Pinned(lockedPin), r.Work.Tree()}

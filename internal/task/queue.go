@@ -50,6 +50,8 @@ type Settings struct {
 	Blind  bool         `json:"blind,omitempty"`
 	Unlock approval.Set `json:"unlock,omitempty"`
 	Jobs   int          `json:"jobs,omitempty"`
+	// NobodyApproves is for a run that no person will ever look at. See Brief.
+	NobodyApproves bool `json:"nobody_approves,omitempty"`
 }
 
 // Queue takes each open task through Task, and commits it.
@@ -123,7 +125,7 @@ func (q *Queue) Advance(ctx context.Context, r *engine.Run, w List) (ended bool,
 	return engine.Phases{
 		engine.Begin: engine.Do(q.pick).Then(work, blocked, engine.Done),
 		work:         engine.Do(q.advanceTask).Then(land, blocked),
-		blocked:      engine.Do(q.blocked).Then(work, engine.Begin),
+		blocked:      engine.Do(q.blocked).Then(work, land, engine.Begin),
 		land:         engine.Do(q.land).Then(work, engine.Begin),
 	}.Advance(ctx, r, &q.Phase)
 }
@@ -141,10 +143,10 @@ func (q *Queue) followPlan() {
 	}
 }
 
-// Retry gives blocked and skipped tasks fresh attempts.
+// Retry gives blocked and skipped tasks fresh attempts. Finished work that waits for a person goes on waiting.
 func (q *Queue) Retry() {
 	for _, task := range q.Begun {
-		if task.Block != nil {
+		if task.Block != nil && !task.isHeld() {
 			task.Unblock(event.Answer{Choice: "guide"})
 		}
 	}
@@ -222,6 +224,7 @@ func (q *Queue) newTask(task plan.Task) *Task {
 func (q *Queue) brief(r *engine.Run, task plan.Task) Brief {
 	brief, list := q.list.Brief(task), q.list
 	brief.Criteria, brief.Checkpoint, brief.Strict, brief.Last = task.Demands(), task.IsCheckpoint(), list.Strict, q.isLast(task.ID)
+	brief.NobodyApproves = q.NobodyApproves
 	for _, other := range list.Tasks {
 		if q.NoRed && !other.Done && other.ID != task.ID {
 			brief.OtherTasks = append(brief.OtherTasks, other.Title+"\n"+strings.Join(other.Criteria, "\n"))
@@ -249,7 +252,7 @@ func (q *Queue) advanceTask(ctx context.Context, r *engine.Run) (engine.Phase, e
 	task.Holdout = r.Options.Holdout != "" && q.isLast(q.Current)
 	task.Unlock = task.Unlock.With(slices.Concat(q.task().Unlock, q.Unlock)...) // Either may have changed since it began.
 	spent := task.Attempts.Spent
-	ended, err := task.Advance(ctx, r, q.brief(r, q.task()))
+	ended, err := task.advanceToHold(ctx, r, q.brief(r, q.task()))
 	q.Tried = task.Attempts.Spent > spent
 	switch {
 	case err != nil || !ended:

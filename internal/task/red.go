@@ -3,14 +3,11 @@ package task
 import (
 	"cmp"
 	"context"
-	"slices"
 
-	"pear/internal/approval"
 	"pear/internal/engine"
 	"pear/internal/project"
 	"pear/internal/prompt"
 	"pear/internal/referee"
-	"pear/internal/report"
 	"pear/internal/step"
 	"pear/internal/text"
 )
@@ -24,22 +21,25 @@ func (t *Task) red(ctx context.Context, r *engine.Run, b Brief) (engine.Phase, e
 	var asCoverage bool
 	t.Passing = nil
 	o, err := t.try(ctx, r, Attempt{
-		Step: s,
+		Step: s, Proposal: t.proposal(b),
 		// An author that leaves disputed tests alone must leave them as they were locked.
 		KeepIncomplete: t.Dispute == "",
 		Unjudged: func(reply engine.Reply) bool {
 			_, asks := reply.Signal(step.Question)
 			_, untestable := t.untestable(reply, b)
-			usesUnlock := len(t.Unlock) > 0 && reply.After != reply.Before
+			usesUnlock := untestable && t.changesOldTests(ctx, r, b, reply)
 			return asks || len(reply.Lines(step.NotDone)) == 0 && (untestable && !usesUnlock || t.saysNothing(r, reply, b))
 		},
 		Claim: func(ctx context.Context, reply engine.Reply) (referee.Claim, error) {
-			if reason, untestable := t.untestable(reply, b); untestable {
-				t.excuse(reply, b, reason)
-			} else {
+			reason, untestable := t.untestable(reply, b)
+			if !untestable {
 				t.hear(reply, b)
+				return t.redClaim(ctx, r, b, reply)
 			}
-			return t.redClaim(ctx, r, b, reply)
+			t.excuse(reply, b, reason)
+			claim, err := t.redClaim(ctx, r, b, reply)
+			claim.Kind = referee.TestUpdate
+			return claim, err
 		},
 		Instead: func(ctx context.Context, claim referee.Claim, j referee.Judgement) (*referee.Claim, error) {
 			other, err := t.asCoverage(ctx, r, claim, j)
@@ -60,7 +60,6 @@ func (t *Task) red(ctx context.Context, r *engine.Run, b Brief) (engine.Phase, e
 		t.HeldOut = append(t.HeldOut, namedFiles(o.Reply)...)
 		return red, nil
 	case o.Result != Accepted:
-		t.blockIfLocked(r, j)
 		return red, nil
 	case len(j.Vacuous) > 0 && j.Verdict == referee.Red:
 		r.Warn("These new tests pass already, so they prove nothing: %s", text.Some(j.Vacuous))
@@ -71,7 +70,7 @@ func (t *Task) red(ctx context.Context, r *engine.Run, b Brief) (engine.Phase, e
 	if r.Work.Pinned(t.Against) == "" {
 		t.RedOn = r.Work.Tree()
 	}
-	t.Unlocked = append(t.Unlocked, j.Unlocked...)
+	t.Unlocked, t.Proposal.Waiting = append(t.Unlocked, j.Unlocked...), o.Waiting
 	t.settle("The test author has revised the tests.")
 	if err := cmp.Or(t.holdOut(ctx, r, j.Report), t.lock(ctx, r)); err != nil || !t.Kind.testsOnly() {
 		return green, err
@@ -127,6 +126,7 @@ func (t *Task) authorStep(ctx context.Context, r *engine.Run, b Brief, template 
 		prompt.Section{Title: "Unlocked tests, which you may change", Body: t.unlockedBrief()},
 		prompt.Section{Title: "The implementer disputes a test", Body: disputeBrief(t.Dispute)},
 	)
+	sections = append(sections, t.proposalSections(b)...)
 	if t.Blind != nil {
 		sections = append(sections, prompt.Section{Title: "Your folder", Body: "You work blind. This folder holds the tests, the manifests and the code's signatures, but no function bodies, so the tests cannot run here. Put any stub in a new file or at the end of one."})
 	}
@@ -167,20 +167,6 @@ func (t *Task) redClaim(ctx context.Context, r *engine.Run, b Brief, reply engin
 	}
 	claim.Base = against
 	return claim, err
-}
-
-// blockIfLocked lets a person unlock what the author needs. --yes never unlocks,
-// so there the author tries again without.
-func (t *Task) blockIfLocked(r *engine.Run, j referee.Judgement) {
-	var unlocks approval.Set
-	for _, change := range j.TestChanges {
-		if change.NeedsPerson() && !change.Approved && !slices.Contains(unlocks, change.Unlock()) {
-			unlocks = append(unlocks, change.Unlock())
-		}
-	}
-	if len(unlocks) > 0 && (!r.Options.Yes || t.Block != nil) && (t.Block == nil || t.Block.Kind != Unread) {
-		t.Block = &Block{Kind: Stuck, Reason: "the test author wants to change locked tests: " + report.Gist(t.Findings), Tests: unlocks}
-	}
 }
 
 const leftAlone = "The test author left the tests as they are."

@@ -48,6 +48,7 @@ type Task struct {
 	Accepted workspace.Tree  `json:"accepted,omitempty"`
 	Paths    []string        `json:"paths,omitempty"` // that the accepted work changes
 	Aside    *Aside          `json:"shelf,omitempty"`
+	Proposal Proposal        `json:"proposal,omitzero"`
 
 	Ties     map[string]Tie      `json:"ties,omitempty"`      // what the author said of each criterion, by its text
 	Criteria []referee.Criterion `json:"criteria,omitempty"`  // as the referee last found them
@@ -79,6 +80,8 @@ type Brief struct {
 	// Tied are criteria that the workflow has tied to tests itself, in place of Criteria.
 	// The optional ones belong to other tasks, and their tests need only stay.
 	Tied []referee.Criterion
+	// NobodyApproves says that no person will ever answer, so a change to a locked test is rejected at once.
+	NobodyApproves bool
 	// Checkpoint says that the task asks only that all is well.
 	Checkpoint bool
 	// Strict takes back the leave for tests to go on failing: for a checkpoint, and
@@ -122,6 +125,7 @@ func (t *Task) Advance(ctx context.Context, r *engine.Run, b Brief) (ended bool,
 		red:          do(t.red).Then(green, engine.Done),
 		green:        do(t.green).Then(red, strengthen, engine.Done),
 		strengthen:   do(t.strengthen).Then(engine.Done),
+		withdraw:     do(t.withdraw).Then(red),
 		rejudge:      do(t.rejudge).Then(red, green, engine.Done),
 	}.Advance(ctx, r, &t.Phase)
 	if done && err == nil {
@@ -198,6 +202,7 @@ func (t *Task) judgeAgain(ctx context.Context, r *engine.Run, b Brief, doubts []
 	if err != nil {
 		return err
 	}
+	j = onRecord(j, t.Proposal.Waiting)
 	if t.Waived || len(doubts) > 0 {
 		r.Referee.Announce(t.Title, j)
 	} else {

@@ -14,7 +14,7 @@ import (
 	"pear/internal/workspace"
 )
 
-// The most changed tests that a page shows, and that the board remembers.
+// The most changed tests that a run's page shows, and that the board remembers.
 const (
 	maxChangedTests = 50
 	maxVersions     = 500
@@ -50,44 +50,69 @@ type editsByStep map[[2]workspace.Tree][]locked.Edit
 
 // acceptedTests lists the tests that a run's accepted steps changed, and counts those that it leaves out.
 func (b *Board) acceptedTests(ctx context.Context, run string, steps []store.Step) ([]changedTest, int) {
-	return b.changedTests(ctx, run, steps, func(step store.Step, c event.TestChange) bool {
-		return step.Ruling.Verdict != string(referee.Rejected) && c.Kind != string(referee.Kept)
-	})
+	tests := changedTests(run, steps, func(step store.Step, c event.TestChange) bool {
+		accepted := c.Approved || c.Kind == string(referee.Rewritten)
+		return step.Ruling.Verdict != string(referee.Rejected) && accepted
+	}, sameInTask)
+	shown := tests[:min(len(tests), maxChangedTests)]
+	return b.withVersions(ctx, shown), len(tests) - len(shown)
 }
 
-// waitingTests lists the changes to tests that a gate asks about.
+// waitingTests lists all the changes to tests that a gate asks about.
 func (b *Board) waitingTests(ctx context.Context, gate store.Gate) ([]changedTest, error) {
 	if len(gate.Unlocks) == 0 {
 		return nil, nil
 	}
 	steps, err := b.store.Steps(ctx, gate.Run)
-	tests, _ := b.changedTests(ctx, gate.Run, steps, func(step store.Step, c event.TestChange) bool {
-		return step.Task == gate.Task && slices.Contains(gate.Unlocks, c.Unlock)
-	})
-	return tests, err
+	// The work that waits has the changes of accepted steps. Only a gate whose work was not kept is about a rejected one.
+	kept := slices.Contains(gate.Names(), event.Refuse)
+	tests := changedTests(gate.Run, steps, func(step store.Step, c event.TestChange) bool {
+		switch {
+		case gate.Task != "" && step.Task != gate.Task:
+			return false
+		case kept && step.Ruling.Verdict == string(referee.Rejected):
+			return false
+		}
+		return slices.Contains(gate.Unlocks, c.Unlock)
+	}, sameTest)
+	return b.withVersions(ctx, tests), err
 }
 
-// changedTests returns the last wanted change that each task made to each test.
-func (b *Board) changedTests(ctx context.Context, run string, steps []store.Step, wanted func(store.Step, event.TestChange) bool) (tests []changedTest, more int) {
+// sameTest reports whether a later change replaces an earlier one. Two tests of one step may share a name.
+func sameTest(earlier, later changedTest) bool {
+	if earlier.Path != later.Path || earlier.Test != later.Test {
+		return false
+	}
+	return earlier.Step.N != later.Step.N || earlier.Test == "" || earlier.Digest == later.Digest
+}
+
+func sameInTask(earlier, later changedTest) bool {
+	return earlier.Step.Task == later.Step.Task && sameTest(earlier, later)
+}
+
+// changedTests returns the wanted changes that no later one replaces.
+func changedTests(run string, steps []store.Step, wanted func(store.Step, event.TestChange) bool, replaced func(earlier, later changedTest) bool) (tests []changedTest) {
 	for _, step := range steps {
 		if step.Ruling == nil || step.Undone {
 			continue
 		}
 		for _, change := range changesOf(step) {
 			if wanted(step, change) {
-				tests = slices.DeleteFunc(tests, func(t changedTest) bool {
-					return t.Step.Task == step.Task && t.Path == change.Path && t.Test == change.Test
-				})
-				tests = append(tests, changedTest{TestChange: change, Run: run, Step: step})
+				later := changedTest{TestChange: change, Run: run, Step: step}
+				tests = slices.DeleteFunc(tests, func(earlier changedTest) bool { return replaced(earlier, later) })
+				tests = append(tests, later)
 			}
 		}
 	}
-	shown := tests[:min(len(tests), maxChangedTests)]
+	return tests
+}
+
+func (b *Board) withVersions(ctx context.Context, tests []changedTest) []changedTest {
 	read := editsByStep{}
-	for i, t := range shown {
-		shown[i].versions = b.versionsOf(ctx, versionsKey{t.TestChange, t.Step.After}, read)
+	for i, t := range tests {
+		tests[i].versions = b.versionsOf(ctx, versionsKey{t.TestChange, t.Step.After}, read)
 	}
-	return shown, len(tests) - len(shown)
+	return tests
 }
 
 // changesOf also reads an older step's record, which names only files.
@@ -129,7 +154,10 @@ func readVersions(ctx context.Context, ws *workspace.Workspace, key versionsKey,
 		read[step] = result.Edits
 	}
 	for _, edit := range read[step] {
-		if before, after := edit.Source(); edit.Path == key.Path && edit.Test == key.Test && before != after {
+		if edit.Path != key.Path || edit.Test != key.Test || key.Digest != "" && edit.Digest != key.Digest {
+			continue
+		}
+		if before, after := edit.Source(); before != after {
 			return versions{Before: markMissing(before, after, "del"), After: markMissing(after, before, "add")}, nil
 		}
 	}

@@ -19,18 +19,13 @@ type featureTests []testrun.Test
 // mayBeOwn returns a filter for the tests that ran, and did not pass before the feature began or were unlocked for it.
 func (p *Pair) mayBeOwn(ctx context.Context, r *engine.Run) (func(testrun.Test) bool, error) {
 	origin, err := r.Referee.Measure(ctx, r.Work.Pinned(engine.Origin))
-	return newOrUnlocked(origin, p.Unlock), err
+	return newOrUnlocked(origin, p.Unlock.With(p.Proposal.Tests()...)), err
 }
 
 func newOrUnlocked(origin testrun.Report, unlock approval.Set) func(testrun.Test) bool {
-	before := origin.ByID()
-	names := map[string][]string{}
-	for _, t := range origin.Tests {
-		names[t.File] = append(names[t.File], approval.FullName(t.Name))
-	}
+	before, unlocked := origin.ByID(), task.Unlocked(origin, unlock)
 	return func(t testrun.Test) bool {
-		unlocked := unlock.Frees(t.File) || unlock.Picks(t.File, approval.FullName(t.Name), names[t.File])
-		return t.Status != testrun.Skipped && (before[t.ID].Status != testrun.Passed || unlocked)
+		return t.Status != testrun.Skipped && (before[t.ID].Status != testrun.Passed || unlocked(t))
 	}
 }
 
@@ -66,7 +61,7 @@ func (p *Pair) criteria(ctx context.Context, r *engine.Run) (criteria []referee.
 	if err != nil {
 		return nil, err
 	}
-	own := newOrUnlocked(origin, p.Unlock)
+	own := newOrUnlocked(origin, p.Unlock.With(p.Proposal.Tests()...))
 	older := keep(origin.Tests, func(t testrun.Test) bool { return !own(t) })
 	written := p.cases(event.InProgress, event.AwaitingApproval, event.Approved)
 	for _, u := range p.Outline.Units {

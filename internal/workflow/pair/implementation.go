@@ -48,10 +48,12 @@ func (p *Pair) next(ctx context.Context, r *engine.Run) (_ engine.Phase, err err
 // newTask returns a task whose test author is blind, and may revise only the feature's own tests and the unlocked ones.
 func (p *Pair) newTask(ctx context.Context, r *engine.Run) (*task.Task, error) {
 	t := &task.Task{Supervised: true, Against: stubsPin, HeldOut: slices.Clone(p.HeldOut), Unlock: slices.Clone(p.Unlock), Blind: &step.Blind{Show: []string{approval.Escape(p.document(designFile))}}}
+	t.Proposal = p.Proposal
 	if r.Work.Pinned(stubsPin) != "" {
 		return t, nil // Against the stubs they are all new.
 	}
 	own, err := p.changedFiles(ctx, r, engine.Origin, true)
+	own = slices.DeleteFunc(own, p.Proposal.Touches) // A person approves one change to such a file, and not the next.
 	t.Unlock = append(t.Unlock, approval.OfFiles(own)...)
 	return t, err
 }
@@ -72,6 +74,7 @@ func (p *Pair) work(ctx context.Context, r *engine.Run, job string, then engine.
 	brief := task.Brief{Sections: p.context(ctx, r, types, prompt.Section{Title: "The task", Body: job}), Conversation: p.Conversation, Tied: criteria}
 	ended, err := p.Task.Advance(ctx, r, brief)
 	p.HeldOut = slices.Clone(p.Task.HeldOut)
+	p.takeProposal(r)
 	if err != nil || !ended || p.Task.Block != nil {
 		return p.Phase, err
 	}

@@ -49,6 +49,7 @@ type Pair struct {
 	Judged     workspace.Tree `json:"judged,omitempty"`   // the tree that its verdict is on
 	Red        []string       `json:"red,omitempty"`      // the IDs of the feature's tests that Pear saw fail
 	HeldOut    []string       `json:"held_out,omitempty"` // the test files that the implementer does not see
+	Proposal   task.Proposal  `json:"proposal,omitzero"`  // the changes to locked tests, of all its tasks
 	ApproveAll bool           `json:"approve_all,omitempty"`
 
 	Failure  Failure                  `json:"failure,omitzero"`
@@ -95,6 +96,7 @@ const (
 	lockGate   engine.Phase = "3-lock-gate"
 	unit       engine.Phase = "3-unit"
 	unitGate   engine.Phase = "3-unit-gate"
+	unlockGate engine.Phase = "4-unlock-gate"
 	suite      engine.Phase = "4-suite"
 	debug      engine.Phase = "4-debug"
 	fix        engine.Phase = "4-fix"
@@ -136,7 +138,8 @@ func (p *Pair) Advance(ctx context.Context, r *engine.Run) (bool, error) {
 		unit:       engine.Do(p.unit).Then(unitGate, typesGate),
 		unitGate:   engine.Do(p.unitGate).Then(next, unit, typesGate),
 
-		suite:      engine.Do(p.suite).Then(checklist, debug),
+		unlockGate: engine.Do(p.unlockGate).Then(suite, next, typesGate),
+		suite:      engine.Do(p.suite).Then(checklist, debug, unlockGate),
 		debug:      engine.Do(p.debug).Then(fix, next, suite, reopenGate),
 		fix:        engine.Do(p.fix).Then(suite, typesGate),
 		checklist:  engine.Do(p.checklist).Then(finalGate, reopenGate),

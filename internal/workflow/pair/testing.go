@@ -19,6 +19,9 @@ type Proof struct {
 
 // suite judges the whole feature, and hands the first failure to the debug loop.
 func (p *Pair) suite(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	if len(p.Proposal.Waiting) > 0 {
+		return unlockGate, nil
+	}
 	j, err := p.judgeAll(ctx, r, false)
 	if err != nil {
 		return "", err

@@ -189,7 +189,7 @@ func (w *Workflow) putAside(ctx context.Context, r *engine.Run) error {
 		w.forget(entry.ID)
 		w.Paused = false
 		return r.Work.Disown(ctx)
-	case t.Phase == engine.Done && t.Aside == nil && !w.Paused: // Its commit may have been made already.
+	case t.CanLand() && !w.Paused: // Its commit may have been made already.
 		_, err := w.advanceQueue(ctx, r)
 		return err
 	default:
