@@ -83,3 +83,18 @@ func TestAStrangersJobUnlocksNothing(t *testing.T) {
 		t.Errorf("the user's is %+v, and a stranger's %+v", own, other)
 	}
 }
+
+func TestAnUnlockLineThatCannotBeReadIsNamed(t *testing.T) {
+	p, err := Parse("PLAN.md", []byte("### Task 1: A\nUnlock: no existing tests\n- [ ] a\n"), "")
+	if err != nil || p.Tasks[0].Unlock != nil || !strings.Contains(strings.Join(p.Doubts, " "), `"Unlock: no existing tests" unlocks nothing`) {
+		t.Errorf("prose: got %+v, %v", p, err)
+	}
+	for name, source := range map[string]string{
+		"PLAN.md":  "### Task 1: A\nUnlock: \"\"\n- [ ] a\n",
+		"prd.json": `{"userStories": [{"id": "1", "title": "A", "passes": false, "unlock": [""]}]}`,
+	} {
+		if _, err := Parse(name, []byte(source), ""); err == nil || !strings.Contains(err.Error(), name+":1: cannot unlock") {
+			t.Errorf("%s with an empty pattern: got %v", name, err)
+		}
+	}
+}

@@ -208,3 +208,25 @@ func TestEachPlanGetsAFileOfItsOwn(t *testing.T) {
 		t.Errorf("pear was started with %q", got)
 	}
 }
+
+func TestAGateShowsTheChangesToTestsThatWaitAsNotApproved(t *testing.T) {
+	s, ctx := newSite(t), t.Context()
+	expecting := func(total, count string) string {
+		source := "test('total', () => expect(total()).toBe(" + total + "))\ntest('count', () => expect(count()).toBe(" + count + "))\n"
+		return string(must(s.ws.WithFiles(ctx, must(s.ws.Snapshot(ctx)), map[string][]byte{"cart.test.js": []byte(source)})))
+	}
+	base := expecting("20", "2")
+	gate := event.Gate{Question: "Approve?", Task: "Ship", Choices: []event.Choice{{Name: event.Unlock}, {Name: event.UnlockOne, Asks: "Which"}, {Name: event.Refuse}}}
+	var changes []event.TestChange
+	for _, test := range []string{"total", "count"} {
+		gate.Unlocks = append(gate.Unlocks, "cart.test.js::"+test)
+		changes = append(changes, event.TestChange{Path: "cart.test.js", Test: test, Kind: "changed", Unlock: "cart.test.js::" + test, Base: base})
+	}
+	s.stoppedAt(gate)
+	for n, step := range []struct{ verdict, after string }{{"red", expecting("25", "3")}, {"rejected", expecting("999", "3")}} {
+		check(s.store.AddStep(ctx, "k3f9", store.Step{N: n + 1, Task: "Ship", Before: base, After: step.after}))
+		check(s.store.Rule(ctx, "k3f9", n+1, step.after, event.Ruling{Verdict: step.verdict, Changes: changes}))
+	}
+	page := s.expect(s.request(s.link("runs", "k3f9"), nil), http.StatusOK, "toBe(25)", "toBe(3)", `value="refuse"`)
+	s.lacks(page, "toBe(999)", "approved by a person")
+}

@@ -253,10 +253,11 @@ func (c *comparison) follow(u *unit, differences []difference) Edit {
 	}
 	e.Words = slices.Collect(maps.Keys(old))
 	e.KeepsChecks = e.Reading == Extended || len(lostChecks) == 0 && !slices.ContainsFunc(surplus(old, now), isValue)
-	for sign, leaves := range map[string][]string{"-": surplus(old, now), "+": surplus(now, old)} {
-		for _, leaf := range leaves {
-			e.Gist = append(e.Gist, sign+leaf)
-		}
+	for _, leaf := range surplus(old, now) { // In a fixed order, since the digest holds them.
+		e.Gist = append(e.Gist, "-"+leaf)
+	}
+	for _, leaf := range surplus(now, old) {
+		e.Gist = append(e.Gist, "+"+leaf)
 	}
 	return e
 }
