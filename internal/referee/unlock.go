@@ -55,7 +55,9 @@ func (e *evidence) approve() {
 			return slices.Contains(e.MustPass, test.ID) || failed(test) && !kinds[e.Kind].authors && !kinds[e.Kind].everything && !edit.loose
 		})
 		exact := TestChange{Path: edit.Path, Test: edit.Test, Digest: edit.Digest}.Exactly()
-		edit.approved = !edit.proves && (e.Unlock.Frees(edit.Path) || e.Unlock.Has(exact) || e.namesEdit(edit) || slices.ContainsFunc(edit.old, named))
+		// Finished work that is judged again holds its author's changes too, which may be to the very tests that prove it.
+		mayApprove := !edit.proves || e.Kind == Harmless && len(e.SeenRed) > 0
+		edit.approved = mayApprove && (e.Unlock.Frees(edit.Path) || e.Unlock.Has(exact) || e.namesEdit(edit) || slices.ContainsFunc(edit.old, named))
 		if edit.approved && edit.Reading != locked.Same && !slices.Contains(e.unlocked, edit.Path) {
 			e.unlocked = append(e.unlocked, edit.Path)
 		}
