@@ -34,7 +34,7 @@ func Parse(written string) (Approval, error) {
 	case a.Files == "":
 		return Approval{}, errors.New("it names no file")
 	case one && a.Test == "":
-		return Approval{}, errors.New("it names no test after ::")
+		return Approval{}, errors.New("it names no test after the two colons")
 	case !doublestar.ValidatePattern(a.Files):
 		return Approval{}, fmt.Errorf("%s is not a glob", a.Files)
 	}
