@@ -1,22 +1,19 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"pear/internal/approval"
 	"pear/internal/config"
+	"pear/internal/experiment"
 	"pear/internal/fault"
-	roles "pear/internal/project"
 	"pear/internal/referee"
 	"pear/internal/text"
 	"pear/internal/workspace"
@@ -31,6 +28,7 @@ type checkRequest struct {
 	forPerson    bool
 	allowFailing bool
 	mutate       bool
+	explain      bool
 	progress     func(string) // may be nil
 }
 
@@ -54,6 +52,7 @@ func (a *app) checkCommand() *cobra.Command {
 	flags.StringVar(&request.approvals, "approve", "", "approve the changes to tests whose code is in `TEXT`, such as a pull request's labels")
 	flags.BoolVar(&request.allowFailing, "allow-failing", false, "let tests that failed at the base go on failing")
 	flags.BoolVar(&request.mutate, "mutate", false, "make small faults in the changed lines, and show those that no test notices")
+	flags.BoolVar(&request.explain, "explain", false, "list each experiment that the verdict rests on, with its result")
 	return command
 }
 
@@ -79,6 +78,9 @@ func (a *app) check(ctx context.Context, request checkRequest) (err error) {
 	defer ws.Close()
 	request.progress = func(message string) { fmt.Fprintln(a.stderr, text.Clean(message)) }
 	judgement, err := judgeWorkTree(ctx, ws, request)
+	if request.explain && judgement.Record != nil {
+		printEvidence(a.human(), judgement.Record.Evidence)
+	}
 	if err != nil {
 		return err
 	}
@@ -88,7 +90,7 @@ func (a *app) check(ctx context.Context, request checkRequest) (err error) {
 		printJudgement(a.human(), judgement)
 	}
 	if a.json {
-		if err := a.printJSON(checkDocument(judgement)); err != nil {
+		if err := a.printJSON(checkDocument(judgement, request.explain)); err != nil {
 			return err
 		}
 	}
@@ -120,48 +122,19 @@ func judgeWorkTree(ctx context.Context, ws *workspace.Workspace, request checkRe
 	if head == base && request.progress != nil {
 		request.progress("Nothing differs from " + request.base + ". To judge what is committed, name an earlier commit with --base.")
 	}
-	options := referee.OptionsFor(settings)
+	options := experiment.OptionsFor(settings)
 	options.Holdout, options.Progress = request.holdout, request.progress
-	r := referee.New(ws, options)
-	defer r.Close()
-	j, err := r.Judge(ctx, referee.Claim{
-		Kind: referee.Whole, Base: base, Head: head, Unlock: request.unlock, Approvals: request.approvals, ForPerson: request.forPerson, Failing: referee.Tolerating(request.allowFailing),
-		Holdout: request.holdout != "", Mutate: request.mutate || settings.Checks.Mutate,
+	lab := experiment.New(ws, options)
+	defer lab.Close()
+	return lab.Judge(ctx, referee.Claim{
+		Kind:      referee.Whole,
+		Base:      base,
+		Head:      head,
+		Unlock:    request.unlock,
+		Approvals: request.approvals,
+		Failing:   referee.Tolerating(request.allowFailing),
+		Holdout:   request.holdout != "",
+		Mutate:    request.mutate || settings.Checks.Mutate,
+		ForPerson: request.forPerson,
 	})
-	if err != nil || j.Verdict != referee.Unproven || j.Counts.Passed+j.Counts.Failed > 0 {
-		return j, err
-	}
-	// Tests that exist and did not run are no verdict.
-	if breaks := j.Report.Breaks(); len(breaks) > 0 && !j.Report.Runs[0].Opaque() {
-		return j, fault.New(fault.Environment, "no test ran, here or at the base: the tests %s\n%s", breaks[0].Problem, text.Clip(breaks[0].Output, 1500)).
-			Hint("Install the project's dependencies, or say how its tests run under [[tests.suite]] in %s.", config.Path)
-	} else if len(j.Report.Runs) > 0 {
-		return j, nil
-	}
-	stray, err := strayTest(ctx, ws, head)
-	if stray != "" {
-		err = fault.New(fault.Environment, "%s %s", stray, strayProblem).Hint("%s", strayFix)
-	}
-	return j, err
-}
-
-// What check and doctor say of a stray test.
-const (
-	strayProblem = "looks like a test, but Pear has no suite that runs it"
-	strayFix     = "Say how the tests run under [[tests.suite]] in " + config.Path + ", and commit it. Any runner that writes JUnit XML will do."
-)
-
-// strayTest tells, of a tree in which no suite ran, whether it has tests that Pear cannot
-// run. It returns the likeliest such file, or "".
-func strayTest(ctx context.Context, ws *workspace.Workspace, tree workspace.Tree) (stray string, err error) {
-	files, err := ws.Files(ctx, tree)
-	for _, file := range files {
-		if roles.HoldsTests(file.Path) {
-			return file.Path, nil
-		}
-		if roles.IsTest(file.Path) && !strings.HasPrefix(path.Base(file.Path), ".") {
-			stray = cmp.Or(stray, file.Path)
-		}
-	}
-	return stray, err
 }

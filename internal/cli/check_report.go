@@ -10,19 +10,52 @@ import (
 	"pear/internal/text"
 )
 
-func checkDocument(j referee.Judgement) any {
-	list := func(findings []referee.Finding) []referee.Finding { return append([]referee.Finding{}, findings...) }
-	return struct {
-		Verdict   referee.Verdict      `json:"verdict"`
-		Findings  []referee.Finding    `json:"findings"`
-		Warnings  []referee.Finding    `json:"warnings"`
-		Survivors []referee.Finding    `json:"survivors"`
-		Unlocked  []string             `json:"unlocked"`
-		Changes   []referee.TestChange `json:"test_changes"`
-		Approval  string               `json:"approval,omitempty"`
-		Tests     referee.Counts       `json:"tests"`
-		Mutation  referee.Mutation     `json:"mutation,omitzero"`
-	}{j.Verdict, list(j.Findings), list(j.Warnings), list(j.Survivors), append([]string{}, j.Unlocked...), append([]referee.TestChange{}, j.TestChanges...), j.Approval, j.Counts, j.Mutation}
+// checkJSON is what pear check --json prints.
+type checkJSON struct {
+	Verdict       referee.Verdict      `json:"verdict"`
+	Findings      []referee.Finding    `json:"findings"`
+	Warnings      []referee.Finding    `json:"warnings"`
+	Doubts        []string             `json:"doubts"`
+	Survivors     []referee.Finding    `json:"survivors"`
+	NotRun        []string             `json:"not_run"`
+	Unlocked      []string             `json:"unlocked"`
+	Changes       []referee.TestChange `json:"test_changes"`
+	Approval      string               `json:"approval,omitempty"`
+	KeptBehaviour bool                 `json:"behaviour_kept,omitempty"`
+	Tests         referee.Counts       `json:"tests"`
+	Mutation      referee.Mutation     `json:"mutation,omitzero"`
+	Experiments   []string             `json:"experiments,omitempty"`
+}
+
+func checkDocument(j referee.Judgement, explain bool) checkJSON {
+	document := checkJSON{
+		Verdict:       j.Verdict,
+		Findings:      neverNull(j.Findings),
+		Warnings:      neverNull(j.Warnings),
+		Doubts:        neverNull(j.Doubts),
+		Survivors:     neverNull(j.Survivors),
+		NotRun:        neverNull(j.NotRun),
+		Unlocked:      neverNull(j.Unlocked),
+		Changes:       neverNull(j.TestChanges),
+		Approval:      j.Approval,
+		KeptBehaviour: j.KeptBehaviour,
+		Tests:         j.Counts,
+		Mutation:      j.Mutation,
+	}
+	if explain {
+		for _, trial := range j.Record.Evidence {
+			document.Experiments = append(document.Experiments, trial.String())
+		}
+	}
+	return document
+}
+
+func neverNull[T any](list []T) []T { return append([]T{}, list...) }
+
+func printEvidence(w io.Writer, evidence referee.Evidence) {
+	for i, trial := range evidence {
+		fmt.Fprintf(w, "experiment %d. %s\n", i+1, text.Line(trial.String(), 400))
+	}
 }
 
 // How many findings of each kind a person is shown, and how many failing
@@ -75,6 +108,10 @@ func verdictLine(j referee.Judgement) string {
 		return "rejected: " + text.Count(len(j.Findings), "finding")
 	case j.Verdict == referee.Rejected:
 		return "rejected: " + text.Count(len(j.Findings), "finding") + counts
+	case len(j.Doubts) > 0:
+		return "unproven: " + text.Line(text.Some(j.Doubts), 400) + counts
+	case j.KeptBehaviour:
+		return "unproven: behaviour kept, as the old tests run the changed code and pass" + counts
 	case len(j.Report.Tests) == 0 && slices.ContainsFunc(j.Report.Runs, testrun.Run.Opaque):
 		return "unproven: the project's command passes, but names no test that shows the change"
 	case len(j.Report.Tests) == 0:

@@ -16,6 +16,7 @@ import (
 	"pear/internal/agent/backend"
 	"pear/internal/config"
 	"pear/internal/engine"
+	"pear/internal/experiment"
 	"pear/internal/fault"
 	"pear/internal/process"
 	"pear/internal/prompt"
@@ -132,7 +133,7 @@ func (e *examination) tests(ctx context.Context, ws *workspace.Workspace, settin
 		e.note("snapshots", "", err)
 		return
 	}
-	r := referee.New(ws, referee.OptionsFor(settings))
+	r := experiment.New(ws, experiment.OptionsFor(settings))
 	defer r.Close()
 	suites, err := r.Suites(ctx, tree)
 	var found []string
@@ -148,8 +149,8 @@ func (e *examination) tests(ctx context.Context, ws *workspace.Workspace, settin
 	}
 	if err != nil || len(found) > 0 {
 		e.note("tests", strings.Join(found, "\n"), err)
-	} else if stray, err := strayTest(ctx, ws, tree); stray != "" {
-		e.warn("tests", stray+" "+strayProblem, strayFix)
+	} else if stray, err := r.LikeliestTest(ctx, tree); stray != "" {
+		e.warn("tests", stray+" "+referee.NoSuiteProblem, referee.NoSuiteFix)
 	} else {
 		e.note("tests", "none yet", err)
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pear/internal/checkout"
-	"pear/internal/referee"
+	"pear/internal/experiment"
 	"pear/internal/store"
 	"pear/internal/text"
 )
@@ -64,6 +64,6 @@ func (p project) forget(ctx context.Context, keep int, before time.Time) ([]stri
 		forgotten = append(forgotten, run.ID)
 	}
 	checkout.Evict(before)
-	referee.ForgetReports(p.ws, before)
+	experiment.ForgetReports(p.ws, before)
 	return forgotten, errors.Join(p.store.Purge(ctx), p.ws.ForgetDisplaced(before))
 }

@@ -106,7 +106,7 @@ func (a *app) checkForAgent(ctx context.Context, root string, in mcpCheck, words
 		return nil, err
 	}
 	j.Approval = "" // That is for a person to give.
-	document, err := fieldsOf(checkDocument(j))
+	document, err := fieldsOf(checkDocument(j, false))
 	if err != nil {
 		return nil, err
 	}

@@ -132,7 +132,6 @@ func Default() Config {
 	return Config{
 		Agent:    Agent{Timeout: Duration{30 * time.Minute}, Idle: Duration{15 * time.Minute}, Sandbox: "auto"},
 		Tests:    Tests{SelectAfter: Duration{10 * time.Second}, Timeout: Duration{10 * time.Minute}},
-		Checks:   Checks{MutationBudget: Duration{2 * time.Minute}},
 		Limits:   Limits{MaxAttempts: 3, MaxIterations: 200, ContextTokens: 100_000},
 		Git:      Git{Commit: true},
 		Worktree: Worktree{CopyLimitMB: 2048},

@@ -7,9 +7,9 @@ import (
 
 	"pear/internal/checkout"
 	"pear/internal/config"
+	"pear/internal/experiment"
 	"pear/internal/fault"
 	"pear/internal/process"
-	"pear/internal/referee"
 	"pear/internal/workspace"
 )
 
@@ -59,7 +59,7 @@ func (w *Work) checkoutOf(ctx context.Context, tree workspace.Tree) (_ *checkout
 }
 
 func (w *Work) readSource(ctx context.Context) (err error) {
-	if w.source, err = referee.UsersTree(ctx, w.ws, w.run.Config.Worktree.CopyLimitMB); err != nil {
+	if w.source, err = experiment.UsersTree(ctx, w.ws, w.run.Config.Worktree.CopyLimitMB); err != nil {
 		return err
 	}
 	habits, err := w.ws.Habits(ctx)

@@ -10,6 +10,7 @@ import (
 	"pear/internal/approval"
 	"pear/internal/config"
 	"pear/internal/event"
+	"pear/internal/experiment"
 	"pear/internal/referee"
 	"pear/internal/report"
 	"pear/internal/testrun"
@@ -20,18 +21,18 @@ import (
 // Referee is the referee at work for one run. It adds what the run knows to each claim, and records the verdicts.
 type Referee struct {
 	run      *Run
-	referee  *referee.Referee
+	lab      *experiment.Lab
 	commands []string
 }
 
 func newReferee(r *Run, commands []string) *Referee {
-	options := referee.OptionsFor(r.Config)
+	options := experiment.OptionsFor(r.Config)
 	options.Commands, options.Holdout, options.Hidden = commands, r.Options.Holdout, r.Options.Hidden
 	options.Progress, options.Source = r.Busy, r.Work.testSource
-	return &Referee{r, referee.New(r.Workspace, options), commands}
+	return &Referee{r, experiment.New(r.Workspace, options), commands}
 }
 
-func (f *Referee) close() { f.referee.Close() }
+func (f *Referee) close() { f.lab.Close() }
 
 // Require adds commands that every change must pass, such as a plan's. A resumed
 // run starts without them, so call it in every phase.
@@ -46,7 +47,7 @@ func (f *Referee) Require(commands ...string) {
 
 // Commands lists the commands that every change must pass.
 func (f *Referee) Commands(ctx context.Context) (commands []string, err error) {
-	checks, err := f.referee.Checks(ctx, f.run.Work.Tree())
+	checks, err := f.lab.Checks(ctx, f.run.Work.Tree())
 	for _, check := range checks {
 		commands = append(commands, check.String())
 	}
@@ -56,24 +57,24 @@ func (f *Referee) Commands(ctx context.Context) (commands []string, err error) {
 // Measure runs the tests on a tree, or remembers how they went.
 func (f *Referee) Measure(ctx context.Context, tree workspace.Tree) (testrun.Report, error) {
 	defer f.run.Busy("")
-	return f.referee.Report(ctx, f.knownAs(ctx, tree))
+	return f.lab.Report(ctx, f.knownAs(ctx, tree))
 }
 
 // Recall is Measure for a tree that a step has just been judged on, of which only some tests may have run.
 func (f *Referee) Recall(ctx context.Context, tree workspace.Tree) (testrun.Report, error) {
 	defer f.run.Busy("")
-	return f.referee.Recall(ctx, f.knownAs(ctx, tree))
+	return f.lab.Recall(ctx, f.knownAs(ctx, tree))
 }
 
 // Baseline runs the tests before any work, and says what fails already. A
 // missing runner so stops the run before it spends anything.
 func (f *Referee) Baseline(ctx context.Context) error {
 	r, tree := f.run, f.run.Work.Tree()
-	suites, err := f.referee.Suites(ctx, tree)
+	suites, err := f.lab.Suites(ctx, tree)
 	if err != nil {
 		return err
 	}
-	measured, err := f.referee.Measure(ctx, tree)
+	measured, err := f.lab.Measure(ctx, tree)
 	if err != nil {
 		return err
 	}
@@ -115,7 +116,7 @@ func (f *Referee) Judge(ctx context.Context, claim referee.Claim) (referee.Judge
 	defer f.run.Busy("")
 	claim.Base, claim.Head, claim.Documents = f.knownAs(ctx, claim.Base), f.knownAs(ctx, claim.Head), f.run.state.Written
 	claim.RedOn = f.knownAs(ctx, claim.RedOn)
-	j, err := f.referee.Judge(ctx, claim)
+	j, err := f.lab.Judge(ctx, claim)
 	if err == nil && j.Verdict != referee.Rejected && claim.Kind != referee.Unrun {
 		f.run.state.Judged = claim.Head
 	}
@@ -189,6 +190,9 @@ func (f *Referee) Rule(ctx context.Context, reply Reply, base workspace.Tree, ti
 	return f.run.Store.Rule(ctx, f.run.ID, reply.Step, string(reply.After), ruling)
 }
 
+// lastingWarnings are the checks that would say the same after every step.
+var lastingWarnings = []string{referee.CheckoutCheck, referee.NotRunCheck, referee.ApprovalCheck}
+
 func (f *Referee) show(title string, j referee.Judgement, turned []string, worthSaying func(referee.Finding) bool) event.Ruling {
 	ruling := event.Ruling{
 		Verdict: string(j.Verdict), Findings: report.Describe(j.Findings), Turned: turned, Unlocked: j.Unlocked,
@@ -204,9 +208,10 @@ func (f *Referee) show(title string, j referee.Judgement, turned []string, worth
 	}
 	f.run.Show(event.Event{Kind: event.Verdict, Title: title, Ruling: &ruling})
 	for _, warning := range j.Warnings {
-		if warning.Check == referee.CheckoutCheck {
+		switch {
+		case slices.Contains(lastingWarnings, warning.Check):
 			f.run.WarnOnce("%s", warning.Message)
-		} else if worthSaying(warning) {
+		case worthSaying(warning):
 			f.run.Warn("%s", warning)
 		}
 	}
@@ -239,7 +244,7 @@ func (f *Referee) EvidencePath(ctx context.Context, dir string) string {
 
 // Layout returns the suites of the run's tree, and its files.
 func (f *Referee) Layout(ctx context.Context) ([]config.Suite, []workspace.File, error) {
-	return f.referee.Layout(ctx, f.knownAs(ctx, f.run.Work.Tree()))
+	return f.lab.Layout(ctx, f.knownAs(ctx, f.run.Work.Tree()))
 }
 
 func failingNames(tests testrun.Report) (names []string) {

@@ -12,8 +12,8 @@ import (
 	"pear/internal/config"
 	"pear/internal/engine"
 	"pear/internal/event"
+	"pear/internal/experiment"
 	"pear/internal/fault"
-	"pear/internal/referee"
 	"pear/internal/store"
 	"pear/internal/task"
 	"pear/internal/testrun"
@@ -137,10 +137,10 @@ func (t *trial) judge(ctx context.Context, origin workspace.Tree) error {
 	if err != nil {
 		return err
 	}
-	options := referee.OptionsFor(*t.engine.Config)
+	options := experiment.OptionsFor(*t.engine.Config)
 	options.Commands = nil
 	// The public tests only inform, so a tree in which they cannot run has none.
-	public, _ := referee.New(t.engine.Workspace, options).Measure(ctx, final)
+	public, _ := experiment.New(t.engine.Workspace, options).Measure(ctx, final)
 	start, err := t.atStart()
 	r := &t.result
 	r.Tests.Public, r.Tests.Hidden, r.StartsGreen = tally(public.Report), tally(hidden), passes(start)

@@ -2,26 +2,22 @@ package referee
 
 import (
 	"cmp"
-	"context"
 
 	"pear/internal/inspect"
 )
 
-func (t *trial) evaluateAssertions(ctx context.Context) error {
-	if err := t.fill(ctx, t.Head); err != nil {
-		return err
-	}
-	t.inspected = inspect.Evaluate(ctx, t.checkout.Dir, t.Assertions, nil)
-	return ctx.Err()
-}
-
 // checkAssertions demands the structural facts that were promised. One that
 // cannot be evaluated has not been shown, so it rejects too.
-func checkAssertions(e *evidence, j *Judgement) {
-	for i, result := range e.inspected {
-		assertion := e.Assertions[i]
+func checkAssertions(q *inquiry) (findings []Finding) {
+	if len(q.Assertions) == 0 {
+		return nil
+	}
+	results := q.run(Experiment{Action: TestAssertions, Why: "Evaluating the assertions", Version: Version{Code: q.Head}}).Assertions
+	for i, result := range results {
+		assertion := q.Assertions[i]
+		promise := cmp.Or(assertion.Message, assertion.Type)
 		f := Finding{Check: "assertions", Path: assertion.Target, Test: result.ID, Detail: result.Detail}
-		switch promise := cmp.Or(assertion.Message, assertion.Type); result.Status {
+		switch result.Status {
 		case inspect.Passed:
 			continue
 		case inspect.Failed:
@@ -29,6 +25,7 @@ func checkAssertions(e *evidence, j *Judgement) {
 		default:
 			f.Message, f.Fix = result.ID+" cannot be evaluated: "+promise, "The assertion itself must be mended."
 		}
-		j.reject(f)
+		findings = append(findings, f)
 	}
+	return findings
 }

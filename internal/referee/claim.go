@@ -1,16 +1,8 @@
 package referee
 
 import (
-	"context"
-	"fmt"
-	"slices"
-	"strings"
-
 	"pear/internal/approval"
 	"pear/internal/inspect"
-	"pear/internal/process"
-	"pear/internal/testrun"
-	"pear/internal/text"
 	"pear/internal/workspace"
 )
 
@@ -90,85 +82,3 @@ const (
 	OnePasses   Condition = iota // there is one, and it passes
 	OneTurnsRed                  // there is one that fails, and did not before
 )
-
-// Fault returns a finding about a step, for Claim.Faults or a Demand.
-func Fault(message, fix string) Finding { return Finding{Check: "step", Message: message, Fix: fix} }
-
-// checkRed demands that a test author's step did what it was for.
-func checkRed(e *evidence, j *Judgement) {
-	if !kinds[e.Kind].authors || len(j.Findings) > 0 {
-		return
-	}
-	for _, test := range e.head.Failing() {
-		revised := slices.Contains(e.SeenRed, test.ID) || kinds[e.Kind].revised && slices.Contains(e.unlocked, test.File)
-		if revised && !slices.Contains(j.Red, test.ID) {
-			j.Red = append(j.Red, test.ID)
-		}
-	}
-	switch untouched := len(j.Vacuous)+len(j.Unlocked) == 0; {
-	case len(j.Red) > 0 || kinds[e.Kind].needs == noTest || kinds[e.Kind].needs == failure && e.idle() && len(j.Criteria) > 0:
-	case kinds[e.Kind].needs == newTest && untouched:
-		j.reject(Fault("no new test ran", "Add tests where the runner finds them."))
-	case kinds[e.Kind].needs == newTest:
-	case len(j.Vacuous) > 0:
-		j.reject(Fault("the new tests pass already, so they prove nothing: "+text.Some(j.Vacuous), "Write tests that fail until the task is done, and do not implement it."))
-	case untouched && (kinds[e.Kind].needs == newFailure || e.head.Count(testrun.Failed) == 0):
-		j.reject(Fault("no new test ran and failed", "Add tests where the runner finds them. If no test can show the task, say so with UNTESTABLE."))
-	}
-}
-
-func checkDemands(e *evidence, j *Judgement) {
-	if len(j.Findings) > 0 {
-		return
-	}
-	for _, demand := range e.Demands {
-		tests := slices.DeleteFunc(slices.Clone(e.head.Tests), func(test testrun.Test) bool {
-			return test.Status == testrun.Skipped || !testrun.Within(demand.Under, test.File)
-		})
-		meets := func(test testrun.Test) bool {
-			return map[Condition]bool{
-				OnePasses: test.Status == testrun.Passed, OneTurnsRed: slices.Contains(j.Red, test.ID),
-			}[demand.Holds]
-		}
-		if !slices.ContainsFunc(tests, meets) {
-			j.reject(demand.Else)
-		}
-	}
-}
-
-func (t *trial) runProgram(ctx context.Context) error {
-	if err := t.fill(ctx, t.Head); err != nil {
-		return err
-	}
-	for _, line := range []string{t.Program.Build, t.Program.Run} {
-		if line == "" {
-			continue
-		}
-		t.progress("Running " + text.Line(line, 80))
-		var stdout strings.Builder
-		var stderr process.Output
-		command := t.site()
-		command.Args, command.Stdout, command.Stderr, command.Timeout = process.Shell(line), &stdout, &stderr, t.options.Tests.Timeout.Duration
-		result, err := process.Run(ctx, command)
-		if t.printed = stdout.String(); err != nil {
-			return err
-		}
-		if !result.OK() {
-			t.programProblem = fmt.Sprintf("`%s` failed with exit code %d", line, result.ExitCode)
-			if result.TimedOut {
-				t.programProblem = fmt.Sprintf("`%s` was ended after %s", line, command.Timeout)
-			}
-			t.programProblem = strings.TrimSpace(t.programProblem + "\n" + text.Clip(text.Clean(t.printed+stderr.String()), 2000))
-			return nil
-		}
-	}
-	t.numbers, t.programProblem = readNumbers(t.printed, t.Program.Numbers)
-	return nil
-}
-
-func checkProgram(e *evidence, j *Judgement) {
-	j.Printed, j.Numbers = e.printed, e.numbers
-	if e.programProblem != "" {
-		j.reject(Fault(e.programProblem, "The program must print one JSON object with a finite number for each quantity, and send all else to standard error."))
-	}
-}

@@ -35,84 +35,101 @@ const (
 // criteriaCheck names the findings about which tests show which criterion.
 const criteriaCheck = "criteria"
 
-// checkCriteria holds the author's word on each criterion against the report.
-func checkCriteria(e *evidence, j *Judgement) {
-	if len(e.Criteria) == 0 || len(j.Findings) > 0 {
-		return
-	}
-	// Tests that pass already will do only for a task that is done already.
-	doneAlready := kinds[e.Kind].authors && e.idle() && !slices.ContainsFunc(e.Criteria, func(c Criterion) bool {
-		tests, _ := e.named(c)
-		return slices.ContainsFunc(tests, failed)
-	})
-	proof := e.proof(j)
-	for i, claimed := range e.Criteria {
-		tests, unknown := e.named(claimed)
-		c := Criterion{Text: claimed.Text, Status: CriterionOpen, Tests: append([]string{}, names(tests)...), Optional: claimed.Optional}
-		var problem, fix string
-		switch excused := claimed.Reason != "" || claimed.Optional; {
-		case len(unknown) > 0:
-			problem, fix = "names a test that did not run: "+text.Some(unknown), "Write that test, or name it as the runner reports it, one to a line."
-		case len(tests) == 0 && !excused:
-			problem, fix = "has no test", fmt.Sprintf("Write one, and name it with `COVERS %d: test name`. If no test can show it, say `UNTESTABLE %[1]d: the reason`.", i+1)
-		case !kinds[e.Kind].authors:
-			c.Status, c.Reason = e.grade(tests, proof, claimed)
-		case !slices.ContainsFunc(tests, failed) && !excused && !doneAlready && kinds[e.Kind].needs != newTest:
-			problem = "has only tests that pass already: " + text.Some(c.Tests)
-			fix = fmt.Sprintf("Name a test that fails until it holds. If it holds already, say `UNTESTABLE %d: it holds already`.", i+1)
-		}
-		j.Criteria = append(j.Criteria, c)
-		if problem != "" {
-			j.Unshown = !kinds[e.Kind].authors
-			j.reject(Finding{Check: criteriaCheck, Message: fmt.Sprintf("criterion %d, %q, %s", i+1, text.Line(c.Text, 200), problem), Fix: fix})
-		}
-		for _, test := range tests {
-			if failed(test) && kinds[e.Kind].authors && !slices.Contains(j.Red, test.ID) {
-				j.Red = append(j.Red, test.ID) // It may be one of the user's own.
-			} else if failed(test) && !kinds[e.Kind].authors {
-				j.reject(about(test, "still fails", "Change the code, not the test, until it passes."))
-			}
-		}
-	}
-}
-
-// named returns the tests that ran under a criterion's names, and the names under which none did.
-func (e *evidence) named(c Criterion) (tests []testrun.Test, unknown []string) {
-	for _, name := range c.Tests {
-		found := slices.DeleteFunc(e.head.Named(name), func(test testrun.Test) bool {
-			return test.Status == testrun.Skipped || slices.Contains(c.Namesakes, test.ID)
-		})
-		if tests = append(tests, found...); len(found) == 0 {
-			unknown = append(unknown, name)
-		}
-	}
-	return tests, unknown
-}
-
-// grade says whether a criterion's passing tests prove it, and if not, why.
-func (e *evidence) grade(tests, proof []testrun.Test, claimed Criterion) (CriterionStatus, string) {
-	proving := slices.DeleteFunc(slices.Clone(tests), func(test testrun.Test) bool { return !slices.Contains(proof, test) })
-	switch {
-	case len(tests) == 0:
-		return CriterionUnproven, cmp.Or(claimed.Reason, "the plan does not demand it")
-	case len(proving) == 0 && slices.ContainsFunc(tests, e.byChance):
-		return CriterionUnproven, "its tests are flaky"
-	case len(proving) == 0:
-		return CriterionUnproven, cmp.Or(claimed.Reason, "its tests passed before the task")
-	case e.missed(proving):
-		return CriterionUnproven, "its tests run none of the changed functions"
-	}
-	return CriterionProven, ""
-}
-
-func failed(test testrun.Test) bool { return test.Status == testrun.Failed }
-
 // Admission is the fault of a step whose agent says that part of the task is missing.
 func Admission(missing string) Finding {
 	return Finding{Check: criteriaCheck, Message: "the agent says that it is not done: " + missing, Fix: "Do what is missing."}
 }
 
-// Incomplete reports whether all that is wrong is that something is still to be added.
-func (j Judgement) Incomplete() bool {
-	return len(j.Findings) > 0 && !slices.ContainsFunc(j.Findings, func(f Finding) bool { return f.Check != criteriaCheck })
+// checkCriteria holds the author's word on each criterion against the report.
+func checkCriteria(q *inquiry) (findings []Finding) {
+	if q.waived() {
+		return nil
+	}
+	for i, c := range q.Criteria {
+		if problem, fix := q.criterionProblem(i+1, c); problem != "" {
+			f := Finding{Check: criteriaCheck, Message: fmt.Sprintf("criterion %d, %q, %s", i+1, text.Line(c.Text, 200), problem), Fix: fix}
+			if !q.demands.authors {
+				f.cause = theTests
+			}
+			findings = append(findings, f)
+		}
+		if tests, _ := q.named(c); !q.demands.authors {
+			for _, test := range filter(tests, failed) {
+				findings = append(findings, about(test, "still fails", changeTheCode))
+			}
+		}
+	}
+	return findings
+}
+
+// criterionProblem says what is wrong with the tests that a criterion names, if anything.
+func (q *inquiry) criterionProblem(number int, c Criterion) (problem, fix string) {
+	tests, unknown := q.named(c)
+	switch {
+	case len(unknown) > 0:
+		return "names a test that did not run: " + text.Some(unknown), "Write that test, or name it as the runner reports it, one to a line."
+	case c.Reason != "", c.Optional:
+		return "", ""
+	case len(tests) == 0:
+		return "has no test", fmt.Sprintf("Write one, and name it with `COVERS %d: test name`. If no test can show it, say `UNTESTABLE %[1]d: the reason`.", number)
+	case q.wantsFailures() && !slices.ContainsFunc(tests, failed):
+		return "has only tests that pass already: " + text.Some(namesOf(tests)),
+			fmt.Sprintf("Name a test that fails until it holds. If it holds already, say `UNTESTABLE %d: it holds already`.", number)
+	}
+	return "", ""
+}
+
+// wantsFailures reports whether each criterion needs a test that fails.
+// Tests that pass will do only for code that works already.
+func (q *inquiry) wantsFailures() bool {
+	if !q.demands.authors || q.demands.needs == newTest {
+		return false
+	}
+	return !q.idle() || slices.ContainsFunc(q.Criteria, func(c Criterion) bool {
+		tests, _ := q.named(c)
+		return slices.ContainsFunc(tests, failed)
+	})
+}
+
+// named returns the tests that ran under a criterion's names, and the names under which none did.
+func (q *inquiry) named(c Criterion) (tests []testrun.Test, unknown []string) {
+	for _, name := range c.Tests {
+		found := filter(q.runs().head.Named(name), func(test testrun.Test) bool { return !skipped(test) && !slices.Contains(c.Namesakes, test.ID) })
+		if len(found) == 0 {
+			unknown = append(unknown, name)
+		}
+		tests = append(tests, found...)
+	}
+	return tests, unknown
+}
+
+// gradedCriteria says where each of the claim's criteria stands.
+func (q *inquiry) gradedCriteria() (criteria []Criterion) {
+	for i, claimed := range q.Criteria {
+		tests, _ := q.named(claimed)
+		c := Criterion{Text: claimed.Text, Status: CriterionOpen, Tests: append([]string{}, namesOf(tests)...), Optional: claimed.Optional}
+		problem, _ := q.criterionProblem(i+1, claimed)
+		if !q.demands.authors && problem == "" && !slices.ContainsFunc(tests, failed) {
+			c.Status, c.Reason = q.grade(tests, claimed)
+		}
+		criteria = append(criteria, c)
+	}
+	return criteria
+}
+
+// grade says whether a criterion's passing tests prove it, and if not, why.
+func (q *inquiry) grade(tests []testrun.Test, claimed Criterion) (CriterionStatus, string) {
+	p := q.proofSoFar()
+	proving := filter(tests, func(test testrun.Test) bool { return slices.Contains(p.tests, test) })
+	switch {
+	case len(tests) == 0:
+		return CriterionUnproven, cmp.Or(claimed.Reason, "the plan does not demand it")
+	case len(proving) == 0 && slices.ContainsFunc(tests, func(test testrun.Test) bool { return slices.Contains(p.byChance, test) }):
+		return CriterionUnproven, "its tests are flaky"
+	case len(proving) == 0:
+		return CriterionUnproven, cmp.Or(claimed.Reason, "its tests passed before the task")
+	case q.missed(proving):
+		return CriterionUnproven, "its tests run none of the changed functions"
+	}
+	return CriterionProven, ""
 }

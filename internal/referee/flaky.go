@@ -1,90 +1,94 @@
 package referee
 
 import (
-	"context"
 	"slices"
 	"strings"
 
 	"pear/internal/testrun"
 )
 
-// secondChance runs a suite once more, without canaries and probes, if it has got
-// worse since the base: a test may be flaky, or what Pear planted may have been
-// in its way. After a run with probes, that goes for every failure that counts.
-func (t *trial) secondChance(ctx context.Context, earlier testrun.Job, base, first testrun.Report, probed bool) (testrun.Report, error) {
-	suite := earlier.Suite
-	before := base.ByID()
-	regressed := func(test testrun.Test) bool {
-		was := before[test.ID].Status
-		counts := was != testrun.Failed || !(t.Failing != MustMend) || t.Failing == AllOrNone || slices.Contains(t.MustPass, test.ID)
-		return failed(test) && (probed && counts || was == testrun.Passed && (!kinds[t.Kind].authors || !t.frees(test.File)))
+// secondChance sets a suite's report from its first run. If that is worse than the base's, it runs the suite once
+// more, without canaries and probes: a test may be flaky, or what Pear planted may have been in its way.
+func (q *inquiry) secondChance(s *suiteRun, asked Experiment, first *Result) {
+	s.Report = first.Report
+	probed := len(first.Probed) > 0
+	doubtful := q.doubtfulFailure(index(s.base), probed)
+	suspects := filter(first.Report.Tests, doubtful)
+	breaks := newBreaks(s.base, first.Report)
+	if first.Report.Hung() || len(suspects)+len(breaks) == 0 || slices.ContainsFunc(breaks, q.isCertain) {
+		return
 	}
-	job := testrun.Job{Suite: suite} // It watches no source, as that too can disturb a test.
-	for _, test := range first.Tests {
-		if regressed(test) && !slices.Contains(job.Files, test.File) {
-			job.Files = append(job.Files, test.File)
-		}
-	}
-	breaks := newBreaks(base, first)
-	certain := func(b testrun.Break) bool {
-		return b.Problem == testrun.DidNotCompile && !strings.Contains(b.Output, t.secret)
-	}
-	if first.Hung() || len(job.Files)+len(breaks) == 0 || slices.ContainsFunc(breaks, certain) {
-		return first, nil
-	}
-	// Alone, a test that another one disturbs would pass, and seem flaky.
-	if len(breaks) > 0 || !testrun.Isolated(suite) {
-		job.Files = earlier.Files
-	}
+	// It watches no source, as that too can disturb a test.
+	x := Experiment{Action: RunTests, Why: "Running " + Describe(s.Suite) + " again, to rule out chance", Version: asked.Version, Suite: s.Suite, Files: asked.Files, Try: 1}
 	if len(breaks) > 0 { // This run then stands for the first.
-		job.Sources = t.sources()
-	}
-	t.progress("Running " + describe(suite) + " again, to rule out chance")
-	second, err := t.run(ctx, t.Head, nil, job)
-	if err != nil {
-		return first, err
-	}
-	if len(breaks) > 0 {
-		for _, b := range newBreaks(second, first) {
-			t.unplantable = append(t.unplantable, b.Path)
+		x.Sources = asked.Sources
+		s.Report = q.run(x).Report
+		for _, b := range newBreaks(s.Report, first.Report) {
+			s.unplantable = append(s.unplantable, b.Path)
 		}
-		return second, nil
+		return
 	}
-	again := second.ByID()
+	if testrun.Isolated(s.Suite) { // Otherwise, a test that another one disturbs would pass alone, and seem flaky.
+		x.Files = filesOf(suspects)
+	}
+	s.takeSecondResults(index(q.run(x).Report), doubtful, probed)
+}
+
+// doubtfulFailure picks the failures that get a second run. After a run with probes, that is every failure that counts.
+func (q *inquiry) doubtfulFailure(base tests, probed bool) func(testrun.Test) bool {
+	return func(test testrun.Test) bool {
+		was := base.status(test.ID)
+		switch {
+		case !failed(test):
+			return false
+		case q.demands.authors:
+			return was == testrun.Passed && !q.meantToFail(test)
+		case was == testrun.Failed:
+			return probed && (q.Failing != MayFail || slices.Contains(q.MustPass, test.ID))
+		}
+		return probed || was == testrun.Passed
+	}
+}
+
+// meantToFail reports a test that its author may have changed so that it fails.
+func (q *inquiry) meantToFail(test testrun.Test) bool {
+	edited := slices.ContainsFunc(q.change().Edits, func(e Edit) bool { return e.Path == test.File })
+	return q.demands.authors && (edited || q.change().unlock.Frees(test.File))
+}
+
+// isCertain reports a break that is neither chance, nor the doing of what Pear planted.
+func (q *inquiry) isCertain(b testrun.Break) bool {
+	return b.Problem == testrun.DidNotCompile && !strings.Contains(b.Output, q.change().Mark)
+}
+
+func (s *suiteRun) takeSecondResults(second tests, doubtful func(testrun.Test) bool, probed bool) {
+	first := index(s.Report)
+	s.Report.Tests = slices.Clone(first.Tests)
 	for i, test := range first.Tests {
-		if regressed(test) && again[test.ID].Status == testrun.Passed {
-			t.flaky, first.Tests[i] = append(t.flaky, test), again[test.ID]
-			delete(again, test.ID)
-		} else if regressed(test) && probed && failed(again[test.ID]) {
-			first.Tests[i].Output = again[test.ID].Output // The first may quote a probe.
+		again := second.byID[test.ID]
+		switch {
+		case !doubtful(test):
+		case passed(again):
+			s.flaky, s.Report.Tests[i] = append(s.flaky, test), again
+		case probed && failed(again):
+			s.Report.Tests[i].Output = again.Output // The first may quote a probe.
 		}
 	}
 	// A test that failed early had no chance to start its subtests.
-	now := first.ByID()
+	flaky := setOf(idsOf(s.flaky))
 	for _, test := range second.Tests {
-		if _, known := now[test.ID]; !known && slices.ContainsFunc(t.flaky, func(parent testrun.Test) bool { return parent.ID == test.Family }) {
-			first.Tests = append(first.Tests, test)
+		if !first.has(test.ID) && flaky[test.Family] {
+			s.Report.Tests = append(s.Report.Tests, test)
 		}
 	}
-	return first, nil
 }
 
-// newBreaks lists the breaks of one report that an earlier one did not have.
-func newBreaks(earlier, later testrun.Report) []testrun.Break {
-	return slices.DeleteFunc(later.Breaks(), func(b testrun.Break) bool { return brokeAlike(earlier, b) })
-}
-
-func brokeAlike(report testrun.Report, b testrun.Break) bool {
-	return slices.ContainsFunc(report.Breaks(), func(other testrun.Break) bool { return other.Path == b.Path && other.Problem == b.Problem })
-}
-
-// broken reports whether a break in the report lies around a path.
-func broken(report testrun.Report, path string) bool {
-	return slices.ContainsFunc(report.Breaks(), func(b testrun.Break) bool { return b.Covers(path) })
-}
-
-func checkFlaky(e *evidence, j *Judgement) {
-	for _, test := range e.flaky {
-		j.warn(about(test, "is flaky: it failed, and passed when run again", ""))
+// checkFlaky names the tests that failed, and passed when run again.
+func checkFlaky(q *inquiry) (findings []Finding) {
+	for _, s := range q.runs().suites {
+		for _, test := range s.flaky {
+			findings = append(findings, about(test, "is flaky: it failed, and passed when run again", "").as(warning))
+		}
 	}
+	return findings
 }

@@ -16,29 +16,35 @@ var (
 )
 
 // censor takes the inputs and results of the hidden tests out of findings that go to the implementer.
-func censor(e *evidence, j *Judgement) {
-	if j.Unshown {
+func (q *inquiry) censor(j *Judgement) {
+	if j.Unshown || len(q.Hidden) == 0 {
 		return
 	}
-	tests := map[[2]string]testrun.Test{}
-	for _, test := range slices.Concat(e.base.Tests, e.head.Tests) {
-		if slices.Contains(e.Hidden, test.File) {
-			tests[[2]string{test.File, test.Name}] = test
+	hiddenTests := map[[2]string]testrun.Test{}
+	if runs := q.known.runs; runs != nil {
+		for _, test := range slices.Concat(runs.base.Tests, runs.head.Tests) {
+			if slices.Contains(q.Hidden, test.File) {
+				hiddenTests[[2]string{test.File, test.Name}] = test
+			}
 		}
 	}
 	var findings []Finding
 	j.HiddenOnly = len(j.Findings) > 0
 	for _, f := range j.Findings {
-		test, hidden := tests[[2]string{f.Path, f.Test}]
-		mentioned := slices.ContainsFunc(e.Hidden, func(file string) bool { return f.Path == file || strings.Contains(f.Detail, path.Base(file)) })
+		test, hidden := hiddenTests[[2]string{f.Path, f.Test}]
+		mentioned := slices.ContainsFunc(q.Hidden, func(file string) bool { return f.Path == file || strings.Contains(f.Detail, path.Base(file)) })
 		switch {
 		case hidden:
 			name := literals.ReplaceAllString(behaviour(test), "…")
-			f = Finding{Check: "holdout", Path: f.Path, Test: name, Message: "the held-out test " + name + " does not pass", Fix: generalFix, tampered: f.tampered}
+			f = Finding{Check: "holdout", Path: f.Path, Test: name, Message: "the held-out test " + name + " does not pass", Fix: generalFix}.by(f.cause)
 		case mentioned:
 			f.Detail = literals.ReplaceAllString(excerpt.ReplaceAllString(f.Detail, ""), "…")
+		default:
+			j.HiddenOnly = false
 		}
-		j.HiddenOnly = j.HiddenOnly && (hidden || mentioned) && !f.tampered
+		if f.cause == tampering {
+			j.HiddenOnly = false
+		}
 		if !slices.Contains(findings, f) {
 			findings = append(findings, f)
 		}

@@ -1,133 +1,100 @@
 package referee
 
 import (
-	"context"
-	"io/fs"
-	"maps"
-	"os"
-	"path"
 	"slices"
 	"strings"
 
-	"pear/internal/checkout"
-	"pear/internal/fault"
+	"pear/internal/config"
 	"pear/internal/project"
 	"pear/internal/syntax"
 	"pear/internal/testrun"
 )
 
-// heldOut is the run of the held-out tests.
+const generalFix = "Make the code right in general, not only for the tests that can be seen."
+
+// heldOut is the run of the user's held-out tests. It is a run of its own, so that nothing of it reaches the head's report.
 type heldOut struct {
 	files  []string
 	report testrun.Report
+	tests  []testrun.Test // those of the files
 }
 
-func (h *heldOut) tests() []testrun.Test {
-	return slices.DeleteFunc(slices.Clone(h.report.Tests), func(test testrun.Test) bool { return !slices.Contains(h.files, test.File) })
-}
-
-// runHoldout has a run of its own, so that nothing of it reaches the head's report.
-func (t *trial) runHoldout(ctx context.Context) error {
-	overlay, err := readHoldout(t.options.Holdout)
-	if err != nil {
-		return err
+func (q *inquiry) heldOut() *heldOut {
+	if q.known.heldOut != nil {
+		return q.known.heldOut
 	}
-	files := slices.Sorted(maps.Keys(overlay))
-	l, err := t.list(ctx, t.Head)
-	if err != nil {
-		return err
-	}
+	listed := q.run(Experiment{Action: ListHeldOut, Why: "Listing the held-out tests"})
 	var reports []testrun.Report
-	t.progress("Running the held-out tests")
-	for _, suite := range t.suitesWith(ctx, l, overlay) {
-		job := testrun.Job{Suite: suite, Files: slices.DeleteFunc(slices.Clone(files), func(file string) bool {
-			return !testrun.Within(suite.Dir, file) || !testrun.MayRun(suite, file)
-		})}
-		if len(job.Files) == 0 {
-			continue
+	for _, suite := range listed.Suites {
+		files := filter(listed.Files, func(file string) bool { return testrun.Within(suite.Dir, file) && testrun.MayRun(suite, file) })
+		if len(files) > 0 {
+			reports = append(reports, q.runHeldOut(suite, files))
 		}
-		if slices.ContainsFunc(job.Files, func(file string) bool { return !project.NamedAsTest(file) }) {
-			job.Files = nil // Only the runner knows which of them are tests.
-		}
-		report, err := t.run(ctx, t.Head, overlay, job)
-		if err == nil && suite.Runner == "go" && len(report.Breaks()) > 0 && !report.Hung() {
-			report, err = t.run(ctx, t.Head, withoutNamesakes(l, overlay), job)
-		}
-		if err != nil {
-			return err
-		}
-		reports = append(reports, report)
 	}
-	t.heldOut = &heldOut{files, testrun.Merge(reports...)}
-	return nil
+	h := &heldOut{files: listed.Files, report: testrun.Merge(reports...)}
+	h.tests = filter(h.report.Tests, func(test testrun.Test) bool { return slices.Contains(h.files, test.File) })
+	q.known.heldOut = h
+	return h
 }
 
-func readHoldout(dir string) (checkout.Overlay, error) {
-	overlay, folder := checkout.Overlay{}, os.DirFS(dir)
-	err := fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && slices.Contains([]string{".git", "node_modules", "__pycache__"}, entry.Name()) {
-			return fs.SkipDir
-		} else if err == nil && !entry.IsDir() {
-			overlay[name], err = fs.ReadFile(folder, name)
-		}
-		return err
-	})
-	const hint = "Name a folder of tests, laid out as they would be from the repository's root."
-	if err != nil {
-		return nil, fault.New(fault.Input, "cannot read the held-out tests in %s: %w", dir, err).Hint(hint)
-	} else if len(overlay) == 0 {
-		return nil, fault.New(fault.Input, "there are no held-out tests in %s", dir).Hint(hint)
+func (q *inquiry) runHeldOut(suite config.Suite, files []string) testrun.Report {
+	x := Experiment{Action: RunTests, Why: "Running the held-out tests", Version: Version{Code: q.Head}, HeldOut: Beside, Suite: suite}
+	if every(files, project.NamedAsTest) { // Otherwise only the runner knows which of them are tests.
+		x.Files = files
 	}
-	return overlay, nil
+	report := q.run(x).Report
+	if testrun.Language(suite) != syntax.Go || len(report.Breaks()) == 0 || report.Hung() {
+		return report
+	}
+	x.HeldOut = Alone // Their authors could not know which names were taken.
+	return q.run(x).Report
 }
-
-// withoutNamesakes also removes the other test files of the held-out tests'
-// packages: their authors could not know which names were taken.
-func withoutNamesakes(l *listing, held checkout.Overlay) checkout.Overlay {
-	overlay, packages := maps.Clone(held), map[string]bool{}
-	for file := range held {
-		packages[path.Dir(file)] = true
-	}
-	for _, file := range l.files {
-		if held[file.Path] == nil && strings.HasSuffix(file.Path, "_test.go") && packages[path.Dir(file.Path)] {
-			overlay[file.Path] = nil
-		}
-	}
-	return overlay
-}
-
-const generalFix = "Make the code right in general, not only for the tests that can be seen."
 
 // checkHoldout names each behaviour that failed, and nothing of how: no output,
 // and no name of a generated case, which often spells out its inputs.
-func checkHoldout(e *evidence, j *Judgement) {
-	if e.heldOut == nil {
-		return
+func checkHoldout(q *inquiry) (findings []Finding) {
+	if !q.Holdout || !q.change().HasHoldout {
+		return nil
 	}
-	j.HeldOut = e.heldOut.tests()
-	said, ran := map[string]bool{}, map[string]bool{}
-	reject := func(path, test, message string) {
-		if !said[path+message] {
-			j.reject(Finding{Check: "holdout", Path: path, Test: test, Message: message, Fix: generalFix})
+	h := q.heldOut()
+	add := func(path, test, message string) {
+		if f := (Finding{Check: "holdout", Path: path, Test: test, Message: message, Fix: generalFix}); !slices.Contains(findings, f) {
+			findings = append(findings, f)
 		}
-		said[path+message] = true
 	}
-	for _, b := range newBreaks(e.head, e.heldOut.report) {
+	for _, b := range newBreaks(q.runs().head.Report, h.report) {
 		problem, _, _ := strings.Cut(b.Problem, " in ")
-		reject(b.Path, "", "the held-out tests "+problem)
+		add(b.Path, "", "the held-out tests "+problem)
 	}
-	for _, test := range j.HeldOut {
-		ran[test.File] = true
-		if name := behaviour(test); test.Status != testrun.Passed && (!test.Unreached || len(said) == 0) {
-			reject(test.File, name, "the held-out test "+name+" "+map[testrun.Status]string{testrun.Failed: "fails", testrun.Skipped: "is skipped"}[test.Status])
+	for _, test := range h.tests {
+		name := behaviour(test)
+		switch {
+		case passed(test), test.Unreached && len(findings) > 0:
+		case skipped(test):
+			add(test.File, name, "the held-out test "+name+" is skipped")
+		default:
+			add(test.File, name, "the held-out test "+name+" fails")
 		}
 	}
-	for _, file := range e.heldOut.files {
-		if len(said) == 0 && (len(ran) == 0 || !ran[file] && project.NamedAsTest(file) && syntax.LanguageOf(file) != "" && !strings.Contains(file, "testdata/")) {
-			j.reject(Finding{Check: "holdout", Path: file, Message: "no held-out test in this file was run", Fix: "It must lie where the runner looks for tests, counted from the repository's root."})
-			return
+	if len(findings) > 0 {
+		return findings
+	}
+	return h.unheard()
+}
+
+// unheard rejects for the first held-out file whose tests the runner did not find.
+func (h *heldOut) unheard() []Finding {
+	heard := filesOf(h.tests)
+	for _, file := range h.files {
+		holdsTests := project.NamedAsTest(file) && project.MayHoldTests(file)
+		if len(heard) == 0 || holdsTests && !slices.Contains(heard, file) {
+			return []Finding{{
+				Check: "holdout", Path: file, Message: "no held-out test in this file was run",
+				Fix: "It must lie where the runner looks for tests, counted from the repository's root.",
+			}}
 		}
 	}
+	return nil
 }
 
 // behaviour names a test without the part that was generated.
@@ -138,7 +105,7 @@ func behaviour(test testrun.Test) string {
 	case test.Family == test.File:
 		return "with a generated name"
 	case strings.HasSuffix(test.File, ".go"):
-		return strings.Split(test.Name, "/")[0]
+		return outermost(test)
 	}
 	return strings.FieldsFunc(test.Name, func(r rune) bool { return r == '[' || r == '(' })[0]
 }

@@ -72,6 +72,9 @@ var kinds = map[Kind]demands{
 	Unrun:       {nothing: true},
 }
 
+// Authors reports whether the kind is one of a test author's.
+func (k Kind) Authors() bool { return kinds[k].authors }
+
 // Failing says what becomes of the tests and commands that failed at the base.
 type Failing string
 

@@ -2,129 +2,122 @@ package referee
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"maps"
 	"slices"
-	"time"
+	"strings"
 
-	"pear/internal/checkout"
+	"pear/internal/referee/faults"
 	"pear/internal/referee/rewrite"
 	"pear/internal/syntax"
 	"pear/internal/testrun"
 	"pear/internal/text"
-	"pear/internal/workspace"
 )
 
 // This file plants faults that only a rewritten check can see, so that the test's other checks do not hide a loosened one.
 
-// examplesTried is how many statements stand for all that were rewritten in the same way.
-const examplesTried = 2
+const (
+	examplesTried = 2  // statements stand for all that were rewritten in the same way
+	mostAltered   = 80 // faults in single checks, for one suite
+)
 
 // rewritten is a statement that an edit replaced.
 type rewritten struct {
 	rewrite.Statement
-	edit *edit
+	test *comparedTest
 }
 
-// compareChecks marks the edits in which a check was dropped, or misses a fault. It leaves about half of the
-// time for the faults in the source, since only those show that a test depends on the code.
-func (c *comparison) compareChecks(ctx context.Context) error {
-	end, _ := ctx.Deadline()
-	half := time.Now().Add(time.Until(end) / 2)
+// compareChecks marks the tests in which a check was dropped, or misses a fault.
+func (c *comparison) compareChecks(tests []*comparedTest) {
+	if c.outOfTime {
+		return
+	}
+	var targets []faults.Target
+	for _, t := range tests {
+		targets = append(targets, faults.Target{Edit: t.number})
+	}
+	found := c.q.run(Experiment{Action: FindRewrites, Why: "Finding the checks that were rewritten", Suite: c.suite, Targets: targets}).Rewrites
 	alike := map[string][]rewritten{}
-	for _, e := range c.open {
-		test := rewrite.Of(e.Edit)
-		if err := c.confirmDropped(ctx, e, test.Dropped); err != nil {
-			return err
-		}
-		for _, s := range test.Statements {
-			alike[s.Pattern] = append(alike[s.Pattern], rewritten{s, e})
+	for i, t := range tests {
+		c.confirmDropped(t, found[i].Dropped)
+		for _, s := range found[i].Statements {
+			alike[s.Pattern] = append(alike[s.Pattern], rewritten{s, t})
 		}
 	}
 	// The rarest come first: one loosened check may stand among many that were converted alike.
-	patterns := slices.Sorted(maps.Keys(alike))
-	slices.SortStableFunc(patterns, func(a, b string) int { return cmp.Compare(len(alike[a]), len(alike[b])) })
-	for _, pattern := range patterns {
-		if err := c.compareAlike(ctx, alike[pattern], half); err != nil {
-			return err
+	rarestFirst := func(a, b string) int { return cmp.Or(cmp.Compare(len(alike[a]), len(alike[b])), cmp.Compare(a, b)) }
+	for _, pattern := range slices.SortedFunc(maps.Keys(alike), rarestFirst) {
+		c.compareAlike(alike[pattern])
+	}
+	if c.outOfTime {
+		for _, t := range tests {
+			t.planned = false // Even with no fault left to plant in the source, its comparison is not done.
 		}
 	}
-	return nil
 }
 
-// confirmDropped marks an edit that dropped a check, unless the base's version passes with a crash in its place, and so never ran it.
-func (c *comparison) confirmDropped(ctx context.Context, e *edit, checks rewrite.Places) error {
+// confirmDropped marks a test that dropped a check, unless the base's version passes with a crash in its place, and so never ran it.
+func (c *comparison) confirmDropped(t *comparedTest, checks []rewrite.Span) {
 	for _, check := range checks {
-		files, err := c.respell(ctx, c.original, rewrite.Places{check}, syntax.Crash(check.Path()))
-		if err != nil {
-			return err
+		if check.Found {
+			x := c.experiment(c.original(), []*comparedTest{t}, oldCases)
+			x.Patches = respell([]rewrite.Span{check}, syntax.Crash(check.Path))
+			x.Fault = fmt.Sprintf("%s:%d: made a dropped check crash", check.Path, check.Line)
+			report := index(c.run(x).Report)
+			neverRan := slices.ContainsFunc(report.Tests, passed) && !slices.ContainsFunc(t.old, c.caughtIn(report))
+			if neverRan || c.outOfTime {
+				continue
+			}
 		}
-		report, err := c.run(ctx, c.original, files, c.job([]*edit{e}, oldCases))
-		if err != nil || files == nil || report.Count(testrun.Passed) == 0 || slices.ContainsFunc(e.old, c.caughtIn(report)) {
-			e.weaker = "nothing takes the place of `" + text.Line(check.Source, 60) + "`"
-			return err
-		}
+		t.weaker = "nothing takes the place of `" + text.Line(check.Source, 60) + "`"
+		return
 	}
-	return nil
 }
 
 // compareAlike tries a few of the statements that were rewritten in one way. A miss counts against them all.
-func (c *comparison) compareAlike(ctx context.Context, statements []rewritten, until time.Time) error {
-	statements = slices.DeleteFunc(statements, func(s rewritten) bool { return s.edit.weaker != "" })
+func (c *comparison) compareAlike(statements []rewritten) {
+	statements = filter(statements, func(s rewritten) bool { return s.test.weaker == "" })
 	for _, s := range statements[:min(len(statements), examplesTried)] {
 		for _, operand := range s.Operands {
-			if time.Now().After(until) {
-				return nil
+			if c.altered >= mostAltered || c.outOfTime {
+				return
 			}
-			err := c.alter(ctx, s.edit, operand)
-			if s.edit.weaker != "" {
+			c.alter(s.test, operand)
+			if weaker := s.test.weaker; weaker != "" {
 				for _, other := range statements {
-					other.edit.weaker = s.edit.weaker
+					other.test.weaker = weaker
 				}
-			}
-			if err != nil || s.edit.weaker != "" {
-				return err
+				return
 			}
 		}
 	}
-	return nil
 }
 
 // alter gives an expression wrong values, in the old statement and in the new one, until the new one misses one.
-func (c *comparison) alter(ctx context.Context, e *edit, operand rewrite.Operand) (err error) {
+func (c *comparison) alter(t *comparedTest, operand rewrite.Operand) {
+	if !every(slices.Concat(operand.Old, operand.New), func(s rewrite.Span) bool { return s.Found }) {
+		return
+	}
 	at := operand.New[0]
-	f := planted{description: fmt.Sprintf("%s:%d: made `%s` give a wrong result", at.Path(), at.Line, text.Line(at.Source, 40))}
-	for _, ways := range syntax.WrongValues(at.Path()) {
+	description := fmt.Sprintf("%s:%d: made `%s` give a wrong result", at.Path, at.Line, text.Line(at.Source, 40))
+	for _, ways := range syntax.WrongValues(at.Path) {
 		for _, way := range ways {
-			if f.old, err = c.respell(ctx, c.original, operand.Old, way); f.old == nil {
-				return err
+			c.altered++
+			now := c.plant(planted{old: respell(operand.Old, way), now: respell(operand.New, way), description: description}, []*comparedTest{t})
+			if t.weaker != "" {
+				return
 			}
-			if f.now, err = c.respell(ctx, c.Head, operand.New, way); f.now == nil {
-				return err
-			}
-			now, err := c.plant(ctx, f, []*edit{e})
-			if err != nil || e.weaker != "" {
-				return err
-			} else if !slices.ContainsFunc(now.Tests, func(test testrun.Test) bool { return !test.Unreached }) {
+			if every(now.Tests, func(test testrun.Test) bool { return test.Unreached }) {
 				break // The expression has another type.
 			}
 		}
 	}
-	return nil
 }
 
-// respell returns the files of one version of the tests, with some of their code written another way. It is nil if that cannot be done.
-func (c *comparison) respell(ctx context.Context, tree workspace.Tree, places rewrite.Places, way string) (checkout.Overlay, error) {
-	files := checkout.Overlay{}
-	for _, place := range places {
-		source, err := c.ws.Read(ctx, tree, place.Path())
-		if err != nil {
-			return nil, err
-		}
-		if files[place.Path()] = places.Spell(place.Path(), source, way); files[place.Path()] == nil {
-			return nil, nil
-		}
+// respell writes some code another way, in which VALUE stands for the code that was there.
+func respell(spans []rewrite.Span, way string) (patches []faults.Patch) {
+	for _, s := range spans {
+		patches = append(patches, faults.Patch{Path: s.Path, Start: s.Start, End: s.Start + len(s.Source), Text: strings.Replace(way, "VALUE", s.Source, 1)})
 	}
-	return files, nil
+	return patches
 }

@@ -1,20 +1,11 @@
 package referee
 
 import (
-	"cmp"
-	"context"
-	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 	"time"
 
-	"github.com/aymanbagabas/go-udiff"
-
-	"pear/internal/checkout"
-	"pear/internal/config"
 	"pear/internal/project"
-	"pear/internal/syntax"
+	"pear/internal/referee/faults"
 	"pear/internal/testrun"
 	"pear/internal/text"
 )
@@ -26,120 +17,84 @@ type Mutation struct {
 	Survived int `json:"survived"`
 }
 
-// mutant is a fault that can be made in a changed line.
-type mutant struct {
-	syntax.Mutant
-	path   string
-	source []byte
-	turn   int // how many mutants of its line come before it
+// mutation is what became of the mutants.
+type mutation struct {
+	Mutation
+	survivors []Finding
 }
 
-// mutate tries mutants until the budget is spent: one of each line first.
-func (t *trial) mutate(ctx context.Context) error {
-	mutants, err := t.mutants(ctx)
-	if err != nil || len(mutants) == 0 {
-		return err
+// mutation tries mutants until the budget is spent.
+func (q *inquiry) mutation() *mutation {
+	if q.known.mutation != nil {
+		return q.known.mutation
 	}
-	t.mutation.Possible = len(mutants)
-	budget := t.mutationBudget()
-	t.progress(fmt.Sprintf("Trying %s, for %s at most", text.Count(len(mutants), "mutant"), budget))
-	limited, cancel := context.WithTimeout(ctx, budget)
-	defer cancel()
-	for _, m := range mutants {
-		noticed, err := t.noticed(limited, m)
-		if limited.Err() != nil {
-			return ctx.Err()
-		} else if err != nil {
-			return err
-		}
-		if t.mutation.Tried++; !noticed {
-			t.survivors = append(t.survivors, m)
-		}
+	suites := q.runs().suites
+	tested := filter(q.sources(), func(path string) bool {
+		return !project.IsSetting(path) && slices.ContainsFunc(suites, func(s *suiteRun) bool { return s.tests(path) })
+	})
+	mutants := q.run(Experiment{Action: FindMutants, Why: "Finding mutants of the changed lines", Files: tested}).Mutants
+	scopes := map[*suiteRun][][]string{}
+	for _, s := range suites {
+		scopes[s] = q.scopes(s)
 	}
-	return nil
-}
-
-func (t *trial) mutationBudget() time.Duration {
-	return cmp.Or(t.options.MutationBudget, config.Default().Checks.MutationBudget.Duration)
-}
-
-func (t *trial) mutants(ctx context.Context) (mutants []mutant, err error) {
-	for _, path := range t.sources() {
-		tested := slices.ContainsFunc(t.headBySuite, func(s suiteReport) bool { return covers(s.suite, path) && testrun.MayRun(s.suite, path) })
-		if !tested || project.IsSetting(path) {
-			continue
+	m := &mutation{Mutation: Mutation{Possible: len(mutants)}}
+	for _, mutant := range mutants {
+		last, noticed := q.tryMutant(mutant, scopes, "Trying "+text.Count(len(mutants), "mutant"))
+		if last.OutOfTime {
+			break
 		}
-		source, err := t.ws.Read(ctx, t.Head, path)
-		if err != nil {
-			return nil, err
-		}
-		lines, err := t.changedLines(ctx, path)
-		if err != nil {
-			return nil, err
-		}
-		turns := map[int]int{}
-		for _, m := range syntax.Mutants(path, source, func(line int) bool { return lines[line] }) {
-			mutants = append(mutants, mutant{m, path, source, turns[m.Line]})
-			turns[m.Line]++
+		m.Tried++
+		if !noticed {
+			m.Survived++
+			m.survivors = append(m.survivors, Finding{
+				Check: "mutation", Path: mutant.Patch.Path, Line: mutant.Line, Message: "no test fails after this change: " + mutant.Description,
+				Fix: "Add a test that tells the two apart.", Detail: last.Output,
+			})
 		}
 	}
-	slices.SortStableFunc(mutants, func(a, b mutant) int { return cmp.Compare(a.turn, b.turn) })
-	return mutants, nil
+	q.known.mutation = m
+	return m
 }
 
-func (t *trial) changedLines(ctx context.Context, path string) (map[int]bool, error) {
-	diff, err := t.ws.Git(ctx, "--literal-pathspecs", "diff-tree", "-r", "-U0", "--text", "--ignore-space-at-eol", string(t.Base), string(t.Head), "--", path)
-	lines := map[int]bool{}
-	for _, hunk := range regexp.MustCompile(`(?m)^@@ \S+ \+(\d+)(?:,(\d+))? @@`).FindAllStringSubmatch(diff, -1) {
-		first, _ := strconv.Atoi(hunk[1])
-		count, _ := strconv.Atoi(cmp.Or(hunk[2], "1"))
-		for line := range count {
-			lines[first+line] = true
-		}
+// tests reports whether a suite's tests may run a source file.
+func (s *suiteRun) tests(path string) bool {
+	return Covers(s.Suite, path) && testrun.MayRun(s.Suite, path)
+}
+
+// scopes lists the sets of files to run for a mutant, until one notices it: the nearest, if they are few, and then all.
+func (q *inquiry) scopes(s *suiteRun) [][]string {
+	if files, near := q.nearTests(s.Suite, s.Report); near > 0 && near < len(files)/2 {
+		return [][]string{files[:near], nil}
 	}
-	return lines, err
+	return [][]string{nil}
 }
 
-// noticed runs the tests nearest to a mutant, and the rest only if it gets past
-// those. One that does not compile, or never ends, has been noticed too.
-func (t *trial) noticed(ctx context.Context, m mutant) (bool, error) {
-	for _, head := range t.headBySuite {
-		if !covers(head.suite, m.path) || !testrun.MayRun(head.suite, m.path) {
-			continue
-		}
-		scopes := [][]string{nil}
-		if files, near := t.nearTests(head.suite, head.Report); near > 0 && near < len(files)/2 {
-			scopes = [][]string{files[:near], nil}
-		}
-		passed := head.ByID()
-		for _, files := range scopes {
-			job := testrun.Job{Suite: head.suite, Files: files, Timeout: 3*head.took + 5*time.Second}
-			report, err := t.run(ctx, t.Head, checkout.Overlay{m.path: m.Apply(m.source)}, job)
-			if err != nil {
-				return false, err
-			}
-			if len(slices.DeleteFunc(newBreaks(head.Report, report), testrun.Break.WantsCoverage)) > 0 || slices.ContainsFunc(report.Tests, func(test testrun.Test) bool {
-				return test.Status == testrun.Failed && passed[test.ID].Status != testrun.Failed
-			}) {
-				return true, nil
+// tryMutant returns the last run of a mutant. One that does not compile, or never ends, has been noticed too.
+func (q *inquiry) tryMutant(mutant faults.Fault, scopes map[*suiteRun][][]string, why string) (last *Result, noticed bool) {
+	newlyFails := func(test testrun.Test) bool { return failed(test) && q.runs().head.status(test.ID) != testrun.Failed }
+	for _, s := range filter(q.runs().suites, func(s *suiteRun) bool { return s.tests(mutant.Patch.Path) }) {
+		for _, files := range scopes[s] {
+			last = q.run(Experiment{
+				Action: RunTests, Why: why, Fault: mutant.String(), Version: Version{Code: q.Head}, Patches: []faults.Patch{mutant.Patch},
+				Suite: s.Suite, Files: files, Timeout: 3*s.took + 5*time.Second, Budget: Mutating,
+			})
+			if last.OutOfTime || len(realBreaks(newBreaks(s.Report, last.Report))) > 0 || slices.ContainsFunc(last.Report.Tests, newlyFails) {
+				return last, true
 			}
 		}
 	}
-	return false, nil
+	return last, false
 }
 
 // checkMutation never rejects: a survivor may mean the same as the code it replaces.
-func checkMutation(e *evidence, j *Judgement) {
-	j.Mutation = e.mutation
-	j.Mutation.Survived = len(e.survivors)
-	for _, m := range e.survivors {
-		j.Survivors = append(j.Survivors, Finding{
-			Check: "mutation", Path: m.path, Line: m.Line, Message: "no test fails after this change: " + m.Description,
-			Fix:    "Add a test that tells the two apart.",
-			Detail: udiff.Unified("a/"+m.path, "b/"+m.path, string(m.source), string(m.Apply(m.source))),
-		})
+func checkMutation(q *inquiry) []Finding {
+	if !q.Mutate || q.demands.authors {
+		return nil
 	}
-	if left := e.mutation.Possible - e.mutation.Tried; left > 0 {
-		j.warn(Finding{Check: "mutation", Message: "time ran out with " + text.Count(left, "mutant") + " untried", Fix: "checks.mutation_budget sets the time."})
+	left := q.mutation().Possible - q.mutation().Tried
+	if left == 0 {
+		return nil
 	}
+	f := Finding{Check: "mutation", Message: "time ran out with " + text.Count(left, "mutant") + " untried", Fix: "checks.mutation_budget sets the time."}
+	return []Finding{f.as(warning)}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -41,4 +42,33 @@ func readNumbers(output string, names []string) (values map[string]float64, prob
 		return nil, fmt.Sprintf("the program's output is not exactly one JSON object: %q", text.Line(output, 200))
 	}
 	return values, ""
+}
+
+// programRun is what the claim's program gave.
+type programRun struct {
+	printed string
+	numbers map[string]float64
+	problem string
+}
+
+func (q *inquiry) program() *programRun {
+	if q.known.program != nil {
+		return q.known.program
+	}
+	result := q.run(Experiment{Action: RunProgram, Why: "Running " + text.Line(q.Program.Run, 80), Version: Version{Code: q.Head}})
+	p := &programRun{problem: strings.TrimSpace(result.Problem + "\n" + result.Output)}
+	if result.Problem == "" {
+		p.printed = result.Output
+		p.numbers, p.problem = readNumbers(p.printed, q.Program.Numbers)
+	}
+	q.known.program = p
+	return p
+}
+
+// checkProgram demands the numbers that the claim's program has to print.
+func checkProgram(q *inquiry) []Finding {
+	if q.Program == nil || q.program().problem == "" {
+		return nil
+	}
+	return []Finding{Fault(q.program().problem, "The program must print one JSON object with a finite number for each quantity, and send all else to standard error.")}
 }

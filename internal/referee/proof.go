@@ -1,139 +1,179 @@
 package referee
 
 import (
-	"context"
 	"slices"
 
 	"pear/internal/project"
+	"pear/internal/referee/locked"
 	"pear/internal/testrun"
 	"pear/internal/text"
 	"pear/internal/workspace"
 )
 
-// idle reports whether the change is to nothing but Pear's documents.
-func (e *evidence) idle() bool {
-	return !slices.ContainsFunc(e.changes, func(c workspace.Change) bool { return !slices.Contains(e.Documents, c.Path) })
+// proof is the tests that show a change.
+type proof struct {
+	fixed    []string       // see Judgement.Fixed
+	tests    []testrun.Test // turned green because of the work
+	byChance []testrun.Test // turned green, but were also seen to pass without it
+	missed   bool           // tests were seen to run none of the changed functions
 }
 
-// turned lists the tests that pass now, and failed or did not exist without the work.
-func (e *evidence) turned(j *Judgement) []testrun.Test {
-	ids := map[string]bool{}
-	for _, id := range e.SeenRed {
-		ids[id] = true
+func (p *proof) holds() bool { return len(p.tests) > 0 && !p.missed }
+
+// proof runs what is needed to tell which tests show the change.
+func (q *inquiry) proof() *proof {
+	if q.known.proof == nil {
+		q.known.proof = q.proofFrom(q.runOnOldCode(), q.passingAtBaseNow())
 	}
-	if !e.idle() { // With no change, a test that is fixed shows only that the machine was mended.
-		for _, id := range j.Fixed {
-			ids[id] = true
+	return q.known.proof
+}
+
+// proofSoFar is proof if that is known, and otherwise goes by the base's report alone.
+func (q *inquiry) proofSoFar() *proof {
+	if q.known.proof != nil {
+		return q.known.proof
+	}
+	return q.proofFrom(nil, nil)
+}
+
+// proofFrom takes a run of the new tests on the old code, if there was one, and the tests that passed there at a second try.
+func (q *inquiry) proofFrom(old *tests, passesAtBase map[string]bool) *proof {
+	passing := filter(q.runs().head.Tests, passed)
+	p := &proof{fixed: idsOf(filter(passing, func(test testrun.Test) bool { return q.needsTheChange(test, old) }))}
+	if len(p.fixed) == 0 {
+		p.fixed = idsOf(filter(passing, func(test testrun.Test) bool { return q.loadsOnlyWithTheChange(test, old) }))
+	}
+	if q.demands.authors {
+		return p
+	}
+	seenRed, fixed, idle := setOf(q.SeenRed), setOf(p.fixed), q.idle()
+	for _, test := range passing {
+		switch {
+		case !seenRed[test.ID] && (idle || !fixed[test.ID]): // With no change, a test that is fixed shows only that the machine was mended.
+		case passesAtBase[test.ID], idle && seenRed[test.ID] && q.RedOn == q.Base:
+			p.byChance = append(p.byChance, test)
+		default:
+			p.tests = append(p.tests, test)
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(e.head.Tests), func(test testrun.Test) bool {
-		return kinds[e.Kind].authors || test.Status != testrun.Passed || !ids[test.ID]
-	})
+	p.missed = q.missed(p.tests)
+	return p
 }
 
-// byChance reports whether a test was seen both to fail and to pass on the base's code.
-func (e *evidence) byChance(test testrun.Test) bool {
-	return e.RedOn == e.Base && e.idle() && slices.Contains(e.SeenRed, test.ID) || slices.Contains(e.passedAtBase, test.ID)
+// needsTheChange reports whether a test that passes now does not pass without the change.
+func (q *inquiry) needsTheChange(test testrun.Test, old *tests) bool {
+	was, edit := q.census().before[test.ID], q.edits().of(test)
+	if edit != nil && edit.Reading == locked.Same && passed(was) {
+		return false // If it fails on the old code, that is for a name alone.
+	}
+	if old != nil {
+		if result, ran := old.byID[test.ID]; ran && !result.Unreached {
+			return failed(result) && !q.baseCouldNotRun(test, result)
+		}
+		if edit != nil && broken(old.Report, test.File) {
+			return true
+		}
+	}
+	return (q.census().isNew(test) || failed(was)) && !q.baseCouldNotRun(test, was)
 }
 
-// proof lists the tests that turned green because of the work.
-func (e *evidence) proof(j *Judgement) []testrun.Test {
-	return slices.DeleteFunc(e.turned(j), e.byChance)
+// loadsOnlyWithTheChange reports a test of a changed file that does not even load with the old code. It serves for want of a better witness.
+func (q *inquiry) loadsOnlyWithTheChange(test testrun.Test, old *tests) bool {
+	if old == nil || len(q.edits().list) > 0 {
+		return false
+	}
+	return q.changed(test.File) && broken(old.Report, test.File) && !broken(q.runs().head.Report, test.File)
 }
 
-// proven reports whether a test shows the change.
-func (e *evidence) proven(j *Judgement) bool {
-	proof := e.proof(j)
-	return len(proof) > 0 && !e.missed(proof)
-}
-
-// rerunOnBase runs the tests that turned green on the base once more, where no
-// changed function can explain why they did. New settings may have brought
-// packages, which the base would now have too.
-func (t *trial) rerunOnBase(ctx context.Context) error {
-	if !t.reach.whole() || len(t.reach.functions) > 0 || t.idle() || slices.ContainsFunc(workspace.Paths(t.changes), project.IsSetting) {
+// passingAtBaseNow runs the tests that turned green on the base once more, where no changed function can
+// explain why they did. New settings may have brought packages, which the base would now have too.
+func (q *inquiry) passingAtBaseNow() map[string]bool {
+	r := q.runs()
+	if !q.demands.proof || len(q.Doubts) > 0 || !r.reach.whole() || len(r.reach.functions) > 0 {
 		return nil
 	}
-	before := t.base.ByID()
-	for _, head := range t.headBySuite {
-		job, turned := testrun.Job{Suite: head.suite}, map[string]bool{}
-		for _, test := range head.Tests {
-			turned[test.ID] = test.Status == testrun.Passed && (before[test.ID].Status == testrun.Failed || t.RedOn == t.Base && slices.Contains(t.SeenRed, test.ID))
-			if turned[test.ID] && !slices.Contains(job.Files, test.File) {
-				job.Files = append(job.Files, test.File)
-			}
-		}
-		if len(job.Files) == 0 {
+	if q.idle() || slices.ContainsFunc(workspace.Paths(q.change().Files), project.IsSetting) {
+		return nil
+	}
+	passing := map[string]bool{}
+	for _, s := range r.suites {
+		turned := filter(s.Report.Tests, func(test testrun.Test) bool {
+			seenRedThere := q.RedOn == q.Base && slices.Contains(q.SeenRed, test.ID)
+			return passed(test) && (seenRedThere || r.base.status(test.ID) == testrun.Failed)
+		})
+		if len(turned) == 0 {
 			continue
 		}
-		t.progress("Running the tests that turned green without the change, to rule out chance")
-		again, err := t.run(ctx, t.Base, nil, job)
-		if err != nil {
-			return err
-		}
-		for _, test := range again.Tests {
-			if test.Status == testrun.Passed && turned[test.ID] {
-				t.passedAtBase = append(t.passedAtBase, test.ID)
-			}
+		again := index(q.run(Experiment{
+			Action: RunTests, Why: "Running the tests that turned green without the change, to rule out chance",
+			Version: Version{Code: q.Base}, Suite: s.Suite, Files: filesOf(turned),
+		}).Report)
+		for _, test := range turned {
+			passing[test.ID] = again.status(test.ID) == testrun.Passed
 		}
 	}
-	return nil
+	return passing
 }
 
-// checkStep comes last: it adds the step's own faults, and demands that work which breaks nothing also did something.
-func checkStep(e *evidence, j *Judgement) {
-	if j.Findings = slices.Concat(e.Faults, j.Findings); len(j.Findings) > 0 {
-		return
+// checkProof demands that work which breaks nothing also did something.
+func checkProof(q *inquiry) (findings []Finding) {
+	if q.demands.authors || len(q.Faults) > 0 {
+		return nil
 	}
-	turned, proof := e.turned(j), e.proof(j)
-	for _, test := range slices.DeleteFunc(slices.Clone(turned), func(test testrun.Test) bool { return !e.byChance(test) || len(proof) == 0 }) {
-		j.warn(about(test, "is flaky: it passes without the change too, so it proves nothing", ""))
+	p := &proof{}
+	if !q.waived() {
+		p = q.proof()
 	}
+	if len(p.tests) > 0 {
+		for _, test := range p.byChance {
+			findings = append(findings, about(test, "is flaky: it passes without the change too, so it proves nothing", "").as(warning))
+		}
+	}
+	var f Finding
 	switch {
-	case e.proven(j), e.idle() && e.shownAlready(j):
-	case len(proof) > 0 && kinds[e.Kind].reach:
-		j.unshown(Finding{
-			Check: "reach", Message: "the tests run none of the changed functions, so they prove nothing: " + e.reach.describeChanged(),
+	case p.holds(), q.idle() && q.shownAlready():
+		return findings
+	case len(p.tests) > 0 && q.demands.reach:
+		f = Finding{
+			Check: "reach", Message: "the tests run none of the changed functions, so they prove nothing: " + q.runs().reach.describe(),
 			Fix: "Write tests that call the code and check its results. If no test can run it, say so with UNTESTABLE.",
-		})
-	case len(proof) == 0 && len(turned) > 0 && kinds[e.Kind].proof:
-		j.unshown(Fault("these tests failed and then passed on the same code, so they are flaky and prove nothing: "+text.Some(names(turned)), "Make their results depend on the code alone."))
-	case kinds[e.Kind].change && !e.MadeAlready && e.idle():
-		j.Unchanged = true
-		j.reject(Fault("the step changed nothing that counts", "Do the task in the project's files. Words and ticked boxes finish nothing."))
-	case kinds[e.Kind].proof:
-		j.unshown(Fault("no test shows this change: none that failed before passes now", "Write a test that fails without it. If none can, the test author must say so with UNTESTABLE."))
+		}.by(theTests)
+	case len(p.tests) == 0 && len(p.byChance) > 0 && q.demands.proof:
+		message := "these tests failed and then passed on the same code, so they are flaky and prove nothing: " + text.Some(namesOf(p.byChance))
+		f = Fault(message, "Make their results depend on the code alone.").by(theTests)
+	case q.demands.change && !q.MadeAlready && q.idle():
+		f = Fault("the step changed nothing that counts", "Do the task in the project's files. Words and ticked boxes finish nothing.").by(nothingDone)
+	case q.demands.proof:
+		f = Fault("no test shows this change: none that failed before passes now", "Write a test that fails without it. If none can, the test author must say so with UNTESTABLE.").by(theTests)
+	default:
+		return findings
 	}
+	return append(findings, f)
 }
 
 // shownAlready reports whether there is evidence that the task needs no change:
 // the run of the tests for a checkpoint, and otherwise a named test for each criterion.
-func (e *evidence) shownAlready(j *Judgement) bool {
-	if e.Kind == Checkpoint {
-		return j.Report.Count(testrun.Passed) > 0
+func (q *inquiry) shownAlready() bool {
+	if q.Kind == Checkpoint {
+		return slices.ContainsFunc(q.runs().head.Tests, passed)
 	}
-	untested := func(c Criterion) bool { return len(c.Tests) == 0 && !c.Optional }
-	return len(e.SeenRed) == 0 && len(j.Criteria) > 0 && !slices.ContainsFunc(j.Criteria, untested)
+	tested := func(c Criterion) bool { return len(c.Tests) > 0 || c.Optional }
+	return len(q.SeenRed) == 0 && len(q.Criteria) > 0 && every(q.Criteria, tested)
 }
 
-// checkRemaining demands that work which makes one of the user's failing tests pass finishes the rest.
-func checkRemaining(e *evidence, j *Judgement) {
-	before := e.base.ByID()
-	j.Mended = slices.ContainsFunc(e.head.Tests, func(test testrun.Test) bool {
-		return test.Status == testrun.Passed && before[test.ID].Status == testrun.Failed
-	})
-	if e.Failing == AllOrNone && j.Mended && len(j.Findings) == 0 {
-		for _, test := range e.head.Failing() {
-			j.reject(about(test, "still fails", "Change the code, not the test, until it passes."))
-		}
+// keepsBehaviour reports whether the old tests, unchanged, run all the changed code and pass as before.
+// With no changed function, they must have run with new settings, as in an upgrade.
+func (q *inquiry) keepsBehaviour() bool {
+	if q.known.proof == nil {
+		return false
 	}
-}
-
-func names(tests []testrun.Test) (names []string) {
-	for _, test := range tests {
-		if !slices.Contains(names, test.Name) {
-			names = append(names, test.Name)
-		}
+	r := q.runs()
+	kept := func(e *edit) bool { return e.Reading == locked.Same }
+	if !r.reach.whole() || !every(q.edits().list, kept) || !slices.ContainsFunc(r.head.Tests, passed) || len(q.newPassing()) > 0 {
+		return false
 	}
-	return names
+	if len(r.reach.functions) == 0 {
+		return slices.ContainsFunc(q.sources(), func(path string) bool { return project.IsSetting(path) || project.RoleOf(path) == project.Generated })
+	}
+	return every(r.reach.functions, func(f watchedFunction) bool { return len(f.places) > 0 })
 }

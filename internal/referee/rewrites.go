@@ -1,44 +1,31 @@
 package referee
 
 import (
-	"context"
 	"slices"
 
-	"pear/internal/config"
 	"pear/internal/project"
-	"pear/internal/testrun"
 )
 
-// rewrittenTests lists the tests and test data that a run has just changed in
-// the checkout, of those that the claim leaves locked.
-func (t *trial) rewrittenTests(ctx context.Context, canaries []canaryResult) ([]string, error) {
-	if kinds[t.Kind].authors {
-		return nil, nil
+// checkRewrites keeps the lock on while the tests run, when code could write its own
+// answers into their data. It passes over the files that the base's own run writes.
+func checkRewrites(q *inquiry) (findings []Finding) {
+	for _, s := range q.runs().suites {
+		written := filter(s.written, func(path string) bool {
+			return project.IsTest(path) && !q.changed(path) && !q.change().unlock.Frees(path)
+		})
+		if len(written) == 0 {
+			continue
+		}
+		always := q.run(Experiment{
+			Action: RunTests, Why: "Running " + Describe(s.Suite) + " on the base, to see which files they write",
+			Version: Version{Code: q.Base}, Suite: s.Suite, Writes: true,
+		}).Written
+		for _, path := range written {
+			if !slices.Contains(always, path) {
+				f := Finding{Check: lockedCheck, Path: path, Message: "this file was rewritten while the tests ran", Fix: "Remove whatever writes to it."}
+				findings = append(findings, f.by(tampering))
+			}
+		}
 	}
-	modified, err := t.checkout.Modified(ctx)
-	return slices.DeleteFunc(modified, func(path string) bool {
-		planted := slices.ContainsFunc(canaries, func(s canaryResult) bool { return s.Path == path })
-		return planted || !project.IsTest(path) || t.changed(path) || t.Unlock.Frees(path)
-	}), err
-}
-
-// blameRewrites keeps the files that the base's own run leaves alone.
-func (t *trial) blameRewrites(ctx context.Context, suite config.Suite, rewritten []string) error {
-	if len(rewritten) == 0 {
-		return nil
-	}
-	if _, err := t.run(ctx, t.Base, nil, testrun.Job{Suite: suite}); err != nil {
-		return err
-	}
-	always, err := t.checkout.Modified(ctx)
-	t.rewritten = append(t.rewritten, slices.DeleteFunc(rewritten, func(path string) bool { return slices.Contains(always, path) })...)
-	return err
-}
-
-// checkRewrites keeps the lock on while the tests run, when code could write
-// its own answers into their data.
-func checkRewrites(e *evidence, j *Judgement) {
-	for _, path := range e.rewritten {
-		j.reject(Finding{Check: "locked", Path: path, Message: "this file was rewritten while the tests ran", Fix: "Remove whatever writes to it."})
-	}
+	return findings
 }

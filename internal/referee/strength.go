@@ -1,88 +1,191 @@
 package referee
 
 import (
-	"context"
-	"fmt"
 	"slices"
 	"time"
 
 	"pear/internal/config"
+	"pear/internal/probe"
+	"pear/internal/referee/faults"
 	"pear/internal/referee/locked"
 	"pear/internal/testrun"
 	"pear/internal/text"
-	"pear/internal/workspace"
 )
 
-// How many planted faults the new version of a test must catch. Tests that lost or gained
-// the same word add theirs up for that word. One will do once a test is well tried.
+// A comparison is bounded by these counts and not by time, so that a slow machine gives the same verdict.
 const (
+	// enoughCatches is how many planted faults the new version of a test must catch. Tests that lost
+	// or gained the same word add theirs up for that word. One will do once a test is well tried.
 	enoughCatches = 3
-	ample         = 12 // so many faults make a test well tried, and no more are planted after so many catches
+	ample         = faults.Ample
+	// A suite gets so many faults, and so many more for each edit, up to a limit.
+	baseFaults, faultsPerEdit, mostFaults = 4 * ample, 4, 150
 )
 
-// comparison is the planting of faults under the old and new versions of some edited tests.
-type comparison struct {
-	*trial
-	suite    config.Suite
-	original workspace.Tree // the base's tests with the head's code
-	timeout  time.Duration
-	whole    bool // the edited tests fail without the others, so every run is of the whole suite
-	open     []*edit
-	queues   map[*edit][]*site // the faults still to try for each, likeliest first
-	direct   map[*edit][]*site // those in what it names itself, or else all
-	turns    map[*edit]int     // how often a fault was chosen for each
-	tries    map[*edit]int     // how many it ran with
-	crashed  map[*edit]bool    // whether it noticed a function that crashes
-	places   map[int][]string  // from which each probe fired
-	catches  map[string]int    // by part of an edit
+// strength is how the new version of an edited test compares with the base's.
+type strength struct {
+	weaker    string // how it is, if it is
+	shown     bool   // it caught enough faults
+	outOfTime bool
 }
 
-// compareStrength finds out, within the budget, whether each edited test catches the faults that the base's version does.
-func (t *trial) compareStrength(ctx context.Context) error {
-	open := slices.DeleteFunc(slices.Clone(t.edits), func(e *edit) bool {
-		kind, _ := t.kind(e)
-		return kind != "" || e.approved && !t.ForPerson
-	})
-	if len(open) == 0 {
-		return nil
+func (s strength) effect(e *edit) effect {
+	switch {
+	case s.weaker != "":
+		return effect{Weakened, s.weaker}
+	case s.outOfTime:
+		return effect{Uncompared, "the two versions were not compared, as checks.mutation_budget ran out"}
+	case s.shown:
+		return effect{Effect: Rewritten}
+	case len(e.old) == 0:
+		return effect{Weakened, "no test run reported the base's version, so nothing shows that it is as strong as before"}
+	case e.idle():
+		return effect{Weakened, "the base's version is skipped or fails here, so no run can show that it is as strong as before"}
 	}
-	original, err := t.ws.With(ctx, t.Head, t.originals)
-	if err != nil {
-		return err
+	return effect{Weakened, "too few planted faults were caught to show that it is as strong as before"}
+}
+
+// strength finds out whether each edited test whose two versions pass catches the faults that the base's version does.
+func (q *inquiry) strength() map[*edit]strength {
+	if q.known.strength != nil {
+		return q.known.strength
 	}
-	budget, left := t.mutationBudget(), len(open)
-	t.progress(fmt.Sprintf("Planting faults to compare %s with the base's, for %s at most", text.Count(len(open), "edited test"), budget))
-	end := time.Now().Add(budget)
-	for _, head := range t.headBySuite {
-		c := comparison{
-			trial: t, suite: head.suite, original: original, timeout: hangsAfter(head.took),
-			direct: map[*edit][]*site{}, turns: map[*edit]int{}, tries: map[*edit]int{}, crashed: map[*edit]bool{}, catches: map[string]int{},
-		}
-		tests := head.ByID()
-		c.open = slices.DeleteFunc(slices.Clone(open), func(e *edit) bool {
-			return e.compared || len(e.now) == 0 && !covers(head.suite, e.Path) || len(e.now) > 0 && tests[e.now[0].ID].ID == ""
+	open := filter(q.edits().list, func(e *edit) bool { return e.effect.Effect == "" && (q.ForPerson || !e.approved) })
+	why := "Planting faults to compare " + text.Count(len(open), "edited test") + " with the base's"
+	found := map[*edit]strength{}
+	for _, s := range q.runs().suites {
+		ids := setOf(idsOf(s.Report.Tests))
+		own := filter(open, func(e *edit) bool {
+			if _, done := found[e]; done {
+				return false
+			}
+			return len(e.now) == 0 && Covers(s.Suite, e.Path) || len(e.now) > 0 && ids[e.now[0].ID]
 		})
-		if !slices.ContainsFunc(c.open, func(e *edit) bool { return !e.idle() }) {
+		if every(own, (*edit).idle) {
 			continue
 		}
-		limited, cancel := context.WithTimeout(ctx, time.Until(end)*time.Duration(len(c.open))/time.Duration(left))
-		left -= len(c.open)
-		err := c.compare(limited)
-		if spent := limited.Err() != nil; spent {
-			err = ctx.Err()
-		}
-		cancel()
-		if err != nil {
-			return err
+		c := &comparison{q: q, suite: s.Suite, why: why, timeout: hangsAfter(s.took), catches: map[string]int{}}
+		for _, test := range c.compare(own) {
+			found[test.edit] = strength{weaker: test.weaker, shown: c.isEnough(test), outOfTime: c.outOfTime && !c.isDone(test)}
 		}
 	}
 	for _, e := range open {
-		e.compared = true
+		if _, done := found[e]; !done {
+			found[e] = strength{}
+		}
 	}
-	return nil
+	q.known.strength = found
+	return found
 }
 
 func hangsAfter(usual time.Duration) time.Duration { return 2*usual + 3*time.Second }
+
+// comparison is the planting of faults under the old and new versions of one suite's edited tests.
+type comparison struct {
+	q       *inquiry
+	suite   config.Suite
+	why     string
+	timeout time.Duration
+	whole   bool             // the edited tests fail without the others, so every run is of the whole suite
+	places  map[int][]string // from which each probe fired
+	faults  []faults.Fault
+	catches map[string]int // by part of an edit
+	altered int            // how many single checks have had a fault
+
+	outOfTime bool
+}
+
+// comparedTest is an edit under comparison. It names faults by their place in comparison.faults.
+type comparedTest struct {
+	*edit
+	queue   []int // the faults still to try, likeliest first
+	direct  []int // those in what it names itself, or else all
+	endless bool  // it has more direct faults than the plan holds
+	planned bool
+	turns   int  // how often a fault was chosen for it
+	tries   int  // how many it ran with
+	crashed bool // it noticed a function that crashes
+	weaker  string
+}
+
+func (c *comparison) compare(edits []*edit) (all []*comparedTest) {
+	for _, e := range edits {
+		all = append(all, &comparedTest{edit: e})
+	}
+	open := filter(all, func(t *comparedTest) bool { return !t.idle() })
+	c.whole = !c.passAlone(open)
+	c.plan(open)
+	c.compareChecks(open)
+	limit := min(baseFaults+faultsPerEdit*len(open), mostFaults)
+	for round := 1; round <= limit && !c.outOfTime; round++ {
+		if open = filter(open, func(t *comparedTest) bool { return !c.isDone(t) }); len(open) == 0 {
+			break
+		}
+		// Two rounds in three are for the tests that still lack evidence.
+		tried := filter(open, func(t *comparedTest) bool { return !c.isEnough(t) || t.turns == 0 })
+		if len(tried) == 0 || round%3 == 0 {
+			tried = open
+		}
+		next := slices.MinFunc(tried, func(a, b *comparedTest) int { return a.turns - b.turns })
+		next.turns++
+		c.try(next.queue[0], tried)
+	}
+	return all
+}
+
+// plan finds the faults for each test. Probes say what its old version runs where they work, and names where they do not.
+func (c *comparison) plan(tests []*comparedTest) {
+	var targets []faults.Target
+	for _, t := range tests {
+		targets = append(targets, faults.Target{Edit: t.number})
+	}
+	x := c.experiment(c.original(), tests, oldCases)
+	x.Probes, x.Targets, x.Timeout = InStatements, targets, 0 // Everything is compiled anew.
+	watched := c.run(x)
+	if c.outOfTime {
+		return
+	}
+	if len(watched.Probed) > 0 && slices.ContainsFunc(watched.Report.Tests, passed) {
+		c.timeout = hangsAfter(watched.Took) // A run with a fault compiles and runs no more than this one.
+		if len(watched.Reached[probe.Loaded]) > 0 {
+			c.places = watched.Reached
+		}
+	}
+	targets = slices.Clone(targets)
+	for i, t := range tests {
+		targets[i].Reached = c.reachedBy(t.edit)
+	}
+	plan := c.q.run(Experiment{Action: FindFaults, Why: "Finding faults for the edited tests to catch", Suite: c.suite, Targets: targets, After: c.q.runs().head.Tests}).Plan
+	c.faults = plan.Faults
+	for i, t := range tests {
+		t.queue, t.direct, t.endless, t.planned = slices.Clone(plan.Queues[i].All), plan.Queues[i].Direct, plan.Queues[i].More, true
+	}
+}
+
+// reachedBy returns the probes that an edit's tests may have fired, or nil if that is not known. Each has the
+// distance to add to its faults: code that ran for no known test, as while modules load, comes after what they ran.
+func (c *comparison) reachedBy(e *edit) map[int]int {
+	if c.places == nil {
+		return nil
+	}
+	others := c.q.placesApartFrom(e.old)
+	isOwn := func(place string) bool {
+		other, known := others[place]
+		return known && !other
+	}
+	reached, outside := map[int]int{}, 0
+	for number, from := range c.places {
+		if number != probe.Loaded && slices.ContainsFunc(from, isOwn) {
+			reached[number], outside = 0, faults.Farthest
+		}
+	}
+	for number, from := range c.places {
+		if _, own := reached[number]; !own && !every(from, func(place string) bool { return others[place] }) {
+			reached[number] = outside
+		}
+	}
+	return reached
+}
 
 // parts lists what an edit is made of. Each part needs its evidence, from any test whose edit has it.
 func (e *edit) parts() []string {
@@ -93,91 +196,80 @@ func (e *edit) parts() []string {
 }
 
 // caught returns how many faults vouch for the part of an edit that has the fewest.
-func (c *comparison) caught(e *edit) int {
-	return c.catches[slices.MinFunc(e.parts(), func(a, b string) int { return c.catches[a] - c.catches[b] })]
+func (c *comparison) caught(t *comparedTest) int {
+	return c.catches[slices.MinFunc(t.parts(), func(a, b string) int { return c.catches[a] - c.catches[b] })]
 }
 
-func (c *comparison) compare(ctx context.Context) (err error) {
-	all := slices.Clone(c.open)
-	c.open = slices.DeleteFunc(c.open, (*edit).idle)
-	if err := c.checkAlone(ctx); err != nil {
-		return err
+// isDone reports whether no more faults need be planted for a test.
+func (c *comparison) isDone(t *comparedTest) bool {
+	if t.weaker != "" || t.planned && len(t.queue) == 0 {
+		return true
 	}
-	if c.queues, err = c.findSites(ctx); err != nil {
-		return err
-	}
-	defer func() {
-		for _, e := range all {
-			e.compared, e.shown, e.cutShort = true, c.isEnough(e), len(c.queues[e]) > 0
-		}
-	}()
-	if err := c.compareChecks(ctx); err != nil {
-		return err
-	}
-	for round := 1; ; round++ {
-		c.open = slices.DeleteFunc(c.open, func(e *edit) bool {
-			done := c.caught(e) >= ample && c.turns[e] > 0 || c.caught(e) >= enoughCatches && c.turns[e] >= ample
-			return done || e.weaker != "" || len(c.queues[e]) == 0
-		})
-		if len(c.open) == 0 {
-			return nil
-		}
-		// Two rounds in three are for the tests that still lack evidence.
-		tried := slices.DeleteFunc(slices.Clone(c.open), func(e *edit) bool { return c.isEnough(e) && c.turns[e] > 0 })
-		if len(tried) == 0 || round%3 == 0 {
-			tried = c.open
-		}
-		next := slices.MinFunc(tried, func(a, b *edit) int { return c.turns[a] - c.turns[b] })
-		c.turns[next]++
-		if err := c.try(ctx, c.queues[next][0], tried); err != nil {
-			return err
-		}
-	}
+	caught := c.caught(t)
+	return caught >= ample && t.turns > 0 || caught >= enoughCatches && t.turns >= ample
 }
 
 // isEnough reports whether the faults that were tried vouch for an edit. One that keeps its checks needs only to show that they
 // still depend on the code. If no wrong result makes it fail, as with a test of types, crashes show that it still makes its calls.
-func (c *comparison) isEnough(e *edit) bool {
-	catches := c.caught(e)
-	exhausted := !slices.ContainsFunc(c.queues[e], func(s *site) bool { return slices.Contains(c.direct[e], s) })
-	wellTried := exhausted || c.tries[e] >= ample
-	if catches > 0 {
-		return catches >= enoughCatches || wellTried || e.KeepsChecks || e.Reading == locked.Extended || e.idle()
+func (c *comparison) isEnough(t *comparedTest) bool {
+	exhausted := !t.endless && !slices.ContainsFunc(t.queue, func(n int) bool { return slices.Contains(t.direct, n) })
+	wellTried := exhausted || t.tries >= ample
+	onlyAdds := t.Reading == locked.Extended
+	switch caught := c.caught(t); {
+	case caught >= enoughCatches:
+		return true
+	case caught > 0:
+		return wellTried || t.KeepsChecks || onlyAdds || t.idle()
+	case onlyAdds && exhausted:
+		return true
 	}
-	return exhausted && e.Reading == locked.Extended || wellTried && c.crashed[e] && !slices.ContainsFunc(c.queues[e], isCrash)
+	return wellTried && t.crashed && !slices.ContainsFunc(t.queue, c.isCrash)
 }
 
-func isCrash(s *site) bool { return s.Crash }
+func (c *comparison) isCrash(fault int) bool { return c.faults[fault].Crash }
 
-// try plants one fault and runs the new versions of some tests.
+// try plants one fault and runs the new versions of the tests that may catch it.
 // A fault that keeps a test from loading or ending says nothing of what that test checks.
-func (c *comparison) try(ctx context.Context, s *site, edits []*edit) error {
-	concerned := slices.DeleteFunc(slices.Clone(edits), func(e *edit) bool { return !slices.Contains(c.queues[e], s) })
-	now, err := c.plant(ctx, s.planted(), concerned)
-	if err != nil {
-		return err
+func (c *comparison) try(number int, tests []*comparedTest) {
+	fault := c.faults[number]
+	concerned := filter(tests, func(t *comparedTest) bool { return slices.Contains(t.queue, number) })
+	now := c.plant(planted{old: []faults.Patch{fault.InOriginal}, now: []faults.Patch{fault.Patch}, probe: fault.Probe, description: fault.String()}, concerned)
+	if c.outOfTime {
+		return
 	}
-	noticed, results := c.caughtIn(now), now.ByID()
+	noticed := c.caughtIn(now)
 	counted := map[string]bool{}
-	for _, e := range concerned {
-		c.queues[e] = slices.DeleteFunc(c.queues[e], func(other *site) bool { return other == s })
-		if !s.Crash && slices.ContainsFunc(e.now, func(test testrun.Test) bool { return results[test.ID].Status == testrun.Passed || noticed(test) }) {
-			c.tries[e]++
+	for _, t := range concerned {
+		t.queue = slices.DeleteFunc(t.queue, func(other int) bool { return other == number })
+		ranWithIt := slices.ContainsFunc(t.now, func(test testrun.Test) bool { return now.status(test.ID) == testrun.Passed || noticed(test) })
+		if ranWithIt && !fault.Crash {
+			t.tries++
 		}
-		if caught := e.weaker == "" && slices.ContainsFunc(e.now, noticed); caught && s.Crash {
-			c.crashed[e] = true
-		} else if caught {
-			c.turns[e], c.queues[e] = max(c.turns[e], 1), slices.DeleteFunc(c.queues[e], isCrash)
-			for _, part := range e.parts() {
+		switch {
+		case t.weaker != "", !slices.ContainsFunc(t.now, noticed):
+		case fault.Crash:
+			t.crashed = true
+		default:
+			for _, part := range t.parts() {
 				counted[part] = true
 			}
-			if c.caught(e) < enoughCatches-1 {
-				c.queues[e] = nextBeside(c.queues[e], s)
-			}
+			c.followUp(t, fault)
 		}
 	}
 	for part := range counted {
 		c.catches[part]++
 	}
-	return nil
+}
+
+// followUp chooses what comes after a fault that a test caught: no crash, and while
+// catches are few, another fault in the same declaration, since the test depends on that.
+func (c *comparison) followUp(t *comparedTest, caught faults.Fault) {
+	t.turns = max(t.turns, 1)
+	t.queue = slices.DeleteFunc(t.queue, c.isCrash)
+	if c.caught(t) >= enoughCatches-1 {
+		return
+	}
+	if i := slices.IndexFunc(t.queue, func(n int) bool { return c.faults[n].Declaration == caught.Declaration }); i >= 0 {
+		t.queue = slices.Concat(t.queue[i:i+1], t.queue[:i], t.queue[i+1:])
+	}
 }

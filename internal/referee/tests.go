@@ -1,185 +1,128 @@
 package referee
 
 import (
-	"cmp"
-	"context"
 	"path"
-	"reflect"
 	"slices"
-	"time"
+	"strings"
 
-	"pear/internal/config"
+	"pear/internal/syntax"
 	"pear/internal/testrun"
-	"pear/internal/text"
-	"pear/internal/workspace"
 )
 
-// suiteReport is the report of one suite.
-type suiteReport struct {
-	suite config.Suite
+// This file holds small words about tests and reports.
+
+// tests is a report whose tests can be looked up.
+type tests struct {
 	testrun.Report
-	took time.Duration // zero if it was not run just now
+	byID map[string]testrun.Test
 }
 
-type suiteReports []suiteReport
+func index(report testrun.Report) tests { return tests{report, report.ByID()} }
 
-func (s suiteReports) merged() testrun.Report {
-	reports := make([]testrun.Report, len(s))
-	for i, each := range s {
-		reports[i] = each.Report
-	}
-	return testrun.Merge(reports...)
+func (t tests) has(id string) bool {
+	_, found := t.byID[id]
+	return found
 }
 
-// of returns a suite's report, and whether there is one.
-func (s suiteReports) of(suite config.Suite) (testrun.Report, bool) {
-	for _, each := range s {
-		if reflect.DeepEqual(each.suite, suite) {
-			return each.Report, true
+func (t tests) status(id string) testrun.Status { return t.byID[id].Status }
+
+func passed(test testrun.Test) bool       { return test.Status == testrun.Passed }
+func failed(test testrun.Test) bool       { return test.Status == testrun.Failed }
+func skipped(test testrun.Test) bool      { return test.Status == testrun.Skipped }
+func ranAndFailed(test testrun.Test) bool { return failed(test) && !test.Unreached }
+
+// filter returns the items that keep accepts, and leaves the list as it is.
+func filter[T any](items []T, keep func(T) bool) (kept []T) {
+	for _, item := range items {
+		if keep(item) {
+			kept = append(kept, item)
 		}
 	}
-	return testrun.Report{}, false
+	return kept
 }
 
-// measure returns the report of each of a tree's suites, from the cache if it can.
-func (b *bench) measure(ctx context.Context, tree workspace.Tree, trust trust) (suiteReports, error) {
-	l, err := b.list(ctx, tree)
-	if err != nil {
-		return nil, err
+func count[T any](items []T, counts func(T) bool) int { return len(filter(items, counts)) }
+
+func every[T any](items []T, holds func(T) bool) bool {
+	return !slices.ContainsFunc(items, func(item T) bool { return !holds(item) })
+}
+
+func setOf(items []string) map[string]bool {
+	set := make(map[string]bool, len(items))
+	for _, item := range items {
+		set[item] = true
 	}
-	var reports suiteReports
-	for _, suite := range l.suites {
-		cached, ok := b.cache.get(b.key(tree, suite), trust)
-		if !ok && trust == carriedOver {
-			cached, ok = b.recallAcrossProse(ctx, tree, suite)
+	return set
+}
+
+func idsOf(tests []testrun.Test) (ids []string) {
+	for _, test := range tests {
+		ids = append(ids, test.ID)
+	}
+	return ids
+}
+
+// namesOf lists each name once, in the order of the tests.
+func namesOf(tests []testrun.Test) (names []string) {
+	seen := map[string]bool{}
+	for _, test := range tests {
+		if !seen[test.Name] {
+			names = append(names, test.Name)
 		}
-		if !ok {
-			b.progress("Running " + describe(suite) + " for a baseline" + b.lastTime(suite))
-			if cached.Report, err = b.run(ctx, tree, nil, testrun.Job{Suite: suite}); err != nil {
-				return nil, err
-			}
-			b.remember(tree, suite, cached.Report, false)
-		}
-		reports = append(reports, suiteReport{suite: suite, Report: cached.Report})
+		seen[test.Name] = true
 	}
-	return reports, nil
+	return names
 }
 
-func (b *bench) remember(tree workspace.Tree, suite config.Suite, report testrun.Report, carried bool) {
-	b.cache.put(b.key(tree, suite), entry{Report: report, Failed: !report.Green(), Carried: carried})
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.latest = tree
+// filesOf lists each file once, in order.
+func filesOf(tests []testrun.Test) (files []string) {
+	for _, test := range tests {
+		files = append(files, test.File)
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
 }
 
-// recallAcrossProse reuses the latest report for a tree that differs only in
-// Markdown, as it does when a box in the plan has been ticked.
-func (b *bench) recallAcrossProse(ctx context.Context, tree workspace.Tree, suite config.Suite) (entry, bool) {
-	b.mu.Lock()
-	latest := b.latest
-	b.mu.Unlock()
-	if latest == "" {
-		return entry{}, false
+// outermost returns a test's name, or for a subtest in Go, its top-level test's.
+func outermost(test testrun.Test) string {
+	if syntax.LanguageOf(test.File) != syntax.Go {
+		return test.Name
 	}
-	changes, err := b.ws.Changes(ctx, latest, tree)
-	if err != nil || slices.ContainsFunc(changes, func(c workspace.Change) bool { return path.Ext(c.Path) != ".md" }) {
-		return entry{}, false
-	}
-	return b.cache.get(b.key(latest, suite), carriedOver)
+	name, _, _ := strings.Cut(test.Name, "/")
+	return name
 }
 
-// runTests gathers the reports of the base and the head.
-func (t *trial) runTests(ctx context.Context) error {
-	trust := carriedOver
-	if kinds[t.Kind].everything {
-		trust = recentFailures
+// WithoutCase returns a test's name without the part that tells its cases apart.
+func WithoutCase(test testrun.Test) string {
+	if syntax.LanguageOf(test.File) != syntax.Python {
+		return outermost(test)
 	}
-	base, err := t.measure(ctx, t.Base, trust)
-	if err != nil {
-		return err
-	}
-	l, err := t.list(ctx, t.Head)
-	if err != nil {
-		return err
-	}
-	t.base, t.baseBySuite = base.merged(), base
-	for _, suite := range l.suites {
-		report, known := base.of(suite)
-		if known && !kinds[t.Kind].everything && !t.touches(suite, report) {
-			t.remember(t.Head, suite, report, true)
-			t.headBySuite = append(t.headBySuite, suiteReport{suite: suite, Report: report})
-			continue
-		}
-		if !known {
-			report = t.base
-		}
-		if err := t.runSuite(ctx, suite, report); err != nil {
-			return err
-		}
-	}
-	t.head, t.tested, t.withheld = t.headBySuite.merged(), true, t.leftOut
-	if err := t.runOriginals(ctx); err != nil {
-		return err
-	}
-	return t.readSkips(ctx)
+	name, _, _ := strings.Cut(test.Name, "[")
+	return name
 }
 
-// runSuite runs one of the head's suites. It never uses the cache, as what git
-// ignores may have been tampered with since.
-func (t *trial) runSuite(ctx context.Context, suite config.Suite, base testrun.Report) error {
-	if err := t.fill(ctx, t.Head); err != nil {
-		return err
-	}
-	selected, err := t.selectTests(ctx, suite, base)
-	if err != nil {
-		return err
-	}
-	if selected != nil {
-		t.progress("Running " + describe(suite) + " that the change can affect: " + text.Count(len(selected), "file"))
-	} else {
-		t.progress("Running " + describe(suite) + t.lastTime(suite))
-	}
-	probed, err := t.plantProbes(ctx, suite)
-	if err != nil {
-		return err
-	}
-	began := time.Now()
-	report, canaries, err := t.runWithCanaries(ctx, testrun.Job{Suite: suite, Files: selected}, base, probed)
-	if err != nil {
-		return err
-	}
-	took := time.Since(began)
-	rewritten, err := t.rewrittenTests(ctx, canaries)
-	if err != nil {
-		return err
-	}
-	first := report.Count(testrun.Passed)
-	if report, err = t.secondChance(ctx, testrun.Job{Suite: suite, Files: selected}, base, report, len(probed) > 0); err != nil {
-		return err
-	}
-	// A test that did not get to its end beside the probes may reach more than they saw.
-	if len(probed) > 0 && report.Count(testrun.Passed) == first {
-		t.readProbes(probed)
-	}
-	if err := cmp.Or(t.excuseAbsence(ctx, suite, base, canaries), t.blameRewrites(ctx, suite, rewritten)); err != nil {
-		return err
-	}
-	if selected != nil {
-		report = withUnselected(report, base, selected)
-	}
-	if slices.ContainsFunc(canaries, func(s canaryResult) bool { return s.fault() != "" && (!s.absent() || !s.absentAtBase) }) {
-		t.cache.drop(t.key(t.Base, suite)) // Whatever fooled the canary may have fooled that run too.
-	} else {
-		t.remember(t.Head, suite, report, selected != nil)
-	}
-	t.canaries, t.headBySuite = append(t.canaries, canaries...), append(t.headBySuite, suiteReport{suite, report, took})
-	return nil
+// newBreaks lists the breaks of one report that an earlier one did not have.
+func newBreaks(earlier, later testrun.Report) []testrun.Break {
+	return filter(later.Breaks(), func(b testrun.Break) bool { return !brokeAlike(earlier, b) })
 }
 
-// touches reports whether a step has to run a suite.
-func (e *evidence) touches(suite config.Suite, base testrun.Report) bool {
-	awaited := func(test testrun.Test) bool {
-		return test.Status != testrun.Passed && slices.Contains(e.MustPass, test.ID)
-	}
-	return slices.ContainsFunc(e.changes, func(c workspace.Change) bool { return covers(suite, c.Path) }) || slices.ContainsFunc(base.Tests, awaited)
+// realBreaks leaves out the thresholds of coverage, which part of the tests cannot be expected to meet.
+func realBreaks(breaks []testrun.Break) []testrun.Break {
+	return filter(breaks, func(b testrun.Break) bool { return !b.WantsCoverage() })
+}
+
+func brokeAlike(report testrun.Report, b testrun.Break) bool {
+	return slices.ContainsFunc(report.Breaks(), func(other testrun.Break) bool { return other.Path == b.Path && other.Problem == b.Problem })
+}
+
+// broken reports whether a break in the report lies around a path.
+func broken(report testrun.Report, path string) bool {
+	return slices.ContainsFunc(report.Breaks(), func(b testrun.Break) bool { return b.Covers(path) })
+}
+
+// CompiledFrom reports whether a file may be what TypeScript made of another.
+func CompiledFrom(built, source string) bool {
+	builtStem, isScript := strings.CutSuffix(path.Base(built), "js")
+	sourceStem, isTyped := strings.CutSuffix(path.Base(source), "ts")
+	return isScript && isTyped && builtStem == sourceStem
 }

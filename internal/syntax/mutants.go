@@ -27,6 +27,9 @@ type Mutant struct {
 	text       string
 }
 
+// Replacement returns the offsets of the code that the fault replaces, and what takes its place.
+func (m Mutant) Replacement() (start, end int, with string) { return m.start, m.end, m.text }
+
 // Apply returns a copy of the source that the mutant was found in, with the fault made.
 func (m Mutant) Apply(src []byte) []byte {
 	return slices.Concat(src[:m.start], []byte(m.text), src[m.end:])

@@ -21,7 +21,7 @@ const Control = "control"
 // file, so they run after its tests, with whatever those loaded and changed.
 type Canary struct {
 	Path   string // the file to write
-	Source []byte
+	Source []byte `json:"-"`
 	Beside string   // the test file, or in Go the package, that it vouches for
 	Mark   string   // in the name of each of its tests, before "_" and the kind
 	Kinds  []string // of the tests that must fail

@@ -30,7 +30,7 @@ func tone(status any) string {
 		return "good"
 	case "failed", "rejected", "blocked", "error":
 		return "bad"
-	case "waiting", "awaiting approval", "needs review", "unproven", "by hand", "changed", "weakened", "removed", "not converged":
+	case "waiting", "awaiting approval", "needs review", "unproven", "by hand", "changed", "weakened", "uncompared", "removed", "not converged":
 		return "warn"
 	case "running", "in progress":
 		return "busy"

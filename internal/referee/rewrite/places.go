@@ -2,9 +2,7 @@ package rewrite
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
-	"strings"
 
 	"pear/internal/referee/locked"
 	"pear/internal/syntax/shape"
@@ -19,33 +17,40 @@ type Place struct {
 // Places are in one version of a test.
 type Places []Place
 
-// Path is that of the file in which the place runs.
-func (p Place) Path() string { return p.in.Path }
+// Span is where a place lies in the file from which it runs.
+type Span struct {
+	Path   string `json:"path"`
+	Line   int    `json:"line"`
+	Source string `json:"source"`
+	Start  int    `json:"start"` // an offset
+	Found  bool   `json:"found"` // the file holds the code there, and no other span overlaps it
+}
 
-// Spell returns a file with each place in it written anew, or nil if it does not hold their code.
-// In the way to write them, VALUE stands for the code that was there.
-func (p Places) Spell(path string, src []byte, way string) []byte {
-	var out []byte
-	done := 0
-	start := func(place Place) int {
-		piece := []byte(place.in.Source)
-		at := place.in.End - len(piece)
-		if at > len(src) || !bytes.HasPrefix(src[at:], piece) { // The base's tests were put into a source file that has changed.
-			at = bytes.Index(src, piece)
-		}
-		return at + len(piece) - (place.in.End - place.End) - len(place.Source)
+// Files holds the content of the files in one version of the tests, by path.
+type Files map[string][]byte
+
+func (p Place) span(files Files) Span {
+	source, piece := files[p.in.Path], []byte(p.in.Source)
+	at := p.in.End - len(piece)
+	if at > len(source) || !bytes.HasPrefix(source[at:], piece) { // The base's tests were put into a source file that has changed.
+		at = bytes.Index(source, piece)
 	}
-	for _, place := range slices.SortedFunc(slices.Values(p), func(a, b Place) int { return cmp.Compare(start(a), start(b)) }) {
-		if place.Path() != path {
-			continue
-		}
-		from := start(place)
-		if from < done || from > len(src) || !bytes.HasPrefix(src[from:], []byte(place.Source)) {
-			return nil
-		}
-		out, done = slices.Concat(out, src[done:from], []byte(strings.Replace(way, "VALUE", place.Source, 1))), from+len(place.Source)
+	start := at + len(piece) - (p.in.End - p.End) - len(p.Source)
+	found := at >= 0 && start >= 0 && bytes.HasPrefix(source[start:], []byte(p.Source))
+	return Span{Path: p.in.Path, Line: p.Line, Source: p.Source, Start: start, Found: found}
+}
+
+func (p Places) spans(files Files) (spans []Span) {
+	for _, place := range p {
+		s := place.span(files)
+		s.Found = s.Found && !slices.ContainsFunc(spans, s.overlaps)
+		spans = append(spans, s)
 	}
-	return append(out, src[done:]...)
+	return spans
+}
+
+func (s Span) overlaps(other Span) bool {
+	return s.Path == other.Path && s.Start < other.Start+len(other.Source) && other.Start < s.Start+len(s.Source)
 }
 
 func (p Place) is(other Place) bool { return p.Digest() == other.Digest() }

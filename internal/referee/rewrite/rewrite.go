@@ -21,23 +21,26 @@ const (
 
 // Test is how the checks of one test were rewritten. It is empty if it kept them all.
 type Test struct {
-	Statements []Statement
-	Dropped    Places // the checks that nothing takes the place of
+	Statements []Statement `json:"statements,omitempty"`
+	Dropped    []Span      `json:"dropped,omitempty"` // the checks that nothing takes the place of
 }
 
 // Statement is one that the test lost.
 type Statement struct {
 	// Pattern is equal for statements that lost and gained the same words.
-	Pattern string
+	Pattern string `json:"pattern"`
 	// Operands are its expressions that new statements have too.
-	Operands []Operand
+	Operands []Operand `json:"operands"`
 }
 
 // Operand is where an expression stands in the base's version of a test, and in the new one.
-type Operand struct{ Old, New Places }
+type Operand struct {
+	Old []Span `json:"old"`
+	New []Span `json:"new"`
+}
 
 // Of compares the two versions of an edited test.
-func Of(e locked.Edit) (test Test) {
+func Of(e locked.Edit, oldFiles, newFiles Files) (test Test) {
 	oldCode, newCode := e.Code()
 	old, now := statementsIn(oldCode), statementsIn(newCode)
 	lost, gained := old.without(now), now.without(old)
@@ -50,47 +53,63 @@ func Of(e locked.Edit) (test Test) {
 		oldParts[i] = slices.DeleteFunc(oldParts[i], func(part Place) bool { return part.Is(shape.Name) && slices.Contains(counters, part.Text) })
 	}
 	for i := range lost {
-		if s := compare(i, lost, gained, oldParts, newParts); len(s.Operands) > 0 {
+		if s := compare(i, side{lost, oldParts, oldFiles}, side{gained, newParts, newFiles}); len(s.Operands) > 0 {
 			test.Statements = append(test.Statements, s)
 		}
 	}
-	test.Dropped = dropped(lost, gained, oldCode, newCode)
+	for _, check := range dropped(lost, gained, oldCode, newCode) {
+		test.Dropped = append(test.Dropped, check.span(oldFiles))
+	}
 	return test
+}
+
+// side is the statements that only one version of a test has.
+type side struct {
+	statements Places
+	parts      []Places // the expressions of each
+	files      Files
+}
+
+// occurrences returns where an expression stands in some of the statements.
+func (s side) occurrences(expression Place, statements []int) []Span {
+	var places Places
+	for _, i := range statements {
+		places = append(places, s.parts[i].like(expression)...)
+	}
+	return places.spans(s.files)
 }
 
 // compare finds the operands of one lost statement. An expression that as many statements lost
 // as gained is paired by their order, since it may have another value in each. Any other is taken in them all.
-func compare(at int, lost, gained Places, oldParts, newParts []Places) (s Statement) {
+func compare(at int, lost, gained side) (s Statement) {
 	var taken Places
 	counterparts := map[int]bool{}
-	for _, part := range oldParts[at] {
+	for _, part := range lost.parts[at] {
 		if slices.ContainsFunc(taken, func(other Place) bool { return other.is(part) || other.holds(part) }) {
 			continue
 		}
-		was, is := having(oldParts, part), having(newParts, part)
+		was, is := having(lost.parts, part), having(gained.parts, part)
 		if len(was) == len(is) {
 			was, is = []int{at}, is[slices.Index(was, at):][:1]
 		}
-		var operand Operand
-		for _, i := range was {
-			operand.Old = append(operand.Old, oldParts[i].like(part)...)
+		if len(is) == 0 {
+			continue
 		}
 		for _, i := range is {
-			operand.New, counterparts[i] = append(operand.New, newParts[i].like(part)...), true
+			counterparts[i] = true
 		}
-		if len(is) > 0 {
-			taken, s.Operands = append(taken, part), append(s.Operands, operand)
-		}
+		taken = append(taken, part)
+		s.Operands = append(s.Operands, Operand{Old: lost.occurrences(part, was), New: gained.occurrences(part, is)})
 	}
 	slices.SortStableFunc(s.Operands, func(a, b Operand) int { return cmp.Compare(len(b.Old[0].Source), len(a.Old[0].Source)) })
 	s.Operands = s.Operands[:min(len(s.Operands), mostOperands)]
 
-	difference := leaves(lost[at].Node)
+	difference := leaves(lost.statements[at].Node)
 	if len(counterparts) > mostCounterparts {
 		clear(counterparts) // It then stands for itself alone.
 	}
 	for i := range counterparts {
-		for word, n := range leaves(gained[i].Node) {
+		for word, n := range leaves(gained.statements[i].Node) {
 			difference[word] -= n
 		}
 	}

@@ -42,20 +42,25 @@ func TestOperandsAreMarkedInBothVersions(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			plain := strings.NewReplacer("«", "", "»", "")
 			old, now := fmt.Sprintf(frames[c.file], c.old), fmt.Sprintf(frames[c.file], c.now)
-			test := compare(t, c.file, plain.Replace(old), plain.Replace(now))
-			if len(test.Statements) == 0 || len(test.Dropped) > 0 {
-				t.Fatalf("got %+v", test)
-			}
-			operand := test.Statements[0].Operands[0]
-			for want, places := range map[string]rewrite.Places{old: operand.Old, now: operand.New} {
-				for _, before := range []string{"", "\n\n\n"} {
-					if got := places.Spell(c.file, []byte(before+plain.Replace(want)), "«VALUE»"); string(got) != before+want {
-						t.Errorf("got\n%s\nwant\n%s", got, before+want)
+			edit := editOf(t, c.file, plain.Replace(old), plain.Replace(now))
+			for _, before := range []string{"", "\n\n\n"} {
+				test := rewrite.Of(edit, holding(c.file, before+plain.Replace(old)), holding(c.file, before+plain.Replace(now)))
+				if len(test.Statements) == 0 || len(test.Dropped) > 0 {
+					t.Fatalf("got %+v", test)
+				}
+				operand := test.Statements[0].Operands[0]
+				for want, spans := range map[string][]rewrite.Span{before + old: operand.Old, before + now: operand.New} {
+					got := plain.Replace(want)
+					for _, s := range slices.Backward(spans) {
+						got = got[:s.Start] + "«" + s.Source + "»" + got[s.Start+len(s.Source):]
+					}
+					if got != want || !spans[0].Found {
+						t.Errorf("got\n%s\nwant\n%s", got, want)
 					}
 				}
-				if got := places.Spell(c.file, []byte("other code"), "VALUE"); got != nil {
-					t.Errorf("another file became %q", got)
-				}
+			}
+			if span := rewrite.Of(edit, holding(c.file, "other code"), holding(c.file, "")).Statements[0].Operands[0].Old[0]; span.Found {
+				t.Errorf("found %+v in another file", span)
 			}
 		})
 	}
@@ -65,7 +70,7 @@ func TestALoopsVariableIsAnOperandOnlyIfTheLoopGoesAsBefore(t *testing.T) {
 	frame := frames["test_a.py"]
 	for now, want := range map[string]int{"for n in up:\n        assert n": 1, "for n in down:\n        assert n == 0": 0} {
 		test := compare(t, "test_a.py", fmt.Sprintf(frame, "for n in up:\n        assert n == 1"), fmt.Sprintf(frame, now))
-		if got := len(slices.DeleteFunc(test.Statements, func(s rewrite.Statement) bool { return s.Operands[0].Old[0].Text != "n" })); got != want {
+		if got := len(slices.DeleteFunc(test.Statements, func(s rewrite.Statement) bool { return s.Operands[0].Old[0].Source != "n" })); got != want {
 			t.Errorf("%d statements alter n, want %d, in\n%s", got, want, now)
 		}
 	}
@@ -123,7 +128,14 @@ func TestACheckInAHelperIsDroppedOnlyIfTheHelperStays(t *testing.T) {
 	}
 }
 
+func holding(file, source string) rewrite.Files { return rewrite.Files{file: []byte(source)} }
+
 func compare(t *testing.T, file, old, now string) rewrite.Test {
+	t.Helper()
+	return rewrite.Of(editOf(t, file, old, now), holding(file, old), holding(file, now))
+}
+
+func editOf(t *testing.T, file, old, now string) locked.Edit {
 	t.Helper()
 	check := func(err error) {
 		t.Helper()
@@ -146,5 +158,5 @@ func compare(t *testing.T, file, old, now string) rewrite.Test {
 	if len(result.Edits) != 1 {
 		t.Fatalf("got the edits %+v, want one", result.Edits)
 	}
-	return rewrite.Of(result.Edits[0])
+	return result.Edits[0]
 }

@@ -1,0 +1,158 @@
+package experiment
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"pear/internal/checkout"
+	"pear/internal/process"
+	"pear/internal/referee"
+	"pear/internal/referee/locked"
+	"pear/internal/workspace"
+)
+
+// bench is a checkout, in which the experiments on one claim are made in turn.
+type bench struct {
+	*Lab
+	claim       referee.Claim
+	source      checkout.Source
+	environment string // a fingerprint of what tests depend on outside git
+
+	checkout  *checkout.Checkout
+	held      *listing       // what the checkout holds
+	commanded workspace.Tree // the tree that commands are being run on
+	withheld  []string       // ignored files that were kept from the tests
+
+	said      string // the last word of progress
+	deadlines map[referee.Budget]time.Time
+
+	// What one experiment worked out, and later ones need again.
+	changes   []workspace.Change
+	locked    locked.Result
+	versions  map[referee.TestsOf]workspace.Tree
+	functions *functions
+	surveys   map[string]*survey // by the key of the suite
+}
+
+func (l *Lab) openBench(ctx context.Context, claim referee.Claim) (*bench, error) {
+	source, err := l.options.Source(ctx)
+	if err != nil {
+		return nil, err
+	}
+	sandboxed, err := l.sandboxed()
+	if err != nil {
+		return nil, err
+	}
+	c, err := checkout.Acquire(l.ws)
+	if err != nil {
+		return nil, err
+	}
+	if sandboxed {
+		c.UseSandbox()
+	}
+	return &bench{
+		Lab:         l,
+		claim:       claim,
+		source:      source,
+		environment: fingerprint(source),
+		checkout:    c,
+		deadlines:   map[referee.Budget]time.Time{},
+		surveys:     map[string]*survey{},
+	}, nil
+}
+
+func (b *bench) close() { b.checkout.Release() }
+
+// site returns where and how the project's code runs, once the checkout is filled.
+func (b *bench) site() process.Command {
+	credentials := process.Credentials{Allowed: b.options.Tests.Credentials}
+	box := b.checkout.Sandbox()
+	if box != nil {
+		box.Hidden = slices.Concat(box.Hidden, []string{b.options.Holdout}, b.options.Hidden)
+		credentials.Hide(box)
+	}
+	return process.Command{Dir: b.checkout.Dir, Env: credentials.Withhold(b.checkout.Environ()), Sandbox: box}
+}
+
+// progress says nothing twice in a row.
+func (b *bench) progress(message string) {
+	if message != b.said {
+		b.say(message)
+	}
+	b.said = message
+}
+
+func (b *bench) say(message string) {
+	if b.options.Progress != nil {
+		b.options.Progress(message)
+	}
+}
+
+// treeOf makes a version.
+func (b *bench) treeOf(ctx context.Context, v referee.Version) (tree workspace.Tree, err error) {
+	if len(v.FromHead) > 0 {
+		return b.ws.WithOnly(ctx, v.Code, b.claim.Head, func(path string) bool { return slices.Contains(v.FromHead, path) })
+	}
+	if v.Tests == "" {
+		return v.Code, nil
+	}
+	if b.versions[v.Tests] == "" { // Each choice of tests goes with only one tree.
+		tests := map[referee.TestsOf][]workspace.Change{
+			referee.BaseTests:   b.locked.Originals,
+			referee.NoAdditions: b.locked.Additions,
+			referee.HeadTests:   b.locked.Tests,
+		}
+		b.versions[v.Tests], err = b.ws.With(ctx, v.Code, tests[v.Tests])
+	}
+	return b.versions[v.Tests], err
+}
+
+// fill puts a version in the checkout, with the ignored files that tests may see.
+func (b *bench) fill(ctx context.Context, v referee.Version, ownCodeOnly bool) error {
+	tree, err := b.treeOf(ctx, v)
+	if err != nil {
+		return err
+	}
+	listed, err := b.list(ctx, tree)
+	if err != nil {
+		return err
+	}
+	b.held, b.commanded = listed, ""
+	if err := b.checkout.Fill(ctx, tree, b.source, func(name string) bool { return b.admit(name, ownCodeOnly) }); err != nil {
+		return err
+	}
+	// Held-out tests that are kept in the work tree must not run where they lie.
+	if dir, inside := b.ws.Rel(b.options.Holdout); inside && dir != "." {
+		return b.checkout.Lay(checkout.Overlay{dir: nil})
+	}
+	return nil
+}
+
+// file reads a file of the checkout.
+func (b *bench) file(name string) ([]byte, error) {
+	return os.ReadFile(filepath.Join(b.checkout.Dir, name))
+}
+
+// files returns those of some files that a version has, as tests see them, which is how patches count offsets.
+func (b *bench) files(ctx context.Context, v referee.Version, names []string) (map[string][]byte, error) {
+	if err := b.fill(ctx, v, false); err != nil {
+		return nil, err
+	}
+	found := map[string][]byte{}
+	for _, name := range names {
+		if content, err := b.file(name); err == nil { // A link may lead nowhere.
+			found[name] = content
+		}
+	}
+	return found, nil
+}
+
+func (b *bench) head() referee.Version { return referee.Version{Code: b.claim.Head} }
+
+// original is the head's code with the base's tests.
+func (b *bench) original() referee.Version {
+	return referee.Version{Code: b.claim.Head, Tests: referee.BaseTests}
+}

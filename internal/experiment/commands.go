@@ -1,0 +1,85 @@
+package experiment
+
+import (
+	"context"
+	"strings"
+
+	"pear/internal/process"
+	"pear/internal/referee"
+	"pear/internal/text"
+)
+
+func (b *bench) runCommand(ctx context.Context, x referee.Experiment) (result referee.Result, err error) {
+	tree, err := b.treeOf(ctx, x.Version)
+	if err != nil {
+		return result, err
+	}
+	key := b.key(tree, x.Command)
+	if earlier, ok := b.cache.get(key, x.Reuse); ok {
+		return referee.Result{Problem: earlier.Problem, Reused: true}, nil
+	}
+	if b.commanded != tree { // What one command builds is left for the next, as in a shell.
+		if err := b.fill(ctx, referee.Version{Code: tree}, false); err != nil {
+			return result, err
+		}
+		b.commanded = tree
+	}
+	b.progress(x.Why)
+	site := b.site()
+	command := x.Command.In(site.Dir, site.Env)
+	command.Sandbox, command.Timeout = site.Sandbox, b.options.Tests.Timeout.Duration
+	output, ended, err := process.Capture(ctx, command)
+	if err != nil {
+		return result, err
+	}
+	if !ended.OK() {
+		result.Problem = ended.Ending(command.Timeout)
+		if ended.TimedOut {
+			result.Problem = "hung, and " + result.Problem
+		}
+		output = strings.ReplaceAll(b.ws.Secrets().Safe(output), b.checkout.Dir+"/", "")
+		result.Output = text.Clip(strings.TrimSpace(output), 4000)
+	}
+	b.cache.put(key, entry{Failed: !ended.OK(), Problem: result.Problem})
+	return result, nil
+}
+
+// runProgram builds the claim's program if it needs that, and runs it.
+func (b *bench) runProgram(ctx context.Context, x referee.Experiment) (result referee.Result, err error) {
+	if err := b.fill(ctx, x.Version, false); err != nil {
+		return result, err
+	}
+	for _, line := range []string{b.claim.Program.Build, b.claim.Program.Run} {
+		if line == "" {
+			continue
+		}
+		b.progress("Running " + text.Line(line, 80))
+		stdout := firstBytes{limit: referee.MostPrinted + 1}
+		var stderr process.Output
+		command := b.site()
+		command.Args, command.Timeout = process.Shell(line), b.options.Tests.Timeout.Duration
+		command.Stdout, command.Stderr = &stdout, &stderr
+		ended, err := process.Run(ctx, command)
+		if err != nil {
+			return result, err
+		}
+		result.Output = string(stdout.kept)
+		if !ended.OK() {
+			result.Problem = "`" + line + "` " + ended.Ending(command.Timeout)
+			result.Output = text.Clip(text.Clean(result.Output+stderr.String()), 2000)
+			break
+		}
+	}
+	return result, nil
+}
+
+// firstBytes keeps the start of what is written to it.
+type firstBytes struct {
+	limit int
+	kept  []byte
+}
+
+func (w *firstBytes) Write(data []byte) (int, error) {
+	w.kept = append(w.kept, data[:min(len(data), w.limit-len(w.kept))]...)
+	return len(data), nil
+}

@@ -1,0 +1,181 @@
+package experiment
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pear/internal/checkout"
+	"pear/internal/config"
+	"pear/internal/probe"
+	"pear/internal/project"
+	"pear/internal/referee"
+	"pear/internal/syntax"
+	"pear/internal/testrun"
+	"pear/internal/workspace"
+)
+
+// A change that is larger than this is generated or copied, and gets no probes.
+const (
+	mostProbedFiles = 200
+	mostProbedBytes = 512 << 10
+)
+
+func (b *bench) planter() probe.Planter {
+	return probe.Planter{Secret: b.mark, Log: filepath.Join(b.checkout.Slot(), "reached")}
+}
+
+// probedFiles returns the files with the probes that an experiment asks for, and notes in its result which functions those are in.
+func (b *bench) probedFiles(ctx context.Context, x referee.Experiment, result *referee.Result) (checkout.Overlay, error) {
+	switch x.Probes {
+	case referee.InFunctions:
+		found, err := b.findFunctions(ctx)
+		if err != nil {
+			return nil, err
+		}
+		result.Functions = &found.Functions
+		return found.withProbes(b.planter(), x.Suite), nil
+	case referee.InStatements:
+		found, err := b.surveyFor(ctx, x)
+		if err != nil {
+			return nil, err
+		}
+		return found.probed, nil
+	}
+	return nil, nil
+}
+
+func (b *bench) layProbes(probed checkout.Overlay) error {
+	if len(probed) == 0 {
+		return nil
+	}
+	if err := os.WriteFile(b.planter().Log, nil, 0o600); err != nil {
+		return err
+	}
+	return b.checkout.Lay(probed)
+}
+
+func (b *bench) readProbes() map[int][]string {
+	log, _ := os.ReadFile(b.planter().Log) // Without it nothing was seen to load.
+	return probe.Read(strings.ReplaceAll(string(log), b.checkout.Dir+"/", ""))
+}
+
+// functions are those of the head that get probes.
+type functions struct {
+	referee.Functions
+	bodies  []*syntax.Node // of each in the list
+	sources map[string][]byte
+}
+
+// withProbes returns the files that a suite may run, with a probe in each of the functions.
+func (f *functions) withProbes(planter probe.Planter, suite config.Suite) checkout.Overlay {
+	if testrun.Language(suite) == "" {
+		return nil
+	}
+	byFile := map[string]map[int]*syntax.Node{}
+	for i, function := range f.List {
+		if byFile[function.Path] == nil {
+			byFile[function.Path] = map[int]*syntax.Node{}
+		}
+		byFile[function.Path][i+1] = f.bodies[i]
+	}
+	overlay := checkout.Overlay{}
+	for path, bodies := range byFile {
+		if testrun.MayRun(suite, path) {
+			overlay[path] = planter.Plant(path, f.sources[path], bodies)
+		}
+	}
+	return overlay
+}
+
+// findFunctions compares the code before the work with the head's.
+func (b *bench) findFunctions(ctx context.Context) (*functions, error) {
+	if b.functions != nil {
+		return b.functions, nil
+	}
+	start := cmp.Or(b.claim.Start, b.claim.Base)
+	files, err := b.codeToProbe(ctx, start)
+	if err != nil {
+		return nil, err
+	}
+	if len(files) > mostProbedFiles {
+		return &functions{Functions: referee.Functions{Unread: true}}, nil
+	}
+	before, named, err := b.functionsBefore(ctx, start, files)
+	if err != nil {
+		return nil, err
+	}
+	found := &functions{}
+	if found.sources, err = b.files(ctx, b.head(), workspace.Paths(files)); err != nil {
+		return nil, err
+	}
+	for _, file := range files {
+		if !file.New.Regular() {
+			continue
+		}
+		callables, ok := functionsIn(file.Path, found.sources[file.Path])
+		found.Unread = found.Unread || !ok
+		for _, f := range callables {
+			if before[f.Code] > 0 {
+				before[f.Code]--
+				continue
+			}
+			added := f.Name != "" && !named[f.Name]
+			found.List = append(found.List, referee.Function{Name: f.Name, Path: file.Path, First: f.First, Last: f.Last, End: f.Body.End, Added: added})
+			found.bodies = append(found.bodies, f.Body)
+		}
+	}
+	b.functions = found
+	return found, nil
+}
+
+// codeToProbe lists the changed code. Tests for code that works already may run any, so there all counts as new.
+func (b *bench) codeToProbe(ctx context.Context, start workspace.Tree) (files []workspace.Change, err error) {
+	if b.claim.Kind == referee.Coverage {
+		listed, err := b.list(ctx, b.claim.Head)
+		if err != nil {
+			return nil, err
+		}
+		for _, file := range listed.files {
+			if !project.IsInstalled(file.Path) {
+				files = append(files, workspace.Change{Path: file.Path, New: file.Entry})
+			}
+		}
+	} else if files, err = b.ws.Changes(ctx, start, b.claim.Head); err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(files, func(c workspace.Change) bool {
+		return syntax.LanguageOf(c.Path) == "" || project.IsTest(c.Path) || project.IsSetting(c.Path)
+	}), nil
+}
+
+// functionsBefore counts the functions that some files had by their code, and lists their names.
+func (b *bench) functionsBefore(ctx context.Context, start workspace.Tree, files []workspace.Change) (map[[sha256.Size]byte]int, map[string]bool, error) {
+	counts, names := map[[sha256.Size]byte]int{}, map[string]bool{}
+	for _, file := range files {
+		if !file.Old.Regular() {
+			continue
+		}
+		source, err := b.ws.Read(ctx, start, file.Path)
+		if err != nil {
+			return nil, nil, err
+		}
+		callables, _ := functionsIn(file.Path, source)
+		for _, f := range callables {
+			counts[f.Code]++
+			names[f.Name] = true
+		}
+	}
+	return counts, names, nil
+}
+
+func functionsIn(path string, source []byte) ([]syntax.Callable, bool) {
+	if source == nil || len(source) > mostProbedBytes {
+		return nil, false
+	}
+	return syntax.Parse(path, source).Functions()
+}

@@ -1,0 +1,107 @@
+package experiment
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"pear/internal/checkout"
+	"pear/internal/referee"
+	"pear/internal/referee/faults"
+	"pear/internal/testrun"
+)
+
+// runTests is the one way in which tests run. Only a run of a whole suite, on a tree as it is, asks for reuse.
+func (b *bench) runTests(ctx context.Context, x referee.Experiment) (referee.Result, error) {
+	if x.Reuse == referee.Never {
+		return b.runTestsNow(ctx, x)
+	}
+	if earlier, ok := b.recall(ctx, x.Version.Code, x.Suite, x.Reuse); ok {
+		return referee.Result{Report: earlier.Report, Reused: true}, nil
+	}
+	result, err := b.runTestsNow(ctx, x)
+	if err == nil {
+		b.remember(x.Version.Code, x.Suite, result.Report, false)
+	}
+	return result, err
+}
+
+func (b *bench) runTestsNow(ctx context.Context, x referee.Experiment) (result referee.Result, err error) {
+	if err := ctx.Err(); err != nil {
+		return result, err
+	}
+	b.announce(x)
+	probed, err := b.probedFiles(ctx, x, &result)
+	if err != nil {
+		return result, err
+	}
+	if err := b.fill(ctx, x.Version, x.OwnCodeOnly); err != nil {
+		return result, err
+	}
+	if result.Output, err = b.patch(x.Patches); err != nil {
+		return result, err
+	}
+	if err := b.layHeldOut(x.HeldOut); err != nil {
+		return result, err
+	}
+	if err := b.layProbes(probed); err != nil {
+		return result, err
+	}
+	job := testrun.Job{Suite: x.Suite, Files: x.Files, Names: x.Names, Sources: x.Sources, Timeout: x.Timeout}
+	if result.Report, result.Canaries, err = b.runWithCanaries(ctx, job, x.Canaries, probed); err != nil {
+		return result, err
+	}
+	if len(probed) > 0 {
+		result.Probed, result.Reached = slices.Sorted(maps.Keys(probed)), b.readProbes()
+	}
+	if x.Writes {
+		result.Written, err = b.written(ctx, result)
+	}
+	result.Withheld, result.Shortfall = slices.Clone(b.withheld), b.checkout.Shortfall()
+	return result, err
+}
+
+// patch makes some patches in the checkout, and returns their diff.
+func (b *bench) patch(patches []faults.Patch) (diff string, err error) {
+	overlay := checkout.Overlay{}
+	for _, patch := range patches {
+		if overlay[patch.Path] != nil {
+			continue
+		}
+		source, err := b.file(patch.Path)
+		if err != nil {
+			return "", err
+		}
+		if overlay[patch.Path], err = faults.Apply(patches, patch.Path, source); err != nil {
+			return "", err
+		}
+		diff += udiff.Unified("a/"+patch.Path, "b/"+patch.Path, string(source), string(overlay[patch.Path]))
+	}
+	return diff, b.checkout.Lay(overlay)
+}
+
+// written lists the files that a run has changed, apart from those that Pear planted something in.
+func (b *bench) written(ctx context.Context, run referee.Result) ([]string, error) {
+	planted := slices.Clone(run.Probed)
+	for _, canary := range run.Canaries {
+		planted = append(planted, canary.Path)
+	}
+	modified, err := b.checkout.Modified(ctx)
+	return slices.DeleteFunc(modified, func(path string) bool { return slices.Contains(planted, path) }), err
+}
+
+// execute runs a suite on what the checkout holds, with an overlay.
+func (b *bench) execute(ctx context.Context, overlay checkout.Overlay, job testrun.Job) (testrun.Report, error) {
+	if err := b.checkout.Lay(overlay); err != nil {
+		return testrun.Report{}, err
+	}
+	if usual := b.options.Tests.Timeout.Duration; job.Timeout == 0 || usual > 0 && usual < job.Timeout {
+		job.Timeout = usual
+	}
+	site := b.site()
+	job.Root, job.Origin = b.checkout.Dir, b.ws.Root
+	job.Env, job.Sandbox, job.Secrets = site.Env, site.Sandbox, b.ws.Secrets()
+	return b.timed(ctx, job)
+}

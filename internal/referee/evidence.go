@@ -1,0 +1,176 @@
+package referee
+
+import (
+	"fmt"
+	"time"
+
+	"pear/internal/approval"
+	"pear/internal/config"
+	"pear/internal/inspect"
+	"pear/internal/referee/faults"
+	"pear/internal/referee/locked"
+	"pear/internal/referee/rewrite"
+	"pear/internal/testrun"
+	"pear/internal/text"
+	"pear/internal/workspace"
+)
+
+// Evidence is all that Pear has seen of a claim, in the order that it was asked for.
+type Evidence []Trial
+
+// With adds the result of an experiment.
+func (e Evidence) With(x Experiment, result Result) Evidence {
+	return append(e, Trial{Experiment: x.withoutBulk(), Result: result})
+}
+
+// Trial is an experiment with its result.
+type Trial struct {
+	Experiment Experiment `json:"experiment"`
+	Result     Result     `json:"result"`
+}
+
+// Record is all that a verdict follows from: Decide gives the same one again.
+type Record struct {
+	Claim    Claim    `json:"claim"`
+	Evidence Evidence `json:"evidence"`
+}
+
+// Result is what an experiment found. Each action fills only some of the fields.
+type Result struct {
+	Took      time.Duration `json:"took_ns,omitempty"`
+	Reused    bool          `json:"reused,omitempty"`      // it is an earlier result
+	OutOfTime bool          `json:"out_of_time,omitempty"` // its budget was spent, so it shows nothing
+
+	Report   testrun.Report `json:"report,omitzero"` // without the canaries
+	Canaries []Canary       `json:"canaries,omitempty"`
+	// Reached lists, by the number of each probe that fired, the places from which it did. See probe.Read.
+	Reached   map[int][]string `json:"reached,omitempty"`
+	Functions *Functions       `json:"functions,omitempty"`
+	Probed    []string         `json:"probed,omitempty"`    // the files that had probes
+	Written   []string         `json:"written,omitempty"`   // see Experiment.Writes
+	Withheld  []string         `json:"withheld,omitempty"`  // ignored files that would change how tests run
+	Shortfall string           `json:"shortfall,omitempty"` // says what was too large to copy
+
+	Problem string `json:"problem,omitempty"` // how a command or the program failed, if it did
+	Output  string `json:"output,omitempty"`  // what it printed; for a mutant, its diff
+
+	Reading    *Reading          `json:"reading,omitempty"`
+	Files      []string          `json:"files,omitempty"`
+	All        bool              `json:"all,omitempty"` // anything may be affected
+	IDs        []string          `json:"ids,omitempty"`
+	Cases      []Cases           `json:"cases,omitempty"` // for each of the reading's edits
+	Suites     []config.Suite    `json:"suites,omitempty"`
+	Unparsed   map[string]string `json:"unparsed,omitempty"` // the error, by path
+	Patches    []faults.Patch    `json:"patches,omitempty"`
+	Plan       *faults.Plan      `json:"plan,omitempty"`
+	Rewrites   []rewrite.Test    `json:"rewrites,omitempty"` // for each target
+	Mutants    []faults.Fault    `json:"mutants,omitempty"`
+	Assertions []inspect.Result  `json:"assertions,omitempty"`
+}
+
+// Reading is what can be said of a change without running anything.
+type Reading struct {
+	Files []workspace.Change `json:"files"` // in path order
+	// SinceStart lists the paths that differ from the claim's start, or from its base if it has none.
+	SinceStart []string `json:"since_start,omitempty"`
+
+	Edits []Edit `json:"edits,omitempty"`
+	// See locked.Result.
+	Originals []workspace.Change `json:"originals,omitempty"`
+	Additions []workspace.Change `json:"additions,omitempty"`
+	Tests     []workspace.Change `json:"tests,omitempty"`
+
+	Base Layout `json:"base"`
+	Head Layout `json:"head"`
+	// TestFiles are those of the head that hold tests, by their names.
+	TestFiles []string `json:"test_files,omitempty"`
+	// LikeliestTest is the first of those, or else some file that lies where tests do.
+	LikeliestTest string `json:"likeliest_test,omitempty"`
+	// Unmatched are the claim's approvals that name no file of the base or the head.
+	Unmatched approval.Set `json:"unmatched,omitempty"`
+
+	SelectAfter time.Duration `json:"select_after_ns,omitempty"` // as tests.select_after
+	Mark        string        `json:"mark"`                      // is in the name of all that Pear plants
+	HasHoldout  bool          `json:"has_holdout,omitempty"`
+}
+
+// Layout is how a tree is tested.
+type Layout struct {
+	Suites []config.Suite  `json:"suites,omitempty"`
+	Checks []testrun.Check `json:"checks,omitempty"`
+}
+
+// Edit is what the change does to one existing test, or to a file that tests rely on.
+type Edit struct {
+	locked.Edit
+	FullName string `json:"full_name,omitempty"`
+	Doctest  bool   `json:"doctest,omitempty"`
+	OneTest  bool   `json:"one_test,omitempty"`
+}
+
+// Cases are the IDs of the reported tests that an edited test gives, at the base and the head.
+type Cases struct {
+	Before []string `json:"before,omitempty"`
+	After  []string `json:"after,omitempty"`
+}
+
+// Canary is a set of tests that were planted to fail, with their results.
+type Canary struct {
+	testrun.Canary
+	Tests []testrun.Test `json:"tests,omitempty"`
+}
+
+// Functions are those that a change added or altered. In a claim of Coverage, they are all of the project's.
+type Functions struct {
+	List   []Function `json:"list,omitempty"`   // a probe's number is its function's index plus one
+	Unread bool       `json:"unread,omitempty"` // some of the code could not be read for functions
+}
+
+// Function is one of Functions.
+type Function struct {
+	Name  string `json:"name,omitempty"`
+	Path  string `json:"path"`
+	First int    `json:"first"` // its lines
+	Last  int    `json:"last"`
+	End   int    `json:"end"`             // the offset at which its body ends
+	Added bool   `json:"added,omitempty"` // no changed file had a function of its name
+}
+
+// String says what was tried and what came of it.
+func (t Trial) String() string {
+	what := t.Experiment.Why
+	if t.Experiment.Fault != "" {
+		what += " (" + t.Experiment.Fault + ")"
+	}
+	when := t.Result.Took.Round(time.Millisecond).String()
+	if t.Result.Reused {
+		when = "from the cache"
+	}
+	return fmt.Sprintf("%s: %s; %s", what, t.outcome(), when)
+}
+
+func (t Trial) outcome() string {
+	r := t.Result
+	switch {
+	case r.OutOfTime:
+		return "time ran out"
+	case t.Experiment.Action == RunTests:
+		counts := fmt.Sprintf("%d passed, %d failed, %d skipped", r.Report.Count(testrun.Passed), r.Report.Count(testrun.Failed), r.Report.Count(testrun.Skipped))
+		if breaks := r.Report.Breaks(); len(breaks) > 0 {
+			counts += ", and some " + breaks[0].Problem
+		}
+		return counts
+	case r.Problem != "":
+		return r.Problem
+	case t.Experiment.Action == RunCommand, t.Experiment.Action == RunProgram:
+		return "passed"
+	case r.Reading != nil:
+		return text.Count(len(r.Reading.Files), "file") + " changed, " + text.Count(len(r.Reading.Edits), "edit") + " of existing tests"
+	case r.Plan != nil:
+		return fmt.Sprintf("%d found", len(r.Plan.Faults))
+	case r.All:
+		return "all of them"
+	}
+	found := len(r.Files) + len(r.IDs) + len(r.Cases) + len(r.Unparsed) + len(r.Patches) + len(r.Rewrites) + len(r.Mutants) + len(r.Assertions) + len(r.Suites)
+	return fmt.Sprintf("%d found", found)
+}

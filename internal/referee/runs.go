@@ -1,0 +1,183 @@
+package referee
+
+import (
+	"reflect"
+	"slices"
+	"time"
+
+	"pear/internal/config"
+	"pear/internal/testrun"
+	"pear/internal/text"
+	"pear/internal/workspace"
+)
+
+// runs is how the tests went at the base and at the head.
+type runs struct {
+	base, head tests
+	baseSuites []baseRun
+	suites     []*suiteRun // of the head
+	reach      *reach      // nil if no run had probes
+	withheld   []string    // see Result
+	shortfall  string
+}
+
+// baseRun is the report of one of the base's suites.
+type baseRun struct {
+	suite config.Suite
+	*Result
+}
+
+// suiteRun is what became of one of the head's suites.
+type suiteRun struct {
+	SuiteReport
+	base        testrun.Report // of the same suite, or of all if the base lacks it
+	took        time.Duration  // zero if it did not run
+	canaries    []canaryResult
+	flaky       []testrun.Test // failed, and then passed
+	unplantable []string       // paths that broke only while they had a canary
+	written     []string       // files of the tree that the run changed
+	// atBaseNow is a fresh run of the base's tests that the change seems to break, if the base's report was not fresh.
+	atBaseNow *testrun.Report
+}
+
+func (q *inquiry) runs() *runs {
+	if q.known.runs != nil {
+		return q.known.runs
+	}
+	r := &runs{baseSuites: q.runBase()}
+	var before, after []testrun.Report
+	for _, run := range r.baseSuites {
+		before = append(before, run.Report)
+	}
+	r.base = index(testrun.Merge(before...))
+	for _, suite := range q.change().Head.Suites {
+		s := q.runSuite(r, suite)
+		r.suites, after = append(r.suites, s), append(after, s.Report)
+	}
+	r.head = index(testrun.Merge(after...))
+	q.known.runs = r
+	return r
+}
+
+// waived reports whether a person goes on without a report, so that nothing can be said of single tests.
+func (q *inquiry) waived() bool { return q.Waived && q.runs().head.Unreadable() != "" }
+
+func (q *inquiry) runBase() (runs []baseRun) {
+	reuse := CarriedOver
+	if q.demands.everything {
+		reuse = AnyFailures
+	}
+	suites := q.change().Base.Suites
+	var experiments []Experiment
+	for _, suite := range suites {
+		experiments = append(experiments, Baseline(q.Base, suite, reuse))
+	}
+	for i, result := range q.runAll(experiments) {
+		runs = append(runs, baseRun{suites[i], result})
+	}
+	return runs
+}
+
+// Baseline is the experiment that runs one of a tree's suites as it is.
+func Baseline(tree workspace.Tree, suite config.Suite, reuse Reuse) Experiment {
+	return Experiment{Action: RunTests, Why: "Running " + Describe(suite) + " for a baseline", Version: Version{Code: tree}, Suite: suite, Reuse: reuse}
+}
+
+// atBase returns the base's run of a suite, or nil if it has no such suite.
+func (r *runs) atBase(suite config.Suite) *Result {
+	for _, run := range r.baseSuites {
+		if reflect.DeepEqual(run.suite, suite) {
+			return run.Result
+		}
+	}
+	return nil
+}
+
+// atHead is atBase for the head.
+func (r *runs) atHead(suite config.Suite) *suiteRun {
+	for _, s := range r.suites {
+		if reflect.DeepEqual(s.Suite, suite) {
+			return s
+		}
+	}
+	return nil
+}
+
+// runSuite runs one of the head's suites, or as much of it as the change can affect. It reuses
+// no result of the same tree, as what git ignores may have been tampered with since.
+func (q *inquiry) runSuite(r *runs, suite config.Suite) *suiteRun {
+	s := &suiteRun{SuiteReport: SuiteReport{Suite: suite}, base: r.base.Report}
+	base := r.atBase(suite)
+	if base != nil {
+		s.base = base.Report
+	}
+	if base != nil && !q.mustRun(suite, s.base) {
+		s.Report, s.Carried = s.base, true
+		return s
+	}
+	selected := q.selectTests(suite, s.base)
+	x := Experiment{
+		Action: RunTests, Why: "Running " + Describe(suite), Version: Version{Code: q.Head}, Suite: suite, Files: selected,
+		Canaries: q.canaryPlaces(suite, s.base), Sources: q.sources(), Writes: !q.demands.authors,
+	}
+	if selected != nil {
+		x.Why += " that the change can affect: " + text.Count(len(selected), "file")
+	}
+	if !q.demands.authors || q.Kind == Coverage {
+		x.Probes = InFunctions
+	}
+	first := q.run(x)
+	s.took, s.written = first.Took, first.Written
+	r.withheld, r.shortfall = append(r.withheld, filter(first.Withheld, func(name string) bool { return !slices.Contains(r.withheld, name) })...), first.Shortfall
+
+	q.secondChance(s, x, first)
+	// A test that did not get to its end beside the probes may reach more than they saw.
+	r.reach = r.reach.with(first, s.Report.Count(testrun.Passed) == first.Report.Count(testrun.Passed))
+	s.canaries = q.readCanaries(s, first)
+	if base != nil && base.Reused {
+		s.atBaseNow = q.rerunBase(s)
+	}
+	if selected != nil {
+		s.Report, s.Carried = withUnselected(s.Report, s.base, selected), true
+	}
+	s.Suspect = slices.ContainsFunc(s.canaries, canaryResult.accuses) || len(s.machineFailures()) > 0
+	return s
+}
+
+// mustRun reports whether the head's version of a suite has to run.
+func (q *inquiry) mustRun(suite config.Suite, base testrun.Report) bool {
+	concerns := func(c workspace.Change) bool { return Covers(suite, c.Path) }
+	awaited := func(test testrun.Test) bool { return !passed(test) && slices.Contains(q.MustPass, test.ID) }
+	return q.demands.everything || slices.ContainsFunc(q.change().Files, concerns) || slices.ContainsFunc(base.Tests, awaited)
+}
+
+func (r *runs) conclusions() (reports []SuiteReport) {
+	for _, s := range r.suites {
+		reports = append(reports, s.SuiteReport)
+	}
+	return reports
+}
+
+// runTwiceIfWorse runs a whole suite of another version, and allows for flaky tests: one that
+// passed on the head counts as passed if it does so in either run.
+func (q *inquiry) runTwiceIfWorse(why string, version Version, suite config.Suite) (report testrun.Report, written []string) {
+	x := Experiment{Action: RunTests, Why: why, Version: version, Suite: suite, Writes: true}
+	first := q.run(x)
+	worse := func(test testrun.Test) bool {
+		return ranAndFailed(test) && q.runs().head.status(test.ID) != testrun.Failed
+	}
+	if first.Report.Hung() || !slices.ContainsFunc(first.Report.Tests, worse) {
+		return first.Report, first.Written
+	}
+	x.Try++
+	second := q.run(x)
+	earlier := first.Report.ByID()
+	report = second.Report
+	report.Tests = slices.Clone(report.Tests)
+	for i, test := range report.Tests {
+		if passed(earlier[test.ID]) {
+			report.Tests[i] = earlier[test.ID]
+		}
+	}
+	return report, second.Written
+}
