@@ -35,32 +35,35 @@ linters:
         report:
           files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report}/**", "!$test"]
           deny: [{ pkg: pear/internal/report }]
+        experiment:
+          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,experiment}/**", "!$test"]
+          deny: [{ pkg: pear/internal/experiment }]
         referee:
-          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,referee}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,experiment,referee}/**", "!$test"]
           deny: [{ pkg: pear/internal/referee }]
         agent:
-          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,referee,agent}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,experiment,referee,agent}/**", "!$test"]
           deny: [{ pkg: pear/internal/agent }]
         testrun:
-          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,referee,agent,testrun,inspect,probe}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,experiment,referee,agent,testrun,inspect,probe}/**", "!$test"]
           deny: [{ pkg: pear/internal/testrun }, { pkg: pear/internal/inspect }, { pkg: pear/internal/probe }]
         plan:
-          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,referee,agent,testrun,inspect,probe,plan}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,experiment,referee,agent,testrun,inspect,probe,plan}/**", "!$test"]
           deny: [{ pkg: pear/internal/plan }]
         project:
-          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,referee,agent,testrun,inspect,probe,plan,project}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,experiment,referee,agent,testrun,inspect,probe,plan,project}/**", "!$test"]
           deny: [{ pkg: pear/internal/project }]
         syntax:
-          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,referee,agent,testrun,inspect,probe,project,syntax,plan,prompt}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,experiment,referee,agent,testrun,inspect,probe,project,syntax,plan,prompt}/**", "!$test"]
           deny: [{ pkg: pear/internal/syntax }, { pkg: pear/internal/prompt }]
         checkout:
-          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,referee,agent,testrun,inspect,probe,project,syntax,plan,prompt,checkout}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,experiment,referee,agent,testrun,inspect,probe,project,syntax,plan,prompt,checkout}/**", "!$test"]
           deny: [{ pkg: pear/internal/checkout }]
         workspace:
-          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,referee,agent,testrun,inspect,probe,project,syntax,plan,prompt,checkout,forge,workspace}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,experiment,referee,agent,testrun,inspect,probe,project,syntax,plan,prompt,checkout,forge,workspace}/**", "!$test"]
           deny: [{ pkg: pear/internal/workspace }]
         store:
-          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,referee,agent,testrun,inspect,probe,project,syntax,plan,prompt,checkout,forge,workspace,store,process,config}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,experiment,referee,agent,testrun,inspect,probe,project,syntax,plan,prompt,checkout,forge,workspace,store,process,config}/**", "!$test"]
           deny: [{ pkg: pear/internal/store }, { pkg: pear/internal/process }, { pkg: pear/internal/config }]
         workflows-stand-apart:
           files: ["**/internal/workflow/**", "!$test"]
@@ -68,8 +71,17 @@ linters:
             - { pkg: pear/internal/workflow, desc: what workflows share belongs in task }
             - { pkg: database/sql, desc: a workflow holds no SQL }
             - { pkg: os/exec, desc: a workflow starts no process itself }
+        referee-does-no-io:
+          files: ["**/internal/referee/*.go", "**/internal/referee/{faults,rewrite}/*.go", "!$test"]
+          deny:
+            - { pkg: context, desc: ask for an experiment instead }
+            - { pkg: io, desc: ask for an experiment instead }
+            - { pkg: os, desc: ask for an experiment instead }
+            - { pkg: net, desc: ask for an experiment instead }
+            - { pkg: pear/internal/checkout, desc: ask for an experiment instead }
+            - { pkg: pear/internal/process, desc: ask for an experiment instead }
         referee-knows-no-agent:
-          files: ["**/internal/{report,referee}/**", "!$test"]
+          files: ["**/internal/{report,experiment,referee}/**", "!$test"]
           deny: [{ pkg: pear/internal/agent }]
   exclusions:
     presets: [std-error-handling]

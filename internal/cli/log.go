@@ -2,14 +2,17 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"pear/internal/referee"
 	"pear/internal/report"
 	"pear/internal/store"
 	"pear/internal/term"
@@ -17,7 +20,7 @@ import (
 )
 
 func (a *app) logCommand() *cobra.Command {
-	var full bool
+	var full, explain bool
 	command := &cobra.Command{
 		Use:     "log [RUN]",
 		Short:   "Show a run's steps, verdicts and usage",
@@ -29,7 +32,11 @@ func (a *app) logCommand() *cobra.Command {
 				run, err := p.findRun(ctx, args, "runs", func(store.Run) bool { return true })
 				if err != nil {
 					return err
-				} else if full && !a.json {
+				}
+				switch {
+				case explain:
+					return a.explain(ctx, p, run)
+				case full && !a.json:
 					return a.replay(p, run)
 				}
 				return a.log(ctx, p, run)
@@ -37,6 +44,7 @@ func (a *app) logCommand() *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&full, "full", false, "replay all that the run printed")
+	command.Flags().BoolVar(&explain, "explain", false, "list the experiments that each step's verdict rests on; with --json, give the claims and the evidence")
 	return command
 }
 
@@ -48,6 +56,39 @@ func (a *app) replay(p project, run store.Run) error {
 		terminal.Show(e)
 	}
 	return err
+}
+
+// explain shows the evidence of each step that has some.
+func (a *app) explain(ctx context.Context, p project, run store.Run) error {
+	type judgedStep struct {
+		Step int `json:"step"`
+		referee.Record
+	}
+	steps, err := p.store.Steps(ctx, run.ID)
+	if err != nil {
+		return err
+	}
+	judged := []judgedStep{}
+	for _, step := range steps {
+		var record referee.Record
+		err := p.store.Evidence(run.ID, step.N, &record)
+		if errors.Is(err, fs.ErrNotExist) || step.Ruling == nil {
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		judged = append(judged, judgedStep{step.N, record})
+		fmt.Fprintf(a.human(), "Step %d (%s): %s\n", step.N, step.Role, step.Ruling.Verdict)
+		printEvidence(a.human(), record.Evidence)
+	}
+	if len(judged) == 0 {
+		fmt.Fprintf(a.human(), "No step of run %s has evidence on record.\n", run.ID)
+	}
+	if a.json {
+		return a.printJSON(map[string]any{"steps": judged})
+	}
+	return nil
 }
 
 func (a *app) log(ctx context.Context, p project, run store.Run) error {

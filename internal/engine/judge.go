@@ -187,6 +187,11 @@ func (f *Referee) Rule(ctx context.Context, reply Reply, base workspace.Tree, ti
 	for _, c := range j.TestChanges {
 		ruling.Changes = append(ruling.Changes, event.TestChange{Path: c.Path, Test: c.Test, Kind: string(c.Kind), Approved: c.Approved, Unlock: c.Unlock().Name(), Digest: c.Digest, Base: string(base)})
 	}
+	if j.Record != nil {
+		if err := f.run.Store.KeepEvidence(f.run.ID, reply.Step, j.Record); err != nil {
+			return err
+		}
+	}
 	return f.run.Store.Rule(ctx, f.run.ID, reply.Step, string(reply.After), ruling)
 }
 
