@@ -81,7 +81,7 @@ func (w *Work) checkDraft(ctx context.Context, parent, commit workspace.Tree, le
 func (w *Work) failsAlone(ctx context.Context, commit workspace.Tree, uncommitted []string) (output string, fails bool, err error) {
 	f := w.run.Referee
 	defer w.run.Busy("")
-	alone, err := f.referee.Measure(ctx, commit)
+	alone, err := f.lab.Measure(ctx, commit)
 	if err != nil { // Without the person's settings, the runner may not even start.
 		return err.Error(), ctx.Err() == nil, ctx.Err()
 	}
@@ -95,7 +95,7 @@ func (w *Work) failsAlone(ctx context.Context, commit workspace.Tree, uncommitte
 	if len(alone.FailingCommands) == 0 {
 		return "", false, nil
 	}
-	withTheirs, err := f.referee.Measure(ctx, f.knownAs(ctx, w.Tree()))
+	withTheirs, err := f.lab.Measure(ctx, f.knownAs(ctx, w.Tree()))
 	return "", err == nil && len(alone.FailingCommands) > len(withTheirs.FailingCommands), err
 }
 

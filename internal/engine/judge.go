@@ -157,6 +157,7 @@ func (f *Referee) JudgeAll(ctx context.Context, claim referee.Claim) (referee.Ju
 	claim.Doubts = append(claim.Doubts, r.Work.Doubts()...)
 	j, err := f.Judge(ctx, claim)
 	r.state.Outcome.Verdict, r.state.Outcome.Counts, r.state.Outcome.Unreached = j.Verdict, j.Counts, nil
+	r.state.Outcome.NotRun = j.NotRun
 	for _, warning := range j.Warnings {
 		if warning.Check == "reach" {
 			r.state.Outcome.Unreached = append(r.state.Outcome.Unreached, warning.Path+": "+warning.Message)
@@ -188,15 +189,12 @@ func (f *Referee) Rule(ctx context.Context, reply Reply, base workspace.Tree, ti
 		ruling.Changes = append(ruling.Changes, event.TestChange{Path: c.Path, Test: c.Test, Kind: string(c.Kind), Approved: c.Approved, Unlock: c.Unlock().Name(), Digest: c.Digest, Base: string(base)})
 	}
 	if j.Record != nil {
-		if err := f.run.Store.KeepEvidence(f.run.ID, reply.Step, j.Record); err != nil {
+		if err := f.run.Store.KeepEvidence(f.run.ID, reply.Step, j.Record.Discreet()); err != nil {
 			return err
 		}
 	}
 	return f.run.Store.Rule(ctx, f.run.ID, reply.Step, string(reply.After), ruling)
 }
-
-// lastingWarnings are the checks that would say the same after every step.
-var lastingWarnings = []string{referee.CheckoutCheck, referee.NotRunCheck, referee.ApprovalCheck}
 
 func (f *Referee) show(title string, j referee.Judgement, turned []string, worthSaying func(referee.Finding) bool) event.Ruling {
 	ruling := event.Ruling{
@@ -214,7 +212,7 @@ func (f *Referee) show(title string, j referee.Judgement, turned []string, worth
 	f.run.Show(event.Event{Kind: event.Verdict, Title: title, Ruling: &ruling})
 	for _, warning := range j.Warnings {
 		switch {
-		case slices.Contains(lastingWarnings, warning.Check):
+		case slices.Contains(referee.LastingChecks, warning.Check):
 			f.run.WarnOnce("%s", warning.Message)
 		case worthSaying(warning):
 			f.run.Warn("%s", warning)

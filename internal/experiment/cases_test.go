@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"golang.org/x/tools/txtar"
 
@@ -101,7 +100,6 @@ func judgeCase(t *testing.T, dir string, c labelled) referee.Judgement {
 	contents := base.under("")
 	maps.Copy(contents, c.under("@base/"))
 	p := newProject(t, contents)
-	p.options.MutationBudget = 15 * time.Minute // A verdict must not depend on how busy the machine is.
 	if runner := strings.TrimSuffix(filepath.Base(dir), "-edits"); base.header["setup"] == nil {
 		toolchain.Need(t, runner)
 	} else {

@@ -60,17 +60,17 @@ func TestTestsMustReachTheChangedCodeSlow(t *testing.T) {
 				toolchain.Need(t, runner)
 			}
 			base := p.snapshot()
-			judge := func(check string, mustReach bool) referee.Judgement {
+			judge := func(check string, kind referee.Kind) referee.Judgement {
 				p.write(files{c.source: c.code, c.testFile: strings.ReplaceAll(c.test, "CHECK", check)})
-				return p.judge(referee.Claim{Base: base, Head: p.snapshot(), Kind: referee.Unit})
+				return p.judge(referee.Claim{Base: base, Head: p.snapshot(), Kind: kind})
 			}
-			j := judge(c.calls, true)
+			j := judge(c.calls, referee.Unit)
 			want(t, "verdict", j.Verdict, referee.Verified)
 			if warnings := fmt.Sprint(j.Warnings); len(j.Warnings) != 1 || !strings.Contains(warnings, "unused (lines ") {
 				t.Errorf("want only the unused function named, got %s", warnings)
 			}
-			wantRejected(t, judge(c.onlyMentions, true), false, "run none of the changed functions")
-			want(t, "verdict of a check", judge(c.onlyMentions, false).Verdict, referee.Unproven)
+			wantRejected(t, judge(c.onlyMentions, referee.Unit), false, "run none of the changed functions")
+			want(t, "verdict of a check", judge(c.onlyMentions, referee.Whole).Verdict, referee.Unproven)
 		})
 	}
 }

@@ -169,7 +169,7 @@ func (c *conversation) stop(ctx context.Context, p place, judge Judge) (Answer, 
 	}
 	if judgement.Verdict == referee.Rejected && c.Refusals < maxRefusals {
 		c.Refusals++
-		return Answer{Decision: "block", Reason: rejection + "\n\n" + list(judgement.Findings) + shortfall(judgement) +
+		return Answer{Decision: "block", Reason: rejection + "\n\n" + list(judgement.Findings) + caveats(judgement) +
 			"\nMend the code. If an existing test is wrong or has to change, put it back and tell the user, who can write `Unlock: FILE::TEST` in a message."}, nil
 	}
 	if err := c.endTurn(ctx, p, caughtUp, judgement.Verdict != referee.Rejected); err != nil {
@@ -187,17 +187,21 @@ func (c *conversation) stop(ctx context.Context, p place, judge Judge) (Answer, 
 	if len(touched) > 0 {
 		message += "\nExisting tests: " + text.Some(touched)
 	}
-	return Answer{Message: message + shortfall(judgement)}, nil
+	return Answer{Message: message + caveats(judgement)}, nil
 }
 
-// shortfall returns a line on the ignored files of which the tests had no copy, if there are any.
-func shortfall(j referee.Judgement) string {
+// caveats returns a line on each limit of a verdict: its doubts, and the files that tests ran without or that did not run.
+func caveats(j referee.Judgement) (lines string) {
+	if len(j.Doubts) > 0 {
+		lines += "\n" + text.Line(text.Some(j.Doubts), 600)
+	}
 	for _, warning := range j.Warnings {
-		if warning.Check == referee.CheckoutCheck {
-			return "\n" + text.Line(warning.Message, 400)
+		lasting := slices.Contains(referee.LastingChecks, warning.Check)
+		if lasting && !slices.Contains(j.Doubts, warning.Message) {
+			lines += "\n" + text.Line(warning.Message, 400)
 		}
 	}
-	return ""
+	return quoteUnlocks(lines)
 }
 
 func list(findings []referee.Finding) string {

@@ -2,6 +2,7 @@ package referee
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"pear/internal/approval"
@@ -33,6 +34,32 @@ type Trial struct {
 type Record struct {
 	Claim    Claim    `json:"claim"`
 	Evidence Evidence `json:"evidence"`
+}
+
+// Discreet returns the record without what the held-out tests printed, on which no verdict depends.
+func (r Record) Discreet() Record {
+	r.Evidence = slices.Clone(r.Evidence)
+	for i, trial := range r.Evidence {
+		if trial.Experiment.HeldOut != "" {
+			r.Evidence[i].Result.Report = withoutOutput(trial.Result.Report)
+		}
+	}
+	return r
+}
+
+func withoutOutput(report testrun.Report) testrun.Report {
+	report.Tests, report.Runs = slices.Clone(report.Tests), slices.Clone(report.Runs)
+	for i := range report.Tests {
+		report.Tests[i].Output = ""
+	}
+	for i := range report.Runs {
+		run := &report.Runs[i]
+		run.Output, run.Breaks = "", slices.Clone(run.Breaks)
+		for k := range run.Breaks {
+			run.Breaks[k].Output = ""
+		}
+	}
+	return report
 }
 
 // Result is what an experiment found. Each action fills only some of the fields.

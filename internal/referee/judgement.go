@@ -160,6 +160,9 @@ func (q *inquiry) addFacts(j *Judgement) {
 // CheckoutCheck names the warning that tests had no copy of some ignored files.
 const CheckoutCheck = "checkout"
 
+// LastingChecks warn of the project or the claim rather than the change, and so say the same after every step.
+var LastingChecks = []string{CheckoutCheck, NotRunCheck, ApprovalCheck}
+
 // explainMissingFiles says why tests that pass for the agent or the user may fail for Pear.
 func (q *inquiry) explainMissingFiles(j *Judgement) {
 	const most = 5

@@ -64,6 +64,9 @@ func (e Evidence) Markdown(ctx context.Context, s *store.Store) ([]byte, error) 
 		fmt.Fprintf(&b, "- Command: %s\n", text.Inline(command))
 	}
 	fmt.Fprintf(&b, "- Tests: %d passed, %d failed, %d skipped\n", final.Counts.Passed, final.Counts.Failed, final.Counts.Skipped)
+	if len(final.NotRun) > 0 {
+		fmt.Fprintf(&b, "- Test files that did not run: %s\n", text.Inline(text.Some(final.NotRun)))
+	}
 	if len(final.HeldOut) > 0 {
 		fmt.Fprintf(&b, "- Held-out tests: %d\n", len(final.HeldOut))
 	}

@@ -44,6 +44,7 @@ type Outcome struct {
 	Verdict   referee.Verdict `json:"verdict,omitempty"` // of the whole run, if it came to that
 	Counts    referee.Counts  `json:"tests,omitzero"`
 	Unreached []string        `json:"unreached,omitempty"`
+	NotRun    []string        `json:"not_run,omitempty"` // test files
 	Tasks     []Task          `json:"tasks"`
 }
 
