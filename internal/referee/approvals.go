@@ -25,7 +25,7 @@ func (q *inquiry) approve(all *edits, reported []testrun.Test) {
 			return awaited || slices.Contains(q.MustPass, test.ID)
 		})
 		covered := slices.ContainsFunc(q.change().unlock, func(a approval.Approval) bool { return approves(a, e, all, reported) })
-		e.approved = covered && !e.proves
+		e.approved = covered && (!e.proves || q.demands.withTests)
 	}
 	all.unlocked = unlockedBy(all.list)
 }

@@ -22,6 +22,7 @@ const (
 	Refactoring Kind = "refactoring" // a change that should alter no behaviour, or that no test can show
 	Checkpoint  Kind = "checkpoint"  // the task asks only that all is well, so a good run of every test shows it
 	Harmless    Kind = "harmless"    // the change breaks nothing
+	Accepted    Kind = "accepted"    // a task's tests and code, judged again on a tree that has moved
 	Whole       Kind = "whole"       // finished work, judged with every suite
 	Unrun       Kind = "unrun"       // nothing is run, so at best it is unproven
 )
@@ -33,6 +34,8 @@ type demands struct {
 
 	revised  bool // any test that fails in a file with an approved change counts as red
 	mayBreak bool // tests with an approved change need not load
+
+	withTests bool // the change holds the author's work too, so that even the tests that prove it may have an approved edit
 
 	change bool // something other than Pear's documents changes
 	proof  bool // a test shows the change
@@ -68,6 +71,7 @@ var kinds = map[Kind]demands{
 	Refactoring: {change: true},
 	Checkpoint:  {change: true, everything: true},
 	Harmless:    {},
+	Accepted:    {withTests: true},
 	Whole:       {everything: true},
 	Unrun:       {nothing: true},
 }

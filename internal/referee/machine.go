@@ -87,9 +87,7 @@ const (
 // checkSomeRan gives no verdict on a project that has tests, if none of them ran.
 func checkSomeRan(q *inquiry) []Finding {
 	head := q.runs().head
-	// A person who went on without a report has left the rest of the task in doubt.
-	accepted := head.Unreadable() != "" && (q.Waived || len(q.Doubts) > 0)
-	if q.demands.authors || accepted || len(q.Faults) > 0 || !every(head.Tests, skipped) {
+	if q.demands.authors || q.waived() || len(q.Faults) > 0 || !every(head.Tests, skipped) {
 		return nil
 	}
 	if breaks := head.Breaks(); len(breaks) > 0 && !head.Runs[0].Opaque() {

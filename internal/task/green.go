@@ -94,7 +94,7 @@ func (t *Task) greenClaim(ctx context.Context, r *engine.Run, b Brief, reply eng
 	byAuthor := t.Kind.sameBehaviour() && len(t.Unlocked) > 0 // A change to tests or settings may be all that the task is.
 	claim = referee.Claim{
 		Kind: t.implementersClaim(b), Base: r.Work.Pinned(lockedPin), Start: r.Work.Pinned(Start), Head: reply.After,
-		Unlock: t.implementersUnlock(b), Failing: referee.MayFail,
+		Unlock: t.implementersUnlock(b), Failing: referee.MayFail, Waived: b.Waived,
 		MustPass: t.Targets, SeenRed: t.Targets, RedOn: t.RedOn, Criteria: t.claimed(b),
 		Hidden: t.HeldOut, Holdout: t.Holdout, Assertions: b.Assertions, Mutate: r.Config.Checks.Mutate,
 		MadeAlready: helped || byAuthor || b.Also != nil,

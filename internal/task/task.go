@@ -82,6 +82,8 @@ type Brief struct {
 	Tied []referee.Criterion
 	// NobodyApproves says that no person will ever answer, so a change to a locked test is rejected at once.
 	NobodyApproves bool
+	// Waived says that a person has chosen to go on without a readable report.
+	Waived bool
 	// Checkpoint says that the task asks only that all is well.
 	Checkpoint bool
 	// Strict takes back the leave for tests to go on failing: for a checkpoint, and
@@ -189,7 +191,7 @@ func (t *Task) judgeAgain(ctx context.Context, r *engine.Run, b Brief, doubts []
 	}
 	claim.Doubt(t.Verdict == referee.Unproven, "it was unproven before")
 	if !t.Kind.testsOnly() {
-		claim.Kind = referee.Harmless
+		claim.Kind = referee.Accepted
 		claim.MustPass, claim.Holdout, claim.Assertions, claim.Hidden = t.Targets, t.Holdout, b.Assertions, t.HeldOut
 	}
 	paths, err := changedPaths(ctx, r)

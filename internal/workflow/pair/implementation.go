@@ -72,6 +72,7 @@ func (p *Pair) work(ctx context.Context, r *engine.Run, job string, then engine.
 		return "", err
 	}
 	brief := task.Brief{Sections: p.context(ctx, r, types, prompt.Section{Title: "The task", Body: job}), Conversation: p.Conversation, Tied: criteria}
+	brief.Waived = len(p.Waived) > 0
 	ended, err := p.Task.Advance(ctx, r, brief)
 	p.HeldOut = slices.Clone(p.Task.HeldOut)
 	p.takeProposal(r)
