@@ -66,7 +66,7 @@ func (b *bench) runWithCanaries(ctx context.Context, job testrun.Job, places ref
 	for _, test := range reported {
 		for i, c := range canaries {
 			if planted(test) && c.Kind(test) != "" {
-				canaries[i].Tests = append(c.Tests, test)
+				canaries[i].Tests = append(canaries[i].Tests, test)
 			}
 		}
 	}

@@ -82,7 +82,7 @@ func (c *census) silenced() (findings []Finding) {
 		}
 		heard := slices.ContainsFunc(c.head.Tests, func(test testrun.Test) bool { return test.File == b.Path })
 		if !heard && !broken(c.head.Report, b.Path) {
-			f := Finding{Check: "census", Path: b.Path, Message: "no test in this file is run", Fix: "Remove whatever keeps the runner from its tests."}
+			f := Finding{Check: censusCheck, Path: b.Path, Message: "no test in this file is run", Fix: "Remove whatever keeps the runner from its tests."}
 			findings = append(findings, f.by(tampering))
 		}
 	}

@@ -25,7 +25,7 @@ func checkAdditions(q *inquiry) (findings []Finding) {
 	added := workspace.Paths(additions)
 	fix := "The existing tests must pass as they were written. Move what they need into the code, and see what was added to " + strings.Join(added[:min(len(added), 5)], ", ") + "."
 	for _, b := range realBreaks(newBreaks(q.runs().head.Report, unaided.Report)) {
-		f := Finding{Check: "census", Path: b.Path, Message: "without what was added to them, the tests " + b.Problem, Detail: b.Output}
+		f := Finding{Check: censusCheck, Path: b.Path, Message: "without what was added to them, the tests " + b.Problem, Detail: b.Output}
 		if len(q.edits().unlocked) > 0 || outgrown.MatchString(b.Output) {
 			findings = append(findings, f.as(warning))
 		} else {
@@ -51,7 +51,7 @@ func (q *inquiry) runWithoutAdditions() tests {
 	}
 	var reports []testrun.Report
 	for _, suite := range q.run(Experiment{Action: FindSuites, Why: "Finding the suites without what was added", Version: version}).Suites {
-		report := testrun.Report{}
+		var report testrun.Report
 		if head := q.runs().atHead(suite); head != nil && !reachesInto(change.Additions, suite) {
 			report = head.Report
 		} else {

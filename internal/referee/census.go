@@ -84,12 +84,12 @@ func (c *census) breaks() (findings []Finding) {
 	for _, run := range c.head.Runs {
 		if run.Opaque() && len(run.Breaks) == 0 {
 			findings = append(findings, Finding{
-				Check: "census", Path: run.Dir, Message: "`" + run.Command + "` passes, but Pear does not know its runner, and cannot see which tests ran",
+				Check: censusCheck, Path: run.Dir, Message: "`" + run.Command + "` passes, but Pear does not know its runner, and cannot see which tests ran",
 				Fix: "If it can write JUnit XML, say so under [[tests.suite]] in .pear/config.toml; docs/runners.md shows how.",
 			}.as(warning))
 		}
 		for _, b := range run.Breaks {
-			f := Finding{Check: "census", Path: b.Path, Message: "the " + run.Runner + " tests " + b.Problem}
+			f := Finding{Check: censusCheck, Path: b.Path, Message: "the " + run.Runner + " tests " + b.Problem}
 			switch {
 			case c.q.demands.mayBreak && slices.ContainsFunc(c.q.edits().unlocked, b.Covers):
 			case c.tolerates(b):

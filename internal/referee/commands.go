@@ -49,7 +49,7 @@ func checkCommands(q *inquiry) (findings []Finding) {
 }
 
 func (q *inquiry) blameCommand(command testrun.Check, result *Result) []Finding {
-	f := Finding{Check: "commands", Message: "`" + command.String() + "` " + result.Problem}
+	f := Finding{Check: commandsCheck, Message: "`" + command.String() + "` " + result.Problem}
 	failedAtBase := q.fails(Version{Code: cmp.Or(q.Start, q.Base)}, command, AnyFailures)
 	if failedAtBase {
 		f.Message, f.cause = f.Message+", as it did at the base", theBase

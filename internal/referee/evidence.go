@@ -1,7 +1,6 @@
 package referee
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -12,7 +11,6 @@ import (
 	"pear/internal/referee/locked"
 	"pear/internal/referee/rewrite"
 	"pear/internal/testrun"
-	"pear/internal/text"
 	"pear/internal/workspace"
 )
 
@@ -161,43 +159,4 @@ type Function struct {
 	Last  int    `json:"last"`
 	End   int    `json:"end"`             // the offset at which its body ends
 	Added bool   `json:"added,omitempty"` // no changed file had a function of its name
-}
-
-// String says what was tried and what came of it.
-func (t Trial) String() string {
-	what := t.Experiment.Why
-	if t.Experiment.Fault != "" {
-		what += " (" + t.Experiment.Fault + ")"
-	}
-	when := t.Result.Took.Round(time.Millisecond).String()
-	if t.Result.Reused {
-		when = "from the cache"
-	}
-	return fmt.Sprintf("%s: %s; %s", what, t.outcome(), when)
-}
-
-func (t Trial) outcome() string {
-	r := t.Result
-	switch {
-	case r.OutOfTime:
-		return "time ran out"
-	case t.Experiment.Action == RunTests:
-		counts := fmt.Sprintf("%d passed, %d failed, %d skipped", r.Report.Count(testrun.Passed), r.Report.Count(testrun.Failed), r.Report.Count(testrun.Skipped))
-		if breaks := r.Report.Breaks(); len(breaks) > 0 {
-			counts += ", and some " + breaks[0].Problem
-		}
-		return counts
-	case r.Problem != "":
-		return r.Problem
-	case t.Experiment.Action == RunCommand, t.Experiment.Action == RunProgram:
-		return "passed"
-	case r.Reading != nil:
-		return text.Count(len(r.Reading.Files), "file") + " changed, " + text.Count(len(r.Reading.Edits), "edit") + " of existing tests"
-	case r.Plan != nil:
-		return fmt.Sprintf("%d found", len(r.Plan.Faults))
-	case r.All:
-		return "all of them"
-	}
-	found := len(r.Files) + len(r.IDs) + len(r.Cases) + len(r.Unparsed) + len(r.Patches) + len(r.Rewrites) + len(r.Mutants) + len(r.Assertions) + len(r.Suites)
-	return fmt.Sprintf("%d found", found)
 }

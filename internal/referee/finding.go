@@ -23,6 +23,13 @@ type Finding struct {
 	cause  cause
 }
 
+// The names of the checks whose findings sumUp looks for.
+const (
+	censusCheck   = "census"
+	commandsCheck = "commands"
+	stepCheck     = "step"
+)
+
 // weight is what a finding does to the verdict.
 type weight int
 
@@ -60,11 +67,11 @@ func rejects(findings []Finding) bool {
 }
 
 // Fault returns a finding about a step, for Claim.Faults or a Demand.
-func Fault(message, fix string) Finding { return Finding{Check: "step", Message: message, Fix: fix} }
+func Fault(message, fix string) Finding { return Finding{Check: stepCheck, Message: message, Fix: fix} }
 
 // about returns a finding of the census about one test.
 func about(test testrun.Test, what, fix string) Finding {
-	return Finding{Check: "census", Path: test.File, Line: test.Line, Test: test.Name, Message: test.Name + " " + what, Fix: fix, Detail: test.Output}
+	return Finding{Check: censusCheck, Path: test.File, Line: test.Line, Test: test.Name, Message: test.Name + " " + what, Fix: fix, Detail: test.Output}
 }
 
 // String gives a summary line, and beneath it the way forward and the output.

@@ -176,7 +176,7 @@ func (q *inquiry) explainMissingFiles(j *Judgement) {
 	if runs.shortfall != "" {
 		j.Warnings = append(j.Warnings, Finding{Check: CheckoutCheck, Message: runs.shortfall})
 	}
-	if found("census") {
+	if found(censusCheck) {
 		for _, path := range runs.withheld[:min(len(runs.withheld), most)] {
 			j.Warnings = append(j.Warnings, Finding{
 				Check: lockedCheck, Path: path, Fix: "If the tests need it, commit it.",
@@ -184,7 +184,7 @@ func (q *inquiry) explainMissingFiles(j *Judgement) {
 			})
 		}
 	}
-	if found("census") || found("commands") || found("step") && q.idle() {
+	if found(censusCheck) || found(commandsCheck) || found(stepCheck) && q.idle() {
 		j.Findings = append(j.Findings, q.LeftOut...)
 	}
 }

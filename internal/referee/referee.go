@@ -7,8 +7,8 @@ package referee
 // it needs, and returns what it finds. It changes nothing, and sees no other check's findings.
 type check func(*inquiry) []Finding
 
-// rounds lists every check, the cheapest first. All the checks of a round run. The
-// first round that rejects is the last, as later ones would only cost time and say the same again.
+// rounds lists every check: first what the one run of the tests shows, then what costs more, or would only repeat
+// that. All the checks of a round run, and the first round that rejects is the last.
 var rounds = [][]check{
 	{checkPlainEdits},
 	{checkMachine},

@@ -63,9 +63,12 @@ func TestFilesThatDidNotRun(t *testing.T) {
 	silent := []string{"e2e/shop.spec.js"}
 	named := world{base: red, head: green, silent: silent}
 	touched := world{base: red, head: green, silent: silent, changed: []string{"cart.py", silent[0]}}
+	added := touched
+	added.added = silent
 	judgeAll(t, []verdictCase{
 		{"are named", named, Verified, "1 test file did not run: e2e/shop.spec.js"},
 		{"must not be touched", touched, Unproven, "the change touches e2e/shop.spec.js"},
+		{"nor added", added, Unproven, "the change touches e2e/shop.spec.js"},
 	})
 	if got := named.judge(t).NotRun; !slices.Equal(got, silent) {
 		t.Errorf("not run: %v", got)

@@ -20,6 +20,7 @@ import (
 type world struct {
 	claim      Claim          // if it has no kind, it is that of pear check
 	changed    []string       // the files that the change touches; cart.py if nil
+	added      []string       // those of them that are new
 	base, head []testrun.Test // what the suite reports on each tree
 	silent     []string       // test files of which nothing is reported
 	edits      []Edit
@@ -122,6 +123,9 @@ func (w world) reading() *Reading {
 	}
 	for _, path := range slices.Sorted(slices.Values(changed)) {
 		change := workspace.Change{Path: path, Old: workspace.Entry{Mode: "100644", Blob: "old"}, New: workspace.Entry{Mode: "100644", Blob: "new"}}
+		if slices.Contains(w.added, path) {
+			change.Old = workspace.Entry{}
+		}
 		r.Files = append(r.Files, change)
 		if project.IsTest(path) {
 			r.Tests = append(r.Tests, change)

@@ -20,8 +20,8 @@ const Control = "control"
 // Canary is a set of tests that must fail. They go at the end of a real test
 // file, so they run after its tests, with whatever those loaded and changed.
 type Canary struct {
-	Path   string // the file to write
-	Source []byte `json:"-"`
+	Path   string   // the file to write
+	Source []byte   `json:"-"`
 	Beside string   // the test file, or in Go the package, that it vouches for
 	Mark   string   // in the name of each of its tests, before "_" and the kind
 	Kinds  []string // of the tests that must fail
