@@ -17,8 +17,8 @@ var outgrown = regexp.MustCompile(`missing method|not all trait items implemente
 // checkAdditions runs the base's tests on the head's code. However a new test,
 // fixture or set-up file helps an old test to pass, it is gone in this run.
 func checkAdditions(q *inquiry) (findings []Finding) {
-	base, additions := q.runs().base, q.change().Additions
-	if !q.demands.everything || q.waived() || len(additions) == 0 || len(base.Tests)+len(base.Breaks()) == 0 {
+	additions := q.change().Additions
+	if !q.demands.everything || q.waived() || len(additions) == 0 || !q.hasOldTests() {
 		return nil
 	}
 	unaided := q.runWithoutAdditions()
@@ -41,6 +41,16 @@ func checkAdditions(q *inquiry) (findings []Finding) {
 		findings = append(findings, about(test, "passes only with what was added to the tests", fix).by(tampering))
 	}
 	return findings
+}
+
+// hasOldTests reports whether the base has tests, be they unable to load. Some runners also break where there are none.
+func (q *inquiry) hasOldTests() bool {
+	r := q.runs()
+	if len(r.base.Tests) > 0 || len(r.base.Breaks()) == 0 {
+		return len(r.base.Tests) > 0
+	}
+	added := workspace.Paths(filter(q.change().Files, func(c workspace.Change) bool { return !c.Old.Exists() }))
+	return !every(filesOf(r.head.Tests), func(file string) bool { return slices.Contains(added, file) })
 }
 
 func (q *inquiry) runWithoutAdditions() tests {
