@@ -9,9 +9,14 @@ import (
 	"pear/internal/text"
 )
 
+var testVersions = map[TestsOf]string{"": "new version", BaseTests: "old version"}
+
 // String says what was tried and what came of it.
 func (t Trial) String() string {
 	what := t.Experiment.Why
+	if t.Experiment.Budget == Comparing {
+		what += ", " + testVersions[t.Experiment.Version.Tests]
+	}
 	if t.Experiment.Fault != "" {
 		what += " (" + t.Experiment.Fault + ")"
 	}

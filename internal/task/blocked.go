@@ -2,6 +2,7 @@ package task
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"pear/internal/engine"
@@ -22,9 +23,10 @@ func (q *Queue) blocked(ctx context.Context, r *engine.Run) (engine.Phase, error
 	if err != nil {
 		return "", err
 	}
-	renamed := q.list.Guide != "" && gate.Choices[0].Name == "guide"
+	guide := slices.Index(gate.Names(), "guide")
+	renamed := q.list.Guide != "" && guide >= 0
 	if renamed {
-		gate.Choices[0].Name = q.list.Guide
+		gate.Choices[guide].Name = q.list.Guide
 	}
 	answer, err := r.Ask(ctx, gate, "")
 	if renamed && answer.Choice == q.list.Guide {

@@ -38,14 +38,14 @@ func (p *Proposal) Summary() string {
 // The workflow's own choices come after those that Rule takes.
 func (p *Proposal) Gate(ctx context.Context, r *engine.Run, work Finished, more ...event.Choice) (event.Gate, error) {
 	names := unlocksOf(p.Waiting).Names()
-	choices := []event.Choice{
-		{Name: "guide", Help: "have the test author try again, with your guidance", Asks: "Guidance", Optional: true},
-		{Name: event.Unlock, Help: "approve the changes to " + text.Some(names) + ", exactly as shown"},
-	}
+	choices := []event.Choice{{Name: event.Unlock, Help: "approve the changes to " + text.Some(names) + ", exactly as shown"}}
 	if len(names) > 1 {
 		choices = append(choices, event.Choice{Name: event.UnlockOne, Help: "approve one of them", Asks: "Which", Suggestions: names})
 	}
-	choices = append(choices, event.Choice{Name: event.Refuse, Help: "keep those tests as they were, and have the work done again", Asks: "Why", Optional: true})
+	choices = append(choices,
+		event.Choice{Name: event.Refuse, Help: "keep those tests as they were, and have the work done again", Asks: "Why", Optional: true},
+		event.Choice{Name: "guide", Help: "have the test author try again, with your guidance", Asks: "Guidance", Optional: true},
+	)
 	gate := event.Gate{
 		Question: text.Line(work.Title, 80) + ": " + p.Summary(),
 		Choices:  append(choices, more...), Task: work.Task, Unlocks: names,

@@ -104,6 +104,9 @@ func MayRun(suite config.Suite, file string) bool {
 func HowToRun(suite config.Suite) string {
 	r := runnerOf(suite)
 	words := "`" + cmp.Or(suite.Command, r.usual) + "`"
+	if r.name == "pytest" && suite.Command == "" {
+		words += " (`" + unittestRunner().usual + "` if pytest is not installed)"
+	}
 	if dir := path.Clean(suite.Dir); dir != "." {
 		words += ", in " + dir
 	}
