@@ -51,7 +51,7 @@ func (q *inquiry) howItDiffers(test, was testrun.Test) string {
 }
 
 // checkFailures doubts a change after which a test that may go on failing fails in another way,
-// since the base's failure then excuses nothing. Before the work is whole, that may be progress.
+// since the base's failure then excuses nothing. Where it has to pass in the end, that may be progress.
 func checkFailures(q *inquiry) (findings []Finding) {
 	if q.Failing == MustMend || q.demands.authors || q.waived() {
 		return nil
@@ -66,7 +66,7 @@ func checkFailures(q *inquiry) (findings []Finding) {
 			continue
 		}
 		f := about(test, "fails at the base too, but "+how+", so the change may have broken it", "Make it pass at the base, and judge again.")
-		if q.demands.everything {
+		if q.Failing == Excused || q.demands.everything {
 			findings = append(findings, f.as(doubting))
 		} else {
 			findings = append(findings, f.as(warning))

@@ -44,7 +44,8 @@ func (q *inquiry) doubtfulFailure(base tests, probed bool) func(testrun.Test) bo
 		case q.demands.authors:
 			return was == testrun.Passed && !q.meantToFail(test)
 		case was == testrun.Failed:
-			return probed && (q.Failing != MayFail || slices.Contains(q.MustPass, test.ID))
+			tolerated := q.Failing == MayFail || q.Failing == Excused
+			return probed && (!tolerated || slices.Contains(q.MustPass, test.ID))
 		}
 		return probed || was == testrun.Passed
 	}

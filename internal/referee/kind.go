@@ -85,14 +85,15 @@ type Failing string
 // The rules. Under each, a test of Claim.MustPass has to pass.
 const (
 	MustMend  Failing = ""            // they must pass
-	MayFail   Failing = "may-fail"    // they may go on failing
+	MayFail   Failing = "may-fail"    // they may go on failing for now, and in another way, as they near passing
+	Excused   Failing = "excused"     // they may go on failing for good; one that fails in another way is a doubt
 	AllOrNone Failing = "all-or-none" // they may, unless the change makes one of those tests pass
 )
 
 // Tolerating returns the rule for --allow-failing, or for its absence.
 func Tolerating(allowed bool) Failing {
 	if allowed {
-		return MayFail
+		return Excused
 	}
 	return MustMend
 }

@@ -65,6 +65,13 @@ func (s *suiteRun) machineFailures() (findings []Finding) {
 	return findings
 }
 
+// baseHasAged reports whether the base now fails in a way that may last, as with a test of the date. After a mere
+// outage its old report stays good, so that no change is blamed for as long as the outage lasts.
+func (s *suiteRun) baseHasAged() bool {
+	failures := s.machineFailures()
+	return len(failures) > 0 && !slices.ContainsFunc(failures, func(f Finding) bool { return outage.MatchString(f.Detail) })
+}
+
 // checkMachine blames no change for a failure that the base has gained since it last ran.
 func checkMachine(q *inquiry) []Finding {
 	for _, s := range q.runs().suites {

@@ -1,6 +1,7 @@
 package referee
 
 import (
+	"maps"
 	"slices"
 
 	"pear/internal/project"
@@ -12,8 +13,12 @@ import (
 // NotRunCheck names the findings about test files that exist and did not run.
 const NotRunCheck = "not_run"
 
-// goTest matches a test's declaration. A Go test file may hold only helpers, benchmarks or TestMain.
-const goTest = `^func Test[A-Za-z0-9_]*\([a-z_]* ?\*testing\.T\)`
+// declaresTest matches a line that may begin a test. A file that is named for tests may hold only helpers or settings.
+var declaresTest = map[syntax.Language]string{
+	syntax.Go:         `^func Test[A-Za-z0-9_]*\([a-z_]* ?\*testing\.T\)`,
+	syntax.JavaScript: `(^|[^A-Za-z0-9_$])[fx]?(it|test|specify|describe|suite|Scenario)(\.[A-Za-z.]+)? ?[(` + "`" + `]`,
+	syntax.Python:     `^[[:space:]]*(async )?def test|^class Test`,
+}
 
 // notRun lists the test files from which no test was reported.
 func (q *inquiry) notRun() []string {
@@ -26,9 +31,15 @@ func (q *inquiry) notRun() []string {
 		compiled := slices.ContainsFunc(heard, func(built string) bool { return CompiledFrom(built, file) })
 		return !compiled && !slices.ContainsFunc(q.runs().suites, func(s *suiteRun) bool { return s.mayHaveRun(file) })
 	})
-	isGo := func(file string) bool { return syntax.LanguageOf(file) == syntax.Go }
-	withTests := q.search("Looking for tests in the Go files that did not run", q.Head, goTest, filter(silent, isGo))
-	return filter(silent, func(file string) bool { return !isGo(file) || slices.Contains(withTests, file) })
+	var withTests []string
+	for _, language := range slices.Sorted(maps.Keys(declaresTest)) {
+		files := filter(silent, func(file string) bool { return syntax.LanguageOf(file).Family() == language })
+		withTests = append(withTests, q.search("Looking for tests in the files that did not run", q.Head, declaresTest[language], files)...)
+	}
+	return filter(silent, func(file string) bool {
+		_, readable := declaresTest[syntax.LanguageOf(file).Family()]
+		return !readable || slices.Contains(withTests, file)
+	})
 }
 
 // mayHaveRun reports whether a suite may have run a file's tests without naming the file.

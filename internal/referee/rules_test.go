@@ -44,12 +44,19 @@ func TestBlameNeedsAFairComparison(t *testing.T) {
 	failing := func(output string) tests { return tests{pass("a"), fail("b", output)} }
 	both := func(before, after string) world {
 		return world{
-			claim: Claim{Failing: MayFail},
+			claim: Claim{Failing: Excused},
 			base:  append(failing(before), fail("c", "")),
 			head:  append(failing(after), pass("c")),
 		}
 	}
+	inStep := func(failing Failing) world {
+		w := both("KeyError: 1", "TypeError: x")
+		w.claim = Claim{Kind: Feature, Failing: failing}
+		return w
+	}
 	judgeAll(t, []verdictCase{
+		{"a step changes a failure that is excused", inStep(Excused), Unproven, "with another error"},
+		{"a step changes a failure that must yet be mended", inStep(MayFail), Verified, "with another error"},
 		{"the base fails now too", world{base: green, head: red, answer: cachedBase(red)}, Undecided, "b fails without the change too"},
 		{"the base still passes", world{base: green, head: red, answer: cachedBase(green)}, Rejected, "b passed at the base"},
 		{"the same failure", both("test_cart.py:7: KeyError: 1", "test_cart.py:7: KeyError: 2"), Verified, "as it did at the base"},
@@ -57,6 +64,20 @@ func TestBlameNeedsAFairComparison(t *testing.T) {
 		{"another assertion", both("test_cart.py:7: AssertionError", "test_cart.py:9: AssertionError"), Unproven, "but at another line"},
 		{"the base lacks its database", world{base: failing("OperationalError: no such column"), head: green}, Unproven, ""},
 	})
+}
+
+func TestTheBaseIsBelievedThroughAnOutage(t *testing.T) {
+	for output, wantDropped := range map[string]bool{"connect ECONNREFUSED": false, "AssertionError: the year is 2031": true} {
+		now := tests{pass("a"), fail("b", output)}
+		j := world{base: now, head: now, answer: func(x Experiment, r *Result) {
+			if x.Reuse != Never {
+				r.Report, r.Reused = report(green...), true
+			}
+		}}.judge(t)
+		if j.Verdict != Undecided || j.Suites[0].Suspect != wantDropped {
+			t.Errorf("%s: %s, and the base's report is dropped: %v", output, j.Verdict, j.Suites[0].Suspect)
+		}
+	}
 }
 
 func TestFilesThatDidNotRun(t *testing.T) {

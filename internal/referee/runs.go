@@ -140,7 +140,7 @@ func (q *inquiry) runSuite(r *runs, suite config.Suite) *suiteRun {
 	if selected != nil {
 		s.Report, s.Carried = withUnselected(s.Report, s.base, selected), true
 	}
-	s.Suspect = slices.ContainsFunc(s.canaries, canaryResult.accuses) || len(s.machineFailures()) > 0
+	s.Suspect = slices.ContainsFunc(s.canaries, canaryResult.accuses) || s.baseHasAged()
 	return s
 }
 

@@ -22,7 +22,7 @@ type world struct {
 	changed    []string       // the files that the change touches; cart.py if nil
 	added      []string       // those of them that are new
 	base, head []testrun.Test // what the suite reports on each tree
-	silent     []string       // test files of which nothing is reported
+	silent     []string       // files with tests, of which nothing is reported
 	edits      []Edit
 	// reached says, for each changed function in cart.py, which tests run it. If it is nil, probes do not work.
 	reached map[string][]string
@@ -103,6 +103,8 @@ func (w world) find(x Experiment) Result {
 		return Result{Reading: w.reading()}
 	case RunTests:
 		return w.runTests(x)
+	case Search:
+		return Result{Files: slices.DeleteFunc(slices.Clone(x.Files), func(file string) bool { return !slices.Contains(w.silent, file) })}
 	case Locate:
 		var cases []Cases
 		for _, e := range w.edits {

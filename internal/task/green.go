@@ -110,9 +110,12 @@ func (t *Task) greenClaim(ctx context.Context, r *engine.Run, b Brief, reply eng
 			t.Passing = nil
 		}
 	}
-	if claim.Kind == referee.Checkpoint {
-		claim.Failing = referee.Tolerating(!b.Strict)
-	} else if b.Strict && b.Last && len(t.Targets) == 0 {
+	switch {
+	case b.Excused:
+		claim.Failing = referee.Excused
+	case claim.Kind == referee.Checkpoint:
+		claim.Failing = referee.MustMend
+	case b.Strict && b.Last && len(t.Targets) == 0:
 		claim.Failing = referee.AllOrNone
 	}
 	if b.Also != nil {

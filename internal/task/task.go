@@ -89,6 +89,8 @@ type Brief struct {
 	// Strict takes back the leave for tests to go on failing: for a checkpoint, and
 	// for the last task, if the user's own failing tests are all that show it.
 	Strict, Last bool
+	// Excused says that no later judgement will demand the tests that failed before the run.
+	Excused bool
 	// OtherTasks holds the words of the other open tasks, whose tests may go on failing.
 	OtherTasks []string
 	// Also, if set, finds more that is wrong with the implementer's work. No change is then needed, if it finds nothing.
