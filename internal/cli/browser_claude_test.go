@@ -91,18 +91,19 @@ func TestBrowserTakesABuildThroughClaudeSlow(t *testing.T) {
 	b.check(b.command("sh", "-c", "git add --all && git commit --quiet --message Plan").Run())
 	b.start("build", "PLAN.md")
 
+	b.await(`/Implementer[^]*1 tool call/.test(document.querySelector("#latest")?.innerText)`)
+	b.see("h1", "Running")
+	close(seen)
+
 	const subtotal, empty = `.gate [id$="::TestSubtotal"] `, `.gate [id$="::TestEmpty"] `
 	b.see(subtotal+".del", "got != 1250")
 	b.see(subtotal+".add", "got != 1300")
 	b.see(empty+".add", "!= 50")
 	b.press(subtotal+"button", kb.Enter)
-	b.see(".gate > h2", "also wants to change cart/empty_test.go::TestEmpty")
+	b.see(".gate > h2", "a person must approve: cart/empty_test.go::TestEmpty")
 	b.await("!document.querySelector(%q)", subtotal)
 	b.press(empty+"button", kb.Enter)
 
-	b.await(`/Implementer[^]*1 tool call/.test(document.querySelector("#latest")?.innerText)`)
-	b.see("h1", "Running")
-	close(seen)
 	b.see("#report", "Charge a handling fee: verified")
 	b.see("#changed-tests .del", "got != 1250")
 	b.see("#changed-tests .add", "!= 50")
