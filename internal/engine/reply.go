@@ -40,7 +40,9 @@ type Line struct {
 
 var (
 	lineForPear = regexp.MustCompile("^[\\s>#•+*-]*(?:\\d+[.)]\\s+)?[*_]*(`?)(NOT[ _]DONE|[A-Z]{4,10})((?:[\\s,&#]|and|[Cc]riteri(?:on|a)|\\d{1,3}(?:[-–]\\d{1,3})?)*)([*_`]*):[*_]*(.*)$")
-	numberRange = regexp.MustCompile(`(\d+)(?:[-–](\d+))?`)
+	// withoutColon is the one line that needs none.
+	withoutColon = regexp.MustCompile("^(\\W*CONTEXT(?:[\\s,&#–-]|and|\\d)*\\d)([*_`]*)\\.?(?:\\s+\\(.*\\))?$")
+	numberRange  = regexp.MustCompile(`(\d+)(?:[-–](\d+))?`)
 	// denial is how a model fills in a line that does not apply.
 	denial = regexp.MustCompile(`(?i)^(\W*(none|nothing( (is )?(left|missing|remains|remaining))?|n/a)(\W*$|\. | [(—–-])|[-—–]$)`)
 )
@@ -89,7 +91,7 @@ func linesForPear(answer string) (lines []Line) {
 }
 
 func readLine(raw string) (line Line, ok bool) {
-	match := lineForPear.FindStringSubmatch(raw)
+	match := lineForPear.FindStringSubmatch(withoutColon.ReplaceAllString(raw, "$1:$2"))
 	if match == nil {
 		return line, false
 	}

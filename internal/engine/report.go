@@ -34,6 +34,7 @@ func Report(ctx context.Context, s *store.Store, run store.Run) (r report.Report
 		r.Tasks = tasksOf(steps, len(r.Lacking) > 0)
 	}
 	addSteps(r.Tasks, steps)
+	r.Assumptions = assumptionsOf(steps)
 	r.Complete(concernsOf(steps, gates))
 	return r, err
 }
@@ -107,4 +108,16 @@ func concernsOf(steps []store.Step, gates []store.Gate) (concerns []report.Conce
 		}
 	}
 	return concerns
+}
+
+// assumptionsOf lists what the agents chose where the request left something open.
+func assumptionsOf(steps []store.Step) (assumptions []report.Remark) {
+	for _, step := range steps {
+		for _, line := range (Reply{Text: step.Notes}).Lines("ASSUMED") {
+			if remark := (report.Remark{Task: step.Task, Text: line.Text}); !slices.Contains(assumptions, remark) {
+				assumptions = append(assumptions, remark)
+			}
+		}
+	}
+	return assumptions
 }

@@ -156,7 +156,7 @@ func (e *entry) takeSteps(steps []*box, under string) {
 			e.stepIDs = append(e.stepIDs, id)
 		}
 		if step.line.number != e.line && title != "" {
-			e.Steps = append(e.Steps, Criterion{oneLine(title), step.done || step.optional})
+			e.Steps = append(e.Steps, Criterion{Text: oneLine(title), Optional: step.done || step.optional, Firm: true})
 		}
 		if step.done && !step.optional {
 			e.untick = append(e.untick, step.untick())

@@ -8,27 +8,44 @@ import (
 
 // Criterion is one thing that a task must achieve.
 type Criterion struct {
-	Text     string
-	Optional bool // the plan does not demand it, or has it ticked already
+	Text     string `json:"text"`
+	Optional bool   `json:"optional,omitempty"` // the plan does not demand it, or has it ticked already
+	Firm     bool   `json:"firm,omitempty"`     // it is an acceptance criterion or a box, and so no mere background
 }
 
-// Demands returns a task's acceptance criteria, or else its boxes, or else its title.
+// Demands returns a request's statements. For a plan's task it returns the
+// acceptance criteria, or else the boxes, or else the sentences of its title and text.
 func (t Task) Demands() (criteria []Criterion) {
-	for _, words := range t.Criteria {
-		criteria = append(criteria, Criterion{Text: words})
+	switch {
+	case len(t.Statements) > 0:
+		criteria = slices.Clone(t.Statements)
+	case len(t.Criteria) > 0:
+		for _, words := range t.Criteria {
+			criteria = append(criteria, Criterion{Text: words, Firm: true})
+		}
+	case len(t.Steps) > 0:
+		criteria = slices.Clone(t.Steps)
+	default:
+		criteria = statements(t.Title, requestLines(t.Text))
 	}
-	if criteria != nil {
-		return criteria
+	if len(criteria) == 0 {
+		criteria = []Criterion{{Text: t.Title}}
 	}
-	criteria = slices.Clone(t.Steps)
-	if criteria == nil {
-		return []Criterion{{Text: t.Title}}
-	} else if !slices.ContainsFunc(criteria, func(c Criterion) bool { return !c.Optional }) {
+	if len(criteria) == 1 {
+		criteria[0].Firm = true
+	}
+	if !slices.ContainsFunc(criteria, func(c Criterion) bool { return !c.Optional }) {
 		for i := range criteria { // Something must show the task.
 			criteria[i].Optional = false
 		}
 	}
 	return criteria
+}
+
+// WithOneCriterion returns a task whose title is all that it demands, as its text only explains that.
+func (t Task) WithOneCriterion() Task {
+	t.Statements = []Criterion{{Text: t.Title}}
+	return t
 }
 
 // Prose returns a task's Text without the lines of its Steps.

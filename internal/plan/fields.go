@@ -76,7 +76,9 @@ func (f *field) takeList(following []*line) {
 	for at, l := range following {
 		item, isItem := l.item()
 		switch {
-		case l.blank():
+		case l.blank(), l.kind == hidden:
+			continue
+		case f.name == "acceptance" && f.line.level > 0 && l.field() == nil && label.MatchString(l.text): // It heads a group.
 			continue
 		case l.kind != prose || l.level > 0 || l.field() != nil || bulleted && !nested(l, f.line):
 			return

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"pear/internal/text"
@@ -11,22 +13,62 @@ const longestTitle = 72
 
 // Job makes one task of a request. Its Unlock and Untestable lines count only if the user wrote it.
 func Job(request string, own bool) Task {
-	lines := splitLines(strings.TrimSpace(request))
-	first := oneLine(strings.TrimLeft(lines[0].text, "# "))
-	e := &entry{Task: Task{ID: "1", Title: text.Shorten(first, longestTitle), Text: join(lines[1:], false), DependsOn: []string{}}}
-	for _, f := range fieldsOf(lines[1:]) {
-		if own {
+	request = strings.TrimSpace(request)
+	lines := splitLines(request)
+	e := &entry{Task: Task{ID: "1", Text: join(lines[1:], false), DependsOn: []string{}}}
+	if own {
+		for _, f := range fieldsOf(lines[1:]) {
 			e.takePermission(f)
 		}
-		if f.name == "acceptance" {
-			e.Criteria = append(e.Criteria, f.values()...)
-		}
 	}
-	if e.Title != first {
+	marked := requestLines(request)
+	opensWithProse := marked[0].kind == prose && !logLine.MatchString(marked[0].text)
+	e.Statements = statements(splitTitle(marked))
+	first := oneLine(strings.TrimLeft(lines[0].text, "# "))
+	e.Title = text.Shorten(first, longestTitle)
+	if !opensWithProse {
+		e.Title = text.Shorten(cmp.Or(firstProse(marked), first), longestTitle)
+		e.Text = join(lines, false)
+	} else if e.Title != first {
 		e.Text = paragraphs(first, e.Text)
 	}
-	if e.Criteria == nil && e.Title != first {
-		e.Criteria = []string{text.Line(first, 1000)}
-	}
 	return e.Task
+}
+
+// firstProse returns a request's first heading or sentence, or "".
+func firstProse(lines []*line) string {
+	if title, _ := splitTitle(lines); title != "" {
+		return title
+	}
+	for _, p := range passagesOf(lines) {
+		if p.words != "" {
+			return sentences(oneLine(p.words))[0]
+		}
+	}
+	return ""
+}
+
+// splitTitle takes off a request's first line, if that is a heading or a sentence that stands alone.
+func splitTitle(lines []*line) (title string, body []*line) {
+	at := slices.IndexFunc(lines, func(l *line) bool { return l.kind != hidden && !l.blank() })
+	if at < 0 {
+		return "", lines
+	}
+	first, rest := lines[at], lines[at+1:]
+	_, isItem := first.item()
+	switch {
+	case first.kind == code, isItem, first.field() != nil, logLine.MatchString(first.text):
+		return "", lines
+	case first.level > 0:
+		return oneLine(first.heading), rest
+	case len(sentences(oneLine(first.text))) > 1, len(rest) > 0 && continues(rest[0]):
+		return "", lines
+	}
+	return oneLine(first.text), rest
+}
+
+// continues reports a line that goes on with the sentence above it.
+func continues(l *line) bool {
+	words := strings.TrimSpace(l.text)
+	return l.kind == prose && l.field() == nil && words != "" && 'a' <= words[0] && words[0] <= 'z'
 }

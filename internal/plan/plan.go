@@ -30,6 +30,8 @@ type Task struct {
 	Headings []string `json:"-"`
 	// Around is the prose under the nearest of them, if the plan's Context had to be cut.
 	Around string `json:"-"`
+	// Statements, if there are any, are its criteria, as all that a request says is.
+	Statements []Criterion `json:"statements,omitempty"`
 	// Steps are the task's boxes.
 	Steps []Criterion `json:"-"`
 	// TestsOnly says that the task asks for nothing but tests, so it ends red.

@@ -18,6 +18,8 @@ type Criterion struct {
 	Reason string          `json:"reason,omitempty"` // why no test proves it
 	// Optional marks one that the plan does not demand, or had ticked already.
 	Optional bool `json:"optional,omitempty"`
+	// Keeps names tests that pass before the change and after it. They show a criterion about what must stay as it is.
+	Keeps []string `json:"keeps,omitempty"`
 	// Namesakes, in a claim, are the IDs of older tests that have one of the names, and do not count.
 	Namesakes []string `json:"namesakes,omitempty"`
 }
@@ -27,10 +29,17 @@ type CriterionStatus string
 
 // The statuses.
 const (
-	CriterionProven   CriterionStatus = "proven"   // its tests failed before, pass now, and run the changed code
+	CriterionProven   CriterionStatus = "proven"   // its tests failed before, pass now, and run the changed code; or those that keep it pass
 	CriterionUnproven CriterionStatus = "unproven" // for a stated reason
 	CriterionOpen     CriterionStatus = "open"
+	// CriterionBackground asks for nothing, by the test author's word. It is the one status that a claim may give.
+	CriterionBackground CriterionStatus = "background"
 )
+
+// demanded reports whether a criterion has to be shown.
+func (c Criterion) demanded() bool { return !c.Optional && c.Status != CriterionBackground }
+
+func (c Criterion) onlyKept() bool { return len(c.Keeps) > 0 && len(c.Tests) == 0 }
 
 // criteriaCheck names the findings about which tests show which criterion.
 const criteriaCheck = "criteria"
@@ -68,13 +77,18 @@ func (q *inquiry) criterionProblem(number int, c Criterion) (problem, fix string
 	switch {
 	case len(unknown) > 0:
 		return "names a test that did not run: " + text.Some(unknown), "Write that test, or name it as the runner reports it, one to a line."
-	case c.Reason != "", c.Optional:
+	case c.Reason != "", !c.demanded():
+		return "", ""
+	case c.onlyKept() && q.demands.authors && slices.ContainsFunc(tests, failed):
+		return "is said to hold already, but its test fails: " + text.Some(namesOf(filter(tests, failed))),
+			fmt.Sprintf("Mend the test. If it is meant to fail until the task is done, name it with `COVERS %d: test name`.", number)
+	case c.onlyKept():
 		return "", ""
 	case len(tests) == 0:
 		return "has no test", fmt.Sprintf("Write one, and name it with `COVERS %d: test name`. If no test can show it, say `UNTESTABLE %[1]d: the reason`.", number)
 	case q.wantsFailures() && !slices.ContainsFunc(tests, failed):
 		return "has only tests that pass already: " + text.Some(namesOf(tests)),
-			fmt.Sprintf("Name a test that fails until it holds. If it holds already, say `UNTESTABLE %d: it holds already`.", number)
+			fmt.Sprintf("Name a test that fails until it holds. If it holds already and must go on holding, name the test with `KEEPS %d: test name`.", number)
 	}
 	return "", ""
 }
@@ -93,7 +107,7 @@ func (q *inquiry) wantsFailures() bool {
 
 // named returns the tests that ran under a criterion's names, and the names under which none did.
 func (q *inquiry) named(c Criterion) (tests []testrun.Test, unknown []string) {
-	for _, name := range c.Tests {
+	for _, name := range slices.Concat(c.Tests, c.Keeps) {
 		found := filter(q.runs().head.Named(name), func(test testrun.Test) bool { return !skipped(test) && !slices.Contains(c.Namesakes, test.ID) })
 		if len(found) == 0 {
 			unknown = append(unknown, name)
@@ -109,7 +123,9 @@ func (q *inquiry) gradedCriteria() (criteria []Criterion) {
 		tests, _ := q.named(claimed)
 		c := Criterion{Text: claimed.Text, Status: CriterionOpen, Tests: append([]string{}, namesOf(tests)...), Optional: claimed.Optional}
 		problem, _ := q.criterionProblem(i+1, claimed)
-		if !q.demands.authors && problem == "" && !slices.ContainsFunc(tests, failed) {
+		if claimed.Status == CriterionBackground {
+			c.Status = CriterionBackground
+		} else if !q.demands.authors && problem == "" && !slices.ContainsFunc(tests, failed) {
 			c.Status, c.Reason = q.grade(tests, claimed)
 		}
 		criteria = append(criteria, c)
@@ -124,6 +140,8 @@ func (q *inquiry) grade(tests []testrun.Test, claimed Criterion) (CriterionStatu
 	switch {
 	case len(tests) == 0:
 		return CriterionUnproven, cmp.Or(claimed.Reason, "the plan does not demand it")
+	case claimed.onlyKept() && claimed.Reason == "":
+		return CriterionProven, ""
 	case len(proving) == 0 && slices.ContainsFunc(tests, func(test testrun.Test) bool { return slices.Contains(p.byChance, test) }):
 		return CriterionUnproven, "its tests are flaky"
 	case len(proving) == 0:

@@ -112,7 +112,7 @@ func (q *inquiry) sumUp(findings []Finding) Judgement {
 }
 
 func (q *inquiry) verdict(j Judgement) Verdict {
-	unproven := func(c Criterion) bool { return c.Status != CriterionProven && !c.Optional }
+	unproven := func(c Criterion) bool { return c.demanded() && c.Status != CriterionProven }
 	switch {
 	case len(j.Findings) > 0:
 		return Rejected

@@ -157,7 +157,7 @@ func (q *inquiry) shownAlready() bool {
 	if q.Kind == Checkpoint {
 		return slices.ContainsFunc(q.runs().head.Tests, passed)
 	}
-	tested := func(c Criterion) bool { return len(c.Tests) > 0 || c.Optional }
+	tested := func(c Criterion) bool { return len(c.Tests)+len(c.Keeps) > 0 || !c.demanded() }
 	return len(q.SeenRed) == 0 && len(q.Criteria) > 0 && every(q.Criteria, tested)
 }
 

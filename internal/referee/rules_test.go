@@ -121,6 +121,23 @@ func TestKinds(t *testing.T) {
 	})
 }
 
+func TestCriteria(t *testing.T) {
+	covered := Criterion{Text: "new", Tests: []string{"b"}}
+	with := func(kind Kind, base, head tests, other Criterion) world {
+		return world{claim: Claim{Kind: kind, Criteria: []Criterion{covered, other}}, base: base, head: head}
+	}
+	onlyA := tests{pass("a")}
+	judgeAll(t, []verdictCase{
+		{"one has no test", with(Tests, onlyA, red, Criterion{Text: "x"}), Rejected, `criterion 2, "x", has no test`},
+		{"one is covered by a passing test", with(Tests, onlyA, red, Criterion{Tests: []string{"a"}}), Rejected, "name the test with `KEEPS 2"},
+		{"one is kept by a failing test", with(Tests, onlyA, red, Criterion{Keeps: []string{"b"}}), Rejected, "is said to hold already"},
+		{"one is kept", with(Feature, red, green, Criterion{Keeps: []string{"a"}}), Verified, ""},
+		{"one is background", with(Feature, red, green, Criterion{Status: CriterionBackground}), Verified, ""},
+		{"one is excused", with(Feature, red, green, Criterion{Reason: "it needs a network"}), Unproven, ""},
+		{"all is only kept", world{claim: Claim{Kind: Feature, Criteria: []Criterion{{Keeps: []string{"a"}}}}, base: green, head: green}, Rejected, "no test shows"},
+	})
+}
+
 func TestBehaviourIsKeptOnlyWhereOldTestsRunTheChange(t *testing.T) {
 	for _, c := range []struct {
 		reached map[string][]string

@@ -73,11 +73,13 @@ type Report struct {
 	Summary
 	Outcome
 	Concerns []Concern `json:"needs_person"`
-	Branch   string    `json:"branch"` // empty for a detached HEAD
-	Start    string    `json:"start"`
-	Commit   string    `json:"commit"`
-	Issue    string    `json:"issue,omitempty"`
-	Next     string    `json:"next"`
+	// Assumptions need nobody, but a reviewer may want to know them.
+	Assumptions []Remark `json:"assumptions,omitempty"`
+	Branch      string   `json:"branch"` // empty for a detached HEAD
+	Start       string   `json:"start"`
+	Commit      string   `json:"commit"`
+	Issue       string   `json:"issue,omitempty"`
+	Next        string   `json:"next"`
 	// Lacking lists the uncommitted files without which the commit does not hold.
 	Lacking []string `json:"uncommitted,omitempty"`
 	// BehaviourKept says that of every task of the run.
@@ -190,7 +192,11 @@ func (r Report) Body(limits Limits) string {
 	if r.Verdict != "" {
 		facts = fmt.Sprintf("Pear ran the tests: %d passed, %d failed, %d skipped. %s", r.Counts.Passed, r.Counts.Failed, r.Counts.Skipped, facts)
 	}
-	return text.Section("Needs a person", cmp.Or(r.concerns(limits.ofOneKind), "Nothing.")) + text.Section("Tasks", r.tasks(limits)) + "\n" + facts + "\n"
+	return text.Section("Needs a person", cmp.Or(r.concerns(limits.ofOneKind), "Nothing.")) +
+		text.Section("Tasks", r.tasks(limits)) +
+		text.Section("Assumed", r.remarks(r.Assumptions, limits.ofOneKind)) +
+		text.Section("Set aside as background", r.remarks(r.background(), limits.ofOneKind)) +
+		"\n" + facts + "\n"
 }
 
 func (r Report) concerns(most int) (list string) {
@@ -224,6 +230,7 @@ func (r Report) tasks(limits Limits) string {
 		}
 		for _, c := range task.Criteria {
 			switch {
+			case c.Status == referee.CriterionBackground:
 			case len(c.Tests) > 0 && c.Text == task.Title:
 				full[len(full)-1] += ", by " + testNames(c.Tests)
 			case len(c.Tests) > 0:

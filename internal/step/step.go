@@ -31,7 +31,10 @@ const (
 
 // The words that open a line of a reply to mean something.
 const (
+	Commit     = "COMMIT"
+	Context    = "CONTEXT"
 	Covers     = "COVERS"
+	Keeps      = "KEEPS"
 	Holdout    = "HOLDOUT"
 	NotDone    = "NOT DONE"
 	Note       = "NOTE"

@@ -15,30 +15,49 @@ import (
 
 // Tie is the test author's word on one criterion.
 type Tie struct {
-	Tests  []string `json:"tests,omitempty"`
-	Reason string   `json:"reason,omitempty"` // why no test can show it
+	Tests      []string `json:"tests,omitempty"`
+	Keeps      []string `json:"keeps,omitempty"`      // tests that pass already, and must go on passing
+	Reason     string   `json:"reason,omitempty"`     // why no test can show it
+	Background bool     `json:"background,omitempty"` // it asks for nothing
+}
+
+// setsAside reports whether the author calls a criterion background, and may.
+func (tie Tie) setsAside(c plan.Criterion) bool {
+	return tie.Background && !c.Firm && len(tie.Tests)+len(tie.Keeps) == 0
 }
 
 // tiesIn reads what a reply says of the criteria.
 func tiesIn(reply engine.Reply, criteria []plan.Criterion) map[string]Tie {
 	ties := map[string]Tie{}
-	for _, word := range []string{step.Covers, step.Untestable} {
+	for _, word := range []string{step.Covers, step.Keeps, step.Untestable, step.Context} {
 		for _, line := range reply.Lines(word) {
-			if len(line.Numbers) == 0 && word == step.Covers && len(criteria) == 1 {
+			namesTest := word == step.Covers || word == step.Keeps
+			if len(line.Numbers) == 0 && namesTest && len(criteria) == 1 {
 				line.Numbers = []int{1}
 			}
-			for _, n := range slices.DeleteFunc(line.Numbers, func(n int) bool { return n < 1 || n > len(criteria) }) {
-				tie := ties[criteria[n-1].Text]
-				if word == step.Covers {
-					tie.Tests = append(tie.Tests, line.Text)
-				} else {
-					tie.Reason = cmp.Or(line.Text, "no reason given")
+			for _, n := range line.Numbers {
+				if 1 <= n && n <= len(criteria) {
+					words := criteria[n-1].Text
+					ties[words] = ties[words].with(word, line.Text)
 				}
-				ties[criteria[n-1].Text] = tie
 			}
 		}
 	}
 	return ties
+}
+
+func (tie Tie) with(word, rest string) Tie {
+	switch word {
+	case step.Covers:
+		tie.Tests = append(tie.Tests, rest)
+	case step.Keeps:
+		tie.Keeps = append(tie.Keeps, rest)
+	case step.Untestable:
+		tie.Reason = cmp.Or(rest, "no reason given")
+	case step.Context:
+		tie.Background = true
+	}
+	return tie
 }
 
 // hear takes in the author's word. What it does not speak of again stands.
@@ -49,15 +68,67 @@ func (t *Task) hear(reply engine.Reply, b Brief) {
 	maps.Copy(t.Ties, tiesIn(reply, b.Criteria))
 }
 
+// untied reports whether the author has said nothing of the criteria, but perhaps that some are background.
+func (t *Task) untied(b Brief) bool {
+	return !slices.ContainsFunc(b.Criteria, func(c plan.Criterion) bool {
+		tie := t.Ties[c.Text]
+		return len(tie.Tests)+len(tie.Keeps) > 0 || tie.Reason != ""
+	})
+}
+
+// demanded lists the criteria that need a test or a reason.
+func demanded(b Brief) []plan.Criterion {
+	return slices.DeleteFunc(slices.Clone(b.Criteria), func(c plan.Criterion) bool { return c.Optional })
+}
+
+// lacksTies reports whether a feature has several criteria, and nothing says which of them its tests show.
+func (t *Task) lacksTies(b Brief) bool {
+	return t.Kind == Feature && !b.Checkpoint && len(t.Passing) == 0 && len(demanded(b)) > 1 && t.untied(b)
+}
+
+// afterAuthor returns the phase that follows the author's step. An author that ties no test is reminded once, at no attempt's cost.
+func (t *Task) afterAuthor(r *engine.Run, b Brief) engine.Phase {
+	if t.Reminded || !t.lacksTies(b) {
+		return green
+	}
+	r.Say("The test author tied no test to the task's criteria, and is asked to.")
+	t.Reminded = true
+	t.Findings = []string{"You did not say which test shows which criterion. Any tests that you wrote stand. Add those that are missing, and end with a line for each numbered criterion."}
+	return red
+}
+
 // claimed puts the author's word as the referee takes it. There is none if the author named no criterion.
 func (t *Task) claimed(b Brief) (criteria []referee.Criterion) {
-	if !slices.ContainsFunc(b.Criteria, func(c plan.Criterion) bool { _, tied := t.Ties[c.Text]; return tied }) {
+	if t.untied(b) {
 		return nil
 	}
 	for _, c := range b.Criteria {
-		criteria = append(criteria, referee.Criterion{Text: c.Text, Optional: c.Optional, Tests: t.Ties[c.Text].Tests, Reason: t.Ties[c.Text].Reason})
+		tie := t.Ties[c.Text]
+		claimed := referee.Criterion{Text: c.Text, Optional: c.Optional, Tests: tie.Tests, Keeps: tie.Keeps, Reason: tie.Reason}
+		if tie.setsAside(c) {
+			claimed.Status = referee.CriterionBackground
+		}
+		criteria = append(criteria, claimed)
 	}
 	return criteria
+}
+
+// criteriaAfter says where the criteria stand once the code is accepted. If there is only one, the tests that show the work are its own.
+func (t *Task) criteriaAfter(j referee.Judgement, b Brief) []referee.Criterion {
+	if j.Criteria != nil {
+		return j.Criteria
+	}
+	only := demanded(b)
+	if len(only) != 1 || j.Verdict != referee.Verified {
+		return t.Criteria
+	}
+	c := referee.Criterion{Text: only[0].Text, Status: referee.CriterionProven, Tests: []string{}}
+	for _, test := range j.Report.Tests {
+		if slices.Contains(j.Fixed, test.ID) {
+			c.Tests = append(c.Tests, test.Name)
+		}
+	}
+	return []referee.Criterion{c}
 }
 
 // targetsAfter returns the tests that must turn green, once the author's work is accepted.
@@ -91,7 +162,12 @@ func (t *Task) untestable(reply engine.Reply, b Brief) (reason string, ok bool) 
 		return reason, true
 	}
 	ties := tiesIn(reply, b.Criteria)
-	if len(ties) == 0 || slices.ContainsFunc(b.Criteria, func(c plan.Criterion) bool { return ties[c.Text].Reason == "" && !c.Optional }) {
+	unanswered := func(c plan.Criterion) bool {
+		tie := ties[c.Text]
+		return tie.Reason == "" && len(tie.Keeps) == 0 && !tie.setsAside(c)
+	}
+	excused := func(c plan.Criterion) bool { return ties[c.Text].Reason != "" }
+	if !slices.ContainsFunc(b.Criteria, excused) || slices.ContainsFunc(demanded(b), unanswered) {
 		return "", false
 	}
 	return strings.Join(slices.Compact(said(reply, step.Untestable)), "; "), true
@@ -103,7 +179,11 @@ func (t *Task) excuse(reply engine.Reply, b Brief, reason string) {
 	t.Kind = kindOf(plan.Task{Untestable: true}, t.Kind.noAuthor())
 	t.Ties, t.Criteria = nil, nil
 	for _, c := range b.Criteria {
-		t.Criteria = append(t.Criteria, referee.Criterion{Text: c.Text, Status: referee.CriterionUnproven, Tests: []string{}, Reason: cmp.Or(ties[c.Text].Reason, reason)})
+		found := referee.Criterion{Text: c.Text, Status: referee.CriterionUnproven, Tests: []string{}, Reason: cmp.Or(ties[c.Text].Reason, reason)}
+		if ties[c.Text].setsAside(c) {
+			found.Status, found.Reason = referee.CriterionBackground, ""
+		}
+		t.Criteria = append(t.Criteria, found)
 	}
 }
 
@@ -120,7 +200,7 @@ func criteriaOf(task plan.Task, found []referee.Criterion) (criteria []referee.C
 		if i := slices.IndexFunc(found, func(f referee.Criterion) bool { return f.Text == c.Text }); i >= 0 {
 			c = found[i]
 		}
-		if !task.Done {
+		if !task.Done && c.Status != referee.CriterionBackground {
 			c.Status, c.Reason = referee.CriterionOpen, ""
 		}
 		criteria = append(criteria, c)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"pear/internal/approval"
 	"pear/internal/engine"
@@ -78,8 +79,9 @@ func (t *Task) green(ctx context.Context, r *engine.Run, b Brief) (engine.Phase,
 	}
 	t.Unlocked = append(t.Unlocked, j.Unlocked...)
 	t.Verdict, t.Turned, t.Findings = j.Verdict, j.Fixed, report.Describe(j.Survivors)
-	if j.Criteria != nil {
-		t.Criteria = j.Criteria
+	t.Criteria = t.criteriaAfter(j, b)
+	for _, line := range o.Reply.Lines(step.Commit) {
+		t.Subject = cmp.Or(strings.Trim(line.Text, "`\" "), t.Subject)
 	}
 	if len(j.Survivors) > 0 && !t.Kind.noAuthor() && !t.Kind.testsOnly() {
 		r.Warn("%s survived the tests, and go back to their author.", text.Count(len(j.Survivors), "mutant"))
@@ -110,6 +112,7 @@ func (t *Task) greenClaim(ctx context.Context, r *engine.Run, b Brief, reply eng
 			t.Passing = nil
 		}
 	}
+	claim.Doubt(t.lacksTies(b), "the test author tied no test to the task's criteria")
 	switch {
 	case b.Excused:
 		claim.Failing = referee.Excused

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -10,12 +11,8 @@ import (
 
 // message says what the task changed, and what proves it.
 func (t *Task) message() string {
-	var met, proof string
-	for _, c := range t.Criteria {
-		if c.Text != t.Title && c.Status != referee.CriterionOpen {
-			met += "- " + text.Line(c.Text, 200) + "\n"
-		}
-	}
+	subject := cmp.Or(t.Subject, t.Title)
+	var proof string
 	switch {
 	case t.Kind.testsOnly() && len(t.Targets) > 0:
 		proof = "These tests fail until the code is written:" + testList(t.Targets)
@@ -26,8 +23,23 @@ func (t *Task) message() string {
 	case len(t.Passing) > 0:
 		proof = "These new tests pass on the code as it was:" + testList(t.Passing)
 	}
-	parts := []string{text.Line(t.Title, 200), strings.TrimSpace(met), proof, "Verdict: " + string(t.Verdict)}
+	parts := []string{text.Line(subject, 200), t.criteriaList(subject), proof, "Verdict: " + string(t.Verdict)}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
+}
+
+// criteriaList leaves out the background, and a criterion that the subject and the verdict tell all about.
+func (t *Task) criteriaList(subject string) string {
+	var lines []string
+	for _, c := range t.Criteria {
+		switch {
+		case c.Text == subject && (len(t.Criteria) == 1 || c.Status == referee.CriterionProven):
+		case c.Status == referee.CriterionProven:
+			lines = append(lines, "- "+text.Line(c.Text, 200))
+		case c.Status == referee.CriterionUnproven:
+			lines = append(lines, "- Unproven: "+text.Line(c.Text, 200))
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 func testList(ids []string) (list string) {

@@ -177,10 +177,14 @@ func (f *PlanFile) Doubts() string {
 // Section puts a task in words for a prompt.
 func Section(task plan.Task) prompt.Section {
 	body := strings.TrimSpace(task.Title+"\n\n"+strings.TrimSpace(task.Text)) + "\n\nIts criteria:\n"
-	for i, criterion := range task.Demands() {
+	criteria := task.Demands()
+	mixed := slices.ContainsFunc(criteria, func(c plan.Criterion) bool { return !c.Firm })
+	for i, criterion := range criteria {
 		body += fmt.Sprintf("\n%d. %s", i+1, criterion.Text)
 		if criterion.Optional {
 			body += " (optional, or done already)"
+		} else if criterion.Firm && mixed {
+			body += " (never background)"
 		}
 	}
 	return prompt.Section{Title: "The task", Body: body}

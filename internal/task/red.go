@@ -9,7 +9,6 @@ import (
 	"pear/internal/prompt"
 	"pear/internal/referee"
 	"pear/internal/step"
-	"pear/internal/text"
 )
 
 // red has the test author write tests, sees them fail, and locks them.
@@ -61,8 +60,6 @@ func (t *Task) red(ctx context.Context, r *engine.Run, b Brief) (engine.Phase, e
 		return red, nil
 	case o.Result != Accepted:
 		return red, nil
-	case len(j.Vacuous) > 0 && j.Verdict == referee.Red:
-		r.Warn("These new tests pass already, so they prove nothing: %s", text.Some(j.Vacuous))
 	case asCoverage:
 		t.Passing = j.Vacuous
 	}
@@ -72,8 +69,11 @@ func (t *Task) red(ctx context.Context, r *engine.Run, b Brief) (engine.Phase, e
 	}
 	t.Unlocked, t.Proposal.Waiting = append(t.Unlocked, j.Unlocked...), o.Waiting
 	t.settle("The test author has revised the tests.")
-	if err := cmp.Or(t.holdOut(ctx, r, j.Report), t.lock(ctx, r)); err != nil || !t.Kind.testsOnly() {
-		return green, err
+	if err := cmp.Or(t.holdOut(ctx, r, j.Report), t.lock(ctx, r)); err != nil {
+		return "", err
+	}
+	if !t.Kind.testsOnly() {
+		return t.afterAuthor(r, b), nil
 	}
 	t.Verdict = j.Verdict
 	return engine.Done, nil
@@ -96,7 +96,7 @@ func (t *Task) withoutNewTests(ctx context.Context, r *engine.Run, b Brief, repl
 	}
 	t.settle(leftAlone)
 	if r.Work.Pinned(triedPin) == "" {
-		return green, nil // Tests that fail already must show the work.
+		return t.afterAuthor(r, b), nil // Tests that fail already must show the work.
 	}
 	return green, t.lock(ctx, r)
 }
@@ -147,7 +147,7 @@ func disputeBrief(reason string) string {
 	if reason == "" {
 		return ""
 	}
-	return reason + "\n\nIf the test is wrong, correct it. If it is right, change nothing and say why."
+	return reason + "\n\nIf the test is wrong, correct it; if it is older than this task, Pear then asks a person. If it is right, change nothing and say why."
 }
 
 // redClaim is about all of the author's work on the task at once, so that its own

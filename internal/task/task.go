@@ -44,6 +44,7 @@ type Task struct {
 	Turned   []string        `json:"turned,omitempty"`   // the tests that turned green
 	Unlocked []string        `json:"unlocked,omitempty"` // the files whose existing tests the author changed
 	Notes    string          `json:"notes,omitempty"`    // what the last agent said
+	Subject  string          `json:"subject,omitempty"`  // that the implementer gave for the commit
 	Origin   workspace.Tree  `json:"origin,omitempty"`   // the run's, when the task began: it moves when a person edits
 	Accepted workspace.Tree  `json:"accepted,omitempty"`
 	Paths    []string        `json:"paths,omitempty"` // that the accepted work changes
@@ -63,6 +64,7 @@ type Task struct {
 	Dispute  string   `json:"dispute,omitempty"`  // one that the author has yet to settle
 	Disputed bool     `json:"disputed,omitempty"` // the author has had its turn
 	Waived   bool     `json:"waived,omitempty"`   // a person went on without a readable report
+	Reminded bool     `json:"reminded,omitempty"` // the author has been asked again to tie its tests to the criteria
 	Asked    bool     `json:"asked,omitempty"`    // a question was skipped under --yes
 
 	// Unjudged is a job's step on which the referee gave no verdict. It is judged in place of a new one.

@@ -38,9 +38,9 @@ func (q *Queue) JudgeAll(ctx context.Context, r *engine.Run, w List) (j referee.
 	if j, err = r.Referee.JudgeAll(ctx, claim); err != nil || unfinished != "" || q.Mend != nil || j.Verdict != referee.Rejected || j.Inherited() {
 		return j, false, err
 	}
-	q.Mend = &plan.Task{
+	q.Mend = new(plan.Task{
 		ID: mendID, Title: "Mend what fails in the work as a whole", DependsOn: []string{},
 		Text: "Every task is done, but with all suites and checks run, Pear finds this:\n\n" + text.Clip(prompt.List(report.Describe(j.Findings)), 16<<10),
-	}
+	}.WithOneCriterion())
 	return j, true, nil
 }

@@ -199,7 +199,7 @@ func (b *Build) review(ctx context.Context, r *engine.Run) (engine.Phase, error)
 		return "", err
 	}
 	for i, finding := range findings {
-		b.Followup = append(b.Followup, plan.Task{ID: fmt.Sprintf("review-%d", i+1), Title: text.Line(finding.Title, 200), Text: finding.Description, DependsOn: []string{}})
+		b.Followup = append(b.Followup, plan.Task{ID: fmt.Sprintf("review-%d", i+1), Title: text.Line(finding.Title, 200), Text: finding.Description, DependsOn: []string{}}.WithOneCriterion())
 	}
 	b.Reviewed = true
 	return tasks, nil

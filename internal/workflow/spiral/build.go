@@ -72,7 +72,7 @@ func (s *Spiral) work(ctx context.Context, r *engine.Run) (task.List, error) {
 	}
 	if s.CatchUp {
 		work = s.Queue.With(work, plan.Task{ID: catchUpID, Title: catchUpTitle,
-			Text: "The plan is done, but these tests still fail. Find the fault in the code. If a test contradicts the references, dispute it."})
+			Text: "The plan is done, but these tests still fail. Find the fault in the code. If a test contradicts the references, dispute it."}.WithOneCriterion())
 	}
 	return work, nil
 }
