@@ -50,6 +50,7 @@ func TestEveryStatementOfARequestIsNumbered(t *testing.T) {
 		"Fees\n\nIt crashes like this:\n```\nfee(1). No\n- x\n```\n> said Ann. Twice\n\nMend it.": "Fees | It crashes like this: fee(1). No - x > said Ann. Twice | Mend it.",
 		"Fees\n```\nfee(1)\n\nCap them.":                                       "Fees | fee(1) | Cap them.",
 		"---\nlabels: bug\n---\nFees\n<!-- Say why.\nBe brief. -->\nCap them.": "Fees | Cap them.",
+		"Fees\n\nNotes:\n\nRefuse these:\n- zero":                              "Fees | Refuse these: | zero",
 		"Fees\nUnlock: a_test.go\nUntestable: no":                              "!Fees",
 	} {
 		if got := spell(plan.Job(request, true).Demands()); got != want {

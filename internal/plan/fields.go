@@ -78,7 +78,7 @@ func (f *field) takeList(following []*line) {
 		switch {
 		case l.blank(), l.kind == hidden:
 			continue
-		case f.name == "acceptance" && f.line.level > 0 && l.field() == nil && label.MatchString(l.text): // It heads a group.
+		case f.name == "acceptance" && f.line.level > 0 && l.field() == nil && headsGroup(l):
 			continue
 		case l.kind != prose || l.level > 0 || l.field() != nil || bulleted && !nested(l, f.line):
 			return
@@ -92,6 +92,12 @@ func (f *field) takeList(following []*line) {
 		}
 		f.itemLines = append(f.itemLines, l)
 	}
+}
+
+// headsGroup reports a line that introduces some of a list's items.
+func headsGroup(l *line) bool {
+	_, isItem := l.item()
+	return l.kind == prose && l.level == 0 && !isItem && (label.MatchString(l.text) || strings.HasSuffix(strings.TrimSpace(l.text), ":"))
 }
 
 func (f *field) values() (values []string) {

@@ -17,8 +17,8 @@ const (
 )
 
 var (
-	// label is a line that serves as a heading.
-	label     = regexp.MustCompile(`^\s*(?:(?:\*\*|__)[^*_.!?]{1,60}(?:\*\*|__):?|\pL+(?: \pL+){0,2}:)\s*$`)
+	// label is a line that serves as a heading: a few bold words, or one word and a colon.
+	label     = regexp.MustCompile(`^\s*(?:(?:\*\*|__)[^*_.!?]{1,60}(?:\*\*|__):?|\pL+:)\s*$`)
 	tableRule = regexp.MustCompile(`^\s*\|?\s*:?-+:?\s*(?:\|\s*:?-+:?\s*)+\|?\s*$`)
 	htmlTags  = regexp.MustCompile(`(?i)^\s*(?:</?(?:details|br|p|div|img)\b[^>]*>\s*|<summary>.*</summary>\s*)+$`)
 	logLine   = regexp.MustCompile(`^(?:Traceback \(most|\s+File "|\s+at \S.*[:(]|\$ |>>> |[\w.]*(?:Error|Exception): |panic: |goroutine \d|\[?\d{4}-\d\d-\d\d[ T]\d\d:)`)

@@ -254,12 +254,14 @@ func (r Report) tasks(limits Limits) string {
 func testNames(tests []string) string {
 	const few = 3
 	var names []string
-	for _, test := range tests[:min(len(tests), few)] {
+	for _, test := range tests {
 		parts := strings.Split(test, "::")
-		names = append(names, text.Span(text.Line(parts[len(parts)-1], 80)))
+		if name := text.Span(text.Line(parts[len(parts)-1], 80)); len(names) < few && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
 	}
 	if len(tests) > few {
-		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(tests)-few)
+		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(tests)-len(names))
 	}
 	return strings.Join(names, ", ")
 }
