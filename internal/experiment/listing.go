@@ -27,8 +27,9 @@ type listing struct {
 	suites []config.Suite
 	checks []testrun.Check // of its test scripts, unless suites are configured
 
-	layout    project.Layout
-	testFiles []string // by their names
+	layout     project.Layout
+	amongTests []string // the tests, with their helpers and data
+	testFiles  []string // those that hold tests, by their names
 }
 
 func (l *listing) find(name string) (workspace.File, bool) {
@@ -61,7 +62,8 @@ func (l *Lab) list(ctx context.Context, tree workspace.Tree) (*listing, error) {
 		listed.suites, listed.checks = testrun.Detect(whole), testrun.DetectChecks(whole)
 	}
 	listed.layout = project.NewLayout(whole.Files, func(name string) string { return text.Decode(whole.Read(name)) })
-	listed.testFiles = slices.DeleteFunc(slices.Clone(whole.Files), func(name string) bool { return !listed.layout.HoldsTests(name) })
+	listed.amongTests = slices.DeleteFunc(slices.Clone(whole.Files), func(name string) bool { return !l.isTest(name) })
+	listed.testFiles = slices.DeleteFunc(slices.Clone(listed.amongTests), func(name string) bool { return !listed.layout.HoldsTests(name) })
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
@@ -158,10 +160,20 @@ func (l *listing) likeliestTest() string {
 	if len(l.testFiles) > 0 {
 		return l.testFiles[0]
 	}
-	for _, file := range l.files {
-		if project.IsTest(file.Path) && !strings.HasPrefix(path.Base(file.Path), ".") {
-			return file.Path
+	for _, name := range l.amongTests {
+		if !strings.HasPrefix(path.Base(name), ".") {
+			return name
 		}
 	}
 	return ""
+}
+
+// isTest remembers project.IsTest, which would take most of a step's time if each tree of a large project asked anew.
+func (l *Lab) isTest(name string) bool {
+	if known, found := l.testPaths.Load(name); found {
+		return known.(bool)
+	}
+	is := project.IsTest(name)
+	l.testPaths.Store(strings.Clone(name), is) // The name is cut from a whole listing.
+	return is
 }
