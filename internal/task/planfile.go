@@ -176,18 +176,31 @@ func (f *PlanFile) Doubts() string {
 
 // Section puts a task in words for a prompt.
 func Section(task plan.Task) prompt.Section {
-	body := strings.TrimSpace(task.Title+"\n\n"+strings.TrimSpace(task.Text)) + "\n\nIts criteria:\n"
-	criteria := task.Demands()
-	mixed := slices.ContainsFunc(criteria, func(c plan.Criterion) bool { return !c.Firm })
-	for i, criterion := range criteria {
-		body += fmt.Sprintf("\n%d. %s", i+1, criterion.Text)
-		if criterion.Optional {
-			body += " (optional, or done already)"
-		} else if criterion.Firm && mixed {
-			body += " (never background)"
-		}
+	body := strings.TrimSpace(task.Title + "\n\n" + strings.TrimSpace(task.Text))
+	if !repeatsItsText(task) {
+		body += "\n\nIts criteria:\n\n" + numbered(task.Demands())
 	}
 	return prompt.Section{Title: "The task", Body: body}
+}
+
+// repeatsItsText reports whether a task's criteria are the sentences of its text, which only the test author needs by number.
+func repeatsItsText(task plan.Task) bool {
+	return len(task.Criteria)+len(task.Steps) == 0 && len(task.Demands()) > 1
+}
+
+func numbered(criteria []plan.Criterion) string {
+	mixed := slices.ContainsFunc(criteria, func(c plan.Criterion) bool { return !c.Firm })
+	var lines []string
+	for i, criterion := range criteria {
+		line := fmt.Sprintf("%d. %s", i+1, criterion.Text)
+		if criterion.Optional {
+			line += " (optional, or done already)"
+		} else if criterion.Firm && mixed {
+			line += " (never background)"
+		}
+		lines = append(lines, line)
+	}
+	return strings.Join(lines, "\n")
 }
 
 // NoteProgress brings the progress section up to date, in a plan that Pear wrote.

@@ -224,7 +224,7 @@ func (q *Queue) newTask(task plan.Task) *Task {
 func (q *Queue) brief(r *engine.Run, task plan.Task) Brief {
 	brief, list := q.list.Brief(task), q.list
 	brief.Criteria, brief.Checkpoint, brief.Strict, brief.Last = task.Demands(), task.IsCheckpoint(), list.Strict, q.isLast(task.ID)
-	brief.Excused = !list.Strict
+	brief.Excused, brief.Unlisted = !list.Strict, repeatsItsText(task)
 	brief.NobodyApproves = q.NobodyApproves
 	for _, other := range list.Tasks {
 		if q.NoRed && !other.Done && other.ID != task.ID {

@@ -122,7 +122,11 @@ func (t *Task) asRefactoring(ctx context.Context, r *engine.Run, b Brief, reply 
 }
 
 func (t *Task) authorStep(ctx context.Context, r *engine.Run, b Brief, template string) (step.Step, error) {
-	sections, err := t.sections(ctx, r, b,
+	criteria := prompt.Section{Title: "The task's criteria"}
+	if b.Unlisted {
+		criteria.Body = numbered(b.Criteria)
+	}
+	sections, err := t.sections(ctx, r, b, criteria,
 		prompt.Section{Title: "Unlocked tests, which you may change", Body: t.unlockedBrief()},
 		prompt.Section{Title: "The implementer disputes a test", Body: disputeBrief(t.Dispute)},
 	)

@@ -79,6 +79,8 @@ type Brief struct {
 	Class        string // agent.Strong or agent.Cheap, where no model is configured
 
 	Criteria []plan.Criterion // which the author ties to tests
+	// Unlisted says that no section numbers them.
+	Unlisted bool
 	// Tied are criteria that the workflow has tied to tests itself, in place of Criteria.
 	// The optional ones belong to other tasks, and their tests need only stay.
 	Tied []referee.Criterion
