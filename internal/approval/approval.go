@@ -128,11 +128,6 @@ func (s Set) Picks(file, test string, names []string) bool {
 	})
 }
 
-// Has reports whether the set holds an approval of exactly one change.
-func (s Set) Has(exact Approval) bool {
-	return exact.Digest != "" && slices.ContainsFunc(s, exact.same)
-}
-
 // same compares approvals as they are once stored, which drops the space around a title.
 func (a Approval) same(b Approval) bool {
 	return a.Files == b.Files && a.Digest == b.Digest && strings.TrimSpace(a.Test) == strings.TrimSpace(b.Test)

@@ -33,6 +33,8 @@ var overNested = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(?:\s*(?:>|[-*+]\s|\d+[.)]\s)){100}|^\s{400,}[-*+\d>]`)
 })
 
+func (l *line) tooDeep() bool { return len(l.text) >= 100 && overNested().MatchString(l.text) }
+
 // classify splits a Markdown file into lines, and says what each is.
 func classify(f file) (lines []*line, native bool, err error) {
 	lines = splitLines(f.text)
@@ -40,7 +42,7 @@ func classify(f file) (lines []*line, native bool, err error) {
 	hide(frontMatter(lines))
 	hide(progressSection(lines))
 	for _, l := range lines {
-		if l.kind == prose && len(l.text) >= 100 && overNested().MatchString(l.text) {
+		if l.kind == prose && l.tooDeep() {
 			return nil, false, f.errorAt(l.number, "this line is nested too deeply").Hint("Flatten the list.")
 		}
 	}

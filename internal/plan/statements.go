@@ -83,8 +83,7 @@ func criteriaIn(passages []passage, split func(string) []string) (criteria []Cri
 func requestLines(source string) []*line {
 	lines := splitLines(source)
 	hide(frontMatter(lines))
-	tooDeep := func(l *line) bool { return len(l.text) >= 100 && overNested().MatchString(l.text) }
-	if !slices.ContainsFunc(lines, tooDeep) {
+	if !slices.ContainsFunc(lines, (*line).tooDeep) {
 		markBlocks(lines)
 	}
 	for _, l := range lines {

@@ -54,13 +54,6 @@ func (c TestChange) Unlock() approval.Approval {
 	return approval.Approval{Files: approval.Escape(c.Path), Test: c.Test}
 }
 
-// Exactly returns the approval of this change alone.
-func (c TestChange) Exactly() approval.Approval {
-	exact := c.Unlock()
-	exact.Digest = c.Digest
-	return exact
-}
-
 // effect is an Effect with its reason. The zero value says that the evidence does not tell yet.
 type effect struct {
 	Effect
