@@ -16,17 +16,18 @@ var Example string
 
 // Config holds every setting. docs/configuration.md describes each.
 type Config struct {
-	Agent    Agent            `toml:"agent"`
-	Models   map[string]Names `toml:"models"`
-	Roles    map[string]Role  `toml:"roles"`
-	Tests    Tests            `toml:"tests"`
-	Checks   Checks           `toml:"checks"`
-	Limits   Limits           `toml:"limits"`
-	Git      Git              `toml:"git"`
-	Worktree Worktree         `toml:"worktree"`
-	Notify   Notify           `toml:"notify"`
-	Spiral   Spiral           `toml:"spiral"`
-	Eval     Eval             `toml:"eval"`
+	Agent       Agent            `toml:"agent"`
+	Models      map[string]Names `toml:"models"`
+	Roles       map[string]Role  `toml:"roles"`
+	Tests       Tests            `toml:"tests"`
+	Checks      Checks           `toml:"checks"`
+	Limits      Limits           `toml:"limits"`
+	Git         Git              `toml:"git"`
+	Worktree    Worktree         `toml:"worktree"`
+	Environment Environment      `toml:"environment"`
+	Notify      Notify           `toml:"notify"`
+	Spiral      Spiral           `toml:"spiral"`
+	Eval        Eval             `toml:"eval"`
 }
 
 // Agent says which agent takes the steps, and how it is reached.
@@ -100,6 +101,14 @@ type Git struct {
 type Worktree struct {
 	Setup       string `toml:"setup"` // for those of --jobs and --worktree
 	CopyLimitMB int    `toml:"copy_limit_mb"`
+}
+
+// Environment says how a checkout gets its databases and other services.
+type Environment struct {
+	Prepare string   `toml:"prepare"` // builds an empty database for a tree
+	Up      string   `toml:"up"`      // starts a checkout's own services, and prints KEY=value lines
+	Down    string   `toml:"down"`
+	Shared  []string `toml:"shared"` // the variables whose addresses tests may use as they are
 }
 
 // Notify names who is told when a run ends or waits.

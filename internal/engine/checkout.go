@@ -7,6 +7,7 @@ import (
 
 	"pear/internal/checkout"
 	"pear/internal/config"
+	"pear/internal/environment"
 	"pear/internal/experiment"
 	"pear/internal/fault"
 	"pear/internal/process"
@@ -37,6 +38,7 @@ func (w *Work) checkoutOf(ctx context.Context, tree workspace.Tree) (_ *checkout
 			c.UseSandbox()
 		}
 		w.checkout = c
+		w.environment = environment.New(w.ws, c.Checkout, environment.Options{Use: environment.Agent, Settings: r.Config.Environment, Progress: r.Busy})
 		r.Busy("Preparing a private checkout")
 		defer r.Busy("")
 	}
@@ -56,6 +58,13 @@ func (w *Work) checkoutOf(ctx context.Context, tree workspace.Tree) (_ *checkout
 		err = w.copyIgnored(ctx, tree)
 	}
 	return w.checkout, err
+}
+
+// prepare makes the checkout, which holds a tree, ready for the project's programs.
+func (w *Work) prepare(ctx context.Context, tree workspace.Tree) (environment.Ready, error) {
+	defer w.run.Busy("")
+	c := w.checkout
+	return w.environment.Prepare(ctx, tree, process.Command{Dir: c.Dir, Env: c.Environ(), Sandbox: c.Sandbox()})
 }
 
 func (w *Work) readSource(ctx context.Context) (err error) {
@@ -113,7 +122,7 @@ func (w *Work) testSource(ctx context.Context) (checkout.Source, error) {
 
 // Edit lets a program work in the run's checkout, from which some files are withheld. It returns the
 // tree that the program left, with those files, which is not the run's yet, and the submodules that it changed.
-func (w *Work) Edit(ctx context.Context, withheld []string, program func(*checkout.Private) error) (left workspace.Tree, submodules []string, err error) {
+func (w *Work) Edit(ctx context.Context, withheld []string, program func(*checkout.Private, environment.Ready) error) (left workspace.Tree, submodules []string, err error) {
 	shown, err := w.ws.Without(ctx, w.Tree(), withheld)
 	if err != nil {
 		return "", nil, err
@@ -123,6 +132,10 @@ func (w *Work) Edit(ctx context.Context, withheld []string, program func(*checko
 		return "", nil, err
 	}
 	w.loaded = ""
+	ready, err := w.prepare(ctx, shown)
+	if err != nil {
+		return "", nil, err
+	}
 	versions, err := w.versionsOf(ctx, withheld)
 	if err != nil {
 		return "", nil, err
@@ -130,7 +143,7 @@ func (w *Work) Edit(ctx context.Context, withheld []string, program func(*checko
 	if err := errors.Join(c.Conceal(ctx, versions), c.RemoveTraces(withheld), c.Begin()); err != nil {
 		return "", nil, err
 	}
-	if err := program(c); err != nil {
+	if err := program(c, ready); err != nil {
 		return "", nil, err
 	}
 	ctx = context.WithoutCancel(ctx)
@@ -174,6 +187,7 @@ func (w *Work) versionsOf(ctx context.Context, paths []string) ([]string, error)
 
 func (w *Work) close() {
 	if w.checkout != nil {
+		w.environment.Close()
 		w.checkout.Release()
 	}
 }

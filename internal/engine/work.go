@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pear/internal/checkout"
+	"pear/internal/environment"
 	"pear/internal/event"
 	"pear/internal/text"
 	"pear/internal/workspace"
@@ -23,10 +24,11 @@ type Work struct {
 
 	protected, hookFiles []string // absolute paths in the user's tree, or outside it
 
-	checkout *checkout.Private
-	source   checkout.Source // of the checkout's ignored files
-	copied   bool            // the checkout has the source's ignored files, as far as the run should
-	loaded   string          // the tree and the commit that the checkout holds
+	checkout    *checkout.Private
+	environment *environment.Environment // of the checkout
+	source      checkout.Source          // of the checkout's ignored files
+	copied      bool                     // the checkout has the source's ignored files, as far as the run should
+	loaded      string                   // the tree and the commit that the checkout holds
 
 	held map[string]bool           // by path: whether a document is in the tree, and not only on disk
 	read map[workspace.File][]byte // the files that were read or written last

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"pear/internal/checkout"
+	"pear/internal/environment"
 	"pear/internal/process"
 	"pear/internal/referee"
 	"pear/internal/referee/locked"
@@ -17,14 +18,16 @@ import (
 // bench is a checkout, in which the experiments on one claim are made in turn.
 type bench struct {
 	*Lab
-	claim       referee.Claim
-	source      checkout.Source
-	environment string // a fingerprint of what tests depend on outside git
+	claim   referee.Claim
+	source  checkout.Source
+	outside string // a fingerprint of what tests depend on outside git
 
-	checkout  *checkout.Checkout
-	held      *listing       // what the checkout holds
-	commanded workspace.Tree // the tree that commands are being run on
-	withheld  []string       // ignored files that were kept from the tests
+	checkout    *checkout.Checkout
+	environment *environment.Environment
+	ready       environment.Ready // how programs run on what was prepared last
+	held        *listing          // what the checkout holds
+	commanded   workspace.Tree    // the tree that commands are being run on
+	withheld    []string          // ignored files that were kept from the tests
 
 	said      string // the last word of progress
 	deadlines map[referee.Budget]time.Time
@@ -57,17 +60,37 @@ func (l *Lab) openBench(ctx context.Context, claim referee.Claim) (*bench, error
 		Lab:         l,
 		claim:       claim,
 		source:      source,
-		environment: fingerprint(source),
+		outside:     fingerprint(source),
+		environment: environment.New(l.ws, c, environment.Options{Use: environment.Verdict, Settings: l.options.Environment, Progress: l.options.Progress}),
 		checkout:    c,
 		deadlines:   map[referee.Budget]time.Time{},
 		surveys:     map[string]*survey{},
 	}, nil
 }
 
-func (b *bench) close() { b.checkout.Release() }
+func (b *bench) close() {
+	b.environment.Close()
+	b.checkout.Release()
+}
 
-// site returns where and how the project's code runs, once the checkout is filled.
-func (b *bench) site() process.Command {
+// prepare fills the checkout with a version, and makes it ready for the project's code to run.
+func (b *bench) prepare(ctx context.Context, v referee.Version, ownCodeOnly bool) error {
+	tree, err := b.treeOf(ctx, v)
+	if err != nil {
+		return err
+	}
+	if err := b.fill(ctx, referee.Version{Code: tree}, ownCodeOnly); err != nil {
+		return err
+	}
+	b.ready, err = b.environment.Prepare(ctx, tree, b.bareSite())
+	return err
+}
+
+// site returns where and how the project's code runs, once the checkout is prepared.
+func (b *bench) site() process.Command { return b.ready.Site }
+
+// bareSite is the site of a checkout that is only filled.
+func (b *bench) bareSite() process.Command {
 	credentials := process.Credentials{Allowed: b.options.Tests.Credentials}
 	box := b.checkout.Sandbox()
 	if box != nil {

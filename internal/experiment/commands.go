@@ -19,11 +19,12 @@ func (b *bench) runCommand(ctx context.Context, x referee.Experiment) (result re
 		return referee.Result{Problem: earlier.Problem, Reused: true}, nil
 	}
 	if b.commanded != tree { // What one command builds is left for the next, as in a shell.
-		if err := b.fill(ctx, referee.Version{Code: tree}, false); err != nil {
+		if err := b.prepare(ctx, referee.Version{Code: tree}, false); err != nil {
 			return result, err
 		}
 		b.commanded = tree
 	}
+	result.Gaps = b.ready.Gaps
 	b.progress(x.Why)
 	site := b.site()
 	command := x.Command.In(site.Dir, site.Env)
@@ -46,9 +47,10 @@ func (b *bench) runCommand(ctx context.Context, x referee.Experiment) (result re
 
 // runProgram builds the claim's program if it needs that, and runs it.
 func (b *bench) runProgram(ctx context.Context, x referee.Experiment) (result referee.Result, err error) {
-	if err := b.fill(ctx, x.Version, false); err != nil {
+	if err := b.prepare(ctx, x.Version, false); err != nil {
 		return result, err
 	}
+	result.Gaps = b.ready.Gaps
 	for _, line := range []string{b.claim.Program.Build, b.claim.Program.Run} {
 		if line == "" {
 			continue

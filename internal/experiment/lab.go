@@ -21,6 +21,7 @@ import (
 // Options holds what stays the same from one claim to the next.
 type Options struct {
 	Tests          config.Tests
+	Environment    config.Environment
 	Commands       []string // linters, type checkers and the like
 	Holdout        string   // an absolute folder of held-out tests, or ""
 	Hidden         []string // more folders for the sandbox to hide
@@ -36,6 +37,7 @@ type Options struct {
 func OptionsFor(settings config.Config) Options {
 	return Options{
 		Tests:          settings.Tests,
+		Environment:    settings.Environment,
 		Commands:       settings.Checks.Commands,
 		Sandbox:        settings.Agent.Sandbox,
 		CopyLimitMB:    settings.Worktree.CopyLimitMB,

@@ -37,9 +37,10 @@ func (b *bench) runTestsNow(ctx context.Context, x referee.Experiment) (result r
 	if err != nil {
 		return result, err
 	}
-	if err := b.fill(ctx, x.Version, x.OwnCodeOnly); err != nil {
+	if err := b.prepare(ctx, x.Version, x.OwnCodeOnly); err != nil {
 		return result, err
 	}
+	result.Gaps = b.ready.Gaps
 	if result.Output, err = b.patch(x.Patches); err != nil {
 		return result, err
 	}

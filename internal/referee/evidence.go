@@ -6,6 +6,7 @@ import (
 
 	"pear/internal/approval"
 	"pear/internal/config"
+	"pear/internal/environment"
 	"pear/internal/inspect"
 	"pear/internal/referee/faults"
 	"pear/internal/referee/locked"
@@ -75,6 +76,8 @@ type Result struct {
 	Written   []string         `json:"written,omitempty"`   // see Experiment.Writes
 	Withheld  []string         `json:"withheld,omitempty"`  // ignored files that would change how tests run
 	Shortfall string           `json:"shortfall,omitempty"` // says what was too large to copy
+	// Gaps are what the checkout lacked when the project's code ran.
+	Gaps []environment.Gap `json:"gaps,omitempty"`
 
 	Problem string `json:"problem,omitempty"` // how a command or the program failed, if it did
 	Output  string `json:"output,omitempty"`  // what it printed; for a mutant, its diff

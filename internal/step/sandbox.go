@@ -13,9 +13,8 @@ import (
 	"pear/internal/workspace"
 )
 
-// sandbox returns what a step that works in dir is kept from, or nil if there is no sandbox.
-func sandbox(ctx context.Context, r *engine.Run, s Step, c *checkout.Private, dir string) *process.Sandbox {
-	box := c.Sandbox()
+// sandbox adds to the checkout's box what a step that works in dir is kept from. It returns nil if there is no sandbox.
+func sandbox(ctx context.Context, r *engine.Run, s Step, c *checkout.Private, box *process.Sandbox, dir string) *process.Sandbox {
 	if box == nil {
 		return nil
 	}

@@ -14,6 +14,7 @@ import (
 	"pear/internal/checkout"
 	"pear/internal/config"
 	"pear/internal/engine"
+	"pear/internal/environment"
 	"pear/internal/event"
 	"pear/internal/prompt"
 	"pear/internal/store"
@@ -121,15 +122,15 @@ func take(ctx context.Context, r *engine.Run, s Step) (reply engine.Reply, err e
 	var stopped error
 	var setback *agent.Error
 	var blind checkout.Partial
-	left, submodules, err := r.Work.Edit(ctx, s.Withheld, func(c *checkout.Private) (err error) {
-		request.Dir, request.Env = c.Dir, c.Environ()
+	left, submodules, err := r.Work.Edit(ctx, s.Withheld, func(c *checkout.Private, ready environment.Ready) (err error) {
+		request.Dir, request.Env = c.Dir, ready.Site.Env
 		if s.Blind != nil {
 			if blind, err = c.Partial(ctx, s.Blind.show); err != nil {
 				return err
 			}
 			request.Dir, request.Env = blind.Dir, nil
 		}
-		request.Sandbox = sandbox(ctx, r, s, c, request.Dir)
+		request.Sandbox = sandbox(ctx, r, s, c, ready.Site.Sandbox, request.Dir)
 		setback, stopped = perform(ctx, calls, request, s, &record, &reply)
 		return nil
 	})

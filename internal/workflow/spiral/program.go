@@ -7,6 +7,7 @@ import (
 
 	"pear/internal/checkout"
 	"pear/internal/engine"
+	"pear/internal/environment"
 	"pear/internal/process"
 	"pear/internal/text"
 )
@@ -19,9 +20,11 @@ func setUp(ctx context.Context, r *engine.Run, command string) (problem string, 
 	}
 	r.Busy("Running " + text.Line(command, 80))
 	defer r.Busy("")
-	left, _, err := r.Work.Edit(ctx, nil, func(c *checkout.Private) error {
+	left, _, err := r.Work.Edit(ctx, nil, func(_ *checkout.Private, ready environment.Ready) error {
 		limit := r.Config.Tests.Timeout.Duration
-		output, result, err := process.Capture(ctx, process.Command{Args: process.Shell(command), Dir: c.Dir, Env: c.Environ(), Sandbox: c.Sandbox(), Timeout: limit})
+		site := ready.Site
+		site.Args, site.Timeout = process.Shell(command), limit
+		output, result, err := process.Capture(ctx, site)
 		if err == nil && !result.OK() {
 			problem = strings.TrimSpace(fmt.Sprintf("`%s` %s\n%s", command, result.Ending(limit), text.Clip(text.Clean(output), 2000)))
 		}
