@@ -89,6 +89,9 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	mark := Mark() + rand.Text()
 	cmd.Dir, cmd.Env = c.Dir, append(slices.Clip(c.Env), mark)
 	cmd.SysProcAttr = attributes()
+	if c.Sandbox != nil {
+		hidePorts(cmd, c.Sandbox.HiddenPorts)
+	}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	cmd.WaitDelay = cmp.Or(c.Grace, grace)
 	pipes, err := connect(cmd, c, heard)

@@ -20,6 +20,8 @@ type Sandbox struct {
 	ReadOnly []string // files or folders
 	Hidden   []string // files or folders that appear empty
 	Writable []string // folders within those that stay as they are
+	// HiddenPorts are free for the program, whatever listens at them on the host. See ProbeHiddenPorts.
+	HiddenPorts []int
 }
 
 // ProbeSandbox returns the reason that no sandbox works here, or nil.
