@@ -133,6 +133,7 @@ func (e *examination) tests(ctx context.Context, ws *workspace.Workspace, settin
 		e.note("snapshots", "", err)
 		return
 	}
+	defer e.ports(ctx, ws, tree, settings)
 	r := experiment.New(ws, experiment.OptionsFor(settings))
 	defer r.Close()
 	suites, err := r.Suites(ctx, tree)

@@ -12,6 +12,7 @@ import (
 
 	"pear/internal/agent"
 	"pear/internal/config"
+	"pear/internal/environment"
 	"pear/internal/fault"
 	"pear/internal/process"
 	"pear/internal/prompt"
@@ -53,6 +54,7 @@ type shared struct {
 	Prompts   *prompt.Library
 	Budget    *Budget
 	Sandboxed func() (bool, error) // reports whether agents run in a sandbox
+	Turns     *environment.Turns   // of the jobs' agents and tests
 
 	engine   *Engine
 	record   store.Run
@@ -72,6 +74,7 @@ func (e *Engine) newRun(record store.Run, state *runState) (*Run, error) {
 	s := &shared{
 		ID: record.ID, Options: state.Options, Workspace: e.Workspace, Store: e.Store,
 		Agents: &agent.Pool[config.Agent]{New: e.Agents},
+		Turns:  environment.NewTurns(),
 		engine: e, record: record, keys: e.Workspace.Secrets(), backedUp: time.Now(),
 	}
 	var err error

@@ -53,6 +53,8 @@ type Ready struct {
 	Site process.Command
 	// Gaps are what the checkout lacks.
 	Gaps []Gap
+	// Servers run from the user's tree. Site hides those that it can.
+	Servers []Server
 	// Notes are sentences for an agent's prompt.
 	Notes []string
 }
@@ -73,7 +75,6 @@ func (e *Environment) Prepare(ctx context.Context, tree workspace.Tree, site pro
 
 // Close ends what Prepare started. It comes before the checkout's release.
 func (e *Environment) Close() {
-	e.closePorts()
 	e.closeServices()
 }
 

@@ -13,9 +13,9 @@ import (
 type action func(*bench, context.Context, referee.Experiment) (referee.Result, error)
 
 var actions = map[referee.Action]action{
-	referee.RunTests:       (*bench).runTests,
-	referee.RunCommand:     (*bench).runCommand,
-	referee.RunProgram:     (*bench).runProgram,
+	referee.RunTests:       undisturbed((*bench).runTests),
+	referee.RunCommand:     undisturbed((*bench).runCommand),
+	referee.RunProgram:     undisturbed((*bench).runProgram),
 	referee.Read:           (*bench).read,
 	referee.Search:         (*bench).search,
 	referee.Locate:         (*bench).locate,

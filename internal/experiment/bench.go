@@ -31,6 +31,7 @@ type bench struct {
 
 	said      string // the last word of progress
 	deadlines map[referee.Budget]time.Time
+	company   company
 
 	// What one experiment worked out, and later ones need again.
 	changes   []workspace.Change
@@ -63,6 +64,7 @@ func (l *Lab) openBench(ctx context.Context, claim referee.Claim) (*bench, error
 		outside:     fingerprint(source),
 		environment: environment.New(l.ws, c, environment.Options{Use: environment.Verdict, Settings: l.options.Environment, Progress: l.options.Progress}),
 		checkout:    c,
+		company:     newCompany(),
 		deadlines:   map[referee.Budget]time.Time{},
 		surveys:     map[string]*survey{},
 	}, nil

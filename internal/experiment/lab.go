@@ -12,6 +12,7 @@ import (
 
 	"pear/internal/checkout"
 	"pear/internal/config"
+	"pear/internal/environment"
 	"pear/internal/process"
 	"pear/internal/referee"
 	"pear/internal/testrun"
@@ -29,6 +30,8 @@ type Options struct {
 	CopyLimitMB    int
 	MutationBudget time.Duration // zero gives each budget its default
 	Progress       func(string)  // told of each slow thing as it begins; may be nil
+	// Turns is shared with whatever runs beside this lab. It may be nil.
+	Turns *environment.Turns
 	// Source returns where the tests get their packages and ignored files. If it is nil, that is the work tree.
 	Source func(context.Context) (checkout.Source, error)
 }
@@ -66,6 +69,9 @@ type Lab struct {
 func New(ws *workspace.Workspace, o Options) *Lab {
 	if o.Source == nil {
 		o.Source = func(ctx context.Context) (checkout.Source, error) { return UsersTree(ctx, ws, o.CopyLimitMB) }
+	}
+	if o.Turns == nil {
+		o.Turns = environment.NewTurns()
 	}
 	return &Lab{
 		ws:        ws,

@@ -78,6 +78,8 @@ type Result struct {
 	Shortfall string           `json:"shortfall,omitempty"` // says what was too large to copy
 	// Gaps are what the checkout lacked when the project's code ran.
 	Gaps []environment.Gap `json:"gaps,omitempty"`
+	// Servers ran from the user's tree meanwhile, on ports that the project names.
+	Servers []environment.Server `json:"servers,omitempty"`
 
 	Problem string `json:"problem,omitempty"` // how a command or the program failed, if it did
 	Output  string `json:"output,omitempty"`  // what it printed; for a mutant, its diff

@@ -68,5 +68,5 @@ func (q *inquiry) judge() Judgement {
 			break
 		}
 	}
-	return q.sumUp(findings)
+	return q.sumUp(q.weighServers(findings))
 }

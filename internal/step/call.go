@@ -156,7 +156,12 @@ func (c *caller) start(ctx context.Context, p *player, request agent.Request) (_
 	if p.resume != nil {
 		step, p.resume = p.resume, nil
 	}
+	turn, err := c.run.Turns.Step(ctx)
+	if err != nil {
+		return agent.Result{}, false, err
+	}
 	result, err := step(ctx, request)
+	turn.End()
 	stream.flush()
 	if result.Usage.CostUSD == 0 {
 		result.Usage.Unpriced = result.Usage.Tokens()

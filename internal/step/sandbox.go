@@ -9,6 +9,7 @@ import (
 
 	"pear/internal/checkout"
 	"pear/internal/engine"
+	"pear/internal/environment"
 	"pear/internal/process"
 	"pear/internal/workspace"
 )
@@ -20,6 +21,9 @@ func sandbox(ctx context.Context, r *engine.Run, s Step, c *checkout.Private, bo
 	}
 	box.ReadOnly = slices.Concat(box.ReadOnly, r.Work.Protected(), c.SharedPython(ctx))
 	box.Hidden = slices.Concat(box.Hidden, []string{r.Options.Holdout}, r.Options.Hidden)
+	own := r.Config.AgentFor(s.Role)
+	fallback, _, _ := r.Config.Fallback()
+	environment.KeepReachable(box, own.BaseURL, own.Command, fallback.BaseURL, fallback.Command)
 	if s.Blind != nil {
 		hideCode(r, s, box, c.Slot())
 		box.Writable = append(box.Writable, dir)
