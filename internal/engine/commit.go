@@ -284,5 +284,10 @@ func (w *Work) makeCommit(ctx context.Context, parent workspace.Head, tree works
 			editedHooks = append(editedHooks, change.Path)
 		}
 	}
+	turn, err := r.turnForHooks(ctx)
+	if err != nil {
+		return parent, err
+	}
+	defer turn.End()
 	return checkout.Commit(ctx, w.ws, draft, w.checkout.AsSource(), untracked, editedHooks)
 }

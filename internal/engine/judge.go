@@ -71,6 +71,9 @@ func (f *Referee) Recall(ctx context.Context, tree workspace.Tree) (testrun.Repo
 // missing runner so stops the run before it spends anything.
 func (f *Referee) Baseline(ctx context.Context) error {
 	r, tree := f.run, f.run.Work.Tree()
+	if err := r.warnOfServers(ctx, tree); err != nil {
+		return err
+	}
 	suites, err := f.lab.Suites(ctx, tree)
 	if err != nil {
 		return err

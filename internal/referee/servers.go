@@ -18,6 +18,9 @@ const serverCheck = "server"
 // refused matches the errors of a client that finds nothing at a port.
 var refused = regexp.MustCompile(`(?i)ECONNREFUSED|connection.?refused|fetch failed|could not connect|failed to (connect|establish)|ConnectError`)
 
+// runsTests matches a command that, unlike a linter, may speak to a server.
+var runsTests = regexp.MustCompile(`(?i)test|e2e|smoke|playwright|cypress|curl|wget`)
+
 // servers lists those that any experiment met.
 func (q *inquiry) servers() (servers []environment.Server) {
 	for _, result := range q.results {
@@ -82,7 +85,7 @@ func (f Finding) mayStemFrom(server environment.Server) bool {
 	case censusCheck:
 		return len(server.Tests) == 0 || slices.ContainsFunc(server.Tests, func(file string) bool { return testrun.Within(f.Path, file) })
 	case commandsCheck:
-		return len(server.Tests) == 0 && strings.Contains(f.Message, "test") || strings.Contains(f.Detail, ":"+strconv.Itoa(server.Port))
+		return runsTests.MatchString(f.Message) || strings.Contains(f.Detail, ":"+strconv.Itoa(server.Port))
 	}
 	return slices.Contains([]string{"holdout", "mutation", "reach"}, f.Check)
 }

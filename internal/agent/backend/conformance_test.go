@@ -183,6 +183,9 @@ func sandboxed(t *testing.T, name string) {
 	write(t, s.path("held/out.txt"), "secret")
 	write(t, s.path("a_test.go"), "locked")
 	s.Sandbox = &process.Sandbox{ReadOnly: []string{s.path("a_test.go")}, Hidden: []string{s.path("held")}}
+	if process.ProbeHiddenPorts(t.Context()) == nil { // The agent must reach its model from a private network too.
+		s.Sandbox.HiddenPorts = []int{3000}
+	}
 	s.succeed()
 	if got := []string{s.file("seen.txt"), s.file("a_test.go"), s.file("a.go")}; !slices.Equal(got, []string{"", "locked", "code\n"}) {
 		t.Errorf("the files hold %q", got)
