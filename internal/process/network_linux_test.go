@@ -207,3 +207,11 @@ func FuzzParsePacket(f *testing.F) {
 		}
 	})
 }
+
+func BenchmarkHiddenPorts(b *testing.B) {
+	for b.Loop() {
+		if err := ProbeHiddenPorts(b.Context()); err != nil {
+			b.Skip(err)
+		}
+	}
+}
