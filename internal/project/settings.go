@@ -12,6 +12,7 @@ var settingsName = lazy(`(^|/)(` + strings.Join([]string{
 	`go\.(mod|sum|work)`,
 	`package\.json|pnpm-workspace\.yaml|\.npmrc|bunfig\.toml|[jt]sconfig(\.[^/]+)?\.json|\.?babel(rc|\.config\.[^/]*)`,
 	`(ava|jest|vitest)(\.\w+)?\.config\.[cm]?[jt]s|jest\.config\.json|vite\.config\.[cm]?[jt]s|vitest\.(workspace|projects)\.([cm]?[jt]s|json)`,
+	`playwright([.-][\w.-]+)?\.config\.[cm]?[jt]s`,
 	`\.mocharc(\.([cm]?[jt]s|jsonc?|ya?ml))?|mocha\.opts`,
 	`pyproject\.toml|\.?pytest\.(toml|ini)|tox\.ini|setup\.(cfg|py)|requirements[^/]*\.txt`,
 	`Cargo\.toml|\.cargo/config(\.toml)?`,
@@ -30,7 +31,7 @@ func LoadsByItself(name string) bool {
 	switch stem {
 	case "conftest", "sitecustomize", "usercustomize", "pytest", "mocharc", "babelrc", "junit-platform":
 		return true
-	case "vitest", "vite", "jest", "babel":
+	case "vitest", "vite", "jest", "babel", "playwright":
 		if strings.Count(base, ".") > 1 {
 			return true
 		}

@@ -56,9 +56,9 @@ func (s sample) job(t *testing.T, scenario string) testrun.Job {
 		}
 	}
 	switch s.runner {
-	case "vitest", "jest", "mocha", "ava", "bun":
+	case "vitest", "jest", "mocha", "ava", "bun", "playwright":
 		pinned := toolchain.Pinned(t, "")
-		for _, name := range []string{".bin/" + s.runner, s.runner} {
+		for _, name := range []string{".bin/" + s.runner, s.runner, "@playwright"} {
 			link := filepath.Join(root, "node_modules", name)
 			if err := errors.Join(os.MkdirAll(filepath.Dir(link), 0o755), os.Symlink(filepath.Join(pinned, name), link)); err != nil {
 				t.Fatal(err)
@@ -127,7 +127,7 @@ func TestConformance(t *testing.T) { conform(t, "go", "mocha", "node", "pytest")
 
 func TestConformanceSlow(t *testing.T) {
 	toolchain.Slow(t)
-	conform(t, "vitest", "jest", "cargo", "junit", "gradle", "ava", "bun", "unittest", "django", "rspec", "minitest", "phpunit", "ctest")
+	conform(t, "vitest", "jest", "cargo", "junit", "gradle", "ava", "bun", "playwright", "unittest", "django", "rspec", "minitest", "phpunit", "ctest")
 }
 
 func conform(t *testing.T, runners ...string) {

@@ -27,7 +27,7 @@ func Detect(p Project) []config.Suite {
 			p.taken = append(p.taken, r.detect(p)...)
 		}
 	}
-	suites := p.taken
+	suites := withOnePlaywright(p.taken)
 	slices.SortStableFunc(suites, func(a, b config.Suite) int { return cmp.Compare(a.Dir, b.Dir) })
 	return suites
 }

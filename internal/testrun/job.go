@@ -24,6 +24,8 @@ type Job struct {
 	Files   []string         // the test files of interest, if not all; a runner may run more
 	Names   []string         // the tests of interest, if not all, by a part of their names; a runner may run more
 	Sources []string         // changed files that are not tests, to watch where the runner allows
+
+	Artifacts string // the folder in which to keep screenshots and traces, if any
 }
 
 // Execute runs a job. Failures of the project's own are in the report; the

@@ -43,6 +43,13 @@ type Test struct {
 	Wildcard string `json:"wildcard,omitempty"`
 	// SkippedBy is the place in changed code, as file:line, that skipped the test.
 	SkippedBy string `json:"skipped_by,omitempty"`
+
+	// Browser marks a test of a suite that is InBrowser. Only those have the other fields.
+	Browser    bool   `json:"browser,omitempty"`
+	Screenshot string `json:"screenshot,omitempty"` // the path of a picture of its page, at its end
+	Trace      string `json:"trace,omitempty"`      // the path of a recording of its failure
+	Refused    string `json:"refused,omitempty"`    // a server that its page was kept from, if it failed
+	Retried    bool   `json:"retried,omitempty"`    // it passed only at one of the runner's own retries
 }
 
 // Break is a failure that belongs to no single test.
@@ -78,6 +85,7 @@ type Run struct {
 	Output     string        `json:"output,omitempty"`  // of the first break
 	Problem    string        `json:"problem,omitempty"` // of the first break
 	Breaks     []Break       `json:"breaks,omitempty"`
+	Omitted    []Omission    `json:"omitted,omitempty"`
 	Unreadable bool          `json:"unreadable,omitempty"` // it ran, but left no readable report
 	Hung       bool          `json:"hung,omitempty"`
 	Took       time.Duration `json:"took_ns,omitempty"` // when the whole suite last ran

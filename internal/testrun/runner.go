@@ -43,7 +43,7 @@ var runners []runner
 // A runner's functions refer back to the list, so it cannot be the variable's initial value.
 func init() {
 	runners = []runner{
-		goRunner(), vitestRunner(), jestRunner(), mochaRunner(), nodeRunner(), avaRunner(), bunRunner(),
+		goRunner(), vitestRunner(), jestRunner(), mochaRunner(), nodeRunner(), avaRunner(), bunRunner(), playwrightRunner(),
 		djangoRunner(), pytestRunner(), unittestRunner(), cargoRunner(), junitRunner(), gradleRunner(),
 		rspecRunner(), minitestRunner(), phpunitRunner(), ctestRunner(), commandRunner(),
 	}

@@ -52,7 +52,7 @@ func RunnerJSON(name, src string) Values {
 	return s
 }
 
-var runnerWord = lazy(`(jest|vitest|mocha|ava)[^/]*$`)
+var runnerWord = lazy(`(jest|vitest|mocha|ava|playwright)[^/]*$`)
 
 func runnerOf(name string) string { return runnerWord().FindStringSubmatch(name)[1] }
 
