@@ -27,6 +27,7 @@ type checkRequest struct {
 	approvals    string
 	forPerson    bool
 	allowFailing bool
+	interim      bool // see referee.Claim
 	mutate       bool
 	explain      bool
 	progress     func(string) // may be nil
@@ -136,5 +137,6 @@ func judgeWorkTree(ctx context.Context, ws *workspace.Workspace, request checkRe
 		Holdout:   request.holdout != "",
 		Mutate:    request.mutate || settings.Checks.Mutate,
 		ForPerson: request.forPerson,
+		Interim:   request.interim,
 	})
 }

@@ -65,5 +65,6 @@ func (p project) forget(ctx context.Context, keep int, before time.Time) ([]stri
 	}
 	checkout.Evict(before)
 	experiment.ForgetReports(p.ws, before)
+	experiment.ArtifactsOf(p.ws).Forget(forgotten, before)
 	return forgotten, errors.Join(p.store.Purge(ctx), p.ws.ForgetDisplaced(before))
 }

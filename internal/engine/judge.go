@@ -121,6 +121,7 @@ func (f *Referee) Judge(ctx context.Context, claim referee.Claim) (referee.Judge
 	claim.Base, claim.Head, claim.Documents = f.knownAs(ctx, claim.Base), f.knownAs(ctx, claim.Head), f.run.state.Written
 	claim.RedOn = f.knownAs(ctx, claim.RedOn)
 	j, err := f.lab.Judge(ctx, claim)
+	f.keepArtifacts(&j)
 	if err == nil && j.Verdict != referee.Rejected && claim.Kind != referee.Unrun {
 		f.run.state.Judged = claim.Head
 	}
@@ -189,6 +190,7 @@ func (f *Referee) Rule(ctx context.Context, reply Reply, base workspace.Tree, ti
 	ruling := f.show(title, j, turned, func(w referee.Finding) bool {
 		return w.Check != "reach" && (w.Check != "census" || !slices.Contains(failing, w.Test))
 	})
+	ruling.Pictures = f.keepPictures(j)
 	for _, c := range j.TestChanges {
 		ruling.Changes = append(ruling.Changes, event.TestChange{Path: c.Path, Test: c.Test, Kind: string(c.Kind), Approved: c.Approved, Unlock: c.Unlock().Name(), Digest: c.Digest, Base: string(base)})
 	}

@@ -35,6 +35,7 @@ func Report(ctx context.Context, s *store.Store, run store.Run) (r report.Report
 	}
 	addSteps(r.Tasks, steps)
 	r.Assumptions = assumptionsOf(steps)
+	r.Pictures = picturesOf(steps)
 	r.Complete(concernsOf(steps, gates))
 	return r, err
 }

@@ -59,6 +59,16 @@ type Ruling struct {
 	Rewritten []string `json:"rewritten,omitempty"`
 	// Changes are the same as data. Only a step's record has them.
 	Changes []TestChange `json:"changes,omitempty"`
+	// Pictures are of the browser tests that show the step's work, or that reject it.
+	Pictures []Picture `json:"pictures,omitempty"`
+}
+
+// Picture holds the paths of a browser test's screenshots, without a step's work and with it, and of its trace if it failed.
+type Picture struct {
+	Test   string `json:"test"`
+	Before string `json:"before,omitempty"`
+	After  string `json:"after,omitempty"`
+	Trace  string `json:"trace,omitempty"`
 }
 
 // TestChange is an existing test that a step touched. Test is empty for a helper, data or settings.

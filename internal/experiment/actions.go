@@ -20,6 +20,7 @@ var actions = map[referee.Action]action{
 	referee.Search:         (*bench).search,
 	referee.Locate:         (*bench).locate,
 	referee.FindAffected:   (*bench).findAffected,
+	referee.FindSpecs:      (*bench).findSpecs,
 	referee.FindSuites:     (*bench).findSuites,
 	referee.FindSkips:      (*bench).findSkips,
 	referee.Parse:          (*bench).parse,

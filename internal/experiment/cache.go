@@ -57,6 +57,8 @@ func (c *cache) get(key string, reuse referee.Reuse) (entry, bool) {
 		return entry{}, false
 	case e.Carried && reuse < referee.CarriedOver:
 		return entry{}, false
+	case e.Report.HeldBack() && e.Author != c.author: // A browser may have been installed since, or a server stopped.
+		return entry{}, false
 	case !e.Failed, e.Author == c.author:
 		return e, true
 	}

@@ -59,6 +59,9 @@ func (b *bench) key(tree workspace.Tree, what any) string {
 }
 
 func (b *bench) remember(tree workspace.Tree, suite config.Suite, report testrun.Report, carried bool) {
+	if report.Partial() {
+		suite = partOf(suite)
+	}
 	b.cache.put(b.key(tree, suite), entry{Report: report, Failed: !report.Green(), Carried: carried})
 	b.mu.Lock()
 	defer b.mu.Unlock()

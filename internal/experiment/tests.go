@@ -21,6 +21,9 @@ func (b *bench) runTests(ctx context.Context, x referee.Experiment) (referee.Res
 	if earlier, ok := b.recall(ctx, x.Version.Code, x.Suite, x.Reuse); ok {
 		return referee.Result{Report: earlier.Report, Reused: true}, nil
 	}
+	if earlier, ok := b.recallSpecs(ctx, x); ok {
+		return referee.Result{Report: earlier.Report, Reused: true}, nil
+	}
 	result, err := b.runTestsNow(ctx, x)
 	if err == nil {
 		b.remember(x.Version.Code, x.Suite, result.Report, false)
@@ -104,5 +107,9 @@ func (b *bench) execute(ctx context.Context, overlay checkout.Overlay, job testr
 	site := b.site()
 	job.Root, job.Origin = b.checkout.Dir, b.ws.Root
 	job.Env, job.Sandbox, job.Secrets = site.Env, site.Sandbox, b.ws.Secrets()
+	if testrun.InBrowser(job.Suite) {
+		job.Artifacts = ArtifactsOf(b.ws).latest()
+		defer ArtifactsOf(b.ws).trim()
+	}
 	return b.timed(ctx, job)
 }

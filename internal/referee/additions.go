@@ -62,7 +62,7 @@ func (q *inquiry) runWithoutAdditions() tests {
 	var reports []testrun.Report
 	for _, suite := range q.run(Experiment{Action: FindSuites, Why: "Finding the suites without what was added", Version: version}).Suites {
 		var report testrun.Report
-		if head := q.runs().atHead(suite); head != nil && !reachesInto(change.Additions, suite) {
+		if head := q.runs().atHead(suite); head != nil && !q.reachesInto(change.Additions, suite) {
 			report = head.Report
 		} else {
 			report, _ = q.runTwiceIfWorse("Running "+Describe(suite)+" without what was added to them", version, suite)
@@ -73,7 +73,11 @@ func (q *inquiry) runWithoutAdditions() tests {
 }
 
 // reachesInto reports whether some files can affect a suite's tests, as set-up above its folder can.
-func reachesInto(files []workspace.Change, suite config.Suite) bool {
+func (q *inquiry) reachesInto(files []workspace.Change, suite config.Suite) bool {
+	if testrun.InBrowser(suite) {
+		found := q.findSpecs(workspace.Paths(files), nil)
+		return found.All || len(found.Files) > 0
+	}
 	return slices.ContainsFunc(files, func(c workspace.Change) bool {
 		return testrun.Within(suite.Dir, c.Path) || testrun.Within(path.Dir(c.Path), suite.Dir) || inPaths(suite, c.Path)
 	})

@@ -46,6 +46,8 @@ type Claim struct {
 
 	// MadeAlready says that a person or the test author may have made the change, so that the step need make none.
 	MadeAlready bool `json:"made_already,omitempty"`
+	// Interim says that the work goes on after the verdict, as in a conversation. Only the browser tests that it touches run.
+	Interim bool `json:"interim,omitempty"`
 	// Waived says that a person goes on although the tests leave no readable report.
 	Waived bool `json:"waived,omitempty"`
 	// ForPerson words the findings for a person rather than an agent, and finds out about

@@ -75,6 +75,8 @@ func checkCriteria(q *inquiry) (findings []Finding) {
 func (q *inquiry) criterionProblem(number int, c Criterion) (problem, fix string) {
 	tests, unknown := q.named(c)
 	switch {
+	case len(unknown) > 0 && every(unknown, q.namesUnrunSpec):
+		return "", ""
 	case len(unknown) > 0:
 		return "names a test that did not run: " + text.Some(unknown), "Write that test, or name it as the runner reports it, one to a line."
 	case c.Reason != "", !c.demanded():
@@ -120,13 +122,16 @@ func (q *inquiry) named(c Criterion) (tests []testrun.Test, unknown []string) {
 // gradedCriteria says where each of the claim's criteria stands.
 func (q *inquiry) gradedCriteria() (criteria []Criterion) {
 	for i, claimed := range q.Criteria {
-		tests, _ := q.named(claimed)
+		tests, unknown := q.named(claimed)
 		c := Criterion{Text: claimed.Text, Status: CriterionOpen, Tests: append([]string{}, namesOf(tests)...), Optional: claimed.Optional}
 		problem, _ := q.criterionProblem(i+1, claimed)
 		if claimed.Status == CriterionBackground {
 			c.Status = CriterionBackground
 		} else if !q.demands.authors && problem == "" && !slices.ContainsFunc(tests, failed) {
 			c.Status, c.Reason = q.grade(tests, claimed)
+			if len(unknown) > 0 {
+				c.Status, c.Reason = CriterionUnproven, "its browser tests could not run here"
+			}
 		}
 		criteria = append(criteria, c)
 	}

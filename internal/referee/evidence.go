@@ -86,7 +86,8 @@ type Result struct {
 
 	Reading    *Reading          `json:"reading,omitempty"`
 	Files      []string          `json:"files,omitempty"`
-	All        bool              `json:"all,omitempty"` // anything may be affected
+	All        bool              `json:"all,omitempty"`   // anything may be affected
+	Specs      []string          `json:"specs,omitempty"` // the files of browser tests
 	IDs        []string          `json:"ids,omitempty"`
 	Cases      []Cases           `json:"cases,omitempty"` // for each of the reading's edits
 	Suites     []config.Suite    `json:"suites,omitempty"`

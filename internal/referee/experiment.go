@@ -29,6 +29,7 @@ const (
 	Search         Action = "search"     // Files for Pattern
 	Locate         Action = "locate"     // which of Before and After are the cases of each edit
 	FindAffected   Action = "affected"   // what in Suite a change to Files can affect
+	FindSpecs      Action = "specs"      // of browser suites, and those that Files touch or Names name
 	FindSuites     Action = "suites"     // of Version
 	FindSkips      Action = "skips"      // which of After the change itself skips
 	Parse          Action = "parse"      // the changed source files

@@ -77,6 +77,9 @@ func checkFailures(q *inquiry) (findings []Finding) {
 
 // baseCouldNotRun reports whether a test failed or was missing at the base for a reason other than the base's code.
 func (q *inquiry) baseCouldNotRun(test, was testrun.Test) bool {
+	if q.omittedAtBase(test) {
+		return true
+	}
 	if slices.Contains(q.SeenRed, test.ID) || q.changed(test.File) {
 		return false
 	}

@@ -18,6 +18,9 @@ type Finding struct {
 	Message string `json:"message"`
 	Fix     string `json:"fix,omitempty"`    // the way forward
 	Detail  string `json:"detail,omitempty"` // output, or a diff
+	// The paths of what a browser test left.
+	Screenshot string `json:"screenshot,omitempty"`
+	Trace      string `json:"trace,omitempty"`
 
 	weight weight
 	cause  cause
@@ -71,7 +74,11 @@ func Fault(message, fix string) Finding { return Finding{Check: stepCheck, Messa
 
 // about returns a finding of the census about one test.
 func about(test testrun.Test, what, fix string) Finding {
-	return Finding{Check: censusCheck, Path: test.File, Line: test.Line, Test: test.Name, Message: test.Name + " " + what, Fix: fix, Detail: test.Output}
+	f := Finding{Check: censusCheck, Path: test.File, Line: test.Line, Test: test.Name, Message: test.Name + " " + what, Fix: fix, Detail: test.Output}
+	if test.Output != "" {
+		f.Screenshot, f.Trace = test.Screenshot, test.Trace
+	}
+	return f
 }
 
 // String gives a summary line, and beneath it the way forward and the output.
@@ -86,6 +93,12 @@ func (f Finding) String() string {
 	b.WriteString(text.Line(place+f.Message, 400) + " [" + f.Check + "]")
 	if f.Fix != "" {
 		b.WriteString("\n  " + text.Clean(f.Fix))
+	}
+	if f.Screenshot != "" {
+		b.WriteString("\n  Screenshot: " + text.Clean(f.Screenshot))
+	}
+	if f.Trace != "" {
+		b.WriteString("\n  Trace: " + text.Clean(f.Trace))
 	}
 	for line := range strings.Lines(text.Clip(text.Clean(f.Detail), 2000)) {
 		b.WriteString(strings.TrimRight("\n  | "+line, " \n"))

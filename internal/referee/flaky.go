@@ -87,7 +87,8 @@ func (s *suiteRun) takeSecondResults(second tests, doubtful func(testrun.Test) b
 // checkFlaky names the tests that failed, and passed when run again.
 func checkFlaky(q *inquiry) (findings []Finding) {
 	for _, s := range q.runs().suites {
-		for _, test := range s.flaky {
+		retried := filter(s.Report.Tests, func(test testrun.Test) bool { return test.Retried })
+		for _, test := range slices.Concat(s.flaky, retried) {
 			findings = append(findings, about(test, "is flaky: it failed, and passed when run again", "").as(warning))
 		}
 	}

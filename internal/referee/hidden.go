@@ -38,6 +38,7 @@ func (q *inquiry) censor(j *Judgement) {
 			name := literals.ReplaceAllString(behaviour(test), "…")
 			f = Finding{Check: "holdout", Path: f.Path, Test: name, Message: "the held-out test " + name + " does not pass", Fix: generalFix}.by(f.cause)
 		case mentioned:
+			f.Screenshot, f.Trace = "", ""
 			f.Detail = literals.ReplaceAllString(excerpt.ReplaceAllString(f.Detail, ""), "…")
 		default:
 			j.HiddenOnly = false

@@ -67,6 +67,9 @@ func (q *inquiry) runAll(experiments []Experiment) []*Result {
 	var missing needed
 	results := make([]*Result, len(experiments))
 	for i, x := range experiments {
+		if x, results[i] = q.narrowed(x); results[i] != nil {
+			continue
+		}
 		if results[i] = q.results[x.key()]; results[i] == nil {
 			missing = append(missing, x)
 		}

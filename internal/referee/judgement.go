@@ -41,6 +41,8 @@ type Judgement struct {
 	Red         []string       // IDs that fail now, and did not at Base
 	Vacuous     []string       // of a test author's claim: new IDs that already pass
 	NotRun      []string       // test files that exist, and of which no test was reported
+	UnrunSpecs  []string       // files of browser tests that the task wrote, and that cannot run here
+	Pictures    []Picture      // of the browser tests that show the change
 	Unlocked    []string       // files whose tests changed under Unlock
 	TestChanges []TestChange   // the existing tests that the change touches
 	Approval    string         // in Claim.Approvals, it approves those that need a person; empty if none does
@@ -79,6 +81,12 @@ func (j Judgement) Inherited() bool { return !j.Mended && every(j.Findings, caus
 // Incomplete reports whether all that is wrong is that something is still to be added.
 func (j Judgement) Incomplete() bool {
 	return len(j.Findings) > 0 && every(j.Findings, func(f Finding) bool { return f.Check == criteriaCheck })
+}
+
+// OnlyLacksRed reports whether all that is wrong with a test author's step is that no test was seen to fail.
+func (j Judgement) OnlyLacksRed() bool {
+	lacking := func(f Finding) bool { return f.Check == criteriaCheck || f.Check == stepCheck }
+	return j.Verdict == Rejected && len(j.Red) == 0 && every(j.Findings, lacking)
 }
 
 func causedBy(c cause) func(Finding) bool { return func(f Finding) bool { return f.cause == c } }
@@ -144,6 +152,7 @@ func (q *inquiry) addFacts(j *Judgement) {
 		j.TestChanges = append(j.TestChanges, known.census.approvedRemovals()...)
 		j.Red, j.Vacuous, j.Mended, j.NotRun = q.red(), q.vacuous(), q.mended(), q.notRun()
 		j.Fixed, j.Criteria = q.proofSoFar().fixed, q.gradedCriteria()
+		j.UnrunSpecs, j.Pictures = q.unrunSpecs(), q.pictures()
 	}
 	if known.heldOut != nil {
 		j.HeldOut = known.heldOut.tests

@@ -29,7 +29,7 @@ func (q *inquiry) notRun() []string {
 			return false
 		}
 		compiled := slices.ContainsFunc(heard, func(built string) bool { return CompiledFrom(built, file) })
-		return !compiled && !slices.ContainsFunc(q.runs().suites, func(s *suiteRun) bool { return s.mayHaveRun(file) })
+		return !compiled && !q.leftForLater(file) && !slices.ContainsFunc(q.runs().suites, func(s *suiteRun) bool { return s.mayHaveRun(file) })
 	})
 	var withTests []string
 	for _, language := range slices.Sorted(maps.Keys(declaresTest)) {

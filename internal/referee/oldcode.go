@@ -22,6 +22,7 @@ func (q *inquiry) runOnOldCode() *tests {
 		concerned := slices.ContainsFunc(change.Tests, func(file workspace.Change) bool { return Covers(s.Suite, file.Path) })
 		switch {
 		case r.atBase(s.Suite) == nil, len(fresh) == 0 && !concerned:
+		case len(fresh) == 0 && testrun.InBrowser(s.Suite):
 		case slices.Equal(change.Tests, change.Files): // Only tests have changed, so that is the head.
 			reports = append(reports, s.Report)
 		default:

@@ -67,7 +67,7 @@ func (r *reach) describe() string {
 // missed reports whether there are changed functions, and some tests were seen to run none of them.
 func (q *inquiry) missed(tests []testrun.Test) bool {
 	r := q.runs().reach
-	if !r.whole() || len(r.functions) == 0 {
+	if !r.whole() || len(r.functions) == 0 || slices.ContainsFunc(tests, inBrowser) {
 		return false
 	}
 	others := q.placesApartFrom(tests)
@@ -105,6 +105,9 @@ func checkReach(q *inquiry) (findings []Finding) {
 			lines = fmt.Sprintf("line %d", f.First)
 		}
 		message := fmt.Sprintf("no test runs %s (%s)", cmp.Or(f.Name, "this function"), lines)
+		if slices.ContainsFunc(q.runs().head.Tests, inBrowser) {
+			message += ", unless a browser test does"
+		}
 		findings = append(findings, Finding{Check: "reach", Path: f.Path, Line: f.First, Message: message}.as(warning))
 	}
 	return findings

@@ -50,6 +50,8 @@ func checkNeeds(q *inquiry) []Finding {
 	vacuous := q.vacuous()
 	untouched := len(vacuous)+len(q.edits().unlocked) == 0
 	switch {
+	case need == newTest && len(q.unrunSpecs()) > 0:
+		return nil
 	case need == newTest && untouched:
 		return []Finding{Fault("no new test ran", "Add tests where the runner finds them.")}
 	case need == newTest && len(vacuous) > 0 && q.missed(q.newPassing()):

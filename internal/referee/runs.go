@@ -45,18 +45,26 @@ func (q *inquiry) runs() *runs {
 		return q.known.runs
 	}
 	r := &runs{baseSuites: q.runBase()}
+	r.merge()
+	for _, suite := range q.change().Head.Suites {
+		r.suites = append(r.suites, q.runSuite(r, suite))
+	}
+	q.alignBrowserRuns(r)
+	r.merge()
+	q.known.runs = r
+	return r
+}
+
+// merge joins the reports of each side's suites.
+func (r *runs) merge() {
 	var before, after []testrun.Report
 	for _, run := range r.baseSuites {
 		before = append(before, run.Report)
 	}
-	r.base = index(testrun.Merge(before...))
-	for _, suite := range q.change().Head.Suites {
-		s := q.runSuite(r, suite)
-		r.suites, after = append(r.suites, s), append(after, s.Report)
+	for _, s := range r.suites {
+		after = append(after, s.Report)
 	}
-	r.head = index(testrun.Merge(after...))
-	q.known.runs = r
-	return r
+	r.base, r.head = index(testrun.Merge(before...)), index(testrun.Merge(after...))
 }
 
 // waived reports whether a person goes on without a report, so that nothing can be said of single tests.
@@ -125,6 +133,9 @@ func (q *inquiry) runSuite(r *runs, suite config.Suite) *suiteRun {
 	}
 	if !q.demands.authors || q.Kind == Coverage {
 		x.Probes = InFunctions
+	}
+	if testrun.InBrowser(suite) { // A probe cannot write from a page, and would make its function look unreached.
+		x.Probes = ""
 	}
 	first := q.run(x)
 	s.took, s.written = first.Took, first.Written

@@ -16,7 +16,7 @@ import (
 // selectTests returns the test files that a step has to run of a slow suite, or nil for all of them.
 // A test author's step runs those that it touched, and any other those that import what it changed.
 func (q *inquiry) selectTests(suite config.Suite, base testrun.Report) []string {
-	if q.demands.everything || !q.worthSelecting(suite, base) {
+	if q.demands.everything || testrun.InBrowser(suite) || !q.worthSelecting(suite, base) {
 		return nil
 	}
 	var changed []string

@@ -84,6 +84,8 @@ type Report struct {
 	Lacking []string `json:"uncommitted,omitempty"`
 	// BehaviourKept says that of every task of the run.
 	BehaviourKept bool `json:"behaviour_kept,omitempty"`
+	// Pictures are the screenshots and traces of its browser tests.
+	Pictures []Picture `json:"screenshots,omitempty"`
 	// WantsPull says that the run was started with --pr.
 	WantsPull bool `json:"-"`
 }
@@ -168,7 +170,7 @@ var (
 
 // Markdown writes the report with its heading and the next command.
 func (r Report) Markdown(limits Limits) string {
-	markdown := fmt.Sprintf("# %s: %s\n", text.Prose(r.Title), r.Standing()) + r.Body(limits)
+	markdown := fmt.Sprintf("# %s: %s\n", text.Prose(r.Title), r.Standing()) + r.Body(limits) + r.pictures(limits.ofOneKind)
 	if r.Next != "" {
 		markdown += "\nNext: " + text.Span(r.Next) + "\n"
 	}

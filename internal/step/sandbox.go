@@ -27,6 +27,8 @@ func sandbox(ctx context.Context, r *engine.Run, s Step, c *checkout.Private, bo
 	if s.Blind != nil {
 		hideCode(r, s, box, c.Slot())
 		box.Writable = append(box.Writable, dir)
+	} else {
+		box.ReadOnly = append(box.ReadOnly, r.Artifacts())
 	}
 	for _, path := range s.Frozen {
 		box.ReadOnly = append(box.ReadOnly, filepath.Join(dir, path))

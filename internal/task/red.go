@@ -3,6 +3,7 @@ package task
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"pear/internal/engine"
 	"pear/internal/project"
@@ -41,6 +42,9 @@ func (t *Task) red(ctx context.Context, r *engine.Run, b Brief) (engine.Phase, e
 			return claim, err
 		},
 		Instead: func(ctx context.Context, claim referee.Claim, j referee.Judgement) (*referee.Claim, error) {
+			if other := t.withUnrunSpecs(r, b, claim, j); other != nil {
+				return other, nil
+			}
 			other, err := t.asCoverage(ctx, r, claim, j)
 			asCoverage = other != nil
 			return other, err
@@ -59,7 +63,7 @@ func (t *Task) red(ctx context.Context, r *engine.Run, b Brief) (engine.Phase, e
 		t.HeldOut = append(t.HeldOut, namedFiles(o.Reply)...)
 		return red, nil
 	case o.Result != Accepted:
-		return red, nil
+		return red, sayDropped(ctx, r, o.Reply, "none of its tests ran", func(file string) bool { return slices.Contains(j.NotRun, file) })
 	case asCoverage:
 		t.Passing = j.Vacuous
 	}
@@ -118,7 +122,10 @@ func (t *Task) asRefactoring(ctx context.Context, r *engine.Run, b Brief, reply 
 	if kept {
 		return nil
 	}
-	return r.Work.RollBack(ctx, r.Work.Pinned(lockedPin))
+	if err := r.Work.RollBack(ctx, r.Work.Pinned(lockedPin)); err != nil {
+		return err
+	}
+	return sayDropped(ctx, r, reply, "it was not seen to pass", project.IsTest)
 }
 
 func (t *Task) authorStep(ctx context.Context, r *engine.Run, b Brief, template string) (step.Step, error) {

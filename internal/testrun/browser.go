@@ -14,6 +14,22 @@ import (
 // InBrowser reports a suite of browser tests, which are slow, and run the project's code in other processes.
 func InBrowser(suite config.Suite) bool { return suite.Runner == playwright }
 
+// IsBrowserSettings reports a file that says how a suite of browser tests runs.
+func IsBrowserSettings(file string) bool { return playwrightFile.MatchString(filepath.Base(file)) }
+
+// InFile reports whether an ID is that of a test in a file.
+func InFile(id, file string) bool { return strings.HasPrefix(id, identify(file, "")) }
+
+// Partial reports whether a browser suite was asked for only some of its specs.
+func (r Report) Partial() bool {
+	return slices.ContainsFunc(r.Runs, func(run Run) bool { return run.Partial })
+}
+
+// Asked reports whether a browser suite's run was to include a spec.
+func (r Report) Asked(file string) bool {
+	return slices.ContainsFunc(r.Runs, func(run Run) bool { return !run.Partial || slices.Contains(run.Specs, file) })
+}
+
 // Omission says why some tests of a suite did not run. With neither a test nor a project, none did.
 type Omission struct {
 	Project string `json:"project,omitempty"`

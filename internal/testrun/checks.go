@@ -69,7 +69,7 @@ func DetectChecks(p Project) (checks []Check) {
 			checks = append(checks, Check{command, dir})
 		}
 	}
-	return checks
+	return withTypeChecks(p, checks)
 }
 
 // isWrapped reports a package whose runner comes with the tool that its test script starts. Pear

@@ -33,6 +33,7 @@ func playwrightRunner() runner {
 // runPlaywright runs the suite's command as it is. Pear steps in from inside the
 // process that turns out to be Playwright: see reporters/playwright-start.cjs.
 func runPlaywright(ctx context.Context, s *session) error {
+	s.run.Partial, s.run.Specs = s.Files != nil, s.Files
 	if !s.hasPlaywright() {
 		s.omit(obstacle{}.omission())
 		return nil

@@ -34,7 +34,7 @@ var (
 func detectPlaywright(p Project) (suites []config.Suite) {
 	packages := p.holding("package.json")
 	for _, file := range p.Files {
-		if !playwrightFile.MatchString(path.Base(file)) || project.InDataFolder(file) {
+		if !IsBrowserSettings(file) || project.InDataFolder(file) {
 			continue
 		}
 		dir := path.Dir(file)
@@ -47,10 +47,8 @@ func detectPlaywright(p Project) (suites []config.Suite) {
 		suite := config.Suite{Runner: playwright, Dir: dir, Paths: []string{"**"}}
 		settings := strings.TrimPrefix(file, dir+"/")
 		switch script := playwrightScript(p, dir, settings); {
-		case script != "" && slices.Contains(p.Files, ".yarnrc.yml"):
-			suite.Command = "yarn run " + script
 		case script != "":
-			suite.Command = "npm run " + script
+			suite.Command = p.runScript(script)
 		case !isUsualSettings(settings): // It may be for production, or a part of other settings.
 			continue
 		case path.Dir(settings) != ".":

@@ -86,6 +86,8 @@ type Run struct {
 	Problem    string        `json:"problem,omitempty"` // of the first break
 	Breaks     []Break       `json:"breaks,omitempty"`
 	Omitted    []Omission    `json:"omitted,omitempty"`
+	Partial    bool          `json:"partial,omitempty"` // of a browser suite: only the files of Specs were asked for
+	Specs      []string      `json:"specs,omitempty"`
 	Unreadable bool          `json:"unreadable,omitempty"` // it ran, but left no readable report
 	Hung       bool          `json:"hung,omitempty"`
 	Took       time.Duration `json:"took_ns,omitempty"` // when the whole suite last ran

@@ -92,6 +92,7 @@ func (b *Board) runPage(r *http.Request) (p page, err error) {
 		Run         runCard
 		Gate        *openGate
 		Report      string // in Markdown, once the run has stopped
+		Pictures    []report.Picture
 		Answer      *spiral.Answer
 		Changed     []changedTest
 		MoreChanged int
@@ -110,6 +111,7 @@ func (b *Board) runPage(r *http.Request) (p page, err error) {
 	}
 	if r, err := engine.Report(ctx, b.store, data.Run.Run); err == nil && !data.Run.Live && !data.Run.Overtaken && len(r.Tasks) > 0 { // The steps show even if the checkpoint is unreadable.
 		data.Report = r.Body(report.Page)
+		data.Pictures = stillKept(r.Pictures)
 	}
 	if data.Steps, err = b.store.Steps(ctx, data.Run.ID); err != nil {
 		return p, err

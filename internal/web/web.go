@@ -114,6 +114,7 @@ func (b *Board) routes() http.Handler {
 	} {
 		private.Handle("POST "+pattern, b.do(action))
 	}
+	private.HandleFunc("GET /runs/{run}/pictures/{file}", b.servePicture)
 	all := http.NewServeMux()
 	all.Handle("/static/{file}", http.FileServerFS(files))
 	all.Handle("/", b.withToken(private))
