@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"pear/internal/config"
+	"pear/internal/project"
 	"pear/internal/testrun"
 	"pear/internal/workspace"
 )
@@ -74,8 +75,9 @@ func (q *inquiry) runWithoutAdditions() tests {
 
 // reachesInto reports whether some files can affect a suite's tests, as set-up above its folder can.
 func (q *inquiry) reachesInto(files []workspace.Change, suite config.Suite) bool {
-	if testrun.InBrowser(suite) {
-		found := q.findSpecs(workspace.Paths(files), nil)
+	if testrun.InBrowser(suite) { // A new spec has browsers of its own, and is not worth a second run of all.
+		isNewSpec := func(c workspace.Change) bool { return project.HoldsTests(c.Path) && q.added(c.Path) }
+		found := q.findSpecs(workspace.Paths(slices.DeleteFunc(slices.Clone(files), isNewSpec)), nil)
 		return found.All || len(found.Files) > 0
 	}
 	return slices.ContainsFunc(files, func(c workspace.Change) bool {

@@ -60,6 +60,11 @@ func (q *inquiry) narrowed(x Experiment) (Experiment, *Result) {
 	return x, &Result{Report: testrun.Report{Runs: []testrun.Run{run}}}
 }
 
+// added reports whether the change makes a file.
+func (q *inquiry) added(file string) bool {
+	return slices.ContainsFunc(q.change().Files, func(c workspace.Change) bool { return c.Path == file && !c.Old.Exists() })
+}
+
 // leftForLater reports a spec that does not run now, and will at the end.
 func (q *inquiry) leftForLater(file string) bool {
 	if !slices.ContainsFunc(q.change().Head.Suites, q.runsOnlyTouched) {

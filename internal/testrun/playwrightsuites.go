@@ -26,7 +26,7 @@ var (
 	notForPear = regexp.MustCompile(`\s(--(ui|headed|debug|list|update-snapshots|shard|last-failed|only-changed)|-u)\b` +
 		`|PWDEBUG|playwright install|\b(docker|vitest|jest|mocha|ava)\b|--test\b|\b(run|yarn|pnpm) test`)
 	// usualScript matches the names of scripts that run the whole suite in the ordinary way.
-	usualScript = regexp.MustCompile(`^((tests?[:-])?(e2e|playwright|pw|browser|integration|acceptance)([:-](tests?|run))?|test)$`)
+	usualScript = regexp.MustCompile(`^((tests?[:-])?(e2e|playwright|pw|browser|integration|acceptance)([:-](tests?|run|ci))?|test)$`)
 )
 
 // detectPlaywright makes a suite of each settings file. It replaces those that were read from
@@ -76,8 +76,9 @@ func playwrightScript(p Project, dir, settings string) string {
 	if len(names) == 0 {
 		return ""
 	}
-	// The longer name says more plainly that it is for these tests.
-	return slices.MinFunc(names, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	// One for CI often counts on an earlier job's build, and `test` may do more than this.
+	rank := func(name string) int { return 2*strings.Count(name+" ", "ci ") + strings.Count(" "+name+" ", " test ") }
+	return slices.MinFunc(names, func(a, b string) int { return cmp.Or(rank(a)-rank(b), strings.Compare(a, b)) })
 }
 
 func usesSettings(script, settings string) bool {

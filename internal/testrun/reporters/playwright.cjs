@@ -5,7 +5,8 @@ const path = require("node:path");
 
 const emit = (event) => fs.appendFileSync(EVENTS_PATH, JSON.stringify(event) + "\n");
 const read = (name) => (fs.existsSync(path.join(__dirname, name)) ? fs.readFileSync(path.join(__dirname, name), "utf8") : "");
-const describe = (errors) => errors.map((error) => error.stack ?? error.message ?? error.value).join("\n").slice(0, 20000);
+const ownFrames = /\n +at .*playwright-guard\.cjs.*/g;
+const describe = (errors) => errors.map((error) => error.stack ?? error.message ?? error.value).join("\n").replace(ownFrames, "").slice(0, 20000);
 const refusals = () => read("refused.jsonl").split("\n").slice(0, -1).map((line) => JSON.parse(line));
 const isCanary = (test) => test.annotations.some((note) => note.description === "planted by Pear");
 
@@ -21,7 +22,7 @@ function place(test) {
 }
 
 function missingBrowser(output) {
-  const missing = /\.launch\w*: [^]*?(?:[Ee]xecutable doesn't exist|distribution '\S+' is not found|missing dependencies|error while loading shared libraries)/.exec(output);
+  const missing = /browserType\.\w+: [^]*?(?:[Ee]xecutable doesn't exist|distribution '\S+' is not found|missing dependencies|error while loading shared libraries)/.exec(output);
   return missing ? { browser: /firefox|webkit|msedge|chrome(?=')/.exec(output.split("\n")[0])?.[0] ?? "chromium" } : undefined;
 }
 
@@ -47,6 +48,7 @@ function outcome(test) {
   const attached = (name) => result?.attachments.find((each) => each.name === name)?.path;
   const found = { ...place(test), status, project: test.parent.project().name, screenshot: attached("screenshot"), retried: test.outcome() === "flaky" };
   if (status !== "failed") return found;
+  if (isCanary(test) && test.outcome() === "expected") return { ...found, output: describe(result.errors), screenshot: undefined };
   const tried = test.results.findLast((each) => each.errors.length > 0);
   if (!tried) return { ...found, unreached: true, output: "It did not run, as a test or a hook before it failed." };
   const refused = refusals().filter((entry) => entry.worker === tried.workerIndex && entry.time >= tried.startTime.getTime());
