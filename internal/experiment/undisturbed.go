@@ -130,6 +130,11 @@ func (b *bench) unexpectedFailures(x referee.Experiment, result referee.Result) 
 			add(test.ID, test.Output)
 		}
 	}
+	for _, omission := range result.Report.Omissions() {
+		if omission.PortTaken { // Another job's server may have it.
+			add(omission.Reason, "the port is already in use")
+		}
+	}
 	for _, broken := range result.Report.Breaks() {
 		if broken.Problem != testrun.DidNotCompile {
 			add(broken.Path, broken.Output)

@@ -38,6 +38,8 @@ type Omission struct {
 	Reason  string `json:"reason"`
 	Fix     string `json:"fix"`
 	Machine bool   `json:"machine,omitempty"` // no change to the project is the cause
+
+	PortTaken bool `json:"port_taken,omitempty"` // by a server on this machine
 }
 
 // Covers reports whether the omission accounts for the test of an ID.

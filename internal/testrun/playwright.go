@@ -175,6 +175,7 @@ func (o obstacle) omission() Omission {
 		omission.Reason = "the browser " + o.Browser + " is not installed"
 		omission.Fix = "Install it with `npx playwright install --with-deps " + o.Browser + "`."
 	case o.Local:
+		omission.PortTaken = true
 		omission.Reason = "they would test " + o.Origin + ", where a server that Pear did not start is running"
 		omission.Fix = "Stop that server, such as your dev server, or give the tests a webServer on another port."
 	case o.Origin != "":

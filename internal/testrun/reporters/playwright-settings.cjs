@@ -51,8 +51,9 @@ function announce(settings, projects, blocked) {
   const omitted = wanted.filter((project) => blocked.has(project));
   const whole = omitted.length > 0 && omitted.length === wanted.length;
   const omissions = whole ? [blocked.get(omitted[0])] : omitted.map((project) => ({ ...blocked.get(project), project: project.name }));
-  const startsServer = [settings, ...projects].some((each) => list(each.webServer).length > 0);
-  fs.writeFileSync(path.join(__dirname, "plan.json"), JSON.stringify({ omissions, whole, startsServer }));
+  const portOf = (server) => String(server.port ?? /:(\d+)(\/|$)/.exec(server.url)?.[1] ?? "");
+  const served = [settings, ...projects].flatMap((each) => list(each.webServer)).map(portOf);
+  fs.writeFileSync(path.join(__dirname, "plan.json"), JSON.stringify({ omissions, whole, served }));
   if (whole) process.exit(0);
 }
 

@@ -26,13 +26,20 @@ function missingBrowser(output) {
   return missing ? { browser: /firefox|webkit|msedge|chrome(?=')/.exec(output.split("\n")[0])?.[0] ?? "chromium" } : undefined;
 }
 
+// A server that webServer names and that does not answer has crashed, which is a failure.
+function unserved(output) {
+  const silent = /ERR_CONNECTION_REFUSED at \w+:\/\/[^\s/]+:(\d+)|connect ECONNREFUSED \S+:(\d+)|CONNECTION_REFUSED|Could not connect/.exec(output);
+  if (!silent) return undefined;
+  const port = silent[1] ?? silent[2];
+  const served = JSON.parse(read("plan.json")).served.some((each) => !each || !port || each === port);
+  return served ? undefined : { unserved: true };
+}
+
 // Returns what kept a failed test, or the global set-up, from running.
 function obstacle(output, refused) {
   const inUse = /(https?:\/\/[^\s/]+)\S* is already used/.exec(output);
   if (inUse) return { origin: new URL(inUse[1]).origin, local: true };
-  const silent = /ERR_CONNECTION_REFUSED|NS_ERROR_CONNECTION_REFUSED|Could not connect|connect ECONNREFUSED/.test(output);
-  const unserved = silent && !JSON.parse(read("plan.json")).startsServer ? { unserved: true } : undefined;
-  return missingBrowser(output) ?? refused.find((entry) => !entry.byPage) ?? unserved;
+  return missingBrowser(output) ?? refused.find((entry) => !entry.byPage) ?? unserved(output);
 }
 
 function statusOf(test, result) {
