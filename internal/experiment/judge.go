@@ -25,6 +25,7 @@ func (l *Lab) Judge(ctx context.Context, claim referee.Claim) (referee.Judgement
 	if err != nil && (j.Verdict != referee.Rejected || ctx.Err() != nil) {
 		return referee.Judgement{}, err
 	}
+	l.noteSpecs(j.Report)
 	for _, s := range j.Suites {
 		if s.Suspect {
 			b.cache.drop(b.key(claim.Base, s.Suite))

@@ -55,10 +55,11 @@ type Lab struct {
 	cache     *cache
 	sandboxed func() (bool, error)
 	// mark is in the name of all that Pear plants. Keeping it from one claim to the next keeps the compilers' caches warm.
-	mark       string
-	selections atomic.Int64 // how many steps could have run only some tests
-	testPaths  sync.Map     // see isTest
-	manifests  sync.Map     // the files that detection has read, by blob
+	mark         string
+	selections   atomic.Int64 // how many steps could have run only some tests
+	testPaths    sync.Map     // see isTest
+	failingSpecs sync.Map     // see noteSpecs
+	manifests    sync.Map     // the files that detection has read, by blob
 
 	mu       sync.Mutex
 	listings []*listing     // of the trees seen last
@@ -159,6 +160,7 @@ func (l *Lab) measure(ctx context.Context, tree workspace.Tree, commands []testr
 		if err != nil {
 			return Measurement{}, err
 		}
+		l.noteSpecs(result.Report)
 		reports = append(reports, result.Report)
 	}
 	m := Measurement{Report: testrun.Merge(reports...)}

@@ -34,12 +34,28 @@ func (b *bench) findSpecs(ctx context.Context, x referee.Experiment) (result ref
 		source, _ := b.file(spec) // A link may lead nowhere.
 		touches := func(file string) bool { return belongsTo(spec, file) }
 		names := func(name string) bool { return mentions(spec, string(source), name) }
-		if slices.Contains(affected, spec) || slices.ContainsFunc(x.Files, touches) || slices.ContainsFunc(x.Names, names) {
+		_, failing := b.failingSpecs.Load(spec)
+		switch {
+		case slices.Contains(affected, spec), slices.ContainsFunc(x.Files, touches), slices.ContainsFunc(x.Names, names), failing && x.AndFailing:
 			result.Files = append(result.Files, spec)
 		}
 	}
 	result.All = slices.ContainsFunc(x.Files, testrun.IsBrowserSettings)
 	return result, nil
+}
+
+// noteSpecs remembers which specs fail in a report.
+func (l *Lab) noteSpecs(report testrun.Report) {
+	for _, test := range report.Tests {
+		if test.Browser {
+			l.failingSpecs.Delete(test.File)
+		}
+	}
+	for _, test := range report.Failing() {
+		if test.Browser {
+			l.failingSpecs.Store(test.File, true)
+		}
+	}
 }
 
 // specs lists the files among the tests that import Playwright, directly or through a fixture.

@@ -77,7 +77,7 @@ func (q *inquiry) runWithoutAdditions() tests {
 func (q *inquiry) reachesInto(files []workspace.Change, suite config.Suite) bool {
 	if testrun.InBrowser(suite) { // A new spec has browsers of its own, and is not worth a second run of all.
 		isNewSpec := func(c workspace.Change) bool { return project.HoldsTests(c.Path) && q.added(c.Path) }
-		found := q.findSpecs(workspace.Paths(slices.DeleteFunc(slices.Clone(files), isNewSpec)), nil)
+		found := q.run(specsOf(workspace.Paths(slices.DeleteFunc(slices.Clone(files), isNewSpec)), nil))
 		return found.All || len(found.Files) > 0
 	}
 	return slices.ContainsFunc(files, func(c workspace.Change) bool {

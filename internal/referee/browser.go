@@ -6,6 +6,7 @@ import (
 
 	"pear/internal/config"
 	"pear/internal/testrun"
+	"pear/internal/text"
 	"pear/internal/workspace"
 )
 
@@ -19,9 +20,9 @@ func (q *inquiry) runsOnlyTouched(suite config.Suite) bool {
 	return q.Interim || !q.demands.everything
 }
 
-// findSpecs lists the specs that some files touch, or that hold a test of one of some names.
-func (q *inquiry) findSpecs(files, names []string) *Result {
-	return q.run(Experiment{Action: FindSpecs, Why: "Finding the browser tests that the change touches", Files: files, Names: names})
+// specsOf is the experiment that finds the specs which some files touch, or that hold a test of one of some names.
+func specsOf(files, names []string) Experiment {
+	return Experiment{Action: FindSpecs, Why: "Finding the browser tests that the change touches", Files: files, Names: names}
 }
 
 // touchedSpecs adds to those that the change touches the ones that the claim is about.
@@ -40,7 +41,10 @@ func (q *inquiry) touchedSpecs() *Result {
 	for _, c := range q.Criteria {
 		names = slices.Concat(names, c.Tests, c.Keeps)
 	}
-	return q.findSpecs(slices.Compact(files), names)
+	x := specsOf(slices.Compact(files), names)
+	// A task with no tests of its own may be there to mend those that fail.
+	x.AndFailing = q.demands.change && len(q.MustPass) == 0
+	return q.run(x)
 }
 
 // narrowed confines a run of a whole browser suite, whichever check asks for it, to the specs that the
@@ -54,6 +58,7 @@ func (q *inquiry) narrowed(x Experiment) (Experiment, *Result) {
 		return x, nil
 	}
 	if x.Files = found.Files; len(x.Files) > 0 {
+		x.Why += ": " + text.Count(len(x.Files), "file")
 		return x, nil
 	}
 	run := testrun.Run{Runner: x.Suite.Runner, Dir: x.Suite.Dir, Command: x.Suite.Command, Partial: true}
@@ -77,21 +82,44 @@ func (q *inquiry) leftForLater(file string) bool {
 // alignBrowserRuns takes out of the base's reports the browser tests whose absence from the head is not the change's doing.
 func (q *inquiry) alignBrowserRuns(r *runs) {
 	for i, base := range r.baseSuites {
-		s := r.atHead(base.suite)
+		s := r.successor(base.suite)
 		if s == nil || !testrun.InBrowser(s.Suite) {
 			continue
 		}
+		s.base = base.Report
 		q.omitCutOff(s)
 		head := index(s.Report)
-		excused := func(test testrun.Test) bool {
+		var kept []testrun.Test
+		for _, test := range s.base.Tests {
 			byMachine := func(o testrun.Omission) bool { return o.Machine && o.Covers(test.ID) }
-			return !s.Report.Asked(test.File) || slices.ContainsFunc(s.Report.Omissions(), byMachine)
+			switch {
+			case head.has(test.ID):
+				kept = append(kept, test)
+			case !s.Report.Asked(test.File):
+			case slices.ContainsFunc(s.Report.Omissions(), byMachine):
+				s.heldBack = append(s.heldBack, test)
+			default:
+				kept = append(kept, test)
+			}
 		}
-		s.base.Tests = filter(s.base.Tests, func(test testrun.Test) bool { return head.has(test.ID) || !excused(test) })
+		s.base.Tests = kept
 		aligned := *base.Result
 		aligned.Report = s.base
 		r.baseSuites[i].Result = &aligned
 	}
+}
+
+// successor returns the head's run of one of the base's suites, even if another script now starts it.
+func (r *runs) successor(suite config.Suite) *suiteRun {
+	if s := r.atHead(suite); s != nil {
+		return s
+	}
+	for _, s := range r.suites {
+		if r.atBase(s.Suite) == nil && s.Suite.Runner == suite.Runner && s.Suite.Dir == suite.Dir {
+			return s
+		}
+	}
+	return nil
 }
 
 // Picture is what the page of a browser test looked like without a change and with it. Both are paths.

@@ -68,6 +68,8 @@ type Experiment struct {
 	Timeout time.Duration `json:"timeout_ns,omitempty"` // if less than the usual
 	Budget  Budget        `json:"budget,omitempty"`
 
+	AndFailing bool `json:"and_failing,omitempty"` // also find the specs that failed when they last ran
+
 	Unlock  approval.Set    `json:"unlock,omitempty"`
 	Pattern string          `json:"pattern,omitempty"`
 	Targets []faults.Target `json:"targets,omitempty"`

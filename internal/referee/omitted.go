@@ -67,7 +67,7 @@ func (q *inquiry) namesUnrunSpec(name string) bool {
 	if len(q.runs().head.Omissions()) == 0 {
 		return false
 	}
-	return len(q.unrunnable(q.findSpecs(nil, []string{name}).Files)) > 0
+	return len(q.unrunnable(q.run(specsOf(nil, []string{name})).Files)) > 0
 }
 
 // checkOmitted says which browser tests did not run, and why. The rest of the change is judged without them.
@@ -88,6 +88,10 @@ func checkOmitted(q *inquiry) (findings []Finding) {
 				which = "some of " + which + " (" + text.Some(some) + ")"
 			}
 			findings = append(findings, Finding{Check: NotRunCheck, Message: which + " did not run, as " + o.Reason, Fix: o.Fix}.as(warning))
+		}
+		if ran := filter(s.heldBack, passed); len(ran) > 0 {
+			message := "these browser tests passed at the base, and cannot run now: " + text.Some(namesOf(ran))
+			findings = append(findings, Finding{Check: NotRunCheck, Message: message}.as(doubting))
 		}
 	}
 	for _, file := range q.unrunSpecs() {

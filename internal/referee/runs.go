@@ -34,6 +34,7 @@ type suiteRun struct {
 	took        time.Duration  // zero if it did not run
 	canaries    []canaryResult
 	flaky       []testrun.Test // failed, and then passed
+	heldBack    []testrun.Test // of the base, and the machine keeps them from running now
 	unplantable []string       // paths that broke only while they had a canary
 	written     []string       // files of the tree that the run changed
 	// atBaseNow is a fresh run of the base's tests that the change seems to break, if the base's report was not fresh.

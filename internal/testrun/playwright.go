@@ -21,13 +21,23 @@ func playwrightRunner() runner {
 	return runner{
 		name: playwright, detect: detectPlaywright, run: runPlaywright, canary: playwrightCanary,
 		language: syntax.JavaScript, isolated: true, usual: "playwright test", narrow: "FILE",
-		settings: []settingsFile{{playwrightSettings, setting.RunnerScript}},
+		settings: []settingsFile{{playwrightSettings, playwrightValues}},
 		starts: func(program string, rest []string) bool {
 			return program == playwright && slices.Contains(rest, "test")
 		},
 		// Without Playwright the suite is left out, and the rest is judged.
 		installed: func(context.Context, Job) error { return nil },
 	}
+}
+
+// playwrightValues reads settings that concern no other runner's tests, so that a project may take up Playwright unasked.
+func playwrightValues(name, src string) setting.Values {
+	values := setting.RunnerScript(name, src)
+	for key, value := range values {
+		value.IfUsed = `(from|require\() *["'][^"']*playwright`
+		values[key] = value
+	}
+	return values
 }
 
 // runPlaywright runs the suite's command as it is. Pear steps in from inside the

@@ -54,7 +54,11 @@ func detectPlaywright(p Project) (suites []config.Suite) {
 		case path.Dir(settings) != ".":
 			suite.Command = "playwright test --config '" + strings.ReplaceAll(settings, "'", `'\''`) + "'"
 		}
-		suites = append(suites, suite)
+		// A folder may have its settings with two endings, of which Playwright reads one.
+		same := func(other config.Suite) bool { return other.Dir == suite.Dir && other.Command == suite.Command }
+		if !slices.ContainsFunc(suites, same) {
+			suites = append(suites, suite)
+		}
 	}
 	return suites
 }

@@ -119,6 +119,9 @@ func HowToRun(suite config.Suite) string {
 	case r.language == syntax.Python:
 		words += ", in the project's virtual environment if it has one"
 	}
+	if InBrowser(suite) {
+		words += ". Run it only against a server that its `webServer` starts here: never staging, production or one that is running already"
+	}
 	if r.narrow != "" {
 		words += ". Add `" + r.narrow + "` to run only this task's"
 	}

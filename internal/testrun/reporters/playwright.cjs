@@ -22,7 +22,7 @@ function place(test) {
 }
 
 function missingBrowser(output) {
-  const missing = /browserType\.\w+: [^]*?(?:[Ee]xecutable doesn't exist|distribution '\S+' is not found|missing dependencies|error while loading shared libraries)/.exec(output);
+  const missing = /^Error: browserType\.\w+: [^]*?(?:[Ee]xecutable doesn't exist|distribution '\S+' is not found|missing dependencies|error while loading shared libraries)/m.exec(output);
   return missing ? { browser: /firefox|webkit|msedge|chrome(?=')/.exec(output.split("\n")[0])?.[0] ?? "chromium" } : undefined;
 }
 
