@@ -31,6 +31,7 @@ func measures() []measure {
 		{"step", (*lab).smallStep},
 		{"files", (*lab).largeStep},
 		{"checkout", (*lab).checkouts},
+		{"database", (*lab).warmDatabase},
 		{"plan", (*lab).longPlan},
 		{"start", (*lab).startUp},
 		{"line", (*lab).longLine},

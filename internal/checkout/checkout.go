@@ -91,6 +91,9 @@ func (c *Checkout) removeSecrets() (err error) {
 	return err
 }
 
+// Ignored lists what the checkout got beside its tree, as workspace.Scan has it.
+func (c *Checkout) Ignored() []string { return c.source.Ignored }
+
 // Slot returns the folder that holds the checkout, and the copies that lie beside it.
 func (c *Checkout) Slot() string { return c.slot }
 

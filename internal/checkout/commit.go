@@ -14,10 +14,14 @@ import (
 	"pear/internal/workspace"
 )
 
+// Equip gives a checkout that holds a tree what hooks need beside files, and returns their
+// environment. Release takes that away again, and is called after an error too.
+type Equip func(ctx context.Context, c *Checkout, tree workspace.Tree) (environ []string, release func(), err error)
+
 // Commit makes a commit through the user's hooks, in a checkout that holds only
 // the draft, so that no hook can add their other work. The untracked files that
 // hooks may need come from the source, as do hooks with uncommitted edits, and git overlooks both.
-func Commit(ctx context.Context, ws *workspace.Workspace, draft workspace.Draft, source Source, untracked, editedHooks []string) (workspace.Head, error) {
+func Commit(ctx context.Context, ws *workspace.Workspace, draft workspace.Draft, source Source, untracked, editedHooks []string, equip Equip) (workspace.Head, error) {
 	c, err := Acquire(ws)
 	if err != nil {
 		return workspace.Head{}, err
@@ -47,7 +51,12 @@ func Commit(ctx context.Context, ws *workspace.Workspace, draft workspace.Draft,
 	if err != nil {
 		return workspace.Head{}, err
 	}
-	made, err := ws.CommitIn(ctx, c.Dir, c.Environ(), draft)
+	environ, release, err := equip(ctx, c, draft.Tree)
+	defer release()
+	if err != nil {
+		return workspace.Head{}, err
+	}
+	made, err := ws.CommitIn(ctx, c.Dir, environ, draft)
 	if err != nil {
 		return made, err
 	}
@@ -63,7 +72,7 @@ func Commit(ctx context.Context, ws *workspace.Workspace, draft workspace.Draft,
 
 // PostCommit runs the user's post-commit hook for a branch that their tree is not on. It runs in a
 // checkout of the branch which, like a linked worktree, shares the repository's refs, settings and hooks.
-func PostCommit(ctx context.Context, ws *workspace.Workspace, head workspace.Head, source Source, limit time.Duration) (problem string, err error) {
+func PostCommit(ctx context.Context, ws *workspace.Workspace, head workspace.Head, source Source, limit time.Duration, equip Equip) (problem string, err error) {
 	c, err := Acquire(ws)
 	if err != nil {
 		return "", err
@@ -79,5 +88,10 @@ func PostCommit(ctx context.Context, ws *workspace.Workspace, head workspace.Hea
 	if err := errors.Join(os.WriteFile(filepath.Join(dir, "commondir"), []byte(common+"\n"), 0o644), ws.ShareFilterState(dir)); err != nil {
 		return "", err
 	}
-	return workspace.PostCommit(ctx, c.Dir, c.Environ(), limit)
+	environ, release, err := equip(ctx, c, head.Tree)
+	defer release()
+	if err != nil {
+		return "", err
+	}
+	return workspace.PostCommit(ctx, c.Dir, environ, limit)
 }

@@ -16,6 +16,7 @@ import (
 	"pear/internal/agent/backend"
 	"pear/internal/config"
 	"pear/internal/engine"
+	"pear/internal/environment/service"
 	"pear/internal/experiment"
 	"pear/internal/fault"
 	"pear/internal/process"
@@ -77,7 +78,7 @@ func (a *app) doctorCommand() *cobra.Command {
 	e := &examination{}
 	command := &cobra.Command{
 		Use:   "doctor",
-		Short: "Check git, the configuration, the agent, the test runners and the sandbox",
+		Short: "Check git, the configuration, the agent, the test runners, the databases and the sandbox",
 		Long: "Doctor calls no model and runs no test, so it costs nothing. With --try it then gives\n" +
 			"the agent one tiny task in a temporary project, for at most $1, and shows the cost.",
 		Example: "  pear doctor\n  pear doctor --try\n  pear doctor --try --agent codex",
@@ -162,6 +163,17 @@ func (e *examination) tests(ctx context.Context, ws *workspace.Workspace, settin
 	}
 	if err != nil || len(commands) > 0 {
 		e.note("checks", strings.Join(commands, "\n"), err)
+	}
+	e.services(ctx, ws, settings.Environment, suites)
+}
+
+func (e *examination) services(ctx context.Context, ws *workspace.Workspace, settings config.Environment, suites []config.Suite) {
+	plans, err := service.Survey(ctx, ws, settings, suites)
+	if err != nil {
+		e.note("services", "", err)
+	}
+	for _, plan := range plans {
+		e.warn(plan.Name, plan.Detail, plan.Hint) // Without a hint, that is no warning.
 	}
 }
 

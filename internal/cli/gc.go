@@ -9,6 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"pear/internal/checkout"
+	"pear/internal/config"
+	"pear/internal/environment/service"
 	"pear/internal/experiment"
 	"pear/internal/store"
 	"pear/internal/text"
@@ -22,7 +24,8 @@ func (a *app) gcCommand() *cobra.Command {
 		Short: "Forget old runs, with their snapshots and logs",
 		Long: "Gc forgets runs that are done or failed, once they are both old and not among the\n" +
 			"latest. They can then no longer be undone. Your files and commits are untouched,\n" +
-			"and git frees the snapshots' space at its next clean-up.",
+			"and git frees the snapshots' space at its next clean-up. Gc also drops the templates\n" +
+			"that Pear keeps on your database servers, which it builds again when it needs them.",
 		Example: "  pear gc\n  pear gc --keep 5 --older-than 24h",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
@@ -33,6 +36,13 @@ func (a *app) gcCommand() *cobra.Command {
 					return err
 				}
 				fmt.Fprintf(a.human(), "Forgot %s.\n", text.Count(len(forgotten), "run"))
+				templates, err := p.dropTemplates(ctx)
+				if err != nil {
+					return err
+				}
+				if templates > 0 {
+					fmt.Fprintf(a.human(), "Dropped %s.\n", text.Count(templates, "database template"))
+				}
 				if a.json {
 					return a.printJSON(map[string][]string{"runs": forgotten})
 				}
@@ -43,6 +53,11 @@ func (a *app) gcCommand() *cobra.Command {
 	command.Flags().IntVar(&keep, "keep", 20, "always keep the latest `N` runs")
 	command.Flags().DurationVar(&age, "older-than", 30*24*time.Hour, "keep runs that changed within this `DURATION`")
 	return command
+}
+
+func (p project) dropTemplates(ctx context.Context) (int, error) {
+	settings, _ := config.Load(p.ws.Root) // A mistake there hides only the addresses that it has.
+	return service.Collect(ctx, p.ws, settings)
 }
 
 func (p project) forget(ctx context.Context, keep int, before time.Time) ([]string, error) {

@@ -14,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"pear/internal/cli"
+	"pear/internal/environment/servertest"
 	"pear/internal/toolchain"
 )
 
@@ -52,7 +53,7 @@ func runScripts(t *testing.T, tier string) {
 				Setup:         setup,
 				Cmds: map[string]func(*testscript.TestScript, bool, []string){
 					"exits": exits, "json": jsonField, "repo": repo, "need": need, "pinned": pinned,
-					"project": project, "await": await, "gone": gone, "github": github,
+					"project": project, "await": await, "gone": gone, "github": github, "server": server, "sql": query,
 				},
 			})
 		})
@@ -61,7 +62,7 @@ func runScripts(t *testing.T, tier string) {
 
 func setup(env *testscript.Env) error {
 	t := env.T().(testing.TB)
-	env.Values["t"] = t
+	env.Values["t"], env.Values["server"] = t, &servertest.Server{}
 	env.Vars = append(env.Vars, toolchain.Environ(t)...)
 	env.Vars = append(env.Vars, "TMPDIR="+t.TempDir(), "TESTDATA="+filepath.Join(toolchain.Root(), "internal", "cli", "testdata"))
 	return nil

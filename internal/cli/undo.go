@@ -10,6 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"pear/internal/engine"
+	"pear/internal/event"
+	"pear/internal/fault"
 	"pear/internal/store"
 	"pear/internal/term"
 	"pear/internal/text"
@@ -27,7 +29,8 @@ func (a *app) undoCommand() *cobra.Command {
 		Long: "Undo takes a run's work out of the tree, and its commits off the branch unless\n" +
 			"others follow them. It reverts commits that were pushed. Your own edits stay, or\n" +
 			"it stops and names them. The tree as it was is kept under refs/pear/. Only a\n" +
-			"spiral that goes back to a pass can be resumed afterwards.",
+			"spiral that goes back to a pass can be resumed afterwards. Undo warns before it\n" +
+			"removes a migration, and in a terminal it asks.",
 		Example: "  pear undo\n  pear undo k3f9 --step 7\n  pear undo --pass 2",
 		Args:    cobra.MaximumNArgs(1),
 	}
@@ -53,12 +56,26 @@ func (a *app) undo(ctx context.Context, p project, run store.Run, to engine.Undo
 	}
 	terminal := term.Open(term.Options{In: a.stdin, Out: a.human(), Plain: true})
 	e := &engine.Engine{Workspace: p.ws, Store: p.store, View: terminal}
+	to.Confirm = func(ctx context.Context, warning string) error { return confirmUndo(ctx, terminal, warning, to.Force) }
 	undone, err := e.Undo(ctx, run, to)
 	terminal.Close()
 	if err != nil {
 		return err
 	}
 	return a.tell(undone, "%s", describeUndone(run, undone))
+}
+
+// confirmUndo shows a warning. A person at the terminal then gets the chance to act on it.
+func confirmUndo(ctx context.Context, terminal *term.Terminal, warning string, force bool) error {
+	terminal.Show(event.Event{Kind: event.Warning, Text: warning})
+	if force || !terminal.CanAsk() {
+		return nil
+	}
+	answer, err := terminal.Ask(ctx, event.Gate{Question: "Undo now?", Choices: []event.Choice{{Name: "undo"}, {Name: "quit", Help: "change nothing"}}})
+	if err == nil && answer.Choice != "undo" {
+		return fault.New(fault.NotDone, "nothing was undone").Hint("Roll your database back, and run `pear undo` again.")
+	}
+	return err
 }
 
 // addWorkflow tells an undo where the run's workflow records what is done.
@@ -94,6 +111,9 @@ func describeUndone(run store.Run, undone engine.Undone) string {
 	if undone.Branch != "" {
 		summary += " Your tree is on another branch, whose commits stay as they are."
 		wayBack = "The branch as it was: git log " + undone.Kept
+	}
+	if len(undone.Migrations) > 0 && undone.Branch == "" {
+		wayBack = fmt.Sprintf("To get a migration back for a rollback: git restore --source=%s -- %s\n%s", undone.Kept, undone.Migrations[0], wayBack)
 	}
 	return strings.Join(slices.Concat([]string{summary}, undone.Notes, []string{wayBack}), "\n")
 }

@@ -38,7 +38,10 @@ func (w *Work) checkoutOf(ctx context.Context, tree workspace.Tree) (_ *checkout
 			c.UseSandbox()
 		}
 		w.checkout = c
-		w.environment = environment.New(w.ws, c.Checkout, environment.Options{Use: environment.Agent, Settings: r.Config.Environment, Progress: r.Busy})
+		w.environment = environment.New(w.ws, c.Checkout, environment.Options{Use: environment.Agent, Settings: r.Config.Environment, Databases: &w.databases, Progress: r.Busy})
+		if err := w.environment.Recover(); err != nil {
+			return nil, err
+		}
 		r.Busy("Preparing a private checkout")
 		defer r.Busy("")
 	}
@@ -134,8 +137,9 @@ func (w *Work) Edit(ctx context.Context, withheld []string, program func(*checko
 	w.loaded = ""
 	ready, err := w.prepare(ctx, shown)
 	if err != nil {
-		return "", nil, err
+		return "", nil, errors.Join(err, w.environment.PutBack())
 	}
+	w.run.warnOfServices(ready.Gaps)
 	versions, err := w.versionsOf(ctx, withheld)
 	if err != nil {
 		return "", nil, err
@@ -143,7 +147,7 @@ func (w *Work) Edit(ctx context.Context, withheld []string, program func(*checko
 	if err := errors.Join(c.Conceal(ctx, versions), c.RemoveTraces(withheld), c.Begin()); err != nil {
 		return "", nil, err
 	}
-	if err := program(c, ready); err != nil {
+	if err := errors.Join(program(c, ready), w.environment.PutBack()); err != nil {
 		return "", nil, err
 	}
 	ctx = context.WithoutCancel(ctx)
@@ -190,4 +194,5 @@ func (w *Work) close() {
 		w.environment.Close()
 		w.checkout.Release()
 	}
+	w.databases.Close()
 }

@@ -289,5 +289,5 @@ func (w *Work) makeCommit(ctx context.Context, parent workspace.Head, tree works
 		return parent, err
 	}
 	defer turn.End()
-	return checkout.Commit(ctx, w.ws, draft, w.checkout.AsSource(), untracked, editedHooks)
+	return checkout.Commit(ctx, w.ws, draft, w.checkout.AsSource(), untracked, editedHooks, w.equipForHooks)
 }

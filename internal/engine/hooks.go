@@ -155,5 +155,5 @@ func (w *Work) runPostCommit(ctx context.Context, p position) (problem string, e
 	if err != nil {
 		return "", err
 	}
-	return checkout.PostCommit(ctx, w.ws, p.tip, c.AsSource(), limit)
+	return checkout.PostCommit(ctx, w.ws, p.tip, c.AsSource(), limit, w.equipForHooks)
 }

@@ -29,7 +29,7 @@ func newReferee(r *Run, commands []string) *Referee {
 	options := experiment.OptionsFor(r.Config)
 	options.Commands, options.Holdout, options.Hidden = commands, r.Options.Holdout, r.Options.Hidden
 	options.Progress, options.Source = r.Busy, r.Work.testSource
-	options.Turns = r.Turns
+	options.Turns, options.Databases = r.Turns, &r.Work.databases
 	return &Referee{r, experiment.New(r.Workspace, options), commands}
 }
 
@@ -82,6 +82,10 @@ func (f *Referee) Baseline(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := measured.Obstacle(); err != nil {
+		return err
+	}
+	r.warnOfServices(measured.Gaps)
 	r.state.Judged = tree
 	var runners []string
 	for _, suite := range suites {

@@ -26,6 +26,9 @@ type Undo struct {
 
 	Plan, Tag string // the absolute path of the plan that the run ticks, if any, and its list
 	Stories   store.UndoneStories
+
+	// Confirm is given a warning before anything changes. Its error stops the undo. It may be nil.
+	Confirm func(ctx context.Context, warning string) error
 }
 
 // Undone is what an undo did.
@@ -35,9 +38,10 @@ type Undone struct {
 	Reverted int      `json:"reverted"` // by a new commit, as they were pushed
 	Kept     string   `json:"kept"`     // the ref of the tree as it was
 	// Branch is set if the user's tree is on another. Kept is then that branch's last commit.
-	Branch   string   `json:"branch,omitempty"`
-	SetAside string   `json:"set_aside,omitempty"` // the folder with the ignored files that were in the way
-	Notes    []string `json:"notes,omitempty"`     // what else the person should know
+	Branch     string   `json:"branch,omitempty"`
+	SetAside   string   `json:"set_aside,omitempty"`  // the folder with the ignored files that were in the way
+	Migrations []string `json:"migrations,omitempty"` // those of Files that are migrations, and are gone
+	Notes      []string `json:"notes,omitempty"`      // what else the person should know
 }
 
 // undoing is one undo on its way.
@@ -70,7 +74,7 @@ func (e *Engine) Undo(ctx context.Context, record store.Run, to Undo) (Undone, e
 	}
 	defer lock.Release()
 	u := &undoing{Undo: to, engine: e, ws: e.Workspace, record: record, done: Undone{Files: []string{}}}
-	for _, prepare := range []func(context.Context) error{u.loadRun, u.findPoint, u.findTasks, u.planBranch, u.planFiles, u.checkObstacles, u.makeRevert} {
+	for _, prepare := range []func(context.Context) error{u.loadRun, u.findPoint, u.findTasks, u.planBranch, u.planFiles, u.checkObstacles, u.warnOfMigrations, u.makeRevert} {
 		if err := prepare(ctx); err != nil {
 			return Undone{}, err
 		}

@@ -26,6 +26,7 @@ type Work struct {
 
 	checkout    *checkout.Private
 	environment *environment.Environment // of the checkout
+	databases   environment.Databases    // of that, the referee and git hooks
 	source      checkout.Source          // of the checkout's ignored files
 	copied      bool                     // the checkout has the source's ignored files, as far as the run should
 	loaded      string                   // the tree and the commit that the checkout holds

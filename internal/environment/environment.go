@@ -18,15 +18,16 @@ type Use int
 const (
 	// Verdict starts each run of the tests from what the tree itself gives.
 	Verdict Use = iota
-	// Agent keeps what an agent made from one step to the next.
+	// Agent keeps the packages that an agent installed from one step to the next.
 	Agent
 )
 
 // Options holds what stays the same for as long as a checkout is held.
 type Options struct {
-	Use      Use
-	Settings config.Environment
-	Progress func(string) // told of each slow thing as it begins; may be nil
+	Use       Use
+	Settings  config.Environment
+	Databases *Databases   // shared with other checkouts, and closed after them; may be nil
+	Progress  func(string) // told of each slow thing as it begins; may be nil
 }
 
 // Environment belongs to one checkout, for as long as that is held. It is not safe for concurrent use.
@@ -55,6 +56,12 @@ type Ready struct {
 	Gaps []Gap
 	// Servers run from the user's tree. Site hides those that it can.
 	Servers []Server
+	// Addresses are the entries of Site.Env that stand in for the user's services.
+	Addresses []string
+	// Rewritten lists the files that hold such addresses, until PutBack.
+	Rewritten []string
+	// Suite is that of ExpectSuite, with such addresses.
+	Suite config.Suite
 	// Notes are sentences for an agent's prompt.
 	Notes []string
 }

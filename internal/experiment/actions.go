@@ -16,6 +16,7 @@ var actions = map[referee.Action]action{
 	referee.RunTests:       undisturbed((*bench).runTests),
 	referee.RunCommand:     undisturbed((*bench).runCommand),
 	referee.RunProgram:     undisturbed((*bench).runProgram),
+	referee.FindGaps:       (*bench).findGaps,
 	referee.Read:           (*bench).read,
 	referee.Search:         (*bench).search,
 	referee.Locate:         (*bench).locate,

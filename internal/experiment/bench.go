@@ -62,7 +62,7 @@ func (l *Lab) openBench(ctx context.Context, claim referee.Claim) (*bench, error
 		claim:       claim,
 		source:      source,
 		outside:     fingerprint(source),
-		environment: environment.New(l.ws, c, environment.Options{Use: environment.Verdict, Settings: l.options.Environment, Progress: l.options.Progress}),
+		environment: environment.New(l.ws, c, environment.Options{Use: environment.Verdict, Settings: l.options.Environment, Databases: l.options.Databases, Progress: l.options.Progress}),
 		checkout:    c,
 		company:     newCompany(),
 		deadlines:   map[referee.Budget]time.Time{},

@@ -30,6 +30,8 @@ type Options struct {
 	CopyLimitMB    int
 	MutationBudget time.Duration // zero gives each budget its default
 	Progress       func(string)  // told of each slow thing as it begins; may be nil
+	// Databases is shared with the run's other checkouts. If it is nil, each claim has its own.
+	Databases *environment.Databases
 	// Turns is shared with whatever runs beside this lab. It may be nil.
 	Turns *environment.Turns
 	// Source returns where the tests get their packages and ignored files. If it is nil, that is the work tree.
@@ -121,6 +123,9 @@ func (l *Lab) Suites(ctx context.Context, tree workspace.Tree) ([]config.Suite, 
 type Measurement struct {
 	Report          testrun.Report
 	FailingCommands []testrun.Check
+	// Gaps and Wants are those of the suites that ran, and were not recalled.
+	Gaps  []environment.Gap
+	Wants []referee.Want
 }
 
 // Measure runs all of a tree's suites and the commands, or recalls their results.
@@ -154,6 +159,7 @@ func (l *Lab) measure(ctx context.Context, tree workspace.Tree, commands []testr
 		return Measurement{}, err
 	}
 	defer b.close()
+	var m Measurement
 	var reports []testrun.Report
 	for _, suite := range listed.suites {
 		result, err := b.run(ctx, referee.Baseline(tree, suite, reuse))
@@ -162,8 +168,9 @@ func (l *Lab) measure(ctx context.Context, tree workspace.Tree, commands []testr
 		}
 		l.noteSpecs(result.Report)
 		reports = append(reports, result.Report)
+		m.Gaps, m.Wants = append(m.Gaps, result.Gaps...), append(m.Wants, result.Wants...)
 	}
-	m := Measurement{Report: testrun.Merge(reports...)}
+	m.Report = testrun.Merge(reports...)
 	for _, command := range commands {
 		result, err := b.run(ctx, referee.Command(referee.Version{Code: tree}, command, reuse))
 		if err != nil {

@@ -54,11 +54,14 @@ func fingerprint(source checkout.Source) string {
 
 // key names the result of a suite or a command on a tree.
 func (b *bench) key(tree workspace.Tree, what any) string {
-	terms := []any{b.options.Tests.Timeout, b.options.Tests.Credentials, b.options.Sandbox, b.source.Limit, b.environment.ExposedPorts()}
+	terms := []any{b.options.Tests.Timeout, b.options.Tests.Credentials, b.options.Sandbox, b.options.Environment, b.source.Limit, b.environment.ExposedPorts()}
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "3 %s %#v %v %s", tree, what, terms, b.outside)))
 }
 
 func (b *bench) remember(tree workspace.Tree, suite config.Suite, report testrun.Report, carried bool) {
+	if b.lackedServices(report) {
+		return
+	}
 	if report.Partial() {
 		suite = partOf(suite)
 	}

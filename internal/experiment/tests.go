@@ -40,6 +40,7 @@ func (b *bench) runTestsNow(ctx context.Context, x referee.Experiment) (result r
 	if err != nil {
 		return result, err
 	}
+	b.environment.ExpectSuite(x.Suite)
 	if err := b.prepare(ctx, x.Version, x.OwnCodeOnly); err != nil {
 		return result, err
 	}
@@ -57,6 +58,7 @@ func (b *bench) runTestsNow(ctx context.Context, x referee.Experiment) (result r
 	if result.Report, result.Canaries, err = b.runWithCanaries(ctx, job, x.Canaries, probed); err != nil {
 		return result, err
 	}
+	result.Wants = b.wants(result.Report)
 	if len(probed) > 0 {
 		result.Probed, result.Reached = slices.Sorted(maps.Keys(probed)), b.readProbes()
 	}
@@ -88,7 +90,7 @@ func (b *bench) patch(patches []faults.Patch) (diff string, err error) {
 
 // written lists the files that a run has changed, apart from those that Pear planted something in.
 func (b *bench) written(ctx context.Context, run referee.Result) ([]string, error) {
-	planted := slices.Clone(run.Probed)
+	planted := slices.Concat(run.Probed, b.ready.Rewritten)
 	for _, canary := range run.Canaries {
 		planted = append(planted, canary.Path)
 	}
@@ -105,6 +107,7 @@ func (b *bench) execute(ctx context.Context, overlay checkout.Overlay, job testr
 		job.Timeout = usual
 	}
 	site := b.site()
+	job.Suite = b.ready.Suite
 	job.Root, job.Origin = b.checkout.Dir, b.ws.Root
 	job.Env, job.Sandbox, job.Secrets = site.Env, site.Sandbox, b.ws.Secrets()
 	if testrun.InBrowser(job.Suite) {

@@ -36,6 +36,14 @@ func List(items []string) string {
 	return b.String()
 }
 
+// Addendum returns a section of notes that are known only once the rest of a prompt is written. Without notes it is empty.
+func Addendum(title string, notes []string) string {
+	if len(notes) == 0 {
+		return ""
+	}
+	return "\n## " + title + "\n\n" + List(notes)
+}
+
 // fit hands out room rank by rank, and keeps the sections in their order.
 func fit(p Prompt, room int) string {
 	bodies := make([]string, len(p.Sections))

@@ -77,7 +77,8 @@ type Result struct {
 	Withheld  []string         `json:"withheld,omitempty"`  // ignored files that would change how tests run
 	Shortfall string           `json:"shortfall,omitempty"` // says what was too large to copy
 	// Gaps are what the checkout lacked when the project's code ran.
-	Gaps []environment.Gap `json:"gaps,omitempty"`
+	Gaps  []environment.Gap `json:"gaps,omitempty"`
+	Wants []Want            `json:"wants,omitempty"`
 	// Servers ran from the user's tree meanwhile, on ports that the project names.
 	Servers []environment.Server `json:"servers,omitempty"`
 

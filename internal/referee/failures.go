@@ -15,7 +15,7 @@ var (
 	errorType = regexp.MustCompile(`(?m)\b[A-Z]\w*(?:Error|Exception|Failure)(?::| \[|$)|^\s*panic:`)
 	// outage matches the errors of a database or a server that does not fit the code, or is not there.
 	outage = regexp.MustCompile(`(?i)ECONNREFUSED|connection refused|could not connect|can't connect|OperationalError|UndefinedColumn|UndefinedTable|` +
-		`no such (column|table)|unknown column|(column|relation|database|table) \S+ does(n't| not) exist|PendingMigration|migrations are pending`)
+		`no such (column|table)|unknown column|(column|relation|database|table) \S+ does(n't| not) exist|PendingMigration|migrations are pending|withheld.by.pear`)
 )
 
 // errorTypes lists the kinds of error that a failure names.

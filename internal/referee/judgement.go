@@ -170,7 +170,7 @@ func (q *inquiry) addFacts(j *Judgement) {
 const CheckoutCheck = "checkout"
 
 // LastingChecks warn of the project or the claim rather than the change, and so say the same after every step.
-var LastingChecks = []string{CheckoutCheck, NotRunCheck, ApprovalCheck}
+var LastingChecks = []string{CheckoutCheck, ServicesCheck, NotRunCheck, ApprovalCheck}
 
 // explainMissingFiles says why tests that pass for the agent or the user may fail for Pear.
 func (q *inquiry) explainMissingFiles(j *Judgement) {

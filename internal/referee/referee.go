@@ -11,6 +11,8 @@ type check func(*inquiry) []Finding
 // that. All the checks of a round run, and the first round that rejects is the last.
 var rounds = [][]check{
 	{checkPlainEdits},
+	{checkWants},
+	{checkServices},
 	{checkAwaitedCanRun, checkMachine},
 	{checkEdits, checkApprovals, checkRewrites, checkCensus, checkFailures, checkOmitted, checkNotRun, checkFlaky, checkCanaries, checkWatchedEquality},
 	{checkRemaining},

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"pear/internal/config"
+	"pear/internal/environment"
+	"pear/internal/project"
 	"pear/internal/testrun"
 	"pear/internal/text"
 	"pear/internal/workspace"
@@ -37,6 +39,8 @@ type suiteRun struct {
 	heldBack    []testrun.Test // of the base, and the machine keeps them from running now
 	unplantable []string       // paths that broke only while they had a canary
 	written     []string       // files of the tree that the run changed
+	wants       []Want
+	serviceGaps []environment.Gap
 	// atBaseNow is a fresh run of the base's tests that the change seems to break, if the base's report was not fresh.
 	atBaseNow *testrun.Report
 }
@@ -140,6 +144,7 @@ func (q *inquiry) runSuite(r *runs, suite config.Suite) *suiteRun {
 	}
 	first := q.run(x)
 	s.took, s.written = first.Took, first.Written
+	s.wants, s.serviceGaps = first.Wants, filter(first.Gaps, environment.Gap.OfService)
 	r.withheld, r.shortfall = append(r.withheld, filter(first.Withheld, func(name string) bool { return !slices.Contains(r.withheld, name) })...), first.Shortfall
 
 	q.secondChance(s, x, first)
@@ -158,7 +163,7 @@ func (q *inquiry) runSuite(r *runs, suite config.Suite) *suiteRun {
 
 // mustRun reports whether the head's version of a suite has to run.
 func (q *inquiry) mustRun(suite config.Suite, base testrun.Report) bool {
-	concerns := func(c workspace.Change) bool { return Covers(suite, c.Path) }
+	concerns := func(c workspace.Change) bool { return Covers(suite, c.Path) || project.IsMigration(c.Path) }
 	awaited := func(test testrun.Test) bool { return !passed(test) && slices.Contains(q.MustPass, test.ID) }
 	return q.demands.everything || slices.ContainsFunc(q.change().Files, concerns) || slices.ContainsFunc(base.Tests, awaited)
 }

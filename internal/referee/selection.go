@@ -23,6 +23,8 @@ func (q *inquiry) selectTests(suite config.Suite, base testrun.Report) []string 
 	for _, file := range q.change().Files {
 		name := file.Path
 		switch {
+		case project.IsMigration(name): // No test imports one, and any may need it.
+			return nil
 		case slices.Contains(q.Documents, name), !Covers(suite, name):
 		case path.Ext(name) == ".md" && !project.IsTest(name):
 		case !file.New.Regular(), !testrun.MayRun(suite, name), project.IsSetting(name):

@@ -16,6 +16,7 @@ import (
 	"pear/internal/engine"
 	"pear/internal/environment"
 	"pear/internal/event"
+	"pear/internal/process"
 	"pear/internal/prompt"
 	"pear/internal/store"
 	"pear/internal/text"
@@ -124,11 +125,12 @@ func take(ctx context.Context, r *engine.Run, s Step) (reply engine.Reply, err e
 	var blind checkout.Partial
 	left, submodules, err := r.Work.Edit(ctx, s.Withheld, func(c *checkout.Private, ready environment.Ready) (err error) {
 		request.Dir, request.Env = c.Dir, ready.Site.Env
+		request.Prompt += prompt.Addendum("Your checkout", ready.Notes)
 		if s.Blind != nil {
 			if blind, err = c.Partial(ctx, s.Blind.show); err != nil {
 				return err
 			}
-			request.Dir, request.Env = blind.Dir, nil
+			request.Dir, request.Env = blind.Dir, append(process.Environ(), ready.Addresses...)
 		}
 		request.Sandbox = sandbox(ctx, r, s, c, ready.Site.Sandbox, request.Dir)
 		setback, stopped = perform(ctx, calls, request, s, &record, &reply)

@@ -26,6 +26,14 @@ func HoldsSecrets(name string) bool {
 	return secretFile.MatchString(base) && !sampleFile.MatchString(name)
 }
 
+// HoldsVariables reports whether a file's name is that of one which sets variables, and is no sample.
+func HoldsVariables(name string) bool { return setsVariables(name) && !sampleFile.MatchString(name) }
+
+func setsVariables(name string) bool {
+	base := path.Base(name)
+	return (strings.Contains(base, ".env") || base == ".dev.vars") && variablesFile.MatchString(base) // The first test is the quicker.
+}
+
 // Secrets returns the project's one redactor, which all that is shown, stored or sent
 // passes through. It knows the secrets of Pear's environment and of the project's .env files.
 func (w *Workspace) Secrets() text.Redactor {
@@ -46,7 +54,7 @@ func variablesIn(root string) (variables []string) {
 	names, _ := call{dir: root}.list(context.Background(), "ls-files", "-z", "--cached", "--others", "--directory") // What git cannot list, no checkout gets.
 	var public []string
 	for _, name := range withTopFiles(root, names) {
-		if base := path.Base(name); !strings.Contains(base, ".env") && base != ".dev.vars" || !variablesFile.MatchString(base) {
+		if !setsVariables(name) {
 			continue
 		}
 		if sampleFile.MatchString(name) {
