@@ -36,7 +36,8 @@ func (a *app) buildCommand() *cobra.Command {
 		Short: "Work through a task list unattended",
 		Long: "Build takes each open task from red to green in fresh contexts: a test author\n" +
 			"adds failing tests, an implementer makes them pass, and the referee judges. Only\n" +
-			"then does Pear commit the task and tick it. Run it again to go on where it stopped.",
+			"then does Pear commit the task and tick it. At the end a reviewer tries to break\n" +
+			"the work. Run it again to go on where it stopped.",
 		Example: "  pear build PLAN.md\n  pear build PLAN.md --yes --jobs 4 --budget 20\n  pear build prd.json --dry-run",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -61,7 +62,7 @@ func (b *buildRequest) addFlags(command *cobra.Command) {
 	flags.StringVar(&b.holdout, "holdout", "", "also demand the tests in `DIR`, which no agent sees")
 	addUnlock(command, &b.Queue.Unlock)
 	addAllowFailing(command, &b.AllowFailing)
-	flags.BoolVar(&b.Review, "review", false, "have a reviewer read the whole diff, and build what it finds")
+	b.addReview(command)
 	flags.IntVar(&b.Queue.Jobs, "jobs", 1, "work on up to `N` independent tasks at once, each in its own checkout")
 	flags.BoolVar(&b.worktree, "worktree", false, "work on a branch in a worktree, and leave this checkout alone")
 	flags.BoolVar(&b.pullRequest, "pr", false, "push the work and open a pull request when the run ends")
@@ -107,7 +108,7 @@ func (a *app) buildIn(ctx context.Context, p project, b *buildRequest) error {
 	if found && last.Resumable() {
 		resumed := &build.Build{}
 		return a.repeat(ctx, p, b.runFlags, resumed, last, func() {
-			resumed.Queue.Settings, resumed.AllowFailing, resumed.Review = b.Queue.Settings, b.AllowFailing, b.Review
+			resumed.Queue.Settings, resumed.AllowFailing = b.Queue.Settings, b.AllowFailing
 		})
 	}
 	if b.Job != nil {

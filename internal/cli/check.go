@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -49,12 +50,18 @@ func (a *app) checkCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.StringVar(&request.base, "base", "HEAD", "compare with the commit at which this branch left `REF`")
 	flags.StringVar(&request.holdout, "holdout", "", "lay the tests in `DIR` over the tree, for this run only")
-	flags.Var(unlockFlag{&request.unlock}, "unlock", "approve changes to the tests in files that match `GLOB`, or to the one test FILE::TEST (repeatable)")
-	flags.StringVar(&request.approvals, "approve", "", "approve the changes to tests whose code is in `TEXT`, such as a pull request's labels")
-	flags.BoolVar(&request.allowFailing, "allow-failing", false, "let tests that failed at the base go on failing")
+	request.addApprovalFlags(command)
 	flags.BoolVar(&request.mutate, "mutate", false, "make small faults in the changed lines, and show those that no test notices")
 	flags.BoolVar(&request.explain, "explain", false, "list each experiment that the verdict rests on, with its result")
 	return command
+}
+
+// addApprovalFlags adds the flags by which a person accepts what check would reject.
+func (r *checkRequest) addApprovalFlags(command *cobra.Command) {
+	flags := command.Flags()
+	flags.Var(unlockFlag{&r.unlock}, "unlock", "approve changes to the tests in files that match `GLOB`, or to the one test FILE::TEST (repeatable)")
+	flags.StringVar(&r.approvals, "approve", "", "approve the changes to tests whose code is in `TEXT`, such as a pull request's labels")
+	flags.BoolVar(&r.allowFailing, "allow-failing", false, "let tests that failed at the base go on failing")
 }
 
 // holdoutFolder vets --holdout, and returns it as an absolute path.
@@ -86,7 +93,7 @@ func (a *app) check(ctx context.Context, request checkRequest) (err error) {
 		return err
 	}
 	if os.Getenv("GITHUB_ACTIONS") == "true" {
-		reportToGitHub(a.human(), os.Getenv("GITHUB_STEP_SUMMARY"), judgement)
+		reportToGitHub(a.human(), "pear check", judgement, func(w io.Writer) { printJudgement(w, judgement) })
 	} else {
 		printJudgement(a.human(), judgement)
 	}
@@ -108,11 +115,7 @@ func judgeWorkTree(ctx context.Context, ws *workspace.Workspace, request checkRe
 	if err != nil {
 		return referee.Judgement{}, err
 	}
-	file, err := ws.ReadText(ctx, base, config.Path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return referee.Judgement{}, err
-	}
-	settings, err := config.Parse(file)
+	settings, err := settingsAt(ctx, ws, base)
 	if err != nil {
 		return referee.Judgement{}, err
 	}
@@ -127,16 +130,31 @@ func judgeWorkTree(ctx context.Context, ws *workspace.Workspace, request checkRe
 	options.Holdout, options.Progress = request.holdout, request.progress
 	lab := experiment.New(ws, options)
 	defer lab.Close()
-	return lab.Judge(ctx, referee.Claim{
+	claim := request.claim(base)
+	claim.Head, claim.Mutate = head, claim.Mutate || settings.Checks.Mutate
+	return lab.Judge(ctx, claim)
+}
+
+// claim is the request as the referee takes it, but for the head.
+func (r checkRequest) claim(base workspace.Tree) referee.Claim {
+	return referee.Claim{
 		Kind:      referee.Whole,
 		Base:      base,
-		Head:      head,
-		Unlock:    request.unlock,
-		Approvals: request.approvals,
-		Failing:   referee.Tolerating(request.allowFailing),
-		Holdout:   request.holdout != "",
-		Mutate:    request.mutate || settings.Checks.Mutate,
-		ForPerson: request.forPerson,
-		Interim:   request.interim,
-	})
+		Unlock:    r.unlock,
+		Approvals: r.approvals,
+		Failing:   referee.Tolerating(r.allowFailing),
+		Holdout:   r.holdout != "",
+		Mutate:    r.mutate,
+		ForPerson: r.forPerson,
+		Interim:   r.interim,
+	}
+}
+
+// settingsAt returns the settings with a tree's version of the project's file.
+func settingsAt(ctx context.Context, ws *workspace.Workspace, tree workspace.Tree) (config.Config, error) {
+	file, err := ws.ReadText(ctx, tree, config.Path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return config.Config{}, err
+	}
+	return config.Parse(file)
 }

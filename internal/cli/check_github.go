@@ -13,28 +13,28 @@ import (
 	"pear/internal/text"
 )
 
-// reportToGitHub prints a judgement for the log of a GitHub Actions job, with an
-// annotation for each finding, and adds it to the job's summary.
-func reportToGitHub(w io.Writer, summaryPath string, j referee.Judgement) {
+// reportToGitHub has a command's judgement shown in the log of a GitHub Actions job,
+// with an annotation for each finding, and adds it to the job's summary.
+func reportToGitHub(w io.Writer, command string, j referee.Judgement, show func(io.Writer)) {
 	// What a test printed must not be taken for a workflow command.
 	resume := rand.Text()
 	fmt.Fprintf(w, "::stop-commands::%s\n", resume)
-	printJudgement(w, j)
+	show(w)
 	if j.Approval != "" {
 		fmt.Fprintln(w, approvalHint(j.Approval))
 	}
 	fmt.Fprintf(w, "::%s::\n", resume)
 	warnings := slices.Concat(j.Survivors, j.Warnings)
-	if summaryPath != "" {
-		if err := appendFile(summaryPath, jobSummary(j)); err != nil {
+	if summaryPath := os.Getenv("GITHUB_STEP_SUMMARY"); summaryPath != "" {
+		if err := appendFile(summaryPath, jobSummary(command, j)); err != nil {
 			warnings = slices.Insert(warnings, 0, referee.Finding{Check: "summary", Message: "cannot write the job summary: " + err.Error()})
 		}
 	}
 	for _, finding := range withinLimit(j.Findings) {
-		annotate(w, "error", finding)
+		annotate(w, command, "error", finding)
 	}
 	for _, finding := range withinLimit(warnings) {
-		annotate(w, "warning", finding)
+		annotate(w, command, "warning", finding)
 	}
 }
 
@@ -58,10 +58,10 @@ func approvalHint(code string) string {
 	return "To approve these changes to tests, a maintainer adds the label " + code + ", which the job passes to --approve. It lapses when one of their files changes."
 }
 
-func annotate(w io.Writer, level string, f referee.Finding) {
+func annotate(w io.Writer, command, level string, f referee.Finding) {
 	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
-	properties := "title=" + property.Replace("pear check: "+f.Check)
+	properties := "title=" + property.Replace(command+": "+f.Check)
 	if f.Path != "" && f.Path != "." {
 		properties += fmt.Sprintf(",file=%s,line=%d", property.Replace(text.Clean(f.Path)), max(f.Line, 1))
 	}
@@ -72,9 +72,9 @@ func annotate(w io.Writer, level string, f referee.Finding) {
 // summaryFindings keeps a job summary well under GitHub's limit of 1 MiB.
 const summaryFindings = 50
 
-func jobSummary(j referee.Judgement) string {
+func jobSummary(command string, j referee.Judgement) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "## pear check\n\n**%s**\n", verdictLine(j))
+	fmt.Fprintf(&b, "## %s\n\n**%s**\n", command, verdictLine(j))
 	if j.Approval != "" {
 		fmt.Fprintf(&b, "\n%s\n", approvalHint("`"+j.Approval+"`"))
 	}

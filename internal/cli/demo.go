@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -13,17 +14,18 @@ import (
 
 	"pear/internal/demo"
 	"pear/internal/fault"
+	"pear/internal/text"
 )
 
 func (a *app) demoCommand() *cobra.Command {
 	var dir string
 	command := &cobra.Command{
-		Use:   "demo [new|build|spiral|sprint]",
+		Use:   "demo [new|review|build|spiral|sprint]",
 		Short: "Run a workflow on a bundled Go project with a scripted agent",
 		Long: "Demo needs no key: the agent is a script. Everything else is real: git, the test\n" +
 			"runs, the verdicts and the evidence. It needs Go. Without a terminal it implies --yes.",
 		Example:   "  pear demo\n  pear demo build --dir /tmp/pear-demo",
-		ValidArgs: []string{"new", "build", "spiral", "sprint"},
+		ValidArgs: []string{"new", "review", "build", "spiral", "sprint"},
 		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
 	}
 	flags := addRunFlags(command)
@@ -42,13 +44,18 @@ func (a *app) demoCommand() *cobra.Command {
 		}
 		a.say(a.human(), "This is a demo: the agent is scripted, and ignores feedback.\nThe tests, verdicts and evidence are real. The project is in %s", dir)
 		for i, words := range script.Commands {
-			a.say(a.human(), "\n$ pear %s", demo.Quote(words...))
-			if err := a.play(command, append(words, "-C", dir), watched, a.json && i == len(script.Commands)-1); err != nil {
-				a.say(a.stderr, "The demo stopped. To go on with it, first: cd %s", demo.Quote(dir))
+			a.say(a.human(), "\n$ pear %s", text.ShellWords(words...))
+			isLast := i == len(script.Commands)-1
+			err := a.play(command, append(words, "-C", dir), watched, a.json && isLast)
+			if errors.Is(err, errReported) && !isLast { // The next command acts on what it found.
+				continue
+			}
+			if err != nil {
+				a.say(a.stderr, "The demo stopped. To go on with it, first: cd %s", text.ShellWords(dir))
 				return err
 			}
 		}
-		a.say(a.human(), "\nLook around: cd %s && git log --stat && pear log", demo.Quote(dir))
+		a.say(a.human(), "\nLook around: cd %s && git log --stat && pear log", text.ShellWords(dir))
 		return nil
 	}
 	return command

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -20,7 +21,8 @@ func (a *app) doCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "do TEXT|-|ISSUE",
 		Short: "Do one job, from text, standard input or an issue",
-		Long: "Do takes one job from red to green in two agent steps, and commits the work alone.\n" +
+		Long: "Do takes one job through three agent steps: failing tests, the code, and a review\n" +
+			"that tries to break it. Then it commits the work alone.\n" +
 			"An issue is a number or an address, which gh or glab fetches. Its text is a\n" +
 			"stranger's, so it unlocks no test. Run it again to go on where it stopped.",
 		Example: "  pear do \"Round totals half up\"\n  pear do 142 --yes --pr\n  pbpaste | pear do -",
@@ -49,21 +51,29 @@ func (a *app) doCommand() *cobra.Command {
 func (a *app) request(ctx context.Context, argument string) (request, issue string, err error) {
 	switch {
 	case argument == "-":
-		typed, err := text.Read(a.stdin, 2*longestRequest+4) // UTF-16 takes two bytes for one.
-		if err != nil {
-			return "", "", err
-		}
-		request = text.Newlines(typed)
+		request, err = readRequest(a.stdin)
+		return request, "", err
 	case forge.IsIssue(argument):
 		found, err := a.readIssue(ctx, argument)
 		if err != nil {
 			return "", "", err
 		}
-		request, issue = found.Title+"\n\n"+found.Body, found.URL
-	default:
-		request = text.Newlines(argument)
+		argument, issue = found.Title+"\n\n"+found.Body, found.URL
 	}
-	switch request = strings.TrimSpace(request); {
+	request, err = vetRequest(argument)
+	return request, issue, err
+}
+
+func readRequest(from io.Reader) (string, error) {
+	typed, err := text.Read(from, 2*longestRequest+4) // UTF-16 takes two bytes for one.
+	if err != nil {
+		return "", err
+	}
+	return vetRequest(typed)
+}
+
+func vetRequest(typed string) (request string, err error) {
+	switch request = strings.TrimSpace(text.Newlines(typed)); {
 	case strings.Trim(request, "# ") == "":
 		err = fault.New(fault.Input, "the request is empty").Hint("Say what you want done.")
 	case strings.ContainsRune(request, 0):
@@ -71,7 +81,7 @@ func (a *app) request(ctx context.Context, argument string) (request, issue stri
 	case len(request) > longestRequest:
 		err = fault.New(fault.Input, "the request is longer than %d KiB", longestRequest>>10).Hint("Put the details in a file in the repository, and name that.")
 	}
-	return request, issue, err
+	return request, err
 }
 
 func (a *app) readIssue(ctx context.Context, argument string) (forge.Issue, error) {

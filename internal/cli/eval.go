@@ -38,7 +38,7 @@ func (a *app) evalCommand() *cobra.Command {
 			"that the agent never sees. NAME is a built-in eval, or \"all\". PATH is an eval, an\n" +
 			"Exercism-style exercise, or a folder of either. Limits such as --budget hold for each\n" +
 			"trial. Run the same command again to go on after an interruption.",
-		Example: "  pear eval fizzbuzz\n  pear eval all --trials 5 --jobs 4 --model sonnet --label sonnet\n  pear eval compare sonnet opus",
+		Example: "  pear eval fizzbuzz\n  pear eval all --trials 5 --jobs 4 --model sonnet --label sonnet\n  pear eval all --trials 5 --bare --model sonnet --label bare\n  pear eval compare bare sonnet",
 		Args:    cobra.ArbitraryArgs,
 		RunE: func(command *cobra.Command, args []string) error {
 			if e.list {
@@ -55,6 +55,11 @@ func (a *app) evalCommand() *cobra.Command {
 	flags.TextVar(&e.Shard, "shard", eval.Shard{}, "run only part `I/N` of the trials, counted from 1")
 	flags.BoolVar(&e.Once, "once", false, "make one attempt at one task in each trial")
 	addNoRed(command, &e.NoRed)
+	e.addReview(command)
+	flags.BoolVar(&e.Bare, "bare", false, "give the agent the task alone, in one step with no referee, to measure what Pear adds")
+	for _, other := range []string{"once", "no-red", "review"} {
+		command.MarkFlagsMutuallyExclusive("bare", other)
+	}
 	flags.BoolVar(&e.VisibleTests, "visible-tests", false, "show the agent the hidden tests, for debugging")
 	flags.BoolVar(&e.Keep, "no-cleanup", false, "keep each trial's folder")
 	flags.StringVar(&e.promptFile, "prompt", "", "add the text of `FILE` to the build's prompts (default from the configuration)")

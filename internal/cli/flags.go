@@ -26,9 +26,10 @@ type runFlags struct {
 	time         time.Duration
 
 	// Only some commands set these.
-	holdout     string // absolute
-	pullRequest bool
-	issue       string // an address
+	holdout          string // absolute
+	pullRequest      bool
+	issue            string // an address
+	review, noReview bool
 }
 
 func addRunFlags(command *cobra.Command) *runFlags {
@@ -72,6 +73,10 @@ func (f *runFlags) apply(o *engine.Options) {
 			o.MaxTime = &f.time
 		case "pr":
 			o.PullRequest = f.pullRequest
+		case "review":
+			o.Review = &f.review
+		case "no-review":
+			o.Review = new(!f.noReview)
 		case "holdout":
 			o.Holdout = cmp.Or(f.holdout, o.Holdout)
 		}
@@ -84,6 +89,12 @@ func (f *runFlags) options() (o engine.Options) {
 }
 
 // The flags that several commands share.
+
+func (f *runFlags) addReview(command *cobra.Command) {
+	f.set.BoolVar(&f.noReview, "no-review", false, "leave out the review, in which a fresh agent tries to break the work")
+	f.set.BoolVar(&f.review, "review", false, "review the work, although checks.review is false")
+	command.MarkFlagsMutuallyExclusive("review", "no-review")
+}
 
 func addAllowFailing(command *cobra.Command, to *bool) {
 	command.Flags().BoolVar(to, "allow-failing", false, "let tests that fail already go on failing")

@@ -27,7 +27,7 @@ func (a *app) prCommand() *cobra.Command {
 		Args:    cobra.MaximumNArgs(1),
 	}
 	return a.onProject(command, func(ctx context.Context, p project, args []string) error {
-		run, err := p.findRun(ctx, args, "run", func(r store.Run) bool { return !r.Undone })
+		run, err := p.findRun(ctx, args, "run", func(r store.Run) bool { return !r.Undone && r.MayChange() })
 		if err != nil {
 			return err
 		}

@@ -20,7 +20,7 @@ func (a *app) resumeCommand() *cobra.Command {
 	}
 	flags := addRunFlags(command)
 	return a.onProject(command, func(ctx context.Context, p project, args []string) error {
-		run, err := p.findRun(ctx, args, "unfinished run", store.Run.Resumable)
+		run, err := p.findRun(ctx, args, "unfinished run", func(r store.Run) bool { return r.Resumable() && r.MayChange() })
 		if err != nil {
 			return err
 		}

@@ -55,7 +55,7 @@ func (a *app) addCommands(root *cobra.Command) {
 		}
 		root.AddCommand(commands...)
 	}
-	under("Workflows", a.demoCommand(), a.doCommand(), a.newCommand(), a.planCommand(), a.buildCommand(), a.spiralCommand(), a.storyCommand(), a.sprintCommand(), a.serveCommand(), a.evalCommand())
+	under("Workflows", a.demoCommand(), a.reviewCommand(), a.doCommand(), a.newCommand(), a.planCommand(), a.buildCommand(), a.spiralCommand(), a.storyCommand(), a.sprintCommand(), a.serveCommand(), a.evalCommand())
 	under("The referee alone", a.checkCommand(), a.inspectCommand(), a.hookCommand(), a.mcpCommand())
 	under("Runs", a.statusCommand(), a.reportCommand(), a.prCommand(), a.logCommand(), a.resumeCommand(), a.answerCommand(), a.undoCommand(), a.gcCommand())
 	under("Set-up", a.initCommand(), a.doctorCommand(), a.ejectCommand())

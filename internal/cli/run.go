@@ -19,6 +19,7 @@ import (
 	"pear/internal/term"
 	"pear/internal/workflow/build"
 	"pear/internal/workflow/pair"
+	"pear/internal/workflow/review"
 	"pear/internal/workflow/spiral"
 	"pear/internal/workflow/sprint"
 )
@@ -32,6 +33,7 @@ func blankWorkflow(name string) (engine.Workflow, error) {
 		&build.Build{Job: &plan.Task{}},
 		&sprint.Workflow{},
 		&spiral.Spiral{},
+		&review.Workflow{},
 	} {
 		if wf.Name() == name {
 			return wf, nil
@@ -43,10 +45,10 @@ func blankWorkflow(name string) (engine.Workflow, error) {
 // driver starts or resumes a run on an engine.
 type driver func(context.Context, *engine.Engine) (report.Summary, error)
 
-// drive runs a workflow with the terminal as its view, and reports how it ended.
-func (a *app) drive(ctx context.Context, p project, flags *runFlags, wf engine.Workflow, run driver) error {
+// runInTerminal runs a workflow with the terminal as its view.
+func (a *app) runInTerminal(ctx context.Context, p project, flags *runFlags, run driver) (report.Summary, error) {
 	if err := flags.check(); err != nil {
-		return err
+		return report.Summary{}, err
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -55,11 +57,16 @@ func (a *app) drive(ctx context.Context, p project, flags *runFlags, wf engine.W
 		Agents: func(c config.Agent) (agent.Agent, error) { return backend.New(c, p.ws.Root) },
 	}
 	terminal := term.Open(term.Options{In: a.stdin, Out: a.human(), Plain: flags.noTUI, Controls: e.Controls, Stop: stop})
+	defer terminal.Close()
 	if e.View = terminal; terminal.CanAsk() {
 		e.Asker = terminal
 	}
-	summary, err := run(ctx, e)
-	terminal.Close()
+	return run(ctx, e)
+}
+
+// drive is runInTerminal, and then reports how the run ended.
+func (a *app) drive(ctx context.Context, p project, flags *runFlags, wf engine.Workflow, run driver) error {
+	summary, err := a.runInTerminal(ctx, p, flags, run)
 	if summary.ID == "" {
 		return err
 	}
@@ -107,10 +114,14 @@ type runReport struct {
 	Tasks  []task.Report  `json:"tasks,omitempty"`
 	Answer *spiral.Answer `json:"answer,omitempty"`
 	Pull   *forge.Opened  `json:"pull_request,omitempty"`
+	report.Review
 }
 
 func runDocument(summary report.Summary, wf engine.Workflow) runReport {
 	report := runReport{Summary: summary}
+	if reviewed, is := wf.(engine.Reviewed); is {
+		report.Review = reviewed.Review()
+	}
 	switch wf := wf.(type) {
 	case engine.Lister:
 		report.Tasks = wf.Tasks()

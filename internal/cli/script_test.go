@@ -64,6 +64,7 @@ func setup(env *testscript.Env) error {
 	t := env.T().(testing.TB)
 	env.Values["t"], env.Values["server"] = t, &servertest.Server{}
 	env.Vars = append(env.Vars, toolchain.Environ(t)...)
+	env.Vars = append(env.Vars, "PEAR_CHECKS_REVIEW=false") // The transcripts about the review turn it on.
 	env.Vars = append(env.Vars, "TMPDIR="+t.TempDir(), "TESTDATA="+filepath.Join(toolchain.Root(), "internal", "cli", "testdata"))
 	return nil
 }

@@ -57,19 +57,21 @@ func (a *app) sprintClose() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "close",
 		Short: "Judge the whole sprint, write its evidence, and archive it",
-		Long:  "Close evaluates the assertions again, runs every test, and recommends what to do.\nIt offers a review and a commit. Unfinished stories go back to pending.",
+		Long:  "Close evaluates the assertions again, runs every test, and recommends what to do.\nIt has the work reviewed, unless `pear sprint run` did, and offers a commit.\nUnfinished stories go back to pending.",
 		Args:  cobra.NoArgs,
 	}
-	command.Flags().BoolVar(&request.Review, "review", false, "have a reviewer read the whole diff, without asking")
 	addAllowFailing(command, &request.AllowFailing)
 	command.Flags().BoolVar(&request.Abandon, "abandon", false, "archive the sprint at once, without a verdict, evidence or a commit")
-	command.MarkFlagsMutuallyExclusive("abandon", "review")
-	return a.onGoal(request, command)
+	a.onGoal(request, command).MarkFlagsMutuallyExclusive("abandon", "review")
+	return command
 }
 
 // onGoal has a command start the active sprint's run, or take it up again.
 func (a *app) onGoal(request *sprint.Request, command *cobra.Command) *cobra.Command {
 	flags := addRunFlags(command)
+	if request.Goal == sprint.Run || request.Goal == sprint.Close {
+		flags.addReview(command)
+	}
 	return a.onProject(command, func(ctx context.Context, p project, args []string) (err error) {
 		if len(args) > 0 {
 			if request.Story, err = sprint.ParseID(args[0]); err != nil {

@@ -42,7 +42,7 @@ func (a *app) undoCommand() *cobra.Command {
 		if command.Flags().Changed("pass") {
 			to.Savepoint = spiral.Savepoint(pass)
 		}
-		run, err := p.findRun(ctx, args, "runs", func(store.Run) bool { return true })
+		run, err := p.findRun(ctx, args, "runs", store.Run.MayChange)
 		if err != nil {
 			return err
 		}

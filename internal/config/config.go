@@ -77,6 +77,7 @@ type Suite struct {
 // Checks holds what the referee runs besides the tests.
 type Checks struct {
 	Commands       []string `toml:"commands"`
+	Review         bool     `toml:"review"`
 	Mutate         bool     `toml:"mutate"`
 	MutationBudget Duration `toml:"mutation_budget"`
 }
@@ -141,6 +142,7 @@ func Default() Config {
 	return Config{
 		Agent:    Agent{Timeout: Duration{30 * time.Minute}, Idle: Duration{15 * time.Minute}, Sandbox: "auto"},
 		Tests:    Tests{SelectAfter: Duration{10 * time.Second}, Timeout: Duration{10 * time.Minute}},
+		Checks:   Checks{Review: true},
 		Limits:   Limits{MaxAttempts: 3, MaxIterations: 200, ContextTokens: 100_000},
 		Git:      Git{Commit: true},
 		Worktree: Worktree{CopyLimitMB: 2048},

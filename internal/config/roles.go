@@ -72,12 +72,24 @@ func (c Config) Tuning(role string) Role {
 // Model returns a role's model after some rejections, each of which moves one
 // up its list. It is empty if the choice is left to the agent.
 func (c Config) Model(role string, rejections int) string {
-	for _, name := range []string{role, "default"} {
-		if models := c.Models[name]; len(models) > 0 {
-			return models[min(rejections, len(models)-1)]
-		}
+	models := c.ModelsOf(role)
+	if len(models) == 0 {
+		return ""
 	}
-	return ""
+	return models[min(rejections, len(models)-1)]
+}
+
+// ModelsOf returns a role's list of models. Of the default list, the roles that write tests
+// get only the last, as weak tests let wrong code through and no rejection would show that.
+func (c Config) ModelsOf(role string) Names {
+	if own := c.Models[role]; len(own) > 0 {
+		return own
+	}
+	models := c.Models["default"]
+	if role == "test-author" || role == "reviewer" {
+		return models[max(len(models)-1, 0):]
+	}
+	return models
 }
 
 // roleName knows "test-author" in any case, and with an underscore.

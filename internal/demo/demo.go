@@ -7,13 +7,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strconv"
-	"strings"
 
 	"pear/internal/config"
 	"pear/internal/fault"
+	"pear/internal/text"
 	"pear/internal/workspace"
 )
 
@@ -38,7 +36,7 @@ func SetUp(ctx context.Context, name, dir string, paced bool) (*Script, string, 
 	if err != nil {
 		return nil, "", err
 	}
-	agent := Quote(self, AgentCommand, name)
+	agent := text.ShellWords(self, AgentCommand, name)
 	if paced {
 		agent += " --pace 25ms"
 	}
@@ -52,27 +50,36 @@ func SetUp(ctx context.Context, name, dir string, paced bool) (*Script, string, 
 	if err != nil {
 		return nil, "", err
 	}
-	for _, args := range [][]string{
+	err = git(ctx, ws, [][]string{
 		{"config", "user.name", "Pear demo"}, {"config", "user.email", "demo@example.com"},
 		{"config", "commit.gpgSign", "false"}, {"config", "core.hooksPath", ".git/hooks"},
 		{"add", "--all"}, {"commit", "--quiet", "--message", "Start the project"},
-	} {
-		if _, err := ws.Git(ctx, args...); err != nil {
-			return nil, "", err
-		}
+	})
+	if err == nil && script.branch != nil {
+		err = script.branch.commit(ctx, ws)
 	}
-	return script, dir, nil
+	return script, dir, err
 }
 
-// Quote writes words as a person would type them in a shell.
-func Quote(words ...string) string {
-	quoted, plain := slices.Clone(words), regexp.MustCompile(`^[\w./-]+$`)
-	for i, word := range words {
-		if !plain.MatchString(word) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+func (b *branch) commit(ctx context.Context, ws *workspace.Workspace) error {
+	if err := write(ws.Root, b.files); err != nil {
+		return err
+	}
+	return git(ctx, ws, [][]string{
+		{"branch", "--move", "--force", "main"},
+		{"switch", "--quiet", "--create", b.name},
+		{"add", "--all"},
+		{"commit", "--quiet", "--message", b.message},
+	})
+}
+
+func git(ctx context.Context, ws *workspace.Workspace, commands [][]string) error {
+	for _, args := range commands {
+		if _, err := ws.Git(ctx, args...); err != nil {
+			return err
 		}
 	}
-	return strings.Join(quoted, " ")
+	return nil
 }
 
 func write(dir string, files map[string][]byte) error {

@@ -18,7 +18,8 @@ var scripts embed.FS
 // Script is a demo, kept as a txtar archive.
 //
 // Each line of its header that starts with "pear|" is a command to run, with "|"
-// between the words. The files up to the first step are the project. A section
+// between the words. The files up to the first step are the project. Those after a
+// section named "branch NAME" are committed on that branch, with the section as the message. A section
 // named "step ROLE | TASK | WORDS" is the agent's answer to a step of that role
 // whose task holds TASK and whose prompt holds WORDS, both optional; the files
 // after it are those that it writes. The first step that fits is played.
@@ -26,6 +27,13 @@ type Script struct {
 	Commands [][]string
 	project  map[string][]byte
 	steps    []Step
+	branch   *branch // may be nil
+}
+
+// branch is a change that somebody made before the demo begins.
+type branch struct {
+	name, message string
+	files         map[string][]byte
 }
 
 // Step is what the scripted agent does in one step.
@@ -57,6 +65,9 @@ func Load(name string) (*Script, error) {
 			parts := append(strings.Split(when, "|"), "", "")
 			files = map[string][]byte{}
 			s.steps = append(s.steps, Step{string(file.Data), files, strings.TrimSpace(parts[0]), strings.TrimSpace(parts[1]), strings.TrimSpace(parts[2])})
+		} else if name, ok := strings.CutPrefix(file.Name, "branch "); ok {
+			files = map[string][]byte{}
+			s.branch = &branch{name, string(file.Data), files}
 		} else {
 			files[file.Name] = file.Data
 		}

@@ -36,27 +36,43 @@ func (b *Budget) Admit() (step int, err error) {
 	return b.spent.LastStep, nil
 }
 
+// Reached returns the limit that leaves no room for another step, or nil.
+func (b *Budget) Reached() error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.reached(true)
+}
+
 // Continue says what a step may still cost, unless a limit has been reached.
 // Each start from the first turn is an iteration.
 func (b *Budget) Continue(fromStart bool) (budgetUSD float64, err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	const again = "Run it again to go on, with %s to change the limit."
-	cost := b.spent.Usage.CostUSD - b.forgiven.Usage.CostUSD
-	switch limits := b.limits; {
-	case fromStart && limits.MaxIterations > 0 && b.spent.Iterations-b.forgiven.Iterations >= limits.MaxIterations:
-		return 0, fault.New(fault.NotDone, "the limit of %d iterations was reached", limits.MaxIterations).Hint(again, "--max-iterations")
-	case limits.BudgetUSD > 0 && cost >= limits.BudgetUSD:
-		return 0, fault.New(fault.NotDone, "the budget of $%g is spent ($%.2f)", limits.BudgetUSD, cost).Hint(again, "--budget")
-	case fromStart && b.Outlasts(time.Now()) != nil:
-		return 0, b.Outlasts(time.Now())
-	case limits.BudgetUSD > 0:
-		budgetUSD = limits.BudgetUSD - cost
+	if err := b.reached(fromStart); err != nil {
+		return 0, err
 	}
 	if fromStart {
 		b.spent.Iterations++
 	}
+	if b.limits.BudgetUSD > 0 {
+		budgetUSD = b.limits.BudgetUSD - b.cost()
+	}
 	return budgetUSD, nil
+}
+
+func (b *Budget) cost() float64 { return b.spent.Usage.CostUSD - b.forgiven.Usage.CostUSD }
+
+func (b *Budget) reached(fromStart bool) error {
+	const again = "Run it again to go on, with %s to change the limit."
+	switch limits := b.limits; {
+	case fromStart && limits.MaxIterations > 0 && b.spent.Iterations-b.forgiven.Iterations >= limits.MaxIterations:
+		return fault.New(fault.NotDone, "the limit of %d iterations was reached", limits.MaxIterations).Hint(again, "--max-iterations")
+	case limits.BudgetUSD > 0 && b.cost() >= limits.BudgetUSD:
+		return fault.New(fault.NotDone, "the budget of $%g is spent ($%.2f)", limits.BudgetUSD, b.cost()).Hint(again, "--budget")
+	case fromStart:
+		return b.Outlasts(time.Now())
+	}
+	return nil
 }
 
 // Outlasts returns an error if a moment is past the run's time limit.

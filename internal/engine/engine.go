@@ -31,6 +31,7 @@ type Engine struct {
 	Asker     event.Asker     // nil if nobody is there to ask
 	Controls  *event.Controls // may be nil
 	Config    *config.Config  // nil reads the project's, once the tree is safe
+	Prompts   *prompt.Library // the same
 }
 
 // Start begins a run. Its subject is what it works on, if it should be found by that later.
@@ -158,6 +159,9 @@ func (e *Engine) hold(ctx context.Context, id string, open func() (*Run, error),
 	err = r.drive(ctx, wf)
 	if lister, lists := wf.(Lister); lists {
 		r.state.Outcome.Tasks = lister.Tasks()
+	}
+	if reviewed, is := wf.(Reviewed); is {
+		r.state.Outcome.Review = reviewed.Review()
 	}
 	return r.stop(ctx, err)
 }

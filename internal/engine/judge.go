@@ -165,13 +165,8 @@ func (f *Referee) JudgeAll(ctx context.Context, claim referee.Claim) (referee.Ju
 	claim.Kind, claim.Holdout = referee.Whole, r.Options.Holdout != ""
 	claim.Doubts = append(claim.Doubts, r.Work.Doubts()...)
 	j, err := f.Judge(ctx, claim)
-	r.state.Outcome.Verdict, r.state.Outcome.Counts, r.state.Outcome.Unreached = j.Verdict, j.Counts, nil
+	r.state.Outcome.Verdict, r.state.Outcome.Counts, r.state.Outcome.Unreached = j.Verdict, j.Counts, j.Untested()
 	r.state.Outcome.NotRun = j.NotRun
-	for _, warning := range j.Warnings {
-		if warning.Check == "reach" {
-			r.state.Outcome.Unreached = append(r.state.Outcome.Unreached, warning.Path+": "+warning.Message)
-		}
-	}
 	return j, err
 }
 

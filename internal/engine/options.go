@@ -15,6 +15,7 @@ type Options struct {
 	MaxIterations *int           `json:"max_iterations,omitempty"`
 	BudgetUSD     *float64       `json:"budget_usd,omitempty"`
 	MaxTime       *time.Duration `json:"max_time,omitempty"`
+	Review        *bool          `json:"review,omitempty"`
 	Issue         string         `json:"issue,omitempty"`        // the address of the issue that the run is for
 	PullRequest   bool           `json:"pull_request,omitempty"` // open one when the run ends
 
@@ -31,6 +32,9 @@ func (o Options) Over(c config.Config) config.Config {
 	}
 	if o.Model != "" {
 		c.UseModel(o.Model)
+	}
+	if o.Review != nil {
+		c.Checks.Review = *o.Review
 	}
 	if o.MaxIterations != nil {
 		c.Limits.MaxIterations = *o.MaxIterations

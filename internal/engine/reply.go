@@ -17,6 +17,7 @@ type Reply struct {
 	Role          string         `json:"role"`
 	Text          string         `json:"text"`
 	Before, After workspace.Tree // the run's tree around it
+	Left          workspace.Tree `json:"left,omitempty"`       // the work of a step that is kept apart from the run's tree
 	Failure       string         `json:"failure,omitempty"`    // why the agent gave no usable result
 	Restored      []string       `json:"restored,omitempty"`   // files that it may not change, and did
 	Refused       []string       `json:"refused,omitempty"`    // a blind step's changes to files that it could not see whole

@@ -33,6 +33,7 @@ func Report(ctx context.Context, s *store.Store, run store.Run) (r report.Report
 	if r.Tasks == nil || s.Live(run) && run.Status == store.Running {
 		r.Tasks = tasksOf(steps, len(r.Lacking) > 0)
 	}
+	steps = slices.DeleteFunc(steps, func(step store.Step) bool { return step.Role == store.Reviewer }) // Its words count for nothing.
 	addSteps(r.Tasks, steps)
 	r.Assumptions = assumptionsOf(steps)
 	r.Pictures = picturesOf(steps)

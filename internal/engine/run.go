@@ -85,7 +85,9 @@ func (e *Engine) newRun(record store.Run, state *runState) (*Run, error) {
 	}
 	s.Config = state.Options.Over(s.Config)
 	s.Sandboxed = sync.OnceValues(func() (bool, error) { return process.Sandboxed(context.Background(), s.Config.Agent.Sandbox) })
-	if s.Prompts, err = prompt.Load(root); err != nil {
+	if e.Prompts != nil {
+		s.Prompts = e.Prompts
+	} else if s.Prompts, err = prompt.Load(root); err != nil {
 		return nil, err
 	}
 	if _, inside := e.Workspace.Rel(state.Options.Holdout); inside {
@@ -119,9 +121,14 @@ func (r *Run) close() {
 	r.Work.close()
 }
 
-// Replay returns the reply that the phase's next step gave before the run was stopped, if it gave one.
+// Replays reports whether the phase's next step was taken, in a role, before the run was stopped.
+func (r *Run) Replays(role string) bool {
+	return r.lane == "" && r.repliesUsed < len(r.state.Replies) && r.state.Replies[r.repliesUsed].Role == role
+}
+
+// Replay returns the reply of that step, if there is one.
 func (r *Run) Replay(role string) (Reply, bool) {
-	if r.lane != "" || r.repliesUsed >= len(r.state.Replies) || r.state.Replies[r.repliesUsed].Role != role {
+	if !r.Replays(role) {
 		return Reply{}, false
 	}
 	r.repliesUsed++

@@ -46,6 +46,8 @@ type Setup struct {
 	Once         bool   `json:"once,omitempty"`
 	NoRed        bool   `json:"no_red,omitempty"`
 	VisibleTests bool   `json:"visible_tests,omitempty"`
+	Review       bool   `json:"review,omitempty"`
+	Bare         bool   `json:"bare,omitempty"`
 }
 
 // String describes the set-up on one line.
@@ -54,7 +56,14 @@ func (s Setup) String() string {
 	for _, flag := range []struct {
 		set   bool
 		words string
-	}{{s.Prompts != "", "prompts " + s.Prompts}, {s.Once, "--once"}, {s.NoRed, "--no-red"}, {s.VisibleTests, "--visible-tests"}} {
+	}{
+		{s.Prompts != "", "prompts " + s.Prompts},
+		{s.Review, "with review"},
+		{s.Bare, "--bare"},
+		{s.Once, "--once"},
+		{s.NoRed, "--no-red"},
+		{s.VisibleTests, "--visible-tests"},
+	} {
 		if flag.set {
 			parts = append(parts, flag.words)
 		}

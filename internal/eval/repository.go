@@ -84,6 +84,9 @@ func (t *trial) finalTree(ctx context.Context) (workspace.Tree, error) {
 	if err != nil || len(t.steps) == 0 {
 		return tree, err
 	}
+	if t.runner.Bare {
+		return workspace.Tree(t.steps[len(t.steps)-1].After), nil
+	}
 	for _, open := range slices.DeleteFunc(t.build.Tasks(), func(r task.Report) bool { return r.Done }) {
 		from, to := lastAttempt(t.steps, open.Title)
 		if from == to {

@@ -42,6 +42,7 @@ type Options struct {
 	Prompt         string // added to the instructions of the build's roles
 
 	Once, NoRed, VisibleTests bool
+	Bare                      bool // the agent gets the task alone, in one step, and nothing judges it
 	Keep                      bool // leave each trial's folder in place
 	Fresh                     bool // start anew, although the same batch was interrupted
 	Retry                     bool // go on with the same batch although it ended, for its errors' sake
@@ -106,27 +107,25 @@ func (r *Runner) setup() (Setup, error) {
 	if r.templates, err = readFiles(os.DirFS(r.Root), prompt.Dir); err != nil {
 		return Setup{}, err
 	}
-	s := Setup{Agent: implementer.Describe(), Model: strings.Join(modelsOf(c, step.Implementer), ","), Once: r.Once, NoRed: r.NoRed, VisibleTests: r.VisibleTests}
+	s := Setup{Agent: implementer.Describe(), Model: strings.Join(c.ModelsOf(step.Implementer), ","), Once: r.Once, NoRed: r.NoRed, VisibleTests: r.VisibleTests}
+	s.Bare, s.Review = r.Bare, c.Checks.Review && !r.Bare
 	if r.Prompt != "" || len(r.templates) > 0 {
 		s.Prompts = digest(r.Prompt, r.templates)
 	}
 	settings := []any{c.Limits, c.Agent.Timeout, c.Checks.Mutate}
-	for _, role := range []string{step.Planner, step.TestAuthor, step.Implementer} {
+	roles := []string{step.Planner, step.TestAuthor, step.Implementer}
+	if s.Review {
+		roles = append(roles, step.Reviewer)
+	}
+	for _, role := range roles {
 		player, tuning := c.AgentFor(role), c.Tuning(role)
-		settings = append(settings, player.Name, player.Command, modelsOf(c, role), tuning.Effort, tuning.MaxTokens)
+		settings = append(settings, player.Name, player.Command, c.ModelsOf(role), tuning.Effort, tuning.MaxTokens)
 		if tuning.Temperature != nil {
 			settings = append(settings, *tuning.Temperature)
 		}
 	}
 	s.Settings = digest(settings...)
 	return s, nil
-}
-
-func modelsOf(c config.Config, role string) []string {
-	if models := c.Models[role]; len(models) > 0 {
-		return models
-	}
-	return c.Models["default"]
 }
 
 // take runs the trials that the batch still lacks, and stores each as it ends.

@@ -91,12 +91,7 @@ func (t *trial) work(ctx context.Context) (err error) {
 	plan := task.PlanFile{Path: t.engine.Workspace.Abs(planFile)}
 	t.build = build.Build{File: plan, Queue: task.Queue{Settings: task.Settings{Once: runner.Once, NoRed: runner.NoRed, Unlock: t.unlock, NobodyApproves: true}}}
 	began := time.Now()
-	if t.settings.PlanFirst {
-		_, err = t.drive(ctx, &build.Planning{Idea: t.task, File: plan}, "")
-	}
-	if err == nil {
-		t.steps, err = t.drive(ctx, &t.build, runner.Prompt)
-	}
+	err = t.takeSteps(ctx, plan)
 	progress, _ := text.ReadFile(plan.Path) // The planner may have written none.
 	r.ElapsedSecs, r.ClaimedDone, r.FinalProgress = time.Since(began).Round(time.Millisecond).Seconds(), err == nil, text.Clip(t.keys.Safe(progress), 32<<10)
 	switch {
@@ -106,6 +101,20 @@ func (t *trial) work(ctx context.Context) (err error) {
 		r.Stopped = text.Clean(err.Error())
 		return ctx.Err()
 	}
+	return err
+}
+
+func (t *trial) takeSteps(ctx context.Context, plan task.PlanFile) (err error) {
+	if t.runner.Bare {
+		t.steps, err = t.drive(ctx, &bare{Title: t.Title, Task: cmp.Or(t.task, t.plan)}, t.runner.Prompt)
+		return err
+	}
+	if t.settings.PlanFirst {
+		if _, err := t.drive(ctx, &build.Planning{Idea: t.task, File: plan}, ""); err != nil {
+			return err
+		}
+	}
+	t.steps, err = t.drive(ctx, &t.build, t.runner.Prompt)
 	return err
 }
 

@@ -10,6 +10,9 @@ import (
 // bytesPerToken is a cautious estimate for prose mixed with code.
 const bytesPerToken = 3
 
+// Room returns how many bytes a number of tokens holds.
+func Room(tokens int) int { return tokens * bytesPerToken }
+
 // Rank says what gives way when a prompt is over budget.
 type Rank int
 

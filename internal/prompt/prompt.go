@@ -53,6 +53,11 @@ func Load(root string) (*Library, error) {
 	return &Library{templates}, nil
 }
 
+// BuiltIn returns the templates without any project's overrides.
+func BuiltIn() *Library {
+	return &Library{template.Must(template.New("").Option("missingkey=error").ParseFS(builtIn, "templates/*.md"))}
+}
+
 // Render returns a prompt's stable part and the rest, within about budget tokens.
 func (l *Library) Render(p Prompt, budget int) (system, context string, err error) {
 	var b strings.Builder
@@ -60,7 +65,7 @@ func (l *Library) Render(p Prompt, budget int) (system, context string, err erro
 		return "", "", broken(err)
 	}
 	system = strings.TrimSpace(b.String()) + "\n"
-	return system, fit(p, budget*bytesPerToken-len(system)), nil
+	return system, fit(p, Room(budget)-len(system)), nil
 }
 
 func broken(err error) error {

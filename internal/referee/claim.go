@@ -31,6 +31,9 @@ type Claim struct {
 	// Hidden are test files that the implementer may not see. What is said of them gives no input or result away.
 	Hidden []string `json:"hidden,omitempty"`
 
+	// Review is what a reviewer holds against the change.
+	Review []ReviewFinding `json:"review,omitempty"`
+
 	// More for the change to meet.
 	Holdout    bool                `json:"holdout,omitempty"` // the held-out tests
 	Mutate     bool                `json:"mutate,omitempty"`

@@ -52,6 +52,7 @@ type Judgement struct {
 	Printed     string             // by the claim's program
 	Numbers     map[string]float64 // in that
 	Criteria    []Criterion        // of the claim, as Pear found them
+	Review      []ReviewFinding    // the same
 
 	KeptBehaviour bool // it is unproven, but old tests run all of its changed code, and pass as before
 	Unshown       bool // it is rejected for its tests, and not for its code

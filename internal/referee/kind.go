@@ -27,6 +27,9 @@ const (
 	Unrun       Kind = "unrun"       // nothing is run, so at best it is unproven
 )
 
+// Review is the kind of a reviewer's claim, which is that a change is wrong. See review.go.
+const Review Kind = "review"
+
 // demands is what a kind of claim must achieve, beside breaking nothing.
 type demands struct {
 	authors bool // it is a test author's claim
@@ -45,6 +48,7 @@ type demands struct {
 	// It also runs the base's tests without what the change added to them.
 	everything bool
 	nothing    bool // no test or command runs
+	review     bool // only a reviewer's tests run
 }
 
 // need is the least that a test author's step must achieve.
@@ -74,6 +78,8 @@ var kinds = map[Kind]demands{
 	Accepted:    {withTests: true},
 	Whole:       {everything: true},
 	Unrun:       {nothing: true},
+
+	Review: {review: true},
 }
 
 // Authors reports whether the kind is one of a test author's.

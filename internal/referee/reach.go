@@ -112,3 +112,13 @@ func checkReach(q *inquiry) (findings []Finding) {
 	}
 	return findings
 }
+
+// Untested lists the changed code that no test runs.
+func (j Judgement) Untested() (places []string) {
+	for _, warning := range j.Warnings {
+		if warning.Check == "reach" {
+			places = append(places, warning.Path+": "+warning.Message)
+		}
+	}
+	return places
+}

@@ -61,6 +61,9 @@ func (q *inquiry) judge() Judgement {
 	if q.demands.nothing {
 		return q.sumUp(nil)
 	}
+	if q.demands.review {
+		return q.judgeReview()
+	}
 	var findings []Finding
 	for _, round := range rounds {
 		for _, check := range round {

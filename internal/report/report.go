@@ -46,6 +46,7 @@ type Outcome struct {
 	Unreached []string        `json:"unreached,omitempty"`
 	NotRun    []string        `json:"not_run,omitempty"` // test files
 	Tasks     []Task          `json:"tasks"`
+	Review
 }
 
 // Concern is something that needs a person.
@@ -57,15 +58,17 @@ type Concern struct {
 
 // The kinds of concern, the most pressing first.
 const (
-	Stopped     = "stopped"
-	Uncommitted = "uncommitted files"
-	Open        = "open criterion"
-	Blocked     = "blocked"
-	Question    = "skipped question"
-	Note        = "note"
-	ChangedTest = "changed test"
-	Unproven    = "unproven"
-	Unreached   = "untested code"
+	Stopped         = "stopped"
+	Uncommitted     = "uncommitted files"
+	Open            = "open criterion"
+	OpenFinding     = "open finding"
+	Blocked         = "blocked"
+	DisputedFinding = "disputed finding"
+	Question        = "skipped question"
+	Note            = "note"
+	ChangedTest     = "changed test"
+	Unproven        = "unproven"
+	Unreached       = "untested code"
 )
 
 // Report is a run for someone who comes back to it.
@@ -92,7 +95,7 @@ type Report struct {
 
 // Complete derives the concerns and the next command from the rest of the report, and adds those of the steps.
 func (r *Report) Complete(fromSteps []Concern) {
-	r.Concerns = append([]Concern{}, fromSteps...)
+	r.Concerns = append(append([]Concern{}, fromSteps...), r.standing()...)
 	add := func(kind, task, words string) { r.Concerns = append(r.Concerns, Concern{kind, task, words}) }
 	for _, task := range r.Tasks {
 		if task.Reason != "" {
@@ -121,7 +124,7 @@ func (r *Report) Complete(fromSteps []Concern) {
 	kept, proven, others := r.countTasks()
 	explained := kept > 0 && others == 0 && !has(Uncommitted)
 	r.BehaviourKept = r.Verdict == referee.Unproven && explained && proven == 0
-	if r.Verdict == referee.Unproven && !explained && !has(Unproven) && !has(Uncommitted) {
+	if r.Verdict == referee.Unproven && !explained && !has(Unproven) && !has(Uncommitted) && !has(DisputedFinding) {
 		add(Unproven, "", "no test shows all of this work")
 	}
 	switch {
@@ -136,7 +139,7 @@ func (r *Report) Complete(fromSteps []Concern) {
 	case r.Commit != r.Start && r.Workflow != "plan":
 		r.Next = "pear pr " + r.ID
 	}
-	order := []string{Stopped, Uncommitted, Open, Blocked, Question, Note, ChangedTest, Unproven, Unreached}
+	order := []string{Stopped, Uncommitted, Open, OpenFinding, Blocked, DisputedFinding, Question, Note, ChangedTest, Unproven, Unreached}
 	slices.SortStableFunc(r.Concerns, func(a, b Concern) int { return cmp.Compare(slices.Index(order, a.Kind), slices.Index(order, b.Kind)) })
 }
 
@@ -196,6 +199,7 @@ func (r Report) Body(limits Limits) string {
 	}
 	return text.Section("Needs a person", cmp.Or(r.concerns(limits.ofOneKind), "Nothing.")) +
 		text.Section("Tasks", r.tasks(limits)) +
+		r.ReviewSection(limits.ofOneKind+2) +
 		text.Section("Assumed", r.remarks(r.Assumptions, limits.ofOneKind)) +
 		text.Section("Set aside as background", r.remarks(r.background(), limits.ofOneKind)) +
 		"\n" + facts + "\n"
@@ -209,7 +213,7 @@ func (r Report) concerns(most int) (list string) {
 			if c.Task != "" && len(r.Tasks) != 1 {
 				about = " (" + text.Prose(text.Line(c.Task, 50)) + ")"
 			}
-			list += fmt.Sprintf("- **%s%s**%s: %s\n", strings.ToUpper(c.Kind[:1]), c.Kind[1:], about, text.Prose(text.Line(c.Text, 400)))
+			list += fmt.Sprintf("- **%s%s**%s: %s\n", strings.ToUpper(c.Kind[:1]), c.Kind[1:], about, text.Prose(text.Line(c.Text, 700)))
 		} else if i+1 == len(r.Concerns) || r.Concerns[i+1].Kind != c.Kind {
 			list += fmt.Sprintf("- … and %d more of these, which `pear report %s --json` lists\n", shown[c.Kind]-most, r.ID)
 		}

@@ -60,6 +60,21 @@ func applyCodeBlocks(ctx context.Context, r *engine.Run, s Step, reply *engine.R
 	return err
 }
 
+// keepCodeBlocksApart is applyCodeBlocks for a step whose work stays apart. It asks nobody, and passes over a block that does not fit.
+func keepCodeBlocksApart(ctx context.Context, r *engine.Run, s Step, reply *engine.Reply) (err error) {
+	if reply.Left != reply.Before {
+		return nil
+	}
+	files := map[string][]byte{}
+	for _, block := range codeblock.Extract(reply.Text) {
+		if block.Path = fromRoot(r, block.Path); block.Path != "." && blockProblem(ctx, r, s, reply.Before, block) == "" {
+			files[block.Path] = append(files[block.Path], block.Content...)
+		}
+	}
+	reply.Left, err = r.Workspace.WithFiles(ctx, reply.Before, files)
+	return err
+}
+
 // placeBlocks gives each block a path from the root, and joins those that share one.
 func placeBlocks(ctx context.Context, r *engine.Run, blocks []codeblock.File) (placed []codeblock.File, err error) {
 	for _, block := range blocks {

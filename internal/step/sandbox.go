@@ -24,6 +24,10 @@ func sandbox(ctx context.Context, r *engine.Run, s Step, c *checkout.Private, bo
 	own := r.Config.AgentFor(s.Role)
 	fallback, _, _ := r.Config.Fallback()
 	environment.KeepReachable(box, own.BaseURL, own.Command, fallback.BaseURL, fallback.Command)
+	if s.Beside != nil && s.Beside.Sandbox != nil {
+		box.ReadOnly = slices.Concat(box.ReadOnly, s.Beside.Sandbox.ReadOnly)
+		box.Writable = slices.Concat(box.Writable, s.Beside.Sandbox.Writable)
+	}
 	if s.Blind != nil {
 		hideCode(r, s, box, c.Slot())
 		box.Writable = append(box.Writable, dir)

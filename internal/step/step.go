@@ -16,6 +16,7 @@ import (
 	"pear/internal/engine"
 	"pear/internal/environment"
 	"pear/internal/event"
+	"pear/internal/experiment"
 	"pear/internal/process"
 	"pear/internal/prompt"
 	"pear/internal/store"
@@ -28,16 +29,18 @@ const (
 	Planner     = store.Planner
 	TestAuthor  = "test-author"
 	Implementer = "implementer"
-	Reviewer    = "reviewer"
+	Reviewer    = store.Reviewer
 )
 
 // The words that open a line of a reply to mean something.
 const (
+	Breaks     = "BREAKS"
 	Commit     = "COMMIT"
 	Context    = "CONTEXT"
 	Covers     = "COVERS"
 	Keeps      = "KEEPS"
 	Holdout    = "HOLDOUT"
+	Misses     = "MISSES"
 	NotDone    = "NOT DONE"
 	Note       = "NOTE"
 	Dispute    = "DISPUTE"
@@ -59,10 +62,12 @@ type Step struct {
 	Class      string // agent.Strong or agent.Cheap, where no model is configured
 	Rejections int    // each moves one up the role's list of models
 
-	ReadOnly bool     // whatever it changes is dropped
-	Frozen   []string // files that the sandbox makes read-only
-	Withheld []string // files that its checkout lacks
-	Blind    *Blind   // it works in a folder without the code
+	ReadOnly bool             // whatever it changes is dropped
+	Apart    bool             // its work is in the reply's Left, and not in the run's tree
+	Beside   *experiment.Copy // another checkout that it may use
+	Frozen   []string         // files that the sandbox makes read-only
+	Withheld []string         // files that its checkout lacks
+	Blind    *Blind           // it works in a folder without the code
 }
 
 // Prepare finds the agents for some roles, and checks that git can commit, so
@@ -99,6 +104,8 @@ func Take(ctx context.Context, r *engine.Run, s Step) (reply engine.Reply, err e
 	}
 	if s.Answer != nil {
 		err = json.Unmarshal([]byte(r.Workspace.Secrets().Redact(reply.Text)), s.Answer)
+	} else if s.Apart {
+		err = keepCodeBlocksApart(ctx, r, s, &reply)
 	} else if !s.ReadOnly {
 		err = applyCodeBlocks(ctx, r, s, &reply)
 	}
@@ -156,7 +163,9 @@ func take(ctx context.Context, r *engine.Run, s Step) (reply engine.Reply, err e
 		// An agent that is denied its edits still reads and talks, so only the tree shows work.
 		stopped = r.Budget.NoteFailure(setback, reply.After != reply.Before || reply.Failure != "" && record.Usage.Output > 0)
 	}
-	if stopped == nil && !s.ReadOnly {
+	if s.Apart {
+		reply.Left, record.After, record.Dropped = reply.After, record.Before, record.After
+	} else if stopped == nil && !s.ReadOnly {
 		return reply, r.Record(ctx, record, &reply)
 	}
 	reply.After = reply.Before

@@ -190,7 +190,7 @@ func (t *Task) excuse(reply engine.Reply, b Brief, reason string) {
 // forgetTests drops all that the task knows of its author's work.
 func (t *Task) forgetTests() {
 	t.Targets, t.Unlocked, t.HeldOut, t.Ties, t.Criteria, t.SentBack, t.RedOn = nil, nil, nil, nil, nil, "", ""
-	t.Passing, t.Unjudged, t.Proposal.Waiting = nil, nil, nil
+	t.Passing, t.Unjudged, t.Proposal.Waiting, t.HasReviewTests = nil, nil, nil, false
 }
 
 // criteriaOf says where each of a task's criteria stands, given what the referee found of them.
@@ -217,4 +217,12 @@ func CriteriaTable(tasks []Report) string {
 		}
 	}
 	return text.TableSection("Criteria", []string{"Task", "Criterion", "Status", "Tests"}, rows)
+}
+
+// opensWithBackground reports whether the task's title is a sentence that asks for nothing, and so says little of the work.
+func (t *Task) opensWithBackground() bool {
+	opening := strings.TrimSuffix(t.Title, "…")
+	return slices.ContainsFunc(t.Criteria, func(c referee.Criterion) bool {
+		return c.Status == referee.CriterionBackground && (strings.HasPrefix(c.Text, opening) || strings.HasPrefix(opening, c.Text))
+	})
 }

@@ -19,6 +19,9 @@ import (
 
 // green has the implementer make one attempt, and the referee judge it.
 func (t *Task) green(ctx context.Context, r *engine.Run, b Brief) (engine.Phase, error) {
+	if err := t.lockReviewTests(ctx, r, b.Review); err != nil {
+		return "", err
+	}
 	tests, err := r.Referee.Recall(ctx, r.Work.Pinned(lockedPin))
 	if err != nil {
 		return "", err
@@ -29,7 +32,7 @@ func (t *Task) green(ctx context.Context, r *engine.Run, b Brief) (engine.Phase,
 		return red, nil
 	}
 	tests = t.visible(tests)
-	sections, err := t.sections(ctx, r, b, t.failingTests(tests), t.passingTests(), prompt.Section{Title: "Unlocked tests, which you may change", Body: prompt.List(t.implementersUnlock(b).Names())})
+	sections, err := t.implementersSections(ctx, r, b, tests)
 	if err != nil {
 		return "", err
 	}
@@ -40,7 +43,7 @@ func (t *Task) green(ctx context.Context, r *engine.Run, b Brief) (engine.Phase,
 		},
 		Unjudged: func(reply engine.Reply) bool {
 			_, asks := reply.Signal(step.Question)
-			_, disputes := reply.Signal(step.Dispute)
+			_, disputes := b.Review.disputeIn(reply)
 			return asks || disputes
 		},
 		Claim: func(ctx context.Context, reply engine.Reply) (referee.Claim, error) {
@@ -52,15 +55,15 @@ func (t *Task) green(ctx context.Context, r *engine.Run, b Brief) (engine.Phase,
 		KeepHonestWork: true,
 	})
 	asked, asks := o.Reply.Signal(step.Question)
-	reason, disputes := o.Reply.Signal(step.Dispute)
+	reason, disputes := b.Review.disputeIn(o.Reply)
 	switch {
 	case err != nil:
 		return "", err
 	case asks:
 		t.ask(r, asked)
 		return green, r.Work.RollBack(ctx, o.Reply.Before)
-	case disputes: // Without the half-done code, a corrected test can be seen to fail.
-		return t.disputes(r, reason), r.Work.RollBack(ctx, r.Work.Pinned(lockedPin))
+	case disputes:
+		return t.afterDispute(ctx, r, b, o.Reply, reason, tests)
 	case o.Judgement.Unshown:
 		t.SentBack = o.Judgement.Findings[0].Check
 		return red, r.Work.RollBack(ctx, r.Work.Pinned(lockedPin))
@@ -72,7 +75,36 @@ func (t *Task) green(ctx context.Context, r *engine.Run, b Brief) (engine.Phase,
 	case o.Result != Accepted:
 		return green, nil
 	}
+	return t.acceptCode(ctx, r, b, o)
+}
+
+// afterDispute acts on the implementer's word that a test is wrong.
+func (t *Task) afterDispute(ctx context.Context, r *engine.Run, b Brief, reply engine.Reply, reason string, tests testrun.Report) (engine.Phase, error) {
+	aboutReview, err := b.Review.takeDispute(ctx, r, reply, tests)
+	if err != nil {
+		return "", err
+	}
+	if aboutReview { // The same work is judged without those tests.
+		t.Unjudged = &reply
+		return green, nil
+	}
+	// Without the half-done code, a corrected test can be seen to fail.
+	return t.disputes(r, reason), r.Work.RollBack(ctx, r.Work.Pinned(lockedPin))
+}
+
+// acceptCode keeps what the referee found of the implementer's accepted work.
+func (t *Task) acceptCode(ctx context.Context, r *engine.Run, b Brief, o Outcome) (engine.Phase, error) {
 	j := o.Judgement
+	reviewed := b.Review.hasConfirmed()
+	changed, err := b.Review.settle(ctx, r, j.Report)
+	if err != nil {
+		return "", err
+	}
+	if changed {
+		t.Unjudged = &o.Reply
+		return green, nil
+	}
+	t.Untested = j.Untested()
 	t.Kept = t.Kind.sameBehaviour() && j.KeptBehaviour
 	if len(t.Passing) > 0 {
 		t.Kind, t.Kept = Coverage, false
@@ -81,9 +113,11 @@ func (t *Task) green(ctx context.Context, r *engine.Run, b Brief) (engine.Phase,
 	t.Verdict, t.Turned, t.Findings = j.Verdict, j.Fixed, report.Describe(j.Survivors)
 	t.Criteria = t.criteriaAfter(j, b)
 	for _, line := range o.Reply.Lines(step.Commit) {
-		t.Subject = cmp.Or(strings.Trim(line.Text, "`\" "), t.Subject)
+		if t.Subject == "" || !reviewed { // A repair is no more than a part of the job.
+			t.Subject = cmp.Or(strings.Trim(line.Text, "`\" "), t.Subject)
+		}
 	}
-	if len(j.Survivors) > 0 && !t.Kind.noAuthor() && !t.Kind.testsOnly() {
+	if len(j.Survivors) > 0 && !t.Kind.noAuthor() && !t.Kind.testsOnly() && !reviewed {
 		r.Warn("%s survived the tests, and go back to their author.", text.Count(len(j.Survivors), "mutant"))
 		return strengthen, nil
 	}
@@ -112,6 +146,7 @@ func (t *Task) greenClaim(ctx context.Context, r *engine.Run, b Brief, reply eng
 			t.Passing = nil
 		}
 	}
+	b.Review.demand(&claim)
 	claim.Doubt(t.lacksTies(b), "the test author tied no test to the task's criteria")
 	switch {
 	case b.Excused:

@@ -19,6 +19,7 @@ const (
 	Revision    Kind = "revision"    // tests alone, which follow a change of design, and may pass or fail
 	Unit        Kind = "unit"        // code alone, for tests that were written first
 	Refactoring Kind = "refactoring" // a change that should alter no behaviour, or that no test can show
+	Repair      Kind = "repair"      // code alone, for the tests that a review confirmed
 
 	// With --no-red there is no test author.
 	Direct            Kind = "direct"
@@ -44,6 +45,7 @@ var kinds = map[Kind]demands{
 	Revision:    {tests: referee.Scaffold},
 	Unit:        {tests: referee.Tests, code: referee.Unit, noAuthor: true},
 	Refactoring: {tests: referee.Tests, code: referee.Refactoring, sameBehaviour: true},
+	Repair:      {tests: referee.Tests, code: referee.Direct, noAuthor: true},
 
 	Direct:            {tests: referee.Tests, code: referee.Direct, noAuthor: true},
 	DirectRefactoring: {tests: referee.Tests, code: referee.Refactoring, noAuthor: true, sameBehaviour: true},

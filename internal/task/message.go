@@ -10,7 +10,7 @@ import (
 )
 
 // message says what the task changed, and what proves it.
-func (t *Task) message() string {
+func (t *Task) message(b Brief) string {
 	subject := cmp.Or(t.Subject, t.Title)
 	var proof string
 	switch {
@@ -23,7 +23,7 @@ func (t *Task) message() string {
 	case len(t.Passing) > 0:
 		proof = "These new tests pass on the code as it was:" + testList(t.Passing)
 	}
-	parts := []string{text.Line(subject, 200), t.criteriaList(subject), proof, "Verdict: " + string(t.Verdict)}
+	parts := []string{text.Line(subject, 200), t.criteriaList(subject), proof, b.Review.mendedList(), "Verdict: " + string(t.Verdict)}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
 }
 

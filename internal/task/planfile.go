@@ -176,11 +176,20 @@ func (f *PlanFile) Doubts() string {
 
 // Section puts a task in words for a prompt.
 func Section(task plan.Task) prompt.Section {
-	body := strings.TrimSpace(task.Title + "\n\n" + strings.TrimSpace(task.Text))
+	body := requestOf(task).Body
 	if !repeatsItsText(task) {
 		body += "\n\nIts criteria:\n\n" + numbered(task.Demands())
 	}
 	return prompt.Section{Title: "The task", Body: body}
+}
+
+// requestOf is a task in its own words alone.
+func requestOf(task plan.Task) prompt.Section {
+	body := strings.TrimSpace(task.Text)
+	if !strings.HasPrefix(strings.TrimLeft(body, "# "), strings.TrimSuffix(task.Title, "…")) {
+		body = strings.TrimSpace(task.Title + "\n\n" + body)
+	}
+	return prompt.Section{Title: "The request", Body: body}
 }
 
 // repeatsItsText reports whether a task's criteria are the sentences of its text, which only the test author needs by number.

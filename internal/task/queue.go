@@ -14,6 +14,7 @@ import (
 	"pear/internal/fault"
 	"pear/internal/inspect"
 	"pear/internal/plan"
+	"pear/internal/prompt"
 	"pear/internal/referee"
 	"pear/internal/step"
 	"pear/internal/text"
@@ -34,6 +35,8 @@ type List struct {
 	Noun string
 	// Strict says that tests which failed before the run must pass by its end.
 	Strict bool
+	// OneJob says that the list is a single job, which is reviewed before its commit.
+	OneJob bool
 	// Assertions must hold of the whole run.
 	Assertions []inspect.Assertion
 }
@@ -56,7 +59,7 @@ type Settings struct {
 
 // Queue takes each open task through Task, and commits it.
 //
-//	pick ─▶ work ─▶ land ─▶ pick … ─▶ done
+//	pick ─▶ work ─▶ (review) ─▶ land ─▶ pick … ─▶ done
 //	         ╰─▶ blocked: ask, or set it aside and go on with the others
 type Queue struct {
 	Settings
@@ -70,6 +73,12 @@ type Queue struct {
 	Mend     *plan.Task                     `json:"mend,omitempty"` // the task for what is wrong with the whole run
 	Aborted  bool                           `json:"aborted,omitempty"`
 	Tried    bool                           `json:"tried,omitempty"` // for Once
+
+	Review Review `json:"review,omitzero"`
+	// Mending is the task for the review's findings in work that has landed, and MendingFor what that work was for.
+	Mending    *plan.Task     `json:"mending,omitempty"`
+	MendingFor prompt.Section `json:"mending_for,omitzero"`
+
 	// HookRefusedRed says that a hook has refused work with failing tests in it, and an agent has had its turn at that.
 	HookRefusedRed bool `json:"hook_refused_red,omitempty"`
 
@@ -89,13 +98,16 @@ const (
 	land    engine.Phase = "land"
 )
 
-// Prepare finds the agents for the queue's roles and any more, and takes the baseline.
-func (q *Queue) Prepare(ctx context.Context, r *engine.Run, more ...string) error {
+// Prepare finds the agents for the queue's roles, and takes the baseline.
+func (q *Queue) Prepare(ctx context.Context, r *engine.Run) error {
 	roles := []string{step.Implementer}
 	if !q.NoRed {
 		roles = append(roles, step.TestAuthor)
 	}
-	if err := step.Prepare(ctx, r, append(roles, more...)...); err != nil {
+	if r.Config.Checks.Review {
+		roles = append(roles, step.Reviewer)
+	}
+	if err := step.Prepare(ctx, r, roles...); err != nil {
 		return err
 	}
 	return r.Referee.Baseline(ctx)
@@ -124,7 +136,8 @@ func (q *Queue) Advance(ctx context.Context, r *engine.Run, w List) (ended bool,
 	}
 	return engine.Phases{
 		engine.Begin: engine.Do(q.pick).Then(work, blocked, engine.Done),
-		work:         engine.Do(q.advanceTask).Then(land, blocked),
+		work:         engine.Do(q.advanceTask).Then(reviewing, land, blocked),
+		reviewing:    engine.Do(q.reviewJob).Then(work, land, blocked),
 		blocked:      engine.Do(q.blocked).Then(work, land, engine.Begin),
 		land:         engine.Do(q.land).Then(work, engine.Begin),
 	}.Advance(ctx, r, &q.Phase)
@@ -214,6 +227,9 @@ func (q *Queue) take(r *engine.Run, task plan.Task) engine.Phase {
 
 func (q *Queue) newTask(task plan.Task) *Task {
 	t := &Task{Title: task.Title, Kind: kindOf(task, q.NoRed || task.ID == mendID), Unlock: slices.Concat(task.Unlock, q.Unlock)}
+	if task.ID == reviewID {
+		t.Kind, t.Unlock = Repair, nil
+	}
 	if q.Blind {
 		t.Blind = &step.Blind{}
 	}
@@ -222,7 +238,7 @@ func (q *Queue) newTask(task plan.Task) *Task {
 
 // brief adds what the list knows of a task.
 func (q *Queue) brief(r *engine.Run, task plan.Task) Brief {
-	brief, list := q.list.Brief(task), q.list
+	brief, list := q.listsBrief(task), q.list
 	brief.Criteria, brief.Checkpoint, brief.Strict, brief.Last = task.Demands(), task.IsCheckpoint(), list.Strict, q.isLast(task.ID)
 	brief.Excused, brief.Unlisted = !list.Strict, repeatsItsText(task)
 	brief.NobodyApproves = q.NobodyApproves
@@ -236,6 +252,18 @@ func (q *Queue) brief(r *engine.Run, task plan.Task) Brief {
 			j, err := r.Referee.JudgeAll(ctx, list.claim())
 			return j.Findings, err
 		}
+	}
+	return brief
+}
+
+// listsBrief is the workflow's own word on a task, with the review that concerns it.
+func (q *Queue) listsBrief(task plan.Task) Brief {
+	if task.ID == reviewID {
+		return Brief{Sections: []prompt.Section{q.MendingFor}, Assertions: q.list.Assertions, Review: &q.Review}
+	}
+	brief := q.list.Brief(task)
+	if q.reviewsBeforeCommit(task.ID) {
+		brief.Review = &q.Review
 	}
 	return brief
 }
@@ -258,10 +286,18 @@ func (q *Queue) advanceTask(ctx context.Context, r *engine.Run) (engine.Phase, e
 	switch {
 	case err != nil || !ended:
 		return work, err
-	case task.Block != nil:
-		return blocked, nil
+	case task.Phase == engine.Done && q.reviewsBeforeCommit(q.Current) && q.Review.due():
+		return reviewing, nil
 	}
-	return land, nil
+	return afterWork(task), nil
+}
+
+// afterWork returns the phase for a task that has ended.
+func afterWork(task *Task) engine.Phase {
+	if task.Block != nil {
+		return blocked
+	}
+	return land
 }
 
 func (q *Queue) land(ctx context.Context, r *engine.Run) (engine.Phase, error) {
@@ -275,7 +311,7 @@ func (q *Queue) land(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	if q.list.Tick != nil {
 		commit.Documents = func(ctx context.Context) (engine.Documents, error) { return q.list.Tick(ctx, q.task()) }
 	}
-	result, err := task.Land(ctx, r, q.list.Brief(q.task()), commit)
+	result, err := task.Land(ctx, r, q.listsBrief(q.task()), commit)
 	if result == Refused && awaited {
 		q.HookRefusedRed = true
 		task.Findings = append(task.Findings, "If the hook refuses only because the tests of later tasks still fail, change nothing. This work is then committed with theirs.")
@@ -300,8 +336,11 @@ func (q *Queue) land(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	if len(task.Criteria) > 0 {
 		q.Criteria[q.Current] = task.Criteria
 	}
+	if q.reviewsBeforeCommit(q.Current) && task.opensWithBackground() {
+		err = r.Retitle(ctx, cmp.Or(task.Subject, task.Title))
+	}
 	q.Forget(q.Current)
-	return engine.Begin, nil
+	return engine.Begin, err
 }
 
 // awaitsLaterTask reports whether the run has written tests that still fail, and has tasks left to make them pass.

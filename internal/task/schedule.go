@@ -111,12 +111,14 @@ func (q *Queue) Shortfall(w List) string {
 	return fmt.Sprintf("%d of %s not done%s", open, text.Count(len(w.Tasks), w.noun()), strings.Join(reasons, ""))
 }
 
-// With adds tasks that have no box in the plan, such as a reviewer's, and the queue's own for the whole run. They are done once they have landed.
+// With adds tasks that have no box in the plan, and the queue's own for the whole run and its review. They are done once they have landed.
 func (q *Queue) With(w List, extra ...plan.Task) List {
 	tick := w.Tick
 	w.Tasks = slices.Clip(w.Tasks)
-	if q.Mend != nil {
-		extra = append(slices.Clip(extra), *q.Mend)
+	for _, own := range []*plan.Task{q.Mend, q.Mending} {
+		if own != nil {
+			extra = append(slices.Clip(extra), *own)
+		}
 	}
 	for _, task := range extra {
 		task.Done = q.Landed(task.ID)

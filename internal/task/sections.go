@@ -3,16 +3,13 @@ package task
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"path"
+	"maps"
 	"slices"
-	"strings"
 
 	"pear/internal/engine"
 	"pear/internal/project"
 	"pear/internal/prompt"
 	"pear/internal/step"
-	"pear/internal/syntax"
 	"pear/internal/testrun"
 	"pear/internal/text"
 	"pear/internal/workspace"
@@ -20,22 +17,42 @@ import (
 
 // sections puts what is stable first, so that providers can cache it.
 func (t *Task) sections(ctx context.Context, r *engine.Run, b Brief, own ...prompt.Section) ([]prompt.Section, error) {
-	commands, err := r.Referee.Commands(ctx)
-	suites, files, unlisted := r.Referee.Layout(ctx)
+	ways, err := waysToRun(ctx, r)
+	_, files, unlisted := r.Referee.Layout(ctx)
 	notes, unread := earlierNotes(ctx, r, t.Title)
-	var ways []string
-	for _, suite := range suites {
-		ways = append(ways, testrun.HowToRun(suite))
-	}
-	return slices.Concat([]prompt.Section{
-		{Title: "How Pear runs the tests", Body: prompt.List(ways), Rank: prompt.Important},
-		{Title: "Commands that must succeed", Body: prompt.List(commands), Rank: prompt.Important},
-		{Title: "Map of the code", Body: shortMap(files, t.HeldOut), Rank: prompt.Background},
-	}, b.Sections, own, []prompt.Section{
+	codeMap := prompt.Section{Title: "Map of the code", Body: shortMap(files, t.HeldOut, t.words(b)), Rank: prompt.Background}
+	return slices.Concat(ways, []prompt.Section{codeMap}, b.Sections, own, []prompt.Section{
 		{Title: "Notes from earlier tasks", Body: prompt.List(notes), Rank: prompt.Background},
 		{Title: "What came of the last attempt", Body: prompt.List(t.Findings), Rank: prompt.Important},
 		{Title: "Guidance from the person", Body: prompt.List(t.Guidance)},
 	}), cmp.Or(err, unlisted, unread)
+}
+
+// waysToRun tells an agent what Pear will run.
+func waysToRun(ctx context.Context, r *engine.Run) ([]prompt.Section, error) {
+	commands, err := r.Referee.Commands(ctx)
+	suites, _, unlisted := r.Referee.Layout(ctx)
+	var ways []string
+	for _, suite := range suites {
+		ways = append(ways, testrun.HowToRun(suite))
+	}
+	return []prompt.Section{
+		{Title: "How Pear runs the tests", Body: prompt.List(ways), Rank: prompt.Important},
+		{Title: "Commands that must succeed", Body: prompt.List(commands), Rank: prompt.Important},
+	}, cmp.Or(err, unlisted)
+}
+
+func (t *Task) implementersSections(ctx context.Context, r *engine.Run, b Brief, tests testrun.Report) ([]prompt.Section, error) {
+	unlocked := prompt.Section{Title: "Unlocked tests, which you may change", Body: prompt.List(t.implementersUnlock(b).Names())}
+	if b.Review.hasOpen() {
+		return t.sections(ctx, r, b, unlocked, b.Review.section())
+	}
+	authors, err := r.Workspace.Changes(ctx, r.Work.Pinned(Start), r.Work.Pinned(lockedPin))
+	if err != nil {
+		return nil, err
+	}
+	stubs := slices.DeleteFunc(workspace.Paths(authors), func(file string) bool { return !project.IsCode(file) })
+	return t.sections(ctx, r, b, t.failingTests(tests, stubs), t.passingTests(), unlocked)
 }
 
 // earlierNotes returns the latest NOTE lines of other tasks, as many as fit a fixed size.
@@ -54,36 +71,8 @@ func earlierNotes(ctx context.Context, r *engine.Run, title string) (notes []str
 	return notes, err
 }
 
-// shortMap lists the folders that hold code, the shallowest first, each with its first few files.
-func shortMap(files []workspace.File, heldOut []string) string {
-	const mostFolders, mostNames = 20, 8
-	var folders []string
-	names := map[string][]string{}
-	for _, file := range files {
-		if dir := path.Dir(file.Path); syntax.LanguageOf(file.Path) != "" && project.IsOwn(file.Path) && !slices.Contains(heldOut, file.Path) {
-			if names[dir] == nil {
-				folders = append(folders, dir)
-			}
-			names[dir] = append(names[dir], path.Base(file.Path))
-		}
-	}
-	slices.SortStableFunc(folders, func(a, b string) int { return cmp.Compare(strings.Count(a, "/"), strings.Count(b, "/")) })
-	var items []string
-	for _, dir := range folders[:min(len(folders), mostFolders)] {
-		item := dir + "/: " + strings.Join(names[dir][:min(len(names[dir]), mostNames)], " ")
-		if more := len(names[dir]) - mostNames; more > 0 {
-			item += fmt.Sprintf(" and %d more", more)
-		}
-		items = append(items, item)
-	}
-	if more := len(folders) - mostFolders; more > 0 {
-		items = append(items, "… and "+text.Count(more, "more folder"))
-	}
-	return prompt.List(items)
-}
-
-// failingTests describes the tests that the implementer is to turn green.
-func (t *Task) failingTests(report testrun.Report) prompt.Section {
+// failingTests describes the tests that the implementer is to turn green. How they fail on stubs would tell it nothing.
+func (t *Task) failingTests(report testrun.Report, stubs []string) prompt.Section {
 	section := prompt.Section{Title: "Tests that must pass", Rank: prompt.Important}
 	tests := report.Failing()
 	if len(t.Targets) > 0 {
@@ -91,8 +80,24 @@ func (t *Task) failingTests(report testrun.Report) prompt.Section {
 	} else {
 		section.Title = "Tests that fail now; make those that belong to this task pass"
 	}
-	section.Body = DescribeTests(tests)
+	if len(stubs) == 0 || len(t.Targets) == 0 {
+		section.Body = DescribeTests(tests)
+	} else {
+		section.Body = prompt.List(namesByFile(tests)) + "\nTheir author left stubs for you to replace, in " + text.Some(stubs) + "."
+	}
 	return section
+}
+
+// namesByFile gives a line for each file of some tests, with the first few names.
+func namesByFile(tests []testrun.Test) (lines []string) {
+	names := map[string][]string{}
+	for _, test := range tests {
+		names[test.File] = append(names[test.File], test.Name)
+	}
+	for _, file := range slices.Sorted(maps.Keys(names)) {
+		lines = append(lines, file+": "+text.Some(names[file]))
+	}
+	return lines
 }
 
 // DescribeTests lists failed tests for a prompt, the first few with their output.

@@ -46,6 +46,7 @@ type Task struct {
 	Notes    string          `json:"notes,omitempty"`    // what the last agent said
 	Subject  string          `json:"subject,omitempty"`  // that the implementer gave for the commit
 	Origin   workspace.Tree  `json:"origin,omitempty"`   // the run's, when the task began: it moves when a person edits
+	Untested []string        `json:"untested,omitempty"` // changed code that no test ran
 	Accepted workspace.Tree  `json:"accepted,omitempty"`
 	Paths    []string        `json:"paths,omitempty"` // that the accepted work changes
 	Aside    *Aside          `json:"shelf,omitempty"`
@@ -67,6 +68,8 @@ type Task struct {
 	Reminded bool     `json:"reminded,omitempty"` // the author has been asked again to tie its tests to the criteria
 	Asked    bool     `json:"asked,omitempty"`    // a question was skipped under --yes
 
+	// HasReviewTests says that the tests of a review's findings have joined the task's.
+	HasReviewTests bool `json:"has_review_tests,omitempty"`
 	// Unjudged is a job's step on which the referee gave no verdict. It is judged in place of a new one.
 	Unjudged *engine.Reply `json:"unjudged,omitempty"`
 }
@@ -97,6 +100,8 @@ type Brief struct {
 	Excused bool
 	// OtherTasks holds the words of the other open tasks, whose tests may go on failing.
 	OtherTasks []string
+	// Review, if set, is the one whose findings the task has to mend.
+	Review *Review
 	// Also, if set, finds more that is wrong with the implementer's work. No change is then needed, if it finds nothing.
 	Also func(context.Context) ([]referee.Finding, error)
 }
@@ -231,7 +236,7 @@ func (t *Task) judgeAgain(ctx context.Context, r *engine.Run, b Brief, doubts []
 // Land commits a finished task. If it does not land and was not discarded, the task has more to do.
 // If the commit is optional, a hook's refusal leaves its work for the next commit.
 func (t *Task) Land(ctx context.Context, r *engine.Run, b Brief, commit Commit) (Result, error) {
-	commit.Message, commit.Judged = t.message(), t.Accepted
+	commit.Message, commit.Judged = t.message(b), t.Accepted
 	if t.Kind.testsOnly() {
 		commit.Type = "test"
 	} else {
@@ -239,7 +244,7 @@ func (t *Task) Land(ctx context.Context, r *engine.Run, b Brief, commit Commit) 
 	}
 	commit.JudgeAgain = func(ctx context.Context, doubts []string) (engine.Commit, error) {
 		err := t.judgeAgain(ctx, r, b, doubts)
-		commit.Message = t.message()
+		commit.Message = t.message(b)
 		return commit.Commit, err
 	}
 	result, findings, err := Land(ctx, r, commit)

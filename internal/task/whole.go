@@ -31,6 +31,7 @@ func (q *Queue) Unproven() bool {
 func (q *Queue) JudgeAll(ctx context.Context, r *engine.Run, w List) (j referee.Judgement, more bool, err error) {
 	claim := w.claim()
 	claim.Doubt(q.Unproven(), "a task is unproven")
+	claim.Doubt(q.Review.HasDisputed(), disputedDoubt)
 	unfinished, _, _ := strings.Cut(q.Shortfall(w), "\n")
 	if unfinished != "" {
 		claim.Failing, claim.Faults = referee.MayFail, []referee.Finding{referee.Fault(unfinished, "")}

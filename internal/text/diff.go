@@ -53,3 +53,31 @@ func clipFile(file string, limit int) string {
 	end := max(header, strings.LastIndexByte(file[:limit], '\n'))
 	return file[:end+1] + fmt.Sprintf(DiffOmission, strings.Count(file[end:], "\n+"), strings.Count(file[end:], "\n-")) + "\n"
 }
+
+// SplitDiff cuts git's unified diff into parts of about limit bytes. A file stays
+// in one part unless it is too large for one, and its first line then opens each piece.
+func SplitDiff(diff string, limit int) (parts []string) {
+	var part strings.Builder
+	next := func() {
+		parts = append(parts, part.String())
+		part.Reset()
+	}
+	for _, file := range splitDiff(diff) {
+		if part.Len() > 0 && part.Len()+len(file) > limit {
+			next()
+		}
+		header, _, _ := strings.Cut(file, "\n")
+		for line := range strings.Lines(file) {
+			if len(line) > limit/2 {
+				line = Clip(line, limit/2) + "\n"
+			}
+			if part.Len()+len(line) > limit {
+				next()
+				part.WriteString(header + "\n")
+			}
+			part.WriteString(line)
+		}
+	}
+	next()
+	return parts
+}

@@ -1,9 +1,9 @@
 // Package build is the unattended workflow: pear plan writes a task list, and
 // pear build works through one. pear do is a build of one task, with no file.
 //
-//	start ─▶ tasks ─▶ (review ─▶ tasks) ─▶ finish ─▶ done, or failed
-//	           ▲                            │ one more task, for what it finds
-//	           ╰────────────────────────────╯
+//	start ─▶ tasks ─▶ finish ─▶ done, or failed
+//	           ▲        │ one more task, for what the whole run's judgement or its review finds
+//	           ╰────────╯
 //
 // The queue that works through the tasks is task.Queue.
 package build
@@ -11,8 +11,8 @@ package build
 import (
 	"context"
 	"errors"
-	"fmt"
 	"path/filepath"
+	"slices"
 
 	"pear/internal/engine"
 	"pear/internal/fault"
@@ -20,7 +20,6 @@ import (
 	"pear/internal/prompt"
 	"pear/internal/referee"
 	"pear/internal/report"
-	"pear/internal/step"
 	"pear/internal/task"
 	"pear/internal/text"
 )
@@ -31,19 +30,18 @@ type Build struct {
 	Job          *plan.Task    `json:"job,omitempty"` // of pear do, which has no file
 	Queue        task.Queue    `json:"loop"`
 	AllowFailing bool          `json:"allow_failing,omitempty"`
-	Review       bool          `json:"review,omitempty"`
 
-	Phase    engine.Phase `json:"phase,omitempty"`
-	Reviewed bool         `json:"reviewed,omitempty"`
-	Followup []plan.Task  `json:"followup,omitempty"` // what the reviewer found
-	Failure  string       `json:"failure,omitempty"`
+	Phase   engine.Phase `json:"phase,omitempty"`
+	Failure string       `json:"failure,omitempty"`
+	// Followup holds the tasks that a review gave a run of format version 2.
+	Followup []plan.Task `json:"followup,omitempty"`
 
 	list task.List
 }
 
 const (
 	tasks  engine.Phase = "tasks"
-	review engine.Phase = "review"
+	review engine.Phase = "review" // where a run of format version 2 may have stopped
 	finish engine.Phase = "finish"
 	failed engine.Phase = "failed"
 )
@@ -59,7 +57,7 @@ func (b *Build) Name() string {
 // Advance implements engine.Workflow.
 func (b *Build) Advance(ctx context.Context, r *engine.Run) (done bool, err error) {
 	if b.Job != nil {
-		b.list = task.List{Brief: func(t plan.Task) task.Brief { return task.Brief{Sections: []prompt.Section{task.Section(t)}} }}
+		b.list = task.List{OneJob: true, Brief: func(t plan.Task) task.Brief { return task.Brief{Sections: []prompt.Section{task.Section(t)}} }}
 	} else if b.list, err = b.File.List(ctx, r); err != nil {
 		return false, err
 	}
@@ -67,8 +65,8 @@ func (b *Build) Advance(ctx context.Context, r *engine.Run) (done bool, err erro
 	b.list = b.withOwnTasks(b.list)
 	done, err = engine.Phases{
 		engine.Begin: engine.Do(b.start).Then(tasks),
-		tasks:        engine.Do(b.tasks).Then(review, finish),
-		review:       engine.Do(b.review).Then(tasks),
+		tasks:        engine.Do(b.tasks).Then(finish),
+		review:       engine.Do(b.tasks).Then(tasks, finish),
 		finish:       engine.Do(b.finish).Then(engine.Done, tasks, failed),
 		failed:       engine.Do(b.fail),
 	}.Advance(ctx, r, &b.Phase)
@@ -101,19 +99,13 @@ func (b *Build) start(ctx context.Context, r *engine.Run) (engine.Phase, error) 
 	if least, limit := b.Queue.LeastSteps(b.list), r.Config.Limits.MaxIterations; limit > 0 && least > limit {
 		r.Warn("The open tasks need at least %d steps, and the run stops after %d. Raise that with --max-iterations, or run it again when it stops.", least, limit)
 	}
-	if b.Review {
-		return tasks, b.Queue.Prepare(ctx, r, step.Reviewer)
-	}
 	return tasks, b.Queue.Prepare(ctx, r)
 }
 
 func (b *Build) tasks(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	ended, err := b.Queue.Advance(ctx, r, b.list)
-	switch {
-	case err != nil || !ended:
+	if err != nil || !ended {
 		return tasks, err
-	case b.Review && !b.Reviewed && b.Queue.Shortfall(b.list) == "":
-		return review, nil
 	}
 	return finish, nil
 }
@@ -126,8 +118,11 @@ func (b *Build) finish(ctx context.Context, r *engine.Run) (engine.Phase, error)
 		return "", err
 	}
 	r.Referee.Announce(engine.WholeRun, final)
-	if more {
-		return tasks, nil
+	if b.Job == nil && final.Verdict != referee.Rejected {
+		more, err = b.Queue.ReviewAll(ctx, r, b.subject(r))
+	}
+	if more || err != nil {
+		return tasks, err
 	}
 	if b.Failure == "" && final.Verdict == referee.Rejected {
 		b.Failure = "every task is ticked, but the work as a whole is rejected: " + report.Gist(report.Describe(final.Findings))
@@ -148,7 +143,7 @@ func (b *Build) record(ctx context.Context, r *engine.Run, final referee.Judgeme
 	for _, task := range reports {
 		rows = append(rows, []string{task.ID, task.Title, task.Status})
 	}
-	own := text.TableSection("Tasks", []string{"Task", "Title", "Outcome"}, rows) + task.CriteriaTable(reports)
+	own := text.TableSection("Tasks", []string{"Task", "Title", "Outcome"}, rows) + task.CriteriaTable(reports) + b.Review().ReviewSection(50)
 	if b.Failure != "" {
 		own = "\n**The plan is not done:** " + text.Inline(b.Failure) + "\n" + own
 	}
@@ -175,7 +170,7 @@ func (b *Build) fail(_ context.Context, r *engine.Run) (engine.Phase, error) {
 	return "", fault.New(fault.NotDone, "%s", b.Failure).Hint(hint+".", r.ID)
 }
 
-// Tasks reports on every task, the reviewer's too, by the plan as the run last had it. A plan that is gone has none.
+// Tasks reports on every task, Pear's own too, by the plan as the run last had it. A plan that is gone has none.
 func (b *Build) Tasks() []task.Report {
 	var list task.List
 	if b.Job == nil {
@@ -188,19 +183,11 @@ func (b *Build) Tasks() []task.Report {
 	return b.Queue.Report(b.withOwnTasks(list).Tasks)
 }
 
-// review turns what the reviewer finds into tasks, which are proved like the rest.
-func (b *Build) review(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	asked := prompt.Section{Title: "The plan", Body: b.File.Text(), Rank: prompt.Important}
-	if b.Job != nil {
-		asked = task.Section(*b.Job)
-	}
-	findings, err := task.Review(ctx, r, asked)
-	if err != nil {
-		return "", err
-	}
-	for i, finding := range findings {
-		b.Followup = append(b.Followup, plan.Task{ID: fmt.Sprintf("review-%d", i+1), Title: text.Line(finding.Title, 200), Text: finding.Description, DependsOn: []string{}}.WithOneCriterion())
-	}
-	b.Reviewed = true
-	return tasks, nil
+// Review implements engine.Reviewed.
+func (b *Build) Review() report.Review { return b.Queue.Reviewed() }
+
+// subject describes the plan's tasks that this run did, for their review.
+func (b *Build) subject(r *engine.Run) task.Subject {
+	done := slices.DeleteFunc(slices.Clone(b.list.Tasks), func(t plan.Task) bool { return !b.Queue.Landed(t.ID) })
+	return b.Queue.Subject(r, prompt.Section{Title: "The plan", Body: b.File.Text(), Rank: prompt.Important}, done)
 }

@@ -20,6 +20,7 @@ func (w *Workflow) assess(ctx context.Context, r *engine.Run) (referee.Judgement
 	for _, entry := range Completed(w.sprint) {
 		claim.Assertions = append(claim.Assertions, inspectable(entry.Assertions)...)
 	}
+	w.Queue.Review.AddTo(&claim)
 	final, err := r.Referee.JudgeAll(ctx, claim)
 	if err != nil {
 		return final, err

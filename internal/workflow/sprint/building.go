@@ -13,6 +13,7 @@ import (
 	"pear/internal/fault"
 	"pear/internal/plan"
 	"pear/internal/prompt"
+	"pear/internal/referee"
 	"pear/internal/store"
 	"pear/internal/task"
 )
@@ -98,13 +99,17 @@ func (w *Workflow) building(ctx context.Context, r *engine.Run) (engine.Phase, e
 		return "", fault.New(fault.NotDone, "%s", shortfall).
 			Hint("`pear log %s` shows every attempt. `pear sprint run` tries again, `pear sprint work STORY` lets you guide it, and `pear sprint close` returns it to the backlog.", r.ID)
 	}
-	if w.Goal == Run && w.Story == 0 {
-		if j, more, err := w.Queue.JudgeAll(ctx, r, list); err != nil {
-			return "", err
-		} else if more {
-			r.Referee.Announce(engine.WholeRun, j)
-			return building, nil
-		}
+	if w.Goal != Run || w.Story != 0 {
+		return w.end(ctx, r)
+	}
+	j, more, err := w.Queue.JudgeAll(ctx, r, list)
+	if more {
+		r.Referee.Announce(engine.WholeRun, j)
+	} else if err == nil && j.Verdict != referee.Rejected {
+		more, err = w.Queue.ReviewAll(ctx, r, w.subject(r))
+	}
+	if more || err != nil {
+		return building, err
 	}
 	return w.end(ctx, r)
 }
@@ -176,6 +181,7 @@ func (w *Workflow) complete(ctx context.Context, r *engine.Run, entry store.Entr
 	entry.Outcome = string(t.Verdict)
 	delete(w.Begun, entry.ID)
 	w.Queue.Reopen(taskID(entry.ID))
+	w.Queue.ReviewAgain()
 	r.Say("Story %d is completed, %s. Assertions: %s.", entry.ID, entry.Outcome, Count(entry))
 	return r.Store.CompleteStory(ctx, w.ID, entry)
 }

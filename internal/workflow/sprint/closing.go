@@ -2,13 +2,14 @@ package sprint
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"pear/internal/engine"
 	"pear/internal/event"
 	"pear/internal/fault"
+	"pear/internal/referee"
 	"pear/internal/store"
-	"pear/internal/task"
 	"pear/internal/text"
 )
 
@@ -38,46 +39,32 @@ func (w *Workflow) judge(ctx context.Context, r *engine.Run) (engine.Phase, erro
 		return "", err
 	}
 	r.Referee.Announce(engine.WholeRun, final)
+	if final.Verdict != referee.Rejected {
+		if found, err := w.Queue.ReviewAll(ctx, r, w.subject(r)); found || err != nil {
+			return review, err
+		}
+	}
+	w.noteReview()
 	w.Closing.Description = proposeDescription(w.sprint) // A story may have been completed at this gate.
 	r.Present(strings.TrimSpace(assessment(w.sprint)))
 	if r.Options.Yes && !w.sound() {
 		return "", fault.New(fault.NotDone, "the sprint was not closed. %s", w.Closing.Recommendation).
 			Hint("To close it as it stands, leave out --yes. --allow-failing tolerates tests that failed before the sprint.")
 	}
-	answer, err := r.Ask(ctx, event.Gate{Question: w.Closing.Recommendation + " Close the sprint?", Choices: []event.Choice{
-		engine.Approve, {Name: "review", Help: "have a reviewer read the whole diff first"}, engine.Quit,
-	}}, engine.Approve.Name)
-	if w.Review || answer.Choice == "review" {
-		return review, err
+	choices := []event.Choice{engine.Approve, engine.Quit}
+	if !w.Closing.Reviewed {
+		choices = slices.Insert(choices, 1, event.Choice{Name: "review", Help: "have a reviewer try to break the work first"})
 	}
-	return describe, err
-}
-
-// review offers what the reviewer finds to the backlog.
-func (w *Workflow) review(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	findings, err := task.Review(ctx, r, storiesSection("The completed stories", Completed(w.sprint)))
-	if err != nil {
-		return "", err
-	}
-	drafts := make([]Draft, len(findings))
-	w.Closing.Reviewed, w.Closing.Findings = true, nil
-	for i, finding := range findings {
-		drafts[i] = Draft{Title: text.Line(finding.Title, maxTitle), Description: text.Clip(prose(finding.Description), 8<<10)}
-		w.Closing.Findings = append(w.Closing.Findings, drafts[i].Title+": "+drafts[i].Description)
-	}
-	if len(findings) == 0 {
-		return describe, nil
-	}
-	r.Preface(ctx, list("Findings", w.Closing.Findings))
-	answer, err := r.Ask(ctx, event.Gate{Question: "Add the findings to the backlog, as stories?", Choices: []event.Choice{
-		{Name: "approve", Help: "add them"}, {Name: "skip", Help: "keep them in the sprint's record only"}, engine.Quit,
-	}}, "approve")
-	if answer.Choice != "approve" {
+	answer, err := r.Ask(ctx, event.Gate{Question: w.Closing.Recommendation + " Close the sprint?", Choices: choices}, engine.Approve.Name)
+	if answer.Choice != "review" {
 		return describe, err
 	}
-	added, err := addNew(ctx, r.Store, drafts)
-	if err == nil {
-		r.Say("Added %s to the backlog.", text.Count(len(added.Stories), "story"))
+	subject := w.subject(r)
+	subject.Asked = true
+	w.Queue.ReviewAgain()
+	found, err := w.Queue.ReviewAll(ctx, r, subject)
+	if w.noteReview(); found {
+		return review, err
 	}
 	return describe, err
 }

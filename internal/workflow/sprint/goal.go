@@ -41,7 +41,6 @@ type Request struct {
 	NoRed  bool         `json:"no_red,omitempty"`
 	Unlock approval.Set `json:"unlock,omitempty"`
 
-	Review       bool `json:"review,omitempty"`
 	AllowFailing bool `json:"allow_failing,omitempty"`
 	Abandon      bool `json:"abandon,omitempty"` // close without judging or asking
 }

@@ -13,9 +13,9 @@
 //
 //	pear sprint plan         analyse ─▶ questions ─▶ draft ─▶ approve, or modify
 //	pear sprint approve      specify each story ─▶ approve, modify or drop
-//	pear sprint run [STORY]  the queue
+//	pear sprint run [STORY]  the queue, and after the last story the review
 //	pear sprint work STORY   the queue, with a gate after every step
-//	pear sprint close        judge ─▶ review ─▶ name ─▶ commit ─▶ archive
+//	pear sprint close        judge and review ─▶ name ─▶ commit ─▶ archive
 //
 // A sprint has one run, store.Sprint.Run, which each of these takes up again,
 // so that its log and its evidence cover the whole sprint.
@@ -87,7 +87,7 @@ func (w *Workflow) Advance(ctx context.Context, r *engine.Run) (done bool, err e
 		specify:      engine.Do(w.specify).Then(approve),
 		building:     engine.Do(w.building).Then(engine.Done),
 		judge:        engine.Do(w.judge).Then(review, describe),
-		review:       engine.Do(w.review).Then(describe),
+		review:       engine.Do(w.mendFindings).Then(judge),
 		describe:     engine.Do(w.describe).Then(record),
 		record:       engine.Do(w.record).Then(offer),
 		offer:        engine.Do(w.offer).Then(commit, archive),
