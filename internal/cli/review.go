@@ -60,6 +60,9 @@ func (a *app) review(ctx context.Context, p project, q reviewRequest) error {
 		return err
 	}
 	wf := &review.Workflow{Claim: q.claim(base), Request: request, Fix: q.fix}
+	if err := p.takeUpReview(ctx, wf); err != nil {
+		return err
+	}
 	title := "Review: " + cmp.Or(text.Line(request, 70), "the change since "+q.base)
 	summary, err := a.runInTerminal(ctx, p, q.runFlags, func(ctx context.Context, e *engine.Engine) (report.Summary, error) {
 		if err := q.configure(ctx, e, base); err != nil {
@@ -74,6 +77,18 @@ func (a *app) review(ctx context.Context, p project, q reviewRequest) error {
 		return err
 	}
 	return a.showReview(wf, summary)
+}
+
+// takeUpReview spares `pear review --fix` a second review of what `pear review` has just shown.
+func (p project) takeUpReview(ctx context.Context, wf *review.Workflow) error {
+	last, found, err := p.lastRun(ctx, wf, store.ReviewSubject)
+	if err != nil || !found || last.Status != store.Done {
+		return err
+	}
+	var earlier review.Workflow
+	err = engine.Load(ctx, p.store, last.ID, &earlier)
+	wf.TakeUp(&earlier)
+	return err
 }
 
 // configure keeps a change from deciding how it is reviewed. The tests run as the base says. The agent and
@@ -140,7 +155,7 @@ func (a *app) showReview(wf *review.Workflow, run report.Summary) error {
 		printReviewTests(w, v)
 		printJudgement(w, j)
 		if v.HasOpen() && !wf.Fix {
-			fmt.Fprintln(w, "`pear review --fix` reviews again, and has what is confirmed mended.")
+			fmt.Fprintln(w, "`pear review --fix` has the implementer mend what is confirmed.")
 		}
 		fmt.Fprintf(w, "Run %s: %s.\n", run.ID, report.Spending(run.Totals))
 	}

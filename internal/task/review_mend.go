@@ -57,7 +57,7 @@ func (v *Review) section() prompt.Section {
 	}
 	return prompt.Section{
 		Title: "What a review found",
-		Body: "The work so far is in the tree, and passes its own tests. A reviewer then wrote these, and Pear saw them fail. Make them pass too. " +
+		Body: "The work so far is in the tree. A reviewer then wrote these, and Pear saw them fail. Make them pass too. " +
 			"If one demands what the request rules out, or only a guess at what it leaves open, mend the others and dispute that one by name.\n\n" + prompt.List(items),
 	}
 }

@@ -63,14 +63,22 @@ func (q *Queue) ReviewAll(ctx context.Context, r *engine.Run, s Subject) (more b
 	if !q.Review.due() {
 		return false, nil
 	}
-	if err := q.Review.take(ctx, r, s); err != nil || !q.Review.HasOpen() {
+	if err := q.Review.take(ctx, r, s); err != nil {
 		return false, err
+	}
+	return q.AddRepair(s.Request), nil
+}
+
+// AddRepair gives the queue a task for the review's open findings, and reports whether there are any.
+func (q *Queue) AddRepair(request prompt.Section) bool {
+	if !q.Review.HasOpen() {
+		return false
 	}
 	delete(q.Outcomes, reviewID)
 	q.Mending = new(plan.Task{ID: reviewID, Title: "Mend what the review found", DependsOn: []string{}}.WithOneCriterion())
-	q.MendingFor = s.Request
+	q.MendingFor = request
 	q.MendingFor.Rank = prompt.Important
-	return true, nil
+	return true
 }
 
 // ReviewAgain notes new work since the review, which the next ReviewAll then covers.

@@ -41,7 +41,7 @@ type goStream struct {
 
 func goRunner() runner {
 	return runner{
-		name: "go", detect: detectGo, run: runGo, language: syntax.Go, isolated: true, usual: "go test ./...", narrow: "-run TestName",
+		name: "go", detect: detectGo, run: runGo, language: syntax.Go, isolated: true, usual: "go test ./...", narrow: "-run NAME",
 		settings: []settingsFile{{`go\.(mod|work)`, setting.GoMod}},
 		canary: func(c *Canary, job Job, source string) {
 			if strings.HasSuffix(c.Path, "_test.go") {

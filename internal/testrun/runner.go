@@ -117,13 +117,13 @@ func HowToRun(suite config.Suite) string {
 	case r.language.Script() && r.name != "node":
 		words += ", with node_modules/.bin on PATH"
 	case r.language == syntax.Python:
-		words += ", in the project's virtual environment if it has one"
+		words += ", with the Python of .venv, venv or $VIRTUAL_ENV if there is one"
 	}
 	if InBrowser(suite) {
 		words += ". Run it only against a server that its `webServer` starts here: never staging, production or one that is running already"
 	}
 	if r.narrow != "" {
-		words += ". Add `" + r.narrow + "` to run only this task's"
+		words += ". To run only some tests, put `" + r.narrow + "` after it, with your own in place of the capitals"
 	}
 	return words + "."
 }

@@ -9,7 +9,9 @@ function MARK(n) {
     if (calls[line]) return;
     calls[line] = 1;
     var fs = (p.getBuiltinModule || require)("fs");
-    fs.appendFileSync(LOG, line, { flag: fs.constants.O_WRONLY | fs.constants.O_APPEND });
+    var log = fs.openSync(LOG, fs.constants.O_WRONLY | fs.constants.O_APPEND);
+    fs.writeSync(log, line);
+    fs.closeSync(log);
   } catch (_) {}
 }
 MARK(0);

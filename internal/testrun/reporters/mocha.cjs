@@ -1,7 +1,9 @@
 // Reports a Mocha run to Pear, one event a line; see stream.go.
-const { appendFileSync } = require("fs");
+const { openSync, writeSync } = require("fs");
 
-const emit = (event) => appendFileSync(`${__dirname}/events.jsonl`, JSON.stringify(event) + "\n");
+// Tests share this process, and may have changed Object.prototype, which a call that takes options would read.
+const events = openSync(`${__dirname}/events.jsonl`, "a");
+const emit = (event) => writeSync(events, JSON.stringify(event) + "\n");
 const describe = (error) => String(error.stack || error.message || error).slice(0, 20000);
 const titles = (test) => (test.parent ? [...titles(test.parent), test.title] : []);
 const place = (test) => ({ file: test.file, titles: titles(test) });

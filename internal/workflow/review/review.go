@@ -51,6 +51,13 @@ func (w *Workflow) Retry() { w.Queue.Retry() }
 // Review implements engine.Reviewed.
 func (w *Workflow) Review() report.Review { return w.Queue.Reviewed() }
 
+// TakeUp has a run that is to mend findings start from those of an earlier review, if that was of the same change.
+func (w *Workflow) TakeUp(earlier *Workflow) {
+	if w.Fix && earlier.Claim.Base == w.Claim.Base && earlier.Request == w.Request {
+		w.Queue.Review = earlier.Queue.Review
+	}
+}
+
 // Judgement is that of pear check on the work as it ended, with the findings that were not mended.
 func (w *Workflow) Judgement() referee.Judgement {
 	var standing []referee.Finding
@@ -70,6 +77,12 @@ func (w *Workflow) check(ctx context.Context, r *engine.Run) (engine.Phase, erro
 	if err := step.Prepare(ctx, r, roles...); err != nil {
 		return "", err
 	}
+	request := prompt.Section{Title: "The request", Body: w.Request}
+	if w.Queue.Review.Reviewed == r.Work.Tree() && w.Queue.AddRepair(request) {
+		r.Say("This change has been reviewed already, so those findings are mended.")
+		return mend, nil
+	}
+	w.Queue.Review = task.Review{}
 	if err := w.judge(ctx, r); err != nil {
 		return "", err
 	}
@@ -77,7 +90,7 @@ func (w *Workflow) check(ctx context.Context, r *engine.Run) (engine.Phase, erro
 	if w.Request != "" {
 		asked = append(asked, plan.Job(w.Request, false))
 	}
-	subject := w.Queue.Subject(r, prompt.Section{Title: "The request", Body: w.Request}, asked)
+	subject := w.Queue.Subject(r, request, asked)
 	subject.Base, subject.Untested, subject.Asked = w.Claim.Base, w.latest.Untested(), true
 	found, err := w.Queue.ReviewAll(ctx, r, subject)
 	if found && w.Fix {
