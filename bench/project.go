@@ -94,7 +94,7 @@ func (p project) write(all files) error {
 
 // build has Pear work through the plan, and demands that each task was verified and committed.
 func (p project) build(ctx context.Context, flags ...string) (outcome, error) {
-	built, err := p.run(ctx, p.pear, append([]string{"build", "PLAN.md", "--yes", "--max-iterations", fmt.Sprint(2 * p.tasks)}, flags...)...)
+	built, err := p.run(ctx, p.pear, append([]string{"build", "PLAN.md", "--yes", "--no-review", "--max-iterations", fmt.Sprint(2 * p.tasks)}, flags...)...)
 	if err != nil {
 		return built, err
 	}

@@ -60,6 +60,7 @@ func trialSettings(users config.Config, chosen config.Agent, model string, tunin
 	c.Limits.MaxAttempts, c.Limits.BudgetUSD, c.Limits.MaxTime.Duration = 1, trialBudget, time.Minute
 	c.Limits.ContextTokens, c.Git.Commit = users.Limits.ContextTokens, false
 	c.Tests.Suites = []config.Suite{{Runner: "junit", Command: "sh total_test.sh"}}
+	c.Checks.Review = false
 	return c
 }
 

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -22,6 +23,14 @@ func userFile(t testing.TB, contents string) {
 	}
 	if err := os.WriteFile(filepath.Join(dir, "pear", "config.toml"), []byte(contents), 0o600); err != nil {
 		t.Fatal(err)
+	}
+}
+
+func TestThoseWhoWriteTestsGetTheLastOfTheDefaultModels(t *testing.T) {
+	c := Config{Models: map[string]Names{"default": {"small", "large"}, "reviewer": {"own", "other"}}}
+	got := []string{c.Model("implementer", 0), c.Model("test-author", 0), c.Model("reviewer", 0)}
+	if want := []string{"small", "large", "own"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
