@@ -135,16 +135,19 @@ func (w *Work) Edit(ctx context.Context, withheld []string, program func(*checko
 		return "", nil, err
 	}
 	w.loaded = ""
+	versions, err := w.versionsOf(ctx, withheld)
+	if err != nil {
+		return "", nil, err
+	}
+	if err := c.Conceal(ctx, versions); err != nil { // It adds to the sandbox, so it comes first.
+		return "", nil, err
+	}
 	ready, err := w.prepare(ctx, shown)
 	if err != nil {
 		return "", nil, errors.Join(err, w.environment.PutBack())
 	}
 	w.run.warnOfServices(ready.Gaps)
-	versions, err := w.versionsOf(ctx, withheld)
-	if err != nil {
-		return "", nil, err
-	}
-	if err := errors.Join(c.Conceal(ctx, versions), c.RemoveTraces(withheld), c.Begin()); err != nil {
+	if err := errors.Join(c.RemoveTraces(withheld), c.Begin()); err != nil {
 		return "", nil, err
 	}
 	if err := errors.Join(program(c, ready), w.environment.PutBack()); err != nil {
