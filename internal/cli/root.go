@@ -83,7 +83,10 @@ func (a *app) root() *cobra.Command {
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
-		PersistentPreRunE: func(*cobra.Command, []string) (err error) {
+		PersistentPreRunE: func(command *cobra.Command, _ []string) (err error) {
+			if err := command.ValidateFlagGroups(); err != nil { // Cobra would only once the command counts as started.
+				return err
+			}
 			if info, missing := os.Stat(a.dir); a.dir != "" && (missing != nil || !info.IsDir()) {
 				return fault.New(fault.Input, "there is no folder %s", a.dir).Hint("Correct the path after -C.")
 			}
