@@ -88,6 +88,7 @@ func (q *inquiry) alignBrowserRuns(r *runs) {
 		}
 		s.base = base.Report
 		q.omitCutOff(s)
+		s.omitIfNeverStarts()
 		head := index(s.Report)
 		var kept []testrun.Test
 		for _, test := range s.base.Tests {

@@ -44,6 +44,7 @@ func withBrowser(w world, base, head testrun.Report) world {
 func TestBrowserTests(t *testing.T) {
 	passes, fails := inBrowser(testrun.Passed, ""), inBrowser(testrun.Failed, "")
 	cutOff := inBrowser(testrun.Failed, "https://api.invalid")
+	down := testrun.Report{Runs: []testrun.Run{{Runner: "playwright", Breaks: []testrun.Break{{Path: "e2e", Problem: "failed", Output: "no docker"}}}}}
 	proved, unshown := world{base: red, head: green}, world{base: green, head: green}
 	step, turn, mending, awaiting := proved, proved, unshown, unshown
 	step.claim, turn.claim, mending.claim = Claim{Kind: Feature}, Claim{Interim: true}, Claim{Kind: Feature}
@@ -60,6 +61,8 @@ func TestBrowserTests(t *testing.T) {
 		{"may not be sent elsewhere", withBrowser(proved, passes, omitted(false)), Rejected, "is no longer run"},
 		{"blame no change for the machine", withBrowser(proved, passes, omitted(true)), Unproven, "cannot run now"},
 		{"nor an implementer", withBrowser(awaiting, fails, omitted(true)), Undecided, "cannot run now"},
+		{"hold nothing back if their server never starts", withBrowser(proved, down, down), Verified, "no docker"},
+		{"unless it did before", withBrowser(proved, passes, down), Rejected, "no docker"},
 		{"are left out if they need another server", withBrowser(proved, cutOff, cutOff), Verified, "their page calls"},
 		{"but not if they passed without it", withBrowser(proved, passes, cutOff), Rejected, "pays passed at the base"},
 	})

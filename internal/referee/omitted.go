@@ -35,6 +35,28 @@ func (q *inquiry) omitCutOff(s *suiteRun) {
 	}
 }
 
+const mendTheSuite = "Make the suite run as its command starts it, within tests.timeout."
+
+// omitIfNeverStarts leaves out a browser suite that reports no test on either side, as when its server needs what
+// this machine lacks. Such a suite holds no change back. A spec that does not load still does.
+func (s *suiteRun) omitIfNeverStarts() {
+	breaks := s.Report.Breaks()
+	inSpec := func(b testrun.Break) bool { return b.Problem == testrun.DidNotLoad }
+	if len(breaks) == 0 || len(s.Report.Tests)+len(s.base.Tests) > 0 || slices.ContainsFunc(breaks, inSpec) {
+		return
+	}
+	leftOutBefore := slices.ContainsFunc(s.base.Omissions(), func(o testrun.Omission) bool { return o.Fix == mendTheSuite })
+	if len(s.base.Breaks()) == 0 && !leftOutBefore {
+		return
+	}
+	reason := "they " + breaks[0].Problem + ", with the change and without: " + text.Line(breaks[0].Output, 200)
+	run := s.Report.Runs[0]
+	run.Breaks, run.Problem, run.Output, run.Unreadable, run.Hung = nil, "", "", false, false
+	run.Omitted = []testrun.Omission{{Reason: reason, Fix: mendTheSuite, Machine: true}}
+	s.Report.Runs = []testrun.Run{run}
+	s.base.Runs = s.Report.Runs
+}
+
 // omittedAtBase reports a test that the base may well have, and could not run.
 func (q *inquiry) omittedAtBase(test testrun.Test) bool {
 	covers := func(o testrun.Omission) bool { return o.Covers(test.ID) }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -105,6 +107,9 @@ func (s *session) installPlaywright() error {
 	if err != nil {
 		return err
 	}
+	if err := s.shimNode(start); err != nil {
+		return err
+	}
 	s.prepend("PATH", packageBins(s.dir)...)
 	options := process.Getenv(s.environ(), "NODE_OPTIONS") + ` --require "` + start + `"`
 	// The other two would open a window, or have every test wait for a person.
@@ -114,6 +119,26 @@ func (s *session) installPlaywright() error {
 		return err
 	}
 	return os.WriteFile(filepath.Join(s.temp, "job.json"), job, 0o600)
+}
+
+// shimNode has Playwright load Pear's file even if a script replaces NODE_OPTIONS. Without it, nothing would guard other servers.
+func (s *session) shimNode(start string) error {
+	dirs := filepath.SplitList(process.Getenv(s.environ(), "PATH"))
+	at := slices.IndexFunc(dirs, func(dir string) bool { return exists(dir, "node") })
+	if at < 0 {
+		return nil // The command will say so.
+	}
+	quoted := func(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
+	bin := filepath.Join(s.temp, "bin")
+	// The second time that one process comes here, a version manager has looked for node on PATH. It must not find this one again.
+	script := fmt.Sprintf(`#!/bin/sh
+if [ "$PEAR_NODE_PID" = $$ ]; then export PATH=%s; fi
+export PEAR_NODE_PID=$$
+case " $* " in *playwright*" test "*) set -- --require %s "$@" ;; esac
+exec %s "$@"
+`, quoted(strings.Join(dirs, ":")), quoted(start), quoted(filepath.Join(dirs[at], "node")))
+	s.prepend("PATH", bin)
+	return errors.Join(os.Mkdir(bin, 0o700), os.WriteFile(filepath.Join(bin, "node"), []byte(script), 0o700))
 }
 
 // readJSON leaves the value as it is if the run did not get as far as writing the file.
