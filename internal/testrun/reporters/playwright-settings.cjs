@@ -81,7 +81,7 @@ function adjust(settings) {
     if (blocked.has(project)) testIgnore.push(/./);
     if (files && !prepares(project)) testIgnore.push(allBut(files));
     const own = project.use?.screenshot ?? settings.use?.screenshot;
-    const screenshot = typeof own === "object" ? { ...own, mode: "on" } : "on";
+    const screenshot = { fullPage: true, ...(typeof own === "object" && own), mode: "on" }; // A change may lie below the first screen.
     const adjusted = { ...project, testIgnore, use: { ...project.use, screenshot } };
     if (project.webServer) adjusted.webServer = blocked.has(project) ? undefined : neverReused(project.webServer);
     return adjusted;
