@@ -73,7 +73,9 @@ var (
 	asDSN   = regexp.MustCompile(`^(?:mysql://)?(?:(?P<user>[^:]*)(?::(?P<password>.*))?@)?(?:tcp|unix)\((?P<host>[^)]*)\)/(?P<database>[^?]*)`)
 	setting = regexp.MustCompile(`(?i)(?:^|[?&;:\s])(host|hostaddr|server|data source|socket|unix_socket|port|user|username|user id|uid|password|pwd|dbname|database|initial catalog)=([^&;\s]*)`)
 	// serviceURL matches the names of variables whose URL leads to the service itself, and not to a page about it.
-	serviceURL = regexp.MustCompile(`(?i)([A-Z0-9]+)(?:_REST)?(?:_API)?_(?:URLS?|URI|HOSTS?|ENDPOINT|NODES?)$`)
+	serviceURL = regexp.MustCompile(`(?i)([A-Z0-9]+)(?:_REST|_REST_API|_QUEUE)?_(?:URLS?|URI|HOSTS?|ENDPOINT|NODES?)$`)
+	// anyService matches the names that tell a service, but not its kind.
+	anyService = regexp.MustCompile(`(?i)(^|_)(DATABASE|DB|BROKER|QUEUE|CACHE)_UR[LI]$`)
 )
 
 // inValue reads an address that one variable holds whole.
@@ -85,7 +87,7 @@ func (f finder) inValue(v *Variable) *Address {
 		parts, a.Kind = match(asDSN, v), f.byScheme("mysql")
 	case asURL.MatchString(v.Value):
 		parts = match(asURL, v)
-		if a.Kind = f.kindOfURL(v.Name, parts["scheme"].String()); a.Kind == nil {
+		if a.Kind = f.kindOfURL(v.Name, parts["scheme"].String(), parts["host"].String()); a.Kind == nil {
 			return nil
 		}
 		if options := parts["options"]; options.in != nil {
@@ -107,19 +109,23 @@ func (f finder) inValue(v *Variable) *Address {
 	return a
 }
 
-func (f finder) kindOfURL(variable, scheme string) *Kind {
+// kindOfURL returns nil for a URL that is no service's. One that is told only by its variable's name
+// gets a kind of its own, since Pear can replace no service that is reached in such a way.
+func (f finder) kindOfURL(variable, scheme, host string) *Kind {
 	if kind := f.byScheme(scheme); kind != nil {
 		return kind
 	}
-	name := serviceURL.FindStringSubmatch(variable)
-	if name == nil || !strings.HasPrefix(scheme, "http") {
+	if strings.Contains(scheme, "sqlite") || scheme == "file" {
 		return nil
 	}
-	kind := f.byWord(name[1])
-	if kind == nil {
-		return nil
+	if name := serviceURL.FindStringSubmatch(variable); name != nil && f.byWord(name[1]) != nil {
+		return &Kind{Name: f.byWord(name[1]).Name, Named: scheme == "unix"} // The path of a socket is withheld as a name is.
 	}
-	return &Kind{Name: kind.Name} // Over HTTP, no other server can stand in for it.
+	host, _, _ = strings.Cut(host, ":")
+	if anyService.MatchString(variable) && strings.Contains(host, ".") && !IsLocal(host) {
+		return &Kind{Name: "service"}
+	}
+	return nil
 }
 
 // match returns the named groups of a pattern that a value matches.

@@ -52,7 +52,7 @@ const (
 	given          // by environment.up
 	replaced
 	withheld
-	harmless // it only says where the server of a replaced database is
+	harmless // it leads to nothing of the user's
 )
 
 // deployed matches the files of variables that are for other machines, and that no test should read.
@@ -211,7 +211,7 @@ func (f *findings) findAddresses(reads func(variable string) bool, sharedNames [
 		case u.InParts() && sharedPlaces[placeOf(u.Address)]: // A shared URL may be made of these.
 			u.fate = shared
 		case !u.Local():
-			u.withhold("its "+kindName(u.Address)+" server is on another machine, which may be production", "")
+			u.withhold("it is on another machine, which may be production", "")
 		}
 	}
 }

@@ -66,6 +66,10 @@ func (p *provision) placeDatabase(ctx context.Context, u *use, possible []*kind)
 		}
 	}
 	server, k, err := connect(ctx, p.Pool, u, possible)
+	if errors.Is(err, database.ErrDown) && u.Kind == nil && u.Host+u.Port+u.User == "" { // A bare DB_NAME may be of any kind.
+		u.fate = harmless
+		return
+	}
 	if err != nil {
 		withholdFor(u, nil, err)
 		return
