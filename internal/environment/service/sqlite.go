@@ -56,7 +56,8 @@ func outsideFile(v *address.Variable, dir string) string {
 	if stem == "" {
 		return ""
 	}
-	file, _, _ := strings.Cut(v.Value[strings.Index(v.Value, stem):], "?")
+	_, rest, _ := strings.Cut(v.Value, stem)
+	file, _, _ := strings.Cut(stem+rest, "?")
 	if !isSQLite(file) || workspace.Within(dir, file) {
 		return ""
 	}
