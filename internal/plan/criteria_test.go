@@ -36,10 +36,11 @@ func spell(criteria []plan.Criterion) string {
 func TestEveryStatementOfARequestIsNumbered(t *testing.T) {
 	for request, want := range map[string]string{
 		"Add fees": "!Add fees",
-		"People pay late.\n\nAdd fees. Cap them.":                                   "People pay late. | Add fees. | Cap them.",
-		"Add fees that are\ncapped at 10.5%, e.g. `a. B` or x!=y. Round up!":        "Add fees that are capped at 10.5%, e.g. `a. B` or x!=y. | Round up!",
-		"滞納料を追加する。上限は10。":                                                           "滞納料を追加する。 | 上限は10。",
-		"# Fees\n\n## Why\nIt is late.\n- one. Two\n  more\n- [ ] open\n- [x] done": "Fees | It is late. | one. Two more | !open",
+		"People pay late.\n\nAdd fees. Cap them.":                                          "People pay late. | Add fees. | Cap them.",
+		"Add `flush`. `spawn` waits approx. one tick, etc. and stops. rrule gains a hash.": "Add `flush`. | `spawn` waits approx. one tick, etc. and stops. | rrule gains a hash.",
+		"Add fees that are\ncapped at 10.5%, e.g. `a. B` or x!=y. Round up!":               "Add fees that are capped at 10.5%, e.g. `a. B` or x!=y. | Round up!",
+		"滞納料を追加する。上限は10。":                                                                  "滞納料を追加する。 | 上限は10。",
+		"# Fees\n\n## Why\nIt is late.\n- one. Two\n  more\n- [ ] open\n- [x] done":        "Fees | It is late. | one. Two more | !open",
 
 		"Fees\nAcceptance criteria:\n- capped\n\nAlso log it.\n- to a file":                        "!capped | Also log it. | to a file",
 		"Fees\n\nWhy not.\n\n## Acceptance criteria\r\n<!-- One each -->\r\n1. capped\r\n2) whole": "!capped | !whole | Why not.",

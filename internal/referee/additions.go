@@ -39,6 +39,9 @@ func checkAdditions(q *inquiry) (findings []Finding) {
 		if q.frees(test.File) || broken(unaided.Report, test.File) || edit != nil && edit.approved {
 			continue
 		}
+		if edit != nil && skipped(q.census().before[test.ID]) { // It was woken. With its old mark, passing may count as failing.
+			continue
+		}
 		findings = append(findings, about(test, "passes only with what was added to the tests", fix).by(tampering))
 	}
 	return findings

@@ -16,10 +16,11 @@ import (
 
 // words returns those of the task's title and criteria.
 func (t *Task) words(b Brief) map[string]bool {
-	all := wordsOf(t.Title)
+	said := t.Title
 	for _, c := range b.Criteria {
-		all = append(all, wordsOf(c.Text)...)
+		said += "\n" + c.Text
 	}
+	all := wordsOf(said + "\n" + strings.ToLower(said)) // ShapeIndex may be in shape_index.go or in shapeindex.go.
 	set := map[string]bool{}
 	for _, word := range all {
 		set[word] = len(word) > 2
