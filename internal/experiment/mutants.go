@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"pear/internal/project"
 	"pear/internal/referee"
 	"pear/internal/referee/faults"
 	"pear/internal/syntax"
@@ -22,6 +23,9 @@ func (b *bench) findMutants(ctx context.Context, x referee.Experiment) (result r
 	}
 	var byTurn [][]faults.Fault
 	for _, path := range x.Files {
+		if project.IsMigration(path) { // The database is built before a mutant is made.
+			continue
+		}
 		lines, err := b.changedLines(ctx, path)
 		if err != nil {
 			return result, err

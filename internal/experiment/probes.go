@@ -102,6 +102,8 @@ func (b *bench) findFunctions(ctx context.Context) (*functions, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Migrations have run before any probe is laid, or are not run again at all.
+	files = slices.DeleteFunc(files, func(c workspace.Change) bool { return project.IsMigration(c.Path) })
 	if len(files) > mostProbedFiles {
 		return &functions{Functions: referee.Functions{Unread: true}}, nil
 	}
