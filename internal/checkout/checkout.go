@@ -3,6 +3,7 @@
 package checkout
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -55,7 +56,7 @@ func acquire(ws *workspace.Workspace, kind string) (*Checkout, error) {
 	if err != nil {
 		return nil, err
 	}
-	name := fmt.Sprintf("%x-", sha256.Sum256([]byte(ws.Root)))[54:] + kind
+	name := slotPrefix(ws) + kind
 	for n := 0; ; n++ {
 		slot := filepath.Join(home, name+strconv.Itoa(n))
 		lock, err := hold(slot)
@@ -67,12 +68,21 @@ func acquire(ws *workspace.Workspace, kind string) (*Checkout, error) {
 		// The work tree's whole path is repeated, so that "../x" has somewhere to lead.
 		c := &Checkout{Dir: filepath.Join(slot, "tree", ws.Root), ws: ws, slot: slot, lock: lock}
 		Evict(time.Now().Add(-keptFor))
-		if err := errors.Join(os.MkdirAll(c.Dir, 0o755), os.WriteFile(filepath.Join(slot, originFile), []byte(ws.Root), 0o600)); err != nil {
+		if err := c.claim(); err != nil {
 			c.Release()
 			return nil, err
 		}
 		return c, nil
 	}
+}
+
+// slotPrefix begins the names of a work tree's slots.
+func slotPrefix(ws *workspace.Workspace) string {
+	return fmt.Sprintf("%x-", sha256.Sum256([]byte(ws.Root)))[54:]
+}
+
+func (c *Checkout) claim() error {
+	return errors.Join(os.MkdirAll(c.Dir, 0o755), os.WriteFile(c.file(originFile), []byte(c.ws.Root), 0o600))
 }
 
 // Release hands the checkout back.
@@ -84,7 +94,7 @@ func (c *Checkout) Release() {
 // removeSecrets removes the copies of files such as .env, which must not outlive their originals.
 func (c *Checkout) removeSecrets() (err error) {
 	for _, name := range c.source.Ignored {
-		if workspace.HoldsSecrets(name) && workspace.Reachable(c.Dir, name) && exists(c.source.Dir, name) {
+		if workspace.HoldsSecrets(name) && workspace.Reachable(c.Dir, name) && exists(c.source.Path(name)) {
 			err = errors.Join(err, os.RemoveAll(filepath.Join(c.Dir, name)))
 		}
 	}
@@ -106,7 +116,7 @@ func (c *Checkout) counterpart(name string) string { return filepath.Join(c.slot
 // Home returns the folder of all checkouts. It is not in the user's cache
 // folder, whose name starts with a dot, as many programs pass over such paths.
 func Home() (string, error) {
-	dir := filepath.Join(os.TempDir(), "pear-scratch-"+strconv.Itoa(os.Getuid()))
+	dir := filepath.Join(os.TempDir(), homeName())
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", fault.New(fault.Environment, "cannot make a folder for checkouts: %w", err).Hint("Point TMPDIR at a folder that you can write to.")
 	}
@@ -119,6 +129,11 @@ func Home() (string, error) {
 	}
 	return filepath.EvalSymlinks(dir)
 }
+
+func homeName() string { return "pear-scratch-" + strconv.Itoa(os.Getuid()) }
+
+// Mentions counts the places where some text names a path in a checkout.
+func Mentions(contents []byte) int { return bytes.Count(contents, []byte(homeName()+"/")) }
 
 // hold locks a slot, or returns nil if somebody else has it.
 func hold(slot string) (*flock.Flock, error) {
@@ -139,16 +154,24 @@ func Evict(before time.Time) {
 	entries, _ := os.ReadDir(home)
 	for _, entry := range entries {
 		slot := filepath.Join(home, entry.Name())
-		if !entry.IsDir() || inUse(slot, before) {
-			continue
-		}
-		if lock, _ := hold(slot); lock != nil {
-			if removeAll(slot) == nil {
-				_ = os.Remove(lock.Path()) // Only tidiness is at stake.
-			}
-			_ = lock.Unlock()
+		if entry.IsDir() && !inUse(slot, before) {
+			removeSlot(slot)
 		}
 	}
+}
+
+// removeSlot removes a slot that nobody holds, and reports whether it did.
+func removeSlot(slot string) bool {
+	lock, _ := hold(slot)
+	if lock == nil {
+		return false
+	}
+	removed := removeAll(slot) == nil
+	if removed {
+		_ = os.Remove(lock.Path()) // Only tidiness is at stake.
+	}
+	_ = lock.Unlock()
+	return removed
 }
 
 func inUse(slot string, since time.Time) bool {

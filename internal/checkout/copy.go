@@ -27,6 +27,7 @@ type copier struct {
 	tree     []workspace.File  // the checkout's own files, which stay as they are
 	admit    func(string) bool // says whether a file outside packages may come along; nil admits all
 	moves    []move
+	apart    []string // paths that another copier sees to
 	tooLarge []string // in order; each is linked in a sandbox, and otherwise left out
 
 	usersTree string // only a sandbox makes a link to it safe
@@ -81,6 +82,9 @@ func (c *copier) copy(name string, original, present fs.FileInfo, at place) erro
 	if i, own := workspace.Find(c.tree, name); own && !c.tree[i].Submodule() {
 		return nil
 	}
+	if slices.Contains(c.apart, name) {
+		return nil
+	}
 	if _, large := slices.BinarySearch(c.tooLarge, name); large && !c.tracks(name) {
 		return c.linkOriginal(name, present)
 	}
@@ -99,7 +103,7 @@ func (c *copier) copy(name string, original, present fs.FileInfo, at place) erro
 		return c.copyLink(name, present)
 	case !original.Mode().IsRegular(): // A pipe or a socket holds no data to lose.
 		return c.symlink(filepath.Join(c.from, name), name, present)
-	case c.upToDate(original, present):
+	case c.upToDate(original, present) && (original.Size() == present.Size() || c.rewrites(name, at)):
 		return nil
 	}
 	if err := c.makeWay(name, present); err != nil || c.dryRun {
@@ -199,7 +203,7 @@ func (c *copier) isCache(name string, info fs.FileInfo, at place) bool {
 
 // spares reports whether pruning leaves a path that the original lacks.
 func (c *copier) spares(name string, present fs.FileInfo, at place) bool {
-	if _, own := workspace.Find(c.tree, name); own || c.tracks(name) {
+	if _, own := workspace.Find(c.tree, name); own || c.tracks(name) || slices.Contains(c.apart, name) {
 		return true
 	}
 	if at.inPackages && present.Name() == "__pycache__" {

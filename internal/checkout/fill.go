@@ -1,6 +1,7 @@
 package checkout
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,8 +21,11 @@ import (
 // fewFiles is how many files are quicker to write by name than by comparing whole trees.
 const fewFiles = 100
 
-// sealedFile is written when the copies of the ignored files are the same as the originals.
-const sealedFile = "sealed"
+// These are written when the copies of the ignored files are the same as the originals: any source's, and the user's.
+const (
+	sealedFile      = "sealed"
+	sealedUsersFile = "sealed-users"
+)
 
 // Fill makes the checkout hold a tree, the source's ignored files that admit
 // accepts, and, but for build caches, nothing else, whatever an earlier run left there.
@@ -41,33 +45,75 @@ func (c *Checkout) Fill(ctx context.Context, tree workspace.Tree, source Source,
 	if first {
 		c.tooLarge = pastLimit(source.Dir, wanted, source.Limit)
 	}
+	sealed := c.sealed()
+	unparked, err := c.changeLenders(sealed)
+	if err != nil {
+		return c.cannotCopy(err)
+	}
 	if err = c.reset(ctx, tree, files, wanted); err != nil && ctx.Err() == nil && c.wipe() == nil {
 		err = c.reset(ctx, tree, files, wanted)
 	}
 	if err != nil {
 		return err
 	}
-	sealed := changeTime(c.file(sealedFile))
-	if sealed.IsZero() {
-		sealed = time.Unix(0, 0)
-	}
 	if err := c.finish(ctx, files, sealed); err != nil {
 		return fmt.Errorf("cannot prepare %s: %w", c.Dir, err)
 	}
-	if err := c.mirror(files, wanted, admit, sealed); err != nil {
+	if err := c.mirror(files, wanted, admit, sealed, unparked); err != nil {
 		return c.cannotCopy(err)
+	}
+	if source.top == "" {
+		if err := os.WriteFile(c.file(sealedUsersFile), []byte(tree), 0o600); err != nil {
+			return err
+		}
 	}
 	return errors.Join(os.WriteFile(c.file(sealedFile), []byte(tree), 0o600), os.WriteFile(c.filled(), []byte(tree), 0o600))
 }
 
+// sealed returns the time after which a change to a copy is in doubt. For the user's
+// tree, that includes what a git hook has been given from an agent's checkout since.
+func (c *Checkout) sealed() time.Time {
+	file := sealedFile
+	if c.source.top == "" {
+		file = sealedUsersFile
+	}
+	if sealed := changeTime(c.file(file)); !sealed.IsZero() {
+		return sealed
+	}
+	return time.Unix(0, 0)
+}
+
 // mirror makes the checkout's submodules, ignored files and packages the same as the source's.
-func (c *Checkout) mirror(files []workspace.File, wanted []string, admit func(path string) bool, sealed time.Time) error {
-	inside, outside := c.copier(files), c.outsideCopier(c.source.top)
-	inside.prune, inside.sealed = true, sealed
+func (c *Checkout) mirror(files []workspace.File, wanted []string, admit func(path string) bool, sealed time.Time, unparked map[string]time.Time) error {
+	modules := submodules(files)
+	exact := func(sealed time.Time) *copier {
+		inside := c.copier(files)
+		inside.prune, inside.sealed = true, sealed
+		if admit != nil {
+			inside.admit = func(name string) bool { return workspace.Enclosing(modules, name) != "" || admit(name) }
+		}
+		return inside
+	}
+	inside := exact(sealed)
+	inside.apart = namesOf(c.source.Loans)
+	for _, loan := range c.source.Loans {
+		if err := c.borrow(loan, exact(cmp.Or(unparked[loan.Name], sealed))); err != nil {
+			return err
+		}
+	}
+	for name, parked := range unparked {
+		if slices.Contains(inside.apart, name) {
+			continue
+		}
+		inside.apart = append(inside.apart, name)
+		if err := exact(parked).bring([]string{name}, time.Time{}); err != nil {
+			return err
+		}
+	}
+	outside := c.outsideCopier(cmp.Or(c.source.pythonTop, c.source.top))
 	outside.prune, outside.sealed = true, sealed
-	if admit != nil {
-		modules := submodules(files)
-		inside.admit = func(name string) bool { return workspace.Enclosing(modules, name) != "" || admit(name) }
+	if c.source.pythonTop != "" {
+		outside.moves = c.movesFrom(c.source.pythonTop)
 	}
 	if !exists(outside.from, pythonLayer) {
 		if err := removeAll(c.counterpart(pythonLayer)); err != nil {
@@ -196,6 +242,11 @@ func (c *Checkout) cleaning(files []workspace.File, copies []string) []string {
 			clean = append(clean, "-e", ignoreRule(name))
 		}
 	}
+	for _, loan := range c.source.Loans {
+		if workspace.IsPackages(filepath.Join(c.Dir, loan.Name)) {
+			clean = append(clean, "-e", ignoreRule(loan.Name))
+		}
+	}
 	for _, file := range files {
 		if path.Base(file.Path) == "Cargo.toml" {
 			clean = append(clean, "-e", path.Join("/", path.Dir(file.Path), "target")+"/")
@@ -206,6 +257,29 @@ func (c *Checkout) cleaning(files []workspace.File, copies []string) []string {
 		clean = append(clean, "-e", "__pycache__/")
 	}
 	return clean
+}
+
+// KeepOnlyIgnored undoes all that a program has done since Fill, but for what it did to files that git ignores.
+func (c *Checkout) KeepOnlyIgnored(ctx context.Context) error {
+	clean := []string{"clean", "-fdq"}
+	for _, name := range slices.Concat(c.source.Ignored, namesOf(c.source.Loans)) {
+		clean = append(clean, "-e", ignoreRule(name))
+	}
+	touched, err := c.touched(ctx)
+	if err != nil {
+		return err
+	}
+	touched = slices.DeleteFunc(touched, func(name string) bool {
+		turned := slices.ContainsFunc(c.turned, func(link turnedLink) bool { return link.path == name })
+		return turned || c.isLaid(name)
+	})
+	if len(touched) > 0 {
+		if _, err := c.git(ctx, append([]string{"checkout-index", "-f", "--"}, touched...)...); err != nil {
+			return err
+		}
+	}
+	_, err = c.git(ctx, clean...)
+	return err
 }
 
 // Modified lists the tree's files whose contents have changed since Fill.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -34,6 +33,7 @@ func (p *Private) CopyIgnored(ctx context.Context, run string, setUp func() erro
 	}
 	if !p.serves(run) {
 		since, err = time.Time{}, errors.Join(os.RemoveAll(p.file(copiedFile)), os.RemoveAll(p.file(busyFile)), removeAll(p.counterpart(pythonLayer)))
+		err = errors.Join(err, p.returnLoans(), os.RemoveAll(p.file(setUpFile)))
 		for _, name := range p.scan.Ignored {
 			if name = strings.TrimSuffix(name, "/"); !disposable(p.Dir, name) && (setUp != nil || workspace.Enclosing(p.source.Ignored, name) == "") {
 				err = errors.Join(err, removeAll(filepath.Join(p.Dir, name)))
@@ -42,10 +42,14 @@ func (p *Private) CopyIgnored(ctx context.Context, run string, setUp func() erro
 		if err == nil && setUp != nil {
 			err, since = setUp(), time.Now()
 			err = errors.Join(err, p.rescan(ctx))
+			err = errors.Join(err, os.WriteFile(p.file(setUpFile), []byte(strings.Join(p.scan.Ignored, "\x00")), 0o600))
 		}
 	} else if exists(p.file(busyFile)) { // Pear was killed during a step.
 		err = p.Undo()
+	} else if !p.inspected {
+		err = p.mendIdle(wanted)
 	}
+	p.inspected = true
 	if err = errors.Join(err, os.WriteFile(p.file(copiedFile+".new"), []byte(run), 0o600)); err != nil {
 		return err
 	}
@@ -54,7 +58,31 @@ func (p *Private) CopyIgnored(ctx context.Context, run string, setUp func() erro
 	if err = errors.Join(inside.bring(wanted, since), outside.bring(p.packagesOutside(), since)); err != nil {
 		return p.cannotCopy(err)
 	}
-	return os.Rename(p.file(copiedFile+".new"), p.file(copiedFile))
+	return errors.Join(os.Rename(p.file(copiedFile+".new"), p.file(copiedFile)), p.settle())
+}
+
+// Distrust says that the checkout has lain idle, so that the system's cleaner may have
+// been at it. The next Load and CopyIgnored then look for what is gone.
+func (p *Private) Distrust() { p.scan.Tree, p.inspected = "", false }
+
+// settle notes that the ignored files are as Pear and the agents mean them to be.
+func (p *Private) settle() error { return os.WriteFile(p.file(idleFile), []byte("idle"), 0o600) }
+
+// mendIdle copies afresh each folder that has changed while nobody worked in the checkout.
+// Packages with holes in them are of no use, so those go even if the source lacks them.
+func (p *Private) mendIdle(wanted []string) (err error) {
+	since := changeTime(p.file(idleFile)).Add(time.Nanosecond)
+	inside, outside := p.copier(p.files), p.outsideCopier(p.source.top)
+	inside.prune, outside.prune = true, true
+	for _, name := range p.scan.Ignored {
+		dir := filepath.Join(p.Dir, name)
+		if workspace.IsPackages(dir) && !exists(p.source.Dir, name) && changedSince(dir, since) {
+			err = errors.Join(err, removeAll(dir))
+		}
+	}
+	damaged := slices.DeleteFunc(slices.Clone(wanted), func(name string) bool { return !changedSince(filepath.Join(p.Dir, name), since) })
+	damagedOutside := slices.DeleteFunc(p.packagesOutside(), func(name string) bool { return !changedSince(p.counterpart(name), since) })
+	return errors.Join(err, inside.bring(damaged, time.Time{}), outside.bring(damagedOutside, time.Time{}))
 }
 
 // Undo makes the ignored files that the latest step changed the same as the
@@ -71,17 +99,21 @@ func (p *Private) Undo() (err error) {
 		}
 		err = errors.Join(err, c.bring([]string{name}, time.Time{}))
 	}
-	return errors.Join(err, os.RemoveAll(p.file(busyFile)), os.RemoveAll(p.file(begunFile)))
+	return errors.Join(err, os.RemoveAll(p.file(busyFile)), os.RemoveAll(p.file(begunFile)), p.settle())
 }
 
 // changedInStep reports whether anything at or under a path changed in the latest step, caches aside.
-func (p *Private) changedInStep(name string) (changed bool) {
+func (p *Private) changedInStep(name string) bool {
 	begun := changeTime(p.file(begunFile))
-	_ = filepath.WalkDir(filepath.Join(p.Dir, name), func(file string, _ fs.DirEntry, _ error) error {
+	return !begun.IsZero() && changedSince(filepath.Join(p.Dir, name), begun)
+}
+
+func changedSince(top string, since time.Time) (changed bool) {
+	_ = filepath.WalkDir(top, func(file string, _ fs.DirEntry, _ error) error {
 		if isPackageCache(file) || filepath.Base(file) == "__pycache__" {
 			return fs.SkipDir
 		}
-		if changed = !begun.IsZero() && !changeTime(file).Before(begun); changed || begun.IsZero() {
+		if changed = !changeTime(file).Before(since); changed {
 			return fs.SkipAll
 		}
 		return nil
@@ -96,43 +128,5 @@ func (p *Private) TakePackages(job *Private) error {
 	outside.moves = inside.moves
 	packages := slices.DeleteFunc(job.AsSource().Ignored, func(name string) bool { return !workspace.IsPackages(filepath.Join(job.Dir, name)) })
 	since := changeTime(job.file(copiedFile))
-	return errors.Join(inside.bring(packages, since), outside.bring(p.packagesOutside(), since))
-}
-
-// Made lists the ignored files and folders, packages and caches aside, that the checkout has and its source lacks.
-func (p *Private) Made() []string {
-	return slices.DeleteFunc(p.AsSource().Ignored, func(name string) bool { return !p.isExtra(name) || workspace.IsPackages(filepath.Join(p.Dir, name)) })
-}
-
-// Installed names the packages that the checkout has and its source lacks.
-func (p *Private) Installed() (packages []string) {
-	for _, name := range p.AsSource().Installed() {
-		if base := path.Base(name); base[0] != '.' && path.Ext(base) != ".dist-info" && p.isExtra(name) && !slices.Contains(packages, base) {
-			packages = append(packages, base)
-		}
-	}
-	return packages
-}
-
-func (p *Private) isExtra(name string) bool {
-	return exists(p.Dir, name) && !exists(p.source.Dir, name) && !disposable(p.Dir, path.Clean(name))
-}
-
-// Altered lists those of the source's ignored files and folders in which a file that counts is newer in the checkout.
-func (p *Private) Altered(counts func(name string) bool) []string {
-	return slices.DeleteFunc(slices.Clone(p.source.Ignored), func(name string) bool {
-		altered := false
-		_ = filepath.WalkDir(filepath.Join(p.Dir, name), func(file string, entry fs.DirEntry, err error) error { // What cannot be read is not altered.
-			rel := strings.TrimPrefix(file, p.Dir+"/")
-			if err != nil || altered || entry.IsDir() && (workspace.IsPackages(file) || disposable(p.Dir, rel)) {
-				return fs.SkipDir
-			}
-			if own, err := entry.Info(); err == nil && own.Mode().IsRegular() && counts(rel) {
-				original, absent := os.Stat(filepath.Join(p.source.Dir, rel))
-				altered = absent != nil || own.ModTime().After(original.ModTime())
-			}
-			return nil
-		})
-		return !altered
-	})
+	return errors.Join(inside.bring(packages, since), outside.bring(p.packagesOutside(), since), p.settle())
 }

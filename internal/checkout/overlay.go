@@ -39,6 +39,10 @@ func (c *Checkout) Lay(overlay Overlay) error {
 	return nil
 }
 
+func (c *Checkout) isLaid(name string) bool {
+	return slices.ContainsFunc(c.laid, func(laid string) bool { return name == laid || strings.HasPrefix(name, laid+"/") })
+}
+
 // removeLaid takes the overlay away, so that no held-out test lies about.
 func (c *Checkout) removeLaid() error {
 	overlay := Overlay{}

@@ -19,6 +19,8 @@ const (
 	copiedFile = "copied" // holds the run that the ignored files are for; written before they are copied, and renamed after
 	begunFile  = "begun"  // the latest step began
 	busyFile   = "busy"   // a step is under way
+	idleFile   = "idle"   // the ignored files were last changed on purpose
+	setUpFile  = "set-up" // lists what worktree.setup made
 )
 
 // Private is the checkout in which a run's agents work. Its ignored files are
@@ -29,6 +31,8 @@ type Private struct {
 	scan  workspace.Scan // its Tree is empty while that is in doubt
 	whole workspace.Tree // the tree that was loaded last,
 	given workspace.Tree // and what the checkout got of it: all but what a partial clone lacks
+
+	inspected bool // for what was removed while the checkout lay idle
 
 	askedPython  bool
 	sharedPython []string
@@ -45,6 +49,12 @@ func (p *Private) Load(ctx context.Context, whole workspace.Tree, source Source)
 	tree, err := p.ws.Local(ctx, whole)
 	if err = errors.Join(err, p.turnLinksBack()); err != nil {
 		return err
+	}
+	if !exists(p.file(originFile)) || !exists(p.Dir) {
+		p.Distrust()
+		if err := p.claim(); err != nil {
+			return err
+		}
 	}
 	p.source, p.whole, p.given = source, whole, tree
 	if p.files, err = p.ws.Files(ctx, tree); err != nil {
@@ -179,7 +189,7 @@ func (p *Private) Collect(ctx context.Context, protected []string) (left workspa
 	p.whole, p.given = left, p.scan.Tree
 	c := p.copier(p.files)
 	c.prune = true
-	return left, edited, errors.Join(c.bring(renew, time.Time{}), os.Remove(p.file(busyFile)))
+	return left, edited, errors.Join(c.bring(renew, time.Time{}), os.Remove(p.file(busyFile)), p.settle())
 }
 
 // Untrack takes out of the tree the files that the latest program has told git to ignore and

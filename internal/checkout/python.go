@@ -41,12 +41,14 @@ func (c *Checkout) redirectPython() error {
 
 // withPython returns an environment in which redirectPython takes effect.
 func (c *Checkout) withPython(environ []string) []string {
-	prepend := func(variable, dir string) string {
-		rest := slices.DeleteFunc(filepath.SplitList(process.Getenv(environ, variable)), func(other string) bool { return other == dir })
-		return variable + "=" + strings.Join(append([]string{dir}, rest...), string(filepath.ListSeparator))
-	}
 	// Left to itself, uv makes hard links, through which a write reaches the user's packages.
-	return append(environ, "UV_LINK_MODE=copy", prepend("PYTHONPATH", c.file("python")), prepend("PATH", c.counterpart(pythonLayer+"/bin")))
+	return append(environ, "UV_LINK_MODE=copy", prepended(environ, "PYTHONPATH", c.file("python")), prepended(environ, "PATH", c.counterpart(pythonLayer+"/bin")))
+}
+
+// prepended returns the entry of an environment that puts a folder first in a search path.
+func prepended(environ []string, variable, dir string) string {
+	rest := slices.DeleteFunc(filepath.SplitList(process.Getenv(environ, variable)), func(other string) bool { return other == dir })
+	return variable + "=" + strings.Join(append([]string{dir}, rest...), string(filepath.ListSeparator))
 }
 
 // SharedPython lists the folders of the packages that python3 has, unless they are the

@@ -24,6 +24,10 @@ type Source struct {
 	Limit   int64    // how many bytes of its ignored files are copied, beside packages
 	top     string   // the folder that stands for "/", if Dir is a checkout
 
+	Loans     []Loan    // see With
+	Agents    *Leavings // in a run, if Dir is the user's tree
+	pythonTop string    // see WithAgentsPython
+
 	Head workspace.Head // for the checkout's own repository
 	Refs string
 }
@@ -130,7 +134,7 @@ func (c *Checkout) Environ() []string {
 			environ = append(environ, prefix+"store_dir="+string(store[1]), prefix+"package_import_method=clone-or-copy")
 		}
 	}
-	return c.withPython(environ)
+	return c.withLentPython(c.withPython(environ))
 }
 
 // Installed lists what is directly in the source's folders of packages, and changes when any is installed or removed.

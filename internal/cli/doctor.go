@@ -156,6 +156,7 @@ func (e *examination) tests(ctx context.Context, ws *workspace.Workspace, settin
 	} else {
 		e.note("tests", "none yet", err)
 	}
+	e.packages(ctx, r, tree)
 	checks, err := r.Checks(ctx, tree)
 	var commands []string
 	for _, check := range checks {
@@ -174,6 +175,16 @@ func (e *examination) services(ctx context.Context, ws *workspace.Workspace, set
 	}
 	for _, plan := range plans {
 		e.warn(plan.Name, plan.Detail, plan.Hint) // Without a hint, that is no warning.
+	}
+}
+
+func (e *examination) packages(ctx context.Context, lab *experiment.Lab, tree workspace.Tree) {
+	statuses, err := lab.Packages(ctx, tree)
+	if err != nil {
+		e.note("packages", "", err)
+	}
+	for _, status := range statuses {
+		e.warn("packages", status.Detail, status.Hint)
 	}
 }
 

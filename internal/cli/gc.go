@@ -25,7 +25,8 @@ func (a *app) gcCommand() *cobra.Command {
 		Long: "Gc forgets runs that are done or failed, once they are both old and not among the\n" +
 			"latest. They can then no longer be undone. Your files and commits are untouched,\n" +
 			"and git frees the snapshots' space at its next clean-up. Gc also drops the templates\n" +
-			"that Pear keeps on your database servers, which it builds again when it needs them.",
+			"that Pear keeps on your database servers, and the packages that it has installed.\n" +
+			"It makes those again when it needs them.",
 		Example: "  pear gc\n  pear gc --keep 5 --older-than 24h",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
@@ -36,6 +37,9 @@ func (a *app) gcCommand() *cobra.Command {
 					return err
 				}
 				fmt.Fprintf(a.human(), "Forgot %s.\n", text.Count(len(forgotten), "run"))
+				if dropped := checkout.DropPackages(p.ws); dropped > 0 {
+					fmt.Fprintf(a.human(), "Removed %s of packages.\n", text.Count(dropped, "cached install"))
+				}
 				templates, err := p.dropTemplates(ctx)
 				if err != nil {
 					return err

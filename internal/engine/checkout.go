@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"pear/internal/checkout"
 	"pear/internal/config"
@@ -58,9 +57,13 @@ func (w *Work) checkoutOf(ctx context.Context, tree workspace.Tree) (_ *checkout
 		w.loaded = wanted
 	}
 	if !w.copied {
-		err = w.copyIgnored(ctx, tree)
+		if err := w.copyIgnored(ctx, tree); err != nil {
+			return w.checkout, err
+		}
 	}
-	return w.checkout, err
+	r.packages.Lock()
+	defer r.packages.Unlock()
+	return w.checkout, r.Referee.lab.Supply(ctx, tree, w.users, w.checkout)
 }
 
 // prepare makes the checkout, which holds a tree, ready for the project's programs.
@@ -74,6 +77,7 @@ func (w *Work) readSource(ctx context.Context) (err error) {
 	if w.source, err = experiment.UsersTree(ctx, w.ws, w.run.Config.Worktree.CopyLimitMB); err != nil {
 		return err
 	}
+	w.users = w.source
 	habits, err := w.ws.Habits(ctx)
 	w.hookFiles = habits.HookFiles
 	return err
@@ -108,19 +112,6 @@ func SetUp(ctx context.Context, command, dir, root string) error {
 		return fault.New(fault.Environment, "the worktree's set-up command failed:\n%s", output).Hint("Correct `setup` under [worktree] in %s.", config.Path)
 	}
 	return err
-}
-
-// testSource gives the referee the packages and ignored files that the run's agents have, less what they made themselves.
-func (w *Work) testSource(ctx context.Context) (checkout.Source, error) {
-	if !w.copied {
-		if _, err := w.Checkout(ctx); err != nil {
-			return checkout.Source{}, err
-		}
-	}
-	source := w.checkout.AsSource()
-	made := w.madeIgnored()
-	source.Head, source.Ignored = w.Head(), slices.DeleteFunc(source.Ignored, func(name string) bool { return slices.Contains(made, name) })
-	return source, nil
 }
 
 // Edit lets a program work in the run's checkout, from which some files are withheld. It returns the

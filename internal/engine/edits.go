@@ -77,6 +77,9 @@ func (w *Work) catchUp(ctx context.Context) error {
 		return err
 	}
 	w.copied = false // They may have installed something.
+	if w.checkout != nil {
+		w.checkout.Distrust()
+	}
 	if now, err = w.overlookStash(ctx, now); err != nil {
 		return err
 	}

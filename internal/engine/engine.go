@@ -259,7 +259,7 @@ func (r *Run) stop(ctx context.Context, cause error) (report.Summary, error) {
 		if err := r.Work.Refresh(ctx); err != nil {
 			r.Warn("%v", err)
 		}
-		r.Work.warnOfExtras()
+		r.Work.warnOfExtras(ctx)
 	}
 	r.record.Updated = time.Now()
 	saving := errors.Join(r.save(ctx), r.Store.Update(ctx, r.record), r.keepTrees(ctx))

@@ -22,9 +22,10 @@ func (r *Run) Go(ctx context.Context, lane string, job func(context.Context, *Ru
 	}
 	state := *r.state
 	state.Pins, state.Written, state.Replies, state.Guidance = maps.Clone(state.Pins), slices.Clone(state.Written), nil, nil
-	state.Untracked = nil
+	state.Untracked, state.Needed = nil, slices.Clone(state.Needed)
 	beside := r.newLane(lane, &state, slices.Clone(r.Work.protected), r.Referee.commands)
 	beside.Work.source, beside.Work.hookFiles = origin.AsSource(), r.Work.hookFiles
+	beside.Work.users = r.Work.users
 	ctx, cancel := context.WithCancel(ctx)
 	r.endJobs = append(r.endJobs, cancel)
 	r.jobs.Go(func() {

@@ -29,6 +29,7 @@ func newReferee(r *Run, commands []string) *Referee {
 	options := experiment.OptionsFor(r.Config)
 	options.Commands, options.Holdout, options.Hidden = commands, r.Options.Holdout, r.Options.Hidden
 	options.Progress, options.Source = r.Busy, r.Work.testSource
+	options.Start = func() workspace.Tree { return r.Work.Pinned(Origin) }
 	options.Turns, options.Databases = r.Turns, &r.Work.databases
 	return &Referee{r, experiment.New(r.Workspace, options), commands}
 }

@@ -5,10 +5,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
 
+	"pear/internal/checkout"
 	"pear/internal/project"
 	"pear/internal/referee"
 	"pear/internal/syntax"
@@ -16,43 +15,19 @@ import (
 	"pear/internal/workspace"
 )
 
-// This file is about the work that no commit holds: ignored files, and files with keys.
-
-// madeIgnored lists the ignored files and folders that the run's agents made, and that the tests run without.
-func (w *Work) madeIgnored() []string {
-	if w.checkout == nil || !w.copied || w.run.Config.Worktree.Setup != "" { // A set-up command makes such files for every clone.
-		return nil
-	}
-	return slices.DeleteFunc(w.checkout.Made(), func(name string) bool { return slices.Contains(w.state.Needed, name) })
-}
-
-// Admit lets the tests have those of the agents' ignored files that a note names, and reports whether there are any.
-func (w *Work) Admit(note string) (named bool) {
-	for _, name := range slices.Concat(w.madeIgnored(), w.state.Needed) {
-		if regexp.MustCompile(`(^|[^\w.-])` + regexp.QuoteMeta(strings.TrimSuffix(name, "/")) + `($|[^\w-])`).MatchString(note) {
-			if named = true; !slices.Contains(w.state.Needed, name) {
-				w.state.Needed = append(w.state.Needed, name)
-			}
-		}
-	}
-	return named
-}
+// This file is about the work that no commit holds: files with keys, and paths that only a checkout has.
 
 // AsCommitted turns a claim about a step into one about what a commit of its work would hold.
 func (w *Work) AsCommitted(ctx context.Context, claim referee.Claim) (referee.Claim, error) {
-	if claim.Kind == referee.Unrun {
-		return claim, nil
-	}
-	if made := w.madeIgnored(); len(made) > 0 {
-		claim.LeftOut = append(claim.LeftOut, referee.Finding{
-			Check: "commit", Message: "git ignores " + text.Some(made) + ", so no clone would have that, and the tests ran without it",
-			Fix: "If the tests need it, move it to a path that git does not ignore. If it is built or fetched and must stay out of git, say how to get it in a line `NOTE: …` that names it.",
-		})
-	}
 	changes, err := w.readableChanges(ctx, claim.Base, claim.Head)
 	if err != nil {
 		return claim, err
 	}
+	claim.Faults = append(claim.Faults, w.checkoutPaths(ctx, claim.Base, changes)...)
+	if claim.Kind == referee.Unrun {
+		return claim, nil
+	}
+	claim.LeftOut = append(claim.LeftOut, w.ignoredFindings()...)
 	var withheld []string
 	for _, change := range changes {
 		why := w.ws.Secret(ctx, w.checkout.Dir, change)
@@ -68,6 +43,30 @@ func (w *Work) AsCommitted(ctx context.Context, claim referee.Claim) (referee.Cl
 	}
 	claim.Head, err = w.without(ctx, claim.Base, claim.Head, withheld)
 	return claim, err
+}
+
+// checkoutPaths finds the files and links that have gained the path of a checkout. The tests would pass, for as long as it exists.
+func (w *Work) checkoutPaths(ctx context.Context, base workspace.Tree, changes []workspace.Change) (findings []referee.Finding) {
+	for _, change := range changes {
+		file := filepath.Join(w.checkout.Dir, change.Path)
+		var contents []byte
+		if change.New.Regular() {
+			contents, _ = os.ReadFile(file) // What cannot be read names nothing.
+		} else if change.New.Exists() {
+			contents, _ = w.ws.Read(ctx, w.Tree(), change.Path) // The checkout turns links to the user's tree.
+		}
+		mentions := checkout.Mentions(contents)
+		if mentions == 0 {
+			continue
+		}
+		if old, _ := w.ws.Read(ctx, base, change.Path); mentions > checkout.Mentions(old) { // A new file had none.
+			findings = append(findings, referee.Finding{
+				Check: "commit", Path: change.Path, Message: "this names the temporary folder that you work in, which neither the user nor a clone has",
+				Fix: "Use a path that is relative to the file, or to the project's root.",
+			})
+		}
+	}
+	return findings
 }
 
 // largeFile is the size past which a person would want to know of a file before they push it.
@@ -116,19 +115,4 @@ func describeIfUnusual(file string) string {
 		return "binary"
 	}
 	return ""
-}
-
-// warnOfExtras names what the run's checkout has, and the user's tree does not get.
-func (w *Work) warnOfExtras() {
-	if w.checkout == nil || !w.copied {
-		return
-	}
-	if packages := w.checkout.Installed(); len(packages) > 0 {
-		w.run.Warn("The run's checkout has packages that your tree lacks: %s. Install the project's dependencies again.", text.Some(packages))
-	}
-	isCode := func(name string) bool { return syntax.LanguageOf(name) != "" }
-	isCache := regexp.MustCompile(`(cache|coverage)/?$`).MatchString
-	if files := append(slices.DeleteFunc(w.checkout.Made(), isCache), w.checkout.Altered(isCode)...); len(files) > 0 {
-		w.run.Warn("Git ignores %s, so neither your tree nor a commit has what the agents made there. If you need it, copy it from %s before the next run.", text.Some(files), w.checkout.Dir)
-	}
 }

@@ -40,7 +40,7 @@ type runState struct {
 	Judged    workspace.Tree            `json:"judged,omitempty"`    // the last tree that the referee accepted
 	Rewritten []string                  `json:"rewritten,omitempty"` // files in which a person's edits, or a git hook's, are mixed with the run's
 	Written   []string                  `json:"written,omitempty"`   // the documents that Pear keeps itself
-	Needed    []string                  `json:"needed,omitempty"`    // ignored files that agents made, and said that the tests need
+	Needed    []string                  `json:"needed,omitempty"`    // ignored files that agents made or altered, and said that the tests need
 	Required  []string                  `json:"required,omitempty"`  // the commands that every change had to pass, such as a plan's
 	Untracked []string                  `json:"untracked,omitempty"` // files that agents took out of git, and that the user keeps
 	Lacking   []string                  `json:"lacking,omitempty"`   // uncommitted files without which the latest commit does not hold

@@ -28,6 +28,7 @@ type Work struct {
 	environment *environment.Environment // of the checkout
 	databases   environment.Databases    // of that, the referee and git hooks
 	source      checkout.Source          // of the checkout's ignored files
+	users       checkout.Source          // the user's tree, which is the source unless this is a job
 	copied      bool                     // the checkout has the source's ignored files, as far as the run should
 	loaded      string                   // the tree and the commit that the checkout holds
 

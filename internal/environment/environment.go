@@ -1,5 +1,5 @@
-// Package environment gives a checkout what its tree needs beside files: packages,
-// databases and ports. It serves agents and the referee alike.
+// Package environment gives a checkout what its tree needs beside files: databases and ports.
+// It serves agents and the referee alike. Packages come with the files, so package packages sees to them first.
 package environment
 
 import (
@@ -37,7 +37,6 @@ type Environment struct {
 	options  Options
 
 	// Each stage keeps here what it needs from one tree to the next.
-	packages packages
 	services services
 	ports    ports
 }
@@ -70,8 +69,8 @@ type Ready struct {
 // without it. What it cannot provide is a Gap; an error means that nothing can run.
 func (e *Environment) Prepare(ctx context.Context, tree workspace.Tree, site process.Command) (Ready, error) {
 	ready := Ready{Tree: tree, Site: site}
-	// Migrations need the packages, and must reach their database before any port is hidden.
-	stages := []func(context.Context, *Ready) error{e.preparePackages, e.prepareServices, e.preparePorts}
+	// Migrations must reach their database before any port is hidden.
+	stages := []func(context.Context, *Ready) error{e.prepareServices, e.preparePorts}
 	for _, stage := range stages {
 		if err := stage(ctx, &ready); err != nil {
 			return Ready{}, err

@@ -17,6 +17,7 @@ var actions = map[referee.Action]action{
 	referee.RunCommand:     undisturbed((*bench).runCommand),
 	referee.RunProgram:     undisturbed((*bench).runProgram),
 	referee.FindGaps:       (*bench).findGaps,
+	referee.Install:        (*bench).install,
 	referee.Read:           (*bench).read,
 	referee.Search:         (*bench).search,
 	referee.Locate:         (*bench).locate,

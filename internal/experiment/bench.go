@@ -9,6 +9,7 @@ import (
 
 	"pear/internal/checkout"
 	"pear/internal/environment"
+	"pear/internal/environment/packages"
 	"pear/internal/process"
 	"pear/internal/referee"
 	"pear/internal/referee/locked"
@@ -27,7 +28,9 @@ type bench struct {
 	ready       environment.Ready // how programs run on what was prepared last
 	held        *listing          // what the checkout holds
 	commanded   workspace.Tree    // the tree that commands are being run on
-	withheld    []string          // ignored files that were kept from the tests
+	plans       map[workspace.Tree]*packages.Plan
+	ungenerated []packages.Failure // of what was prepared last
+	withheld    []string           // ignored files that were kept from the tests
 
 	said      string // the last word of progress
 	deadlines map[referee.Budget]time.Time
@@ -65,6 +68,7 @@ func (l *Lab) openBench(ctx context.Context, claim referee.Claim) (*bench, error
 		environment: environment.New(l.ws, c, environment.Options{Use: environment.Verdict, Settings: l.options.Environment, Databases: l.options.Databases, Progress: l.options.Progress}),
 		checkout:    c,
 		company:     newCompany(),
+		plans:       map[workspace.Tree]*packages.Plan{},
 		deadlines:   map[referee.Budget]time.Time{},
 		surveys:     map[string]*survey{},
 	}, nil
@@ -81,8 +85,13 @@ func (b *bench) prepare(ctx context.Context, v referee.Version, ownCodeOnly bool
 	if err != nil {
 		return err
 	}
-	if err := b.fill(ctx, referee.Version{Code: tree}, ownCodeOnly); err != nil {
+	if err := b.fill(ctx, v, ownCodeOnly); err != nil {
 		return err
+	}
+	if !ownCodeOnly {
+		if err := b.generate(ctx, v); err != nil {
+			return err
+		}
 	}
 	b.ready, err = b.environment.Prepare(ctx, tree, b.bareSite())
 	return err
@@ -92,8 +101,11 @@ func (b *bench) prepare(ctx context.Context, v referee.Version, ownCodeOnly bool
 func (b *bench) site() process.Command { return b.ready.Site }
 
 // bareSite is the site of a checkout that is only filled.
-func (b *bench) bareSite() process.Command {
-	credentials := process.Credentials{Allowed: b.options.Tests.Credentials}
+func (b *bench) bareSite() process.Command { return b.siteWith(nil) }
+
+// siteWith is bareSite with more of the user's logins.
+func (b *bench) siteWith(logins []string) process.Command {
+	credentials := process.Credentials{Allowed: slices.Concat(b.options.Tests.Credentials, logins)}
 	box := b.checkout.Sandbox()
 	if box != nil {
 		box.Hidden = slices.Concat(box.Hidden, []string{b.options.Holdout}, b.options.Hidden)
@@ -146,7 +158,14 @@ func (b *bench) fill(ctx context.Context, v referee.Version, ownCodeOnly bool) e
 		return err
 	}
 	b.held, b.commanded = listed, ""
-	if err := b.checkout.Fill(ctx, tree, b.source, func(name string) bool { return b.admit(name, ownCodeOnly) }); err != nil {
+	plan, err := b.packagesOf(ctx, v)
+	if err != nil {
+		return err
+	}
+	err = plan.Fill(ctx, b.installSite(), func(source checkout.Source) error {
+		return b.checkout.Fill(ctx, tree, source, func(name string) bool { return b.admit(name, ownCodeOnly) })
+	})
+	if err != nil {
 		return err
 	}
 	// Held-out tests that are kept in the work tree must not run where they lie.

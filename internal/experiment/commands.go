@@ -14,12 +14,16 @@ func (b *bench) runCommand(ctx context.Context, x referee.Experiment) (result re
 	if err != nil {
 		return result, err
 	}
-	key := b.key(tree, x.Command)
+	plan, err := b.packagesOf(ctx, x.Version)
+	if err != nil {
+		return result, err
+	}
+	key := b.key(tree, x.Command) + plan.ID()
 	if earlier, ok := b.cache.get(key, x.Reuse); ok {
 		return referee.Result{Problem: earlier.Problem, Reused: true}, nil
 	}
 	if b.commanded != tree { // What one command builds is left for the next, as in a shell.
-		if err := b.prepare(ctx, referee.Version{Code: tree}, false); err != nil {
+		if err := b.prepare(ctx, x.Version, false); err != nil {
 			return result, err
 		}
 		b.commanded = tree

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -47,7 +46,7 @@ func (b *bench) interferes(name string) bool {
 
 // isForeignPlugin reports whether a list of entry points adds to pytest, and was not built from the project.
 func (b *bench) isForeignPlugin(name string) bool {
-	points, _ := os.ReadFile(filepath.Join(b.source.Dir, name)) // What cannot be read adds nothing.
+	points, _ := os.ReadFile(b.source.Path(name)) // What cannot be read adds nothing.
 	root := path.Dir(path.Dir(name))
 	isOwn := b.held.has(path.Join(root, "pyproject.toml")) || b.held.has(path.Join(root, "setup.py"))
 	return !isOwn && bytes.Contains(points, []byte("pytest11"))

@@ -28,7 +28,7 @@ func (l *Lab) Judge(ctx context.Context, claim referee.Claim) (referee.Judgement
 	l.noteSpecs(j.Report)
 	for _, s := range j.Suites {
 		if s.Suspect {
-			b.cache.drop(b.key(claim.Base, s.Suite))
+			b.cache.drop(b.reportKey(claim.Base, s.Suite))
 		} else if j.Verdict != referee.Undecided {
 			b.remember(claim.Head, s.Suite, s.Report, s.Carried)
 		}

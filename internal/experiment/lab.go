@@ -13,6 +13,7 @@ import (
 	"pear/internal/checkout"
 	"pear/internal/config"
 	"pear/internal/environment"
+	"pear/internal/environment/packages"
 	"pear/internal/process"
 	"pear/internal/referee"
 	"pear/internal/testrun"
@@ -34,6 +35,8 @@ type Options struct {
 	Databases *environment.Databases
 	// Turns is shared with whatever runs beside this lab. It may be nil.
 	Turns *environment.Turns
+	// Start returns the tree that the work began with. If it is nil, that is each claim's base.
+	Start func() workspace.Tree
 	// Source returns where the tests get their packages and ignored files. If it is nil, that is the work tree.
 	Source func(context.Context) (checkout.Source, error)
 }
@@ -55,6 +58,7 @@ type Lab struct {
 	ws        *workspace.Workspace
 	options   Options
 	cache     *cache
+	catalog   *packages.Catalog
 	sandboxed func() (bool, error)
 	// mark is in the name of all that Pear plants. Keeping it from one claim to the next keeps the compilers' caches warm.
 	mark         string
@@ -80,6 +84,7 @@ func New(ws *workspace.Workspace, o Options) *Lab {
 		ws:        ws,
 		options:   o,
 		cache:     newCache(ws.StateDir()),
+		catalog:   packages.NewCatalog(ws),
 		mark:      "t" + strings.ToLower(rand.Text()[:9]),
 		sandboxed: sync.OnceValues(func() (bool, error) { return process.Sandboxed(context.Background(), o.Sandbox) }),
 	}
@@ -110,6 +115,9 @@ func (l *Lab) Suites(ctx context.Context, tree workspace.Tree) ([]config.Suite, 
 	source, err := l.options.Source(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if plan, err := l.plan(ctx, tree, "", source); err != nil || plan.Installs() { // The runner may come with the install.
+		return listed.suites, err
 	}
 	for _, suite := range listed.suites {
 		if err := testrun.Installed(ctx, testrun.Job{Suite: suite, Root: source.Dir, Origin: l.ws.Root, Env: source.Env}); err != nil {

@@ -47,7 +47,10 @@ func (b *bench) read(ctx context.Context, x referee.Experiment) (result referee.
 	} else {
 		r.SinceStart = workspace.Paths(b.changes)
 	}
-	return referee.Result{Reading: r}, b.readLayouts(ctx, r)
+	if err := b.readLayouts(ctx, r); err != nil {
+		return result, err
+	}
+	return referee.Result{Reading: r}, b.readPackages(ctx, r)
 }
 
 func (b *bench) readLayouts(ctx context.Context, r *referee.Reading) error {

@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -29,12 +28,15 @@ func fingerprint(source checkout.Source) string {
 	sum := sha256.New()
 	installed := source.Installed()
 	fmt.Fprintln(sum, installed)
+	for _, loan := range source.Loans {
+		fmt.Fprintln(sum, loan.Name)
+	}
 	var watched []string
 	for _, name := range slices.Concat(source.Ignored, installed) {
 		base := path.Base(name)
 		isManagersNote := strings.HasPrefix(base, ".") && path.Base(path.Dir(name)) == "node_modules"
 		if isManagersNote || strings.HasPrefix(base, ".env") {
-			watched = append(watched, filepath.Join(source.Dir, name))
+			watched = append(watched, source.Path(name))
 		}
 	}
 	for _, program := range []string{"go", "node", "python3", "pytest", "cargo", "mvn", "gradle"} {
@@ -58,6 +60,11 @@ func (b *bench) key(tree workspace.Tree, what any) string {
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "3 %s %#v %v %s", tree, what, terms, b.outside)))
 }
 
+// reportKey names the report of a suite on a tree, with the packages that the tree has here.
+func (b *bench) reportKey(tree workspace.Tree, suite config.Suite) string {
+	return b.key(tree, suite) + b.plans[tree].ID()
+}
+
 func (b *bench) remember(tree workspace.Tree, suite config.Suite, report testrun.Report, carried bool) {
 	if b.lackedServices(report) {
 		return
@@ -65,7 +72,7 @@ func (b *bench) remember(tree workspace.Tree, suite config.Suite, report testrun
 	if report.Partial() {
 		suite = partOf(suite)
 	}
-	b.cache.put(b.key(tree, suite), entry{Report: report, Failed: !report.Green(), Carried: carried})
+	b.cache.put(b.reportKey(tree, suite), entry{Report: report, Failed: !report.Green(), Carried: carried})
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.latest = tree
@@ -74,7 +81,7 @@ func (b *bench) remember(tree workspace.Tree, suite config.Suite, report testrun
 // recall returns an earlier report of a whole suite. One that is carried over may be of the
 // latest tree, if that differs only in Markdown, as it does when a box in the plan has been ticked.
 func (b *bench) recall(ctx context.Context, tree workspace.Tree, suite config.Suite, reuse referee.Reuse) (entry, bool) {
-	if found, ok := b.cache.get(b.key(tree, suite), reuse); ok || reuse != referee.CarriedOver {
+	if found, ok := b.cache.get(b.reportKey(tree, suite), reuse); ok || reuse != referee.CarriedOver {
 		return found, ok
 	}
 	b.mu.Lock()
@@ -87,5 +94,5 @@ func (b *bench) recall(ctx context.Context, tree workspace.Tree, suite config.Su
 	if err != nil || slices.ContainsFunc(changes, func(c workspace.Change) bool { return path.Ext(c.Path) != ".md" }) {
 		return entry{}, false
 	}
-	return b.cache.get(b.key(latest, suite), reuse)
+	return b.cache.get(b.key(latest, suite)+b.plans[tree].ID(), reuse)
 }

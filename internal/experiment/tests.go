@@ -18,6 +18,9 @@ func (b *bench) runTests(ctx context.Context, x referee.Experiment) (referee.Res
 	if x.Reuse == referee.Never {
 		return b.runTestsNow(ctx, x)
 	}
+	if _, err := b.packagesOf(ctx, x.Version); err != nil {
+		return referee.Result{}, err
+	}
 	if earlier, ok := b.recall(ctx, x.Version.Code, x.Suite, x.Reuse); ok {
 		return referee.Result{Report: earlier.Report, Reused: true}, nil
 	}
@@ -44,7 +47,7 @@ func (b *bench) runTestsNow(ctx context.Context, x referee.Experiment) (result r
 	if err := b.prepare(ctx, x.Version, x.OwnCodeOnly); err != nil {
 		return result, err
 	}
-	result.Gaps = b.ready.Gaps
+	result.Gaps, result.Failures = b.ready.Gaps, b.ungenerated
 	if result.Output, err = b.patch(x.Patches); err != nil {
 		return result, err
 	}
@@ -114,5 +117,6 @@ func (b *bench) execute(ctx context.Context, overlay checkout.Overlay, job testr
 		job.Artifacts = ArtifactsOf(b.ws).latest()
 		defer ArtifactsOf(b.ws).trim()
 	}
-	return b.timed(ctx, job)
+	report, err := b.timed(ctx, job)
+	return b.withoutRunner(job, report, err)
 }

@@ -92,9 +92,10 @@ func (b *bench) inTurn(ctx context.Context, act action, x referee.Experiment, am
 func (b *bench) forget(ctx context.Context, x referee.Experiment) {
 	tree, _ := b.treeOf(ctx, x.Version) // The run has just made it.
 	if x.Action == referee.RunCommand {
-		b.cache.drop(b.key(tree, x.Command))
+		plan, _ := b.packagesOf(ctx, x.Version) // And this.
+		b.cache.drop(b.key(tree, x.Command) + plan.ID())
 	} else if x.Reuse != referee.Never {
-		b.cache.drop(b.key(tree, x.Suite))
+		b.cache.drop(b.reportKey(tree, x.Suite))
 	}
 }
 

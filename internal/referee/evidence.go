@@ -7,6 +7,7 @@ import (
 	"pear/internal/approval"
 	"pear/internal/config"
 	"pear/internal/environment"
+	"pear/internal/environment/packages"
 	"pear/internal/inspect"
 	"pear/internal/referee/faults"
 	"pear/internal/referee/locked"
@@ -76,6 +77,8 @@ type Result struct {
 	Written   []string         `json:"written,omitempty"`   // see Experiment.Writes
 	Withheld  []string         `json:"withheld,omitempty"`  // ignored files that would change how tests run
 	Shortfall string           `json:"shortfall,omitempty"` // says what was too large to copy
+	// Failures are the installs that could not be done, or the generators that failed before a run of the tests.
+	Failures []packages.Failure `json:"failures,omitempty"`
 	// Gaps are what the checkout lacked when the project's code ran.
 	Gaps  []environment.Gap `json:"gaps,omitempty"`
 	Wants []Want            `json:"wants,omitempty"`
@@ -114,6 +117,8 @@ type Reading struct {
 
 	Base Layout `json:"base"`
 	Head Layout `json:"head"`
+	// Undeclared are modules that the agents or the user have installed, and that the head's tests do not get.
+	Undeclared []string `json:"undeclared,omitempty"`
 	// TestFiles are those of the head that hold tests, by their names.
 	TestFiles []string `json:"test_files,omitempty"`
 	// LikeliestTest is the first of those, or else some file that lies where tests do.
@@ -130,6 +135,8 @@ type Reading struct {
 type Layout struct {
 	Suites []config.Suite  `json:"suites,omitempty"`
 	Checks []testrun.Check `json:"checks,omitempty"`
+	// Installs says that its packages are not the user's.
+	Installs bool `json:"installs,omitempty"`
 }
 
 // Edit is what the change does to one existing test, or to a file that tests rely on.

@@ -21,6 +21,7 @@ const (
 	RunTests   Action = "tests"
 	RunCommand Action = "command"
 	RunProgram Action = "program" // of the claim
+	Install    Action = "install" // the packages of Version
 	FindGaps   Action = "gaps"    // in the checkout of Version, once its database is built
 )
 

@@ -38,6 +38,10 @@ func (t Trial) outcome() string {
 			counts += ", and some " + breaks[0].Problem
 		}
 		return counts
+	case t.Experiment.Action == Install && len(r.Failures) > 0:
+		return r.Failures[0].Message
+	case t.Experiment.Action == Install:
+		return "installed"
 	case r.Problem != "":
 		return r.Problem
 	case t.Experiment.Action == RunCommand, t.Experiment.Action == RunProgram:

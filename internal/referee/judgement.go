@@ -195,6 +195,6 @@ func (q *inquiry) explainMissingFiles(j *Judgement) {
 		}
 	}
 	if found(censusCheck) || found(commandsCheck) || found(stepCheck) && q.idle() {
-		j.Findings = append(j.Findings, q.LeftOut...)
+		j.Findings = slices.Concat(j.Findings, q.explainUndeclared(j.Findings), runs.ungenerated, q.LeftOut)
 	}
 }

@@ -11,10 +11,12 @@ type check func(*inquiry) []Finding
 // that. All the checks of a round run, and the first round that rejects is the last.
 var rounds = [][]check{
 	{checkPlainEdits},
+	{checkInstalls},
 	{checkWants},
 	{checkServices},
 	{checkAwaitedCanRun, checkMachine},
 	{checkEdits, checkApprovals, checkRewrites, checkCensus, checkFailures, checkOmitted, checkNotRun, checkFlaky, checkCanaries, checkWatchedEquality},
+	{checkUninstalled},
 	{checkRemaining},
 	{checkCriteria},
 	{checkNeeds},

@@ -15,12 +15,13 @@ import (
 
 // runs is how the tests went at the base and at the head.
 type runs struct {
-	base, head tests
-	baseSuites []baseRun
-	suites     []*suiteRun // of the head
-	reach      *reach      // nil if no run had probes
-	withheld   []string    // see Result
-	shortfall  string
+	base, head  tests
+	baseSuites  []baseRun
+	suites      []*suiteRun // of the head
+	reach       *reach      // nil if no run had probes
+	withheld    []string    // see Result
+	shortfall   string
+	ungenerated []Finding // generators that failed
 }
 
 // baseRun is the report of one of the base's suites.
@@ -147,6 +148,11 @@ func (q *inquiry) runSuite(r *runs, suite config.Suite) *suiteRun {
 	s.wants, s.serviceGaps = first.Wants, filter(first.Gaps, environment.Gap.OfService)
 	r.withheld, r.shortfall = append(r.withheld, filter(first.Withheld, func(name string) bool { return !slices.Contains(r.withheld, name) })...), first.Shortfall
 
+	for _, failure := range first.Failures {
+		if f := fromFailure(failure); !slices.Contains(r.ungenerated, f) {
+			r.ungenerated = append(r.ungenerated, f)
+		}
+	}
 	q.secondChance(s, x, first)
 	// A test that did not get to its end beside the probes may reach more than they saw.
 	r.reach = r.reach.with(first, s.Report.Count(testrun.Passed) == first.Report.Count(testrun.Passed))
