@@ -76,7 +76,15 @@ func (e *Environment) PrepareServices(ctx context.Context, tree workspace.Tree, 
 	return ready, err
 }
 
-func (e *Environment) prepareServices(ctx context.Context, ready *Ready) error {
+// Isolate returns a site at which installs and generators may run. They come before the migrations,
+// but their scripts may use a database too, so the addresses lead to empty ones. PutBack follows it.
+func (e *Environment) Isolate(ctx context.Context, tree workspace.Tree, site process.Command) (process.Command, error) {
+	outcome, err := e.serviceSet().Provide(ctx, service.Request{Tree: tree, Site: site, Ignored: e.checkout.Ignored(), Empty: true})
+	site.Env = slices.Concat(site.Env, outcome.Variables)
+	return site, err
+}
+
+func (e *Environment) serviceSet() *service.Set {
 	s := &e.services
 	if s.set == nil {
 		pool := e.options.Databases
@@ -85,9 +93,14 @@ func (e *Environment) prepareServices(ctx context.Context, ready *Ready) error {
 		}
 		s.set = service.New(service.Options{Workspace: e.ws, Settings: e.options.Settings, Pool: pool, Slot: e.checkout.Slot(), Progress: e.say})
 	}
+	return s.set
+}
+
+func (e *Environment) prepareServices(ctx context.Context, ready *Ready) error {
+	s := &e.services
 	request := service.Request{Tree: ready.Tree, Site: ready.Site, Ignored: e.checkout.Ignored(), Suite: s.suite}
 	s.suite = config.Suite{}
-	outcome, err := s.set.Provide(ctx, request)
+	outcome, err := e.serviceSet().Provide(ctx, request)
 	if err != nil {
 		return err
 	}

@@ -3,12 +3,14 @@ package experiment
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
 	"pear/internal/checkout"
 	"pear/internal/environment/packages"
 	"pear/internal/fault"
+	"pear/internal/process"
 	"pear/internal/referee"
 	"pear/internal/testrun"
 	"pear/internal/text"
@@ -71,10 +73,15 @@ func (b *bench) packagesOf(ctx context.Context, v referee.Version) (plan *packag
 }
 
 func (b *bench) installSite() packages.Site {
-	return packages.Site{
-		Checkout: b.checkout, Source: b.source, Progress: b.progress,
-		Command: b.siteWith,
+	return packages.Site{Checkout: b.checkout, Source: b.source, Progress: b.progress, Run: b.isolated}
+}
+
+func (b *bench) isolated(ctx context.Context, tree workspace.Tree, logins []string, work func(process.Command) error) error {
+	site, err := b.environment.Isolate(ctx, tree, b.siteWith(logins))
+	if err == nil {
+		err = work(site)
 	}
+	return errors.Join(err, b.environment.PutBack())
 }
 
 // install sees that the cache has a version's packages.

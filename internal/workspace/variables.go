@@ -1,14 +1,13 @@
 package workspace
 
 import (
-	"path"
 	"slices"
 	"strings"
 )
 
 // SetsVariables reports whether a file's name is one such as .env or .env.example, and whether it is such a sample.
 func SetsVariables(name string) (sets, sample bool) {
-	sets = variablesFile.MatchString(path.Base(name))
+	sets = setsVariables(name)
 	return sets, sets && sampleFile.MatchString(name)
 }
 

@@ -114,26 +114,40 @@ func (p *Plan) Generate(ctx context.Context, site Site) (failures []Failure, err
 	if len(p.generators) == 0 {
 		return nil, nil
 	}
-	for _, g := range p.generators {
-		site.Progress("Running " + g.line)
-		c := site.Command(nil)
-		top := c.Dir
-		search := []string{process.Getenv(c.Env, "PATH")}
-		for _, dir := range slices.Backward(upward(g.dir)) {
-			search = slices.Insert(search, 0, filepath.Join(top, dir, "node_modules", ".bin"))
+	err = site.Run(ctx, p.tree, nil, func(c process.Command) error {
+		for _, g := range p.generators {
+			site.Progress("Running " + g.line)
+			failure, err := g.run(ctx, c)
+			if err != nil {
+				return err
+			}
+			if failure != nil {
+				failures = append(failures, *failure)
+			}
 		}
-		c.Env = append(unattended(c.Env), "PATH="+strings.Join(search, string(filepath.ListSeparator)))
-		c.Dir, c.Timeout = filepath.Join(top, g.dir), generateLimit
-		output, ended, err := words(g.line).run(ctx, c)
-		if err != nil {
-			return nil, err
-		}
-		if !ended.OK() {
-			failures = append(failures, Failure{
-				Path: g.dir, Message: "`" + g.line + "` " + ended.Ending(generateLimit) + ", so the generated code may be out of date",
-				Detail: strings.ReplaceAll(output, top+"/", ""), Fix: "Mend what it reports.",
-			})
-		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	return failures, site.Checkout.KeepOnlyIgnored(ctx)
+}
+
+func (g generator) run(ctx context.Context, c process.Command) (*Failure, error) {
+	top := c.Dir
+	var search []string
+	for _, dir := range upward(g.dir) {
+		search = append(search, filepath.Join(top, dir, "node_modules", ".bin"))
+	}
+	search = append(search, process.Getenv(c.Env, "PATH"))
+	c.Env = append(unattended(c.Env), "PATH="+strings.Join(search, string(filepath.ListSeparator)))
+	c.Dir, c.Timeout = filepath.Join(top, g.dir), generateLimit
+	output, ended, err := words(g.line).run(ctx, c)
+	if err != nil || ended.OK() {
+		return nil, err
+	}
+	return &Failure{
+		Path: g.dir, Message: "`" + g.line + "` " + ended.Ending(generateLimit) + ", so the generated code may be out of date",
+		Detail: strings.ReplaceAll(output, top+"/", ""), Fix: "Mend what it reports.",
+	}, nil
 }

@@ -44,8 +44,9 @@ type install struct {
 type Site struct {
 	Checkout *checkout.Checkout
 	Source   checkout.Source
-	// Command returns how the project's code runs in the checkout, once that is filled, with some of the user's logins.
-	Command  func(logins []string) process.Command
+	// Run calls work with the way in which the project's code runs in the checkout, once
+	// that holds a tree: with some of the user's logins, and none of their databases.
+	Run      func(ctx context.Context, tree workspace.Tree, logins []string, work func(process.Command) error) error
 	Progress func(string)
 }
 
@@ -152,7 +153,8 @@ func (in *install) stock(ctx context.Context, tree workspace.Tree, site Site, sh
 	if err := site.Checkout.Fill(ctx, tree, source, nil); err != nil {
 		return nil, err
 	}
-	if err := in.run(ctx, site.Command(in.logins())); err != nil || in.failure != nil {
+	err := site.Run(ctx, tree, in.logins(), func(c process.Command) error { return in.run(ctx, c) })
+	if err != nil || in.failure != nil {
 		return nil, err
 	}
 	if err := shelf.Put(site.Checkout, in.places); err != nil {

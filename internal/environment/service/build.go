@@ -25,11 +25,11 @@ const setPrepare = "Under [environment] in " + config.Path + ", set prepare to a
 
 // build makes the databases, and the addresses lead to them.
 func (p *provision) build(ctx context.Context) error {
-	if p.restore() {
+	if !p.Empty && p.restore() {
 		p.fillRest(ctx)
 		return p.publish(ctx)
 	}
-	if len(p.own) > 0 && len(p.recipe.steps()) == 0 {
+	if !p.Empty && len(p.own) > 0 && len(p.recipe.steps()) == 0 {
 		p.copyOriginals(ctx)
 		return p.publish(ctx)
 	}
@@ -38,7 +38,7 @@ func (p *provision) build(ctx context.Context) error {
 			p.dropOwn(d, err)
 		}
 	}
-	if err := p.publish(ctx); err != nil {
+	if err := p.publish(ctx); err != nil || p.Empty {
 		return err
 	}
 	steps := p.safeSteps(ctx)

@@ -53,6 +53,8 @@ type Request struct {
 	Site    process.Command // Dir, Env and Sandbox
 	Ignored []string        // as workspace.Scan has it
 	Suite   config.Suite    // the one that is about to run, if any
+	// Empty asks only that no address leads to the user's data. None of the project's commands runs.
+	Empty bool
 }
 
 // Outcome says how programs reach the checkout's services.
@@ -107,8 +109,10 @@ func (s *Set) Provide(ctx context.Context, r Request) (Outcome, error) {
 		return Outcome{}, err
 	}
 	p.findings = readLayers(r, p.recipe.Files)
-	if err := p.runUp(ctx); err != nil {
-		return Outcome{}, err
+	if !r.Empty {
+		if err := p.runUp(ctx); err != nil {
+			return Outcome{}, err
+		}
 	}
 	p.findAddresses(p.recipe.reader(ctx), s.Settings.Shared)
 
