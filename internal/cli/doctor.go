@@ -141,7 +141,9 @@ func (e *examination) tests(ctx context.Context, ws *workspace.Workspace, settin
 	var found []string
 	for _, suite := range suites {
 		line := suite.Runner + " in " + cmp.Or(suite.Dir, ".")
-		if suite.Command != "" {
+		if suite.Through != "" {
+			line += ", through `" + suite.Through + "`"
+		} else if suite.Command != "" {
 			line += ", as `" + text.Line(suite.Command, 200) + "`"
 		}
 		found = append(found, line)

@@ -72,6 +72,13 @@ type Suite struct {
 	Report  string            `toml:"report"`
 	Env     map[string]string `toml:"env"`
 	Paths   []string          `toml:"paths"`
+
+	// Only detection sets the rest. Through is the project's own command, which Pear runs and
+	// watches, in the folder From or else in Dir. Runner is then only the likeliest.
+	Through string `toml:"-" json:",omitempty"`
+	From    string `toml:"-" json:",omitempty"`
+	// Parts are the suites that it may start, if there are several, the outermost first.
+	Parts []Suite `toml:"-" json:",omitempty"`
 }
 
 // Checks holds what the referee runs besides the tests.

@@ -42,6 +42,8 @@ type bench struct {
 	versions  map[referee.TestsOf]workspace.Tree
 	functions *functions
 	surveys   map[string]*survey // by the key of the suite
+
+	passedWithTests []string // the keys of checks; see notePassedChecks
 }
 
 func (l *Lab) openBench(ctx context.Context, claim referee.Claim) (*bench, error) {

@@ -28,7 +28,8 @@ const (
 // entry is the result of a suite or a command on one tree.
 type entry struct {
 	Report  testrun.Report
-	Problem string // of a command
+	Problem string   // of a command
+	Steps   []string `json:",omitempty"` // that failed in it
 	Failed  bool
 	Carried bool
 	Author  string

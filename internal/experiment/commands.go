@@ -2,10 +2,12 @@ package experiment
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"pear/internal/process"
 	"pear/internal/referee"
+	"pear/internal/testrun"
 	"pear/internal/text"
 )
 
@@ -20,7 +22,11 @@ func (b *bench) runCommand(ctx context.Context, x referee.Experiment) (result re
 	}
 	key := b.key(tree, x.Command) + plan.ID()
 	if earlier, ok := b.cache.get(key, x.Reuse); ok {
-		return referee.Result{Problem: earlier.Problem, Reused: true}, nil
+		return referee.Result{Problem: earlier.Problem, Steps: earlier.Steps, Reused: true}, nil
+	}
+	if slices.Contains(b.passedWithTests, key) {
+		b.cache.put(key, entry{})
+		return result, nil
 	}
 	if b.commanded != tree { // What one command builds is left for the next, as in a shell.
 		if err := b.prepare(ctx, x.Version, false); err != nil {
@@ -30,23 +36,33 @@ func (b *bench) runCommand(ctx context.Context, x referee.Experiment) (result re
 	}
 	result.Gaps = b.ready.Gaps
 	b.progress(x.Why)
-	site := b.site()
-	command := x.Command.In(site.Dir, site.Env)
-	command.Sandbox, command.Timeout = site.Sandbox, b.options.Tests.Timeout.Duration
-	output, ended, err := process.Capture(ctx, command)
+	limit := b.options.Tests.Timeout.Duration
+	ended, err := x.Command.Run(ctx, b.inCheckout(testrun.Job{Timeout: limit}))
 	if err != nil {
 		return result, err
 	}
 	if !ended.OK() {
-		result.Problem = ended.Ending(command.Timeout)
+		result.Problem = ended.Ending(limit)
 		if ended.TimedOut {
 			result.Problem = "hung, and " + result.Problem
 		}
-		output = strings.ReplaceAll(b.ws.Secrets().Safe(output), b.checkout.Dir+"/", "")
-		result.Output = text.Clip(strings.TrimSpace(output), 4000)
+		output := strings.ReplaceAll(b.ws.Secrets().Safe(ended.Output), b.checkout.Dir+"/", "")
+		result.Output, result.Steps = text.Clip(strings.TrimSpace(output), 4000), ended.Steps
 	}
-	b.cache.put(key, entry{Failed: !ended.OK(), Problem: result.Problem})
+	b.cache.put(key, entry{Failed: !ended.OK(), Problem: result.Problem, Steps: result.Steps})
 	return result, nil
+}
+
+// notePassedChecks spares the check of a project's command a second build, if a run of the tests took all its steps.
+func (b *bench) notePassedChecks(x referee.Experiment, report testrun.Report) {
+	if len(x.Patches) > 0 || x.HeldOut != "" || len(report.Runs) != 1 || !report.Runs[0].RestPassed {
+		return
+	}
+	for _, check := range b.held.checks {
+		if check.IsRestOf(x.Suite) {
+			b.passedWithTests = append(b.passedWithTests, b.key(b.held.tree, check))
+		}
+	}
 }
 
 // runProgram builds the claim's program if it needs that, and runs it.

@@ -62,6 +62,7 @@ func (b *bench) runTestsNow(ctx context.Context, x referee.Experiment) (result r
 		return result, err
 	}
 	result.Wants = b.wants(result.Report)
+	b.notePassedChecks(x, result.Report)
 	if len(probed) > 0 {
 		result.Probed, result.Reached = slices.Sorted(maps.Keys(probed)), b.readProbes()
 	}
@@ -109,14 +110,20 @@ func (b *bench) execute(ctx context.Context, overlay checkout.Overlay, job testr
 	if usual := b.options.Tests.Timeout.Duration; job.Timeout == 0 || usual > 0 && usual < job.Timeout {
 		job.Timeout = usual
 	}
-	site := b.site()
 	job.Suite = b.ready.Suite
-	job.Root, job.Origin = b.checkout.Dir, b.ws.Root
-	job.Env, job.Sandbox, job.Secrets = site.Env, site.Sandbox, b.ws.Secrets()
 	if testrun.InBrowser(job.Suite) {
 		job.Artifacts = ArtifactsOf(b.ws).latest()
 		defer ArtifactsOf(b.ws).trim()
 	}
+	job = b.inCheckout(job)
 	report, err := b.timed(ctx, job)
 	return b.withoutRunner(job, report, err)
+}
+
+// inCheckout says where and how a job runs.
+func (b *bench) inCheckout(job testrun.Job) testrun.Job {
+	site := b.site()
+	job.Root, job.Origin = b.checkout.Dir, b.ws.Root
+	job.Env, job.Sandbox, job.Secrets = site.Env, site.Sandbox, b.ws.Secrets()
+	return job
 }

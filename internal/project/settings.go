@@ -13,6 +13,7 @@ var settingsName = lazy(`(^|/)(` + strings.Join([]string{
 	`package\.json|pnpm-workspace\.yaml|\.npmrc|bunfig\.toml|[jt]sconfig(\.[^/]+)?\.json|\.?babel(rc|\.config\.[^/]*)`,
 	`(ava|jest|vitest)(\.\w+)?\.config\.[cm]?[jt]s|jest\.config\.json|vite\.config\.[cm]?[jt]s|vitest\.(workspace|projects)\.([cm]?[jt]s|json)`,
 	`playwright([.-][\w.-]+)?\.config\.[cm]?[jt]s`,
+	`(turbo|nx)\.json`,
 	`\.mocharc(\.([cm]?[jt]s|jsonc?|ya?ml))?|mocha\.opts`,
 	`pyproject\.toml|\.?pytest\.(toml|ini)|tox\.ini|setup\.(cfg|py)|requirements[^/]*\.txt`,
 	`Cargo\.toml|\.cargo/config(\.toml)?`,

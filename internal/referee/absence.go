@@ -48,7 +48,8 @@ func (c *census) neverCounted(test testrun.Test) bool {
 		return true
 	}
 	filtered := func(run testrun.Run) bool {
-		return strings.Contains(run.Command, " -run") || strings.Contains(run.Command, " -skip")
+		commands := run.Command + " " + strings.Join(run.Started, " ")
+		return strings.Contains(commands, " -run") || strings.Contains(commands, " -skip")
 	}
 	return test.Unreached && slices.ContainsFunc(c.head.Runs, filtered) // It was known only from the source.
 }

@@ -92,6 +92,7 @@ func (c *census) breaks() (findings []Finding) {
 			f := Finding{Check: censusCheck, Path: b.Path, Message: "the " + run.Runner + " tests " + b.Problem}
 			switch {
 			case c.q.demands.mayBreak && slices.ContainsFunc(c.q.edits().unlocked, b.Covers):
+			case c.q.demands.authors && b.Problem == testrun.Unprepared && len(c.head.Failing()) > 0: // The command's check says whose fault that is.
 			case c.tolerates(b):
 				f.Message += ", as at the base"
 				findings = append(findings, f.as(warning))

@@ -50,13 +50,14 @@ func checkCommands(q *inquiry) (findings []Finding) {
 
 func (q *inquiry) blameCommand(command testrun.Check, result *Result) []Finding {
 	f := Finding{Check: commandsCheck, Message: "`" + command.String() + "` " + result.Problem}
-	failedAtBase := q.fails(Version{Code: cmp.Or(q.Start, q.Base)}, command, AnyFailures)
+	base := q.run(Command(Version{Code: cmp.Or(q.Start, q.Base)}, command, AnyFailures))
+	failedAtBase := base.Problem != "" && every(result.Steps, func(step string) bool { return slices.Contains(base.Steps, step) })
 	if failedAtBase {
 		f.Message, f.cause = f.Message+", as it did at the base", theBase
 	}
 	found := command.Dir != "" // in a test script
 	switch {
-	case q.demands.authors && (failedAtBase || !q.blamesTheTests(command, result.Output)):
+	case q.demands.authors && (failedAtBase || !q.blamesTheTests(command, result)):
 		return nil
 	case failedAtBase && (q.Failing != MustMend || found):
 		return []Finding{f.as(warning)}
@@ -95,8 +96,10 @@ func (q *inquiry) reportsFailingTest(output string) bool {
 
 // blamesTheTests reports whether a command that fails after the author's step does so for
 // how the tests are written, and not because they fail or the stubs are unfinished.
-func (q *inquiry) blamesTheTests(command testrun.Check, output string) bool {
-	if command.Dir == "" && q.reportsFailingTest(output) {
+func (q *inquiry) blamesTheTests(command testrun.Check, result *Result) bool {
+	output := result.Output
+	mayRunTests := command.Dir == "" || slices.Contains(result.Steps, command.Command) // in a way that cannot be watched
+	if mayRunTests && q.reportsFailingTest(output) {
 		return false
 	}
 	named := filter(workspace.Paths(q.change().Files), func(file string) bool { return strings.Contains(output, path.Base(file)) })

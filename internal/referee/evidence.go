@@ -87,6 +87,8 @@ type Result struct {
 
 	Problem string `json:"problem,omitempty"` // how a command or the program failed, if it did
 	Output  string `json:"output,omitempty"`  // what it printed; for a mutant, its diff
+	// Steps are those of a project's test command that failed, where Pear can tell them apart.
+	Steps []string `json:"steps,omitempty"`
 
 	Reading    *Reading          `json:"reading,omitempty"`
 	Files      []string          `json:"files,omitempty"`

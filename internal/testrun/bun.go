@@ -13,6 +13,7 @@ func bunRunner() runner {
 	return runner{
 		name: "bun", run: runBun, canary: scriptCanaryIn, language: syntax.JavaScript, usual: "bun test", narrow: "FILE",
 		settings: []settingsFile{{`bunfig\.toml`, setting.Bunfig}},
+		programs: []string{"bun"},
 		starts: func(program string, rest []string) bool {
 			return program == "bun" && len(rest) > 0 && rest[0] == "test"
 		},

@@ -59,6 +59,9 @@ func (c Canary) LetThrough(test Test) string {
 // a lower-case word.
 func NewCanary(root string, suite config.Suite, file, secret string) (Canary, bool) {
 	language := syntax.LanguageOf(file)
+	if part := partAround(suite, file); len(suite.Parts) > 0 && runnerOf(part).canary != nil {
+		suite.Runner, suite.Dir = part.Runner, part.Dir
+	}
 	r := runnerOf(suite)
 	if r.canary == nil || !MayRun(suite, file) || strings.HasSuffix(file, "-d.ts") { // Tests of types are never run.
 		return Canary{}, false

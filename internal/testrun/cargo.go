@@ -58,6 +58,11 @@ func newCargoStream() *cargoStream {
 func cargoRunner() runner {
 	return runner{
 		name: "cargo", detect: detectCargo, run: runCargo, language: syntax.Rust, usual: cargoUsual, narrow: "NAME",
+		programs: []string{"cargo"},
+		starts: func(program string, rest []string) bool {
+			toolchain := len(rest) > 0 && strings.HasPrefix(rest[0], "+")
+			return program == "cargo" && (beginsWith(rest, "test", "t") || toolchain && beginsWith(rest[1:], "test"))
+		},
 		selects: true, dependents: cargoDependents,
 		settings: []settingsFile{{`Cargo\.toml`, setting.Cargo}, {`\.cargo/config(\.toml)?`, setting.CargoConfig}},
 		canary:   func(c *Canary, _ Job, source string) { c.writeRust(source) },

@@ -3,7 +3,6 @@ package testrun
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -24,8 +23,8 @@ func detectCommand(p Project) []config.Suite {
 	switch {
 	case len(p.taken) > 0 || !tested:
 		return nil
-	case regexp.MustCompile(`(?m)^test\s*:`).MatchString(p.text("Makefile")):
-		command = "make test"
+	case p.hasMakeTest("."):
+		command = makeTest
 	case strings.Contains(p.text("Rakefile"), "TestTask"):
 		command = "rake test"
 	default:

@@ -2,6 +2,7 @@ package testrun
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -35,23 +36,50 @@ func words(line string) (all []string) {
 	return append(all, strings.Fields(line[at:])...)
 }
 
-// without takes flags out of the last command of a line, so that Pear can give
-// its own. A flag that ends in "=" has a value, which may be the next word.
+// without takes flags out of the last command of a line, so that Pear can give its own. A flag
+// that ends in "=" has a value, which may be the next word, and one that ends in "..." has
+// any number. Any other may be followed by true, false or a count.
 func without(line string, flags ...string) string {
 	var kept []string
 	all := words(line)
 	for i := 0; i < len(all); i++ {
-		name, _, joined := strings.Cut(all[i], "=")
+		name, _, joined := strings.Cut(strings.Trim(all[i], `'"`), "=")
+		is := func(ending string) bool {
+			return slices.ContainsFunc(flags, func(flag string) bool { return spelling(flag) == spelling(name)+ending })
+		}
+		followedBy := func(value *regexp.Regexp) bool { return !joined && i+1 < len(all) && value.MatchString(all[i+1]) }
 		switch {
 		case slices.Contains(all[i:], "&&"):
 			kept = append(kept, all[i])
-		case slices.Contains(flags, name+"="):
-			if !joined {
+		case is("..."):
+			for followedBy(anyValue) {
 				i++
 			}
-		case !slices.Contains(flags, name):
+		case is("="):
+			if followedBy(anyValue) {
+				i++
+			}
+		case is(""):
+			if followedBy(switchValue) {
+				i++
+			}
+		default:
 			kept = append(kept, all[i])
 		}
 	}
 	return strings.Join(kept, " ")
+}
+
+var (
+	anyValue    = regexp.MustCompile(`^[^-]`)
+	switchValue = regexp.MustCompile(`^['"]?(true|false|\d+)['"]?$`)
+)
+
+// spelling is the same for --watchAll, --watch-all and --no-watch-all.
+func spelling(flag string) string {
+	name, long := strings.CutPrefix(flag, "--")
+	if !long {
+		return flag
+	}
+	return "--" + strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(name, "no-"), "-", ""))
 }

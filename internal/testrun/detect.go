@@ -22,6 +22,10 @@ type Project struct {
 // Detect finds the suites of a project that has no configuration.
 func Detect(p Project) []config.Suite {
 	p = p.own()
+	return p.throughMake(p.detect())
+}
+
+func (p Project) detect() []config.Suite {
 	for _, r := range runners {
 		if r.detect != nil {
 			p.taken = append(p.taken, r.detect(p)...)

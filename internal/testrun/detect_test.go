@@ -2,10 +2,10 @@ package testrun
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"testing"
+
+	"pear/internal/config"
 )
 
 func TestDetect(t *testing.T) {
@@ -18,10 +18,21 @@ func TestDetect(t *testing.T) {
 	}{
 		"nothing":           {map[string]string{"README.md": ""}, ""},
 		"npm's placeholder": {script(`"test": "echo \"Error: no test specified\" && exit 1"`), ""},
-		"flags are kept":    {script(`"test": "TZ=UTC jest -c 'a b.js' 2>&1 | tee log"`), "jest . TZ=UTC jest -c 'a b.js'"},
-		"builds are kept":   {script(`"pretest": "tsc", "test": "npm run lint && npm run unit -- -t 9000", "lint": "eslint .", "unit": "mocha dist"`), "mocha . tsc && mocha dist -t 9000"},
-		"two runners":       {script(`"test": "run-s test:*", "test:a": "vitest run", "test:b": "node --import tsx --test x/"`), "vitest . vitest run; node . node --import tsx --test x/"},
-		"by path":           {script(`"test": "node --experimental-vm-modules node_modules/jest/bin/jest.js || true"`), "jest . node --experimental-vm-modules node_modules/jest/bin/jest.js"},
+		"a plain call":      {script(`"test": "TZ=UTC jest -c 'a b.js'"`), "jest . TZ=UTC jest -c 'a b.js'"},
+		"a step before it":  {script(`"pretest": "tsc", "test": "mocha dist"`), "mocha . through npm test"},
+		"by path":           {script(`"test": "node --experimental-vm-modules node_modules/jest/bin/jest.js || true"`), "jest . through npm test"},
+		"the project's manager": {map[string]string{
+			"pnpm-lock.yaml": "", "a/package.json": `{"scripts": {"test": "./t.sh"}, "devDependencies": {"jest": "30"}}`, "a/a.test.js": "",
+		}, "jest a through pnpm test"},
+		"a task runner and no script": {map[string]string{
+			"package.json": `{"workspaces": ["a"]}`, "turbo.json": `{"tasks": {"test": {}}}`, "a/package.json": `{"scripts": {"test": "jest"}}`,
+		}, "jest . through turbo run test (jest a jest)"},
+		"a Makefile": {map[string]string{
+			"Makefile": "test: lint\r\n", "a/go.mod": "", "b/go.mod": "", "c/setup.py": "", "c/test_c.py": "",
+		}, "go . through make test (go a; go b); pytest c through make test"},
+		"Pest": {map[string]string{
+			"composer.json": `{"require-dev": {"pestphp/pest": "^3"}}`, "phpunit.xml": "", "tests/SumTest.php": "",
+		}, "phpunit . vendor/bin/pest"},
 		"a loop of scripts": {script(`"test": "npm test"`), ""},
 		"a package called templates": {map[string]string{
 			"packages/templates/package.json":       `{"scripts": {"test": "jest"}}`,
@@ -33,7 +44,7 @@ func TestDetect(t *testing.T) {
 		"workspaces": {map[string]string{
 			"package.json":   `{"scripts": {"test": "pnpm -r test"}, "devDependencies": {"vitest": "4"}}`,
 			"a/package.json": `{"scripts": {"test": "jest"}}`, "b/package.json": `{}`, "b/b.test.ts": "", "c/package.json": `{}`,
-		}, "jest a jest; vitest b"},
+		}, "jest . through npm test (jest a jest; vitest b)"},
 		"Go modules": {map[string]string{
 			"go.mod": "", "tools/go.mod": "", "api/go.mod": "", "api/a_test.go": "", "testdata/x/go.mod": "", "testdata/x/x_test.go": "",
 		}, "go .; go api"},
@@ -56,20 +67,52 @@ func TestDetect(t *testing.T) {
 			"core/Cargo.toml": "", "core/sub/Cargo.toml": "", "tests/test_a.py": "def test_a(): pass", "web/package.json": `{"scripts": {"test": "vitest"}}`,
 		}, "pytest .; cargo core; vitest web vitest"},
 	} {
-		var got []string
-		for _, suite := range Detect(Project{Files: slices.Sorted(maps.Keys(c.files)), Read: func(name string) []byte { return []byte(c.files[name]) }}) {
-			got = append(got, strings.TrimSpace(fmt.Sprint(suite.Runner, " ", suite.Dir, " ", suite.Command, " ", suite.Env["PYTEST_ADDOPTS"])))
-		}
-		if got := strings.Join(got, "; "); got != c.want {
+		if got := spell(Detect(projectWith(c.files))); got != c.want {
 			t.Errorf("%s: detected %q, want %q", name, got, c.want)
 		}
 	}
 }
 
-func TestWithoutLeavesEarlierCommandsAlone(t *testing.T) {
-	got := without(`tsc -b && mocha -b -R dot --reporter=spec "a -b"`, "-b", "-R=", "--reporter=")
-	if want := `tsc -b && mocha "a -b"`; got != want {
-		t.Errorf("got %s, want %s", got, want)
+func spell(suites []config.Suite) string {
+	var all []string
+	for _, suite := range suites {
+		line := strings.TrimSpace(fmt.Sprint(suite.Runner, " ", suite.Dir, " ", suite.Command, " ", suite.Env["PYTEST_ADDOPTS"]))
+		if suite.Through != "" {
+			line += " through " + suite.Through
+		}
+		if suite.Parts != nil {
+			line += " (" + spell(suite.Parts) + ")"
+		}
+		all = append(all, line)
+	}
+	return strings.Join(all, "; ")
+}
+
+func TestWithoutTakesAFlagWithItsValue(t *testing.T) {
+	for line, want := range map[string]string{
+		`tsc -b && mocha -b -R dot --reporter=spec "a -b"`: `tsc -b && mocha "a -b"`,
+		`jest --watchAll false src`:                        `jest src`,
+		`jest --watch-all src`:                             `jest src`,
+		`jest --no-watchAll -b 2 -i`:                       `jest -i`,
+		`jest --reporters default junit -i`:                `jest -i`,
+		`jest '--reporters=a b' src`:                       `jest src`,
+	} {
+		if got := without(line, "-b", "-R=", "--reporter=", "--watchAll", "--reporters..."); got != want {
+			t.Errorf("%s gives %s, want %s", line, got, want)
+		}
+	}
+}
+
+func TestReadGoCommand(t *testing.T) {
+	for line, want := range map[string]string{
+		`go test -race -tags 'a b' -run X ./x ./y/... -args z`:  "[./x ./y/...] [race a b] [-args z]",
+		`go test -ldflags '-s -w' -v '-tags=a,b' example.com/x`: "[example.com/x] [a b] []",
+		`cd x && GOFLAGS=-tags=a go test -count 1`:              "[] [a] []",
+	} {
+		c := readGoCommand(line)
+		if got := fmt.Sprint(c.packages, c.tags(), c.tail); got != want {
+			t.Errorf("%s gives %s, want %s", line, got, want)
+		}
 	}
 }
 

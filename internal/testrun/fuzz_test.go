@@ -1,11 +1,10 @@
 package testrun
 
 import (
+	"encoding/json"
 	"io"
 	"strings"
 	"testing"
-
-	"github.com/tidwall/gjson"
 )
 
 // FuzzReaders feeds every reader of a runner's output, none of which may panic
@@ -37,11 +36,14 @@ func FuzzReaders(f *testing.F) {
 	})
 }
 
-func FuzzScripts(f *testing.F) {
-	f.Add(`npm run test -- -x && A="b c" jest 2>&1 || true`)
-	f.Fuzz(func(t *testing.T, script string) {
-		suites, _ := readScript(map[string]gjson.Result{"test": {Type: gjson.String, Str: script}}, ".")
-		for _, suite := range suites {
+func FuzzCommandLines(f *testing.F) {
+	f.Add(`A="b c" jest --watchAll false 2>&1 || true`)
+	f.Add(`go test -tags 'a b' ./... -args x`)
+	f.Fuzz(func(t *testing.T, line string) {
+		without(line, "--watchAll", "--reporters...", "-R=")
+		readGoCommand(line).tags()
+		manifest, _ := json.Marshal(map[string]any{"scripts": map[string]string{"test": line}})
+		for _, suite := range Detect(projectWith(map[string]string{"package.json": string(manifest)})) {
 			if err := Validate(suite); err != nil {
 				t.Error(err)
 			}

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"pear/internal/config"
+	"pear/internal/process"
 )
 
 // goDeclared lists the tests in a package's source, by name. They give each
@@ -53,10 +54,7 @@ func (s *session) goDeclared(dir string) map[string]Test {
 // goContext returns the build constraints that the suite's command satisfies.
 func (s *session) goContext() *build.Context {
 	context := build.Default
-	flags := os.Getenv("GOFLAGS") + " " + s.Suite.Env["GOFLAGS"] + " " + s.Suite.Command
-	for _, match := range regexp.MustCompile(`-tags[= ]['"]?([\w,.]+)`).FindAllStringSubmatch(flags, -1) {
-		context.BuildTags = strings.Split(match[1], ",")
-	}
+	context.BuildTags = readGoCommand(s.command() + " " + process.Getenv(s.environ(), "GOFLAGS")).tags()
 	return &context
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"pear/internal/syntax"
 	"pear/internal/testrun/setting"
+	"pear/internal/testrun/watch"
 
 	"golang.org/x/mod/modfile"
 )
@@ -41,7 +42,8 @@ type goStream struct {
 
 func goRunner() runner {
 	return runner{
-		name: "go", detect: detectGo, run: runGo, language: syntax.Go, isolated: true, usual: "go test ./...", narrow: "-run NAME",
+		name: "go", detect: detectGo, run: runGo, language: syntax.Go, isolated: true, filters: true, usual: "go test ./...", narrow: "-run NAME",
+		starts: startsGo, programs: []string{"go"},
 		settings: []settingsFile{{`go\.(mod|work)`, setting.GoMod}},
 		canary: func(c *Canary, job Job, source string) {
 			if strings.HasSuffix(c.Path, "_test.go") {
@@ -52,10 +54,14 @@ func goRunner() runner {
 }
 
 func runGo(ctx context.Context, s *session) error {
-	stream, err := s.goTest(ctx, s.goPatterns()...)
+	packages := s.goPatterns()
+	if len(packages) == 0 {
+		return nil // The command leaves out the files of interest.
+	}
+	stream, err := s.goTest(ctx, packages)
 	if err == nil && s.result.ExitCode != 0 && strings.Contains(fmt.Sprint(s.output, stream.builds), "listed in go.work") {
 		s.env = append(s.env, "GOWORK=off") // The module is no part of the workspace around it.
-		stream, err = s.goTest(ctx, s.goPatterns()...)
+		stream, err = s.goTest(ctx, packages)
 	}
 	if err != nil {
 		return err
@@ -78,34 +84,44 @@ func runGo(ctx context.Context, s *session) error {
 	return nil
 }
 
-func (s *session) goPatterns() []string {
-	var patterns []string
-	for _, file := range s.wanted() {
-		if strings.HasSuffix(file, "_test.go") && !slices.Contains(patterns, path.Dir(file)) {
-			patterns = append(patterns, path.Dir(file))
-		}
+// goPatterns returns the packages to test, as words for a shell: the command's own, or those of them that hold files of interest.
+func (s *session) goPatterns() (patterns []string) {
+	own := readGoCommand(s.command()).packages
+	if own == nil && s.call != nil {
+		own = []string{"."}
+	} else if own == nil {
+		own = []string{"./..."}
 	}
-	if len(patterns) == 0 {
-		return []string{"./..."}
+	files := slices.DeleteFunc(slices.Clone(s.Files), func(file string) bool { return !strings.HasSuffix(file, "_test.go") })
+	if len(files) == 0 {
+		return own
+	}
+	for _, file := range files {
+		dir := path.Dir(file)
+		word := watch.Quote(filepath.Join(s.Root, dir))
+		if !slices.Contains(patterns, word) && slices.ContainsFunc(own, func(pattern string) bool { return s.goSelects(pattern, dir) }) {
+			patterns = append(patterns, word)
+		}
 	}
 	return patterns
 }
 
-func (s *session) goTest(ctx context.Context, args ...string) (*goStream, error) {
+func (s *session) goTest(ctx context.Context, packages []string, more ...string) (*goStream, error) {
 	stream := &goStream{packages: map[string]*goPackage{}, builds: outputs{}}
-	// Packages in the configured command narrow the suite; more flags may follow them.
-	words := strings.Fields(cmp.Or(s.Suite.Command, "go test"))
-	isPackage := func(word string) bool { return strings.HasPrefix(word, "./") && strings.HasSuffix(word, "...") }
-	if slices.ContainsFunc(words, isPackage) && args[0] == "./..." {
-		args = nil
-	} else {
-		words = slices.DeleteFunc(words, isPackage)
-	}
 	flags := []string{"-json", "-count=1", "-failfast=false", "-timeout=" + (2 * s.Timeout).String()}
 	if s.Names != nil {
 		flags = append(flags, "-vet=off", "-run="+strings.Join(s.Names, "|")) // The whole run has been vetted.
 	}
-	return stream, s.start(ctx, strings.Join(words, " "), append(flags, args...), stream.read)
+	command := readGoCommand(s.command())
+	// The packages come before any flag of the tests' own, after which go takes none.
+	at := slices.Index(command.start, "test") + 1
+	if at == 0 || slices.Contains(command.start, "-C") {
+		at = len(command.start)
+	}
+	line := slices.Concat(command.start[:at], packages, command.start[at:], []string{watch.Quote(append(flags, more...)...)}, command.tail)
+	err := s.start(ctx, strings.Join(line, " "), nil, stream.read)
+	s.run.Command = cmp.Or(s.Suite.Command, "go test")
+	return stream, err
 }
 
 func (g *goStream) read(line string) bool {
@@ -173,7 +189,7 @@ func (s *session) goPackage(ctx context.Context, name string, stream *goStream) 
 			s.goBroke(dir, p, stream)
 			break
 		}
-		if stream, err = s.goTest(ctx, "-run=^("+strings.Join(waiting, "|")+")$", name); err != nil {
+		if stream, err = s.goTest(ctx, []string{watch.Quote(name)}, "-run=^("+strings.Join(waiting, "|")+")$"); err != nil {
 			return nil, err
 		}
 	}
@@ -227,14 +243,18 @@ func (s *session) goBroke(dir string, p *goPackage, stream *goStream) {
 
 // goDir returns a package's folder, from the repository's root.
 func (s *session) goDir(pkg string) string {
-	for dir := s.Suite.Dir; ; dir = path.Dir(dir) {
-		if module := modfile.ModulePath([]byte(s.read(path.Join(dir, "go.mod")))); module != "" {
-			if rest, ok := strings.CutPrefix(pkg+"/", module+"/"); ok {
-				return path.Join(dir, rest)
-			}
-		}
-		if dir == "." {
-			return s.rel(pkg)
+	var dirs []string
+	for _, part := range slices.Backward(s.Suite.Parts) { // A workspace's command may name any of its modules.
+		dirs = append(dirs, part.Dir)
+	}
+	for dir := s.Suite.Dir; !slices.Contains(dirs[len(s.Suite.Parts):], "."); dir = path.Dir(dir) {
+		dirs = append(dirs, path.Clean(dir))
+	}
+	for _, dir := range dirs {
+		module := modfile.ModulePath([]byte(s.read(path.Join(dir, "go.mod"))))
+		if rest, ok := strings.CutPrefix(pkg+"/", module+"/"); ok && module != "" {
+			return path.Join(dir, rest)
 		}
 	}
+	return s.rel(pkg)
 }

@@ -23,6 +23,12 @@ func Installed(ctx context.Context, job Job) error {
 		return err
 	}
 	r := runnerOf(suite)
+	if r.family() == string(syntax.JavaScript) && plugAndPlay(root, suite.Dir) != "" {
+		return nil
+	}
+	if suite.Through != "" && len(packageBins(filepath.Join(root, suite.Dir)))+len(suite.Parts) > 0 {
+		return nil // Only its command knows where the runner is.
+	}
 	if r.installed != nil {
 		return r.installed(ctx, job)
 	}

@@ -1,7 +1,6 @@
 package testrun
 
 import (
-	"cmp"
 	"context"
 	"regexp"
 	"slices"
@@ -12,7 +11,7 @@ import (
 
 func jestRunner() runner {
 	return runner{
-		name: "jest", run: runJest, canary: scriptCanaryIn, language: syntax.JavaScript, isolated: true, usual: "jest", narrow: "FILE",
+		name: "jest", run: runJest, canary: scriptCanaryIn, language: syntax.JavaScript, isolated: true, filters: true, usual: "jest", narrow: "FILE",
 		settings: []settingsFile{{`jest\.config\.json`, setting.RunnerJSON}, {`jest(\.\w+)?\.config\.[cm]?[jt]s`, setting.RunnerScript}},
 		starts: func(program string, rest []string) bool {
 			return program == "jest" || (program == "react-scripts" || program == "craco") && slices.Contains(rest, "test")
@@ -25,9 +24,10 @@ func runJest(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	line := without(cmp.Or(s.Suite.Command, "jest"),
+	line := without(s.ownFlags("jest"),
 		"--watch", "--watchAll", "--updateSnapshot", "-u", "--onlyChanged", "-o", "--ci", "--passWithNoTests",
-		"--coverage", "--collectCoverage", "--bail", "-b", "--json", "--reporters=", "--outputFile=")
+		"--coverage", "--collectCoverage", "--bail", "-b", "--json", "--reporters...", "--outputFile=",
+		"--watchman", "--lastCommit", "--changedSince=")
 	args := []string{"--reporters=" + reporter, "--ci", "--bail=0", "--coverage=false", "--watchAll=false", "--no-watchman", "--passWithNoTests"}
 	for _, file := range s.wanted() {
 		args = append(args, regexp.QuoteMeta(file)+"$")

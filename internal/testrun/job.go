@@ -9,6 +9,7 @@ import (
 
 	"pear/internal/config"
 	"pear/internal/process"
+	"pear/internal/testrun/watch"
 	"pear/internal/text"
 )
 
@@ -34,20 +35,37 @@ func Execute(ctx context.Context, job Job) (Report, error) {
 	if err := Validate(job.Suite); err != nil {
 		return Report{}, err
 	}
-	if job.Suite.Dir = path.Clean(job.Suite.Dir); job.Env == nil {
-		job.Env = process.Environ()
-	}
-	s := &session{Job: job, dir: filepath.Join(job.Root, job.Suite.Dir), began: time.Now()}
-	if _, err := os.Stat(s.dir); os.IsNotExist(err) {
+	if !exists(job.Root, job.Suite.Dir) {
 		return Report{}, nil // The suite belongs to a later tree.
 	}
-	var err error
-	if s.temp, err = os.MkdirTemp("", "pear-report-"); err != nil {
+	return execute(ctx, job, nil)
+}
+
+// execute runs a job, in the place of a call if it has one.
+func execute(ctx context.Context, job Job, call *watch.Call) (Report, error) {
+	s, err := newSession(job)
+	if err != nil {
 		return Report{}, err
 	}
-	defer os.RemoveAll(s.temp)
+	defer s.close()
+	if job.Suite.Through != "" {
+		return s.runOwnCommand(ctx)
+	}
+	s.call = call
 	if err := runnerOf(job.Suite).run(ctx, s); err != nil {
 		return Report{}, err
 	}
 	return s.report(), nil
 }
+
+func newSession(job Job) (s *session, err error) {
+	job.Suite.Dir = path.Clean(job.Suite.Dir)
+	if job.Env == nil {
+		job.Env = process.Environ()
+	}
+	s = &session{Job: job, dir: filepath.Join(job.Root, job.Suite.Dir), began: time.Now()}
+	s.temp, err = os.MkdirTemp("", "pear-report-")
+	return s, err
+}
+
+func (s *session) close() { _ = os.RemoveAll(s.temp) } // The system clears its temporary folder.

@@ -1,7 +1,6 @@
 package testrun
 
 import (
-	"cmp"
 	"context"
 
 	"pear/internal/syntax"
@@ -27,6 +26,6 @@ func runMocha(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	line := without(cmp.Or(s.Suite.Command, "mocha"), "--watch", "-w", "--bail", "-b", "--reporter=", "-R=")
+	line := without(s.ownFlags("mocha"), "--watch", "-w", "--bail", "-b", "--reporter=", "-R=")
 	return s.runScript(ctx, line, append(append(s.wanted(), s.byTitle("--grep")...), "--reporter", reporter, "--forbid-only", "--no-bail", "--node-option", "unhandled-rejections=strict")...)
 }

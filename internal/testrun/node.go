@@ -17,10 +17,16 @@ func nodeRunner() runner {
 			// These govern every runner that a package's script starts.
 			{`package\.json`, setting.Package},
 			{`[jt]sconfig(\..+)?\.json`, setting.TSConfig},
+			{`(turbo|nx)\.json`, setting.Tasks},
 			{`\.npmrc`, setting.Lines(`^(script-shell|node-options)`)},
 		},
 		starts: func(program string, rest []string) bool {
-			return (program == "node" || program == "tsx") && slices.Contains(rest, "--test")
+			if program != "node" && program != "tsx" {
+				return false
+			}
+			// After a script's name, the flag is the script's own.
+			at := slices.Index(rest, "--test")
+			return at == 0 || at > 0 && strings.HasPrefix(rest[0], "-")
 		},
 	}
 }

@@ -2,6 +2,7 @@ package testrun
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
 	"path"
 	"regexp"
@@ -12,69 +13,176 @@ import (
 
 	"pear/internal/config"
 	"pear/internal/project"
+	"pear/internal/testrun/setting"
 )
 
-// detectPackages finds the JavaScript suites. A package's test script says how
-// they run; without one, its dependencies or the tests' imports do.
+// detectPackages finds the JavaScript suites. A package with a test command makes one suite
+// with the packages inside it, as only a run can tell which of them the command starts.
 func detectPackages(p Project) (suites []config.Suite) {
 	dirs := slices.Compact(append([]string{"."}, p.holding("package.json")...))
 	tested := p.owners(dirs, project.IsScriptTest)
+	var found, leaders []config.Suite
 	for _, dir := range dirs {
-		manifest := gjson.Parse(p.text(path.Join(dir, "package.json")))
-		found, _ := readScript(manifest.Get("scripts").Map(), dir)
-		if len(found) == 0 && tested[dir] && !covered(suites, dir) {
-			if runner := cmp.Or(declaredRunner(p, manifest), importedRunner(p, dir)); runner != "" {
-				found = []config.Suite{{Runner: runner, Dir: dir}}
-			} else if hasTestScript(manifest) && len(tested) == 1 {
-				found = []config.Suite{{Runner: "command", Dir: dir, Command: "npm test"}}
-			}
+		command := p.testCommand(dir)
+		if command != "" && !covered(leaders, dir) {
+			leaders = append(leaders, config.Suite{Dir: dir, Through: command})
 		}
-		for i, suite := range found {
-			if build := workspaceBuild(p); dir != "." && build != "" {
-				found[i].Paths = []string{"**"}
-				found[i].Command = "(cd " + strings.Repeat("../", depth(dir)) + " && " + build + ") && " + cmp.Or(suite.Command, runnerOf(suite).usual)
-			}
+		if command == "" && covered(found, dir) {
+			continue
 		}
-		suites = append(suites, found...)
+		if suite := p.packageSuite(dir, tested[dir]); InBrowser(suite) {
+			suites = append(suites, suite)
+		} else if suite.Runner != "" {
+			found = append(found, suite)
+		}
 	}
-	return suites
-}
-
-func hasTestScript(manifest gjson.Result) bool {
-	script := manifest.Get("scripts.test").Str
-	return script != "" && !strings.Contains(script, "no test specified")
-}
-
-// workspaceBuild returns the steps that the root's test script takes before it hands over to the packages' own.
-func workspaceBuild(p Project) string {
-	var before []string
-	for _, step := range steps(gjson.Parse(p.text("package.json")).Get("scripts").Map(), "test", 0) {
-		line := strings.Join(step, " ")
-		switch {
-		case runnerIn(step) != "" || slices.ContainsFunc(step, func(word string) bool { return word == "test" || strings.HasPrefix(word, "test:") }):
-			return strings.Join(before, " && ")
-		case !installs.MatchString(line) && !linter.MatchString(line):
-			before = append(before, line)
+	for _, leader := range leaders {
+		inside := func(suite config.Suite) bool { return Within(leader.Dir, suite.Dir) }
+		parts := slices.DeleteFunc(slices.Clone(found), func(suite config.Suite) bool { return !inside(suite) })
+		found = slices.DeleteFunc(found, inside)
+		if len(parts) > 0 {
+			suites = append(suites, lead(leader, parts))
 		}
+	}
+	return append(found, suites...)
+}
+
+// lead makes one suite of a package's command and the suites in its folder.
+func lead(leader config.Suite, parts []config.Suite) config.Suite {
+	if parts[0].Dir == leader.Dir {
+		if len(parts) == 1 {
+			return parts[0]
+		}
+		parts[0].Through = "" // It has run by the time that the part runs alone.
+	}
+	known := slices.IndexFunc(parts, func(part config.Suite) bool { return part.Runner != "command" })
+	leader.Runner, leader.Parts = parts[max(known, 0)].Runner, parts
+	return leader
+}
+
+// packageSuite returns a package's own suite, which has no runner if there is none.
+func (p Project) packageSuite(dir string, tested bool) config.Suite {
+	if suite := p.plainSuite(dir); suite.Runner != "" {
+		return suite
+	}
+	suite := config.Suite{Runner: mentionedRunner(p.script(dir, "test")), Dir: dir, Through: p.testCommand(dir)}
+	if suite.Runner != "" || !tested {
+		return suite
+	}
+	suite.Runner = cmp.Or(angularIn(p, dir), importedRunner(p, dir), declaredRunner(p, dir), declaredRunner(p, "."), mentionedRunner(p.manifest(dir).Get("scripts").Raw))
+	if suite.Runner != "" || suite.Through == "" {
+		return suite
+	}
+	if startsPlaywright.MatchString(p.manifest(dir).Get("scripts").Raw) {
+		return config.Suite{} // The tests are for detectPlaywright.
+	}
+	suite.Runner = "command"
+	return suite
+}
+
+func (p Project) manifest(dir string) gjson.Result {
+	return gjson.Parse(p.text(path.Join(dir, "package.json")))
+}
+
+// script returns a package's script. Of two with one name it has the last, as npm does.
+func (p Project) script(dir, name string) string {
+	script, _ := setting.Scripts(p.text(path.Join(dir, "package.json")))[name].(string)
+	return script
+}
+
+// testCommand returns the command that people run for a package's tests, or "".
+func (p Project) testCommand(dir string) string {
+	script := p.script(dir, "test")
+	switch {
+	case script != "" && !strings.Contains(script, "no test specified"):
+		return p.managerOf(dir) + " test"
+	case turboTest.MatchString(p.text(path.Join(dir, "turbo.json"))) && isWorkspace(p.text, dir):
+		return "turbo run test"
+	case p.text(path.Join(dir, "nx.json")) != "":
+		return "nx run-many -t test"
 	}
 	return ""
 }
 
+var turboTest = regexp.MustCompile(`"test"\s*:`)
+
+// managerOf returns what runs a package's scripts, by the nearest lock file.
+func (p Project) managerOf(dir string) string {
+	locks := [][2]string{{"pnpm-lock.yaml", "pnpm"}, {"pnpm-workspace.yaml", "pnpm"}, {"package-lock.json", "npm"}, {"yarn.lock", "yarn"}, {"bun.lock", "bun run"}, {"bun.lockb", "bun run"}}
+	for ; ; dir = path.Dir(dir) {
+		if name, _, _ := strings.Cut(p.manifest(dir).Get("packageManager").Str, "@"); slices.Contains([]string{"npm", "pnpm", "yarn"}, name) {
+			return name
+		}
+		for _, lock := range locks {
+			if slices.Contains(p.Files, path.Join(dir, lock[0])) {
+				return lock[1]
+			}
+		}
+		if dir == "." {
+			return "npm"
+		}
+	}
+}
+
+// isWorkspace reports whether a package manages the packages inside it.
+func isWorkspace(read func(string) string, dir string) bool {
+	has := func(name string) bool { return read(path.Join(dir, name)) != "" }
+	return gjson.Get(read(path.Join(dir, "package.json")), "workspaces").Exists() || slices.ContainsFunc([]string{"pnpm-workspace.yaml", "lerna.json", "nx.json"}, has)
+}
+
+// plainSuite returns the suite of a package whose test script is one call of a runner and nothing
+// else. There is then nothing to watch, and each run is spared the start of a package manager.
+func (p Project) plainSuite(dir string) config.Suite {
+	script := p.script(dir, "test")
+	switch {
+	case strings.ContainsAny(script, "&|;<>()$`#\n"), p.script(dir, "pretest")+p.script(dir, "posttest") != "":
+		return config.Suite{}
+	case p.managerOf(dir) == "yarn", strings.Contains(p.text(path.Join(dir, ".npmrc"))+p.text(".npmrc"), "node-options"):
+		return config.Suite{} // These have a say in how Node starts.
+	}
+	line := words(script)
+	for len(line) > 0 && strings.Contains(line[0], "=") {
+		line = line[1:]
+	}
+	if len(line) == 0 {
+		return config.Suite{}
+	}
+	if r, starts := runnerStartedBy(line[0], line[1:]); starts && r.language.Script() {
+		return config.Suite{Runner: r.name, Dir: dir, Command: script}
+	}
+	return config.Suite{}
+}
+
+// lintScripts returns those of a package's scripts that are named for linting, as JSON.
+func (p Project) lintScripts(dir string) string {
+	scripts := setting.Scripts(p.text(path.Join(dir, "package.json")))
+	maps.DeleteFunc(scripts, func(name string, _ any) bool { return !namedForLinting(name) })
+	if len(scripts) == 0 {
+		return ""
+	}
+	encoded, _ := json.Marshal(scripts) // What was decoded from JSON encodes.
+	return string(encoded)
+}
+
+// What follows only guesses a runner. The guess names the suite, and serves where the command starts none.
 var (
-	installs = regexp.MustCompile(`^(npm|pnpm|yarn) (install|ci|i)\b`)
-	tidiesUp = regexp.MustCompile(`^(cd|echo|rm|rimraf|del|open|nyc|c8|docker)\b|cover|codecov|publish|upload|report|clean`)
+	runnerWord = regexp.MustCompile(`(?:^|[\s/"])(?:(vitest|jest|mocha|ava)|(node) [^&;]*--test|(bun) test)(?:$|[\s/"])`)
 	// runnerImport captures the name of the runner that a test file imports.
-	runnerImport = regexp.MustCompile(`["'](?:(node|bun):test|(vitest)|@(jest)/globals)["']`)
-	// elsewhere matches the flags by which a package manager runs another package's script.
-	elsewhere = regexp.MustCompile(`^(-w|-ws|-r|-F|-C|--(workspaces?|recursive|filter|prefix|dir|cwd))(=|$)`)
+	runnerImport = regexp.MustCompile(`["'](?:(node|bun):test|(vitest|ava)|@(jest)/globals)["']`)
 )
 
-func declaredRunner(p Project, manifest gjson.Result) string {
-	for _, manifest := range []gjson.Result{manifest, gjson.Parse(p.text("package.json"))} {
-		for _, runner := range []string{"vitest", "jest", "mocha", "ava"} {
-			if manifest.Get("devDependencies."+runner).Exists() || manifest.Get("dependencies."+runner).Exists() {
-				return runner
-			}
+func mentionedRunner(script string) string {
+	if match := runnerWord.FindStringSubmatch(script); match != nil {
+		return cmp.Or(match[1:]...)
+	}
+	return ""
+}
+
+func declaredRunner(p Project, dir string) string {
+	manifest := p.manifest(dir)
+	for _, runner := range []string{"vitest", "jest", "mocha", "ava"} {
+		if manifest.Get("devDependencies."+runner).Exists() || manifest.Get("dependencies."+runner).Exists() {
+			return runner
 		}
 	}
 	return ""
@@ -85,96 +193,6 @@ func importedRunner(p Project, dir string) string {
 	for _, file := range tests[:min(len(tests), 5)] {
 		if match := runnerImport.FindStringSubmatch(p.text(file)); match != nil {
 			return cmp.Or(match[1:]...)
-		}
-	}
-	return ""
-}
-
-// readScript makes a suite of each runner that `npm test` would start, and a
-// check of each linter, with their flags and the steps that prepare for them.
-func readScript(scripts map[string]gjson.Result, dir string) (suites []config.Suite, checks []Check) {
-	var before []string
-	var after []Check // steps that no runner follows, and that so prepare for none
-	for _, step := range append(steps(scripts, "test", 0), steps(scripts, "posttest", 0)...) {
-		line := strings.Join(step, " ")
-		command := strings.Join(append(slices.Clone(before), line), " && ")
-		switch runner := runnerIn(step); {
-		case runner != "":
-			suites, after = append(suites, config.Suite{Runner: runner, Dir: dir, Command: command}), nil
-		case installs.MatchString(line):
-		case step[0] != "cd" && step[0] != "echo" && linter.MatchString(line):
-			checks = append(checks, Check{command, dir})
-		default:
-			if len(suites) > 0 && !tidiesUp.MatchString(line) {
-				after = append(after, Check{command, dir})
-			}
-			before = append(before, line)
-		}
-	}
-	return suites, append(checks, after...)
-}
-
-// steps lists the commands of a script, with those of the scripts that it calls.
-func steps(scripts map[string]gjson.Result, name string, depth int) (all [][]string) {
-	if depth > 5 {
-		return nil
-	}
-	var step []string
-	ignoring := false // what a command's output or failure is handed to
-	for _, word := range slices.Concat(words(scripts["pre"+name].Str), []string{"&&"}, words(scripts[name].Str), []string{"&&"}) {
-		switch {
-		case word == "&&" || word == ";":
-			all, step, ignoring = append(all, expand(scripts, step, depth)...), nil, false
-		case word == "||" || word == "|" || word == "&" || strings.HasPrefix(strings.TrimLeft(word, "12"), ">"):
-			ignoring = true
-		case !ignoring:
-			step = append(step, word)
-		}
-	}
-	return all
-}
-
-func expand(scripts map[string]gjson.Result, step []string, depth int) [][]string {
-	if len(step) == 0 {
-		return nil
-	}
-	rest := slices.DeleteFunc(slices.Clone(step[1:]), func(word string) bool {
-		return slices.Contains([]string{"run", "run-script", "--run", "--silent", "-s", "--"}, word)
-	})
-	switch step[0] {
-	case "npm", "pnpm", "yarn", "bun", "node":
-		if len(rest) == 0 || !scripts[rest[0]].Exists() || step[0] == "node" && !slices.Contains(step, "--run") || step[0] == "bun" && step[1] == "test" ||
-			slices.ContainsFunc(step[:slices.Index(append(slices.Clip(step), "--"), "--")], elsewhere.MatchString) {
-			break
-		}
-		called := steps(scripts, rest[0], depth+1)
-		if n := len(called); n > 0 {
-			called[n-1] = append(called[n-1], rest[1:]...)
-		}
-		return called
-	case "run-s", "run-p", "npm-run-all":
-		var called [][]string
-		for _, name := range slices.Sorted(maps.Keys(scripts)) {
-			if slices.ContainsFunc(rest, func(glob string) bool { ok, _ := path.Match(strings.Trim(glob, `"'`), name); return ok }) {
-				called = append(called, steps(scripts, name, depth+1)...)
-			}
-		}
-		return called
-	}
-	return [][]string{step}
-}
-
-// runnerIn names the runner that a command starts, or returns "".
-func runnerIn(step []string) string {
-	if step[0] == "echo" {
-		return ""
-	}
-	for i, word := range step {
-		name := strings.TrimSuffix(strings.TrimSuffix(path.Base(word), ".js"), ".mjs")
-		for _, r := range runners {
-			if (word == name || strings.Contains(word, "node_modules/")) && r.starts != nil && r.starts(name, step[i+1:]) {
-				return r.name
-			}
 		}
 	}
 	return ""

@@ -3,8 +3,10 @@ package testrun
 import (
 	"context"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"pear/internal/config"
@@ -15,8 +17,9 @@ func phpunitRunner() runner {
 	return runner{
 		name: "phpunit", run: runPHPUnit, canary: phpCanaryIn, usual: "phpunit", narrow: "FILE",
 		settings: []settingsFile{{`phpunit(\.xml|\.xml\.dist|\.dist\.xml)`, setting.Lines(``)}},
-		detect: func(p Project) []config.Suite {
-			return p.outermost("phpunit", func(file string) bool { return strings.HasSuffix(file, "Test.php") }, "phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml")
+		detect:   detectPHPUnit, programs: []string{"php", "phpunit"},
+		starts: func(program string, rest []string) bool {
+			return program == "phpunit" || program == "php" && slices.ContainsFunc(rest, phpRunner.MatchString)
 		},
 		installed: func(_ context.Context, job Job) error {
 			if _, err := exec.LookPath("phpunit"); err != nil && job.Suite.Command == "" && !exists(job.Root, job.Suite.Dir, "vendor/bin/phpunit") {
@@ -27,10 +30,28 @@ func phpunitRunner() runner {
 	}
 }
 
+var phpRunner = regexp.MustCompile(`(^|/)(phpunit|pest)(\.phar)?$`)
+
+// detectPHPUnit has Pest start the tests of a project that uses it, as those refuse to run under phpunit.
+func detectPHPUnit(p Project) []config.Suite {
+	suites := p.outermost("phpunit", func(file string) bool { return strings.HasSuffix(file, "Test.php") }, "phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml")
+	for i, suite := range suites {
+		if strings.Contains(p.text(path.Join(suite.Dir, "composer.json")), `"pestphp/pest"`) {
+			suites[i].Command = "vendor/bin/pest"
+		}
+	}
+	return suites
+}
+
 func runPHPUnit(ctx context.Context, s *session) error {
 	s.prepend("PATH", filepath.Join(s.dir, "vendor", "bin"))
 	err := s.runForJUnit(ctx, s.command(), "--log-junit", filepath.Join(s.temp, "junit.xml"), "--do-not-cache-result")
 	for i, test := range s.tests {
+		test.File, _, _ = strings.Cut(test.File, "::") // Pest adds the test's name.
+		if path.Ext(test.File) != ".php" && strings.Contains(s.command(), "pest") {
+			test.File = s.Suite.Dir // For a class of tests it gives a title.
+		}
+		s.tests[i].File = test.File
 		if method, _, generated := strings.Cut(test.Name, " with data set "); generated {
 			s.tests[i].Family = identify(test.File, method)
 		}
@@ -42,6 +63,9 @@ func runPHPUnit(ctx context.Context, s *session) error {
 func phpCanaryIn(c *Canary, _ Job, source string) {
 	end := strings.LastIndex(source, "}")
 	if end < 0 || len(regexp.MustCompile(`(?m)^\s*(final |abstract )?(class|trait|enum|interface) \w+|^function `).FindAllString(source, 2)) != 1 || strings.Contains(source, "abstract class") {
+		return
+	}
+	if regexp.MustCompile(`(?m)^(it|test|describe|arch)\(`).MatchString(source) { // Pest's tests are calls, beside any helpers.
 		return
 	}
 	code := "public function test_MARK_" + Control + "(): void { $this->assertTrue(true); }"

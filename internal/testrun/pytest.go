@@ -21,10 +21,14 @@ const pytestFoundNothing = 5 // an exit code
 
 func pytestRunner() runner {
 	return runner{
-		name: "pytest", detect: detectPytest, run: runPytest, installed: pytestInstalled, language: syntax.Python, selects: true, usual: "python3 -m pytest", narrow: "FILE",
+		name: "pytest", detect: detectPytest, run: runPytest, installed: pytestInstalled, language: syntax.Python, selects: true, filters: true, usual: "python3 -m pytest", narrow: "FILE",
 		settings: []settingsFile{{`(pyproject|\.?pytest)\.toml`, setting.Pyproject}, {`\.?pytest\.ini|tox\.ini|setup\.cfg`, setting.PytestINI}},
+		starts: func(program string, rest []string) bool {
+			return program == "pytest" || program == "py.test" || program == "coverage" && beginsWith(rest, "run") && slices.Contains(rest, "pytest")
+		},
 		canary: func(c *Canary, job Job, source string) {
-			if job.Suite.Command == "" && !needsPytest(job) && !hasPytest(context.Background(), job) {
+			// The project's own command may start either, and pytest runs unittest's tests too.
+			if job.Suite.Command == "" && !needsPytest(job) && (job.Suite.Through != "" || !hasPytest(context.Background(), job)) {
 				c.writeUnittest(source)
 			} else {
 				c.writePython(source)
@@ -37,7 +41,12 @@ func runPytest(ctx context.Context, s *session) error {
 	if _, err := s.install("pear_report.py"); err != nil {
 		return err
 	}
-	job, err := json.Marshal(map[string]any{"root": s.Root, "sources": s.Sources, "names": s.Names})
+	files := slices.DeleteFunc(s.wanted(), func(file string) bool { return !namedForPytest(file) && !namedForUnittest(file) })
+	var only []string
+	if s.call != nil { // As arguments they would add to those that the command names.
+		only, files = files, nil
+	}
+	job, err := json.Marshal(map[string]any{"root": s.Root, "sources": s.Sources, "names": s.Names, "only": only})
 	if err != nil {
 		return err
 	}
@@ -50,7 +59,7 @@ func runPytest(ctx context.Context, s *session) error {
 	}
 	s.prepend("PYTHONPATH", s.temp)
 	args := []string{"-p", "pear_report", "-o", "cache_dir=" + s.temp, "--continue-on-collection-errors", "--maxfail=0", "--tb=short", "-q"}
-	args = append(args, slices.DeleteFunc(s.wanted(), func(file string) bool { return !namedForPytest(file) && !namedForUnittest(file) })...)
+	args = append(args, files...)
 	absent := func() bool { return strings.HasSuffix(strings.TrimSpace(s.output), ": No module named pytest") }
 	if err := s.start(ctx, cmp.Or(line, "python3 -m pytest"), args, nil); err != nil {
 		return err
@@ -75,6 +84,9 @@ func runPytest(ctx context.Context, s *session) error {
 
 // activate puts the job's virtual environment first on PATH, and reports whether it has one.
 func (s *session) activate(ctx context.Context) bool {
+	if s.call != nil {
+		return false // The project's command has chosen.
+	}
 	venv := VirtualEnvironment(ctx, s.Job)
 	if venv != "" {
 		s.prepend("PATH", filepath.Join(venv, "bin"))

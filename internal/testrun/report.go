@@ -64,6 +64,8 @@ type Break struct {
 const (
 	DidNotCompile = "did not compile"
 	DidNotLoad    = "did not load" // of a file whose tests could not even be listed
+	// Unprepared tests were started by detection, as the project's command failed before it came to them.
+	Unprepared    = "were not prepared, as an earlier step of the project's command failed"
 	failedOutside = "failed outside any test"
 )
 
@@ -91,6 +93,10 @@ type Run struct {
 	Unreadable bool          `json:"unreadable,omitempty"` // it ran, but left no readable report
 	Hung       bool          `json:"hung,omitempty"`
 	Took       time.Duration `json:"took_ns,omitempty"` // when the whole suite last ran
+	// Started lists the runners' commands, where Command is the project's own.
+	Started []string `json:"started,omitempty"`
+	// RestPassed says that every other step of that command ran and passed, so that its check need not.
+	RestPassed bool `json:"-"`
 }
 
 // Report is the result of every test in some suites.

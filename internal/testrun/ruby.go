@@ -5,12 +5,14 @@ import (
 	"os"
 	"os/exec"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"pear/internal/config"
+	"pear/internal/process"
 	"pear/internal/project"
 	"pear/internal/testrun/setting"
 )
@@ -18,6 +20,10 @@ import (
 func rspecRunner() runner {
 	return runner{
 		name: "rspec", run: runRSpec, usual: "rspec", narrow: "FILE", installed: rubyInstalled,
+		programs: []string{"rspec", "bundle"},
+		starts: func(program string, rest []string) bool {
+			return program == "rspec" || program == "bundle" && beginsWith(rest, "exec") && beginsWith(rest[1:], "rspec")
+		},
 		settings: []settingsFile{{`\.rspec`, setting.Lines(``)}},
 		detect: func(p Project) []config.Suite {
 			return p.outermost("rspec", func(file string) bool { return strings.HasSuffix(file, "_spec.rb") }, "Gemfile", ".rspec", "Rakefile")
@@ -31,16 +37,29 @@ func rspecRunner() runner {
 func minitestRunner() runner {
 	return runner{
 		name: "minitest", run: runMinitest, usual: "ruby -Ilib -Itest", narrow: "FILE", installed: rubyInstalled,
-		detect: func(p Project) []config.Suite {
-			return p.outermost("minitest", func(file string) bool {
-				return path.Ext(file) == ".rb" && strings.Contains(file, "test/") && strings.Contains(strings.ToLower(p.text(file)), "minitest")
-			}, "Gemfile", "Rakefile")
-		},
+		detect: detectMinitest,
 		canary: func(c *Canary, _ Job, source string) {
 			c.writeRuby(source, "class TestMARK < Minitest::Test\nTESTS\nend", "def test_MARK_KIND; CODE; end", "pass", "assert_equal 1001, 1002", "assert_raises(TypeError) {}")
 		},
 	}
 }
+
+// railsTest starts Rails's own runner, which also prepares the test database.
+const railsTest = "ruby bin/rails test"
+
+func detectMinitest(p Project) []config.Suite {
+	suites := p.outermost("minitest", func(file string) bool {
+		return path.Ext(file) == ".rb" && strings.Contains(file, "test/") && usesMinitest.MatchString(p.text(file))
+	}, "Gemfile", "Rakefile")
+	for i, suite := range suites {
+		if slices.Contains(p.Files, path.Join(suite.Dir, "bin/rails")) && slices.Contains(p.Files, path.Join(suite.Dir, "config/application.rb")) {
+			suites[i].Command = railsTest
+		}
+	}
+	return suites
+}
+
+var usesMinitest = regexp.MustCompile(`(?i)minitest|rails/test_help`)
 
 func rubyInstalled(_ context.Context, job Job) error {
 	if _, err := exec.LookPath("ruby"); err != nil {
@@ -66,16 +85,24 @@ func runRSpec(ctx context.Context, s *session) error {
 }
 
 func runMinitest(ctx context.Context, s *session) error {
-	reporter, err := s.install("minitest.rb")
-	if err != nil {
+	if _, err := s.install("pear_minitest.rb"); err != nil {
 		return err
 	}
 	files := s.wanted()
+	if strings.Contains(s.Suite.Command, "rails test") { // It loads the files itself. Spring would serve an earlier tree's code.
+		s.prepend("RUBYLIB", s.temp)
+		s.env = append(s.env, "RUBYOPT="+process.Getenv(s.environ(), "RUBYOPT")+" -rpear_minitest", "DISABLE_SPRING=1")
+		return s.runRuby(ctx, files)
+	}
+	loader, err := s.install("minitest_files.rb")
+	if err != nil {
+		return err
+	}
 	if files == nil {
 		files, _ = doublestar.Glob(os.DirFS(s.dir), "test/**/{*_test,test_*,*_spec,spec_*}.rb") // The pattern is sound.
 		files = slices.DeleteFunc(files, func(file string) bool { return !project.IsOwn(file) || path.Base(file) == "test_helper.rb" })
 	}
-	return s.runRuby(ctx, append([]string{reporter}, files...))
+	return s.runRuby(ctx, append([]string{loader}, files...))
 }
 
 func (s *session) runRuby(ctx context.Context, args []string) error {

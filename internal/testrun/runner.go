@@ -18,9 +18,11 @@ type runner struct {
 	name string
 	// detect finds its suites. Vitest's finds those of every runner that a package's script starts.
 	detect func(Project) []config.Suite
-	// starts reports whether a program, with the rest of its command, starts it from a package's script.
+	// starts reports whether a program, with its arguments, starts it. Pear steps in there when it watches a project's command.
 	starts func(program string, rest []string) bool
-	run    func(context.Context, *session) error
+	// programs are those that start it from PATH, apart from Node's and Python's.
+	programs []string
+	run      func(context.Context, *session) error
 	// canary writes tests that must fail beside those in a file's source, if that can be done.
 	canary func(c *Canary, job Job, source string)
 	// installed replaces the check that its command is on PATH.
@@ -33,6 +35,7 @@ type runner struct {
 	language syntax.Language
 	isolated bool   // no test file can disturb another's tests
 	selects  bool   // with its usual command, it runs only the files that a job names; an isolated one always does
+	filters  bool   // the files that a job names only narrow what its command would run
 	usual    string // its command, where a suite gives none
 	narrow   string // what an agent adds to that to run only some tests
 }
@@ -43,7 +46,7 @@ var runners []runner
 // A runner's functions refer back to the list, so it cannot be the variable's initial value.
 func init() {
 	runners = []runner{
-		goRunner(), vitestRunner(), jestRunner(), mochaRunner(), nodeRunner(), avaRunner(), bunRunner(), playwrightRunner(),
+		goRunner(), vitestRunner(), jestRunner(), mochaRunner(), nodeRunner(), avaRunner(), bunRunner(), angularRunner(), playwrightRunner(),
 		djangoRunner(), pytestRunner(), unittestRunner(), cargoRunner(), junitRunner(), gradleRunner(),
 		rspecRunner(), minitestRunner(), phpunitRunner(), ctestRunner(), commandRunner(),
 	}
@@ -67,18 +70,23 @@ func Validate(suite config.Suite) error {
 		}
 		slices.Sort(names)
 		return fault.New(fault.Input, "%s: %q is not a test runner", config.Path, suite.Runner).Hint("tests.suite.runner is one of %s.", strings.Join(names, ", "))
-	case r.usual == "" && suite.Command == "":
+	case r.usual == "" && suite.Command == "" && suite.Through == "":
 		return fault.New(fault.Input, "%s: a %s suite needs a command", config.Path, r.name).Hint("docs/runners.md has an example.")
 	}
 	return nil
 }
 
 // Isolated reports whether a suite's test files give the same results alone as together.
-func Isolated(suite config.Suite) bool { return runnerOf(suite).isolated }
+func Isolated(suite config.Suite) bool {
+	return !slices.ContainsFunc(partsOf(suite), func(part config.Suite) bool { return !runnerOf(part).isolated })
+}
 
 // Selects reports whether a suite can be made to run only some of its files.
 func Selects(suite config.Suite) bool {
 	r := runnerOf(suite)
+	if len(suite.Parts) > 0 { // Those with no file of interest do not run.
+		return r.language != ""
+	}
 	return r.isolated || r.selects && cmp.Or(suite.Command, r.usual) == r.usual
 }
 
@@ -103,6 +111,9 @@ func MayRun(suite config.Suite, file string) bool {
 // HowToRun tells an agent how to run a suite as Pear does, and how to run only some of it.
 func HowToRun(suite config.Suite) string {
 	r := runnerOf(suite)
+	if suite.Through != "" {
+		return howToRunOwn(suite)
+	}
 	words := "`" + cmp.Or(suite.Command, r.usual) + "`"
 	if r.name == "pytest" && suite.Command == "" {
 		words += " (`" + unittestRunner().usual + "` if pytest is not installed)"
@@ -124,6 +135,17 @@ func HowToRun(suite config.Suite) string {
 	}
 	if r.narrow != "" {
 		words += ". To run only some tests, put `" + r.narrow + "` after it, with your own in place of the capitals"
+	}
+	return words + "."
+}
+
+func howToRunOwn(suite config.Suite) string {
+	words := "`" + suite.Through + "`"
+	if dir := cmp.Or(suite.From, suite.Dir); dir != "." {
+		words += ", in " + dir
+	}
+	if r := runnerOf(suite); r.narrow != "" && len(suite.Parts) == 0 {
+		words += ". After what that prepares, `" + r.usual + " " + r.narrow + "` with the same flags runs only this task's"
 	}
 	return words + "."
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"pear/internal/process"
+	"pear/internal/testrun/watch"
 	"pear/internal/text"
 )
 
@@ -29,6 +30,7 @@ type session struct {
 	temp  string // a fresh folder outside the checkout
 	env   []string
 	began time.Time
+	call  *watch.Call // where the project's own command was about to start the runner, or nil
 
 	tests  []Test
 	run    Run
@@ -52,7 +54,11 @@ func (s *session) start(ctx context.Context, line string, args []string, read fu
 		to = lines
 	}
 	command.Stdout, command.Stderr = to, to
-	s.result, err = process.Run(ctx, command)
+	if s.call != nil {
+		s.result, err = s.call.Run(command)
+	} else {
+		s.result, err = process.Run(ctx, command)
+	}
 	lines.flush()
 	s.output = output.String()
 	last := strings.TrimSpace(s.output)
@@ -65,6 +71,9 @@ func (s *session) start(ctx context.Context, line string, args []string, read fu
 func (s *session) environ() []string {
 	environ := slices.DeleteFunc(slices.Clone(s.Env), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
+		if s.call != nil && name == "PYTEST_ADDOPTS" {
+			return false // The project's command has set it.
+		}
 		// These are set when a test has started Pear, or would pick among the tests.
 		return slices.Contains([]string{"NODE_TEST_CONTEXT", "PYTEST_CURRENT_TEST", "PYTEST_ADDOPTS", "RUST_TEST_NOCAPTURE", "FORCE_COLOR"}, name)
 	})

@@ -56,3 +56,12 @@ func spellings(pattern *syntax.Regexp) (names []string) {
 	}
 	return names
 }
+
+func TestWhatComesBeforeTheTestsIsASetting(t *testing.T) {
+	const tasks = `{"dependsOn": [], "tasks": { // Turbo allows comments.
+		"build": {"dependsOn": ["^build"]}, "test": {"dependsOn": ["^build"], "cache": false}}}`
+	values := FormatOf("turbo.json").Read("turbo.json", tasks)
+	if len(values) != 1 || values["test.dependsOn"].Text != `["^build"]` {
+		t.Errorf("got %v", values)
+	}
+}

@@ -33,11 +33,10 @@ func withTypeChecks(p Project, checks []Check) []Check {
 		if handsOver.MatchString(script) {
 			whole = append(whole, dir)
 		}
-		known := func(c Check) bool {
-			return c.Dir == dir && (c.Command == command || c.Command == script || typeChecker.MatchString(c.Command))
-		}
-		if command != "" && !slices.ContainsFunc(checks, known) {
-			checks = append(checks, Check{command, dir})
+		test := p.script(dir, "test")
+		inTestScript := typeChecker.MatchString(test) || slices.Contains(strings.Split(test, " && "), command)
+		if command != "" && !inTestScript {
+			checks = append(checks, Check{Command: command, Dir: dir})
 		}
 	}
 	return checks

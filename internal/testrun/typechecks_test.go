@@ -27,7 +27,7 @@ func TestAPackagesOwnTypeCheckIsACheck(t *testing.T) {
 		`"build": "astro check && astro build"`:                       "[astro check]",
 		`"build": "tsc"`:                                              "[tsc]",
 		`"build": "./publish"`:                                        "[]",
-		`"typecheck": "tsc --noEmit", "test": "tsc --noEmit && jest"`: "[tsc --noEmit]",
+		`"typecheck": "tsc --noEmit", "test": "tsc --noEmit && jest"`: "[npm test]",
 	} {
 		p := projectWith(map[string]string{"package.json": withScripts(scripts), "tsconfig.json": "{}"})
 		if got := fmt.Sprint(DetectChecks(p)); got != want {

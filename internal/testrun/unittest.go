@@ -17,11 +17,29 @@ import (
 
 // unittestRunner is never detected by its name: pytest runs such tests under the same IDs, and hands over if it is not installed.
 func unittestRunner() runner {
-	return runner{name: "unittest", run: runUnittest, canary: unittestCanaryIn, language: syntax.Python, usual: "python3 -m unittest", narrow: "FILE"}
+	return runner{
+		name: "unittest", run: runUnittest, canary: unittestCanaryIn, language: syntax.Python, usual: "python3 -m unittest", narrow: "FILE",
+		starts: func(program string, rest []string) bool {
+			return program == "unittest" || program == "coverage" && beginsWith(rest, "run") && slices.Contains(rest, "unittest")
+		},
+	}
 }
 
 func djangoRunner() runner {
-	return runner{name: "django", detect: detectDjango, run: runDjango, canary: unittestCanaryIn, language: syntax.Python, usual: "python3 manage.py test", narrow: "APP"}
+	return runner{
+		name: "django", detect: detectDjango, run: runDjango, canary: unittestCanaryIn, language: syntax.Python, usual: "python3 manage.py test", narrow: "APP",
+		starts: startsDjango,
+	}
+}
+
+func startsDjango(program string, rest []string) bool {
+	isDjango := func(word string) bool {
+		return slices.Contains([]string{"manage.py", "django", "django-admin"}, path.Base(word))
+	}
+	if program == "coverage" {
+		return slices.ContainsFunc(rest, isDjango) && slices.Contains(rest, "test")
+	}
+	return isDjango(program) && beginsWith(rest, "test")
 }
 
 // detectDjango finds each manage.py with tests beneath it, unless the project runs them with pytest.
@@ -40,12 +58,12 @@ func isUnittestName(file string) bool { return namedForPytest(file) || namedForU
 func runDjango(ctx context.Context, s *session) error {
 	// Workers would report what they ran only after the fact.
 	line := regexp.MustCompile(` --parallel(=\S+| \d+| auto)?`).ReplaceAllString(without(s.command(), "--failfast"), "")
-	return s.runWatched(ctx, line, "--noinput")
+	return s.runWithUnittestReporter(ctx, line, "--noinput")
 }
 
 func runUnittest(ctx context.Context, s *session) error {
 	if s.Suite.Command != "" {
-		return s.runWatched(ctx, s.Suite.Command)
+		return s.runWithUnittestReporter(ctx, s.Suite.Command)
 	}
 	program, err := s.install("pear_unittest.py")
 	if err != nil {
@@ -55,13 +73,13 @@ func runUnittest(ctx context.Context, s *session) error {
 	if len(files) == 0 {
 		files = pythonTests(s.Job)
 	}
-	err = s.runWatched(ctx, "python3", append([]string{program}, files...)...)
+	err = s.runWithUnittestReporter(ctx, "python3", append([]string{program}, files...)...)
 	s.run.Command = unittestRunner().usual
 	return err
 }
 
-// runWatched runs a command that starts unittest, with the reporter loaded.
-func (s *session) runWatched(ctx context.Context, line string, args ...string) error {
+// runWithUnittestReporter runs a command that starts unittest, with the reporter loaded.
+func (s *session) runWithUnittestReporter(ctx context.Context, line string, args ...string) error {
 	if _, err := s.install("sitecustomize.py"); err != nil {
 		return err
 	}

@@ -1,7 +1,6 @@
 package testrun
 
 import (
-	"cmp"
 	"context"
 
 	"pear/internal/syntax"
@@ -10,13 +9,15 @@ import (
 
 func vitestRunner() runner {
 	return runner{
-		name: "vitest", detect: detectPackages, run: runVitest, canary: scriptCanaryIn, language: syntax.JavaScript, isolated: true, usual: "vitest run", narrow: "FILE",
+		name: "vitest", detect: detectPackages, run: runVitest, canary: scriptCanaryIn, language: syntax.JavaScript, isolated: true, filters: true, usual: "vitest run", narrow: "FILE",
 		settings: []settingsFile{
 			{`vitest\.(workspace|projects)\.json`, setting.RunnerJSON},
 			{`vitest((\.\w+)?\.config|\.workspace|\.projects)\.[cm]?[jt]s`, setting.RunnerScript},
 			{`vite\.config\.[cm]?[jt]s`, setting.Vite},
 		},
-		starts: func(program string, _ []string) bool { return program == "vitest" },
+		starts: func(program string, rest []string) bool {
+			return program == "vitest" && !beginsWith(rest, "bench", "list", "init")
+		},
 	}
 }
 
@@ -26,8 +27,8 @@ func runVitest(ctx context.Context, s *session) error {
 		return err
 	}
 	s.env = append(s.env, "CI=true") // Otherwise a missing snapshot is written, and passes.
-	line := without(cmp.Or(s.Suite.Command, "vitest"),
-		"--run", "--watch", "-w", "--ui", "--update", "-u", "--changed", "--allowOnly", "--passWithNoTests",
+	line := without(s.ownFlags("vitest"),
+		"--run", "--watch", "-w", "--ui", "--update", "-u", "--changed=", "--allowOnly", "--passWithNoTests",
 		"--coverage", "--coverage.enabled", "--bail=", "--reporter=", "--outputFile=")
 	return s.runScript(ctx, line, append(append(s.wanted(), s.byTitle("--testNamePattern")...),
 		"--run", "--reporter="+reporter, "--allowOnly=false", "--passWithNoTests", "--coverage.enabled=false")...)

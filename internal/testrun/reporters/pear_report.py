@@ -85,6 +85,13 @@ def pytest_collection_modifyitems(items):
         items[:] = [item for item in items if any(name in item.nodeid for name in JOB["names"])]
 
 
+if JOB["only"] and int(pytest.__version__.split(".")[0]) >= 7:
+
+    def pytest_ignore_collect(collection_path):
+        unwanted = collection_path.suffix == ".py" and collection_path.name != "__init__.py" and str(collection_path) not in JOB["only"]
+        return unwanted or None
+
+
 def skipped_by(excinfo):
     """The changed file that raised a skip, if one did."""
     if excinfo and excinfo.typename in ("Skipped", "SkipTest", "XFailed"):
@@ -158,14 +165,21 @@ class Reporter:
         emit("start", **self.place(nodeid))
 
     def pytest_runtest_logreport(self, report):
+        if report.when == "setup" and self.results.get(report.nodeid, {}).get("again"):
+            del self.results[report.nodeid]
         result = self.results.setdefault(report.nodeid, {"status": "skipped", "output": ""})
         result.update((key, value) for key, value in report.user_properties if key in ("wildcard", "skipped_by") and value)
-        if report.failed:
+        if report.outcome == "rerun":
+            result["again"] = True
+        elif report.failed:
             result.update(status="failed", output=result["output"] + report.longreprtext[-20000:])
         elif report.when == "call" and result["status"] != "failed":
             result["status"] = "passed" if report.passed and not hasattr(report, "wasxfail") else "skipped"
 
     def pytest_runtest_logfinish(self, nodeid, location):
+        if self.results.get(nodeid, {}).get("again"):  # Only a test's last try counts.
+            del self.results[nodeid]
+            return
         self.finished += 1
         here = location[0] == nodeid.partition("::")[0] and location[1] is not None
         emit("test", line=location[1] + 1 if here else 0, **self.place(nodeid), **self.results.pop(nodeid, {"status": "skipped"}))

@@ -178,3 +178,19 @@ func TSConfig(_, src string) Values {
 	}
 	return s
 }
+
+var testTask = lazy(`(^|#)test($|[:-])`)
+
+// Tasks reads what Turborepo or Nx does before the tests. Without that, they would load an old build.
+func Tasks(_, src string) Values {
+	s := Values{}
+	for pair := range shape.JSON(src).All() {
+		if !pair.Is(shape.Pair) || pair.At(0).Text != "dependsOn" {
+			continue
+		}
+		if task := pair.Parent.Parent.At(0); task != nil && testTask().MatchString(task.Text) {
+			s[task.Text+".dependsOn"] = Value{Text: Fingerprint(pair.At(1))}
+		}
+	}
+	return s
+}
