@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"pear/internal/config"
 	"pear/internal/process"
 	"pear/internal/referee"
 	"pear/internal/testrun"
@@ -27,6 +28,10 @@ func (b *bench) runCommand(ctx context.Context, x referee.Experiment) (result re
 	if slices.Contains(b.passedWithTests, key) {
 		b.cache.put(key, entry{})
 		return result, nil
+	}
+	if x.Command.Watched { // Its scripts may name a database.
+		b.environment.ExpectSuite(config.Suite{Dir: x.Command.Dir, Through: x.Command.Command})
+		b.commanded = ""
 	}
 	if b.commanded != tree { // What one command builds is left for the next, as in a shell.
 		if err := b.prepare(ctx, x.Version, false); err != nil {

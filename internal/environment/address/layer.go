@@ -17,7 +17,8 @@ type Layer struct {
 	Above     []*Layer
 	Variables []*Variable
 
-	text string
+	text   string
+	closed bool // its text has no place for a new variable
 }
 
 // Variable is one assignment.
@@ -37,6 +38,8 @@ const assigned = `(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|` + "`([^`]*)`" + `|`
 var (
 	inFile    = regexp.MustCompile(`(?m)^[ \t]*(?:export[ \t]+)?([A-Za-z_][\w.]*)[ \t]*[=:][ \t]*` + assigned + `([^\r\n]*?)(?:[ \t]+#[^\r\n]*|[ \t]*)\r?$)`)
 	inCommand = regexp.MustCompile(`(?:^|[\s;&(])([A-Za-z_]\w*)=` + assigned + `([^\s;&|)]*))`)
+	// inScripts also takes make's forms, and the quotes of shell that is within JSON.
+	inScripts = regexp.MustCompile(`(?:^|[\s;&("@])([A-Za-z_]\w*) *[:?]?= *(?:\\"([^"\\]*)\\"|'([^']*)'|"([^"\s]*)"|((?:\$\(\w+\)|[^\s;&|)"\\])*))`)
 	reference = regexp.MustCompile(`\$\{(\w+)(?::?-([^}]*))?\}|\$([A-Za-z_]\w*)`)
 )
 
@@ -45,6 +48,13 @@ func FromFile(label, contents string) *Layer { return parse(label, contents, inF
 
 // FromCommand reads the assignments in a line of shell.
 func FromCommand(label, line string) *Layer { return parse(label, line, inCommand) }
+
+// FromScripts reads the assignments in a package.json, a Makefile or a shell script. It can be given no new variable.
+func FromScripts(label, contents string) *Layer {
+	l := parse(label, contents, inScripts)
+	l.closed = true
+	return l
+}
 
 func parse(label, contents string, assignment *regexp.Regexp) *Layer {
 	const singleQuoted = 3
@@ -175,7 +185,7 @@ func (l *Layer) Changes() (environ []string) {
 func (l *Layer) Edits() (edits []text.Edit) {
 	for _, v := range l.Variables {
 		switch {
-		case !v.Changed():
+		case !v.Changed(), v.added && l.closed:
 		case v.added:
 			edits = append(edits, text.Edit{Start: len(l.text), End: len(l.text), With: v.addedLine()})
 		default:

@@ -82,6 +82,7 @@ func readLayers(r Request, tree []workspace.File) *findings {
 			f.files = append(f.files, &variablesFile{name, data, address.FromFile(name, text.Decode(data))})
 		}
 	}
+	f.files = append(f.files, scriptFiles(r, tree)...)
 	f.stack()
 	return f
 }
