@@ -168,7 +168,7 @@ func (p Project) lintScripts(dir string) string {
 var (
 	runnerWord = regexp.MustCompile(`(?:^|[\s/"])(?:(vitest|jest|mocha|ava)|(node) [^&;]*--test|(bun) test)(?:$|[\s/"])`)
 	// runnerImport captures the name of the runner that a test file imports.
-	runnerImport = regexp.MustCompile(`["'](?:(node|bun):test|(vitest|ava)|@(jest)/globals)["']`)
+	runnerImport = regexp.MustCompile(`["'](?:(node|bun):test|(vitest)|@(jest)/globals)["']`)
 )
 
 func mentionedRunner(script string) string {
