@@ -148,7 +148,7 @@ func (c *Checkout) finish(ctx context.Context, files []workspace.File, sealed ti
 	if err := c.ws.Folder(c.Dir, c.index()).Hydrate(ctx, files); err != nil {
 		return err
 	}
-	return errors.Join(c.turnLinks(files), c.copyNeighbours(files, sealed), c.redirectPython(), c.makeRepository(filepath.Join(c.Dir, ".git"), ""))
+	return errors.Join(c.turnLinks(files), c.copyNeighbours(sealed), c.redirectPython(), c.makeRepository(filepath.Join(c.Dir, ".git"), ""))
 }
 
 // wipe empties a checkout that a kill or a program has damaged beyond git's repair.

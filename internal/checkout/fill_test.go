@@ -112,31 +112,3 @@ func TestALoadHoldsTheTreeWhateverAStepLeft(t *testing.T) {
 		}
 	})
 }
-
-func TestYarnsArchivesLieWhereItsMapSays(t *testing.T) {
-	t.Setenv("TMPDIR", t.TempDir())
-	ctx := t.Context()
-	ws, err := workspace.Init(ctx, t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer ws.Close()
-	const archive = "../a.zip"
-	for name, contents := range map[string]string{"yarn.lock": "", ".pnp.cjs": `"packageLocation": "` + archive + `/node_modules/a/"`, archive: ""} {
-		if err := os.WriteFile(filepath.Join(ws.Root, name), []byte(contents), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	c, err := Acquire(ws)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer c.Release()
-	tree, err := ws.Snapshot(ctx)
-	if err := errors.Join(err, c.Fill(ctx, tree, Source{Dir: ws.Root}, nil)); err != nil {
-		t.Fatal(err)
-	}
-	if info, err := os.Lstat(filepath.Join(c.Dir, archive)); err != nil || !info.Mode().IsRegular() {
-		t.Errorf("the checkout has no copy of the archive: %v", err)
-	}
-}

@@ -84,7 +84,7 @@ func (c *Checkout) outsideCopier(top string) *copier {
 }
 
 // copyNeighbours always takes the user's own, since no change to one could land.
-func (c *Checkout) copyNeighbours(files []workspace.File, sealed time.Time) error {
+func (c *Checkout) copyNeighbours(sealed time.Time) error {
 	var names []string
 	for _, neighbour := range c.neighbours {
 		names = append(names, neighbour[1:])
@@ -96,7 +96,7 @@ func (c *Checkout) copyNeighbours(files []workspace.File, sealed time.Time) erro
 	for _, name := range outside.tooLarge {
 		c.largeNeighbours = append(c.largeNeighbours, "/"+name)
 	}
-	return outside.bring(append(names, c.yarnArchives(files)...), time.Time{})
+	return outside.bring(names, time.Time{})
 }
 
 // packagesOutside lists the folders outside the project into which a checkout's programs install, from the top.

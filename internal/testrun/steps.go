@@ -43,9 +43,21 @@ func isChore(program string, rest []string) bool {
 	case "nyc", "c8", "coverage":
 		return beginsWith(rest, "report", "check-coverage", "combine", "xml", "html", "json", "lcov")
 	case "go":
-		return beginsWith(rest, "tool") && beginsWith(rest[1:], "cover")
+		return isGoChore(rest)
 	}
 	return slices.Contains(uploaders, program)
+}
+
+func isGoChore(rest []string) bool {
+	switch {
+	case beginsWith(rest, "tool"):
+		return beginsWith(rest[1:], "cover")
+	case beginsWith(rest, "mod"):
+		return beginsWith(rest[1:], "download", "tidy")
+	case beginsWith(rest, "install"): // The project's own programs have no version, and tests may need them.
+		return strings.Contains(rest[len(rest)-1], "@")
+	}
+	return beginsWith(rest, "get")
 }
 
 func beginsWith(args []string, words ...string) bool {
