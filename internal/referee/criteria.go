@@ -107,10 +107,18 @@ func (q *inquiry) wantsFailures() bool {
 	})
 }
 
+// names finds the head's tests by name.
+func (q *inquiry) names() *testrun.Names {
+	if q.known.names == nil {
+		q.known.names = q.runs().head.Names()
+	}
+	return q.known.names
+}
+
 // named returns the tests that ran under a criterion's names, and the names under which none did.
 func (q *inquiry) named(c Criterion) (tests []testrun.Test, unknown []string) {
 	for _, name := range slices.Concat(c.Tests, c.Keeps) {
-		found := filter(q.runs().head.Named(name), func(test testrun.Test) bool { return !skipped(test) && !slices.Contains(c.Namesakes, test.ID) })
+		found := filter(q.names().Named(name), func(test testrun.Test) bool { return !skipped(test) && !slices.Contains(c.Namesakes, test.ID) })
 		if len(found) == 0 {
 			unknown = append(unknown, name)
 		}

@@ -6,6 +6,7 @@ import (
 
 	"pear/internal/approval"
 	"pear/internal/project"
+	"pear/internal/testrun"
 	"pear/internal/workspace"
 )
 
@@ -25,6 +26,7 @@ type inquiry struct {
 		runs     *runs
 		edits    *edits
 		census   *census
+		names    *testrun.Names
 		strength map[*edit]strength
 		proof    *proof
 		heldOut  *heldOut

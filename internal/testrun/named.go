@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 var (
@@ -16,39 +17,79 @@ var (
 	punctuation = regexp.MustCompile(`[^\pL\p{Nd}]+`)
 )
 
+// Names finds a report's tests by name. It is for many look-ups, and not safe for concurrent use.
+type Names struct {
+	tests   []Test
+	letters []string            // of each test's name
+	places  map[string][]string // by file: the letters of each way to name it
+	found   map[string][]Test
+}
+
+// Names indexes the tests.
+func (r Report) Names() *Names {
+	n := &Names{tests: r.Tests, places: map[string][]string{}, found: map[string][]Test{}}
+	for _, test := range r.Tests {
+		n.letters = append(n.letters, letters(test.Name))
+		if n.places[test.File] != nil {
+			continue
+		}
+		for _, place := range test.places() {
+			n.places[test.File] = append(n.places[test.File], letters(place))
+		}
+	}
+	return n
+}
+
+// Named is Names.Named, for a single look-up.
+func (r Report) Named(words string) []Test { return r.Names().Named(words) }
+
 // Named returns the tests that some words name: a test, a group or a file, with
 // or without what lies around it, in any runner's spelling. A subtest that a
 // failure kept from starting is found as the test that failed.
 // Words in double quotes are one name, and never a list.
-func (r Report) Named(words string) []Test {
+func (n *Names) Named(words string) []Test {
 	if name, err := strconv.Unquote(words); err == nil && strings.HasPrefix(words, `"`) {
-		return r.namedAfter(name)
+		return n.namedAfter(name)
 	}
-	if tests := r.matching(words); len(tests) > 0 {
+	if tests := n.matching(words); len(tests) > 0 {
 		return tests
 	}
 	if parent, _, nested := strings.Cut(words, "/"); nested && !strings.Contains(parent, " ") {
-		if tests := slices.DeleteFunc(r.matching(parent), func(t Test) bool { return t.Status != Failed || path.Ext(t.File) != ".go" }); len(tests) > 0 {
+		if tests := slices.DeleteFunc(n.matching(parent), func(t Test) bool { return t.Status != Failed || path.Ext(t.File) != ".go" }); len(tests) > 0 {
 			return tests
 		}
 	}
 	var tests []Test
 	for _, part := range remarks.Split(words, -1) {
 		isPlace := func(t Test) bool { return strings.HasSuffix("/"+t.File, "/"+strings.TrimSpace(part)) }
-		tests = append(tests, slices.DeleteFunc(r.matching(part), isPlace)...)
+		tests = append(tests, slices.DeleteFunc(n.matching(part), isPlace)...)
 	}
 	return tests
 }
 
-// matching prefers the tests whose names are spelt just so.
-func (r Report) matching(words string) (tests []Test) {
+// matching prefers the tests whose names are spelt just so. The caller may change the list.
+func (n *Names) matching(words string) []Test {
 	words = strings.Trim(words, " `\"'")
+	if _, known := n.found[words]; !known {
+		n.found[words] = n.search(words)
+	}
+	return slices.Clone(n.found[words])
+}
+
+func (n *Names) search(words string) (tests []Test) {
 	wanted := letters(words)
 	var exact []Test
-	for _, test := range r.Tests {
-		if strings.Contains(test.Name, words) && test.isNamed(words, strings.TrimSpace) {
+	for i, test := range n.tests {
+		// This rules most tests out at a fraction of the cost.
+		mayFollow := func(place string) bool {
+			rest, found := strings.CutPrefix(wanted, place)
+			return found && strings.Contains(n.letters[i], rest)
+		}
+		switch {
+		case !slices.ContainsFunc(n.places[test.File], mayFollow):
+		case strings.Contains(test.Name, words) && test.isNamed(words, strings.TrimSpace):
 			exact = append(exact, test)
-		} else if wanted != "" && test.isNamed(wanted, letters) {
+		case wanted != "" && test.isNamed(wanted, letters):
 			tests = append(tests, test)
 		}
 	}
@@ -58,6 +99,9 @@ func (r Report) matching(words string) (tests []Test) {
 	return tests
 }
 
+// places lists what may stand before a test's name.
+func (t Test) places() []string { return []string{"", t.File, path.Base(t.File), path.Dir(t.File)} }
+
 // isNamed reports whether a run of the levels of a test's name, alone or after its file, is spelt as wanted.
 func (t Test) isNamed(wanted string, spell func(string) string) bool {
 	starts, ends := []int{0}, []int{}
@@ -65,7 +109,7 @@ func (t Test) isNamed(wanted string, spell func(string) string) bool {
 		starts, ends = append(starts, separator[1]), append(ends, separator[0])
 	}
 	ends = append(ends, len(t.Name))
-	for _, file := range []string{"", t.File, path.Base(t.File), path.Dir(t.File)} {
+	for _, file := range t.places() {
 		rest, found := strings.CutPrefix(wanted, spell(file))
 		if found && rest == "" && path.Ext(file) != "" && file != "." {
 			return true
@@ -79,12 +123,24 @@ func (t Test) isNamed(wanted string, spell func(string) string) bool {
 	return false
 }
 
-func letters(s string) string { return strings.ToLower(punctuation.ReplaceAllString(s, "")) }
+func letters(s string) string {
+	return strings.Map(func(c rune) rune {
+		if unicode.IsLetter(c) || unicode.IsDigit(c) {
+			return unicode.ToLower(c)
+		}
+		return -1
+	}, s)
+}
 
-func (r Report) namedAfter(name string) []Test {
-	tests := slices.DeleteFunc(slices.Clone(r.Tests), func(t Test) bool { return !t.NamedAfter(name) })
+func (n *Names) namedAfter(name string) (tests []Test) {
+	key := NameKey(name)
+	for i, test := range n.tests {
+		if strings.Contains(n.letters[i], key) && test.NamedAfter(name) {
+			tests = append(tests, test)
+		}
+	}
 	if len(tests) == 0 {
-		return r.matching(name)
+		return n.matching(name)
 	}
 	return tests
 }

@@ -1,6 +1,7 @@
 package testrun
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -40,6 +41,20 @@ func TestNamedFindsTestsAsModelsNameThem(t *testing.T) {
 		}
 		if strings.Join(got, "|") != want {
 			t.Errorf("%q names %q, want %q", words, got, want)
+		}
+	}
+}
+
+// BenchmarkNamed looks up a long request's tests in a large suite.
+func BenchmarkNamed(b *testing.B) {
+	var report Report
+	for i := range 20_000 {
+		report.Tests = append(report.Tests, Test{File: fmt.Sprintf("test/%d.js", i/100), Name: fmt.Sprintf("parser > values > reads case %d", i)})
+	}
+	for b.Loop() {
+		names := report.Names()
+		for i := range 30 {
+			names.Named(fmt.Sprintf("reads case %d", 10_000+i))
 		}
 	}
 }
