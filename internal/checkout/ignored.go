@@ -31,7 +31,8 @@ func (p *Private) CopyIgnored(ctx context.Context, run string, setUp func() erro
 	if info, err := os.Stat(p.file(copiedFile)); err == nil {
 		since = info.ModTime()
 	}
-	if !p.serves(run) {
+	switch {
+	case !p.serves(run):
 		since, err = time.Time{}, errors.Join(os.RemoveAll(p.file(copiedFile)), os.RemoveAll(p.file(busyFile)), removeAll(p.counterpart(pythonLayer)))
 		err = errors.Join(err, p.returnLoans(), os.RemoveAll(p.file(setUpFile)))
 		for _, name := range p.scan.Ignored {
@@ -44,9 +45,9 @@ func (p *Private) CopyIgnored(ctx context.Context, run string, setUp func() erro
 			err = errors.Join(err, p.rescan(ctx))
 			err = errors.Join(err, os.WriteFile(p.file(setUpFile), []byte(strings.Join(p.scan.Ignored, "\x00")), 0o600))
 		}
-	} else if exists(p.file(busyFile)) { // Pear was killed during a step.
+	case exists(p.file(busyFile)): // Pear was killed during a step.
 		err = p.Undo()
-	} else if !p.inspected {
+	case !p.inspected:
 		err = p.mendIdle(wanted)
 	}
 	p.inspected = true

@@ -54,9 +54,7 @@ type command struct {
 	optional bool
 }
 
-func words(line string, more ...string) command {
-	return command{args: append(strings.Fields(line), more...)}
-}
+func words(line string) command { return command{args: strings.Fields(line)} }
 
 func (c command) ifPossible() command {
 	c.optional = true

@@ -24,8 +24,8 @@ type pythonOptions struct {
 // table is a TOML table.
 type table map[string]any
 
-func readTOML(v view, dir, name string) (t table) {
-	_ = toml.Unmarshal([]byte(v.read(dir, name)), &t) // The install reports what is wrong with it.
+func pyprojectIn(v view, dir string) (t table) {
+	_ = toml.Unmarshal([]byte(v.read(dir, "pyproject.toml")), &t) // The install reports what is wrong with it.
 	return t
 }
 
@@ -58,7 +58,7 @@ func isPythonRoot(v view, dir string) bool {
 	if v.has(dir, "setup.py") || len(requirementFiles(v, dir)) > 0 {
 		return true
 	}
-	project := readTOML(v, dir, "pyproject.toml")
+	project := pyprojectIn(v, dir)
 	for _, key := range []string{"project", "dependency-groups", "tool.poetry", "tool.uv"} {
 		if project.at(key) != nil {
 			return true
@@ -68,7 +68,7 @@ func isPythonRoot(v view, dir string) bool {
 }
 
 func uvMembers(v view, dir string) []string {
-	project := readTOML(v, dir, "pyproject.toml")
+	project := pyprojectIn(v, dir)
 	patterns := stringsIn(project.at("tool.uv.workspace.members"))
 	for _, excluded := range stringsIn(project.at("tool.uv.workspace.exclude")) {
 		patterns = append(patterns, "!"+excluded)
@@ -88,7 +88,7 @@ func uvWorkspaceOf(v view, dir string) string {
 func loadPythonRoot(v view, dir string, _ inventory) root {
 	r := newRoot(dir)
 	r.python.extras, r.python.groups = map[string][]string{}, map[string][]string{}
-	project := readTOML(v, dir, "pyproject.toml")
+	project := pyprojectIn(v, dir)
 	r.manager = pythonManagerOf(v, dir, project)
 	r.takeLock(v)
 	r.readPyproject(v, dir, project)
@@ -96,7 +96,7 @@ func loadPythonRoot(v view, dir string, _ inventory) root {
 	case "uv":
 		r.members = uvMembers(v, dir)
 		for _, member := range r.members {
-			r.readPyproject(v, member, readTOML(v, member, "pyproject.toml"))
+			r.readPyproject(v, member, pyprojectIn(v, member))
 		}
 		r.inputText(v, "uv.toml")
 	case "pip":

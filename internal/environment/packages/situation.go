@@ -23,8 +23,9 @@ type situation struct {
 
 // reason says why the root is installed, or returns "" if the user's packages serve.
 func (s situation) reason() string {
+	matters := s.tested || s.agentInstalled || s.changed && s.usersHave
 	switch {
-	case !s.tested && !s.agentInstalled && !(s.changed && s.usersHave):
+	case !matters:
 		return ""
 	case s.empty && !s.usersHave:
 		return ""
