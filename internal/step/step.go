@@ -102,11 +102,12 @@ func Take(ctx context.Context, r *engine.Run, s Step) (reply engine.Reply, err e
 			return reply, err
 		}
 	}
-	if s.Answer != nil {
+	switch {
+	case s.Answer != nil:
 		err = json.Unmarshal([]byte(r.Workspace.Secrets().Redact(reply.Text)), s.Answer)
-	} else if s.Apart {
+	case s.Apart:
 		err = keepCodeBlocksApart(ctx, r, s, &reply)
-	} else if !s.ReadOnly {
+	case !s.ReadOnly:
 		err = applyCodeBlocks(ctx, r, s, &reply)
 	}
 	reply.Text = r.Workspace.Secrets().Redact(reply.Text) // Once it is quoted or escaped, a secret could be missed.

@@ -27,8 +27,9 @@ func runJest(ctx context.Context, s *session) error {
 	line := without(s.ownFlags("jest"),
 		"--watch", "--watchAll", "--updateSnapshot", "-u", "--onlyChanged", "-o", "--ci", "--passWithNoTests",
 		"--coverage", "--collectCoverage", "--bail", "-b", "--json", "--reporters...", "--outputFile=",
-		"--watchman", "--lastCommit", "--changedSince=")
-	args := []string{"--reporters=" + reporter, "--ci", "--bail=0", "--coverage=false", "--watchAll=false", "--no-watchman", "--passWithNoTests"}
+		"--forceExit", "--watchman", "--lastCommit", "--changedSince=")
+	// An application's tests often leave a pool of connections open, which would keep Jest alive.
+	args := []string{"--reporters=" + reporter, "--forceExit", "--ci", "--bail=0", "--coverage=false", "--watchAll=false", "--no-watchman", "--passWithNoTests"}
 	for _, file := range s.wanted() {
 		args = append(args, regexp.QuoteMeta(file)+"$")
 	}

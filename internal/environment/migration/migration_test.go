@@ -39,6 +39,8 @@ func TestDetect(t *testing.T) {
 		{files{"drizzle.config.ts": "", "out/meta/_journal.json": ""}, "drizzle-kit migrate"},
 		{files{"drizzle.config.ts": `url: process.env.URL ?? "postgres://localhost/shop"`}, "drizzle-kit push --force"},
 		{files{"knexfile.js": "  test: {}"}, "knex migrate:latest --env test"},
+		{files{"knexfile.js": " development: {\n  client: 'pg',\n },\n staging: {\n  database: 'my_db',\n },\n"}, "knex migrate:latest --env development"},
+		{files{"knexfile.js": " staging: {\n },\n test: {\n  client: 'pg',\n  database: 'shop',\n },\n"}, "knex migrate:latest --env test; fixed in knexfile.js"},
 		{files{"knexfile.js": "client: 'pg',\ndatabase: 'shop'"}, "knex migrate:latest; fixed in knexfile.js"},
 		{files{"config/database.yml": "", "bin/rails": ""}, "RAILS_ENV=test SCHEMA=/dev/null bin/rails db:migrate"},
 		{files{"tests/app/knexfile.js": "", "examples/a/knexfile.js": ""}, ""},

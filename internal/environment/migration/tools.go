@@ -167,10 +167,39 @@ func drizzle(p Project, config string) Step {
 
 func knex(p Project, knexfile string) Step {
 	step := Step{Dir: path.Dir(knexfile), Command: "knex migrate:latest", Settings: []string{knexfile}, Fixed: p.fixedIn(knexfile)}
-	if regexp.MustCompile(`(?m)^\s*["']?test["']?\s*:`).MatchString(p.Read(knexfile)) {
-		step.Command += " --env test"
+	contents := p.Read(knexfile)
+	for _, name := range []string{"test", "development"} {
+		if !regexp.MustCompile(`(?m)^\s*["']?` + name + `["']?\s*:`).MatchString(contents) {
+			continue
+		}
+		step.Command += " --env " + name
+		if !isFixedIn(withoutDeployments(contents)) {
+			step.Fixed = ""
+		}
+		break
 	}
 	return step
+}
+
+var deployment = regexp.MustCompile(`^([ \t]*)["']?(?:staging|production)["']?\s*:\s*\{\s*$`)
+
+// withoutDeployments leaves out a knexfile's blocks for staging and production, which often keep the names that `knex init` made up.
+func withoutDeployments(contents string) string {
+	var kept strings.Builder
+	var end string // of the block that is being left out
+	for line := range strings.Lines(contents) {
+		opening := deployment.FindStringSubmatch(line)
+		switch {
+		case end != "" && strings.HasPrefix(line, end):
+			end = ""
+		case end != "":
+		case opening != nil:
+			end = opening[1] + "}"
+		default:
+			kept.WriteString(line)
+		}
+	}
+	return kept.String()
 }
 
 // rails migrates only the database that its tests take over in any case. SCHEMA keeps it from
@@ -201,17 +230,15 @@ var (
 // fixedIn returns the first of some files that names a database on a server, with no variable to override it.
 func (p Project) fixedIn(names ...string) string {
 	for _, name := range names {
-		contents := p.Read(name)
-		if !namesServer.MatchString(contents) {
-			continue
-		}
-		for line := range strings.Lines(contents) {
-			if isFixed(line) {
-				return name
-			}
+		if isFixedIn(p.Read(name)) {
+			return name
 		}
 	}
 	return ""
+}
+
+func isFixedIn(contents string) bool {
+	return namesServer.MatchString(contents) && slices.ContainsFunc(slices.Collect(strings.Lines(contents)), isFixed)
 }
 
 func (p Project) onlySQLite(settings []string) bool {

@@ -203,7 +203,7 @@ func (p *provision) safeSteps(ctx context.Context) (safe []migration.Step) {
 
 func (p *provision) whyUnsafe(ctx context.Context, step migration.Step, variables []string) string {
 	if step.Fixed != "" {
-		return step.Fixed + " names one outright"
+		return step.Fixed + " names a database in its text, and not by a variable"
 	}
 	for _, u := range p.with(shared) {
 		if holdsSchema(u.Address) && p.recipe.obeys(ctx, step, u.DatabaseVariable()) {
