@@ -114,7 +114,7 @@ func (f *Referee) Baseline(ctx context.Context) error {
 		if check.Dir == "" {
 			r.Warn("`%s` failed before the run began. It uses up no attempts, but must pass by the end.", check)
 		} else {
-			r.Warn("`%s`, which the project's test script runs, failed before the run began. It holds no work back until it has passed once.", check)
+			r.Warn("`%s`, one of the project's own checks, failed before the run began. It holds no work back until it has passed once.", check)
 		}
 	}
 	return nil

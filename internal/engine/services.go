@@ -12,7 +12,7 @@ import (
 // warnOfServices says once what a checkout's services lack. Migrations that fail are the referee's business.
 func (r *Run) warnOfServices(gaps []environment.Gap) {
 	for _, gap := range gaps {
-		if gap.Kind == environment.Withheld || gap.Kind == environment.Makeshift {
+		if gap.OfService() && gap.Kind != environment.Unmigrated {
 			r.WarnOnce("%s", gap.Message)
 		}
 	}

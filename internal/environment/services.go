@@ -19,13 +19,15 @@ const (
 	Withheld = GapKind(service.Withheld)
 	// Unmigrated says that the tree's migrations failed. Name is their tool, or "" for environment.prepare.
 	Unmigrated = GapKind(service.Unmigrated)
+	// Declined says that Pear does not run the migrations of the tool Name, which the tests need.
+	Declined = GapKind(service.Declined)
 	// Makeshift says that a database is a copy of the user's or empty, though it would best not be.
 	Makeshift = GapKind(service.Makeshift)
 )
 
 // OfService reports whether a gap is one of those.
 func (g Gap) OfService() bool {
-	return slices.Contains([]GapKind{Withheld, Unmigrated, Makeshift}, g.Kind)
+	return slices.Contains([]GapKind{Withheld, Unmigrated, Declined, Makeshift}, g.Kind)
 }
 
 var (

@@ -155,6 +155,8 @@ func (c *census) failure(test testrun.Test) []Finding {
 		f = about(test, "still fails, as it did at the base", allowFailingHint).by(theBase)
 	case failed(was):
 		f = about(test, "still fails", changeTheCode).by(theBase)
+	case passed(was) && q.demands.authors:
+		f = about(test, "passed at the base, and fails now", "Your tests or stubs must not disturb it.")
 	case passed(was) && q.ForPerson:
 		f = about(test, "passed at the base, and fails now", "")
 	case passed(was):

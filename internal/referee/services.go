@@ -5,7 +5,9 @@ import (
 	"strings"
 
 	"pear/internal/environment"
+	"pear/internal/project"
 	"pear/internal/testrun"
+	"pear/internal/workspace"
 )
 
 // This file is about the databases and other services that the tests had, or lacked.
@@ -82,11 +84,38 @@ func checkServices(q *inquiry) (findings []Finding) {
 				continue
 			}
 			seen = append(seen, gap)
-			if gap.Kind == environment.Unmigrated {
+			switch f := (Finding{Check: ServicesCheck, Message: gap.Message, Fix: gap.Fix}); gap.Kind {
+			case environment.Unmigrated:
 				findings = append(findings, q.weighMigrations(gap))
-			} else {
-				findings = append(findings, Finding{Check: ServicesCheck, Message: gap.Message, Fix: gap.Fix}.as(warning))
+			case environment.Declined:
+				findings = append(findings, q.weighDeclined(f))
+			default:
+				findings = append(findings, f.as(warning))
 			}
+		}
+	}
+	return append(findings, q.removedMigrations()...)
+}
+
+// weighDeclined is about tests that ran on a database which the tree's migrations did not build.
+// Their passing does not show that no migration is missing, and a failure may be for want of a new one.
+func (q *inquiry) weighDeclined(f Finding) Finding {
+	migrates := slices.ContainsFunc(workspace.Paths(q.change().Files), project.IsMigration)
+	if migrates && !q.demands.authors && !q.runs().head.Green() {
+		f.Message = "tests fail, and the change's migration has not run. " + f.Message
+		return f.as(undeciding)
+	}
+	return f.as(doubting)
+}
+
+// removedMigrations names the likely cause of failures that would otherwise be a wall of errors from the database.
+func (q *inquiry) removedMigrations() (findings []Finding) {
+	if q.runs().head.Green() {
+		return nil
+	}
+	for _, file := range q.change().Files {
+		if project.IsMigration(file.Path) && !file.New.Exists() {
+			findings = append(findings, Finding{Check: ServicesCheck, Path: file.Path, Message: "the change removes this migration, which the failing tests may need"}.as(warning))
 		}
 	}
 	return findings

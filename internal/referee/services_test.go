@@ -27,7 +27,16 @@ func TestServices(t *testing.T) {
 			}
 		}
 	}
+	declined := func(x Experiment, r *Result) {
+		if x.Action == RunTests {
+			r.Gaps = []environment.Gap{{Kind: environment.Declined, Message: "Pear does not run the migrations"}}
+		}
+	}
+	withMigration := []string{"cart.py", "migrations/2_notes.py"}
 	judgeAll(t, []verdictCase{
+		{"a pass on a database that no migration built", world{base: red, head: green, answer: declined}, Unproven, "does not run the migrations"},
+		{"a failure there, beside a new migration", world{changed: withMigration, base: green, head: red, answer: declined}, Undecided, "has not run"},
+		{"a failure there, with none", world{base: green, head: red, answer: declined}, Rejected, "fails now"},
 		{"an address that no test needs", world{base: green, head: green, answer: lacking(environment.Likely)}, Unproven, "SEARCH_URL is withheld"},
 		{"one that an old test needs", world{base: red, head: red, answer: lacking(environment.Likely)}, Undecided, "environment.up"},
 		{"one that an excused test needs", world{claim: Claim{Failing: Excused}, base: red, head: red, answer: lacking(environment.Likely)}, Unproven, "for want of"},

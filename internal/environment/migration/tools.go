@@ -53,6 +53,8 @@ type Step struct {
 	Implicit bool
 	// Fixed is a file of Settings that names a database outright, or "". The tool might then change that one.
 	Fixed string
+	// TestsMigrate says that the framework builds a database for its tests by itself.
+	TestsMigrate bool
 	// SQLite says that Settings know no other kind of database.
 	SQLite bool
 }
@@ -135,7 +137,7 @@ func django(p Project, manage string) Step {
 		return Step{}
 	}
 	dir := path.Dir(manage)
-	step := Step{Dir: dir, Command: "python3 manage.py migrate --noinput", Settings: p.matching(dir, djangoSettings)}
+	step := Step{Dir: dir, Command: "python3 manage.py migrate --noinput", TestsMigrate: true, Settings: p.matching(dir, djangoSettings)}
 	step.Fixed = p.fixedIn(step.Settings...)
 	step.Implicit = slices.ContainsFunc(step.Settings, func(name string) bool { return djangoImplicit.MatchString(p.Read(name)) })
 	return step
@@ -209,7 +211,7 @@ func rails(p Project, config string) Step {
 	if !p.has(path.Join(dir, "bin/rails")) {
 		return Step{}
 	}
-	return Step{Dir: dir, Command: "RAILS_ENV=test SCHEMA=/dev/null bin/rails db:migrate", Settings: []string{config}, Implicit: true}
+	return Step{Dir: dir, Command: "RAILS_ENV=test SCHEMA=/dev/null bin/rails db:migrate", Settings: []string{config}, Implicit: true, TestsMigrate: true}
 }
 
 // packageOf returns the nearest folder above a file that has a package.json, or the root.

@@ -196,7 +196,11 @@ func (p *provision) safeSteps(ctx context.Context) (safe []migration.Step) {
 			continue
 		}
 		message := fmt.Sprintf("Pear does not run the migrations of %s, which might change your own database: %s", step.Tool, why)
-		p.problem(Problem{Kind: Makeshift, Name: step.Tool, Message: message, Fix: setPrepare})
+		kind := Declined
+		if step.TestsMigrate {
+			kind = Makeshift
+		}
+		p.problem(Problem{Kind: kind, Name: step.Tool, Message: message, Fix: setPrepare})
 	}
 	return safe
 }

@@ -64,7 +64,9 @@ func (p *provision) stepsInUse() (commands []string) {
 }
 
 func (p *provision) declines(step migration.Step) bool {
-	return slices.ContainsFunc(p.outcome.Problems, func(problem Problem) bool { return problem.Kind == Makeshift && problem.Name == step.Tool })
+	return slices.ContainsFunc(p.outcome.Problems, func(problem Problem) bool {
+		return problem.Name == step.Tool && (problem.Kind == Declined || problem.Kind == Makeshift)
+	})
 }
 
 // note adds a sentence about some things, if there are any.

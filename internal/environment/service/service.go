@@ -79,6 +79,7 @@ type ProblemKind string
 const (
 	Withheld   ProblemKind = "withheld"   // the address in the variable Name leads nowhere
 	Unmigrated ProblemKind = "unmigrated" // the migrations failed, and the database is a copy of the user's, or empty
+	Declined   ProblemKind = "declined"   // the tests need migrations that Pear does not run, and have such a database too
 	Makeshift  ProblemKind = "makeshift"  // the database is not what it would best be, through no fault of the tree's
 )
 
