@@ -15,7 +15,7 @@ func TestRoleOf(t *testing.T) {
 			spec/cart_spec.rb test/test_cart.rb tests/Unit/CartTest.php test/cart_test.exs test/cart_test.dart t/cart.t cart.bats e2e/pay.spec.ts
 			packages/templates/index.test.js apps/vendor/test_views.py internal/templates/page_test.go tests/templates/test_page.py`,
 		Support: `conftest.py vitest.setup.ts tests/__init__.py tests/data/orders.json spec/cart.js test/test_helper.rb spec/spec_helper.rb
-			test-utils.js src/__tests__/helpers.ts tests/common/mod.rs tests/common.rs export_test.go src/cart.test-d.ts src/test/java/Carts.java
+			test-utils.js src/__tests__/helpers.ts lib/__tests/helpers/setup.js tests/common/mod.rs tests/common.rs export_test.go src/cart.test-d.ts src/test/java/Carts.java
 			a/testdata/go.mod a/testdata/a_test.go src/__snapshots__/cart.test.js.snap src/__mocks__/fs.js .env.test
 			test/fixtures/a.test.js examples/basic/a.test.js third_party/lib/a_test.go packages/templates/test/fixtures/a.test.js`,
 		Settings:  `go.mod web/package.json e2e/package.json .cargo/config.toml .pear/config.toml tests/requirements.txt examples/basic/package.json`,

@@ -26,7 +26,7 @@ var (
 	// scriptTest matches where JavaScript's runners look when nothing tells them.
 	scriptTest = lazy(`(^|/)((tests?|__tests__)/|test\.[^/]*$)`)
 
-	testFolder  = lazy(`(^|/)(tests?|e2e|testdata|test[-_]data|__(tests?|snapshots|mocks|fixtures)__)/`)
+	testFolder  = lazy(`(^|/)(tests?|e2e|testdata|test[-_]data|__tests?|__(tests?|snapshots|mocks|fixtures)__)/`)
 	specFolder  = lazy(`(^|/)specs?/`)
 	dataFolder  = lazy(`(^|/)(testdata|test[-_]data|__snapshots__|snapshots|golden)/`)
 	supportName = lazy(`\.(snap|golden|ambr|test-d\.ts)$|[jt]sx?\.snapshot$|^\.env\.test$`)

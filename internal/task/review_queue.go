@@ -32,6 +32,9 @@ func (q *Queue) reviewJob(ctx context.Context, r *engine.Run) (engine.Phase, err
 	}
 	task.Phase, task.Block, task.Verdict = green, nil, ""
 	task.Attempts.Renew()
+	if task.Notes != "" {
+		task.Findings = []string{"You said this, which stands and need not be said again: " + task.Notes}
+	}
 	return work, nil
 }
 
