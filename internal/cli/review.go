@@ -59,7 +59,17 @@ func (a *app) review(ctx context.Context, p project, q reviewRequest) error {
 	if err != nil {
 		return err
 	}
+	now, err := p.ws.Snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	if now == base {
+		q.say("Nothing differs from %s. To review what is committed, name an earlier commit with --base.", q.base)
+	}
 	wf := &review.Workflow{Claim: q.claim(base), Request: request, Fix: q.fix}
+	if wf.Committed, err = isCommitted(ctx, p.ws, now); err != nil {
+		return err
+	}
 	if err := p.takeUpReview(ctx, wf); err != nil {
 		return err
 	}
@@ -124,20 +134,18 @@ func (q reviewRequest) configure(ctx context.Context, e *engine.Engine, base wor
 		q.say("The change's commits touch %s, so the built-in prompts are used.", prompt.Dir)
 		e.Prompts = prompt.BuiltIn()
 	}
-	now, err := ws.Snapshot(ctx)
-	if now == base {
-		q.say("Nothing differs from %s. To review what is committed, name an earlier commit with --base.", q.base)
-	}
-	// A fix joins the change where that is: in a commit, or among the uncommitted files.
-	settings.Git.Commit = settings.Git.Commit && q.fix && !hasUncommittedCode(ctx, ws, head.Tree, now)
-	settings.Git.Push = false
 	e.Config = &settings
-	return err
+	return nil
 }
 
-func hasUncommittedCode(ctx context.Context, ws *workspace.Workspace, committed, now workspace.Tree) bool {
-	changes, err := ws.Changes(ctx, committed, now)
-	return err != nil || slices.ContainsFunc(workspace.Paths(changes), func(path string) bool { return !workspace.Within(".pear", path) })
+// isCommitted reports whether the work tree has nothing uncommitted, but perhaps Pear's settings.
+func isCommitted(ctx context.Context, ws *workspace.Workspace, now workspace.Tree) (bool, error) {
+	head, err := ws.Head(ctx)
+	if err != nil {
+		return false, err
+	}
+	changes, err := ws.Changes(ctx, head.Tree, now)
+	return !slices.ContainsFunc(workspace.Paths(changes), func(path string) bool { return !workspace.Within(".pear", path) }), err
 }
 
 // reviewJSON is what pear review --json prints.

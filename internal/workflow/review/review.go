@@ -21,6 +21,8 @@ type Workflow struct {
 	Claim   referee.Claim `json:"claim"`
 	Request string        `json:"request,omitempty"`
 	Fix     bool          `json:"fix,omitempty"`
+	// Committed says that all of the change is. A fix joins the change where that is.
+	Committed bool `json:"committed,omitempty"`
 
 	Phase engine.Phase `json:"phase,omitempty"`
 	Queue task.Queue   `json:"loop"`
@@ -38,6 +40,8 @@ func (*Workflow) Name() string { return store.ReviewWorkflow }
 
 // Advance implements engine.Workflow.
 func (w *Workflow) Advance(ctx context.Context, r *engine.Run) (done bool, err error) {
+	r.Config.Git.Commit = r.Config.Git.Commit && w.Fix && w.Committed
+	r.Config.Git.Push = false
 	return engine.Phases{
 		engine.Begin: engine.Do(w.check).Then(mend, engine.Done),
 		mend:         engine.Do(w.mend).Then(recheck),
