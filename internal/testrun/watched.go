@@ -14,6 +14,7 @@ import (
 	"pear/internal/process"
 	"pear/internal/syntax"
 	"pear/internal/testrun/watch"
+	"pear/internal/text"
 )
 
 // linting says what becomes of the linters that a command starts.
@@ -98,6 +99,7 @@ func (w *watched) steerTools() error {
 		"WIREIT_CACHE=none", "NG_CLI_ANALYTICS=false", "UV_NO_SYNC=1",
 		"npm_config_update_notifier=false", "pnpm_config_verify_deps_before_run=false",
 	)
+	w.env = append(w.env, w.blankLogins()...)
 	if w.linters == runLinters {
 		return nil
 	}
@@ -105,6 +107,25 @@ func (w *watched) steerTools() error {
 	ignoring := filepath.Join(w.temp, "lint.mk")
 	w.env = append(w.env, "MAKEFILES="+ignoring)
 	return os.WriteFile(ignoring, []byte(".IGNORE: "+strings.Join(lintTargets(), " ")+"\n"), 0o600)
+}
+
+var variableInSettings = regexp.MustCompile(`\$\{(\w+)\}`)
+
+// blankLogins sets to nothing the variables that a package manager's settings name, and that tests
+// are not given, such as a registry's token. Yarn would not start a script without them.
+func (w *watched) blankLogins() (variables []string) {
+	environ := w.environ()
+	for _, dir := range []string{w.dir, w.Root, process.Getenv(environ, "HOME")} {
+		for _, name := range []string{".npmrc", ".yarnrc.yml"} {
+			settings, _ := text.ReadFile(filepath.Join(dir, name)) // Most projects have none.
+			for _, match := range variableInSettings.FindAllStringSubmatch(settings, -1) {
+				if process.Getenv(environ, match[1]) == "" {
+					variables = append(variables, match[1]+"=")
+				}
+			}
+		}
+	}
+	return variables
 }
 
 func (w *watched) meet(call *watch.Call) (dealtWith bool) {
