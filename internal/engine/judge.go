@@ -166,9 +166,14 @@ func (f *Referee) JudgeAll(ctx context.Context, claim referee.Claim) (referee.Ju
 	claim.Kind, claim.Holdout = referee.Whole, r.Options.Holdout != ""
 	claim.Doubts = append(claim.Doubts, r.Work.Doubts()...)
 	j, err := f.Judge(ctx, claim)
-	r.state.Outcome.Verdict, r.state.Outcome.Counts, r.state.Outcome.Unreached = j.Verdict, j.Counts, j.Untested()
-	r.state.Outcome.NotRun = j.NotRun
+	f.Conclude(j)
 	return j, err
+}
+
+// Conclude makes a judgement the one that the run's report gives.
+func (f *Referee) Conclude(j referee.Judgement) {
+	o := &f.run.state.Outcome
+	o.Verdict, o.Counts, o.Unreached, o.NotRun = j.Verdict, j.Counts, j.Untested(), j.NotRun
 }
 
 // WholeRun is the title of JudgeAll's judgement.

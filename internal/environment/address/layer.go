@@ -59,7 +59,9 @@ func FromScripts(label, contents string) *Layer {
 func parse(label, contents string, assignment *regexp.Regexp) *Layer {
 	const singleQuoted = 3
 	l := &Layer{Label: label, text: contents}
-	for _, at := range assignment.FindAllStringSubmatchIndex(contents, -1) {
+	// A lone carriage return ends a line too. Every offset stays as it is.
+	lines := strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(contents)
+	for _, at := range assignment.FindAllStringSubmatchIndex(lines, -1) {
 		group := 2
 		for at[2*group] < 0 {
 			group++

@@ -44,6 +44,7 @@ func TestAddressesInAFile(t *testing.T) {
 		"DATABASE_URL=postgres://app:pw@localhost:5432/shop?sslmode=disable": "DATABASE_URL=postgres://app:pw@localhost:5432/own?sslmode=disable",
 		"\ufeffexport U = \"postgresql+psycopg://[::1]/shop\" # mine\r\nA=1": "\ufeffexport U = \"postgresql+psycopg://[::1]/own\" # mine\r\nA=1",
 		"U='postgres://shop:p@ss/w#rd@127.0.0.1/shop'\r\n":                   "U='postgres://shop:p@ss/w#rd@127.0.0.1/own'\r\n",
+		"A=1\rU=postgres://localhost/shop\rB=2":                              "A=1\rU=postgres://localhost/own\rB=2",
 		"P=x\nU=postgres://app:${P}@localhost/shop":                          "P=x\nU=postgres://app:${P}@localhost/own",
 		"DB_NAME=shop\nU=postgres://${H:-localhost}/${DB_NAME}":              "DB_NAME=own\nU=postgres://localhost/own",
 		"U=postgres:///shop?host=/run/postgresql":                            "U=postgres:///own?host=/run/postgresql",

@@ -42,11 +42,15 @@ func (*Workflow) Name() string { return store.ReviewWorkflow }
 func (w *Workflow) Advance(ctx context.Context, r *engine.Run) (done bool, err error) {
 	r.Config.Git.Commit = r.Config.Git.Commit && w.Fix && w.Committed
 	r.Config.Git.Push = false
-	return engine.Phases{
+	done, err = engine.Phases{
 		engine.Begin: engine.Do(w.check).Then(mend, engine.Done),
 		mend:         engine.Do(w.mend).Then(recheck),
 		recheck:      engine.Do(w.recheck).Then(engine.Done),
 	}.Advance(ctx, r, &w.Phase)
+	if done {
+		r.Referee.Conclude(w.Judgement())
+	}
+	return done, err
 }
 
 // Retry implements engine.Retrier.
