@@ -15,6 +15,7 @@ import (
 	"pear/internal/fault"
 	"pear/internal/hook"
 	"pear/internal/referee"
+	"pear/internal/text"
 	"pear/internal/workspace"
 )
 
@@ -93,7 +94,7 @@ func ownCommand() (string, error) {
 	if other, err := os.Stat(self); err == nil && os.SameFile(one, other) {
 		return "pear", nil
 	}
-	return "'" + strings.ReplaceAll(self, "'", `'\''`) + "'", nil
+	return text.ShellQuote(self), nil
 }
 
 func (a *app) uninstallHook(ctx context.Context, only string) error {

@@ -10,6 +10,7 @@ import (
 	"pear/internal/approval"
 	"pear/internal/referee/locked"
 	"pear/internal/testrun"
+	"pear/internal/text"
 	"pear/internal/workspace"
 )
 
@@ -148,5 +149,5 @@ func flag(a approval.Approval) string {
 	if plainWord.MatchString(a.String()) {
 		return "--unlock " + a.String()
 	}
-	return "--unlock '" + strings.ReplaceAll(a.String(), "'", `'\''`) + "'"
+	return "--unlock " + text.ShellQuote(a.String())
 }

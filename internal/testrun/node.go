@@ -8,6 +8,7 @@ import (
 
 	"pear/internal/syntax"
 	"pear/internal/testrun/setting"
+	"pear/internal/text"
 )
 
 func nodeRunner() runner {
@@ -43,6 +44,6 @@ func runNode(ctx context.Context, s *session) error {
 	if at == 0 {
 		at = len(line)
 	}
-	flag := "'--test-reporter=" + strings.ReplaceAll(reporter, "'", `'\''`) + "'"
+	flag := text.ShellQuote("--test-reporter=" + reporter)
 	return s.runScript(ctx, strings.Join(slices.Insert(line, at, flag), " "), s.wanted()...)
 }

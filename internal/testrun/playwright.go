@@ -15,6 +15,7 @@ import (
 	"pear/internal/process"
 	"pear/internal/syntax"
 	"pear/internal/testrun/setting"
+	"pear/internal/text"
 )
 
 const playwright = "playwright"
@@ -128,7 +129,6 @@ func (s *session) shimNode(start string) error {
 	if at < 0 {
 		return nil // The command will say so.
 	}
-	quoted := func(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
 	bin := filepath.Join(s.temp, "bin")
 	// The second time that one process comes here, a version manager has looked for node on PATH. It must not find this one again.
 	script := fmt.Sprintf(`#!/bin/sh
@@ -136,7 +136,7 @@ if [ "$PEAR_NODE_PID" = $$ ]; then export PATH=%s; fi
 export PEAR_NODE_PID=$$
 case " $* " in *playwright*" test "*) set -- --require %s "$@" ;; esac
 exec %s "$@"
-`, quoted(strings.Join(dirs, ":")), quoted(start), quoted(filepath.Join(dirs[at], "node")))
+`, text.ShellQuote(strings.Join(dirs, ":")), text.ShellQuote(start), text.ShellQuote(filepath.Join(dirs[at], "node")))
 	s.prepend("PATH", bin)
 	return errors.Join(os.Mkdir(bin, 0o700), os.WriteFile(filepath.Join(bin, "node"), []byte(script), 0o700))
 }

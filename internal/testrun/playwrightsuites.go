@@ -11,6 +11,7 @@ import (
 
 	"pear/internal/config"
 	"pear/internal/project"
+	"pear/internal/text"
 )
 
 const playwrightSettings = `playwright([.-][\w.-]+)?\.config\.[cm]?[jt]s`
@@ -52,7 +53,7 @@ func detectPlaywright(p Project) (suites []config.Suite) {
 		case !isUsualSettings(settings): // It may be for production, or a part of other settings.
 			continue
 		case path.Dir(settings) != ".":
-			suite.Command = "playwright test --config '" + strings.ReplaceAll(settings, "'", `'\''`) + "'"
+			suite.Command = "playwright test --config " + text.ShellQuote(settings)
 		}
 		// A folder may have its settings with two endings, of which Playwright reads one.
 		same := func(other config.Suite) bool { return other.Dir == suite.Dir && other.Command == suite.Command }

@@ -8,11 +8,11 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	"pear/internal/agent"
 	"pear/internal/agent/program"
 	"pear/internal/config"
+	"pear/internal/text"
 )
 
 var openCodeAddress = regexp.MustCompile(`"baseURL"\s*:\s*"(http[^"]*)"`)
@@ -48,7 +48,7 @@ func shellWithoutKeys() (path string, remove func(), err error) {
 		shell = cmp.Or(found, "/bin/sh")
 	}
 	script := "#!/bin/sh\n" + program.Unset("OPENCODE_API_KEY", "OPENCODE_CONFIG_CONTENT") +
-		"export SHELL='" + strings.ReplaceAll(shell, "'", `'\''`) + "'\n" + `exec "$SHELL" "$@"` + "\n"
+		"export SHELL=" + text.ShellQuote(shell) + "\n" + `exec "$SHELL" "$@"` + "\n"
 	dir, err := os.MkdirTemp("", "pear-shell-")
 	if err == nil {
 		path, remove = filepath.Join(dir, filepath.Base(shell)), func() { os.RemoveAll(dir) } // OpenCode knows a shell by its name.

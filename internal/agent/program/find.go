@@ -10,6 +10,7 @@ import (
 
 	"pear/internal/fault"
 	"pear/internal/process"
+	"pear/internal/text"
 )
 
 const (
@@ -72,5 +73,5 @@ func anchor(line, root string) string {
 	if info, err := os.Stat(filepath.Join(root, word)); err != nil || info.IsDir() {
 		return line
 	}
-	return line[:at[4]] + "'" + strings.ReplaceAll(root, "'", `'\''`) + "'/" + line[at[4]:]
+	return line[:at[4]] + text.ShellQuote(root) + "/" + line[at[4]:]
 }

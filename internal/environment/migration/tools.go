@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"pear/internal/project"
+	"pear/internal/text"
 	"pear/internal/workspace"
 )
 
@@ -263,5 +264,5 @@ func word(name string) string {
 	if regexp.MustCompile(`^[\w./-]+$`).MatchString(name) {
 		return name
 	}
-	return "'" + strings.ReplaceAll(name, "'", `'\''`) + "'"
+	return text.ShellQuote(name)
 }

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"pear/internal/process"
+	"pear/internal/text"
 )
 
 // Call is a program that is about to start. Its process waits in hooks/meet.sh.
@@ -157,7 +158,7 @@ func Quote(words ...string) string {
 	var quoted []string
 	for _, word := range words {
 		if !plainWord.MatchString(word) {
-			word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+			word = text.ShellQuote(word)
 		}
 		quoted = append(quoted, word)
 	}
