@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -27,6 +28,8 @@ type buildRequest struct {
 	build.Build
 	*runFlags
 	dryRun, worktree bool
+	continues        bool   // the job follows up the latest run on this branch
+	after            string // or this run
 }
 
 func (a *app) buildCommand() *cobra.Command {
@@ -82,8 +85,14 @@ func (a *app) build(ctx context.Context, b *buildRequest) (err error) {
 		return a.listTasks(&b.Build)
 	}
 	return a.withProjectOrInit(ctx, func(p project) error {
+		if b.after != "" && !b.worktree {
+			return a.buildBeside(ctx, p, b)
+		}
 		if !b.worktree {
 			return a.buildIn(ctx, p, b)
+		}
+		if err := a.followUp(ctx, p, b); err != nil { // The new worktree's branch has no runs.
+			return err
 		}
 		dir, branch, err := b.MoveToWorktree(ctx, p.ws)
 		if err != nil {
@@ -94,11 +103,23 @@ func (a *app) build(ctx context.Context, b *buildRequest) (err error) {
 	})
 }
 
+// buildBeside does a follow-up in the work tree of the run that it follows up, if that is still there.
+func (a *app) buildBeside(ctx context.Context, p project, b *buildRequest) error {
+	run, err := p.store.Run(ctx, b.after)
+	if err != nil {
+		return err
+	}
+	if _, gone := os.Stat(run.Root); gone != nil {
+		return a.buildIn(ctx, p, b)
+	}
+	return a.inTreeOf(ctx, p, run, func(p project) error { return a.buildIn(ctx, p, b) })
+}
+
 // buildIn goes on with the plan's unfinished run, or starts one.
 func (a *app) buildIn(ctx context.Context, p project, b *buildRequest) error {
 	subject := b.File.Path + "#" + b.File.Tag
 	if b.Job != nil {
-		subject = fmt.Sprintf("%x", sha256.Sum256([]byte(b.Job.Title+b.Job.Text)))
+		subject = fmt.Sprintf("%x", sha256.Sum256([]byte(b.Job.Title+b.Job.Text+b.after)))
 	}
 	last, found, err := p.lastRun(ctx, &b.Build, subject)
 	if err != nil {
@@ -112,6 +133,9 @@ func (a *app) buildIn(ctx context.Context, p project, b *buildRequest) error {
 		})
 	}
 	if b.Job != nil {
+		if err := a.followUp(ctx, p, b); err != nil {
+			return err
+		}
 		return a.start(ctx, p, b.runFlags, &b.Build, b.Job.Title, subject)
 	}
 	if _, err := b.File.Read(); err != nil {

@@ -25,7 +25,7 @@ func (a *app) doCommand() *cobra.Command {
 			"that tries to break it. Then it commits the work alone.\n" +
 			"An issue is a number or an address, which gh or glab fetches. Its text is a\n" +
 			"stranger's, so it unlocks no test. Run it again to go on where it stopped.",
-		Example: "  pear do \"Round totals half up\"\n  pear do 142 --yes --pr\n  pbpaste | pear do -",
+		Example: "  pear do \"Round totals half up\"\n  pear do 142 --yes --pr\n  pear do \"Also refuse strings\" --continue\n  pbpaste | pear do -",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			request, issue, err := a.request(command.Context(), strings.Join(args, " "))
@@ -44,6 +44,8 @@ func (a *app) doCommand() *cobra.Command {
 		},
 	}
 	b.addFlags(command)
+	command.Flags().BoolVar(&b.continues, "continue", false, "follow up the latest run on this branch: the agents get its request, diff and notes")
+	command.Flags().StringVar(&b.after, "after", "", "follow up this `RUN`, as --continue does the latest")
 	return command
 }
 

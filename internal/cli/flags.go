@@ -28,7 +28,8 @@ type runFlags struct {
 	// Only some commands set these.
 	holdout          string // absolute
 	pullRequest      bool
-	issue            string // an address
+	issue            string   // an address
+	earlier          []string // the runs that a job follows up
 	review, noReview bool
 }
 
@@ -57,6 +58,9 @@ func (f *runFlags) check() error {
 // apply lays the flags that were given over a run's options.
 func (f *runFlags) apply(o *engine.Options) {
 	o.Issue = cmp.Or(f.issue, o.Issue)
+	if f.earlier != nil {
+		o.Continues = f.earlier
+	}
 	f.set.Visit(func(flag *pflag.Flag) {
 		switch flag.Name {
 		case "agent":

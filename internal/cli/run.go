@@ -102,7 +102,7 @@ func (a *app) goOn(ctx context.Context, p project, flags *runFlags, wf engine.Wo
 // repeat is goOn for the run's own command given again, whose flags replace the earlier ones.
 func (a *app) repeat(ctx context.Context, p project, flags *runFlags, wf engine.Workflow, run store.Run, adjust func()) error {
 	return a.goOn(ctx, p, flags, wf, run, func(o *engine.Options) {
-		*o = engine.Options{Holdout: o.Holdout, Issue: o.Issue} // Forgetting that flag must not drop the check.
+		*o = engine.Options{Holdout: o.Holdout, Issue: o.Issue, Continues: o.Continues} // Forgetting that flag must not drop the check.
 		flags.apply(o)
 		adjust()
 	})

@@ -18,6 +18,7 @@ type Options struct {
 	Review        *bool          `json:"review,omitempty"`
 	Issue         string         `json:"issue,omitempty"`        // the address of the issue that the run is for
 	PullRequest   bool           `json:"pull_request,omitempty"` // open one when the run ends
+	Continues     []string       `json:"continues,omitempty"`    // the runs that this one follows up, the oldest first
 
 	// For evals.
 	Isolated bool     `json:"isolated,omitempty"` // without the user's agent notes, hooks and MCP servers

@@ -56,6 +56,12 @@ func (r Reply) Lines(word string) []Line {
 	return slices.DeleteFunc(linesForPear(r.Text), func(l Line) bool { return l.word != word })
 }
 
+// Prose returns what the agent said, without its lines for Pear.
+func (r Reply) Prose() string {
+	lines := slices.DeleteFunc(strings.Split(r.Text, "\n"), func(line string) bool { return len(linesForPear(line)) > 0 })
+	return strings.TrimSpace(strings.Join(lines, "\n"))
+}
+
 // Signal returns the rest of a line with which the reply closes, if that is about the task as a whole.
 func (r Reply) Signal(word string) (string, bool) {
 	for _, line := range slices.Backward(r.Lines(word)) {

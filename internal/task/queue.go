@@ -37,6 +37,8 @@ type List struct {
 	Strict bool
 	// OneJob says that the list is a single job, which is reviewed before its commit.
 	OneJob bool
+	// Earlier is the work that the tasks follow up.
+	Earlier Earlier
 	// Assertions must hold of the whole run.
 	Assertions []inspect.Assertion
 }
@@ -241,7 +243,7 @@ func (q *Queue) brief(r *engine.Run, task plan.Task) Brief {
 	brief, list := q.listsBrief(task), q.list
 	brief.Criteria, brief.Checkpoint, brief.Strict, brief.Last = task.Demands(), task.IsCheckpoint(), list.Strict, q.isLast(task.ID)
 	brief.Excused, brief.Unlisted = !list.Strict, repeatsItsText(task)
-	brief.NobodyApproves = q.NobodyApproves
+	brief.NobodyApproves, brief.Earlier = q.NobodyApproves, list.Earlier
 	for _, other := range list.Tasks {
 		if q.NoRed && !other.Done && other.ID != task.ID {
 			brief.OtherTasks = append(brief.OtherTasks, other.Title+"\n"+strings.Join(other.Criteria, "\n"))

@@ -133,6 +133,9 @@ func (t *Task) authorStep(ctx context.Context, r *engine.Run, b Brief, template 
 	if b.Unlisted {
 		criteria.Body = numbered(b.Criteria)
 	}
+	if t.Blind != nil {
+		b.Earlier.Diffs = nil
+	}
 	sections, err := t.sections(ctx, r, b, criteria,
 		prompt.Section{Title: "Unlocked tests, which you may change", Body: t.unlockedBrief()},
 		prompt.Section{Title: "The implementer disputes a test", Body: disputeBrief(t.Dispute)},

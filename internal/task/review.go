@@ -33,6 +33,7 @@ type Review struct {
 type Subject struct {
 	Base     workspace.Tree
 	Request  prompt.Section
+	Earlier  Earlier
 	Criteria []referee.Criterion
 	Untested []string // changed code that no test runs
 	Asked    bool     // a person asks for the review, whatever the settings say

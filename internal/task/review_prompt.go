@@ -82,7 +82,7 @@ func reviewerStep(ctx context.Context, r *engine.Run, s Subject, diff reviewDiff
 		name = fmt.Sprintf("part %d of %d", part+1, len(diff.parts))
 		title += ", " + name + ". Others review the rest, so start your files' names with review" + fmt.Sprint(part+1) + ", after any prefix that the runner needs"
 	}
-	sections := slices.Concat(ways, []prompt.Section{
+	sections := slices.Concat(ways, []prompt.Section{s.Earlier.code()}, s.Earlier.words(), []prompt.Section{
 		s.Request,
 		{Title: "The criteria", Body: criteriaForReviewer(s.Criteria), Rank: prompt.Important},
 		{Title: "The base", Body: describeBase(base)},

@@ -40,7 +40,7 @@ func (q *Queue) reviewJob(ctx context.Context, r *engine.Run) (engine.Phase, err
 
 // Subject describes the run's work on some tasks, for a review.
 func (q *Queue) Subject(r *engine.Run, request prompt.Section, tasks []plan.Task) Subject {
-	s := Subject{Base: r.Work.Pinned(engine.Origin), Request: request, Untested: r.Referee.Untested()}
+	s := Subject{Base: r.Work.Pinned(engine.Origin), Request: request, Earlier: q.list.Earlier, Untested: r.Referee.Untested()}
 	tasks = slices.DeleteFunc(slices.Clone(tasks), func(t plan.Task) bool { return t.ID == mendID || t.ID == reviewID })
 	for _, task := range tasks {
 		found := q.Criteria[task.ID]

@@ -21,7 +21,7 @@ func (t *Task) sections(ctx context.Context, r *engine.Run, b Brief, own ...prom
 	_, files, unlisted := r.Referee.Layout(ctx)
 	notes, unread := earlierNotes(ctx, r, t.Title)
 	codeMap := prompt.Section{Title: "Map of the code", Body: shortMap(files, t.HeldOut, t.words(b)), Rank: prompt.Background}
-	return slices.Concat(ways, []prompt.Section{codeMap}, b.Sections, own, []prompt.Section{
+	return slices.Concat(ways, []prompt.Section{codeMap, b.Earlier.code()}, b.Earlier.words(), b.Sections, own, []prompt.Section{
 		{Title: "Notes from earlier tasks", Body: prompt.List(notes), Rank: prompt.Background},
 		{Title: "What came of the last attempt", Body: prompt.List(t.Findings), Rank: prompt.Important},
 		{Title: "Guidance from the person", Body: prompt.List(t.Guidance)},

@@ -77,6 +77,7 @@ type Task struct {
 // Brief is what a workflow tells a task in each phase. It is not stored.
 type Brief struct {
 	Sections     []prompt.Section
+	Earlier      Earlier
 	Conversation []string
 	Assertions   []inspect.Assertion
 	Class        string // agent.Strong or agent.Cheap, where no model is configured

@@ -27,7 +27,8 @@ import (
 // Build is the state of pear build.
 type Build struct {
 	File         task.PlanFile `json:"file"`
-	Job          *plan.Task    `json:"job,omitempty"` // of pear do, which has no file
+	Job          *plan.Task    `json:"job,omitempty"`    // of pear do, which has no file
+	Earlier      task.Earlier  `json:"earlier,omitzero"` // the work that the job follows up
 	Queue        task.Queue    `json:"loop"`
 	AllowFailing bool          `json:"allow_failing,omitempty"`
 
@@ -61,7 +62,7 @@ func (b *Build) Advance(ctx context.Context, r *engine.Run) (done bool, err erro
 	} else if b.list, err = b.File.List(ctx, r); err != nil {
 		return false, err
 	}
-	b.list.Strict = !b.AllowFailing
+	b.list.Strict, b.list.Earlier = !b.AllowFailing, b.Earlier
 	b.list = b.withOwnTasks(b.list)
 	done, err = engine.Phases{
 		engine.Begin: engine.Do(b.start).Then(tasks),
