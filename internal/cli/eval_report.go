@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"pear/internal/eval"
 	"pear/internal/term"
@@ -60,7 +59,7 @@ func statisticsLines(s eval.Statistics) []string {
 	var chances []string
 	for k := 1; k <= len(s.PassAtK); k++ {
 		if k == 1 || k == 3 || k == 5 || k == 10 || k == len(s.PassAtK) {
-			chances = append(chances, fmt.Sprintf("pass@%d %.0f%%", k, 100*s.PassAtK[k]))
+			chances = append(chances, fmt.Sprintf("pass@%d %s", k, text.Percent(s.PassAtK[k])))
 		}
 	}
 	if len(chances) > 1 {
@@ -85,7 +84,7 @@ func statisticsLines(s eval.Statistics) []string {
 func passedOf(s eval.Statistics) string { return fmt.Sprintf("%d/%d", s.Passed, s.Scored()) }
 
 func passRate(s eval.Statistics) string {
-	return fmt.Sprintf("%.0f%% (%s; 95%% interval %.0f–%.0f%%)", 100*s.PassRate, passedOf(s), 100*s.Interval.Low, 100*s.Interval.High)
+	return fmt.Sprintf("%s (%s; 95%% interval %s–%s)", text.Percent(s.PassRate), passedOf(s), strings.TrimSuffix(text.Percent(s.Interval.Low), "%"), text.Percent(s.Interval.High))
 }
 
 // unknown stands for a figure that was not reported.
@@ -97,12 +96,12 @@ func effortCells(e *eval.Effort) []string {
 	if e == nil || e.Iterations == 0 {
 		return cells
 	}
-	cells[0], cells[1] = fmt.Sprintf("%.1f", e.Iterations), time.Duration(e.Seconds*float64(time.Second)).Round(100*time.Millisecond).String()
+	cells[0], cells[1] = text.Mean(e.Iterations), text.Seconds(e.Seconds)
 	if e.Tokens > 0 {
-		cells[2] = fmt.Sprintf("%.0f", e.Tokens)
+		cells[2] = text.Tokens(e.Tokens)
 	}
-	if e.CostUSD > 0 && !e.Unpriced {
-		cells[3] = fmt.Sprintf("$%.3f", e.CostUSD)
+	if e.CostUSD > 0 {
+		cells[3] = text.Cost(e.CostUSD, e.Unpriced)
 	}
 	return cells
 }

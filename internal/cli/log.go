@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -125,7 +124,7 @@ func (a *app) log(ctx context.Context, p project, run store.Run) error {
 func printSteps(w io.Writer, steps []store.Step) {
 	var rows [][]string
 	for _, step := range steps {
-		var verdict, tokens, cost string
+		var verdict, tokens string
 		if step.Ruling != nil {
 			verdict = step.Ruling.Verdict
 		}
@@ -133,14 +132,9 @@ func printSteps(w io.Writer, steps []store.Step) {
 			verdict = "undone"
 		}
 		if n := step.Usage.Tokens(); n > 0 {
-			tokens = fmt.Sprint(n)
+			tokens = text.Tokens(n)
 		}
-		if step.Usage.CostUSD > 0 {
-			cost = fmt.Sprintf("$%.2f", step.Usage.CostUSD)
-		} else if tokens != "" {
-			cost = "unknown"
-		}
-		elapsed := step.Elapsed.Round(100 * time.Millisecond).String()
+		elapsed, cost := text.Duration(step.Elapsed), text.Cost(step.Usage.CostUSD, step.Usage.Unpriced > 0)
 		rows = append(rows, []string{fmt.Sprint(step.N), step.Role, step.Task, verdict, elapsed, tokens, cost})
 	}
 	printTable(w, []string{"STEP", "ROLE", "TASK", "VERDICT", "TIME", "TOKENS", "COST"}, rows)
@@ -173,7 +167,7 @@ func printGates(w io.Writer, gates []store.Gate) {
 		question := text.Line(gate.Question, 80)
 		row := []string{question, "(open)", "", ""}
 		if !gate.Open() {
-			row = []string{question, gate.Answer.Choice, gate.Who, gate.Answered.Sub(gate.Opened).Round(time.Second).String()}
+			row = []string{question, gate.Answer.Choice, gate.Who, text.Clock(gate.Answered.Sub(gate.Opened))}
 		}
 		rows = append(rows, row)
 	}

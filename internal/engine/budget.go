@@ -68,7 +68,7 @@ func (b *Budget) reached(fromStart bool) error {
 	case fromStart && limits.MaxIterations > 0 && b.spent.Iterations-b.forgiven.Iterations >= limits.MaxIterations:
 		return fault.New(fault.NotDone, "the limit of %d iterations was reached", limits.MaxIterations).Hint(again, "--max-iterations")
 	case limits.BudgetUSD > 0 && b.cost() >= limits.BudgetUSD:
-		return fault.New(fault.NotDone, "the budget of $%g is spent ($%.2f)", limits.BudgetUSD, b.cost()).Hint(again, "--budget")
+		return fault.New(fault.NotDone, "the budget of $%g is spent (%s)", limits.BudgetUSD, text.Dollars(b.cost())).Hint(again, "--budget")
 	case fromStart:
 		return b.Outlasts(time.Now())
 	}

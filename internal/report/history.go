@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"time"
 
 	"pear/internal/referee"
 	"pear/internal/store"
@@ -25,7 +24,7 @@ func History(steps []store.Step) string {
 				attempts = append(attempts, []string{fmt.Sprint(step.N), task, Gist(ruling.Findings), text.Line(step.Notes, 200)})
 			}
 		}
-		iterations = append(iterations, []string{fmt.Sprint(step.N), step.Role, task, verdict, step.Elapsed.Round(100 * time.Millisecond).String(), fmt.Sprint(step.Usage.Tokens())})
+		iterations = append(iterations, []string{fmt.Sprint(step.N), step.Role, task, verdict, text.Duration(step.Elapsed), text.Tokens(step.Usage.Tokens())})
 	}
 	return results +
 		text.TableSection("Recent attempts", []string{"Step", "Task", "Why it was rejected", "What the agent said"}, attempts[max(len(attempts)-5, 0):]) +

@@ -60,13 +60,10 @@ func DescribeUsage(u event.Usage) string {
 
 // Cost puts a cost in words, and says if some or all of it is unknown.
 func Cost(u event.Usage) string {
-	cost := fmt.Sprintf("$%.2f", u.CostUSD)
-	switch {
-	case u.CostUSD == 0:
+	if u.CostUSD == 0 {
 		return "cost unknown"
-	case u.CostUSD < 0.005:
-		cost = fmt.Sprintf("$%.4f", u.CostUSD)
 	}
+	cost := text.Dollars(u.CostUSD)
 	if u.Unpriced > 0 {
 		cost += " plus an unknown cost"
 	}

@@ -79,11 +79,11 @@ func (l look) activity(lane string, a activity, now time.Time) string {
 	var timer string
 	switch {
 	case a.until.After(now):
-		mark, timer = l.paint(yellow, "◷"), clock(a.until.Sub(now))+" left"
+		mark, timer = l.paint(yellow, "◷"), text.Clock(a.until.Sub(now))+" left"
 	case a.busy != "":
-		timer = clock(now.Sub(a.busySince))
+		timer = text.Clock(now.Sub(a.busySince))
 	case a.step != "":
-		timer = clock(now.Sub(a.stepSince))
+		timer = text.Clock(now.Sub(a.stepSince))
 	}
 	label := l.beside(lane).inset(len(timer) + 3).cut(cmp.Or(a.busy, a.step, "writing"))
 	line := mark + " " + l.tag(lane) + label + " " + l.paint(faint, timer)

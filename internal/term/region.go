@@ -6,6 +6,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
+
+	"pear/internal/text"
 )
 
 // The most rows that each part of the region takes.
@@ -86,7 +88,7 @@ func (m *model) status() []string {
 	} else if m.paused {
 		state, pause = "paused before the next step", "p resume"
 	}
-	figures := "  " + dotted(m.paint(bold.and(yellow), state), m.paint(faint, dotted(tally(m.items), clock(m.now.Sub(m.start)), spent(m.total))))
+	figures := "  " + dotted(m.paint(bold.and(yellow), state), m.paint(faint, dotted(tally(m.items), text.Clock(m.now.Sub(m.start)), spent(m.total))))
 	if !m.hasKeys || m.stopping || dotted(pause, stop) == "" {
 		return []string{figures}
 	}

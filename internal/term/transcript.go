@@ -168,7 +168,7 @@ func (l look) heading(title string) []string {
 }
 
 func stepSummary(e event.Event) string {
-	summary := dotted(e.Role+" took "+clock(e.Elapsed), spent(e.Usage))
+	summary := dotted(e.Role+" took "+text.Duration(e.Elapsed), spent(e.Usage))
 	if total := spent(e.Total); total != "" && e.Total != e.Usage {
 		summary += " (run: " + total + ")"
 	}
@@ -179,5 +179,5 @@ func countdown(e event.Event) string {
 	if e.Time.IsZero() {
 		e.Time = time.Now()
 	}
-	return fmt.Sprintf("%s (%s, until %s)", e.Text, clock(e.Until.Sub(e.Time)), e.Until.Local().Format(time.TimeOnly))
+	return fmt.Sprintf("%s (%s, until %s)", e.Text, text.Clock(e.Until.Sub(e.Time)), e.Until.Local().Format(time.TimeOnly))
 }

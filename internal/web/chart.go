@@ -99,8 +99,6 @@ func drawn(charts ...*chart) []*chart {
 	return slices.DeleteFunc(charts, func(c *chart) bool { return c == nil })
 }
 
-func plainNumber(n float64) string { return fmt.Sprintf("%.6g", n) }
-
 func tokenSeries() []series {
 	return []series{{"Input", "busy"}, {"Output", "red"}, {"Cache write", "warn"}, {"Cache read", "plain"}}
 }

@@ -135,12 +135,12 @@ func TestAGateShowsWhatIsNewSinceAReplay(t *testing.T) {
 
 func TestChartStacksBarsUnderARoundTop(t *testing.T) {
 	kinds := []series{{"Passed", "good"}, {"Failed", "bad"}, {"Skipped", "plain"}}
-	c := newChart("Tests", kinds, []column{{"1", "Step 1", []float64{20, 10, 0}}, {"2", "Step 2", []float64{35, 0, 0}}}, plainNumber)
+	c := newChart("Tests", kinds, []column{{"1", "Step 1", []float64{20, 10, 0}}, {"2", "Step 2", []float64{35, 0, 0}}}, text.Number)
 	got := fmt.Sprint(c.Ticks, c.Legend, c.Bars[0].Parts)
 	if want := "[{0.00% 40} {50.00% 20} {100.00% 0}] [{Passed good} {Failed bad}] [{50.00% 50.00% good} {25.00% 25.00% bad}]"; got != want {
 		t.Errorf("got %s\nwant %s", got, want)
 	}
-	if newChart("Tests", kinds, []column{{"1", "Step 1", []float64{0, 0, 0}}}, plainNumber) != nil {
+	if newChart("Tests", kinds, []column{{"1", "Step 1", []float64{0, 0, 0}}}, text.Number) != nil {
 		t.Error("a chart was drawn of nothing")
 	}
 }

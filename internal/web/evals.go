@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"pear/internal/eval"
+	"pear/internal/text"
 )
 
 // maxTrials bounds the trials that a batch's page details.
@@ -47,11 +48,11 @@ func batchCharts(summary eval.Summary) []*chart {
 	}
 	usage := newChart("Tokens by eval", tokenSeries(), spent, tokens)
 	if usage == nil {
-		usage = newChart("Time by eval", []series{{"The mean trial", "busy"}}, times, seconds)
+		usage = newChart("Time by eval", []series{{"The mean trial", "busy"}}, times, text.Seconds)
 	}
 	return drawn(
-		newChart("Trials by eval", []series{{"Passed", "good"}, {"Failed", "bad"}, {"Falsely done", "warn"}, {"Not scored", "plain"}}, outcomes, plainNumber),
-		newChart("pass@k", []series{{"At least one of k trials passes", "good"}}, chances, percent),
+		newChart("Trials by eval", []series{{"Passed", "good"}, {"Failed", "bad"}, {"Falsely done", "warn"}, {"Not scored", "plain"}}, outcomes, text.Number),
+		newChart("pass@k", []series{{"At least one of k trials passes", "good"}}, chances, text.Percent),
 		usage,
 	)
 }

@@ -1,9 +1,9 @@
 package web
 
 import (
+	"cmp"
 	"fmt"
 	"html/template"
-	"math"
 	"strings"
 	"time"
 	"unicode"
@@ -18,8 +18,8 @@ func (b *Board) functions() template.FuncMap {
 		"count": text.Count, "line": text.Line, "clean": text.Clean, "join": strings.Join,
 		"label": label, "tone": tone, "isData": isData, "quoted": quoted,
 		"nth": func(index int) int { return index + 1 },
-		"ago": ago, "duration": duration, "amount": amount, "dollars": dollars, "percent": percent,
-		"planned": plannedTrials, "seconds": seconds, "tokens": tokens,
+		"ago": ago, "planned": plannedTrials, "amount": amount, "tokens": tokens, "cost": cost,
+		"duration": text.Duration, "seconds": text.Seconds, "dollars": text.Dollars, "percent": text.Percent, "mean": text.Mean,
 	}
 }
 
@@ -74,39 +74,20 @@ func ago(t time.Time) string {
 	return t.Format("2 Jan 2006")
 }
 
-func duration(d time.Duration) string {
-	if d < 10*time.Second {
-		return fmt.Sprintf("%.1fs", d.Seconds())
+// none stands in a table for a figure that the agent did not report.
+const none = "–"
+
+func amount(n int64) string { return tokens(float64(n)) }
+
+func tokens(n float64) string {
+	if n == 0 {
+		return none
 	}
-	return d.Round(time.Second).String()
+	return text.Tokens(n)
 }
 
-// amount shortens a count of tokens. An agent that reports none gets a dash, not a zero.
-func amount(n int64) string {
-	switch {
-	case n == 0:
-		return "–"
-	case n < 1000:
-		return fmt.Sprint(n)
-	case n < 999_950:
-		return strings.TrimSuffix(fmt.Sprintf("%.1f", float64(n)/1e3), ".0") + "k"
-	}
-	return fmt.Sprintf("%.2fM", float64(n)/1e6)
+// cost takes a run's count of unpriced tokens, or an eval's word that there are some.
+func cost(usd float64, unpriced any) string {
+	some, _ := template.IsTrue(unpriced)
+	return cmp.Or(text.Cost(usd, some), none)
 }
-
-// tokens is amount for a mean.
-func tokens(n float64) string { return amount(int64(n)) }
-
-func seconds(s float64) string { return duration(time.Duration(s * float64(time.Second))) }
-
-func dollars(usd float64) string {
-	switch {
-	case usd <= 0:
-		return "–"
-	case usd < 0.1: // Two digits tell small sums apart.
-		return fmt.Sprintf("$%.*f", 1-int(math.Floor(math.Log10(usd))), usd)
-	}
-	return fmt.Sprintf("$%.2f", usd)
-}
-
-func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }

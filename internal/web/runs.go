@@ -13,6 +13,7 @@ import (
 	"pear/internal/fault"
 	"pear/internal/report"
 	"pear/internal/store"
+	"pear/internal/text"
 	"pear/internal/workflow/spiral"
 	"pear/internal/workflow/sprint"
 	"pear/internal/workspace"
@@ -117,7 +118,7 @@ func (b *Board) runPage(r *http.Request) (p page, err error) {
 		return p, err
 	}
 	if !data.Run.Undone {
-		data.Answer = b.spiralAnswer(ctx, data.Run.Run)
+		data.Answer = spiral.AnswerOf(ctx, b.ws, b.store, data.Run.Run)
 		data.Changed, data.MoreChanged = b.acceptedTests(ctx, data.Run.ID, data.Steps)
 	}
 	if data.Answers, err = b.store.Gates(ctx, data.Run.ID); err != nil {
@@ -128,15 +129,6 @@ func (b *Board) runPage(r *http.Request) (p page, err error) {
 	data.Answers = slices.DeleteFunc(data.Answers, store.Gate.Open)
 	data.Charts = stepCharts(data.Steps)
 	return page{Template: "run", Section: "runs", Title: data.Run.Title, Data: data}, err
-}
-
-// spiralAnswer returns the answer at which a spiral stands, if the run is one that has any.
-func (b *Board) spiralAnswer(ctx context.Context, run store.Run) *spiral.Answer {
-	var s spiral.Spiral
-	if run.Workflow != s.Name() || engine.Load(ctx, b.store, run.ID, &s) != nil {
-		return nil
-	}
-	return s.Answer
 }
 
 // lastTests returns the latest ruling for which tests ran, other than those on undone steps.
@@ -173,9 +165,9 @@ func stepCharts(steps []store.Step) []*chart {
 	}
 	usage := newChart("Tokens by step", tokenSeries(), spent, tokens)
 	if usage == nil {
-		usage = newChart("Time by step", []series{{"The agent at work", "busy"}}, times, func(s float64) string { return fmt.Sprintf("%.3gs", s) })
+		usage = newChart("Time by step", []series{{"The agent at work", "busy"}}, times, text.Seconds)
 	}
-	results := newChart("Tests by step", []series{{"Passed", "good"}, {"Failed", "bad"}, {"Skipped", "plain"}}, tests, plainNumber)
+	results := newChart("Tests by step", []series{{"Passed", "good"}, {"Failed", "bad"}, {"Skipped", "plain"}}, tests, text.Number)
 	return drawn(usage, results)
 }
 

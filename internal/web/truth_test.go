@@ -162,6 +162,20 @@ func TestASpiralShowsTheAnswerThatStands(t *testing.T) {
 	s.lacks(s.expect(s.request(s.link("runs", "k3f9"), nil), http.StatusOK, "0.32 kg", ">Not converged<", "Not accepted", ">Undone<"), "erified")
 }
 
+func TestASpiralsAnswerIsHeldAgainstTheScopeAsItIsNow(t *testing.T) {
+	s, ctx := newSite(t), t.Context()
+	const state = `{"brief": "spiral/brief.md", "passes": [{"number": 1, "values": {"load": 1200000}}, {"number": 2, "values": {"load": 1234567.8}}],
+		"answer": {"pass": 2, "converged": false}}`
+	s.stopped(store.Run{ID: "k3f9", Workflow: "spiral", Status: store.Waiting}, "{}")
+	for tolerance, standing := range map[string]string{"5%": ">Converged<", "1%": ">Not converged<"} {
+		scope := "# Load\n## Acceptance criteria\n| ID | Criterion |\n|-|-|\n| C1 | It holds |\n" +
+			"## Quantities\n| Name | Unit | Tolerance |\n|-|-|-|\n| load | N | " + tolerance + " |\n"
+		tree := must(s.ws.WithFiles(ctx, must(s.ws.Snapshot(ctx)), map[string][]byte{"spiral/scope.md": []byte(scope)}))
+		check(s.store.Save(ctx, "k3f9", store.Checkpoint{State: state, Engine: fmt.Sprintf(`{"seen": %q}`, tree)}, ""))
+		s.expect(s.request(s.link("runs", "k3f9"), nil), http.StatusOK, "1234568 N", standing)
+	}
+}
+
 func TestAStepShowsEveryFileAndWhatWasPutBack(t *testing.T) {
 	s, ctx := newSite(t), t.Context()
 	tree := func(files map[string][]byte) string {
@@ -195,7 +209,7 @@ func TestACostThatIsPartlyUnknownSaysSo(t *testing.T) {
 	check(eval.Batch{Header: eval.Header{ID: "aaaa", Trials: 1, Evals: map[string]string{"fizzbuzz": ""}}, Status: store.Done, Results: []eval.Result{
 		{Name: "fizzbuzz", Trial: 1, Outcome: eval.Passed, Passed: true, Usage: agent.Usage{Input: 500, Unpriced: 100, CostUSD: 0.25}},
 	}}.Save(t.Context(), s.store))
-	s.expect(s.request(s.link("evals"), nil), http.StatusOK, "$0.25 + unknown")
+	s.expect(s.request(s.link("evals"), nil), http.StatusOK, "$0.25 &#43; unknown")
 }
 
 func TestEachPlanGetsAFileOfItsOwn(t *testing.T) {

@@ -47,14 +47,15 @@ func (w *Workspace) Log(ctx context.Context, revisions ...string) ([]Logged, err
 
 // Pick is Apply for the change that a commit made.
 func (w *Workspace) Pick(ctx context.Context, c Logged, onto Tree) (Tree, []Change, error) {
-	before, err := w.treeBefore(ctx, c)
+	before, err := w.TreeBefore(ctx, c)
 	if err != nil {
 		return "", nil, err
 	}
 	return w.Apply(ctx, before, c.Tree, onto)
 }
 
-func (w *Workspace) treeBefore(ctx context.Context, c Logged) (Tree, error) {
+// TreeBefore returns the tree of a commit's parent, which is empty for a first commit.
+func (w *Workspace) TreeBefore(ctx context.Context, c Logged) (Tree, error) {
 	if c.Parent != "" {
 		return w.Resolve(ctx, c.Parent)
 	}

@@ -87,7 +87,7 @@ func (p *Pair) ownEvidence(ctx context.Context, r *engine.Run) (string, error) {
 	asked, err := r.Store.Gates(ctx, r.ID)
 	for _, gate := range asked {
 		if !gate.Open() {
-			gates = append(gates, []string{text.Line(gate.Question, 60), gate.Answer.Choice, cmp.Or(gate.Who, "unknown"), gate.Answered.Sub(gate.Opened).Round(time.Second).String()})
+			gates = append(gates, []string{text.Line(gate.Question, 60), gate.Answer.Choice, cmp.Or(gate.Who, "unknown"), text.Clock(gate.Answered.Sub(gate.Opened))})
 		}
 	}
 	return text.Section("Unproven: a person went on without a readable report", text.Bullets(p.Waived)) +

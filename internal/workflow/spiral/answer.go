@@ -1,10 +1,14 @@
 package spiral
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
+	"pear/internal/engine"
+	"pear/internal/store"
 	"pear/internal/text"
+	"pear/internal/workspace"
 )
 
 // Answer is a pass's result, as `--json` prints it.
@@ -20,6 +24,37 @@ type Figure struct {
 	Name  string  `json:"name"`
 	Value float64 `json:"value"`
 	Unit  string  `json:"unit"`
+}
+
+// String gives the value with its unit.
+func (f Figure) String() string { return strings.TrimSpace(text.Number(f.Value) + " " + f.Unit) }
+
+// AnswerOf returns the answer at which a run stands, or nil if it has none or is no spiral.
+// A person may edit the tolerances at any gate, so the answer is held against the scope in the run's tree.
+func AnswerOf(ctx context.Context, ws *workspace.Workspace, records *store.Store, run store.Run) *Answer {
+	var s Spiral
+	if run.Workflow != s.Name() || engine.Load(ctx, records, run.ID, &s) != nil {
+		return nil
+	}
+	trees, _ := engine.TreesOf(ctx, records, run.ID) // It was read a moment ago.
+	data, err := ws.ReadText(ctx, trees.Latest, s.path(scopeFile))
+	if err != nil {
+		return s.Answer
+	}
+	// A scope may leave its command to the configuration, and nothing is run here.
+	if s.scope, err = parseScope(scopeFile, data, Commands{Run: "true"}); err == nil {
+		s.rejudgeAnswer()
+	}
+	return s.Answer
+}
+
+// rejudgeAnswer holds the last validated pass against the scope as it is now.
+func (s *Spiral) rejudgeAnswer() {
+	if s.Answer == nil || s.Answer.Pass < 1 || s.Answer.Pass > len(s.Passes) {
+		return
+	}
+	then := Spiral{Passes: s.Passes[:s.Answer.Pass], scope: s.scope}
+	s.Answer = then.answer(s.Answer.Report)
 }
 
 // answer sums up the current pass.
@@ -44,7 +79,7 @@ func (s *Spiral) objections() (objections []string) {
 			objections = append(objections, fmt.Sprintf("the change in %s (%s) is not within %s", q.Name, q.describeChange(before, pass.Values), q.describeTolerance()))
 		}
 		if q.outOfBounds(pass.Values) {
-			objections = append(objections, fmt.Sprintf("%s is outside its bounds, %g to %g", q.Name, q.Min, q.Max))
+			objections = append(objections, fmt.Sprintf("%s is outside its bounds, %s to %s", q.Name, text.Number(q.Min), text.Number(q.Max)))
 		}
 	}
 	if pass.Shortfall != "" {

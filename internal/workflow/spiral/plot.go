@@ -74,7 +74,7 @@ func panel(b *strings.Builder, q Quantity, passes []Pass) {
 				label(x, frameTop+frameHeight+32, `text-anchor="middle" font-size="11" fill="#59636e"`, "change "+text.Line(q.describeChange(before, pass.Values), 14))
 			}
 		} else if i == 0 || i == len(passes)-1 {
-			label(x, y[i]-11, `text-anchor="middle"`, number(values[i], 5))
+			label(x, y[i]-11, `text-anchor="middle"`, text.Number(values[i]))
 		}
 		label(x, frameTop+frameHeight+17, `text-anchor="middle" fill="#59636e"`, tick)
 		before = pass.Values

@@ -2,10 +2,11 @@ package spiral
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"strconv"
 	"strings"
+
+	"pear/internal/text"
 )
 
 // Quantity is a number that the program must output.
@@ -51,7 +52,7 @@ func (q Quantity) outOfBounds(values Values) bool {
 
 func (q Quantity) describeValue(values Values) string {
 	if value, has := values[q.Name]; has {
-		return strings.TrimSpace(number(value, 7) + " " + q.Unit)
+		return Figure{q.Name, value, q.Unit}.String()
 	}
 	return "none"
 }
@@ -63,26 +64,17 @@ func (q Quantity) describeChange(before, after Values) string {
 	case q.Relative && before[q.Name] == 0 && change > 0:
 		return "from zero"
 	default:
-		return q.describeAmount(number(change, 3))
+		return q.describeAmount(text.Rounded(change, 3))
 	}
 }
 
-func (q Quantity) describeTolerance() string { return q.describeAmount(number(q.Tolerance, 7)) }
+func (q Quantity) describeTolerance() string { return q.describeAmount(text.Number(q.Tolerance)) }
 
 func (q Quantity) describeAmount(amount string) string {
 	if q.Relative {
 		return amount + "%"
 	}
 	return strings.TrimSpace(amount + " " + q.Unit)
-}
-
-// number writes a value to some significant digits, with an exponent only if it is very large or small.
-func number(value float64, digits int) string {
-	short := fmt.Sprintf("%.*g", digits, value)
-	if rounded, _ := strconv.ParseFloat(short, 64); math.Abs(rounded) >= 1 && math.Abs(rounded) < 1e9 {
-		return strconv.FormatFloat(rounded, 'f', -1, 64)
-	}
-	return short
 }
 
 // finite reads a number that is neither NaN nor infinite.

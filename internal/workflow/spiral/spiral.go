@@ -123,6 +123,7 @@ func (s *Spiral) readInputs(ctx context.Context, r *engine.Run) (err error) {
 	if s.scope, err = s.readScope(ctx, r); err != nil {
 		return err
 	}
+	s.rejudgeAnswer()
 	r.Referee.Require(s.scope.Commands.Build, s.scope.Commands.Lint, s.scope.Commands.Test)
 	return nil
 }
