@@ -9,17 +9,17 @@ import (
 	"pear/internal/engine"
 	"pear/internal/report"
 	"pear/internal/store"
-	"pear/internal/text"
 )
 
 func (a *app) reportCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "report [RUN]",
 		Short:   "Say what a run did, and what needs a person",
-		Long:    "Report prints one screen of Markdown: first what needs you, then each task with\nthe tests that prove it. Without RUN it takes the latest run.",
-		Example: "  pear report\n  pear report k3f9 --json",
+		Long:    "Report prints one screen of Markdown: what to decide, what to do, what to look at,\nwhat was assumed, and the tests that prove each task. Without RUN it takes the latest run.",
+		Example: "  pear report\n  pear report --full\n  pear report k3f9 --json",
 		Args:    cobra.MaximumNArgs(1),
 	}
+	full := command.Flags().Bool("full", false, "leave nothing out, however long")
 	return a.onProject(command, func(ctx context.Context, p project, args []string) error {
 		run, err := p.findRun(ctx, args, "run", func(store.Run) bool { return true })
 		if err != nil {
@@ -31,7 +31,11 @@ func (a *app) reportCommand() *cobra.Command {
 		} else if a.json {
 			return a.printJSON(r)
 		}
-		fmt.Fprint(a.stdout, text.Clean(r.Markdown(report.Screen)))
+		limits := report.Screen
+		if *full {
+			limits = report.Page
+		}
+		fmt.Fprint(a.stdout, a.secrets().Safe(r.Markdown(limits)))
 		return nil
 	})
 }

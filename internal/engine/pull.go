@@ -154,7 +154,7 @@ func (p *proposal) describe(ctx context.Context) forge.Pull {
 	if own := slices.DeleteFunc(commits, func(c workspace.Logged) bool { return !p.isRuns(c) }); len(own) == 1 {
 		pull.Title = cmp.Or(own[0].Subject(), r.Title) // It is in the repository's style.
 	}
-	pull.Body = "Pear's verdict: **" + r.Standing() + "**.\n" + text.Unlinked(r.Body(report.Page))
+	pull.Body = "Pear's verdict: **" + r.Standing() + "**.\n" + text.Unlinked(r.Body(report.Pull))
 	switch {
 	case r.Issue == "":
 	case r.Status == store.Done && r.Verdict != referee.Rejected:

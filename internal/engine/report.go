@@ -35,9 +35,11 @@ func Report(ctx context.Context, s *store.Store, run store.Run) (r report.Report
 	}
 	steps = slices.DeleteFunc(steps, func(step store.Step) bool { return step.Role == store.Reviewer }) // Its words count for nothing.
 	addSteps(r.Tasks, steps)
-	r.Assumptions = assumptionsOf(steps)
+	for _, place := range r.Unreached {
+		r.LookAt = append(r.LookAt, report.Item{Kind: "untested code", Text: place})
+	}
 	r.Pictures = picturesOf(steps)
-	r.Complete(concernsOf(steps, gates))
+	r.Complete(concernsOf(steps, gates), remarksOf(steps))
 	return r, err
 }
 
@@ -81,7 +83,7 @@ func addSteps(tasks []report.Task, steps []store.Step) {
 	}
 }
 
-// concernsOf finds the agents' notes, their questions that no gate put, and the tests that changed with a person's leave.
+// concernsOf finds the agents' questions that no gate put, and the tests that changed with a person's leave.
 func concernsOf(steps []store.Step, gates []store.Gate) (concerns []report.Concern) {
 	for _, step := range steps {
 		add := func(kind, words string) {
@@ -90,9 +92,6 @@ func concernsOf(steps []store.Step, gates []store.Gate) (concerns []report.Conce
 			}
 		}
 		reply := Reply{Text: step.Notes}
-		for _, note := range reply.Lines("NOTE") {
-			add(report.Note, note.Text)
-		}
 		if asked, ok := reply.Signal("QUESTION"); ok && !slices.ContainsFunc(gates, func(g store.Gate) bool { return strings.Contains(g.Question, asked) }) {
 			add(report.Question, asked)
 		}
@@ -112,14 +111,14 @@ func concernsOf(steps []store.Step, gates []store.Gate) (concerns []report.Conce
 	return concerns
 }
 
-// assumptionsOf lists what the agents chose where the request left something open.
-func assumptionsOf(steps []store.Step) (assumptions []report.Remark) {
-	for _, step := range steps {
-		for _, line := range (Reply{Text: step.Notes}).Lines("ASSUMED") {
-			if remark := (report.Remark{Task: step.Task, Text: line.Text}); !slices.Contains(assumptions, remark) {
-				assumptions = append(assumptions, remark)
+// remarksOf lists the agents' notes, and then what they chose where the request left something open.
+func remarksOf(steps []store.Step) (remarks []report.Item) {
+	for _, each := range []struct{ word, kind string }{{"NOTE", report.Note}, {"ASSUMED", report.Assumption}} {
+		for _, step := range steps {
+			for _, line := range (Reply{Text: step.Notes}).Lines(each.word) {
+				remarks = append(remarks, report.Item{Kind: each.kind, Task: step.Task, Text: line.Text})
 			}
 		}
 	}
-	return assumptions
+	return remarks
 }

@@ -35,7 +35,7 @@ func (r Report) pictures(most int) string {
 		}
 	}
 	if more := len(r.Pictures) - most; more > 0 {
-		fmt.Fprintf(&list, "- … and %d more, which `pear report %s --json` lists\n", more, r.ID)
+		fmt.Fprintf(&list, "- … and %d more, which `pear report %s --full` lists\n", more, r.ID)
 	}
 	return text.Section("In the browser", list.String())
 }

@@ -2,13 +2,11 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"pear/internal/referee"
 	"pear/internal/store"
-	"pear/internal/text"
 )
 
 // Task is where one task stands.
@@ -23,9 +21,13 @@ type Task struct {
 	BehaviourKept bool `json:"behaviour_kept,omitempty"`
 
 	Criteria []referee.Criterion `json:"criteria"`
-	Said     string              `json:"said,omitempty"`  // how its last agent summed up the work
-	Proof    []string            `json:"proof,omitempty"` // the tests that turned green, where no criterion names any
+	Said     string              `json:"said,omitempty"`     // how its agents summed up the work, in the attempts that were kept
+	Rejected []string            `json:"rejected,omitempty"` // why, for each attempt that was
+	Proof    []string            `json:"proof,omitempty"`    // the tests that turned green, where no criterion names any
 }
+
+// doneBefore is the status of a task that was done before the run.
+const doneBefore = "done"
 
 // behaviourKept follows the verdict of work that needs no person, although it is unproven.
 const behaviourKept = ", behaviour kept"
@@ -47,9 +49,10 @@ type Outcome struct {
 	NotRun    []string        `json:"not_run,omitempty"` // test files
 	Tasks     []Task          `json:"tasks"`
 	Review
+	Notices
 }
 
-// Concern is something that needs a person.
+// Concern is something that a person must decide before the work is merged.
 type Concern struct {
 	Kind string `json:"kind"`
 	Task string `json:"task,omitempty"`
@@ -60,23 +63,26 @@ type Concern struct {
 const (
 	Stopped         = "stopped"
 	Uncommitted     = "uncommitted files"
+	NotDone         = "not done"
 	Open            = "open criterion"
 	OpenFinding     = "open finding"
 	Blocked         = "blocked"
 	DisputedFinding = "disputed finding"
 	Question        = "skipped question"
-	Note            = "note"
 	ChangedTest     = "changed test"
 	Unproven        = "unproven"
-	Unreached       = "untested code"
 )
 
 // Report is a run for someone who comes back to it.
 type Report struct {
 	Summary
 	Outcome
+	// Concerns are the part Decide. Only they make a pull request a draft.
 	Concerns []Concern `json:"needs_person"`
-	// Assumptions need nobody, but a reviewer may want to know them.
+	Assumed  []Item    `json:"assumed,omitempty"`
+	// Passing are the warnings about the run's way, such as a step that was tried again, and not about its result.
+	Passing []Item `json:"earlier_warnings,omitempty"`
+	// Assumptions are those of Assumed that an agent gave with ASSUMED.
 	Assumptions []Remark `json:"assumptions,omitempty"`
 	Branch      string   `json:"branch"` // empty for a detached HEAD
 	Start       string   `json:"start"`
@@ -93,8 +99,9 @@ type Report struct {
 	WantsPull bool `json:"-"`
 }
 
-// Complete derives the concerns and the next command from the rest of the report, and adds those of the steps.
-func (r *Report) Complete(fromSteps []Concern) {
+// Complete derives the concerns and the next command from the rest of the report, and adds the steps' concerns and remarks.
+func (r *Report) Complete(fromSteps []Concern, remarks []Item) {
+	r.assume(remarks)
 	r.Concerns = append(append([]Concern{}, fromSteps...), r.standing()...)
 	add := func(kind, task, words string) { r.Concerns = append(r.Concerns, Concern{kind, task, words}) }
 	for _, task := range r.Tasks {
@@ -111,9 +118,6 @@ func (r *Report) Complete(fromSteps []Concern) {
 				add(Unproven, task.Title, strings.TrimPrefix(c.Text+": "+c.Reason, task.Title+": "))
 			}
 		}
-	}
-	for _, place := range r.Unreached {
-		add(Unreached, "", place)
 	}
 	if len(r.Lacking) > 0 {
 		add(Uncommitted, "", DescribeLacking(r.Lacking)+". Commit them before you push")
@@ -139,7 +143,7 @@ func (r *Report) Complete(fromSteps []Concern) {
 	case r.Commit != r.Start && r.Workflow != "plan":
 		r.Next = "pear pr " + r.ID
 	}
-	order := []string{Stopped, Uncommitted, Open, OpenFinding, Blocked, DisputedFinding, Question, Note, ChangedTest, Unproven, Unreached}
+	order := []string{Stopped, Uncommitted, NotDone, Open, OpenFinding, Blocked, DisputedFinding, Question, ChangedTest, Unproven}
 	slices.SortStableFunc(r.Concerns, func(a, b Concern) int { return cmp.Compare(slices.Index(order, a.Kind), slices.Index(order, b.Kind)) })
 }
 
@@ -147,7 +151,7 @@ func (r *Report) Complete(fromSteps []Concern) {
 func (r Report) countTasks() (kept, proven, others int) {
 	for _, task := range r.Tasks {
 		switch {
-		case task.Status == "done": // before this run
+		case task.Status == doneBefore:
 		case task.keptBehaviour():
 			kept++
 		case task.Status == string(referee.Verified), task.Status == string(referee.Red):
@@ -159,27 +163,6 @@ func (r Report) countTasks() (kept, proven, others int) {
 	return kept, proven, others
 }
 
-// Limits bounds the lines of a report's parts.
-type Limits struct {
-	ofOneKind, ofTasks int
-	said               bool // each task comes with its agent's words
-}
-
-// The sizes of a report.
-var (
-	Screen = Limits{3, 16, false}
-	Page   = Limits{15, 120, true}
-)
-
-// Markdown writes the report with its heading and the next command.
-func (r Report) Markdown(limits Limits) string {
-	markdown := fmt.Sprintf("# %s: %s\n", text.Prose(r.Title), r.Standing()) + r.Body(limits) + r.pictures(limits.ofOneKind)
-	if r.Next != "" {
-		markdown += "\nNext: " + text.Span(r.Next) + "\n"
-	}
-	return markdown
-}
-
 // Standing is the run's status, with its verdict once it is done.
 func (r Report) Standing() string {
 	switch {
@@ -189,85 +172,4 @@ func (r Report) Standing() string {
 		return "done, " + string(r.Verdict) + behaviourKept
 	}
 	return "done, " + string(r.Verdict)
-}
-
-// Body is the report's sections.
-func (r Report) Body(limits Limits) string {
-	facts := fmt.Sprintf("Run %s on %s: %s.", text.Span(r.ID), text.Prose(cmp.Or(r.Branch, "a detached HEAD")), Spending(r.Totals))
-	if r.Verdict != "" {
-		facts = fmt.Sprintf("Pear ran the tests: %d passed, %d failed, %d skipped. %s", r.Counts.Passed, r.Counts.Failed, r.Counts.Skipped, facts)
-	}
-	return text.Section("Needs a person", cmp.Or(r.concerns(limits.ofOneKind), "Nothing.")) +
-		text.Section("Tasks", r.tasks(limits)) +
-		r.ReviewSection(limits.ofOneKind+2) +
-		text.Section("Assumed", r.remarks(r.Assumptions, limits.ofOneKind)) +
-		text.Section("Set aside as background", r.remarks(r.background(), limits.ofOneKind)) +
-		"\n" + facts + "\n"
-}
-
-func (r Report) concerns(most int) (list string) {
-	shown := map[string]int{}
-	for i, c := range r.Concerns {
-		if shown[c.Kind]++; shown[c.Kind] <= most {
-			about := ""
-			if c.Task != "" && len(r.Tasks) != 1 {
-				about = " (" + text.Prose(text.Line(c.Task, 50)) + ")"
-			}
-			list += fmt.Sprintf("- **%s%s**%s: %s\n", strings.ToUpper(c.Kind[:1]), c.Kind[1:], about, text.Prose(text.Line(c.Text, 700)))
-		} else if i+1 == len(r.Concerns) || r.Concerns[i+1].Kind != c.Kind {
-			list += fmt.Sprintf("- … and %d more of these, which `pear report %s --json` lists\n", shown[c.Kind]-most, r.ID)
-		}
-	}
-	return list
-}
-
-// tasks lists the run's tasks with their criteria, or without if those do not fit.
-func (r Report) tasks(limits Limits) string {
-	most := limits.ofTasks
-	var brief, full []string
-	for _, task := range r.Tasks {
-		if task.Status == "done" {
-			continue // before this run
-		}
-		line := "- " + text.Prose(text.Line(task.Title, 100)) + ": **" + task.standing() + "**"
-		brief, full = append(brief, line), append(full, line)
-		if len(task.Proof) > 0 {
-			full[len(full)-1] += ", by " + testNames(task.Proof)
-		}
-		for _, c := range task.Criteria {
-			switch {
-			case c.Status == referee.CriterionBackground:
-			case len(c.Tests) > 0 && c.Text == task.Title:
-				full[len(full)-1] += ", by " + testNames(c.Tests)
-			case len(c.Tests) > 0:
-				full = append(full, fmt.Sprintf("  - %s: %s, by %s", text.Prose(text.Line(c.Text, 100)), c.Status, testNames(c.Tests)))
-			case c.Text != task.Title && task.Done:
-				full = append(full, fmt.Sprintf("  - %s: %s", text.Prose(text.Line(c.Text, 100)), text.Prose(text.Line(cmp.Or(c.Reason, string(c.Status)), 100))))
-			}
-		}
-		if limits.said && task.Said != "" {
-			full = append(full, "  - The agent says: "+text.Prose(task.Said))
-		}
-	}
-	if len(full) <= most {
-		brief = full
-	} else if len(brief) > most {
-		brief = append(brief[:most], "- … and "+text.Count(len(brief)-most, "more task"))
-	}
-	return strings.Join(brief, "\n")
-}
-
-func testNames(tests []string) string {
-	const few = 3
-	var names []string
-	for _, test := range tests {
-		parts := strings.Split(test, "::")
-		if name := text.Span(text.Line(parts[len(parts)-1], 80)); len(names) < few && !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	if len(tests) > few {
-		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(tests)-len(names))
-	}
-	return strings.Join(names, ", ")
 }

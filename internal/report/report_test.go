@@ -25,7 +25,7 @@ func TestKeptBehaviourNeedsNoPerson(t *testing.T) {
 	} {
 		r := Report{Outcome: Outcome{Verdict: referee.Unproven, Tasks: c.tasks}, Lacking: c.lacking}
 		r.Status = store.Done
-		r.Complete(nil)
+		r.Complete(nil, nil)
 		var kinds []string
 		for _, concern := range r.Concerns {
 			kinds = append(kinds, concern.Kind)

@@ -81,18 +81,28 @@ func (r Review) Outline() string {
 	return fmt.Sprintf("The reviewer made %s, and Pear confirmed %d.", text.Count(len(r.Findings), "finding"), len(r.Confirmed()))
 }
 
-// ReviewSection writes the review up in Markdown, with the confirmed findings first.
-func (r Review) ReviewSection(most int) string {
+// item says what the review tried, with the confirmed findings first.
+func (r Review) item() Item {
+	item := Item{Kind: OfReview, Text: r.Outline(), Status: string(r.State)}
 	refuted := slices.DeleteFunc(slices.Clone(r.Findings), func(f ReviewFinding) bool { return f.Confirmed })
-	findings := append(r.Confirmed(), refuted...)
-	var list strings.Builder
-	for _, f := range findings[:min(len(findings), most)] {
-		fmt.Fprintf(&list, "\n- **%s**: %s %s", f.outcome(), text.Span(text.Line(f.Test, 120)), text.Prose(text.Line(f.Why, 300)))
+	for _, f := range append(r.Confirmed(), refuted...) {
+		item.Items = append(item.Items, Item{Kind: OfFinding, Text: f.Why, Status: f.outcome(), Tests: []string{f.Test}})
 	}
-	if more := len(findings) - most; more > 0 {
-		fmt.Fprintf(&list, "\n- … and %d more", more)
+	return item
+}
+
+// ReviewSection writes the review up in Markdown, for the evidence.
+func (r Review) ReviewSection(most int) string {
+	w := writer{Limits: Page}
+	item := r.item()
+	lines := []string{w.prose(item.Text), ""}
+	for _, line := range w.nested(w.first(item.Items, most)) {
+		lines = append(lines, strings.TrimSpace(line))
 	}
-	return text.Section("Review", strings.TrimSpace(text.Prose(r.Outline())+"\n"+list.String()))
+	if w.cut {
+		lines = append(lines, fmt.Sprintf("- … and %d more", len(item.Items)-most))
+	}
+	return text.Section("Review", strings.Join(lines, "\n"))
 }
 
 // standing gives both sides of each dispute, and the findings that were never mended.
@@ -102,7 +112,7 @@ func (r Review) standing() (concerns []Concern) {
 		case f.Open():
 			concerns = append(concerns, Concern{Kind: OpenFinding, Text: f.Test + " " + f.Why + failure(f)})
 		case f.Dispute != "":
-			sides := fmt.Sprintf("%s %s%s. The implementer says: %s", f.Test, text.Line(f.Why, 160), failure(f), f.Dispute)
+			sides := fmt.Sprintf("%s %s%s. The implementer says: %s", f.Test, f.Why, failure(f), f.Dispute)
 			concerns = append(concerns, Concern{Kind: DisputedFinding, Text: sides})
 		}
 	}
