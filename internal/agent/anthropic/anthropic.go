@@ -25,14 +25,15 @@ const (
 )
 
 type anthropic struct {
-	client      sdk.Client
+	// A whole sdk.Client would keep the code of every other API in the binary.
+	messages    sdk.MessageService
 	description string
 }
 
 // New returns the agent that calls the Anthropic API, or c.BaseURL in its place.
 func New(c config.Agent, _ string) (agent.Agent, error) {
 	// The SDK's own retries would obey Retry-After for hours, unseen.
-	options := []option.RequestOption{option.WithoutEnvironmentDefaults(), option.WithMaxRetries(0)}
+	options := []option.RequestOption{option.WithEnvironmentProduction(), option.WithMaxRetries(0)}
 	description := "anthropic"
 	baseURL := cmp.Or(c.BaseURL, os.Getenv("ANTHROPIC_BASE_URL"))
 	if err := agent.CheckURL(baseURL); err != nil {
@@ -44,7 +45,7 @@ func New(c config.Agent, _ string) (agent.Agent, error) {
 		description += " at " + agent.Host(baseURL)
 	}
 	if untrusted := agent.Anthropic().Check(c, baseURL); untrusted != nil {
-		return agent.WithoutKey(anthropic{sdk.NewClient(append(options, option.WithAPIKey("none"))...), description + ", with no key"}, untrusted), nil
+		return agent.WithoutKey(anthropic{sdk.NewMessageService(append(options, option.WithAPIKey("none"))...), description + ", with no key"}, untrusted), nil
 	}
 	switch key, token := os.Getenv("ANTHROPIC_API_KEY"), os.Getenv("ANTHROPIC_AUTH_TOKEN"); {
 	case key != "":
@@ -56,13 +57,13 @@ func New(c config.Agent, _ string) (agent.Agent, error) {
 	default:
 		return nil, fault.New(fault.Environment, "the anthropic agent has no API key").Hint("Export ANTHROPIC_API_KEY. Pear does not read .env files.")
 	}
-	return anthropic{sdk.NewClient(options...), description}, nil
+	return anthropic{sdk.NewMessageService(options...), description}, nil
 }
 
 func (a anthropic) Describe() string { return a.description }
 
 func (a anthropic) Step(ctx context.Context, req agent.Request) (agent.Result, error) {
-	return toolloop.Run(ctx, req, &conversation{a.client, opening(req)})
+	return toolloop.Run(ctx, req, &conversation{a.messages, opening(req)})
 }
 
 func opening(req agent.Request) sdk.MessageNewParams {

@@ -14,12 +14,12 @@ import (
 )
 
 type conversation struct {
-	client sdk.Client
-	params sdk.MessageNewParams
+	messages sdk.MessageService
+	params   sdk.MessageNewParams
 }
 
 func (c *conversation) Send(ctx context.Context, heard func(string, int)) (toolloop.Turn, error) {
-	stream := c.client.Messages.NewStreaming(ctx, c.params)
+	stream := c.messages.NewStreaming(ctx, c.params)
 	defer stream.Close()
 	var message sdk.Message
 	var err error
