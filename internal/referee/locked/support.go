@@ -22,7 +22,7 @@ const (
 
 // checking matches a line of code that could belong to a test or a test's helper.
 const checking = `testing\.(T|TB)([^A-Za-z]|$)|import\.meta\.vitest|^ *>>> |@(pytest\.)?fixture|^def pytest_|(def|function|const) _?(assert|expect)[A-Z_]` +
-	`|(from|require\() ?["'](vitest|chai|@jest/globals|node:test)["']|(^|[^.A-Za-z])expect\(.*\)\.(to|not)|^(import|from) (pytest|unittest)|^\s+(assert[ .(]|raise AssertionError)`
+	`|(from|require\() ?["'](vitest|chai|@jest/globals|node:test)["']|(^|[^.A-Za-z])expect\(.*\)\.(to|not)|^(import|from) (pytest|unittest)|^[[:space:]]+(assert[ .(]|raise AssertionError)`
 
 var (
 	helperPath = lazy(`(?i)(^|[/_.-])(test(s|ing|utils?|helpers?|kit|support|lib|tools)?|fixtures?|golden|matchers|assert(s|ions)?|fakes?|mocks?)([/_.-]|$)|^(support|helpers)/`)

@@ -6,7 +6,9 @@
 # arguments. It succeeds if Pear has dealt with the program, which must then not start.
 call=${0%/*}/calls/$$
 printf '%s\0' "$(pwd -P)" "$@" > "$call.args" || exit
-env -0 > "$call.env" || exit
+# Not every env has -0: that of macOS 12 lacks it.
+env -0 > "$call.env" 2> /dev/null ||
+  awk 'BEGIN { for (name in ENVIRON) printf "%s=%s\036", name, ENVIRON[name] }' | LC_ALL=C tr '\036' '\000' > "$call.env" || exit
 mkfifo "$call.orders" "$call.output" || exit
 echo $$ > "${0%/*}/bell"
 exec 8< "$call.orders"
