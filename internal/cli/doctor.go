@@ -237,14 +237,14 @@ func (e *examination) agents(settings config.Config, root string) {
 }
 
 func (e *examination) sandbox(ctx context.Context, setting string) {
-	switch missing := process.ProbeSandbox(ctx); {
+	switch sandboxed, missing := process.Sandboxed(ctx, setting); {
 	case setting == "off":
 		e.note("sandbox", "off, as configured", nil)
-	case missing == nil:
-		e.note("sandbox", "on (bubblewrap)", nil)
-	case setting == "on":
+	case sandboxed:
+		e.note("sandbox", "on ("+process.SandboxName()+")", nil)
+	case missing != nil:
 		e.note("sandbox", "", missing)
 	default:
-		e.warn("sandbox", "off, since bubblewrap is not usable here", "The referee's checks still hold, but agents and tests can read your logins and held-out tests, and write to your files by their absolute paths.")
+		e.warn("sandbox", "off, since "+process.WhyUnsandboxed(), "The referee's checks still hold, but agents and tests can read your logins and held-out tests, and write to your files by their absolute paths.")
 	}
 }

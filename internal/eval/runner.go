@@ -147,7 +147,7 @@ func (r *Runner) take(ctx context.Context, b Batch, evals []*Eval) error {
 		examiners[e.Name] = newExaminer(ctx, e, vault, r.Config)
 	}
 	progress := newProgress(r.View, b)
-	if r.Config.Agent.Sandbox == "off" || process.ProbeSandbox(ctx) != nil {
+	if sandboxed, _ := process.Sandboxed(ctx, r.Config.Agent.Sandbox); !sandboxed { // Each trial reports the error.
 		r.View.Show(event.Event{Kind: event.Warning, Text: "There is no sandbox: an agent that searches this machine can find the hidden tests."})
 	}
 	for _, slot := range b.lacking() {

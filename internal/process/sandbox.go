@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -13,57 +14,78 @@ import (
 	"pear/internal/fault"
 )
 
-// Sandbox is what bubblewrap keeps from a program. Paths are absolute, and a link
+// Sandbox is what the system keeps from a program. Paths are absolute, and a link
 // stands for what it leads to. Those that do not exist are passed over. All else
 // stays as the user has it.
 type Sandbox struct {
 	ReadOnly []string // files or folders
-	Hidden   []string // files or folders that appear empty
+	Hidden   []string // files or folders that appear empty, or on macOS cannot be read
 	Writable []string // folders within those that stay as they are
 	// HiddenPorts are free for the program, whatever listens at them on the host. See ProbeHiddenPorts.
 	HiddenPorts []int
 }
 
+// confiner is the system's way to hold a program in a Sandbox.
+type confiner struct {
+	name string
+	// launcher returns the words that come before the program's own.
+	launcher func([]mount) []string
+	// optIn is why only sandbox = "on" uses it, or empty if "auto" does too.
+	optIn  string
+	remedy string // for a confiner that does not work
+}
+
+func systemConfiner() confiner {
+	if runtime.GOOS == "darwin" {
+		return seatbelt()
+	}
+	return bubblewrap()
+}
+
+// SandboxName names the sandbox of this system.
+func SandboxName() string { return systemConfiner().name }
+
 // ProbeSandbox returns the reason that no sandbox works here, or nil.
 func ProbeSandbox(ctx context.Context) error {
 	output, result, err := Capture(ctx, Command{Args: []string{"true"}, Sandbox: &Sandbox{}, Timeout: 10 * time.Second})
 	if err == nil && !result.OK() {
-		return fmt.Errorf("bubblewrap does not work here: %s", strings.TrimSpace(output))
+		return fmt.Errorf("%s does not work here: %s", SandboxName(), strings.TrimSpace(output))
 	}
 	return err
 }
 
 // Sandboxed reports whether programs run in a sandbox, given the setting agent.sandbox.
 func Sandboxed(ctx context.Context, setting string) (bool, error) {
-	if setting == "off" {
+	system := systemConfiner()
+	if !system.wanted(setting) {
 		return false, nil
 	}
 	missing := ProbeSandbox(ctx)
 	if missing != nil && setting == "on" {
 		return false, fault.New(fault.Environment, `agent.sandbox is "on", but there is no sandbox: %v`, missing).
-			Hint(`Install bubblewrap, or set sandbox = "auto".`)
+			Hint(`%s, or set sandbox = "auto".`, system.remedy)
 	}
 	return missing == nil, nil
 }
 
-// rootKeeps are the powers that root keeps in the sandbox, so that tests can still
-// read other users' files, or start a server as another user. None can undo a mount.
-var rootKeeps = []string{"CAP_CHOWN", "CAP_DAC_OVERRIDE", "CAP_FOWNER", "CAP_KILL", "CAP_NET_BIND_SERVICE", "CAP_SETGID", "CAP_SETUID"}
+// WhyUnsandboxed explains why sandbox = "auto" has found no sandbox.
+func WhyUnsandboxed() string {
+	system := systemConfiner()
+	return cmp.Or(system.optIn, system.name+" is not usable here")
+}
+
+func (c confiner) wanted(setting string) bool {
+	if c.optIn != "" {
+		return setting == "on"
+	}
+	return setting != "off"
+}
 
 func (s *Sandbox) wrap(args []string) []string {
 	if s == nil {
 		return args
 	}
-	wrapped := []string{"bwrap", "--dev-bind", "/", "/", "--die-with-parent", "--cap-drop", "ALL"}
-	if os.Geteuid() == 0 {
-		for _, power := range rootKeeps {
-			wrapped = append(wrapped, "--cap-add", power)
-		}
-	}
-	for _, m := range s.mounts() {
-		wrapped = append(wrapped, m.arguments()...)
-	}
-	return append(append(wrapped, "--"), args...)
+	return slices.Concat(systemConfiner().launcher(s.mounts()), []string{"--"}, args)
 }
 
 // access is what a program may do with a path, the least strict first.
@@ -97,16 +119,4 @@ func (s *Sandbox) mounts() (mounts []mount) {
 		return cmp.Or(cmp.Compare(a.path, b.path), cmp.Compare(a.access, b.access))
 	})
 	return slices.Compact(mounts)
-}
-
-func (m mount) arguments() []string {
-	switch {
-	case m.access == writable:
-		return []string{"--bind", m.path, m.path}
-	case m.access == readOnly:
-		return []string{"--ro-bind", m.path, m.path}
-	case m.folder:
-		return []string{"--tmpfs", m.path}
-	}
-	return []string{"--dev-bind", os.DevNull, m.path}
 }
