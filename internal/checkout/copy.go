@@ -251,15 +251,19 @@ func (c *copier) copyFile(name string, info fs.FileInfo, rewrite bool) error {
 		return nil // What Pear may not read, the tests may not either.
 	}
 	defer original.Close()
+	to := filepath.Join(c.to, name)
+	rewrite = rewrite && info.Size() <= smallFile
+	if !rewrite && clone(original, to) {
+		return errors.Join(os.Chmod(to, info.Mode()), os.Chtimes(to, info.ModTime(), info.ModTime()))
+	}
 	var contents io.Reader = original
-	if rewrite && info.Size() <= smallFile {
+	if rewrite {
 		data, err := io.ReadAll(original)
 		if err != nil {
 			return err
 		}
 		contents = bytes.NewReader(moveInText(data, c.moves))
 	}
-	to := filepath.Join(c.to, name)
 	copied, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err

@@ -145,6 +145,9 @@ func (c *Checkout) cannotCopy(err error) error {
 func (c *Checkout) finish(ctx context.Context, files []workspace.File, sealed time.Time) error {
 	c.neighbours, c.environments, c.hiddenObjects = c.findNeighbours(files), c.findEnvironments(files), nil
 	c.moves = c.movesFrom(c.source.top)
+	if err := workspace.Respell(c.Dir, files); err != nil {
+		return err
+	}
 	if err := c.ws.Folder(c.Dir, c.index()).Hydrate(ctx, files); err != nil {
 		return err
 	}
@@ -222,6 +225,9 @@ func (c *Checkout) mend(ctx context.Context, from, to workspace.Tree, clean []st
 
 // restore writes some paths of a tree to the index and the folder.
 func (c *Checkout) restore(ctx context.Context, tree workspace.Tree, paths []string) (err error) {
+	if workspace.DifferByCase(paths) { // Git could write the new name first, and then remove the same file by its old name.
+		return c.readTree(ctx, tree)
+	}
 	if len(paths) > 0 {
 		_, err = c.git(ctx, append([]string{"--literal-pathspecs", "restore", "--source=" + string(tree), "--staged", "--worktree", "--no-recurse-submodules", "--"}, paths...)...)
 	}
@@ -287,18 +293,23 @@ func (c *Checkout) Modified(ctx context.Context) ([]string, error) {
 	if touched, err := c.touched(ctx); len(touched) == 0 {
 		return nil, err
 	}
-	return c.list(ctx, "ls-files", "--modified", "-z")
+	return c.listVisible(ctx, "ls-files", "--modified", "-z")
 }
 
 // touched lists the tree's files that may have changed. It reads none of them,
 // and looks at many at once.
 func (c *Checkout) touched(ctx context.Context) ([]string, error) {
-	return c.list(ctx, "diff-files", "--name-only", "--ignore-submodules", "-z")
+	return c.listVisible(ctx, "diff-files", "--name-only", "--ignore-submodules", "-z")
 }
 
-func (c *Checkout) list(ctx context.Context, args ...string) ([]string, error) {
-	names, err := c.git(ctx, args...)
-	return strings.FieldsFunc(names, func(r rune) bool { return r == 0 }), err
+// listVisible returns the paths that git prints, but for those whose place a file of the same name in another case has taken.
+func (c *Checkout) listVisible(ctx context.Context, args ...string) ([]string, error) {
+	output, err := c.git(ctx, args...)
+	if err != nil {
+		return nil, err
+	}
+	names := strings.FieldsFunc(output, func(r rune) bool { return r == 0 })
+	return c.ws.Folder(c.Dir, c.index()).WithoutShadowed(ctx, names)
 }
 
 // git runs the user's repository, with its filters, on the checkout's files.

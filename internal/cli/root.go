@@ -93,6 +93,7 @@ func (a *app) root() *cobra.Command {
 			if a.dir, err = filepath.Abs(a.dir); err == nil {
 				a.dir, err = filepath.EvalSymlinks(a.dir)
 			}
+			a.dir = workspace.Spelled(a.dir)
 			a.started = err == nil
 			return err
 		},
@@ -108,7 +109,7 @@ func (a *app) root() *cobra.Command {
 // path resolves a path from the command line against -C.
 func (a *app) path(name string) string {
 	if filepath.IsAbs(name) {
-		return filepath.Clean(name)
+		return workspace.Spelled(filepath.Clean(name))
 	}
-	return filepath.Join(a.dir, name)
+	return workspace.Spelled(filepath.Join(a.dir, name))
 }

@@ -62,10 +62,16 @@ func (f Folder) Scan(ctx context.Context, skip func(path string) bool) (s Scan, 
 		}
 	}
 	slices.Sort(s.Ignored)
+	if written, err = f.WithoutShadowed(ctx, written); err != nil {
+		return s, err
+	}
 	if err := f.git.update(ctx, removed, "--force-remove"); err != nil {
 		return s, err
 	}
 	if err := f.git.update(ctx, written, "--add", "--remove", "--replace"); err != nil {
+		return s, err
+	}
+	if err := f.followCaseRenames(ctx); err != nil {
 		return s, err
 	}
 	tree, err := f.git.line(ctx, writeTree(f.commonDir)...)

@@ -90,6 +90,18 @@ func (c call) stage(ctx context.Context, changes []Change) error {
 	return err
 }
 
+// staged lists the call's index, in path order.
+func (c call) staged(ctx context.Context) ([]File, error) {
+	rows, err := c.list(ctx, Plain("ls-files", "--stage", "-z")...)
+	files := make([]File, len(rows))
+	for i, row := range rows {
+		meta, name, _ := strings.Cut(row, "\t")
+		fields := strings.Fields(meta)
+		files[i] = File{name, Entry{fields[0], fields[1]}}
+	}
+	return files, err
+}
+
 // update gives some paths to git update-index.
 func (c call) update(ctx context.Context, paths []string, flags ...string) error {
 	if len(paths) == 0 {

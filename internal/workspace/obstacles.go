@@ -90,12 +90,10 @@ func (w *Workspace) edited(ctx context.Context, changes []Change) (paths []strin
 	if err := git.update(ctx, Paths(expected), "--info-only", "--remove"); err != nil {
 		return nil, err
 	}
-	rows, err := git.list(ctx, Plain("ls-files", "--stage", "-z")...)
+	files, err := git.staged(ctx)
 	found := map[string]Entry{}
-	for _, row := range rows {
-		meta, name, _ := strings.Cut(row, "\t")
-		fields := strings.Fields(meta)
-		found[name] = Entry{fields[0], fields[1]}
+	for _, file := range files {
+		found[file.Path] = file.Entry
 	}
 	for _, change := range expected {
 		if found[change.Path] != change.New {
