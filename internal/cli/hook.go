@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,7 +14,6 @@ import (
 	"pear/internal/fault"
 	"pear/internal/hook"
 	"pear/internal/referee"
-	"pear/internal/text"
 	"pear/internal/workspace"
 )
 
@@ -69,32 +67,18 @@ func (a *app) installHook(ctx context.Context, name string, local bool) error {
 		return err
 	}
 	defer ws.Close()
-	program, err := ownCommand()
+	program, err := agent.Program(ws.Root)
 	if err != nil {
 		return err
 	}
-	if err := agent.Install(ws.Abs(file), program); err != nil {
+	if err := agent.Install(ws.Abs(file), program.Word); err != nil {
 		return err
 	}
 	fmt.Fprintf(a.human(), "Installed the hook in %s. %s\n", file, agent.Next)
-	if program != "pear" && !local {
+	if !program.Portable && !local {
 		fmt.Fprintln(a.human(), "It names this pear by its path, since PATH does not lead to it. Before you commit the file, put pear on PATH and install again.")
 	}
 	return a.printSettings([]string{file})
-}
-
-// ownCommand returns a shell word that starts this program.
-func ownCommand() (string, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	found, _ := exec.LookPath("pear") // One that is not found is not the same file either.
-	one, _ := os.Stat(found)
-	if other, err := os.Stat(self); err == nil && os.SameFile(one, other) {
-		return "pear", nil
-	}
-	return text.ShellQuote(self), nil
 }
 
 func (a *app) uninstallHook(ctx context.Context, only string) error {

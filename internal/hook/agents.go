@@ -19,10 +19,11 @@ type Agent struct {
 	arguments           string // follow the program in the hook's command, and mark it as Pear's
 	// entry is an event's item in the settings, with %s for the command. Its time
 	// limit is an hour, which leaves the limits to Pear's own settings.
-	entry    string
-	required string // a top-level setting without which the file is ignored
-	plugin   string // the whole file, for an agent that has no such settings
-	reply    func(Event, Answer) any
+	entry        string
+	rootVariable string // holds the project's folder for a hook, if the agent sets one
+	required     string // a top-level setting without which the file is ignored
+	plugin       string // the whole file, for an agent that has no such settings
+	reply        func(Event, Answer) any
 }
 
 // Agents lists the agents. The first is the default.
@@ -32,7 +33,7 @@ func Agents() []Agent {
 		Name: "claude", Title: "Claude Code", File: ".claude/settings.json", LocalFile: ".claude/settings.local.json",
 		Next:  "It holds from the next Claude Code conversation.",
 		start: "SessionStart", prompt: "UserPromptSubmit", stop: "Stop",
-		arguments: ` hook run -C "${CLAUDE_PROJECT_DIR:-.}"`, entry: group,
+		arguments: ` hook run -C "${CLAUDE_PROJECT_DIR:-.}"`, entry: group, rootVariable: "CLAUDE_PROJECT_DIR",
 	}, {
 		Name: "codex", Title: "Codex", File: ".codex/hooks.json",
 		Next:  "It holds once you have trusted it in Codex, with /hooks.",
