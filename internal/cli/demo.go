@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -18,18 +19,20 @@ import (
 )
 
 func (a *app) demoCommand() *cobra.Command {
-	var dir string
+	var dir, language string
 	command := &cobra.Command{
 		Use:   "demo [new|review|build|spiral|sprint]",
-		Short: "Run a workflow on a bundled Go project with a scripted agent",
+		Short: "Run a workflow on a sample project with a scripted agent",
 		Long: "Demo needs no key: the agent is a script. Everything else is real: git, the test\n" +
-			"runs, the verdicts and the evidence. It needs Go. Without a terminal it implies --yes.",
-		Example:   "  pear demo\n  pear demo build --dir /tmp/pear-demo",
+			"runs, the verdicts and the evidence. It needs one of Go, Node and Python, and no\n" +
+			"package. Without a terminal it implies --yes.",
+		Example:   "  pear demo\n  pear demo review --language python\n  pear demo build --dir /tmp/pear-demo",
 		ValidArgs: []string{"new", "review", "build", "spiral", "sprint"},
 		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
 	}
 	flags := addRunFlags(command)
 	command.Flags().StringVar(&dir, "dir", "", "make the project in `DIR`, not in a temporary folder")
+	command.Flags().StringVar(&language, "language", "", "write the project in `NAME`: go, node or python (default the first that is installed)")
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
 		if flags.agent != "" {
 			return fault.New(fault.Input, "the demo's agent is a script").Hint("To use a real agent, run `pear new` in a project.")
@@ -38,7 +41,11 @@ func (a *app) demoCommand() *cobra.Command {
 			dir = a.path(dir)
 		}
 		watched := term.IsTerminal(int(a.stdin.Fd()))
-		script, dir, err := demo.SetUp(command.Context(), cmp.Or(append(args, "new")...), dir, watched && !flags.yes)
+		name, err := demo.Choose(command.Context(), cmp.Or(append(args, "new")...), language)
+		if err != nil {
+			return err
+		}
+		script, dir, err := demo.SetUp(command.Context(), name, dir, watched && !flags.yes)
 		if err != nil {
 			return err
 		}
@@ -68,7 +75,7 @@ func (a *app) play(demo *cobra.Command, words []string, watched, asJSON bool) er
 	if command, _, _ := root.Find(words); command.Flags().Lookup("yes") != nil {
 		words = append(words, fmt.Sprint("--yes=", !watched))
 		demo.LocalFlags().VisitAll(func(flag *pflag.Flag) {
-			if flag.Changed && flag.Name != "dir" {
+			if flag.Changed && !slices.Contains([]string{"dir", "language"}, flag.Name) {
 				words = append(words, "--"+flag.Name+"="+flag.Value.String())
 			}
 		})

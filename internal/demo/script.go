@@ -4,7 +4,7 @@ import (
 	"embed"
 	"fmt"
 	"io"
-	"os"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -12,7 +12,7 @@ import (
 	"golang.org/x/tools/txtar"
 )
 
-//go:embed scripts/*.txtar
+//go:embed scripts
 var scripts embed.FS
 
 // Script is a demo, kept as a txtar archive.
@@ -44,15 +44,12 @@ type Step struct {
 	role, task, words string
 }
 
-// Load reads a bundled script by its name, or another by its path.
+// Load reads a bundled script by its name, such as "build" or "node/build", or another by its path.
 func Load(name string) (*Script, error) {
-	source, err := scripts.ReadFile("scripts/" + name + ".txtar")
+	archive, err := read(name)
 	if err != nil {
-		if source, err = os.ReadFile(name); err != nil {
-			return nil, err
-		}
+		return nil, err
 	}
-	archive := txtar.Parse(source)
 	s := &Script{project: map[string][]byte{}}
 	for line := range strings.Lines(string(archive.Comment)) {
 		if command, ok := strings.CutPrefix(strings.TrimSpace(line), "pear|"); ok {
@@ -73,6 +70,22 @@ func Load(name string) (*Script, error) {
 		}
 	}
 	return s, nil
+}
+
+func read(name string) (*txtar.Archive, error) {
+	source, err := scripts.ReadFile("scripts/" + name + ".txtar")
+	if err != nil {
+		return txtar.ParseFile(name)
+	}
+	language, demo := path.Split(name)
+	if language == "" {
+		return txtar.Parse(source), nil
+	}
+	original, err := read(demo)
+	if err != nil {
+		return nil, err
+	}
+	return translate(original, txtar.Parse(source))
 }
 
 // Find returns the step that the script has for a role, task and prompt.
