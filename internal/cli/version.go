@@ -5,7 +5,7 @@ import (
 	"runtime/debug"
 )
 
-// release is set by the linker in a release build; see .goreleaser.yaml.
+// release is set by the linker in a release build; see tools/package.
 var release string
 
 // version names this build: its release, or else what Go made of the checkout's tags and commit.
