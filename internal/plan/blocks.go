@@ -23,7 +23,6 @@ type fence struct {
 
 var (
 	atxHeading  = regexp.MustCompile(`^ {0,3}(#{1,6})(?:\s+|(?i:(task|iteration)))`)
-	frontKey    = regexp.MustCompile(`^(#.*|["']?[\w-]+["']?\s*[:=].*)$`)
 	logHeading  = regexp.MustCompile(`(?i)^[^\pL\d]*(completed this iteration|recent attempts|iteration log)[^\pL\d]*$`)
 	lineComment = regexp.MustCompile(`^\s*(?:[-*+]\s+)?<!--`)
 )
@@ -69,23 +68,6 @@ func hide(lines []*line) {
 	for _, l := range lines {
 		l.kind, l.level = hidden, 0
 	}
-}
-
-func frontMatter(lines []*line) []*line {
-	filled := slices.DeleteFunc(slices.Clone(lines), (*line).blank)
-	if len(filled) < 3 || !frontKey.MatchString(filled[1].text) {
-		return nil
-	}
-	delimiter := strings.TrimSpace(filled[0].text)
-	end := slices.IndexFunc(filled[1:], func(l *line) bool { return strings.TrimRight(l.text, " \t") == delimiter }) + 1
-	if delimiter != "---" && delimiter != "+++" || end == 0 {
-		return nil
-	}
-	// Between two rules, a heading and its list look much like a comment and a list in YAML.
-	if !slices.ContainsFunc(filled[1:end], func(l *line) bool { return l.text[0] != '#' && frontKey.MatchString(l.text) }) {
-		return nil
-	}
-	return lines[:filled[end].number]
 }
 
 // markBlocks marks code and underlined headings, and returns the fences outside quotations.

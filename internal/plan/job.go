@@ -22,6 +22,9 @@ func Job(request string, own bool) Task {
 		}
 	}
 	marked := requestLines(request)
+	if frontMatter(lines) != nil {
+		return ticket(e.Task, lines, marked)
+	}
 	opensWithProse := marked[0].kind == prose && !logLine.MatchString(marked[0].text)
 	e.Statements = statements(splitTitle(marked))
 	first := oneLine(strings.TrimLeft(lines[0].text, "# "))
@@ -33,6 +36,25 @@ func Job(request string, own bool) Task {
 		e.Text = paragraphs(first, e.Text)
 	}
 	return e.Task
+}
+
+// ticket is Job for a request with front matter. Its title is there, and a first heading such as "Description" is none.
+func ticket(t Task, lines, marked []*line) Task {
+	title, body := frontTitle(lines), marked
+	if title == "" && !opensWithSection(marked) {
+		title, body = splitTitle(marked)
+	}
+	t.Statements, t.Text = statements(title, body), join(lines, false)
+	if title == "" && len(t.Statements) > 0 {
+		title = t.Statements[0].Text
+	}
+	t.Title = text.Shorten(cmp.Or(title, frontText(lines, "description"), frontText(lines, "id"), "The ticket"), longestTitle)
+	return t
+}
+
+func opensWithSection(lines []*line) bool {
+	at := slices.IndexFunc(lines, func(l *line) bool { return l.kind != hidden && !l.blank() })
+	return at >= 0 && lines[at].level > 1
 }
 
 // firstProse returns a request's first heading or sentence, or "".

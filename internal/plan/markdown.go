@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -38,6 +39,7 @@ func readMarkdown(f file) (*reading, error) {
 		}
 		lines[at].taken = true
 	}
+	found.Title = cmp.Or(frontText(lines, "title"), found.Title)
 	found.Context = join(context(lines), native)
 	place(found.entries, lines, len(found.Context) > contextLimit)
 	orderPhases(found.entries)

@@ -68,6 +68,7 @@ var formats = []struct {
 	{isBeads, readBeads},
 	{isRalph, readRalph},
 	{file.isJSON, readTaskMaster},
+	{isCursor, readCursor},
 	{isGSD, readGSD},
 	{func(file) bool { return true }, readMarkdown},
 }
