@@ -14,6 +14,7 @@ import (
 
 	"pear/internal/engine"
 	"pear/internal/fault"
+	"pear/internal/forge"
 	"pear/internal/plan"
 	"pear/internal/report"
 	"pear/internal/store"
@@ -69,11 +70,15 @@ func (b *buildRequest) addFlags(command *cobra.Command) {
 	flags.IntVar(&b.Queue.Jobs, "jobs", 1, "work on up to `N` independent tasks at once, each in its own checkout")
 	flags.BoolVar(&b.worktree, "worktree", false, "work on a branch in a worktree, and leave this checkout alone")
 	flags.BoolVar(&b.pullRequest, "pr", false, "push the work and open a pull request when the run ends")
+	b.addFollow()
 }
 
 func (a *app) build(ctx context.Context, b *buildRequest) (err error) {
 	if b.Queue.Jobs < 1 {
 		return fault.New(fault.Input, "--jobs must be 1 or more").Hint("Leave it out to work on one task at a time.")
+	}
+	if b.follow && !b.pullRequest {
+		return fault.New(fault.Input, "--follow needs --pr").Hint("Add --pr, or follow an earlier run's request with `pear pr --follow`.")
 	}
 	if b.holdout, err = a.holdoutFolder(b.holdout); err != nil {
 		return err
@@ -85,6 +90,11 @@ func (a *app) build(ctx context.Context, b *buildRequest) (err error) {
 		return a.listTasks(&b.Build)
 	}
 	return a.withProjectOrInit(ctx, func(p project) error {
+		if b.follow {
+			if err := forge.CanFollow(ctx, p.ws); err != nil {
+				return err
+			}
+		}
 		if b.after != "" && !b.worktree {
 			return a.buildBeside(ctx, p, b)
 		}
@@ -132,6 +142,9 @@ func (a *app) buildIn(ctx context.Context, p project, b *buildRequest) error {
 			resumed.Queue.Settings, resumed.AllowFailing = b.Queue.Settings, b.AllowFailing
 		})
 	}
+	if follower, stopped := p.stoppedFollower(ctx, last); stopped && b.follow {
+		return a.resume(ctx, p, b.runFlags, follower)
+	}
 	if b.Job != nil {
 		if err := a.followUp(ctx, p, b); err != nil {
 			return err
@@ -148,8 +161,11 @@ func (a *app) buildIn(ctx context.Context, p project, b *buildRequest) error {
 		return a.start(ctx, p, b.runFlags, &b.Build, b.File.Title(), subject)
 	}
 	a.say(a.human(), "%s", strings.TrimSpace("Every task of the plan is done. "+b.File.Doubts()))
+	if found && b.follow {
+		return a.openAndFollow(ctx, p, b.runFlags, last)
+	}
 	if found && b.pullRequest {
-		if _, err := a.openPull(ctx, p, last); err != nil {
+		if _, err := a.openPull(ctx, p, last, false); err != nil {
 			return err
 		}
 	}

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"io"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -19,8 +21,8 @@ const longestRequest = 128 << 10
 func (a *app) doCommand() *cobra.Command {
 	var b buildRequest
 	command := &cobra.Command{
-		Use:   "do TEXT|-|ISSUE",
-		Short: "Do one job, from text, standard input or an issue",
+		Use:   "do TEXT|-|FILE|ISSUE",
+		Short: "Do one job, from text, standard input, a ticket's file or an issue",
 		Long: "Do takes one job through three agent steps: failing tests, the code, and a review\n" +
 			"that tries to break it. Then it commits the work alone.\n" +
 			"An issue is a number or an address, which gh or glab fetches. Its text is a\n" +
@@ -28,7 +30,7 @@ func (a *app) doCommand() *cobra.Command {
 		Example: "  pear do \"Round totals half up\"\n  pear do 142 --yes --pr\n  pear do \"Also refuse strings\" --continue\n  pbpaste | pear do -",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			request, issue, err := a.request(command.Context(), strings.Join(args, " "))
+			request, issue, err := a.newWork(command.Context(), strings.Join(args, " "))
 			if err != nil {
 				return err
 			}
@@ -49,18 +51,29 @@ func (a *app) doCommand() *cobra.Command {
 	return command
 }
 
-// request returns the text that an argument stands for and, if that is an issue's, its address.
-func (a *app) request(ctx context.Context, argument string) (request, issue string, err error) {
+// newWork is request for work that has yet to be done, which no closed issue or pull request asks for.
+func (a *app) newWork(ctx context.Context, argument string) (request, address string, err error) {
+	request, issue, err := a.request(ctx, argument)
+	return request, issue.URL, cmp.Or(err, issue.Refusal())
+}
+
+// request returns the text that an argument stands for, and the issue if it names one.
+func (a *app) request(ctx context.Context, argument string) (request string, issue forge.Issue, err error) {
 	switch {
 	case argument == "-":
 		request, err = readRequest(a.stdin)
-		return request, "", err
+		return request, issue, err
 	case forge.IsIssue(argument):
-		found, err := a.readIssue(ctx, argument)
-		if err != nil {
-			return "", "", err
+		if issue, err = a.readIssue(ctx, argument); err != nil {
+			return "", issue, err
 		}
-		argument, issue = found.Title+"\n\n"+found.Body, found.URL
+		argument = issue.Request()
+	case fileName.MatchString(strings.ReplaceAll(argument, " ", "")):
+		if file, err := os.Open(a.path(argument)); err == nil {
+			defer file.Close()
+			request, err = readRequest(file)
+			return request, issue, err
+		}
 	}
 	request, err = vetRequest(argument)
 	return request, issue, err
@@ -92,5 +105,9 @@ func (a *app) readIssue(ctx context.Context, argument string) (forge.Issue, erro
 		return forge.Issue{}, err
 	}
 	defer ws.Close()
-	return forge.ReadIssue(ctx, ws, argument)
+	issue, err := forge.ReadIssue(ctx, ws, argument)
+	if all := len(issue.Comments) + issue.Others; all > 0 && issue.Refusal() == nil {
+		a.say(a.human(), "The issue has %s. The agents get the %d by maintainers.", text.Count(all, "comment"), len(issue.Comments))
+	}
+	return issue, err
 }

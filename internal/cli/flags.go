@@ -28,6 +28,7 @@ type runFlags struct {
 	// Only some commands set these.
 	holdout          string // absolute
 	pullRequest      bool
+	follow           bool
 	issue            string   // an address
 	earlier          []string // the runs that a job follows up
 	review, noReview bool
@@ -77,6 +78,8 @@ func (f *runFlags) apply(o *engine.Options) {
 			o.MaxTime = &f.time
 		case "pr":
 			o.PullRequest = f.pullRequest
+		case "follow":
+			o.Follow = f.follow
 		case "review":
 			o.Review = &f.review
 		case "no-review":
@@ -98,6 +101,10 @@ func (f *runFlags) addReview(command *cobra.Command) {
 	f.set.BoolVar(&f.noReview, "no-review", false, "leave out the review, in which a fresh agent tries to break the work")
 	f.set.BoolVar(&f.review, "review", false, "review the work, although checks.review is false")
 	command.MarkFlagsMutuallyExclusive("review", "no-review")
+}
+
+func (f *runFlags) addFollow() {
+	f.set.BoolVar(&f.follow, "follow", false, "then work on the pull request's failed checks and review comments, until it is green")
 }
 
 func addAllowFailing(command *cobra.Command, to *bool) {

@@ -8,6 +8,7 @@ import (
 
 	"pear/internal/fault"
 	"pear/internal/forge"
+	"pear/internal/plan"
 	"pear/internal/task"
 	"pear/internal/text"
 	"pear/internal/workflow/build"
@@ -30,7 +31,7 @@ func (a *app) planCommand() *cobra.Command {
 		ctx := command.Context()
 		idea, err := a.idea(args[0])
 		if forge.IsIssue(args[0]) {
-			idea, flags.issue, err = a.request(ctx, args[0])
+			idea, flags.issue, err = a.newWork(ctx, args[0])
 		}
 		if err != nil {
 			return err
@@ -39,7 +40,7 @@ func (a *app) planCommand() *cobra.Command {
 		if _, err := os.Lstat(planning.File.Path); err == nil && !force {
 			return fault.New(fault.Input, "%s exists already", output).Hint("Choose another file with -o, or replace it with --force. If a run was writing it, `pear resume` goes on.")
 		}
-		return a.withProjectOrInit(ctx, func(p project) error { return a.start(ctx, p, flags, planning, idea, planning.File.Path) })
+		return a.withProjectOrInit(ctx, func(p project) error { return a.start(ctx, p, flags, planning, plan.Title(idea), planning.File.Path) })
 	}
 	return command
 }

@@ -22,17 +22,32 @@ func (a *app) prCommand() *cobra.Command {
 		Long: "Pr pushes a topic branch as it is. From a long-lived branch, such as main or develop,\n" +
 			"it pushes pear/RUN, which holds only the run's commits. Then gh opens a pull request\n" +
 			"with the report, as a draft if anything needs a person. Running it again updates\n" +
-			"the run's part of the description, and leaves the rest alone.",
-		Example: "  pear pr\n  pear pr k3f9",
+			"the run's part of the description, and leaves the rest alone.\n\n" +
+			"With --follow it then watches the request. Each failed check, and each open review\n" +
+			"comment by someone with write access, becomes a task that is pushed and answered.\n" +
+			"It ends when the request is green with nothing open, or after three rounds.",
+		Example: "  pear pr\n  pear pr k3f9\n  pear pr --follow --yes --budget 10",
 		Args:    cobra.MaximumNArgs(1),
 	}
+	flags := addRunFlags(command)
+	flags.addFollow()
+	flags.addReview(command)
 	return a.onProject(command, func(ctx context.Context, p project, args []string) error {
 		run, err := p.findRun(ctx, args, "run", func(r store.Run) bool { return !r.Undone && r.MayChange() })
 		if err != nil {
 			return err
 		}
+		if run, err = p.originOf(ctx, run); err != nil {
+			return err
+		}
+		if follower, stopped := p.stoppedFollower(ctx, run); stopped && flags.follow {
+			return a.resume(ctx, p, flags, follower)
+		}
 		open := func(p project) error {
-			opened, err := a.openPull(ctx, p, run)
+			if flags.follow {
+				return a.openAndFollow(ctx, p, flags, run)
+			}
+			opened, err := a.openPull(ctx, p, run, false)
 			if err != nil || !a.json {
 				return err
 			}
@@ -58,18 +73,31 @@ func (a *app) deliver(ctx context.Context, p project, run store.Run) (*forge.Ope
 	if !r.WantsPull || r.Commit == r.Start {
 		return nil, nil
 	}
-	return a.openPull(ctx, p, run)
+	options, err := engine.OptionsOf(ctx, p.store, run.ID)
+	if err != nil {
+		return nil, err
+	}
+	return a.openPull(ctx, p, run, options.Follow && options.Follows == nil)
 }
 
-func (a *app) openPull(ctx context.Context, p project, run store.Run) (*forge.Opened, error) {
+// openPull opens or updates a run's request. If it is patient, it waits out GitHub's rate limits.
+func (a *app) openPull(ctx context.Context, p project, run store.Run, patient bool) (*forge.Opened, error) {
 	terminal := term.Open(term.Options{In: a.stdin, Out: a.human(), Plain: true})
 	e := &engine.Engine{Workspace: p.ws, Store: p.store, View: terminal}
 	if terminal.CanAsk() {
 		e.Asker = terminal
 	}
-	opened, err := e.OpenPull(ctx, run)
+	var wait forge.Wait
+	if patient {
+		wait = e.Wait
+	}
+	var opened forge.Opened
+	err := wait.Through(ctx, func() (err error) {
+		opened, err = e.OpenPull(ctx, run)
+		return err
+	})
 	terminal.Close()
-	if err != nil {
+	if err != nil || opened == (forge.Opened{}) { // A request that was followed may be merged by now.
 		return nil, err
 	}
 	a.say(a.human(), "%s", opened)

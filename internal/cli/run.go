@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"time"
 
 	"pear/internal/agent"
 	"pear/internal/agent/backend"
@@ -18,6 +19,7 @@ import (
 	"pear/internal/task"
 	"pear/internal/term"
 	"pear/internal/workflow/build"
+	"pear/internal/workflow/follow"
 	"pear/internal/workflow/pair"
 	"pear/internal/workflow/review"
 	"pear/internal/workflow/spiral"
@@ -34,6 +36,7 @@ func blankWorkflow(name string) (engine.Workflow, error) {
 		&sprint.Workflow{},
 		&spiral.Spiral{},
 		&review.Workflow{},
+		&follow.Follow{},
 	} {
 		if wf.Name() == name {
 			return wf, nil
@@ -64,11 +67,27 @@ func (a *app) runInTerminal(ctx context.Context, p project, flags *runFlags, run
 	return run(ctx, e)
 }
 
-// drive is runInTerminal, and then reports how the run ended.
+// drive is run, then follows the run's pull request if it was asked to, and prints what --json asks for.
 func (a *app) drive(ctx context.Context, p project, flags *runFlags, wf engine.Workflow, run driver) error {
+	began := time.Now()
+	document, err := a.run(ctx, p, flags, wf, run)
+	if document.ID == "" {
+		return err
+	}
+	if err == nil && document.Pull != nil {
+		document.Follow, err = a.followIfAsked(ctx, p, flags, following{origin: document.Run, opened: *document.Pull, spent: document.Totals, since: began})
+	}
+	if a.json {
+		return cmp.Or(err, a.printJSON(document))
+	}
+	return err
+}
+
+// run is runInTerminal, and then reports how the run ended.
+func (a *app) run(ctx context.Context, p project, flags *runFlags, wf engine.Workflow, run driver) (runReport, error) {
 	summary, err := a.runInTerminal(ctx, p, flags, run)
 	if summary.ID == "" {
-		return err
+		return runReport{}, err
 	}
 	document := runDocument(summary, wf)
 	if summary.Status == store.Done || fault.KindOf(err) == fault.NotDone && summary.Status == store.Failed {
@@ -77,10 +96,7 @@ func (a *app) drive(ctx context.Context, p project, flags *runFlags, wf engine.W
 		err = cmp.Or(undelivered, err)
 	}
 	fmt.Fprintf(a.human(), "Run %s: %s. %s.\n", summary.ID, summary.Status, report.Spending(summary.Totals))
-	if a.json {
-		return cmp.Or(err, a.printJSON(document))
-	}
-	return err
+	return document, err
 }
 
 // start runs a new workflow in the current folder's repository.
@@ -114,6 +130,7 @@ type runReport struct {
 	Tasks  []task.Report  `json:"tasks,omitempty"`
 	Answer *spiral.Answer `json:"answer,omitempty"`
 	Pull   *forge.Opened  `json:"pull_request,omitempty"`
+	Follow *runReport     `json:"follow,omitempty"` // the run that followed that request
 	report.Review
 }
 

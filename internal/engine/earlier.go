@@ -11,11 +11,12 @@ import (
 
 // Past is what the store has of a run, for another that follows it up.
 type Past struct {
-	Options Options
-	Tasks   []string // their titles
-	Diff    string   // all of its work, without Pear's documents or any secret
-	Landed  bool     // all of that work has landed
-	Steps   []store.Step
+	Options  Options
+	Required []string // the commands that every change had to pass
+	Tasks    []string // their titles
+	Diff     string   // all of its work, without Pear's documents or any secret
+	Landed   bool     // all of that work has landed
+	Steps    []store.Step
 }
 
 // PastOf reads a run's past.
@@ -24,7 +25,7 @@ func PastOf(ctx context.Context, ws *workspace.Workspace, s *store.Store, run st
 	if err != nil {
 		return Past{}, err
 	}
-	past := Past{Options: state.Options}
+	past := Past{Options: state.Options, Required: state.Required}
 	for _, task := range state.Outcome.Tasks {
 		past.Tasks = append(past.Tasks, task.Title)
 	}
@@ -45,6 +46,15 @@ func (s *runState) diff(ctx context.Context, ws *workspace.Workspace, from, to w
 	}
 	diff, err := ws.Diff(ctx, from, to)
 	return ws.Secrets().Redact(diff), err
+}
+
+// OptionsOf returns what the command line said to a run.
+func OptionsOf(ctx context.Context, s *store.Store, run string) (Options, error) {
+	state, err := load(ctx, s, run, "", nil)
+	if err != nil {
+		return Options{}, err
+	}
+	return state.Options, nil
 }
 
 // BranchOf returns the branch that a run works on, or "" for a detached HEAD.

@@ -68,6 +68,9 @@ func (w *Work) catchUp(ctx context.Context) error {
 	if _, err := w.takeCommits(ctx, p, false); err != nil {
 		return err
 	}
+	if !p.here && w.run.Options.Follows != nil { // Nobody is expected on its branch.
+		return w.run.save(ctx)
+	}
 	if !p.here {
 		w.run.WarnOnce("This run works on %s, and you are not on it. Its work lands there, and what you edit here does not reach it.", p.tip.Name())
 		return w.run.save(ctx)

@@ -32,6 +32,11 @@ type Engine struct {
 	Controls  *event.Controls // may be nil
 	Config    *config.Config  // nil reads the project's, once the tree is safe
 	Prompts   *prompt.Library // the same
+
+	// What a run that follows a pull request takes over from the run that opened it.
+	Spent    store.Totals // counts against its limits
+	Since    time.Time    // if set, its time limit counts from then
+	Required []string     // commands that every change must pass
 }
 
 // Start begins a run. Its subject is what it works on, if it should be found by that later.
@@ -42,7 +47,7 @@ func (e *Engine) Start(ctx context.Context, wf Workflow, title, subject string, 
 	}
 	record := store.Run{ID: id, Workflow: wf.Name(), Title: text.Line(title, 80), Subject: subject, Root: e.Workspace.Root, Status: store.Running, Created: time.Now()}
 	return e.hold(ctx, id, func() (*Run, error) {
-		state, err := e.firstState(ctx, options)
+		state, err := e.firstState(ctx, id, options)
 		if err != nil {
 			return nil, err
 		}
@@ -62,7 +67,10 @@ func (e *Engine) Start(ctx context.Context, wf Workflow, title, subject string, 
 }
 
 // firstState starts from the user's tree as it is.
-func (e *Engine) firstState(ctx context.Context, options Options) (*runState, error) {
+func (e *Engine) firstState(ctx context.Context, id string, options Options) (*runState, error) {
+	if options.Follows != nil {
+		return e.followingState(ctx, id, options)
+	}
 	head, err := e.Workspace.Head(ctx)
 	if err != nil {
 		return nil, err

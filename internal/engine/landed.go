@@ -39,7 +39,9 @@ func LandedBy(ctx context.Context, ws *workspace.Workspace, s *store.Store, run 
 		return Landed{}, err
 	}
 	all := commitsBetween(ctx, ws, state.Start, state.Head)
-	isOwn := func(c workspace.Logged) bool { return slices.Contains(strings.Split(c.Message, "\n"), trailer+": "+run) }
+	isOwn := func(c workspace.Logged) bool {
+		return slices.Contains(strings.Split(c.Message, "\n"), trailer+": "+run)
+	}
 	first := slices.IndexFunc(all, isOwn)
 	if first < 0 {
 		return Landed{From: state.Pins[Origin], To: state.Base}, nil

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"pear/internal/config"
+	"pear/internal/forge"
 )
 
 // Options is what the command line said. It is stored with the run, and beats the configuration.
@@ -19,6 +20,8 @@ type Options struct {
 	Issue         string         `json:"issue,omitempty"`        // the address of the issue that the run is for
 	PullRequest   bool           `json:"pull_request,omitempty"` // open one when the run ends
 	Continues     []string       `json:"continues,omitempty"`    // the runs that this one follows up, the oldest first
+	Follow        bool           `json:"follow,omitempty"`       // follow the pull request, once it is open
+	Follows       *forge.Address `json:"follows,omitempty"`      // the request that this run follows
 
 	// For evals.
 	Isolated bool     `json:"isolated,omitempty"` // without the user's agent notes, hooks and MCP servers
@@ -33,6 +36,9 @@ func (o Options) Over(c config.Config) config.Config {
 	}
 	if o.Model != "" {
 		c.UseModel(o.Model)
+	}
+	if o.Follows != nil {
+		c.Git.Commit = true
 	}
 	if o.Review != nil {
 		c.Checks.Review = *o.Review

@@ -22,10 +22,12 @@ type proposal struct {
 	run    *Run
 	ws     *workspace.Workspace
 	report report.Report
-	route  *forge.Route
-	source string // the local commit that holds the work
-	pushed string // where the route's branch stands on the remote, or ""
-	base   string // where its base stands, for a branch of Pear's own
+	// earlier are the runs that it follows up, whose work goes into the same request.
+	earlier []report.Report
+	route   *forge.Route
+	source  string // the local commit that holds the work
+	pushed  string // where the route's branch stands on the remote, or ""
+	base    string // where its base stands, for a branch of Pear's own
 
 	order  []workspace.Logged // the local commits that the remote lacks, oldest first
 	judged workspace.Tree     // the last tree that the run's referee accepted
@@ -38,10 +40,18 @@ func (e *Engine) OpenPull(ctx context.Context, record store.Run) (forge.Opened, 
 		return forge.Opened{}, err
 	}
 	defer p.run.close()
+	if p.run.Options.Follows != nil {
+		return p.describeFollowed(ctx)
+	}
 	if err := p.push(ctx); err != nil {
 		return forge.Opened{}, err
 	}
-	opened, err := p.route.Open(ctx, p.describe(ctx))
+	opens, err := p.openForEarlier(ctx)
+	if err != nil {
+		return forge.Opened{}, err
+	}
+	opened, err := p.route.Open(ctx, p.describe(ctx, p.report))
+	opened.Updated = opened.Updated && !opens
 	if err == nil && opened.Unreported {
 		p.run.Warn("Pear could not add its report to the description, which stays as it is. `pear report %s` prints the report.", record.ID)
 	}
@@ -67,6 +77,9 @@ func (e *Engine) propose(ctx context.Context, record store.Run) (p *proposal, er
 		return nil, err
 	}
 	p.judged = state.Judged
+	if p.earlier, err = e.earlierReports(ctx, state); err != nil {
+		return nil, err
+	}
 	p.run, err = e.newRun(record, state)
 	return p, err
 }
@@ -76,8 +89,7 @@ func noCommit(run string) error {
 }
 
 func (p *proposal) push(ctx context.Context) (err error) {
-	work := forge.Work{Branch: p.report.Branch, Start: p.report.Start, Spare: "pear/" + p.run.ID}
-	if p.route, err = forge.FindRoute(ctx, p.ws, work); err != nil {
+	if err := p.findRoute(ctx); err != nil {
 		return err
 	}
 	if p.pushed, err = p.route.FetchPushed(ctx); err != nil {
@@ -120,14 +132,18 @@ func (p *proposal) findSource(ctx context.Context) error {
 }
 
 func (p *proposal) sinceStart(ctx context.Context, commit string) ([]workspace.Logged, error) {
-	if p.report.Start == "" {
+	if p.first().Start == "" {
 		return p.ws.Log(ctx, commit)
 	}
-	return p.ws.Log(ctx, commit, "^"+p.report.Start)
+	return p.ws.Log(ctx, commit, "^"+p.first().Start)
 }
 
 func (p *proposal) isRuns(c workspace.Logged) bool {
-	return slices.Contains(strings.Split(c.Message, "\n"), trailer+": "+p.run.ID)
+	return madeBy(c, p.run.ID) || slices.ContainsFunc(p.earlier, func(r report.Report) bool { return madeBy(c, r.ID) })
+}
+
+func madeBy(c workspace.Logged, run string) bool {
+	return slices.Contains(strings.Split(c.Message, "\n"), trailer+": "+run)
 }
 
 // nameOtherCommits says what else becomes public with a topic branch.
@@ -146,12 +162,11 @@ func nameCommits(commits []workspace.Logged) (names []string) {
 	return names
 }
 
-// describe writes what the run has to say in the request.
-func (p *proposal) describe(ctx context.Context) forge.Pull {
-	r := p.report
+// describe writes what a run has to say in the request.
+func (p *proposal) describe(ctx context.Context, r report.Report) forge.Pull {
 	pull := forge.Pull{Run: r.ID, Title: r.Title, Draft: len(r.Concerns) > 0}
 	commits, _ := p.sinceStart(ctx, r.Commit) // Without them, the run's title serves.
-	if own := slices.DeleteFunc(commits, func(c workspace.Logged) bool { return !p.isRuns(c) }); len(own) == 1 {
+	if own := slices.DeleteFunc(commits, func(c workspace.Logged) bool { return !madeBy(c, r.ID) }); len(own) == 1 {
 		pull.Title = cmp.Or(own[0].Subject(), r.Title) // It is in the repository's style.
 	}
 	pull.Body = "Pear's verdict: **" + r.Standing() + "**.\n" + text.Unlinked(r.Body(report.Pull))

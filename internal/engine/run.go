@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -108,7 +109,10 @@ func (r *Run) open(ctx context.Context) (err error) {
 		return err
 	}
 	totals, err := r.Store.Totals(ctx, r.ID)
-	r.Budget = &Budget{limits: r.Config.Limits, spent: totals, forgiven: r.state.Forgiven, opened: time.Now()}
+	r.Budget = &Budget{limits: r.Config.Limits, spent: totals, forgiven: r.state.Forgiven, opened: cmp.Or(r.engine.Since, time.Now())}
+	if r.Options.Follows != nil {
+		r.Referee.Require(r.state.Required...)
+	}
 	if err != nil || !r.resumed {
 		return err
 	}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"pear/internal/text"
 	"pear/internal/workspace"
 )
 
@@ -18,7 +17,7 @@ func PullOfBranch(ctx context.Context, ws *workspace.Workspace) (_ BranchPull, o
 		return BranchPull{}, false
 	}
 	output, err := call(ctx, ws.Root, "", "gh", "pr", "view", "--json", "title,body,url,state,baseRefName")
-	field := func(name string) string { return text.Newlines(text.Clean(gjson.Get(output, name).Str)) }
+	field := func(name string) string { return words(gjson.Parse(output), name) }
 	if err != nil || field("state") != "OPEN" {
 		return BranchPull{}, false
 	}

@@ -1,4 +1,4 @@
-// Package forge reads issues and opens pull requests, through the user's own gh and glab.
+// Package forge reads issues and opens and follows pull requests, through the user's own gh and glab.
 package forge
 
 import (
@@ -13,10 +13,17 @@ import (
 	"pear/internal/text"
 )
 
+func installed(program string) error {
+	if _, err := exec.LookPath(program); errors.Is(err, exec.ErrNotFound) {
+		return fault.New(fault.Environment, "%s is not installed", program).Hint("Install it, and log in with `%s auth login`.", program)
+	}
+	return nil
+}
+
 // call runs gh or glab in a repository, and returns its standard output.
 func call(ctx context.Context, dir, input string, args ...string) (string, error) {
-	if _, err := exec.LookPath(args[0]); errors.Is(err, exec.ErrNotFound) {
-		return "", fault.New(fault.Environment, "%s is not installed", args[0]).Hint("Install it, and log in with `%s auth login`.", args[0])
+	if err := installed(args[0]); err != nil {
+		return "", err
 	}
 	var stdout strings.Builder
 	var stderr process.Output

@@ -62,13 +62,20 @@ func (r *Route) Open(ctx context.Context, p Pull) (Opened, error) {
 		return r.update(ctx, existing, p)
 	}
 	p.Title = text.Shorten(cmp.Or(p.Title, r.Branch), longestTitle)
-	p.Body, _ = withPart("", part{run: p.Run, text: p.Body, needsPerson: p.Draft, ownsDraft: true})
+	description, p := spread(fromTemplate(r.template(ctx), p), p)
+	p.Body, _ = withPart(description, part{run: p.Run, text: p.Body, needsPerson: p.Draft, ownsDraft: true})
 	url, err := r.create(ctx, p)
 	if err != nil && p.Draft && strings.Contains(err.Error(), "Draft pull requests are not supported") {
 		p.Draft = false
 		url, err = r.create(ctx, p)
 	}
 	return Opened{URL: strings.TrimSpace(url), Branch: r.Branch, Base: r.Base, Draft: p.Draft}, err
+}
+
+// IsOpen reports whether the branch has an open request.
+func (r *Route) IsOpen(ctx context.Context) (bool, error) {
+	_, found, err := r.request(ctx)
+	return found, err
 }
 
 func (r *Route) list(ctx context.Context, in repository, args ...string) (requests []request, err error) {
@@ -132,7 +139,8 @@ func (r *Route) update(ctx context.Context, q request, p Pull) (Opened, error) {
 	if q.Body == nil { // What cannot be read must not be replaced.
 		return opened, nil
 	}
-	description, draft, fits := revise(*q.Body, q.Draft, p)
+	description, p := spread(*q.Body, p)
+	description, draft, fits := revise(description, q.Draft, p)
 	if !fits {
 		return opened, nil
 	}

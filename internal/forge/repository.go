@@ -54,12 +54,16 @@ func (r repository) api(ctx context.Context, dir, method, path, request string) 
 
 var scpAddress = regexp.MustCompile(`^([^/:]+):/?([^/].*)$`)
 
+func asURL(address string) string {
+	if strings.Contains(address, "://") {
+		return address
+	}
+	return scpAddress.ReplaceAllString(address, "ssh://$1/$2")
+}
+
 // parseAddress reads a git address, and reports whether ssh is to reach it.
 func parseAddress(address string) (r repository, ssh bool) {
-	if !strings.Contains(address, "://") {
-		address = scpAddress.ReplaceAllString(address, "ssh://$1/$2")
-	}
-	parsed, err := url.Parse(address)
+	parsed, err := url.Parse(asURL(address))
 	if err != nil || parsed.Hostname() == "" {
 		return repository{}, false
 	}

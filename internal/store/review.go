@@ -3,6 +3,9 @@ package store
 // ReviewWorkflow names the runs of pear review.
 const ReviewWorkflow = "review"
 
+// FollowWorkflow names the runs that follow a pull request.
+const FollowWorkflow = "follow"
+
 // Reviewer is the role that tries to break finished work.
 const Reviewer = "reviewer"
 

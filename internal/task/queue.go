@@ -37,6 +37,8 @@ type List struct {
 	Strict bool
 	// OneJob says that the list is a single job, which is reviewed before its commit.
 	OneJob bool
+	// AfterUnproven says that an earlier list of the same run had an unproven task.
+	AfterUnproven bool
 	// Earlier is the work that the tasks follow up.
 	Earlier Earlier
 	// Assertions must hold of the whole run.

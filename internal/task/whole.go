@@ -30,7 +30,7 @@ func (q *Queue) Unproven() bool {
 // and the run has broken something, the queue gets one more task, once, and must be advanced again.
 func (q *Queue) JudgeAll(ctx context.Context, r *engine.Run, w List) (j referee.Judgement, more bool, err error) {
 	claim := w.claim()
-	claim.Doubt(q.Unproven(), "a task is unproven")
+	claim.Doubt(q.Unproven() || w.AfterUnproven, "a task is unproven")
 	claim.Doubt(q.Review.HasDisputed(), disputedDoubt)
 	unfinished, _, _ := strings.Cut(q.Shortfall(w), "\n")
 	if unfinished != "" {

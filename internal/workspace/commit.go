@@ -73,6 +73,7 @@ func (h *Habits) note(event string) {
 // Draft is a commit to make.
 type Draft struct {
 	Parent  Head
+	Merges  string // a second parent, for CommitTree
 	Tree    Tree
 	Message string
 	Signed  bool
@@ -97,6 +98,9 @@ func (d Draft) arguments() []string {
 	args := []string{"commit-tree", string(d.Tree)}
 	if d.Parent.Commit != "" {
 		args = append(args, "-p", d.Parent.Commit)
+	}
+	if d.Merges != "" {
+		args = append(args, "-p", d.Merges)
 	}
 	if d.Signed {
 		args = append(args, "-S")
