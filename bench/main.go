@@ -40,6 +40,7 @@ func measures() []measure {
 		{"packages", (*lab).checkWithPackages},
 		{"slow", (*lab).slowSuite},
 		{"unaffected", (*lab).unaffectedTest},
+		{"page", (*lab).runPage},
 	}
 }
 

@@ -102,9 +102,9 @@ func TestBrowserTakesABuildThroughClaudeSlow(t *testing.T) {
 	b.press(subtotal+"button", kb.Enter)
 	b.see(".gate > h2", "a person must approve: cart/empty_test.go::TestEmpty")
 	b.await("!document.querySelector(%q)", subtotal)
-	b.press(empty+"button", kb.Enter)
+	b.press(".gate [data-choice=unlock] button", kb.Enter)
 
-	b.see("#report", "Charge a handling fee: verified")
+	b.see("#proof-1", "Verified")
 	b.see("#changed-tests .del", "got != 1250")
 	b.see("#changed-tests .add", "!= 50")
 	b.seeAgentsWork("Every order pays 50 cents more.")

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"pear/internal/referee"
 	"pear/internal/store"
 	"pear/internal/workspace"
 )
@@ -23,6 +24,15 @@ func TreesOf(ctx context.Context, s *store.Store, run string) (Trees, error) {
 		return Trees{}, err
 	}
 	return Trees{Origin: state.Pins[Origin], Landed: state.Base, Latest: state.Tree}, nil
+}
+
+// VerdictOf returns the verdict on a run as a whole, or "" if it has not come to one.
+func VerdictOf(ctx context.Context, s *store.Store, run string) referee.Verdict {
+	state, err := load(ctx, s, run, "", nil)
+	if err != nil {
+		return ""
+	}
+	return state.Outcome.Verdict
 }
 
 // Landed is the work that a run has landed, as one change.

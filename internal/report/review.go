@@ -30,7 +30,7 @@ const (
 // ReviewFinding is a reviewer's finding, and what became of it.
 type ReviewFinding struct {
 	referee.ReviewFinding
-	Source  string `json:"source,omitempty"`  // of its test file, if it is confirmed
+	Source  string `json:"source,omitempty"`  // of its test file
 	Mended  bool   `json:"mended,omitempty"`  // its tests pass now
 	Dispute string `json:"dispute,omitempty"` // why the implementer holds its test to be wrong
 }

@@ -175,6 +175,7 @@ func (v *Review) keep(ctx context.Context, r *engine.Run, tree workspace.Tree, j
 		findings = append(findings, report.ReviewFinding{ReviewFinding: f})
 	}
 	confirming := testsOf(findings, report.ReviewFinding.Open)
+	written := tree
 	tree, _, err := v.cutTests(ctx, r, tree, strays(j.Report, confirming), confirming)
 	if err != nil {
 		return err
@@ -184,8 +185,12 @@ func (v *Review) keep(ctx context.Context, r *engine.Run, tree workspace.Tree, j
 		return err
 	}
 	for i, f := range findings {
+		holder := written // The test of a finding that does not count has just been cut.
 		if f.Confirmed {
-			source, _ := r.Workspace.ReadText(ctx, tree, f.Path) // Its tests have just run.
+			holder = tree
+		}
+		if f.Path != "" {
+			source, _ := r.Workspace.ReadText(ctx, holder, f.Path) // Its tests have just run.
 			findings[i].Source = r.Workspace.Secrets().Safe(text.Clip(source, 16<<10))
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"pear/internal/agent"
+	"pear/internal/text"
 )
 
 // chart is a bar chart, laid out in percent so that it stretches while its text does not.
@@ -97,6 +98,14 @@ func roundUp(value float64) float64 {
 // drawn leaves out the charts that have nothing to show.
 func drawn(charts ...*chart) []*chart {
 	return slices.DeleteFunc(charts, func(c *chart) bool { return c == nil })
+}
+
+// wholeNumber labels a chart of counts, which has no halves.
+func wholeNumber(n float64) string {
+	if n != math.Trunc(n) {
+		return ""
+	}
+	return text.Number(n)
 }
 
 func tokenSeries() []series {

@@ -68,15 +68,18 @@ deleted file mode 100644
 `
 
 func TestParseDiff(t *testing.T) {
-	note := func(words string) diffLine { return diffLine{Kind: "note", Text: words} }
-	want := []*fileDiff{
-		{"my notes.md", 1, 1, []diffLine{
-			note("@@ -7,2 +9,2 @@ Title"), {"same", 7, 9, "kept"}, {"del", 8, 0, "-- a rule"}, {"add", 0, 10, "++ a plus"}, note(`\ No newline at end of file`),
-		}},
-		{"b/new.go", 0, 0, []diffLine{note("rename from old.go")}},
-		{"gone", 0, 1, []diffLine{note("deleted file mode 100644"), note("@@ -1 +0,0 @@"), {"del", 1, 0, "bye"}}},
+	note := func(words string) diffLine { return diffLine{Kind: gitsNote, Text: words} }
+	line := func(kind string, old, now int, code string) diffLine {
+		return diffLine{Kind: kind, Old: old, New: now, Text: code}
 	}
-	if diff := cmp.Diff(want, parseDiff(sampleDiff)); diff != "" {
+	want := []*fileDiff{
+		{Path: "my notes.md", Added: 1, Removed: 1, Lines: []diffLine{
+			note("@@ -7,2 +9,2 @@ Title"), line(unchanged, 7, 9, "kept"), line(removed, 8, 0, "-- a rule"), line(added, 0, 10, "++ a plus"), note(`\ No newline at end of file`),
+		}},
+		{Path: "b/new.go", OldPath: "old.go", Status: "renamed"},
+		{Path: "gone", Status: "deleted", Removed: 1, Lines: []diffLine{line(removed, 1, 0, "bye")}},
+	}
+	if diff := cmp.Diff(want, parseDiff(sampleDiff), cmp.AllowUnexported(fileDiff{}, diffLine{})); diff != "" {
 		t.Error(diff)
 	}
 }

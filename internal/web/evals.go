@@ -51,7 +51,7 @@ func batchCharts(summary eval.Summary) []*chart {
 		usage = newChart("Time by eval", []series{{"The mean trial", "busy"}}, times, text.Seconds)
 	}
 	return drawn(
-		newChart("Trials by eval", []series{{"Passed", "good"}, {"Failed", "bad"}, {"Falsely done", "warn"}, {"Not scored", "plain"}}, outcomes, text.Number),
+		newChart("Trials by eval", []series{{"Passed", "good"}, {"Failed", "bad"}, {"Falsely done", "warn"}, {"Not scored", "plain"}}, outcomes, wholeNumber),
 		newChart("pass@k", []series{{"At least one of k trials passes", "good"}}, chances, text.Percent),
 		usage,
 	)

@@ -8,6 +8,7 @@ import (
 	"time"
 	"unicode"
 
+	"pear/internal/report"
 	"pear/internal/text"
 )
 
@@ -17,6 +18,7 @@ func (b *Board) functions() template.FuncMap {
 		"link": b.link, "token": func() string { return b.token }, "markdown": b.markdown.render,
 		"count": text.Count, "line": text.Line, "clean": text.Clean, "join": strings.Join,
 		"label": label, "tone": tone, "isData": isData, "quoted": quoted,
+		"advice": advice, "anchor": anchor, "noteAnchor": noteAnchor, "kind": report.Label, "gist": report.Gist, "within": within, "slug": slug, "byKind": byKind,
 		"nth": func(index int) int { return index + 1 },
 		"ago": ago, "planned": plannedTrials, "amount": amount, "tokens": tokens, "cost": cost,
 		"duration": text.Duration, "seconds": text.Seconds, "dollars": text.Dollars, "percent": text.Percent, "mean": text.Mean,
@@ -25,7 +27,14 @@ func (b *Board) functions() template.FuncMap {
 
 // tone is the colour of a status or verdict, as a class of the stylesheet.
 func tone(status any) string {
-	switch fmt.Sprint(status) {
+	word, _, _ := strings.Cut(fmt.Sprint(status), " (") // A reason may follow.
+	switch word, _, _ = strings.Cut(strings.ToLower(word), ","); word {
+	case "proven", "mended":
+		return "good"
+	case "open", "confirmed":
+		return "bad"
+	case "disputed":
+		return "warn"
 	case "done", "verified", "approved", "completed", "passed", "converged":
 		return "good"
 	case "failed", "rejected", "blocked", "error":
@@ -57,6 +66,26 @@ func quoted(message string) template.HTML {
 		html.WriteString(parts[0] + "<code>" + parts[1] + "</code>")
 	}
 	return template.HTML(html.String() + strings.Join(parts, "`"))
+}
+
+func slug(title string) string { return strings.ReplaceAll(strings.ToLower(title), " ", "-") }
+
+// scoped hands a template a value together with the page's own.
+type scoped struct{ Page, It any }
+
+func within(page, value any) scoped { return scoped{page, value} }
+
+// byKind gathers a part's items of each kind, in the order in which the kinds first come.
+func byKind(items []report.Item) (groups [][]report.Item) {
+	place := map[string]int{}
+	for _, item := range items {
+		if _, known := place[item.Kind]; !known {
+			place[item.Kind] = len(groups)
+			groups = append(groups, nil)
+		}
+		groups[place[item.Kind]] = append(groups[place[item.Kind]], item)
+	}
+	return groups
 }
 
 // isData tells an answer in JSON from one in prose.

@@ -22,6 +22,7 @@ type openGate struct {
 	Warnings []entry       // those of it that must not be missed
 	Document *document     // the gate's file as it is now
 	Tests    []changedTest // the changes that wait for the answer
+	Unshown  []string      // the names of those that are left out
 }
 
 // Changed reports whether the gate's file is no longer what the run showed.
@@ -33,6 +34,25 @@ func (g openGate) Approves(t changedTest) event.Answer {
 		return event.Answer{Choice: event.Unlock}
 	}
 	return event.Answer{Choice: event.UnlockOne, Text: t.Unlock}
+}
+
+// AboutTests reports whether the gate asks for leave to change tests.
+func (g openGate) AboutTests() bool { return slices.Contains(g.Names(), event.Unlock) }
+
+// Refuses returns the answer that keeps the tests as they are. A task that is only
+// asking for leave has no work to take back, so it is told to go on without.
+func (g openGate) Refuses() event.Answer {
+	if slices.Contains(g.Names(), event.Refuse) {
+		return event.Answer{Choice: event.Refuse}
+	}
+	return event.Answer{Choice: "guide", Text: "The existing tests must stay as they are."}
+}
+
+// OtherChoices leaves out those that the buttons for changed tests stand for.
+func (g openGate) OtherChoices() []event.Choice {
+	return slices.DeleteFunc(slices.Clone(g.Choices), func(c event.Choice) bool {
+		return g.AboutTests() && slices.Contains([]string{event.Unlock, event.UnlockOne, event.Refuse}, c.Name)
+	})
 }
 
 // waits reports whether a run's open gate is for the board to answer. While a
@@ -82,11 +102,11 @@ func (b *Board) openGate(ctx context.Context, run store.Run) (*openGate, error) 
 		return nil, err
 	}
 	gate.Context, gate.Warnings = withoutWarnings(latest(entries, lastAnswer))
-	gate.Context = news(gate.Context)
+	gate.Context = news(b.forPerson(gate.Context))
 	if gate.File != "" {
 		gate.Document = b.readDocument(gate.File)
 	}
-	gate.Tests, err = b.waitingTests(ctx, gate.Gate)
+	gate.Tests, gate.Unshown, err = b.waitingTests(ctx, gate.Gate)
 	return gate, err
 }
 

@@ -32,13 +32,15 @@ type launcher struct {
 type child struct {
 	stop  context.CancelFunc
 	ended chan struct{}
-	err   error // set before ended is closed
+	// These are set before ended is closed.
+	err      error
+	document []byte
 }
 
 // start runs a command, with a person's words as its last arguments. It returns
 // as soon as the command drives a run, with that run's id, or else once it ends.
 func (l *launcher) start(ctx context.Context, command []string, words ...string) (string, error) {
-	if slices.ContainsFunc(words, func(word string) bool { return len(word) > maxArgument || strings.ContainsRune(word, 0) }) {
+	if slices.ContainsFunc(slices.Concat(command, words), func(word string) bool { return len(word) > maxArgument || strings.ContainsRune(word, 0) }) {
 		return "", fault.New(fault.Input, "the text is longer than %d KiB, or holds a NUL byte", maxArgument>>10).Hint("Save it in a file of the project, and name that.")
 	}
 	before, err := l.store.Runs(ctx)
@@ -50,7 +52,7 @@ func (l *launcher) start(ctx context.Context, command []string, words ...string)
 	isOurs := func(run store.Run) bool {
 		return !run.Updated.Before(began) && !slices.ContainsFunc(others, func(other store.Run) bool { return other.ID == run.ID })
 	}
-	c := l.spawn(ctx, slices.Concat([]string{l.program}, command, []string{"--json", "--"}, words))
+	c := l.spawn(ctx, command, words)
 	for ticks := time.Tick(50 * time.Millisecond); ; {
 		select {
 		case <-c.ended:
@@ -68,8 +70,16 @@ func (l *launcher) start(ctx context.Context, command []string, words ...string)
 	}
 }
 
+// finish runs a command that drives no run, and returns its JSON document.
+func (l *launcher) finish(ctx context.Context, command []string, words ...string) ([]byte, error) {
+	c := l.spawn(ctx, command, words)
+	<-c.ended
+	return c.document, cmp.Or(c.err, reported(c.document)) // It has no gate at which to wait.
+}
+
 // spawn starts a child that outlives the request, but not the board.
-func (l *launcher) spawn(ctx context.Context, args []string) *child {
+func (l *launcher) spawn(ctx context.Context, command, words []string) *child {
+	args := slices.Concat([]string{l.program}, command, []string{"--json", "--"}, words)
 	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
 	c := &child{stop: stop, ended: make(chan struct{})}
 	l.name(c, "")
@@ -82,7 +92,8 @@ func (l *launcher) spawn(ctx context.Context, args []string) *child {
 			Args: args, Dir: l.root, Env: process.AgentEnviron(), Stdout: &document, Stderr: &said,
 			Grace: time.Minute, // to end its own agent, and roll the step back
 		})
-		c.err = cmp.Or(err, failure(result, document.Bytes(), said.String()))
+		c.document = document.Bytes()
+		c.err = cmp.Or(err, failure(result, c.document, said.String()))
 	}()
 	return c
 }
@@ -93,9 +104,20 @@ func failure(result process.Result, document []byte, said string) error {
 	if result.OK() || result.ExitCode == waiting || result.ExitCode == interrupted {
 		return nil
 	}
+	if err := reported(document); err != nil {
+		return err
+	}
+	return fault.New(fault.NotDone, "%s", cmp.Or(text.Clip(said, 4000), "pear ended without a word"))
+}
+
+// reported returns the error in a command's JSON document, if it has one.
+func reported(document []byte) error {
 	var report struct{ Error, Hint string }
 	_ = json.Unmarshal(document, &report) // A command that crashed has only what it said.
-	return fault.New(fault.NotDone, "%s", cmp.Or(report.Error, text.Clip(said, 4000), "pear ended without a word")).Hint("%s", report.Hint)
+	if report.Error == "" {
+		return nil
+	}
+	return fault.New(fault.NotDone, "%s", report.Error).Hint("%s", report.Hint)
 }
 
 func (l *launcher) name(c *child, run string) {

@@ -51,14 +51,14 @@ type links struct{}
 
 func (links) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
 	r.Register(ast.KindLink, func(w util.BufWriter, _ []byte, n ast.Node, entering bool) (ast.WalkStatus, error) {
-		return anchor(w, n.(*ast.Link).Destination, entering)
+		return writeLink(w, n.(*ast.Link).Destination, entering)
 	})
 	r.Register(ast.KindImage, func(w util.BufWriter, _ []byte, n ast.Node, entering bool) (ast.WalkStatus, error) {
-		return anchor(w, n.(*ast.Image).Destination, entering)
+		return writeLink(w, n.(*ast.Image).Destination, entering)
 	})
 }
 
-func anchor(w util.BufWriter, destination []byte, entering bool) (ast.WalkStatus, error) {
+func writeLink(w util.BufWriter, destination []byte, entering bool) (ast.WalkStatus, error) {
 	address, err := url.Parse(string(util.URLEscape(destination, true)))
 	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
 		return ast.WalkContinue, nil

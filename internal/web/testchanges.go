@@ -4,7 +4,8 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/aymanbagabas/go-udiff/lcs"
 
 	"pear/internal/event"
 	"pear/internal/referee"
@@ -14,11 +15,8 @@ import (
 	"pear/internal/workspace"
 )
 
-// The most changed tests that a run's page shows, and that the board remembers.
-const (
-	maxChangedTests = 50
-	maxVersions     = 500
-)
+// maxChangedTests is the most that a run's page, or a gate, shows.
+const maxChangedTests = 50
 
 // changedTest is an existing test that a step changed.
 type changedTest struct {
@@ -32,12 +30,6 @@ type changedTest struct {
 type versions struct {
 	Before, After []diffLine
 	Files         []*fileDiff
-}
-
-// testVersions saves an open page from parsing the same tests again.
-type testVersions struct {
-	mu    sync.Mutex
-	known map[versionsKey]versions
 }
 
 type versionsKey struct {
@@ -58,10 +50,10 @@ func (b *Board) acceptedTests(ctx context.Context, run string, steps []store.Ste
 	return b.withVersions(ctx, shown), len(tests) - len(shown)
 }
 
-// waitingTests lists all the changes to tests that a gate asks about.
-func (b *Board) waitingTests(ctx context.Context, gate store.Gate) ([]changedTest, error) {
+// waitingTests lists the changes to tests that a gate asks about, and names those that it cannot show.
+func (b *Board) waitingTests(ctx context.Context, gate store.Gate) (shown []changedTest, others []string, err error) {
 	if len(gate.Unlocks) == 0 {
-		return nil, nil
+		return nil, nil, nil
 	}
 	steps, err := b.store.Steps(ctx, gate.Run)
 	// The work that waits has the changes of accepted steps. Only a gate whose work was not kept is about a rejected one.
@@ -75,7 +67,14 @@ func (b *Board) waitingTests(ctx context.Context, gate store.Gate) ([]changedTes
 		}
 		return slices.Contains(gate.Unlocks, c.Unlock)
 	}, sameTest)
-	return b.withVersions(ctx, tests), err
+	shown, beyond := tests[:min(len(tests), maxChangedTests)], tests[min(len(tests), maxChangedTests):]
+	for _, name := range gate.Unlocks {
+		named := func(t changedTest) bool { return t.Unlock == name }
+		if !slices.ContainsFunc(shown, named) || slices.ContainsFunc(beyond, named) {
+			others = append(others, name)
+		}
+	}
+	return b.withVersions(ctx, shown), others, err
 }
 
 // sameTest reports whether a later change replaces an earlier one. Two tests of one step may share a name.
@@ -110,7 +109,9 @@ func changedTests(run string, steps []store.Step, wanted func(store.Step, event.
 func (b *Board) withVersions(ctx context.Context, tests []changedTest) []changedTest {
 	read := editsByStep{}
 	for i, t := range tests {
-		tests[i].versions = b.versionsOf(ctx, versionsKey{t.TestChange, t.Step.After}, read)
+		key := versionsKey{t.TestChange, t.Step.After}
+		// After an error git no longer has the snapshots, and the page says so.
+		tests[i].versions, _ = b.versions.get(key, func() (versions, error) { return b.readVersions(ctx, key, read) })
 	}
 	return tests
 }
@@ -126,28 +127,11 @@ func changesOf(step store.Step) []event.TestChange {
 	return changes
 }
 
-func (b *Board) versionsOf(ctx context.Context, key versionsKey, read editsByStep) versions {
-	all := &b.versions
-	all.mu.Lock()
-	defer all.mu.Unlock()
-	if v, known := all.known[key]; known {
-		return v
-	}
-	v, err := readVersions(ctx, b.ws, key, read)
-	if all.known == nil || len(all.known) == maxVersions {
-		all.known = map[versionsKey]versions{}
-	}
-	if err == nil { // Otherwise git no longer has the snapshots, and the page says so.
-		all.known[key] = v
-	}
-	return v
-}
-
-func readVersions(ctx context.Context, ws *workspace.Workspace, key versionsKey, read editsByStep) (versions, error) {
+func (b *Board) readVersions(ctx context.Context, key versionsKey, read editsByStep) (versions, error) {
 	base, head := workspace.Tree(key.Base), workspace.Tree(key.after)
 	step := [2]workspace.Tree{base, head}
 	if _, known := read[step]; !known {
-		result, err := locked.Compare(ctx, ws, base, head, locked.Options{Unlocked: func(string) bool { return false }})
+		result, err := locked.Compare(ctx, b.ws, base, head, locked.Options{Unlocked: func(string) bool { return false }})
 		if err != nil {
 			return versions{}, err
 		}
@@ -158,25 +142,55 @@ func readVersions(ctx context.Context, ws *workspace.Workspace, key versionsKey,
 			continue
 		}
 		if before, after := edit.Source(); before != after {
-			return versions{Before: markMissing(before, after, "del"), After: markMissing(after, before, "add")}, nil
+			return b.sideBySide(key.Path, before, after), nil
 		}
 	}
-	diff, err := ws.Diff(ctx, base, head, key.Path)
-	return versions{Files: parseDiff(diff)}, err
+	diff, err := b.ws.Diff(ctx, base, head, key.Path)
+	return versions{Files: b.showDiff(diff, paintedInPassing)}, err
 }
 
-// markMissing splits code into lines, and gives a kind to those that the other version lacks.
-func markMissing(code, other, kind string) (lines []diffLine) {
-	unmatched := map[string]int{}
-	for line := range strings.Lines(other) {
-		unmatched[strings.TrimSpace(line)]++
-	}
-	for line := range strings.Lines(text.Clip(code, maxDocument/maxChangedTests)) {
-		marked := diffLine{Kind: "same", Text: text.Clean(strings.TrimSuffix(line, "\n"))}
-		if unmatched[strings.TrimSpace(line)]--; unmatched[strings.TrimSpace(line)] < 0 {
-			marked.Kind = kind
+// sideBySide compares two versions of a test, whatever their indentation, and marks the lines and words that differ.
+func (b *Board) sideBySide(file, before, after string) (v versions) {
+	split := func(code string) (lines, trimmed []string) {
+		for line := range strings.Lines(dedent(text.Clip(b.withoutSecrets(text.Clean(code)), paintedInPassing))) {
+			lines, trimmed = append(lines, strings.TrimSuffix(line, "\n")), append(trimmed, strings.TrimSpace(line))
 		}
-		lines = append(lines, marked)
+		return lines, trimmed
 	}
-	return lines
+	old, oldTrimmed := split(before)
+	now, nowTrimmed := split(after)
+	var both []diffLine
+	add := func(kind string, lines []string) {
+		for _, line := range lines {
+			both = append(both, diffLine{Kind: kind, Text: line})
+		}
+	}
+	done := 0
+	for _, d := range lcs.DiffLines(oldTrimmed, nowTrimmed) {
+		add(unchanged, now[done:d.ReplStart])
+		add(removed, old[d.Start:d.End])
+		add(added, now[d.ReplStart:d.ReplEnd])
+		done = d.ReplEnd
+	}
+	add(unchanged, now[done:])
+	b.painter.paint(file, both)
+	for _, line := range both {
+		if line.Kind != added {
+			v.Before = append(v.Before, line)
+		}
+		if line.Kind != removed {
+			v.After = append(v.After, line)
+		}
+	}
+	return v
+}
+
+// dedent lines a nested test up with its first line, which has lost its indentation.
+func dedent(code string) string {
+	last := code[strings.LastIndexByte(code, '\n')+1:]
+	closing := strings.TrimLeft(last, " \t")
+	if !strings.HasPrefix(closing, "}") {
+		return code
+	}
+	return strings.ReplaceAll(code, "\n"+strings.TrimSuffix(last, closing), "\n")
 }

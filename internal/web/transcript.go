@@ -4,6 +4,7 @@ import (
 	"html/template"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -30,6 +31,15 @@ type entry struct {
 	Working bool
 
 	repeated bool // it took the place of an earlier entry that said the same
+}
+
+// heading returns the title of an entry that is a document, or "".
+func (e entry) heading() string {
+	if e.Kind != event.Markdown || !strings.HasPrefix(e.Text, "# ") {
+		return ""
+	}
+	title, _, _ := strings.Cut(e.Text, "\n")
+	return title
 }
 
 // transcript is the end of a run's log.
@@ -65,7 +75,7 @@ func (b *Board) transcript(run string) ([]entry, error) {
 	for i := range t.entries {
 		switch e := &t.entries[i]; {
 		case e.Kind == event.Diff && e.Files == nil:
-			e.Files = parseDiff(e.Text)
+			e.Files = b.showDiff(e.Text, paintedInPassing)
 		case (e.Kind == event.Step || e.Kind == event.Markdown) && e.HTML == "":
 			e.HTML = b.markdown.render(e.Text)
 		}
@@ -126,9 +136,15 @@ func latest(entries []entry, since time.Time) []entry {
 	return entries
 }
 
-// news drops silent steps, and what a replay repeated, unless no document would be left to read.
+// news drops silent steps, earlier versions of a document, and what a replay repeated, unless no document would be left to read.
 func news(entries []entry) []entry {
-	entries = slices.DeleteFunc(entries, func(e entry) bool { return e.Kind == event.Step && e.Text == "" })
+	newest := map[string]int{}
+	for _, e := range entries {
+		newest[e.heading()] = e.N
+	}
+	entries = slices.DeleteFunc(entries, func(e entry) bool {
+		return e.Kind == event.Step && e.Text == "" || e.heading() != "" && newest[e.heading()] != e.N
+	})
 	fresh := slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return e.repeated })
 	if slices.ContainsFunc(fresh, func(e entry) bool { return e.Kind == event.Markdown || e.Kind == event.Diff }) {
 		return fresh

@@ -236,11 +236,13 @@ func TestAGateShowsTheChangesToTestsThatWaitAsNotApproved(t *testing.T) {
 		gate.Unlocks = append(gate.Unlocks, "cart.test.js::"+test)
 		changes = append(changes, event.TestChange{Path: "cart.test.js", Test: test, Kind: "changed", Unlock: "cart.test.js::" + test, Base: base})
 	}
+	gate.Unlocks = append(gate.Unlocks, "other.test.js::tax") // No step has it.
 	s.stoppedAt(gate)
 	for n, step := range []struct{ verdict, after string }{{"red", expecting("25", "3")}, {"rejected", expecting("999", "3")}} {
 		check(s.store.AddStep(ctx, "k3f9", store.Step{N: n + 1, Task: "Ship", Before: base, After: step.after}))
 		check(s.store.Rule(ctx, "k3f9", n+1, step.after, event.Ruling{Verdict: step.verdict, Changes: changes}))
 	}
-	page := s.expect(s.request(s.link("runs", "k3f9"), nil), http.StatusOK, "toBe(25)", "toBe(3)", `value="refuse"`)
-	s.lacks(page, "toBe(999)", "approved by a person")
+	page := s.expect(s.request(s.link("runs", "k3f9"), nil), http.StatusOK, `value="refuse">Refuse all 3`, `value="unlock">Approve all 3`)
+	s.reads(page, "toBe(25)", "toBe(3)", "1 changed test is left out here", "other.test.js::tax")
+	s.lacks(page, ">999<", "approved by a person")
 }

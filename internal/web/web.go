@@ -12,8 +12,10 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 	"time"
 
+	"pear/internal/engine"
 	"pear/internal/fault"
 	"pear/internal/store"
 	"pear/internal/workspace"
@@ -30,7 +32,15 @@ type Board struct {
 	markdown    markdown
 	transcripts transcripts
 	launcher    launcher
-	versions    testVersions
+	painter     painter
+	commenting  sync.Mutex
+	pulls       sync.Map // the address of each pull request that the board has opened, by run
+
+	versions memo[versionsKey, versions]
+	landed   memo[landedKey, engine.Landed]
+	sizes    memo[[2]workspace.Tree, diffSize]
+	proofs   memo[string, map[string][]testCode]
+	findings memo[string, []testCode]
 }
 
 // Listen opens a board on a loopback port, or on a free one for port 0.
@@ -91,6 +101,7 @@ func (b *Board) routes() http.Handler {
 		"/evals/compare":           b.comparePage,
 		"/evals/{batch}":           b.batchPage,
 		"/runs/{run}":              b.runPage,
+		"/runs/{run}/files":        b.filesPage,
 		"/runs/{run}/activity":     b.activityPage,
 		"/runs/{run}/steps/{step}": b.stepPage,
 	} {
@@ -110,10 +121,16 @@ func (b *Board) routes() http.Handler {
 		"/runs":                     b.startRun,
 		"/runs/{run}/resume":        b.resumeRun,
 		"/runs/{run}/stop":          b.stopRun,
+		"/runs/{run}/comments":      b.addComment,
+		"/runs/{run}/follow-up":     b.sendComments,
+		"/runs/{run}/pull":          b.openPull,
+		"/runs/{run}/review":        b.startReview,
+		"/runs/{run}/mend":          b.mendFindings,
 		"/runs/{run}/gates/{gate}":  b.answerGate,
 	} {
 		private.Handle("POST "+pattern, b.do(action))
 	}
+	private.Handle("POST /runs/{run}/comments/{comment}/remove", b.do(b.removeComment))
 	private.HandleFunc("GET /runs/{run}/pictures/{file}", b.servePicture)
 	all := http.NewServeMux()
 	all.Handle("/static/{file}", http.FileServerFS(files))

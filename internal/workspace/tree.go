@@ -221,6 +221,12 @@ func entry(mode, blob string) Entry {
 
 // Diff returns the unified diff between two trees, of all paths or only some.
 func (w *Workspace) Diff(ctx context.Context, from, to Tree, paths ...string) (string, error) {
-	args := []string{"--literal-pathspecs", "-c", "core.quotePath=false", "diff-tree", "-p", "-M", "--no-color", "--no-ext-diff", string(from), string(to), "--"}
+	const gitsOwn = 3
+	return w.DiffWithContext(ctx, from, to, gitsOwn, paths...)
+}
+
+// DiffWithContext is Diff with a number of unchanged lines around each change.
+func (w *Workspace) DiffWithContext(ctx context.Context, from, to Tree, lines int, paths ...string) (string, error) {
+	args := []string{"--literal-pathspecs", "-c", "core.quotePath=false", "diff-tree", "-p", fmt.Sprint("-U", lines), "-M", "--no-color", "--no-ext-diff", string(from), string(to), "--"}
 	return w.git().run(ctx, append(args, paths...)...)
 }
