@@ -19,7 +19,7 @@ func (a *app) sprintCommand() *cobra.Command {
 		Use:     "sprint",
 		Short:   "Plan, build and archive some stories together",
 		Example: "  pear sprint create 1 2 3\n  pear sprint plan\n  pear sprint approve\n  pear sprint run\n  pear sprint close",
-	}, a.sprintCreate(), a.sprintShow(), a.sprintPlan(), a.sprintApprove(), a.sprintRun(), a.sprintWork(),
+	}, a.sprintCreate(), a.sprintAdd(), a.sprintRemove(), a.sprintShow(), a.sprintPlan(), a.sprintApprove(), a.sprintRun(), a.sprintWork(),
 		a.sprintTick(), a.sprintComplete(), a.sprintClose(), a.sprintHistory())
 }
 
@@ -45,6 +45,45 @@ func (a *app) sprintCreate() *cobra.Command {
 	})
 }
 
+func (a *app) sprintAdd() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "add STORY",
+		Short: "Add a story to the active sprint",
+		Long:  "Add puts a story last in the active sprint. The other stories keep their approval.",
+		Args:  cobra.ExactArgs(1),
+	}
+	return a.onStory(command, func(ctx context.Context, p project, id int64, _ []string) error {
+		if err := sprint.ToSprint(ctx, p.store, id, id); err != nil {
+			return err
+		}
+		return a.tellOfMove(ctx, p, "Story %d is in the sprint.", id)
+	})
+}
+
+func (a *app) sprintRemove() *cobra.Command {
+	command := &cobra.Command{Use: "remove STORY", Short: "Return a pending story from the active sprint to the backlog", Args: cobra.ExactArgs(1)}
+	return a.onStory(command, func(ctx context.Context, p project, id int64, _ []string) error {
+		if _, err := p.records().Active(ctx); err != nil {
+			return err
+		}
+		if err := sprint.ToBacklog(ctx, p.store, id, id); err != nil {
+			return err
+		}
+		return a.tellOfMove(ctx, p, "Story %d is in the backlog.", id)
+	})
+}
+
+func (a *app) tellOfMove(ctx context.Context, p project, format string, story int64) error {
+	active, err := p.records().Active(ctx)
+	if err != nil {
+		return err
+	}
+	return a.tell(active, format+"\nNext: pear sprint %s", story, sprint.Next(active))
+}
+
+// records reads stories and sprints as they stand in the project's tree.
+func (p project) records() *sprint.Records { return sprint.NewRecords(p.store, p.ws) }
+
 func (a *app) sprintShow() *cobra.Command {
 	command := &cobra.Command{Use: "show [SPRINT]", Short: "Show the active sprint, or a past one", Args: cobra.MaximumNArgs(1)}
 	return a.onProject(command, func(ctx context.Context, p project, args []string) error {
@@ -63,13 +102,13 @@ func (a *app) sprintShow() *cobra.Command {
 // findSprint returns the sprint that args names, or else the active one.
 func (p project) findSprint(ctx context.Context, args []string) (store.Sprint, error) {
 	if len(args) == 0 {
-		return sprint.Active(ctx, p.store)
+		return p.records().Active(ctx)
 	}
 	id, err := sprint.ParseID(args[0])
 	if err != nil {
 		return store.Sprint{}, err
 	}
-	return p.store.Sprint(ctx, id)
+	return p.records().Sprint(ctx, id)
 }
 
 func (a *app) sprintTick() *cobra.Command {
@@ -85,7 +124,10 @@ func (a *app) sprintTick() *cobra.Command {
 		if undo {
 			who, did = "", "Unticked"
 		}
-		entry, err := sprint.Tick(ctx, p.store, id, n, who)
+		if err := sprint.Tick(ctx, p.store, id, n, who); err != nil {
+			return err
+		}
+		entry, err := p.records().Story(ctx, id)
 		if err != nil {
 			return err
 		}
@@ -112,7 +154,7 @@ func (a *app) sprintComplete() *cobra.Command {
 func (a *app) sprintHistory() *cobra.Command {
 	command := &cobra.Command{Use: "history", Short: "List past sprints, newest first", Args: cobra.NoArgs}
 	return a.onProject(command, func(ctx context.Context, p project, _ []string) error {
-		past, err := p.store.PastSprints(ctx)
+		past, err := p.records().Past(ctx)
 		switch {
 		case err != nil:
 			return err
@@ -123,7 +165,7 @@ func (a *app) sprintHistory() *cobra.Command {
 		}
 		var rows [][]string
 		for _, s := range past {
-			completed := fmt.Sprintf("%d of %d", len(sprint.Completed(s)), len(s.Stories))
+			completed := fmt.Sprintf("%d of %d", len(sprint.Delivered(s)), len(s.Stories))
 			tally := sprint.Count(s.Stories...)
 			passed := fmt.Sprintf("%d of %d", tally.Passed, tally.Passed+tally.Failed+tally.NotEvaluated)
 			rows = append(rows, []string{fmt.Sprint(s.ID), s.Closed.Format("2006-01-02 15:04"), completed, passed, s.Closing.Verdict, s.Title})

@@ -22,7 +22,7 @@ func (a *app) sprintApprove() *cobra.Command {
 	return a.onGoal(&sprint.Request{Goal: sprint.Approve}, &cobra.Command{
 		Use:   "approve",
 		Short: "Give each story a specification and assertions, and approve them",
-		Long:  "Approve has each planned story specified, and shows it to you. Run it again to\nchange a specification or drop an assertion.",
+		Long:  "Approve has each planned story specified, and shows it to you. It asks only about\nthe stories that are not approved. Once all are, run it again to change a\nspecification or drop an assertion.",
 		Args:  cobra.NoArgs,
 	})
 }
@@ -78,22 +78,22 @@ func (a *app) onGoal(request *sprint.Request, command *cobra.Command) *cobra.Com
 				return err
 			}
 		}
-		active, err := sprint.Active(ctx, p.store)
+		active, err := p.records().Active(ctx)
 		if err != nil {
 			return err
 		}
 		if err := request.Check(active); err != nil {
 			return err
 		}
-		wf := &sprint.Workflow{ID: active.ID}
+		wf := sprint.New(active.ID, *request)
 		if active.Run == "" {
-			wf.Aim(*request)
+			wf.Aim()
 			return a.start(ctx, p, flags, wf, active.Title, fmt.Sprint(active.ID))
 		}
 		run, err := p.store.Run(ctx, active.Run)
 		if err != nil {
 			return err
 		}
-		return a.repeat(ctx, p, flags, wf, run, func() { wf.Aim(*request) })
+		return a.repeat(ctx, p, flags, wf, run, wf.Aim)
 	})
 }

@@ -59,7 +59,7 @@ func (a *app) storyList() *cobra.Command {
 	command := &cobra.Command{Use: "list", Short: "List the stories", Args: cobra.NoArgs}
 	command.Flags().StringVar(&only, "status", "", "list only those with this `STATUS`: pending, in-progress or completed")
 	return a.onProject(command, func(ctx context.Context, p project, _ []string) error {
-		stories, err := p.store.Stories(ctx)
+		stories, err := p.records().Stories(ctx)
 		if err != nil {
 			return err
 		}
@@ -68,7 +68,7 @@ func (a *app) storyList() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			stories = slices.DeleteFunc(stories, func(story store.Story) bool { return story.Status != status })
+			stories = slices.DeleteFunc(stories, func(story store.Entry) bool { return story.Status != status })
 		}
 		if a.json {
 			return a.printJSON(map[string]any{"stories": stories})
@@ -77,21 +77,31 @@ func (a *app) storyList() *cobra.Command {
 		}
 		var rows [][]string
 		for _, story := range stories {
-			status := string(story.Status)
-			if story.Changed {
-				status += ", changed since"
-			}
-			rows = append(rows, []string{fmt.Sprint(story.ID), status, fmt.Sprint(len(story.Criteria)), story.Title})
+			rows = append(rows, []string{fmt.Sprint(story.ID), listedStatus(story), fmt.Sprint(len(story.Criteria)), story.Title})
 		}
 		term.Table(a.stdout, []string{"STORY", "STATUS", "CRITERIA", "TITLE"}, rows)
 		return nil
 	})
 }
 
+// listedStatus is a story's status, with whatever stands against it.
+func listedStatus(story store.Entry) string {
+	status := string(story.Status)
+	switch {
+	case story.Why != "":
+		return status + ", now " + story.Outcome
+	case story.Changed:
+		return status + ", changed since"
+	case story.Blocked != "":
+		return status + ", blocked"
+	}
+	return status
+}
+
 func (a *app) storyShow() *cobra.Command {
-	command := &cobra.Command{Use: "show STORY", Short: "Show a story, with its specification in the active sprint", Args: cobra.ExactArgs(1)}
+	command := &cobra.Command{Use: "show STORY", Short: "Show a story, with its specification and its proof", Args: cobra.ExactArgs(1)}
 	return a.onStory(command, func(ctx context.Context, p project, id int64, _ []string) error {
-		entry, err := sprint.Find(ctx, p.store, id)
+		entry, err := p.records().Story(ctx, id)
 		if err != nil {
 			return err
 		}
@@ -104,7 +114,7 @@ func (a *app) storyEdit() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "edit STORY",
 		Short:   "Change a story",
-		Long:    "Edit changes what the flags name, and keeps the rest. --criterion replaces all\nof the criteria. Rewording a story of the active sprint undoes its approval.",
+		Long:    "Edit changes what the flags name, and keeps the rest. --criterion replaces all\nof the criteria. Rewording a story of the active sprint undoes its approval, and no other\nstory's.",
 		Example: "  pear story edit 3 --title \"Gift cards\"\n  pear story edit 3 --status pending",
 		Args:    cobra.ExactArgs(1),
 	}
@@ -153,7 +163,7 @@ func (a *app) storyImport() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "import PLAN",
 		Short: "Add a story for each task of a plan",
-		Long:  "Import reads any format that `pear build` does. A task that was imported before,\nor that an open story repeats word for word, is skipped and named.",
+		Long:  "Import reads any format that `pear build` does. A task that was imported before,\neven if you have removed it since, or that an open story repeats word for word,\nis skipped and named.",
 		Args:  cobra.ExactArgs(1),
 	}
 	addTag(command, &tag)

@@ -57,6 +57,16 @@ func (w *Work) Write(ctx context.Context, documents Documents) error {
 	return w.writeOutside(outside)
 }
 
+// WithdrawDocuments takes the documents that have not landed out of the run's work, and out of the user's tree.
+func (w *Work) WithdrawDocuments(ctx context.Context) error {
+	tree, err := w.ws.WithOnly(ctx, w.Tree(), w.state.Base, w.IsDocument)
+	if err != nil {
+		return err
+	}
+	w.state.Tree = tree
+	return w.show(ctx, w.IsDocument)
+}
+
 // withDocuments returns the run's tree with documents in it, and those of them that no tree can hold.
 func (w *Work) withDocuments(ctx context.Context, documents Documents) (tree workspace.Tree, outside Documents, err error) {
 	inside, outside := Documents{}, Documents{}

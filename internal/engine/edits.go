@@ -174,12 +174,13 @@ func (w *Work) takeEdits(ctx context.Context, now workspace.Tree, theirsWin bool
 	}
 	// A file that they have put back to HEAD's version, as `git restore` does, holds no work of the run's.
 	theirs := func(path string) bool { return theirsWin || !slices.Contains(workspace.Paths(uncommitted), path) }
-	base, _, err := w.merge(ctx, s.Shown, now, s.Base, theirs)
+	base, mixed, err := w.merge(ctx, s.Shown, now, s.Base, theirs)
 	if err == nil {
 		err = w.carry(ctx, s.Shown, now, theirs)
 	}
 	if err == nil {
 		s.Base, s.Shown = base, now
+		w.noteMixed(mixed)
 	}
 	return err
 }
@@ -265,6 +266,6 @@ func (w *Work) Disown(ctx context.Context) error {
 		return err
 	}
 	w.Pin(Origin, origin)
-	w.state.Base, w.state.Offers = w.state.Shown, nil
+	w.state.Base, w.state.Offers, w.state.Mixed = w.state.Shown, nil, nil
 	return w.catchUp(ctx)
 }

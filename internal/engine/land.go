@@ -127,7 +127,7 @@ func (w *Work) finishWriting(ctx context.Context, p position) (err error) {
 			w.run.Warn("The commit replaces the version of %s that you had staged. `git show %.12s` prints yours.", change.Path, change.Old.Blob)
 		}
 	}
-	s.Landing, s.Offers, s.Committed = nil, nil, true
+	s.Landing, s.Offers, s.Mixed, s.Committed = nil, nil, nil, true
 	if l.PostCommit {
 		s.PostCommit = l.To.Commit
 	}

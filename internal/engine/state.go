@@ -32,6 +32,8 @@ type runState struct {
 	Shown workspace.Tree `json:"shown,omitempty"`
 	// Offers is the work that they have been shown since the last landing, by path.
 	Offers map[string]offer `json:"offers,omitempty"`
+	// Mixed lists the files in which their edits have joined that work.
+	Mixed []string `json:"mixed,omitempty"`
 
 	Style   style          `json:"style,omitempty"` // of its commits' messages
 	Outcome report.Outcome `json:"outcome,omitzero"`

@@ -19,7 +19,7 @@ const (
 // Sprint is some stories that are planned, built and archived together.
 type Sprint struct {
 	ID           int64     `json:"id"`
-	Title        string    `json:"title"`
+	Title        string    `json:"title"` // empty while it is named after its stories
 	Description  string    `json:"description"`
 	Stage        Stage     `json:"stage"`
 	Run          string    `json:"run,omitempty"` // the run that all its commands go on with
@@ -31,6 +31,10 @@ type Sprint struct {
 	Approved     time.Time `json:"approved,omitzero"`
 	Closed       time.Time `json:"closed,omitzero"`
 	Revised      time.Time `json:"-"` // when a person last changed one of its stories
+	// PlanOutdated says that a story has joined, left or been reworded since the plan was made.
+	PlanOutdated bool `json:"plan_outdated,omitempty"`
+
+	planned []int64 // the stories that the plan was made for
 }
 
 // Entry returns one of the sprint's stories, and whether it has that story.
@@ -44,61 +48,25 @@ func (p Sprint) Entry(story int64) (Entry, bool) {
 // Unfinished lists the stories that the sprint has not completed, in plan order.
 func (p Sprint) Unfinished() []Entry { return slices.DeleteFunc(slices.Clone(p.Stories), Entry.Done) }
 
-func (p Sprint) stage() Stage {
+// settle works out the fields that follow from the others.
+func (p *Sprint) settle() {
+	if !p.Closed.IsZero() {
+		p.Stage = Closed
+		return
+	}
+	p.dropStrangers()
+	if slices.ContainsFunc(p.Unfinished(), func(e Entry) bool { return !e.Approved }) {
+		p.Approved = time.Time{}
+	}
 	switch {
-	case !p.Closed.IsZero():
-		return Closed
-	case !p.Approved.IsZero() && !slices.ContainsFunc(p.Stories, func(e Entry) bool { return e.Lapsed }):
-		return Approved
+	case !p.Approved.IsZero():
+		p.Stage = Approved
 	case p.Plan != nil:
-		return Planned
+		p.Stage = Planned
+	default:
+		p.Stage = Created
 	}
-	return Created
 }
-
-// The outcomes of a story that are not the referee's.
-const (
-	ByHand   = "by hand" // a person completed it
-	Reworded = "changed" // the referee's verdict was on other words
-)
-
-// Entry is a story with its part in one sprint. Status is the story's today;
-// what became of it in this sprint is Outcome. A closed sprint keeps the words that it had.
-type Entry struct {
-	Story
-	Item        *Item       `json:"item,omitempty"`
-	Spec        string      `json:"spec,omitempty"` // Markdown
-	Assertions  []Assertion `json:"assertions"`
-	Outcome     string      `json:"outcome,omitempty"`      // the referee's verdict, ByHand or Reworded; empty while unfinished
-	CompletedBy string      `json:"completed_by,omitempty"` // the person, if ByHand
-	// Lapsed says that the story has lost its specification to new words or a new plan, and must be specified again.
-	Lapsed bool `json:"lapsed,omitempty"`
-}
-
-// entryRow is an entry with the words that its specification and its outcome were made for.
-type entryRow struct {
-	Entry
-	specifiedAs, endedAs *Words
-}
-
-// resolve takes from an entry whatever was made for other words than those that it shows.
-func (r entryRow) resolve(closed bool) Entry {
-	e := r.Entry
-	switch {
-	case closed && r.endedAs != nil:
-		e.Title, e.Description, e.Criteria = r.endedAs.Title, r.endedAs.Description, r.endedAs.Criteria
-	case e.Done():
-		if e.Changed = r.endedAs.outdated(e.Story); e.Changed && e.Outcome != ByHand {
-			e.Outcome = Reworded
-		}
-	case r.specifiedAs != nil && (e.Spec == "" || r.specifiedAs.outdated(e.Story)):
-		e.Lapsed, e.Spec, e.Assertions = true, "", []Assertion{}
-	}
-	return e
-}
-
-// Done reports whether the story was completed in this sprint.
-func (e Entry) Done() bool { return e.Outcome != "" }
 
 // Item is a story's part of the plan. The tags also describe it to the planner.
 type Item struct {

@@ -51,25 +51,40 @@ func (s *Store) Sprint(ctx context.Context, id int64) (Sprint, error) {
 
 func (s *Store) sprints(ctx context.Context, condition string, args ...any) ([]Sprint, error) {
 	sprints, err := query(ctx, s, func(p *Sprint) []any {
-		return []any{&p.ID, &p.Title, &p.Description, document{&p.Conversation}, document{&p.Plan}, document{&p.Closing}, instant{&p.Created}, instant{&p.Approved}, instant{&p.Closed}, instant{&p.Revised}, &p.Run}
-	}, `SELECT id, title, description, conversation, plan, closing, created, approved, closed, revised, coalesce((
+		return []any{&p.ID, &p.Title, &p.Description, document{&p.Conversation}, document{&p.Plan}, document{&p.Closing}, instant{&p.Created}, instant{&p.Approved}, instant{&p.Closed}, instant{&p.Revised}, document{&p.planned}, &p.Run}
+	}, `SELECT id, title, description, conversation, plan, closing, created, approved, closed, revised, planned, coalesce((
 			SELECT id FROM runs WHERE workflow = '`+SprintWorkflow+`' AND subject = CAST(sprints.id AS TEXT) AND NOT undone ORDER BY seq DESC), '')
 		FROM sprints WHERE `+condition+" ORDER BY id DESC", args...)
 	for i := 0; i < len(sprints) && err == nil; i++ {
 		sprints[i].Stories, err = s.entries(ctx, sprints[i])
-		sprints[i].Stage = sprints[i].stage()
+		sprints[i].settle()
 	}
 	return sprints, err
 }
 
 func (s *Store) entries(ctx context.Context, p Sprint) ([]Entry, error) {
-	rows, err := query(ctx, s, func(e *entryRow) []any {
-		return append(e.columns(), document{&e.Item}, &e.Spec, document{&e.Assertions}, &e.Outcome, &e.CompletedBy, document{&e.specifiedAs}, document{&e.endedAs})
-	}, "SELECT "+storyFields+`, item, spec, assertions, outcome, completed_by, specified_as, ended_as
+	rows, err := query(ctx, s, (*entryRow).fields, "SELECT "+entryFields+`
 		FROM sprint_stories JOIN stories ON stories.id = story WHERE sprint = ? ORDER BY position`, p.ID)
 	entries := make([]Entry, len(rows))
 	for i, row := range rows {
-		entries[i] = row.resolve(!p.Closed.IsZero())
+		if p.Closed.IsZero() {
+			entries[i] = row.resolve()
+		} else {
+			entries[i] = row.resolveClosed()
+		}
+	}
+	return entries, err
+}
+
+// CompletedEarlier lists the stories that are completed, each under today's words and with its part in the closed sprint that completed it.
+func (s *Store) CompletedEarlier(ctx context.Context) ([]Entry, error) {
+	rows, err := query(ctx, s, (*entryRow).fields, "SELECT "+entryFields+`
+		FROM sprint_stories JOIN stories ON stories.id = story
+		WHERE NOT removed AND status = ? AND sprint IS NOT `+activeID+` AND sprint = (
+			SELECT max(sprint) FROM sprint_stories WHERE story = stories.id AND outcome != '')`, string(Completed))
+	entries := make([]Entry, len(rows))
+	for i, row := range rows {
+		entries[i] = row.resolve()
 	}
 	return entries, err
 }
@@ -80,22 +95,25 @@ func (s *Store) SaveConversation(ctx context.Context, id int64, turns []Turn) er
 }
 
 // SavePlan stores a sprint's plan and conversation, and its stories' order and items.
-// Unfinished stories lose their specifications and assertions, and the sprint its approval.
+// An unfinished story whose item changes loses its specification, its assertions and its approval.
 func (s *Store) SavePlan(ctx context.Context, p Sprint) error {
+	const entry = " WHERE sprint = ? AND story = ?"
 	return s.write(ctx, func(exec execFunc) {
-		exec("UPDATE sprints SET plan = ?, conversation = ?, approved = 0 WHERE id = ?", encode(p.Plan), encode(p.Conversation), p.ID)
-		exec("UPDATE sprint_stories SET spec = '', assertions = '[]' WHERE sprint = ? AND outcome = ''", p.ID)
+		planned := []int64{}
 		for position, e := range p.Stories {
-			exec("UPDATE sprint_stories SET position = ?, item = ? WHERE sprint = ? AND story = ?", position, encode(e.Item), p.ID, e.ID)
+			planned = append(planned, e.ID)
+			exec("UPDATE sprint_stories SET spec = '', assertions = '[]', accepted = 0"+entry+" AND outcome = '' AND item != ?", p.ID, e.ID, encode(e.Item))
+			exec("UPDATE sprint_stories SET position = ?, item = ?, planned_as = ?"+entry, position, encode(e.Item), encode(e.Words()), p.ID, e.ID)
 		}
+		exec("UPDATE sprints SET plan = ?, conversation = ?, planned = ? WHERE id = ?", encode(p.Plan), encode(p.Conversation), encode(planned), p.ID)
 	})
 }
 
-// SaveSpec stores a story's specification and assertions, which leaves the sprint to be approved.
+// SaveSpec stores a story's specification and assertions, which leaves it to be approved.
 func (s *Store) SaveSpec(ctx context.Context, id int64, e Entry) error {
 	return s.write(ctx, func(exec execFunc) {
-		exec("UPDATE sprint_stories SET spec = ?, assertions = ?, specified_as = ? WHERE sprint = ? AND story = ?", e.Spec, encode(e.Assertions), encode(e.Words()), id, e.ID)
-		exec("UPDATE sprints SET approved = 0 WHERE id = ?", id)
+		exec("UPDATE sprint_stories SET spec = ?, assertions = ?, specified_as = ?, accepted = 0 WHERE sprint = ? AND story = ?",
+			e.Spec, encode(e.Assertions), encode(e.Words()), id, e.ID)
 	})
 }
 
@@ -107,9 +125,19 @@ func (s *Store) SaveAssertions(ctx context.Context, id int64, e Entry) error {
 	})
 }
 
-// ApproveSprint records that the stories may be run as they are specified.
-func (s *Store) ApproveSprint(ctx context.Context, id int64) error {
-	return s.write(ctx, func(exec execFunc) { exec("UPDATE sprints SET approved = ? WHERE id = ?", now(), id) })
+// ApproveStory records that a story may be run as it is specified.
+func (s *Store) ApproveStory(ctx context.Context, id, story int64) error {
+	return s.write(ctx, func(exec execFunc) {
+		exec("UPDATE sprint_stories SET accepted = 1 WHERE sprint = ? AND story = ? AND spec != ''", id, story)
+		exec("UPDATE sprints SET approved = ? WHERE id = ?", now(), id)
+	})
+}
+
+// SaveProof stores the latest results of a completed story's tests.
+func (s *Store) SaveProof(ctx context.Context, e Entry) error {
+	return s.write(ctx, func(exec execFunc) {
+		exec("UPDATE sprint_stories SET proof = ? WHERE sprint = ? AND story = ?", encode(e.Proof), e.Sprint, e.ID)
+	})
 }
 
 // SaveResults stores a story's assertions as they were last evaluated, and marks a pending story as in progress.
@@ -120,11 +148,11 @@ func (s *Store) SaveResults(ctx context.Context, id int64, e Entry) error {
 	})
 }
 
-// CompleteStory stores a story's outcome, the words that it is about and its assertions' results, and marks it as completed.
+// CompleteStory stores a story's outcome, its proof, the words that it is about and its assertions' results, and marks it as completed.
 func (s *Store) CompleteStory(ctx context.Context, id int64, e Entry) error {
 	return s.write(ctx, func(exec execFunc) {
-		exec("UPDATE sprint_stories SET spec = ?, assertions = ?, outcome = ?, completed_by = ?, ended_as = ? WHERE sprint = ? AND story = ?",
-			e.Spec, encode(e.Assertions), e.Outcome, e.CompletedBy, encode(e.Words()), id, e.ID)
+		exec("UPDATE sprint_stories SET spec = ?, assertions = ?, outcome = ?, completed_by = ?, proof = ?, ended_as = ? WHERE sprint = ? AND story = ?",
+			e.Spec, encode(e.Assertions), e.Outcome, e.CompletedBy, encode(e.Proof), encode(e.Words()), id, e.ID)
 		if e.Outcome == ByHand {
 			noteRevision(exec, e.ID)
 		}
@@ -133,7 +161,7 @@ func (s *Store) CompleteStory(ctx context.Context, id int64, e Entry) error {
 }
 
 // ArchiveSprint closes a sprint with its title, description and closing, and returns its
-// unfinished stories to pending, all in one transaction. Doing it again changes nothing.
+// unfinished and reverted stories to pending, all in one transaction. Doing it again changes nothing.
 func (s *Store) ArchiveSprint(ctx context.Context, p Sprint) error {
 	return s.write(ctx, func(exec execFunc) {
 		archived, _ := exec("UPDATE sprints SET title = ?, description = ?, closing = ?, closed = ? WHERE id = ? AND closed = 0", p.Title, p.Description, encode(p.Closing), now(), p.ID)
@@ -142,8 +170,9 @@ func (s *Store) ArchiveSprint(ctx context.Context, p Sprint) error {
 		}
 		exec("UPDATE stories SET status = ? WHERE id IN (SELECT story FROM sprint_stories WHERE sprint = ? AND outcome = '')", string(Pending), p.ID)
 		for _, e := range p.Stories {
-			if !e.Changed { // One that is keeps the words that its outcome is about.
-				exec("UPDATE sprint_stories SET ended_as = ? WHERE sprint = ? AND story = ?", encode(e.Words()), p.ID, e.ID)
+			exec("UPDATE sprint_stories SET at_close = ? WHERE sprint = ? AND story = ?", encode(ending{e.Words(), e.Outcome, e.Why}), p.ID, e.ID)
+			if e.Outcome == Reverted {
+				exec("UPDATE stories SET status = ? WHERE id = ?", string(Pending), e.ID)
 			}
 		}
 	})

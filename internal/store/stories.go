@@ -75,7 +75,7 @@ func (s *Store) stories(ctx context.Context, condition string, args ...any) ([]S
 	}
 	rows, err := query(ctx, s, func(r *row) []any { return append(r.columns(), document{&r.completedAs}) }, "SELECT "+storyFields+`, coalesce((
 			SELECT ended_as FROM sprint_stories WHERE story = stories.id AND outcome != '' ORDER BY sprint DESC), 'null')
-		FROM stories WHERE NOT removed AND `+condition+" ORDER BY id", args...)
+		FROM stories WHERE NOT removed AND `+condition+" ORDER BY rank, id", args...)
 	stories := make([]Story, len(rows))
 	for i, r := range rows {
 		r.Changed = r.Status == Completed && r.completedAs.outdated(r.Story)
@@ -84,7 +84,7 @@ func (s *Store) stories(ctx context.Context, condition string, args ...any) ([]S
 	return stories, err
 }
 
-// Stories lists the backlog, oldest first. The active sprint's stories are in it too.
+// Stories lists the backlog in its order. The active sprint's stories are in it too.
 func (s *Store) Stories(ctx context.Context) ([]Story, error) { return s.stories(ctx, "true") }
 
 // Story finds a story by its id.
@@ -102,7 +102,7 @@ func (s *Store) AddStories(ctx context.Context, stories []Story) error {
 		for i := range stories {
 			y := &stories[i]
 			y.Created = time.UnixMilli(now())
-			_, y.ID = exec("INSERT INTO stories (title, description, criteria, status, created, origin) VALUES (?, ?, ?, ?, ?, ?)",
+			_, y.ID = exec("INSERT INTO stories (title, description, criteria, status, created, origin, rank) SELECT ?, ?, ?, ?, ?, ?, coalesce(max(rank), 0) + 1 FROM stories",
 				y.Title, y.Description, encode(y.Criteria), string(y.Status), y.Created.UnixMilli(), y.Origin)
 		}
 	})
@@ -110,7 +110,7 @@ func (s *Store) AddStories(ctx context.Context, stories []Story) error {
 
 // UpdateStory stores a story's words and status. In the active sprint, one that is
 // not completed loses its outcome; if it is also reworded, it loses its
-// specification and assertions, and the sprint its approval.
+// specification, its assertions and its approval.
 func (s *Store) UpdateStory(ctx context.Context, y Story, reworded bool) error {
 	const entry = " WHERE sprint = " + activeID + " AND story = ?"
 	return s.write(ctx, func(exec execFunc) {
@@ -120,8 +120,7 @@ func (s *Store) UpdateStory(ctx context.Context, y Story, reworded bool) error {
 			return
 		}
 		if inSprint, _ := exec("UPDATE sprint_stories SET outcome = '', completed_by = ''"+entry, y.ID); inSprint > 0 && reworded {
-			exec("UPDATE sprint_stories SET spec = '', assertions = '[]'"+entry, y.ID)
-			exec("UPDATE sprints SET approved = 0 WHERE closed = 0")
+			exec("UPDATE sprint_stories SET spec = '', assertions = '[]', accepted = 0"+entry, y.ID)
 		}
 	})
 }
@@ -129,6 +128,7 @@ func (s *Store) UpdateStory(ctx context.Context, y Story, reworded bool) error {
 // noteRevision records that a person has changed a story, if the active sprint has it.
 func noteRevision(exec execFunc, story int64) {
 	exec("UPDATE sprints SET revised = ? WHERE closed = 0 AND id IN (SELECT sprint FROM sprint_stories WHERE story = ?)", now(), story)
+	exec("UPDATE sprint_stories SET revised = ? WHERE sprint = "+activeID+" AND story = ?", now(), story)
 }
 
 // TickCriterion records who ticked a story's nth criterion, counted from 1. An empty name unticks it.
@@ -141,10 +141,14 @@ func (s *Store) TickCriterion(ctx context.Context, id int64, n int, who string) 
 // RemoveStory takes a story out of the backlog and the active sprint. Past sprints keep it.
 func (s *Store) RemoveStory(ctx context.Context, id int64) error {
 	return s.write(ctx, func(exec execFunc) {
-		noteRevision(exec, id)
+		leaveSprint(exec, id)
 		exec("UPDATE stories SET removed = 1 WHERE id = ?", id)
-		exec("DELETE FROM sprint_stories WHERE sprint = "+activeID+" AND story = ?", id)
 	})
+}
+
+// RemovedOrigins lists the origins of the imported stories that were removed.
+func (s *Store) RemovedOrigins(ctx context.Context) ([]string, error) {
+	return query(ctx, s, func(origin *string) []any { return []any{origin} }, "SELECT origin FROM stories WHERE removed AND origin != ''")
 }
 
 // Note is what was decided while a story was built.

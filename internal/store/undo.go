@@ -25,7 +25,7 @@ func (s *Store) Undo(ctx context.Context, u Undo) error {
 			undoSince(exec, u.Run.ID, u.Savepoint)
 		}
 		for _, e := range u.Stories.Kept {
-			exec("UPDATE sprint_stories SET outcome = ? WHERE sprint = ? AND story = ?", e.Outcome, u.Stories.Sprint, e.ID)
+			exec("UPDATE sprint_stories SET outcome = ? WHERE sprint = ? AND story = ?", e.Ended, u.Stories.Sprint, e.ID)
 			exec("UPDATE stories SET status = ? WHERE id = ?", string(Completed), e.ID)
 		}
 		for _, e := range u.Stories.Lost {

@@ -5,12 +5,14 @@ import (
 	"slices"
 
 	"pear/internal/engine"
+	"pear/internal/text"
 	"pear/internal/workspace"
 )
 
 // Aside is a task's work while it is out of the run's tree.
 type Aside struct {
 	Start, Locked, Head workspace.Tree
+	Theirs              []string `json:",omitempty"` // the files of it that the person had edited, and that stayed with them
 }
 
 // SetAside takes the task's work out of the run's tree, so that others can go
@@ -23,7 +25,7 @@ func (t *Task) SetAside(ctx context.Context, r *engine.Run) error {
 	if w.Pinned(asidePin) == "" { // A replay finds the work gone from the tree, but still pinned.
 		w.Pin(asidePin, w.Tree())
 	}
-	t.Aside = &Aside{w.Pinned(Start), w.Pinned(lockedPin), w.Pinned(asidePin)}
+	t.Aside = &Aside{Start: w.Pinned(Start), Locked: w.Pinned(lockedPin), Head: w.Pinned(asidePin)}
 	kept := map[string]workspace.Tree{}
 	for _, tree := range []workspace.Tree{t.Aside.Start, t.Aside.Locked, t.Aside.Head} {
 		kept[r.ID+"/left-"+tree.Short()] = tree
@@ -31,8 +33,13 @@ func (t *Task) SetAside(ctx context.Context, r *engine.Run) error {
 	if err := r.Workspace.KeepSnapshots(ctx, r.Work.Head().Tree, kept); err != nil {
 		return err
 	}
-	if err := w.RollBack(ctx, t.Aside.Start); err != nil {
+	theirs, err := w.GiveUp(ctx, t.Aside.Start)
+	if err != nil {
 		return err
+	}
+	t.Aside.Theirs = theirs
+	if len(theirs) > 0 {
+		r.Say("You have edited %s, so your version stays in your files, uncommitted.", text.Some(theirs))
 	}
 	return w.Refresh(ctx)
 }
@@ -40,6 +47,9 @@ func (t *Task) SetAside(ctx context.Context, r *engine.Run) error {
 func (t *Task) takeUp(ctx context.Context, r *engine.Run) error {
 	aside, w := t.Aside, r.Work
 	t.Aside = nil
+	if err := w.TakeBack(ctx, aside.Start, aside.Theirs); err != nil {
+		return err
+	}
 	start, err := w.Base(ctx) // It is the same in a replay.
 	if err != nil {
 		return err
@@ -52,11 +62,16 @@ func (t *Task) takeUp(ctx context.Context, r *engine.Run) error {
 	if err != nil {
 		return err
 	}
-	if paths := slices.DeleteFunc(workspace.Paths(append(conflicts, testConflicts...)), w.IsDocument); len(paths) > 0 {
+	if head, err = w.AsTheyHave(ctx, head, aside.Theirs); err != nil {
+		return err
+	}
+	settled := func(path string) bool { return w.IsDocument(path) || slices.Contains(aside.Theirs, path) }
+	if paths := slices.DeleteFunc(workspace.Paths(append(conflicts, testConflicts...)), settled); len(paths) > 0 {
 		r.Warn("The work on %q conflicts with what has landed since, in %s. The task goes round again.", t.Title, paths[0])
 		t.Phase, t.Verdict, t.Findings = engine.Begin, "", nil
 		t.forgetTests()
-		return nil
+		_, err := w.GiveUp(ctx, start)
+		return err
 	}
 	if t.Phase == engine.Done {
 		t.Phase = rejudge

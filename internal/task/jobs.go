@@ -62,7 +62,7 @@ func (q *Queue) startJob(ctx context.Context, r *engine.Run, planned plan.Task) 
 			ended, err = task.advanceToHold(ctx, r, brief)
 		}
 		if task.Phase != engine.Begin {
-			task.Aside = &Aside{r.Work.Pinned(Start), r.Work.Pinned(lockedPin), r.Work.Tree()}
+			task.Aside = &Aside{Start: r.Work.Pinned(Start), Locked: r.Work.Pinned(lockedPin), Head: r.Work.Tree()}
 		}
 		return err
 	}, func(ctx context.Context, err error) {

@@ -43,6 +43,8 @@ type List struct {
 	Earlier Earlier
 	// Assertions must hold of the whole run.
 	Assertions []inspect.Assertion
+	// Doubts are reasons for which the whole run is at best unproven.
+	Doubts []string
 }
 
 func (w List) noun() string { return cmp.Or(w.Noun, "task") }
@@ -161,14 +163,17 @@ func (q *Queue) followPlan() {
 }
 
 // Retry gives blocked and skipped tasks fresh attempts. Finished work that waits for a person goes on waiting.
-func (q *Queue) Retry() {
-	for _, task := range q.Begun {
-		if task.Block != nil && !task.isHeld() {
+func (q *Queue) Retry() { q.RetryOnly(func(string) bool { return true }) }
+
+// RetryOnly is Retry for the tasks whose ids are wanted. The others stay as they are.
+func (q *Queue) RetryOnly(wanted func(id string) bool) {
+	for id, task := range q.Begun {
+		if wanted(id) && task.Block != nil && !task.isHeld() {
 			task.Unblock(event.Answer{Choice: "guide"})
 		}
 	}
 	for id, outcome := range q.Outcomes {
-		if outcome == Skipped {
+		if wanted(id) && outcome == Skipped {
 			delete(q.Outcomes, id)
 		}
 	}
@@ -377,6 +382,9 @@ func (q *Queue) Forget(id string) {
 		q.Release()
 	}
 }
+
+// Skips reports whether a person has given a task up.
+func (q *Queue) Skips(id string) bool { return q.Outcomes[id] == Skipped }
 
 // Reopen forgets that a task has landed, for a list that keeps that itself.
 func (q *Queue) Reopen(id string) { delete(q.Outcomes, id) }

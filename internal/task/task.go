@@ -157,6 +157,7 @@ func changedPaths(ctx context.Context, r *engine.Run) ([]string, error) {
 
 func (t *Task) begin(_ context.Context, r *engine.Run, _ Brief) (engine.Phase, error) {
 	t.Origin = r.Work.Pinned(engine.Origin)
+	r.Work.BeginWork()
 	r.Work.Unpin(asidePin)
 	r.Work.Unpin(triedPin)
 	r.Work.Pin(Start, r.Work.Tree())

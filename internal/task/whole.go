@@ -18,7 +18,7 @@ import (
 const mendID = "whole-run"
 
 func (w List) claim() referee.Claim {
-	return referee.Claim{Failing: referee.Tolerating(!w.Strict), Assertions: w.Assertions}
+	return referee.Claim{Failing: referee.Tolerating(!w.Strict), Assertions: w.Assertions, Doubts: slices.Clone(w.Doubts)}
 }
 
 // Unproven reports whether a task has landed without proof.

@@ -19,6 +19,7 @@ func (b *Board) functions() template.FuncMap {
 		"count": text.Count, "line": text.Line, "clean": text.Clean, "join": strings.Join,
 		"label": label, "tone": tone, "isData": isData, "quoted": quoted,
 		"advice": advice, "anchor": anchor, "noteAnchor": noteAnchor, "kind": report.Label, "gist": report.Gist, "within": within, "slug": slug, "byKind": byKind,
+		"inline": inlineMarkdown(), "sentence": sentence,
 		"nth": func(index int) int { return index + 1 },
 		"ago": ago, "planned": plannedTrials, "amount": amount, "tokens": tokens, "cost": cost,
 		"duration": text.Duration, "seconds": text.Seconds, "dollars": text.Dollars, "percent": text.Percent, "mean": text.Mean,
@@ -37,7 +38,7 @@ func tone(status any) string {
 		return "warn"
 	case "done", "verified", "approved", "completed", "passed", "converged":
 		return "good"
-	case "failed", "rejected", "blocked", "error":
+	case "failed", "rejected", "blocked", "error", "failing", "reverted":
 		return "bad"
 	case "waiting", "awaiting approval", "needs review", "unproven", "by hand", "changed", "weakened", "uncompared", "removed", "not converged":
 		return "warn"

@@ -2,10 +2,13 @@ package web
 
 import (
 	"context"
+	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 
 	"pear/internal/fault"
+	"pear/internal/referee"
 	"pear/internal/store"
 	"pear/internal/workflow/sprint"
 )
@@ -13,8 +16,8 @@ import (
 // sprintCard is a sprint with its run.
 type sprintCard struct {
 	store.Sprint
-	Driver *runCard         // nil until a command has been run on it
-	Blocks map[int64]string // why a story is blocked, by its id
+	Driver *runCard     // nil until a command has been run on it
+	Step   *runningStep // nil unless that is at work
 }
 
 // Next is the goal that the sprint is ready for.
@@ -24,10 +27,29 @@ func (c sprintCard) Next() sprint.Goal { return sprint.Next(c.Sprint) }
 func (c sprintCard) Tally() sprint.Tally { return sprint.Count(c.Stories...) }
 
 // Completed counts the stories that are.
-func (c sprintCard) Completed() int { return len(sprint.Completed(c.Sprint)) }
+func (c sprintCard) Completed() int { return len(sprint.Delivered(c.Sprint)) }
 
 // Busy reports whether the sprint's run is at work, or waits for an answer.
 func (c sprintCard) Busy() bool { return c.Driver != nil && (c.Driver.Live || c.Driver.Asking) }
+
+// Doubted counts the completed stories that are not verified, by their outcomes.
+func (c sprintCard) Doubted() (counts []string) {
+	byOutcome := map[string]int{}
+	for _, e := range c.Stories {
+		if e.Done() && e.Outcome != string(referee.Verified) {
+			byOutcome[e.Outcome]++
+		}
+	}
+	for _, outcome := range slices.Sorted(maps.Keys(byOutcome)) {
+		counts = append(counts, fmt.Sprint(byOutcome[outcome], " ", outcome))
+	}
+	return counts
+}
+
+// CanRun reports whether some of its stories are approved and unfinished.
+func (c sprintCard) CanRun() bool {
+	return len(c.Unfinished()) > 0 && sprint.Request{Goal: sprint.Run}.Check(c.Sprint) == nil
+}
 
 // milestone is a goal, and how far a sprint has come with it.
 type milestone struct{ Goal, Status string }
@@ -54,17 +76,11 @@ func (b *Board) sprintCard(ctx context.Context, s store.Sprint) (*sprintCard, er
 		return nil, err
 	}
 	driver, err := b.runCard(ctx, run)
-	blocks, _ := sprint.Blocks(ctx, b.store, s) // The stories show even if the checkpoint is unreadable.
-	return &sprintCard{s, &driver, blocks}, err
-}
-
-// activeSprint returns the sprint that is not closed, or nil.
-func (b *Board) activeSprint(ctx context.Context) (*sprintCard, error) {
-	active, err := b.store.ActiveSprint(ctx)
-	if active == nil {
+	if err != nil {
 		return nil, err
 	}
-	return b.sprintCard(ctx, *active)
+	step, err := b.runningStep(driver)
+	return &sprintCard{s, &driver, step}, err
 }
 
 func (b *Board) sprintPage(r *http.Request) (p page, err error) {
@@ -76,7 +92,7 @@ func (b *Board) sprintPage(r *http.Request) (p page, err error) {
 	if err != nil {
 		return p, err
 	}
-	found, err := b.store.Sprint(r.Context(), id)
+	found, err := b.records.Sprint(r.Context(), id)
 	if err != nil {
 		return p, err
 	}
@@ -91,7 +107,7 @@ func (b *Board) sprintPage(r *http.Request) (p page, err error) {
 }
 
 func (b *Board) historyPage(r *http.Request) (page, error) {
-	past, err := b.store.PastSprints(r.Context())
+	past, err := b.records.Past(r.Context())
 	cards := make([]sprintCard, len(past))
 	for i, s := range past {
 		cards[i].Sprint = s

@@ -1,91 +1,39 @@
 package web
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 
 	"pear/internal/fault"
 	"pear/internal/store"
 	"pear/internal/workflow/sprint"
+	"pear/internal/workspace"
 )
 
-// storyCard is a story, with what can be done to it now.
-type storyCard struct {
-	store.Entry
-	InSprint   bool
-	Block, Run string        // why the sprint's run cannot go on with it, and that run
-	Droppable  bool          // its assertions are
-	Goals      []sprint.Goal // those that can build it now
-	Eligible   bool          // for a new sprint
-}
-
-func newStoryCard(story store.Story, active *sprintCard) storyCard {
-	card := storyCard{Entry: store.Entry{Story: story}, Eligible: active == nil && story.Status != store.Completed}
+// backlog returns the active sprint, or nil, and all the stories as they stand.
+func (b *Board) backlog(ctx context.Context) (card *sprintCard, stories []store.Entry, err error) {
+	active, err := b.records.Current(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
 	if active != nil {
-		if entry, found := active.Entry(story.ID); found {
-			card.Entry, card.InSprint, card.Block, card.Run = entry, true, active.Blocks[story.ID], active.Run
-			card.Droppable = !entry.Done() && (active.Driver == nil || !active.Driver.Live)
-			card.Goals = slices.DeleteFunc([]sprint.Goal{sprint.Run, sprint.Work}, func(goal sprint.Goal) bool {
-				return active.Busy() || sprint.Request{Goal: goal, Story: story.ID}.Check(active.Sprint) != nil
-			})
+		if card, err = b.sprintCard(ctx, *active); err != nil {
+			return nil, nil, err
 		}
 	}
-	return card
-}
-
-// Tally sums up the story's assertions.
-func (c storyCard) Tally() sprint.Tally { return sprint.Count(c.Entry) }
-
-// Ticked counts the criteria that a person has ticked.
-func (c storyCard) Ticked() int { return sprint.Ticked(c.Story) }
-
-func (b *Board) boardPage(r *http.Request) (p page, err error) {
-	var data struct {
-		Sprint                              *sprintCard
-		Gates                               []*openGate
-		Backlog, ToDo, Doing, Done, Earlier []storyCard
-		Eligible                            bool
-	}
-	if data.Sprint, err = b.activeSprint(r.Context()); err != nil {
-		return p, err
-	}
-	if data.Gates, err = b.openGates(r.Context()); err != nil {
-		return p, err
-	}
-	stories, err := b.store.Stories(r.Context())
-	var cards []storyCard
-	if data.Sprint != nil {
-		for _, entry := range data.Sprint.Stories {
-			cards = append(cards, newStoryCard(entry.Story, data.Sprint))
-		}
-	}
-	for _, story := range stories {
-		if card := newStoryCard(story, data.Sprint); !card.InSprint {
-			cards = append(cards, card)
-		}
-	}
-	for _, card := range cards {
-		column := &data.Backlog
-		switch {
-		case card.Status == store.InProgress:
-			column = &data.Doing
-		case card.Status == store.Completed && card.InSprint:
-			column = &data.Done
-		case card.Status == store.Completed:
-			column = &data.Earlier
-		case card.InSprint:
-			column = &data.ToDo
-		}
-		*column, data.Eligible = append(*column, card), data.Eligible || card.Eligible
-	}
-	return page{Template: "board", Section: "board", Title: "Board", Data: data}, err
+	stories, err = b.records.StoriesWith(ctx, active)
+	return card, stories, err
 }
 
 func (b *Board) storyPage(r *http.Request) (p page, err error) {
+	var data struct {
+		storyCard
+		Diff []*fileDiff
+	}
 	id, err := sprint.ParseID(r.PathValue("story"))
 	if err != nil {
 		return p, err
@@ -94,8 +42,28 @@ func (b *Board) storyPage(r *http.Request) (p page, err error) {
 	if err != nil {
 		return p, err
 	}
-	active, err := b.activeSprint(r.Context())
-	return page{Template: "story", Section: "board", Title: story.Title, Data: newStoryCard(story, active)}, err
+	active, stories, err := b.backlog(r.Context())
+	for _, entry := range stories {
+		if entry.ID == id {
+			data.storyCard = newStoryCard(entry, active)
+		}
+	}
+	if data.Proof != nil {
+		data.Diff = parseDiff(b.storyDiff(r.Context(), *data.Proof))
+	}
+	return page{Template: "story", Section: "board", Title: story.Title, Data: data}, err
+}
+
+// storyDiff returns a story's work, or nothing if git no longer has it.
+func (b *Board) storyDiff(ctx context.Context, proof store.Proof) string {
+	if len(proof.Files) == 0 {
+		return ""
+	}
+	diff, err := b.ws.Diff(ctx, workspace.Tree(proof.Before), workspace.Tree(proof.After))
+	if err != nil && proof.Commit != "" {
+		diff, _ = b.ws.Diff(ctx, workspace.Tree(proof.Commit+"^"), workspace.Tree(proof.Commit))
+	}
+	return diff
 }
 
 func draft(r *http.Request) sprint.Draft {
@@ -121,7 +89,7 @@ func (b *Board) importStories(r *http.Request) (string, error) {
 		return "", err
 	}
 	imported, err := sprint.Import(r.Context(), b.store, header.Filename, data, field(r, "tag"))
-	if err == nil && len(imported.Stories) == 0 {
+	if err == nil && len(imported.Stories)+len(imported.Removed) == 0 {
 		err = fault.New(fault.Input, "the backlog has every task of %s already", header.Filename)
 	}
 	return withNotice(b.back(r), imported.String()), err
@@ -143,6 +111,17 @@ func (b *Board) editStory(r *http.Request, story int64) (string, error) {
 	return "", err
 }
 
+func (b *Board) reopenStory(r *http.Request, id int64) (string, error) {
+	story, err := b.store.Story(r.Context(), id)
+	if err != nil {
+		return "", err
+	}
+	d := sprint.DraftOf(story)
+	d.Status = string(store.Pending)
+	_, err = sprint.Edit(r.Context(), b.store, id, d)
+	return "", err
+}
+
 func (b *Board) removeStory(r *http.Request, story int64) (string, error) {
 	_, err := sprint.Remove(r.Context(), b.store, story)
 	return b.link(), err
@@ -154,8 +133,7 @@ func (b *Board) tickCriterion(r *http.Request, story int64) (string, error) {
 		who = b.ws.Who(r.Context())
 	}
 	n, _ := strconv.Atoi(field(r, "criterion")) // Tick knows that there is no criterion 0.
-	_, err := sprint.Tick(r.Context(), b.store, story, n, who)
-	return "", err
+	return "", sprint.Tick(r.Context(), b.store, story, n, who)
 }
 
 func (b *Board) completeStory(r *http.Request, story int64) (string, error) {

@@ -110,7 +110,7 @@ func (s site) blockedSprint(run store.Run) {
 	entry.Spec, entry.Assertions = "Add it.", []store.Assertion{{ID: "1.1", Type: "file_exists", Target: "never.txt", Message: "A wrong promise"}}
 	check(s.store.SavePlan(ctx, store.Sprint{ID: 1, Plan: &store.Plan{}, Conversation: []store.Turn{}}))
 	check(s.store.SaveSpec(ctx, 1, entry))
-	check(s.store.ApproveSprint(ctx, 1))
+	check(s.store.ApproveStory(ctx, 1, 1))
 	check(s.store.SaveResults(ctx, 1, entry))
 	run.ID, run.Workflow, run.Subject = "k3f9", store.SprintWorkflow, "1"
 	s.stopped(run, `{"loop": {"begun": {"1": {"block": {"reason": "1.1 does not hold"}}}}}`)

@@ -18,6 +18,7 @@ import (
 	"pear/internal/engine"
 	"pear/internal/fault"
 	"pear/internal/store"
+	"pear/internal/workflow/sprint"
 	"pear/internal/workspace"
 )
 
@@ -25,6 +26,7 @@ import (
 type Board struct {
 	ws       *workspace.Workspace
 	store    *store.Store
+	records  *sprint.Records
 	listener net.Listener
 	token    string
 
@@ -47,6 +49,7 @@ type Board struct {
 // Whatever needs an agent, it leaves to the pear program at the given path.
 func Listen(ctx context.Context, ws *workspace.Workspace, s *store.Store, port int, program string) (*Board, error) {
 	b := &Board{ws: ws, store: s, token: strings.ToLower(rand.Text()), markdown: newMarkdown()}
+	b.records = sprint.NewRecords(s, ws)
 	b.launcher.program, b.launcher.root, b.launcher.store = program, ws.Root, s
 	var err error
 	if b.pages, err = b.parsePages(); err != nil {
@@ -112,6 +115,8 @@ func (b *Board) routes() http.Handler {
 		"/stories/import":           b.importStories,
 		"/stories/{story}":          onStory(b.editStory),
 		"/stories/{story}/remove":   onStory(b.removeStory),
+		"/stories/{story}/move":     onStory(b.moveStory),
+		"/stories/{story}/reopen":   onStory(b.reopenStory),
 		"/stories/{story}/tick":     onStory(b.tickCriterion),
 		"/stories/{story}/drop":     onStory(b.dropAssertion),
 		"/stories/{story}/complete": onStory(b.completeStory),

@@ -15,7 +15,7 @@ const maxStories = 50
 
 // Create makes the active sprint from some stories, or from every unfinished one
 // if none is named. It drops, and returns, those that repeat an earlier one word
-// for word. An empty title is proposed.
+// for word. With an empty title, it is named after whichever stories it has.
 func Create(ctx context.Context, s *store.Store, title string, ids []int64) (_ store.Sprint, dropped []store.Story, err error) {
 	chosen, err := choose(ctx, s, ids)
 	if err != nil {
@@ -33,16 +33,17 @@ func Create(ctx context.Context, s *store.Store, title string, ids []int64) (_ s
 	if len(stories) > maxStories {
 		return store.Sprint{}, nil, fault.New(fault.Input, "a sprint holds at most %d stories, not %d", maxStories, len(stories)).Hint("Name the first few: pear sprint create 1 2 3")
 	}
-	if title == "" {
-		title = proposeTitle(stories)
-	} else if title, err = checkTitle(title); err != nil {
-		return store.Sprint{}, nil, err
+	if title != "" {
+		if title, err = checkTitle(title); err != nil {
+			return store.Sprint{}, nil, err
+		}
 	}
 	id, err := s.CreateSprint(ctx, title, kept)
 	if err != nil {
 		return store.Sprint{}, nil, err
 	}
 	created, err := s.Sprint(ctx, id)
+	created.Title = titleOf(created)
 	return created, dropped, err
 }
 
@@ -76,8 +77,8 @@ func proposeTitle(stories []store.Entry) string {
 	return text.Line(stories[0].Title, width-len(rest)) + rest
 }
 
-// Active returns the active sprint, or an error that says how to make one.
-func Active(ctx context.Context, s *store.Store) (store.Sprint, error) {
+// storedActive returns the active sprint, or an error that says how to make one.
+func storedActive(ctx context.Context, s *store.Store) (store.Sprint, error) {
 	active, err := s.ActiveSprint(ctx)
 	if err != nil {
 		return store.Sprint{}, err
@@ -87,17 +88,10 @@ func Active(ctx context.Context, s *store.Store) (store.Sprint, error) {
 	return *active, nil
 }
 
-// Completed lists the stories that a sprint has completed, in plan order.
-func Completed(p store.Sprint) []store.Entry {
-	return slices.DeleteFunc(slices.Clone(p.Stories), func(e store.Entry) bool { return !e.Done() })
-}
+// completed lists the stories that a sprint has completed, in plan order.
+func completed(p store.Sprint) []store.Entry { return those(p.Stories, store.Entry.Done) }
 
-// Find returns a story of the backlog, with its part in the active sprint if it has one.
-func Find(ctx context.Context, s *store.Store, id int64) (store.Entry, error) {
-	entry, _, err := find(ctx, s, id)
-	return entry, err
-}
-
+// find returns a story of the backlog, with its part in the active sprint if it has one.
 func find(ctx context.Context, s *store.Store, id int64) (_ store.Entry, inSprint bool, err error) {
 	active, err := s.ActiveSprint(ctx)
 	if err != nil {

@@ -16,31 +16,43 @@ import (
 type approving struct {
 	Accepted []int64 `json:"accepted,omitempty"`
 	All      bool    `json:"all,omitempty"`   // the rest are accepted unseen
-	Story    int64   `json:"story,omitempty"` // the one to specify
+	Story    int64   `json:"story,omitempty"` // the one to specify or approve
 	Feedback string  `json:"feedback,omitempty"`
+}
+
+// beginApproving passes over the stories that are approved. If all are, the person wants to see them again.
+func (w *Workflow) beginApproving() {
+	if w.sprint.Stage == store.Approved {
+		return
+	}
+	for _, e := range w.sprint.Unfinished() {
+		if e.Approved {
+			w.Approval.Accepted = append(w.Approval.Accepted, e.ID)
+		}
+	}
 }
 
 // approve shows the next story's specification, once it has one.
 func (w *Workflow) approve(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	a, stories := &w.Approval, w.sprint.Unfinished()
-	i := slices.IndexFunc(stories, func(e store.Entry) bool { return e.Spec == "" || !slices.Contains(a.Accepted, e.ID) })
-	if i < 0 {
-		if err := r.Store.ApproveSprint(ctx, w.ID); err != nil {
-			return "", err
-		}
+	a := &w.Approval
+	left := those(w.sprint.Unfinished(), func(e store.Entry) bool { return !e.Approved || !slices.Contains(a.Accepted, e.ID) })
+	if len(left) == 0 {
 		return w.end(ctx, r)
 	}
-	entry := stories[i]
+	entry := left[0]
+	moved := a.Story != entry.ID
 	a.Story, a.Feedback = entry.ID, ""
 	if entry.Spec == "" {
 		return specify, nil
 	}
-	r.Preface(ctx, StoryMarkdown(entry))
-	if a.All {
-		a.Accepted = append(a.Accepted, entry.ID)
+	if moved { // The checkpoint must say which story the gate is about.
 		return approve, nil
 	}
-	answer, err := r.Ask(ctx, approvalGate(entry, len(stories)-i), engine.Approve.Name)
+	r.Preface(ctx, StoryMarkdown(entry))
+	if a.All {
+		return approve, w.accept(ctx, r, entry)
+	}
+	answer, err := r.Ask(ctx, approvalGate(entry, len(left)), engine.Approve.Name)
 	switch {
 	case err != nil:
 		return "", err
@@ -50,8 +62,13 @@ func (w *Workflow) approve(ctx context.Context, r *engine.Run) (engine.Phase, er
 	case answer.Choice == "drop":
 		return approve, w.drop(ctx, r, entry, answer.Text)
 	}
-	a.Accepted, a.All = append(a.Accepted, entry.ID), answer.Choice == "approve-all"
-	return approve, nil
+	a.All = answer.Choice == "approve-all"
+	return approve, w.accept(ctx, r, entry)
+}
+
+func (w *Workflow) accept(ctx context.Context, r *engine.Run, entry store.Entry) error {
+	w.Approval.Accepted = append(w.Approval.Accepted, entry.ID)
+	return r.Store.ApproveStory(ctx, w.ID, entry.ID)
 }
 
 func approvalGate(entry store.Entry, left int) event.Gate {

@@ -50,6 +50,15 @@ func beforeWork(evaluated []store.Assertion) []store.Assertion {
 	return evaluated
 }
 
+// unevaluated returns assertions without their results.
+func unevaluated(assertions []store.Assertion) []store.Assertion {
+	assertions = slices.Clone(assertions)
+	for i := range assertions {
+		assertions[i].Status, assertions[i].Detail = "", ""
+	}
+	return assertions
+}
+
 func warnOfVacuous(r *engine.Run, assertions []store.Assertion) {
 	for _, a := range assertions {
 		if a.Vacuous {

@@ -13,34 +13,54 @@ import (
 )
 
 // assess has all the work judged and the completed stories' assertions evaluated, and draws the conclusion.
-func (w *Workflow) assess(ctx context.Context, r *engine.Run) (referee.Judgement, error) {
-	claim := referee.Claim{Failing: referee.Tolerating(w.AllowFailing)}
-	unverified := func(e store.Entry) bool { return e.Outcome != string(referee.Verified) }
-	claim.Doubt(len(w.sprint.Stories) == 0 || slices.ContainsFunc(w.sprint.Stories, unverified), "not every story is verified")
-	for _, entry := range Completed(w.sprint) {
-		claim.Assertions = append(claim.Assertions, inspectable(entry.Assertions)...)
-	}
-	w.Queue.Review.AddTo(&claim)
-	final, err := r.Referee.JudgeAll(ctx, claim)
-	if err != nil {
+func (w *Workflow) assess(ctx context.Context, r *engine.Run) (final referee.Judgement, err error) {
+	if err := w.evaluateCompleted(ctx, r); err != nil {
 		return final, err
 	}
-	r.Busy("Evaluating the assertions")
-	defer r.Busy("")
-	for i := range w.sprint.Stories {
-		entry := &w.sprint.Stories[i]
-		if !entry.Done() {
-			continue
-		}
-		if entry.Assertions, err = evaluateIn(ctx, r, entry.Assertions); err != nil {
-			return final, err
-		}
-		if err := r.Store.SaveResults(ctx, w.ID, *entry); err != nil {
+	assumed := w.claim()
+	if final, err = r.Referee.JudgeAll(ctx, assumed); err != nil {
+		return final, err
+	}
+	if err := w.noteResults(ctx, r, final.Report, true); err != nil {
+		return final, err
+	}
+	// The tests may have cost a story its proof, or given it back. They need not run again.
+	if claim := w.claim(); keyOf(claim) != keyOf(assumed) {
+		if final, err = r.Referee.JudgeAll(ctx, claim); err != nil {
 			return final, err
 		}
 	}
 	w.Closing.Verdict, w.Closing.Recommendation = string(final.Verdict), recommend(w.sprint, final, r.Work.Lacking())
 	return final, nil
+}
+
+// claim is what the sprint's work as a whole must achieve.
+func (w *Workflow) claim() referee.Claim {
+	claim := referee.Claim{Failing: referee.Tolerating(w.AllowFailing), Doubts: doubts(w.sprint)}
+	for _, entry := range Delivered(w.sprint) {
+		claim.Assertions = append(claim.Assertions, inspectable(entry.Assertions)...)
+	}
+	w.Queue.Review.AddTo(&claim)
+	return claim
+}
+
+// evaluateCompleted puts on record how the completed stories' assertions fare in the run's tree.
+func (w *Workflow) evaluateCompleted(ctx context.Context, r *engine.Run) error {
+	r.Busy("Evaluating the assertions")
+	defer r.Busy("")
+	for _, entry := range completed(w.sprint) {
+		if err := w.saveResults(ctx, r, entry); err != nil {
+			return err
+		}
+	}
+	return w.read(ctx, r)
+}
+
+func (w *Workflow) saveResults(ctx context.Context, r *engine.Run, entry store.Entry) (err error) {
+	if entry.Assertions, err = evaluateIn(ctx, r, entry.Assertions); err != nil {
+		return err
+	}
+	return r.Store.SaveResults(ctx, w.ID, entry)
 }
 
 // sound reports whether the referee accepts the work, with its assertions.
@@ -51,7 +71,7 @@ func (w *Workflow) sound() bool {
 // recommend says whether a sprint should be closed as it stands.
 func recommend(p store.Sprint, final referee.Judgement, lacking []string) string {
 	var faults, caveats []string
-	failed := Count(p.Stories...).Failed
+	failed := Count(Delivered(p)...).Failed
 	if slices.ContainsFunc(final.Findings, func(f referee.Finding) bool { return f.Check != "assertions" || failed == 0 }) {
 		faults = append(faults, "the referee rejects the work as a whole")
 	}
@@ -61,13 +81,21 @@ func recommend(p store.Sprint, final referee.Judgement, lacking []string) string
 	if len(faults) > 0 {
 		return "Mend it before closing: " + strings.Join(faults, ", and ") + "."
 	}
-	if left := len(p.Unfinished()); left > 0 {
+	if left := len(returned(p)); left > 0 {
 		caveats = append(caveats, text.Count(left, "story")+" will go back to the backlog")
 	}
-	if changed := slices.DeleteFunc(Completed(p), func(e store.Entry) bool { return !e.Changed }); len(changed) > 0 {
+	if reverted := those(p.Stories, func(e store.Entry) bool { return e.Outcome == store.Reverted }); len(reverted) > 0 {
+		caveats = append(caveats, "the work on "+text.Count(len(reverted), "story")+" was reverted")
+	}
+	if changed := those(Delivered(p), func(e store.Entry) bool { return e.Changed }); len(changed) > 0 {
 		caveats = append(caveats, text.Count(len(changed), "story")+" changed after being completed")
 	}
-	unproved := slices.DeleteFunc(Completed(p), func(e store.Entry) bool { return e.Changed || e.Outcome == string(referee.Verified) })
+	if lost := those(Delivered(p), func(e store.Entry) bool { return e.Why != "" }); len(lost) > 0 {
+		caveats = append(caveats, "the proof of "+text.Count(len(lost), "story")+" no longer holds")
+	}
+	unproved := those(Delivered(p), func(e store.Entry) bool {
+		return !e.Changed && e.Why == "" && e.Outcome != string(referee.Verified)
+	})
 	if len(unproved) > 0 {
 		caveats = append(caveats, "no test has shown "+text.Count(len(unproved), "story")+" to work")
 	}
@@ -86,5 +114,6 @@ func recommend(p store.Sprint, final referee.Judgement, lacking []string) string
 }
 
 func assessment(p store.Sprint) string {
-	return storyTable(p.Stories) + assertionTable(p.Stories...) + paragraph("Assertions: ", Count(p.Stories...).String()+".")
+	stories := asClosed(p.Stories)
+	return storyTable(stories) + assertionTable(stories...) + paragraph("Assertions: ", Count(stories...).String()+".")
 }

@@ -155,8 +155,11 @@ func Remove(ctx context.Context, s *store.Store, id int64) (store.Story, error) 
 	entry, inSprint, err := find(ctx, s, id)
 	if err != nil {
 		return entry.Story, err
-	} else if inSprint && entry.Status != store.Pending {
-		return entry.Story, fault.New(fault.Input, "story %d is %s in the active sprint", id, entry.Status).Hint("Close the sprint first, with `pear sprint close`.")
+	}
+	if inSprint {
+		if err := checkLeaving(entry); err != nil {
+			return entry.Story, err
+		}
 	}
 	return entry.Story, s.RemoveStory(ctx, id)
 }

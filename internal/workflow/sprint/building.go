@@ -37,10 +37,10 @@ func (w *Workflow) tasks() (tasks []plan.Task) {
 	inHand, _ := w.Queue.InHand()
 	for _, e := range w.sprint.Stories {
 		t := plan.Task{ID: taskID(e.ID), Title: e.Title, Text: e.Description, Criteria: DraftOf(e.Story).Criteria, Done: e.Done(), DependsOn: []string{}}
-		for _, id := range dependencies(e) {
+		for _, id := range e.Needs {
 			t.DependsOn = append(t.DependsOn, taskID(id))
 		}
-		if e.Item != nil && w.sprint.Stage == store.Approved {
+		if e.Item != nil && e.Approved {
 			t.Unlock, _ = approval.ParseAll(e.Item.Unlock) // The plan was vetted when it was proposed.
 		}
 		if w.Story == 0 || w.Story == e.ID || t.ID == inHand {
@@ -83,10 +83,12 @@ func (w *Workflow) building(ctx context.Context, r *engine.Run) (engine.Phase, e
 	switch {
 	case entry.Outcome == store.ByHand:
 		return building, w.putAside(ctx, r)
-	case w.Goal == Run && Next(w.sprint) == Approve:
-		return "", errUnapproved()
 	case requested.Lapsed:
 		return "", errLapsed(requested)
+	case slices.Contains(w.unapproved(), w.Story):
+		return "", errUnapproved()
+	case slices.Contains(w.unapproved(), entry.ID):
+		return building, w.putAside(ctx, r)
 	case w.Goal == Work && w.Paused && t != nil:
 		return building, w.guide(ctx, r)
 	}
@@ -94,15 +96,13 @@ func (w *Workflow) building(ctx context.Context, r *engine.Run) (engine.Phase, e
 	if err != nil || !ended {
 		return building, err
 	}
-	list := w.list(nil)
-	if shortfall := w.Queue.Shortfall(list); shortfall != "" {
-		return "", fault.New(fault.NotDone, "%s", shortfall).
-			Hint("`pear log %s` shows every attempt. `pear sprint run` tries again, `pear sprint work STORY` lets you guide it, and `pear sprint close` returns it to the backlog.", r.ID)
+	if err := w.shortfall(r); err != nil {
+		return "", err
 	}
 	if w.Goal != Run || w.Story != 0 {
 		return w.end(ctx, r)
 	}
-	j, more, err := w.Queue.JudgeAll(ctx, r, list)
+	j, more, err := w.judgeAll(ctx, r)
 	if more {
 		r.Referee.Announce(engine.WholeRun, j)
 	} else if err == nil && j.Verdict != referee.Rejected {
@@ -114,10 +114,55 @@ func (w *Workflow) building(ctx context.Context, r *engine.Run) (engine.Phase, e
 	return w.end(ctx, r)
 }
 
+// unapproved lists the stories that `run` must leave for now: those that wait for approval, and those that need one of them.
+func (w *Workflow) unapproved() (ids []int64) {
+	if w.Goal != Run {
+		return nil
+	}
+	for _, e := range w.sprint.Unfinished() {
+		needsOne := slices.ContainsFunc(e.Needs, func(id int64) bool { return slices.Contains(ids, id) })
+		if needsOne || !e.Approved {
+			ids = append(ids, e.ID)
+		}
+	}
+	return ids
+}
+
+// shortfall says which of the requested stories the queue has left undone, or returns nil.
+func (w *Workflow) shortfall(r *engine.Run) error {
+	undone := w.Queue.Shortfall(w.list(nil))
+	if undone == "" {
+		return nil
+	}
+	hint := fmt.Sprintf("`pear log %s` shows every attempt. `pear sprint run` tries again, `pear sprint work STORY` lets you guide it, and `pear sprint close` returns it to the backlog.", r.ID)
+	for _, e := range w.sprint.Unfinished() {
+		if w.Goal == Run && w.builds(e.ID) && !e.Approved {
+			undone += fmt.Sprintf("\n  story %d is new or has changed, and waits for your approval", e.ID)
+			hint = "`pear sprint approve` asks about those stories alone, and `pear sprint run` then goes on."
+		}
+	}
+	return fault.New(fault.NotDone, "%s", undone).Hint("%s", hint)
+}
+
+// judgeAll has the whole run judged, as no better than its stories are by the latest results of their tests.
+func (w *Workflow) judgeAll(ctx context.Context, r *engine.Run) (j referee.Judgement, more bool, err error) {
+	assumed := doubts(w.sprint)
+	if j, more, err = w.Queue.JudgeAll(ctx, r, w.list(nil)); err != nil {
+		return j, more, err
+	}
+	if err := w.noteResults(ctx, r, j.Report, true); err != nil {
+		return j, more, err
+	}
+	if more || slices.Equal(assumed, doubts(w.sprint)) {
+		return j, more, nil
+	}
+	return w.Queue.JudgeAll(ctx, r, w.list(nil))
+}
+
 // list is the stories as the queue takes them. The whole run is held to the assertions of those that the referee passed.
 func (w *Workflow) list(history []prompt.Section) task.List {
-	list := task.List{Tasks: w.tasks(), Noun: "story", Brief: func(t plan.Task) task.Brief { return w.brief(t, history) }}
-	for _, entry := range Completed(w.sprint) {
+	list := task.List{Tasks: w.tasks(), Noun: "story", Doubts: doubts(w.sprint), Brief: func(t plan.Task) task.Brief { return w.brief(t, history) }}
+	for _, entry := range Delivered(w.sprint) {
 		if entry.Outcome != store.ByHand {
 			list.Assertions = append(list.Assertions, inspectable(entry.Assertions)...)
 		}
@@ -133,7 +178,12 @@ func (w *Workflow) advanceQueue(ctx context.Context, r *engine.Run) (ended bool,
 	}
 	entry, t := w.current()
 	accepted := t != nil && t.Phase == engine.Done
-	ended, err = w.Queue.Advance(ctx, r, w.list(history))
+	list, waiting := w.list(history), w.unapproved()
+	list.Tasks = slices.DeleteFunc(list.Tasks, func(t plan.Task) bool {
+		id := storyID(t.ID)
+		return id != entry.ID && slices.Contains(waiting, id)
+	})
+	ended, err = w.Queue.Advance(ctx, r, list)
 	if err != nil {
 		return false, err
 	}
@@ -148,8 +198,13 @@ func (w *Workflow) advanceQueue(ctx context.Context, r *engine.Run) (ended bool,
 	switch {
 	case w.Queue.Landed(taskID(entry.ID)):
 		return ended, w.complete(ctx, r, entry, t)
-	case t == nil && next.ID != 0:
+	case next.ID == 0:
+	case t == nil && nextTask.Aside == nil:
 		return ended, w.start(ctx, r, next)
+	case t == nil: // It is taken up again.
+		return ended, r.Store.SaveResults(ctx, w.ID, next)
+	case nextTask.Block != nil && nextTask.Aside == nil: // The person must see which assertions block it.
+		return ended, w.saveResults(ctx, r, next)
 	}
 	return ended, nil
 }
@@ -174,6 +229,16 @@ func (w *Workflow) complete(ctx context.Context, r *engine.Run, entry store.Entr
 		if err := r.Store.SaveNote(ctx, r.Work.Head().Branch, entry.ID, note); err != nil {
 			return err
 		}
+	}
+	tests, err := r.Referee.Recall(ctx, r.Work.Tree())
+	if err != nil {
+		return err
+	}
+	if entry.Proof, err = w.newProof(ctx, r, entry.ID, t, tests); err != nil {
+		return err
+	}
+	if err := w.noteResults(ctx, r, tests, false); err != nil {
+		return err
 	}
 	if words, known := w.Begun[entry.ID]; known {
 		entry.Title, entry.Description, entry.Criteria = words.Title, words.Description, words.Criteria

@@ -10,19 +10,18 @@ import (
 
 // Tick records that a person holds a story's nth criterion, counted from 1, to
 // be met. An empty name takes the tick back. No tick completes a story.
-func Tick(ctx context.Context, s *store.Store, story int64, n int, who string) (store.Entry, error) {
-	active, err := Active(ctx, s)
+func Tick(ctx context.Context, s *store.Store, story int64, n int, who string) error {
+	active, err := storedActive(ctx, s)
 	if err != nil {
-		return store.Entry{}, err
+		return err
 	}
 	entry, err := entryOf(active, story)
 	if err != nil {
-		return entry, err
+		return err
 	} else if n < 1 || n > len(entry.Criteria) {
-		return entry, fault.New(fault.Input, "story %d has no criterion %d", story, n).Hint("`pear story show %d` numbers its criteria.", story)
+		return fault.New(fault.Input, "story %d has no criterion %d", story, n).Hint("`pear story show %d` numbers its criteria.", story)
 	}
-	entry.Criteria[n-1].TickedBy = who
-	return entry, s.TickCriterion(ctx, story, n, who)
+	return s.TickCriterion(ctx, story, n, who)
 }
 
 // Ticked counts the criteria that a person has ticked.
@@ -33,7 +32,7 @@ func Ticked(story store.Story) int {
 // Complete records that a person completed a story by hand, with the results of
 // its assertions on the project in root. It does so whatever those are.
 func Complete(ctx context.Context, s *store.Store, root string, story int64, who string) (store.Entry, error) {
-	active, err := Active(ctx, s)
+	active, err := storedActive(ctx, s)
 	if err != nil {
 		return store.Entry{}, err
 	}
@@ -50,7 +49,7 @@ func Complete(ctx context.Context, s *store.Store, root string, story int64, who
 
 // Drop takes an assertion from an unfinished story. It is the person's own decision, so the sprint stays approved.
 func Drop(ctx context.Context, s *store.Store, story int64, assertion string) error {
-	active, err := Active(ctx, s)
+	active, err := storedActive(ctx, s)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package sprint
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -16,16 +17,17 @@ import (
 // closing is what the archive will say, while it is being decided.
 type closing struct {
 	store.Closing
+	// These three are set only by the person. Otherwise they follow the stories.
 	Title       string       `json:"title,omitempty"`
-	Description string       `json:"description,omitempty"`
+	Description *string      `json:"description,omitempty"`
 	Message     string       `json:"message,omitempty"`
 	Scope       engine.Scope `json:"scope,omitempty"`
 	Basis       basis        `json:"basis,omitzero"` // of the evidence
 }
 
-// beginClosing proposes what the archive will say. An abandoned sprint goes straight there, so it needs no test runner.
+// beginClosing starts the close afresh. An abandoned sprint goes straight there, so it needs no test runner.
 func (w *Workflow) beginClosing() engine.Phase {
-	w.Closing = closing{Title: w.sprint.Title, Description: proposeDescription(w.sprint)}
+	w.Closing = closing{}
 	if w.Abandon {
 		w.Closing.Verdict, w.Closing.Recommendation = "not judged", "The sprint was abandoned."
 		return archive
@@ -45,11 +47,9 @@ func (w *Workflow) judge(ctx context.Context, r *engine.Run) (engine.Phase, erro
 		}
 	}
 	w.noteReview()
-	w.Closing.Description = proposeDescription(w.sprint) // A story may have been completed at this gate.
 	r.Present(strings.TrimSpace(assessment(w.sprint)))
 	if r.Options.Yes && !w.sound() {
-		return "", fault.New(fault.NotDone, "the sprint was not closed. %s", w.Closing.Recommendation).
-			Hint("To close it as it stands, leave out --yes. --allow-failing tolerates tests that failed before the sprint.")
+		return "", w.errUnsound()
 	}
 	choices := []event.Choice{engine.Approve, engine.Quit}
 	if !w.Closing.Reviewed {
@@ -69,13 +69,29 @@ func (w *Workflow) judge(ctx context.Context, r *engine.Run) (engine.Phase, erro
 	return describe, err
 }
 
-func proposeDescription(p store.Sprint) string {
-	return strings.TrimSpace(paragraph("Completed: ", titles(Completed(p))) + paragraph("Returned to the backlog: ", titles(p.Unfinished())))
+func (w *Workflow) errUnsound() error {
+	return fault.New(fault.NotDone, "the sprint was not closed. %s", w.Closing.Recommendation).
+		Hint("To close it as it stands, leave out --yes. --allow-failing tolerates tests that failed before the sprint.")
+}
+
+// title is what the sprint is archived under.
+func (w *Workflow) title() string { return cmp.Or(w.Closing.Title, w.sprint.Title) }
+
+func (w *Workflow) description() string {
+	if own := w.Closing.Description; own != nil {
+		return *own
+	}
+	return strings.TrimSpace(paragraph("Completed: ", titles(Delivered(w.sprint))) + paragraph("Returned to the backlog: ", titles(returned(w.sprint))))
+}
+
+// message is the closing commit's.
+func (w *Workflow) message() string {
+	return cmp.Or(w.Closing.Message, "Close the sprint: "+w.title()+"\n"+paragraph("", w.description()))
 }
 
 func (w *Workflow) describe(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	c := &w.Closing
-	r.Preface(ctx, "# "+text.Inline(c.Title)+"\n"+paragraph("", c.Description))
+	r.Preface(ctx, "# "+text.Inline(w.title())+"\n"+paragraph("", w.description()))
 	answer, err := r.Ask(ctx, event.Gate{Question: "Archive the sprint under this title and description?", Choices: []event.Choice{
 		engine.Approve,
 		{Name: "title", Help: "change the title", Asks: "The title"},
@@ -90,7 +106,7 @@ func (w *Workflow) describe(ctx context.Context, r *engine.Run) (engine.Phase, e
 			c.Title = title
 		}
 	case "description":
-		c.Description = prose(answer.Text)
+		c.Description = new(prose(answer.Text))
 	default:
 		return record, err
 	}
@@ -99,7 +115,6 @@ func (w *Workflow) describe(ctx context.Context, r *engine.Run) (engine.Phase, e
 
 // record writes the evidence. It judges again, since the person may have mended things at a gate.
 func (w *Workflow) record(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	w.Closing.Message = "Close the sprint: " + w.Closing.Title + "\n" + paragraph("", w.Closing.Description)
 	if _, err := w.renewEvidence(ctx, r); err != nil {
 		return "", err
 	}
@@ -109,13 +124,13 @@ func (w *Workflow) record(ctx context.Context, r *engine.Run) (engine.Phase, err
 
 func (w *Workflow) archive(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	p := w.sprint
-	p.Title, p.Description, p.Closing = w.Closing.Title, w.Closing.Description, &w.Closing.Closing
+	p.Title, p.Description, p.Closing = w.title(), w.description(), &w.Closing.Closing
 	if err := r.Retitle(ctx, p.Title); err != nil {
 		return "", err
 	}
 	if err := r.Store.ArchiveSprint(ctx, p); err != nil {
 		return "", err
 	}
-	r.Say("Sprint %d is archived: %s completed, %d back in the backlog.", p.ID, text.Count(len(Completed(p)), "story"), len(p.Unfinished()))
+	r.Say("Sprint %d is archived: %s completed, %d back in the backlog.", p.ID, text.Count(len(Delivered(p)), "story"), len(returned(p)))
 	return engine.Done, nil
 }

@@ -73,7 +73,7 @@ func (w *Workflow) showCommit(ctx context.Context, r *engine.Run) (bool, error) 
 	committed := slices.DeleteFunc(whole, func(c workspace.Change) bool { return slices.Contains(workspace.Paths(own), c.Path) })
 	theirs := slices.DeleteFunc(all, func(c workspace.Change) bool { return slices.Contains(own, c) })
 	r.Preface(ctx, changeList("Committed with the stories", committed)+changeList("To commit", own)+
-		changeList("Your own uncommitted changes", theirs)+text.Section("Message", text.Fence("", w.Closing.Message)))
+		changeList("Your own uncommitted changes", theirs)+text.Section("Message", text.Fence("", w.message())))
 	return len(theirs) > 0, nil
 }
 
@@ -96,7 +96,10 @@ func changeList(title string, changes []workspace.Change) string {
 }
 
 func (w *Workflow) commit(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	closing := engine.Commit{Message: w.Closing.Message, Asked: true, Scope: w.Closing.Scope, Judged: w.Closing.Basis.Tree}
+	if !slices.Equal(w.Closing.Basis.Stories, storyStates(w.sprint)) { // The run was stopped after the person's answer.
+		return offer, nil
+	}
+	closing := engine.Commit{Message: w.message(), Asked: true, Scope: w.Closing.Scope, Judged: w.Closing.Basis.Tree}
 	closing.Holds.Kind = referee.Whole
 	if w.sound() {
 		closing.Holds.Assertions = w.list(nil).Assertions
@@ -106,6 +109,7 @@ func (w *Workflow) commit(ctx context.Context, r *engine.Run) (engine.Phase, err
 		if err == nil && fell { // The person agreed to a commit with a better verdict.
 			err = &engine.Rejection{}
 		}
+		closing.Message = w.message()
 		return closing, err
 	}
 	result, _, err := task.Land(ctx, r, task.Commit{Commit: closing})

@@ -7,6 +7,7 @@ import (
 
 	"pear/internal/engine"
 	"pear/internal/referee"
+	"pear/internal/store"
 	"pear/internal/testrun"
 	"pear/internal/text"
 	"pear/internal/workspace"
@@ -22,18 +23,24 @@ type basis struct {
 // currentBasis also returns the tree that the closing commit would have.
 func (w *Workflow) currentBasis(ctx context.Context, r *engine.Run) (b basis, committed workspace.Tree, err error) {
 	// A gate may have been open since this phase read the sprint.
-	if w.sprint, err = r.Store.Sprint(ctx, w.ID); err != nil {
+	if err := w.read(ctx, r); err != nil {
 		return b, "", err
 	}
-	for _, e := range w.sprint.Stories {
-		b.Stories = append(b.Stories, e.Words().Version()+" "+e.Outcome)
-	}
+	b.Stories = storyStates(w.sprint)
 	if committed, err = r.Work.Proposed(ctx, w.Closing.Scope); err != nil {
 		return b, "", err
 	}
 	b.Tree = r.Work.Tree()
 	b.LeftOut, err = differing(ctx, r, committed, b.Tree)
 	return b, committed, err
+}
+
+// storyStates is the same for as long as the evidence would say the same of the stories.
+func storyStates(p store.Sprint) (states []string) {
+	for _, e := range p.Stories {
+		states = append(states, fmt.Sprint(e.Words().Version(), " ", e.Outcome, " ", Ticked(e.Story)))
+	}
+	return states
 }
 
 // differing lists the files in which two trees differ, other than Pear's documents.
@@ -76,16 +83,20 @@ func (w *Workflow) renewEvidence(ctx context.Context, r *engine.Run) (fell bool,
 		r.Referee.Announce(engine.WholeRun, final)
 		r.Warn("The verdict is now %s. %s", w.Closing.Verdict, w.Closing.Recommendation)
 	}
+	if fell && r.Options.Yes && !w.sound() {
+		return false, w.errUnsound()
+	}
 	own := assessment(w.sprint) + text.Section("Recommendation", w.Closing.Recommendation) + text.Section("The reviewer's opinion", text.Bullets(w.Closing.Findings))
 	if len(now.LeftOut) > 0 {
 		final.Report = alone
 		final.Counts = referee.Counts{Passed: alone.Count(testrun.Passed), Failed: alone.Count(testrun.Failed), Skipped: alone.Count(testrun.Skipped)}
 		own += text.Section("Not committed", fmt.Sprintf("The verdict and the assertions are about a tree with uncommitted changes to %s. The test results are those of the commit, without them.", text.Inline(text.Some(now.LeftOut))))
 	}
-	evidence, err := r.Referee.Evidence(ctx, w.Closing.Title, final, own)
+	evidence, err := r.Referee.Evidence(ctx, w.title(), final, own)
 	if err != nil {
 		return false, err
 	}
+	now.Stories = storyStates(w.sprint)
 	w.Closing.Basis = now
 	return fell, r.Work.Write(ctx, engine.Documents{r.Referee.EvidencePath(ctx, r.Workspace.Root): evidence})
 }

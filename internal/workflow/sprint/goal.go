@@ -1,6 +1,8 @@
 package sprint
 
 import (
+	"slices"
+
 	"pear/internal/approval"
 	"pear/internal/fault"
 	"pear/internal/store"
@@ -27,11 +29,15 @@ func Next(p store.Sprint) Goal {
 		return Close
 	case p.Stage == store.Created:
 		return Plan
+	case p.PlanOutdated && !slices.ContainsFunc(p.Stories, wasSpecified):
+		return Plan
 	case p.Stage == store.Planned:
 		return Approve
 	}
 	return Run
 }
+
+func wasSpecified(e store.Entry) bool { return e.Spec != "" || e.Lapsed }
 
 // Request is a goal with its command's arguments.
 type Request struct {
@@ -47,26 +53,39 @@ type Request struct {
 
 // Check says why a sprint is not ready for the request, or returns nil.
 func (q Request) Check(p store.Sprint) error {
-	switch next := Next(p); {
-	case next == Close && (q.Goal == Plan || q.Goal == Approve):
+	left := p.Unfinished()
+	switch {
+	case len(left) == 0 && (q.Goal == Plan || q.Goal == Approve):
 		return fault.New(fault.Input, "the sprint has no story left to %s", q.Goal).Hint("`pear sprint close` archives it.")
-	case next == Plan && (q.Goal == Approve || q.Goal == Run):
+	case len(left) > 0 && p.Plan == nil && (q.Goal == Approve || q.Goal == Run):
 		return fault.New(fault.Input, "the sprint has no plan yet").Hint("`pear sprint plan` makes one. `pear sprint work STORY` needs none.")
-	case next == Approve && q.Goal == Run:
+	case len(left) > 0 && q.Goal == Run && !slices.ContainsFunc(left, func(e store.Entry) bool { return e.Approved }):
 		return errUnapproved()
 	case q.Story == 0:
 		return nil
 	}
+	return q.checkStory(p)
+}
+
+func (q Request) checkStory(p store.Sprint) error {
 	entry, err := unfinishedEntry(p, q.Story)
-	if err == nil && entry.Lapsed {
+	switch {
+	case err != nil:
+		return err
+	case entry.Lapsed:
 		return errLapsed(entry)
+	case q.Goal == Run && !entry.Approved:
+		return errUnapproved()
 	}
-	for _, id := range dependencies(entry) {
-		if needed, found := p.Entry(id); err == nil && found && !needed.Done() {
-			err = fault.New(fault.Input, "story %d depends on story %d, which is not completed", q.Story, id).Hint("Take that first: pear sprint %s %d", q.Goal, id)
+	for _, id := range entry.Needs {
+		switch needed, _ := p.Entry(id); {
+		case !needed.Done():
+			return fault.New(fault.Input, "story %d depends on story %d, which is not completed", q.Story, id).Hint("Take that first: pear sprint %s %d", q.Goal, id)
+		case !delivered(needed):
+			return fault.New(fault.Input, "story %d depends on story %d, which was reverted", q.Story, id).Hint("Reopen that, and take it first: pear story edit %d --status pending", id)
 		}
 	}
-	return err
+	return nil
 }
 
 func errUnapproved() error {
@@ -75,13 +94,6 @@ func errUnapproved() error {
 
 func errLapsed(e store.Entry) error {
 	return fault.New(fault.Input, "story %d or its plan has changed since it was specified", e.ID).Hint("`pear sprint approve` gives it a new specification and assertions.")
-}
-
-func dependencies(e store.Entry) []int64 {
-	if e.Item == nil {
-		return nil
-	}
-	return e.Item.DependsOn
 }
 
 // builds reports whether the request is to build a story.

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"pear/internal/plan"
@@ -17,13 +18,18 @@ import (
 type Imported struct {
 	Stories []store.Story `json:"stories"`
 	Skipped []string      `json:"skipped"` // the titles of those that the backlog had already
+	Removed []string      `json:"removed"` // the titles of those that it had, until a person removed them
 }
 
 func (i Imported) String() string {
-	if len(i.Skipped) == 0 {
-		return "Imported " + text.Count(len(i.Stories), "story") + "."
+	said := "Imported " + text.Count(len(i.Stories), "story")
+	if len(i.Skipped) > 0 {
+		said += fmt.Sprintf(", and skipped %d that the backlog has already: %s", len(i.Skipped), text.Some(i.Skipped))
 	}
-	return fmt.Sprintf("Imported %s, and skipped %d that the backlog has already: %s.", text.Count(len(i.Stories), "story"), len(i.Skipped), text.Some(i.Skipped))
+	if len(i.Removed) > 0 {
+		said += fmt.Sprintf(". Left out %d that you removed earlier: %s", len(i.Removed), text.Some(i.Removed))
+	}
+	return said + "."
 }
 
 // Import adds a story for each task of a plan, in any format that pear build
@@ -33,12 +39,12 @@ func Import(ctx context.Context, s *store.Store, name string, data []byte, tag s
 	if err != nil {
 		return Imported{}, err
 	}
-	titleOf := make(map[string]string, len(p.Tasks))
+	titleByID := make(map[string]string, len(p.Tasks))
 	drafts := make([]Draft, len(p.Tasks))
 	for i, task := range p.Tasks {
-		drafts[i] = taskDraft(task, titleOf)
+		drafts[i] = taskDraft(task, titleByID)
 		drafts[i].origin = origin(filepath.Base(name), p.Title, task)
-		titleOf[task.ID] = drafts[i].Title
+		titleByID[task.ID] = drafts[i].Title
 	}
 	return addNew(ctx, s, drafts)
 }
@@ -53,7 +59,7 @@ func origin(file, planTitle string, task plan.Task) string {
 }
 
 // taskDraft keeps in words what a story has no field for, so that the planner still learns of it.
-func taskDraft(task plan.Task, titleOf map[string]string) Draft {
+func taskDraft(task plan.Task, titleByID map[string]string) Draft {
 	d := Draft{Title: oneLine(task.Title), Description: task.Text, Criteria: task.Criteria}
 	if len(task.Criteria) == 0 && len(task.Steps) > 0 && len(task.Steps) <= maxCriteria {
 		var optional []string
@@ -70,7 +76,7 @@ func taskDraft(task plan.Task, titleOf map[string]string) Draft {
 		d.Title, d.Description = string(runes[:maxTitle-1])+"…", d.Title+"\n\n"+d.Description
 	}
 	for _, id := range task.DependsOn {
-		d.Description = strings.TrimSpace(d.Description) + "\n\nComes after: " + titleOf[id]
+		d.Description = strings.TrimSpace(d.Description) + "\n\nComes after: " + titleByID[id]
 	}
 	if task.Done {
 		d.Status = string(store.Completed)
@@ -85,12 +91,16 @@ func addNew(ctx context.Context, s *store.Store, drafts []Draft) (Imported, erro
 	if err != nil {
 		return Imported{}, err
 	}
+	removed, err := s.RemovedOrigins(ctx)
+	if err != nil {
+		return Imported{}, err
+	}
 	imported, worded, open := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, story := range backlog {
 		words := wording(story)
 		imported[story.Origin], worded[words], open[words] = story.Origin != "", true, open[words] || story.Status != store.Completed
 	}
-	done := Imported{Stories: []store.Story{}, Skipped: []string{}}
+	done := Imported{Stories: []store.Story{}, Skipped: []string{}, Removed: []string{}}
 	for _, d := range drafts {
 		story, err := d.over(store.Story{Status: store.Pending, Origin: d.origin})
 		if err != nil {
@@ -98,6 +108,8 @@ func addNew(ctx context.Context, s *store.Store, drafts []Draft) (Imported, erro
 		}
 		if words := wording(story); imported[story.Origin] || open[words] || worded[words] && story.Status == store.Completed {
 			done.Skipped = append(done.Skipped, story.Title)
+		} else if slices.Contains(removed, story.Origin) {
+			done.Removed = append(done.Removed, story.Title)
 		} else {
 			done.Stories = append(done.Stories, story)
 		}

@@ -12,7 +12,10 @@ import (
 
 // Markdown describes a sprint: where it stands, its stories, its plan and its closing.
 func Markdown(p store.Sprint) string {
-	page := fmt.Sprintf("# Sprint %d: %s\n\nStage: %s. %d of %s completed.\n", p.ID, text.Inline(p.Title), p.Stage, len(Completed(p)), text.Count(len(p.Stories), "story"))
+	page := fmt.Sprintf("# Sprint %d: %s\n\nStage: %s. %d of %s completed.\n", p.ID, text.Inline(p.Title), p.Stage, len(Delivered(p)), text.Count(len(p.Stories), "story"))
+	if p.PlanOutdated && p.Stage != store.Approved {
+		page += "\nThe stories have changed since the plan was made.\n"
+	}
 	page += paragraph("", p.Description) + storyTable(p.Stories) + planMarkdown(p) + list("Questions and feedback", conversation(p))
 	if c := p.Closing; c != nil {
 		page += text.Section("Closing", fmt.Sprintf("Verdict: %s. Assertions: %s.\n\n%s", c.Verdict, Count(p.Stories...), c.Recommendation)) + list("Review", c.Findings)
@@ -22,7 +25,19 @@ func Markdown(p store.Sprint) string {
 
 // StoryMarkdown describes a story, with its part in a sprint if it has one.
 func StoryMarkdown(e store.Entry) string {
-	return fmt.Sprintf("# %s\n\nStatus: %s.\n", name(e), standing(e, string(e.Status))) + wish(e.Story) + text.Section("Specification", e.Spec) + assertionTable(e)
+	page := fmt.Sprintf("# %s\n\nStatus: %s.\n", name(e), text.Inline(Standing(e)))
+	return page + wish(e.Story) + proofMarkdown(e.Proof) + text.Section("Specification", e.Spec) + assertionTable(e)
+}
+
+func proofMarkdown(proof *store.Proof) string {
+	if proof == nil {
+		return ""
+	}
+	var rows [][]string
+	for _, test := range proof.Tests {
+		rows = append(rows, []string{test.Name, test.File, test.Status})
+	}
+	return paragraph("Commit: ", proof.Commit) + text.TableSection("Its tests", []string{"Test", "File", "Latest result"}, rows)
 }
 
 func titles(entries []store.Entry) string {
@@ -34,19 +49,6 @@ func titles(entries []store.Entry) string {
 }
 
 func name(e store.Entry) string { return fmt.Sprintf("Story %d: %s", e.ID, text.Inline(e.Title)) }
-
-// standing says how a story was completed, or else what it is while unfinished.
-func standing(e store.Entry, unfinished string) string {
-	switch {
-	case e.Changed:
-		return "completed, but changed since"
-	case e.Outcome == store.ByHand:
-		return "completed by hand (" + e.CompletedBy + ")"
-	case e.Done():
-		return "completed, " + e.Outcome
-	}
-	return unfinished
-}
 
 // wish is a story in the person's words.
 func wish(story store.Story) string {
@@ -67,9 +69,11 @@ func storyTable(entries []store.Entry) string {
 		if len(e.Assertions) > 0 {
 			assertions = fmt.Sprintf("%d of %d passed", Count(e).Passed, len(e.Assertions))
 		}
-		// A later sprint may have completed what this one left.
-		status := strings.Replace(string(e.Status), string(store.Completed), "completed later", 1)
-		rows = append(rows, []string{fmt.Sprint(e.ID), e.Title, standing(e, status), assertions, fmt.Sprintf("%d of %d", Ticked(e.Story), len(e.Criteria))})
+		status := Standing(e)
+		if !e.Done() && e.Status == store.Completed {
+			status = "completed later"
+		}
+		rows = append(rows, []string{fmt.Sprint(e.ID), e.Title, status, assertions, fmt.Sprintf("%d of %d", Ticked(e.Story), len(e.Criteria))})
 	}
 	return text.TableSection("Stories", []string{"Story", "Title", "Status", "Assertions", "Ticked by hand"}, rows)
 }

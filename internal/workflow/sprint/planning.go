@@ -71,7 +71,7 @@ func (p *proposal) Validate() error {
 // over returns the sprint with the proposal as its plan, or says why it does not fit.
 func (p *proposal) over(s store.Sprint) (store.Sprint, error) {
 	left := s.Unfinished()
-	s.Stories = Completed(s)
+	s.Stories = completed(s)
 	for _, item := range p.Items {
 		for _, id := range item.DependsOn {
 			if _, found := s.Entry(id); !found {
@@ -81,7 +81,7 @@ func (p *proposal) over(s store.Sprint) (store.Sprint, error) {
 		if i := slices.IndexFunc(left, func(e store.Entry) bool { return e.ID == item.Story }); i >= 0 {
 			left[i].Item = &item.Item
 			s.Stories, left = append(s.Stories, left[i]), slices.Delete(left, i, i+1)
-		} else if _, completed := s.Entry(item.Story); !completed {
+		} else if _, done := s.Entry(item.Story); !done {
 			return s, fmt.Errorf("story %d is not in this sprint", item.Story)
 		}
 	}
@@ -121,21 +121,46 @@ func (w *Workflow) analyse(ctx context.Context, r *engine.Run) (engine.Phase, er
 
 // planning does whatever the conversation calls for next.
 func (w *Workflow) planning(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	if len(w.sprint.Unfinished()) == 0 {
+		return w.end(ctx, r)
+	}
 	turns := w.sprint.Conversation
 	if i := slices.IndexFunc(turns, store.Turn.Open); i >= 0 {
 		return planning, w.interview(ctx, r, i)
 	}
-	if w.sprint.Plan == nil || slices.ContainsFunc(turns, func(t store.Turn) bool { return t.Reply != "" && !t.Heeded }) {
+	unheeded := slices.ContainsFunc(turns, func(t store.Turn) bool { return t.Reply != "" && !t.Heeded })
+	if w.sprint.PlanOutdated && !unheeded {
+		if err := w.keepFeedback(ctx, r); err != nil {
+			return "", err
+		}
+		r.Say("The stories have changed since the plan was made, so it is revised.")
+	}
+	if w.sprint.Plan == nil || w.sprint.PlanOutdated || unheeded {
 		return planning, w.draft(ctx, r)
 	}
 	r.Preface(ctx, planMarkdown(w.sprint)+list("What changed", w.sprint.Plan.Changes))
 	answer, err := r.Ask(ctx, event.Gate{Question: "Keep this plan?", Choices: []event.Choice{engine.Approve, engine.Modify, engine.Quit}}, engine.Approve.Name)
 	if err != nil {
 		return "", err
-	} else if answer.Choice == engine.Approve.Name {
-		return w.end(ctx, r)
 	}
-	return planning, r.Store.SaveConversation(ctx, w.ID, append(turns, store.Turn{Reply: answer.Text}))
+	if answer.Choice != engine.Approve.Name {
+		return planning, r.Store.SaveConversation(ctx, w.ID, append(turns, store.Turn{Reply: answer.Text}))
+	}
+	// The person may have changed a story at the gate.
+	if err := w.read(ctx, r); err != nil || w.sprint.PlanOutdated {
+		return planning, err
+	}
+	return w.end(ctx, r)
+}
+
+// keepFeedback saves what the person asked for at the gate of a plan that is out of date, and whose gate will not be put again.
+func (w *Workflow) keepFeedback(ctx context.Context, r *engine.Run) error {
+	asked, err := r.Store.PhaseGates(ctx, r.ID)
+	if err != nil || len(asked) == 0 || asked[0].Answer.Choice != engine.Modify.Name {
+		return err
+	}
+	w.sprint.Conversation = append(w.sprint.Conversation, store.Turn{Reply: asked[0].Answer.Text})
+	return r.Store.SaveConversation(ctx, w.ID, w.sprint.Conversation)
 }
 
 // interview puts the ith turn's question to the person.
@@ -175,6 +200,7 @@ func (w *Workflow) draft(ctx context.Context, r *engine.Run) error {
 	}
 	if _, err := w.consult(ctx, r, "sprint-plan", "Plan the sprint", &drafted, fits,
 		storiesSection("The stories to plan", w.sprint.Unfinished()),
+		prompt.Section{Title: "What has changed", Body: outdatedNote(w.sprint)},
 		prompt.Section{Title: "The plan so far", Body: planMarkdown(w.sprint), Rank: prompt.Important},
 	); err != nil {
 		return err
@@ -184,4 +210,11 @@ func (w *Workflow) draft(ctx context.Context, r *engine.Run) error {
 		return fault.New(fault.NotDone, "the plan no longer fits the sprint: %w", err).Hint("`pear sprint plan` asks again.")
 	}
 	return r.Store.SavePlan(ctx, planned)
+}
+
+func outdatedNote(p store.Sprint) string {
+	if !p.PlanOutdated {
+		return ""
+	}
+	return "Stories were added, removed or reworded since the plan so far. Give an item to each story that has none, and drop the components and risks that no story needs now."
 }

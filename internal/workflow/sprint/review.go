@@ -16,8 +16,11 @@ func (w *Workflow) Review() report.Review { return w.Queue.Reviewed() }
 
 // subject describes the completed stories, for their review.
 func (w *Workflow) subject(r *engine.Run) task.Subject {
-	done := slices.DeleteFunc(w.tasks(), func(t plan.Task) bool { return !t.Done })
-	return w.Queue.Subject(r, storiesSection("The completed stories", Completed(w.sprint)), done)
+	done := slices.DeleteFunc(w.tasks(), func(t plan.Task) bool {
+		entry, _ := w.sprint.Entry(storyID(t.ID))
+		return !delivered(entry)
+	})
+	return w.Queue.Subject(r, storiesSection("The completed stories", Delivered(w.sprint)), done)
 }
 
 // mendFindings advances the task for what a review at the close has confirmed. It takes up no story.

@@ -4,10 +4,11 @@
 //
 //	pear story add|edit|remove|import     Add, Edit, Remove, Import
 //	pear sprint create [STORY…] [--title] Create
+//	pear sprint add|remove STORY…         ToSprint, ToBacklog
 //	pear sprint tick STORY N              Tick
 //	pear sprint complete STORY            Complete
 //	(on the board)                        Drop
-//	pear sprint show, history             Active, Next, Count, Markdown, and the store
+//	pear sprint show, history             Records, Next, Count, Markdown
 //
 // The other commands are goals of one workflow, and decide everything at gates:
 //
@@ -19,9 +20,13 @@
 //
 // A sprint has one run, store.Sprint.Run, which each of these takes up again,
 // so that its log and its evidence cover the whole sprint.
+//
+// The store holds only what happened. Where a story stands follows from that and
+// from the tree, in records.go, for every view and for the workflow itself.
 package sprint
 
 import (
+	"cmp"
 	"context"
 
 	"pear/internal/engine"
@@ -45,8 +50,13 @@ type Workflow struct {
 	// Begun holds, by story that the queue has begun, the words that its work is for.
 	Begun map[int64]store.Words `json:"begun,omitempty"`
 
+	asked  *Request // by the command that is taking the run up, if it is not `pear resume`
 	sprint store.Sprint
+	survey *survey
 }
+
+// New returns the workflow for a command on a sprint. Aim must follow, once any checkpoint is loaded.
+func New(id int64, q Request) *Workflow { return &Workflow{ID: id, asked: &q} }
 
 const (
 	analyse  engine.Phase = "analyse"
@@ -68,7 +78,7 @@ func (*Workflow) Name() string { return store.SprintWorkflow }
 
 // Advance implements engine.Workflow.
 func (w *Workflow) Advance(ctx context.Context, r *engine.Run) (done bool, err error) {
-	if w.sprint, err = r.Store.Sprint(ctx, w.ID); err != nil {
+	if err := w.read(ctx, r); err != nil {
 		return false, err
 	} else if w.sprint.Stage == store.Closed {
 		return true, nil
@@ -96,14 +106,21 @@ func (w *Workflow) Advance(ctx context.Context, r *engine.Run) (done bool, err e
 	}.Advance(ctx, r, &w.Phase)
 }
 
-// Retry implements engine.Retrier.
-func (w *Workflow) Retry() { w.Queue.Retry() }
+// Retry implements engine.Retrier. The stories that the request is not about stay blocked.
+func (w *Workflow) Retry() {
+	q := cmp.Or(w.asked, &w.Request)
+	w.Queue.RetryOnly(func(id string) bool {
+		story := storyID(id)
+		return story == 0 || q.builds(story)
+	})
+}
 
-// Aim turns the run to a request. One that it was pursuing already goes on where it stopped.
-func (w *Workflow) Aim(q Request) {
+// Aim turns the run to the command's request. One that it was pursuing already goes on where it stopped.
+func (w *Workflow) Aim() {
+	q := *w.asked
 	same := q.Goal == w.Goal && q.Story == w.Story && q.Abandon == w.Abandon && w.Phase != engine.Done
 	if !same {
-		w.Queue.Retry()
+		w.Retry()
 		// Starting over would forget a step that is paid for, but not yet judged.
 		if id, current := w.Queue.InHand(); w.Phase != building || current == nil || !q.builds(storyID(id)) {
 			w.Phase, w.Approval = engine.Begin, approving{}
@@ -114,6 +131,9 @@ func (w *Workflow) Aim(q Request) {
 
 // begin clears the tree of a story that the goal is not about, and turns to the goal.
 func (w *Workflow) begin(ctx context.Context, r *engine.Run) (engine.Phase, error) {
+	if err := r.Work.WithdrawDocuments(ctx); err != nil { // The evidence of a close that was given up.
+		return "", err
+	}
 	if _, current := w.Queue.InHand(); current != nil {
 		return engine.Begin, w.putAside(ctx, r)
 	}
@@ -126,6 +146,7 @@ func (w *Workflow) begin(ctx context.Context, r *engine.Run) (engine.Phase, erro
 		return analyse, nil
 	case Approve:
 		r.Heading("Approving: %s", w.sprint.Title)
+		w.beginApproving()
 		return approve, nil
 	case Close:
 		r.Heading("Closing: %s", w.sprint.Title)
@@ -136,9 +157,9 @@ func (w *Workflow) begin(ctx context.Context, r *engine.Run) (engine.Phase, erro
 
 // end reaches the goal, and says what comes next.
 func (w *Workflow) end(ctx context.Context, r *engine.Run) (engine.Phase, error) {
-	now, err := r.Store.Sprint(ctx, w.ID)
+	err := w.read(ctx, r)
 	if err == nil {
-		r.Say("Next: pear sprint %s", Next(now))
+		r.Say("Next: pear sprint %s", Next(w.sprint))
 	}
 	return engine.Done, err
 }

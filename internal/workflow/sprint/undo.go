@@ -10,7 +10,7 @@ import (
 // noteLanded keeps Landed up to date. A story of an earlier run landed before this run's first step.
 func (w *Workflow) noteLanded(ctx context.Context, r *engine.Run) error {
 	landed := map[int64]int{}
-	for _, e := range Completed(w.sprint) {
+	for _, e := range completed(w.sprint) {
 		step, known := w.Landed[e.ID]
 		if !known {
 			totals, err := r.Store.Totals(ctx, r.ID)
@@ -37,7 +37,7 @@ func UndoneStories(ctx context.Context, s *store.Store, run store.Run, step int)
 		return stories, err
 	}
 	stories.Sprint = w.ID
-	for _, entry := range Completed(sprint) {
+	for _, entry := range completed(sprint) {
 		landed, known := w.Landed[entry.ID]
 		switch {
 		case entry.Outcome == store.ByHand:
