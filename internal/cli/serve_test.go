@@ -42,17 +42,20 @@ func serveIn(t *testing.T, project, agent string, environ []string) *served {
 	settings := "[agent]\nname = \"command\"\nsandbox = \"off\"\ncommand = \"" + agent + "\"\n"
 	s.check(os.WriteFile(filepath.Join(s.dir, config.Path), []byte(settings), 0o644))
 	s.check(s.command("git", "commit", "--quiet", "--all", "--message", "Choose the agent").Run())
+	s.listen()
+	return s
+}
 
+func (s *served) listen() {
 	s.server = s.command("pear", "serve", "--port", "0")
 	stdout, err := s.server.StdoutPipe()
 	s.check(err)
 	s.check(s.server.Start())
-	t.Cleanup(func() { _ = s.server.Wait() }) // The end of the test's context has interrupted it.
+	s.t.Cleanup(func() { _ = s.server.Wait() }) // The end of the test's context has interrupted it.
 	line, err := bufio.NewReader(stdout).ReadString('\n')
 	s.check(err)
 	s.address, err = url.Parse(strings.TrimSpace(line))
 	s.check(err)
-	return s
 }
 
 func (s *served) check(err error) {
@@ -76,8 +79,8 @@ func (s *served) pear(field string, args ...string) string {
 	return gjson.GetBytes(document, field+"|@ugly").String()
 }
 
-// visit gets a page, or with a form posts to it, and demands some words of the response.
-func (s *served) visit(path string, form url.Values, words string) {
+// visit gets a page, or with a form posts to it, and returns the response, of which it demands some words.
+func (s *served) visit(path string, form url.Values, words string) string {
 	s.t.Helper()
 	method := http.MethodGet
 	if form != nil {
@@ -93,6 +96,7 @@ func (s *served) visit(path string, form url.Values, words string) {
 	if s.check(err); !strings.Contains(string(body), words) {
 		s.t.Fatalf("%s %s lacks %q:\n%s", method, path, words, body)
 	}
+	return string(body)
 }
 
 func TestServeShowsStoriesAtTheAddressThatItPrints(t *testing.T) {

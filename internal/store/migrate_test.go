@@ -18,6 +18,8 @@ INSERT INTO sprints (id, title, plan, created, approved, closed) VALUES (1, 'Pas
 INSERT INTO sprint_stories (sprint, story, position, spec, assertions, outcome) VALUES
 	(1, 1, 0, '', '[]', 'verified'), (1, 2, 1, '', '[]', ''), (2, 2, 0, 'Convert.', '[{"id":"2.1"}]', '');
 INSERT INTO runs VALUES (1, 'abcd', 'spiral', 'Decay', '', '/tree', 'failed', 'stuck', 0, 1, 2);
+INSERT INTO runs VALUES (2, 'past', 'sprint', 'Past', '1', '/tree', 'done', '', 0, 1, 2);
+INSERT INTO steps VALUES ('past', 1, 'implementer', 'Tax', '', 1, 0, 0, 0, 0, 0, 0, 0, '', 'a', 'b', '', '{"verdict":"verified","turned":["TestTax"]}');
 INSERT INTO checkpoints VALUES ('abcd', '', '{}', '{}'), ('abcd', 'pass-1', '{"pass":1}', '{}');
 INSERT INTO steps VALUES ('abcd', 1, 'scoper', '', '', 1, 0, 0, 0, 0, 0, 0, 0, '', 'a', 'b', 'Done.', 'null');
 `
@@ -56,6 +58,9 @@ func TestAStoreOfTheFirstReleaseOpensWhole(t *testing.T) {
 	must(t, err)
 	if e := past.Stories[0]; e.Title != "Tax" || e.Description != "At 20%." || e.Criteria[0].TickedBy != "Ann" || e.Outcome != "verified" || past.Stories[1].Title != "Euros" {
 		t.Errorf("the closed sprint is %+v", past)
+	}
+	if proof := past.Stories[0].Proof; proof == nil || proof.Run != "past" || len(proof.Tests) != 1 || proof.Tests[0].ID != "TestTax" {
+		t.Errorf("the verified story's proof is %+v", proof)
 	}
 	if story, err := s.Story(ctx, 1); !story.Changed {
 		t.Errorf("the reworded story is %+v (%v)", story, err)

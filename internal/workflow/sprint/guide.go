@@ -7,6 +7,7 @@ import (
 	"pear/internal/event"
 	"pear/internal/report"
 	"pear/internal/step"
+	"pear/internal/store"
 	"pear/internal/task"
 )
 
@@ -30,7 +31,7 @@ func (w *Workflow) guide(ctx context.Context, r *engine.Run) error {
 	case t.Phase == engine.Done:
 		question = "The referee accepts this work (" + string(t.Verdict) + "). Complete the story?"
 	case len(t.Findings) > 0:
-		question = "The last step did not finish its part: " + report.Gist(t.Findings) + "\nTry again?"
+		question = "The last step did not finish its part" + shortcoming(steps[0]) + "\nTry again?"
 	case len(t.Targets) > 0 && steps[0].Role == step.TestAuthor:
 		question, redo = "These tests fail, as they should. Go on to the code?", "rewrite"
 	}
@@ -46,4 +47,12 @@ func (w *Workflow) guide(ctx context.Context, r *engine.Run) error {
 		t.Unblock(event.Answer{Choice: redo, Text: answer.Text})
 	}
 	return nil
+}
+
+// shortcoming ends a sentence with what the referee found of a step. The task's own findings are worded for an agent.
+func shortcoming(last store.Step) string {
+	if last.Ruling == nil || len(last.Ruling.Findings) == 0 {
+		return "."
+	}
+	return ": " + report.Gist(last.Ruling.Findings)
 }
