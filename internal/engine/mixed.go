@@ -22,24 +22,22 @@ func (w *Work) noteMixed(changes []workspace.Change) {
 // BeginWork marks the start of a piece of work, in which no edit of the person's is mixed yet.
 func (w *Work) BeginWork() { w.state.Mixed = nil }
 
-// GiveUp is RollBack for all of a piece of work. The files of it that the person has
-// edited stay as they have them, and become their uncommitted work. It returns those.
-func (w *Work) GiveUp(ctx context.Context, start workspace.Tree) (theirs []string, err error) {
+// LeaveMixed makes the files of the work that the person has edited their own uncommitted work, as they have them.
+// It returns those, and the tree that the work began from with those in it, to which the run can then go back.
+func (w *Work) LeaveMixed(ctx context.Context, start workspace.Tree) (theirs []string, _ workspace.Tree, err error) {
 	s := w.state
 	theirs = slices.Clone(s.Mixed)
-	if start, err = w.withFilesOf(ctx, start, s.Shown, theirs); err != nil {
-		return nil, err
-	}
 	if err := w.rebase(ctx, s.Shown, theirs); err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	for _, path := range theirs {
 		delete(s.Offers, path)
 	}
-	return theirs, w.RollBack(ctx, start)
+	start, err = w.AsTheyHave(ctx, start, theirs)
+	return theirs, start, err
 }
 
-// TakeBack has the files that GiveUp left to the person rejoin the work that began from start.
+// TakeBack has the files that LeaveMixed left to the person rejoin the work that began from start.
 // Those that they have committed since stay theirs.
 func (w *Work) TakeBack(ctx context.Context, start workspace.Tree, paths []string) error {
 	w.BeginWork()

@@ -33,8 +33,11 @@ func (t *Task) SetAside(ctx context.Context, r *engine.Run) error {
 	if err := r.Workspace.KeepSnapshots(ctx, r.Work.Head().Tree, kept); err != nil {
 		return err
 	}
-	theirs, err := w.GiveUp(ctx, t.Aside.Start)
+	theirs, without, err := w.LeaveMixed(ctx, t.Aside.Start)
 	if err != nil {
+		return err
+	}
+	if err := w.RollBack(ctx, without); err != nil {
 		return err
 	}
 	t.Aside.Theirs = theirs
@@ -70,8 +73,10 @@ func (t *Task) takeUp(ctx context.Context, r *engine.Run) error {
 		r.Warn("The work on %q conflicts with what has landed since, in %s. The task goes round again.", t.Title, paths[0])
 		t.Phase, t.Verdict, t.Findings = engine.Begin, "", nil
 		t.forgetTests()
-		_, err := w.GiveUp(ctx, start)
-		return err
+		if _, start, err = w.LeaveMixed(ctx, start); err != nil {
+			return err
+		}
+		return w.Set(ctx, start)
 	}
 	if t.Phase == engine.Done {
 		t.Phase = rejudge

@@ -22,14 +22,15 @@ const (
 // storyCard is a story, with what can be done to it now.
 type storyCard struct {
 	store.Entry
-	InSprint  bool
-	Run       string        // the active sprint's
-	Droppable bool          // its assertions are
-	Goals     []sprint.Goal // those that can build it now
-	Eligible  bool          // for a new sprint
-	Step      *runningStep  // if the run is at work on it
-	Asking    bool          // the run's gate is about it
-	Moves     []move
+	InSprint   bool
+	Run        string        // the active sprint's
+	Droppable  bool          // its assertions are
+	Goals      []sprint.Goal // those that can build it now
+	Eligible   bool          // for a new sprint
+	Step       *runningStep  // if the run is at work on it
+	Asking     bool          // the run's gate is about it
+	Unapproved bool          // though others of the sprint are approved
+	Moves      []move
 }
 
 // runningStep is what a run is doing to a story at the moment.
@@ -51,6 +52,9 @@ func newStoryCard(story store.Entry, active *sprintCard) storyCard {
 	card.Goals = slices.DeleteFunc([]sprint.Goal{sprint.Run, sprint.Work}, func(goal sprint.Goal) bool {
 		return active.Busy() || sprint.Request{Goal: goal, Story: story.ID}.Check(active.Sprint) != nil
 	})
+	if !story.Done() && !story.Approved && !story.Lapsed {
+		card.Unapproved = slices.ContainsFunc(active.Stories, func(e store.Entry) bool { return e.Approved })
+	}
 	if story.InHand && story.Blocked == "" {
 		card.Step, card.Asking = active.Step, active.Driver.Asking
 	}

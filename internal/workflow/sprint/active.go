@@ -116,7 +116,7 @@ func entryOf(p store.Sprint, story int64) (store.Entry, error) {
 func unfinishedEntry(p store.Sprint, story int64) (store.Entry, error) {
 	entry, err := entryOf(p, story)
 	if err == nil && entry.Done() {
-		err = fault.New(fault.Input, "story %d is completed already (%s)", story, entry.Outcome).Hint("To reopen it: pear story edit %d --status pending", story)
+		err = fault.New(fault.Input, "story %d is completed already", story).Hint("To reopen it: pear story edit %d --status pending", story)
 	}
 	return entry, err
 }

@@ -56,8 +56,22 @@ func (w *Workflow) Tasks() []task.Report {
 	for i, report := range reports {
 		entry, _ := w.sprint.Entry(storyID(report.ID))
 		reports[i].Status = cmp.Or(entry.Outcome, report.Status)
+		if entry.Why != "" {
+			reports[i] = withoutProof(reports[i], entry)
+		}
 	}
 	return reports
+}
+
+// withoutProof takes from a story's report what the queue found when the story landed.
+func withoutProof(report task.Report, entry store.Entry) task.Report {
+	report.Done, report.Reason, report.Criteria = delivered(entry), entry.Why, slices.Clone(report.Criteria)
+	for i, c := range report.Criteria {
+		if c.Status == referee.CriterionProven {
+			report.Criteria[i].Status, report.Criteria[i].Reason = referee.CriterionUnproven, entry.Why
+		}
+	}
+	return report
 }
 
 func (w *Workflow) brief(t plan.Task, history []prompt.Section) task.Brief {

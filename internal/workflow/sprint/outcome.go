@@ -49,7 +49,7 @@ func withOutcome(e store.Entry, found condition) store.Entry {
 		return names
 	}
 	failed, gone, skipped := named(string(testrun.Failed)), named(missing), named(string(testrun.Skipped))
-	e.Edited = found.edited
+	e.Edited = found.edited && len(found.tests) > 0
 	switch {
 	case found.reverted:
 		e.Outcome, e.Why, e.Edited = store.Reverted, "its work is no longer in the tree", false

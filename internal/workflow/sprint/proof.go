@@ -45,7 +45,7 @@ func (w *Workflow) newProof(ctx context.Context, r *engine.Run, story int64, t *
 	return proof, r.Workspace.KeepSnapshots(ctx, r.Work.Head().Tree, kept)
 }
 
-// noteResults puts a run of the tests on the run's tree on record, for each story that the referee has passed.
+// noteResults puts a run of the tests on the run's tree on record, for each story that the referee has passed, in any sprint.
 // Only a whole run shows that a test is missing.
 func (w *Workflow) noteResults(ctx context.Context, r *engine.Run, tests testrun.Report, whole bool) error {
 	if len(tests.Runs) == 0 || tests.Unreadable() != "" {
@@ -56,16 +56,21 @@ func (w *Workflow) noteResults(ctx context.Context, r *engine.Run, tests testrun
 	if err != nil {
 		return err
 	}
+	earlier, err := r.Store.CompletedEarlier(ctx)
+	if err != nil {
+		return err
+	}
 	s, err := w.surveyOf(ctx, r)
 	if err != nil {
 		return err
 	}
-	for _, e := range stored.Stories {
+	stories := slices.Concat(stored.Stories, earlier)
+	for _, e := range stories {
 		if e.Proof == nil {
 			continue
 		}
 		before := keyOf(e.Proof)
-		s.note(ctx, e.Proof, othersTests(stored.Stories, e), tests, whole)
+		s.note(ctx, e.Proof, othersTests(stories, e), tests, whole)
 		if keyOf(e.Proof) == before {
 			continue
 		}
