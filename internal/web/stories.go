@@ -49,7 +49,7 @@ func (b *Board) storyPage(r *http.Request) (p page, err error) {
 		}
 	}
 	if data.Proof != nil {
-		data.Diff = parseDiff(b.storyDiff(r.Context(), *data.Proof))
+		data.Diff = b.showDiff(b.storyDiff(r.Context(), *data.Proof), paintedAtOnce)
 	}
 	return page{Template: "story", Section: "board", Title: story.Title, Data: data}, err
 }

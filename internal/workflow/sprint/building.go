@@ -65,7 +65,7 @@ func (w *Workflow) Tasks() []task.Report {
 
 // withoutProof takes from a story's report what the queue found when the story landed.
 func withoutProof(report task.Report, entry store.Entry) task.Report {
-	report.Done, report.Reason, report.Criteria = delivered(entry), entry.Why, slices.Clone(report.Criteria)
+	report.Done, report.Criteria = delivered(entry), slices.Clone(report.Criteria)
 	for i, c := range report.Criteria {
 		if c.Status == referee.CriterionProven {
 			report.Criteria[i].Status, report.Criteria[i].Reason = referee.CriterionUnproven, entry.Why
