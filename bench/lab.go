@@ -26,11 +26,6 @@ func openLab(ctx context.Context, o options) (_ *lab, err error) {
 	if o.pear, err = program(o.pear); err != nil {
 		return nil, err
 	}
-	if o.peer != "" {
-		if o.peer, err = program(o.peer); err != nil {
-			return nil, err
-		}
-	}
 	goEnv, err := exec.CommandContext(ctx, "go", "env", "GOROOT", "GOCACHE").Output()
 	if err != nil {
 		return nil, fmt.Errorf("go env: %w", err)
@@ -60,8 +55,8 @@ func stock(bin string) error {
 	if err := os.Mkdir(bin, 0o700); err != nil {
 		return err
 	}
-	for name, script := range map[string]string{"agent": "agent", "suite": "suite", "claude": "peer-agent", "codex": "peer-agent"} {
-		source, err := scripts.ReadFile("scripts/" + script)
+	for _, name := range []string{"agent", "suite"} {
+		source, err := scripts.ReadFile("scripts/" + name)
 		if err = errors.Join(err, os.WriteFile(filepath.Join(bin, name), source, 0o700)); err != nil {
 			return err
 		}

@@ -1,7 +1,7 @@
 // Bench measures Pear against its speed and memory targets, and prints a
 // Markdown table. docs/performance.md gives the method of each row.
 //
-//	go run ./bench --pear PATH [--peer PATH] [--only NAME]
+//	go run ./bench --pear PATH [--only NAME]
 package main
 
 import (
@@ -41,13 +41,16 @@ func measures() []measure {
 		{"slow", (*lab).slowSuite},
 		{"unaffected", (*lab).unaffectedTest},
 		{"page", (*lab).runPage},
+		{"do", (*lab).wholeRuns},
+		{"many", (*lab).manyTests},
+		{"generated", (*lab).generatedFile},
 	}
 }
 
 // options is what the command line asks for.
 type options struct {
-	pear, peer string
-	only       []string
+	pear string
+	only []string
 }
 
 func main() {
@@ -57,7 +60,6 @@ func main() {
 	}
 	var o options
 	pflag.StringVar(&o.pear, "pear", "", "the `PATH` of the pear to measure")
-	pflag.StringVar(&o.peer, "peer", "", "the `PATH` of ralphex, for the rows that compare with it")
 	pflag.StringSliceVar(&o.only, "only", names, "take only the measures of these `NAMES`")
 	pflag.Parse()
 

@@ -48,22 +48,6 @@ func (l *lab) bareTime(ctx context.Context, lang language, tasks int) (time.Dura
 	return bare.took, err
 }
 
-// peerTime has the peer work through a Go plan, with no flag and no setting.
-func (l *lab) peerTime(ctx context.Context, tasks int) (time.Duration, error) {
-	if l.peer == "" {
-		return 0, nil
-	}
-	p, err := l.newProject(ctx, golang(), tasks, nil)
-	if err != nil {
-		return 0, err
-	}
-	peer, err := p.run(ctx, l.peer, "PLAN.md")
-	if err != nil {
-		return 0, err
-	}
-	return peer.took, p.demandCommits(ctx, "^Add [0-9]", tasks)
-}
-
 func (l *lab) goTasks(ctx context.Context) ([]row, error) {
 	const tasks = 20
 	pear, err := l.build(ctx, job{language: golang(), tasks: tasks})
@@ -74,13 +58,8 @@ func (l *lab) goTasks(ctx context.Context) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	peer, err := l.peerTime(ctx, tasks)
-	if err != nil {
-		return nil, err
-	}
 	return []row{
-		peerRatio("20 Go tasks, against ralphex at its defaults", pear.took, peer, 0.6),
-		timeRatio("20 Go tasks, against the agent's steps and two bare test runs a task", pear.took, bare, 1.5),
+		timeRatio("20 Go tasks, against the agent's steps and two bare test runs a task", pear.took, bare, 1.3),
 		memoryRow("Peak memory, 20 Go tasks", pear.memory, 60),
 	}, nil
 }

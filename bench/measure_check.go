@@ -25,7 +25,7 @@ func (l *lab) check(ctx context.Context) ([]row, error) {
 	}
 	var took []time.Duration
 	for n, line := range []string{p.test, `"$PEAR" check`, `"$PEAR" check`} {
-		if err := p.write(files{"sums.go": fmt.Sprintf("package sums\n\nfunc Zero() int { return %d - %[1]d }\n", n)}); err != nil {
+		if err := p.write(freshZero(n)); err != nil {
 			return nil, err
 		}
 		o, err := p.with("PEAR="+l.pear).script(ctx, line)
@@ -93,5 +93,5 @@ func (l *lab) checkEditedTest(ctx context.Context) (row, error) {
 		return row{}, err
 	}
 	checked, err := sh.script(ctx, `"$PEAR" check`)
-	return timeRatio("`pear check`, base cached, with one test rewritten", checked.took, bare.took, 0), err
+	return timeRatio("`pear check`, base cached, with one test rewritten", checked.took, bare.took, 1.5), err
 }

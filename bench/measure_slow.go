@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 )
 
@@ -25,12 +24,9 @@ func (l *lab) slowSuite(ctx context.Context) ([]row, error) {
 // unaffectedTest counts the runs of a test that sleeps 11 s, in a package that no task touches.
 func (l *lab) unaffectedTest(ctx context.Context) ([]row, error) {
 	log := filepath.Join(l.dir, "slow-runs")
-	source := "package slow\n\nimport (\n\t\"os\"\n\t\"testing\"\n\t\"time\"\n)\n\nfunc TestSlow(t *testing.T) {\n\ttime.Sleep(11 * time.Second)\n" +
-		fmt.Sprintf("\truns, _ := os.ReadFile(%q)\n\tif err := os.WriteFile(%[1]q, append(runs, '.'), 0o644); err != nil {\n\t\tt.Fatal(err)\n\t}\n}\n", log)
-	if _, err := l.build(ctx, job{language: golang(), tasks: 4, extra: files{"slow/slow_test.go": source}}); err != nil {
+	if _, err := l.build(ctx, job{language: golang(), tasks: 4, extra: files{"slow/slow_test.go": fmt.Sprintf(countedTest, log)}}); err != nil {
 		return nil, err
 	}
-	runs, err := os.ReadFile(log)
-	byPear := len(runs) - 1 // The project is tested once as it is made.
-	return []row{{measure: "Runs of a slow test that no task affects, in a run of four tasks", result: float64(byPear), target: 4, unit: count}}, err
+	runs, err := slowRuns(log)
+	return []row{{measure: "Runs of a slow test that no task affects, in a run of four tasks", result: float64(len(runs)), target: 4, unit: count}}, err
 }

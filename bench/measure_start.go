@@ -29,23 +29,20 @@ func (l *lab) startUp(ctx context.Context) ([]row, error) {
 	if listed, err := p.run(ctx, l.pear, "status"); err != nil || !strings.Contains(listed.output, fmt.Sprint("Plan ", storedRuns)) {
 		return nil, errors.Join(err, fmt.Errorf("pear status does not list the stored runs:\n%s", listed.output))
 	}
-	commands := [][]string{{l.pear, "--version"}, {l.pear, "status"}, {l.peer, "--version"}}
+	commands := [][]string{{l.pear, "--version"}, {l.pear, "status"}}
 	took := make([][]time.Duration, len(commands))
 	for range starts {
 		for i, command := range commands {
-			var o outcome
-			if command[0] != "" {
-				if o, err = p.run(ctx, command[0], command[1:]...); err != nil {
-					return nil, err
-				}
+			o, err := p.run(ctx, command[0], command[1:]...)
+			if err != nil {
+				return nil, err
 			}
 			took[i] = append(took[i], o.took)
 		}
 	}
-	version, status, peer := median(took[0]), median(took[1]), median(took[2])
 	return []row{
-		peerRatio("`pear --version`, against ralphex's", version, peer, 1),
-		peerRatio("`pear status` with 1,000 runs, against ralphex's `--version`", status, peer, 2),
+		{measure: "`pear --version`", result: median(took[0]).Seconds() * 1000, unit: milliseconds},
+		{measure: "`pear status` with 1,000 runs", result: median(took[1]).Seconds() * 1000, unit: milliseconds},
 	}, nil
 }
 

@@ -72,7 +72,6 @@ func (l *lab) newProject(ctx context.Context, lang language, tasks int, extra fi
 	return p, err
 }
 
-// plan is in a form that both Pear and the peer read.
 func plan(tasks int) string {
 	var b strings.Builder
 	b.WriteString("# Sums\n\nEach task adds one function.\n")

@@ -28,7 +28,6 @@ type row struct {
 	unit           unit
 	atLeast        bool   // the target is a floor, not a ceiling
 	detail         string // the figures behind the result
-	noPeer         bool   // there is no result, for want of the peer
 }
 
 func (r row) String() string {
@@ -43,9 +42,7 @@ func (r row) String() string {
 	if r.target == 0 {
 		return fmt.Sprintf("| %s | %s | none | |", r.measure, result)
 	}
-	if r.noPeer {
-		result, outcome = "needs `--peer`", "not measured"
-	} else if met {
+	if met {
 		outcome = "met"
 	}
 	return fmt.Sprintf("| %s | %s | %s | %s |", r.measure, result, bound+r.unit.of(r.target), outcome)
@@ -54,13 +51,6 @@ func (r row) String() string {
 // timeRatio is the row for one time as a multiple of another.
 func timeRatio(measure string, took, against time.Duration, target float64) row {
 	return row{measure: measure, result: took.Seconds() / against.Seconds(), target: target, unit: times, detail: brief(took) + " against " + brief(against)}
-}
-
-// peerRatio is timeRatio against the peer, whose time is zero if there is none.
-func peerRatio(measure string, took, peer time.Duration, target float64) row {
-	r := timeRatio(measure, took, peer, target)
-	r.noPeer = peer == 0
-	return r
 }
 
 func brief(d time.Duration) string {

@@ -30,6 +30,7 @@ func (s shell) with(variables ...string) shell {
 type outcome struct {
 	output string
 	took   time.Duration
+	cpu    time.Duration // with that of its descendants
 	memory
 }
 
@@ -48,6 +49,7 @@ func (s shell) run(ctx context.Context, name string, args ...string) (outcome, e
 	took := time.Since(began)
 	close(ended)
 	o := outcome{output: output.String(), took: took, memory: <-watched}
+	o.cpu = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 	if code := cmd.ProcessState.ExitCode(); code != 0 {
 		return o, fmt.Errorf("%s exited with %d:\n%s", cmd, code, text.Clip(o.output, 4000))
 	}
