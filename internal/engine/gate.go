@@ -35,6 +35,7 @@ func (r *Run) Ask(ctx context.Context, gate event.Gate, ifYes string) (answer ev
 	if r.Options.Yes && ifYes != "" || r.answers(ctx, gate) {
 		return r.ask(ctx, gate, ifYes)
 	}
+	r.Referee.lab.ForgetFailures()
 	err = r.Work.handOver(ctx, func() error {
 		answer, err = r.ask(ctx, gate, ifYes)
 		return err

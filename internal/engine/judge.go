@@ -14,7 +14,6 @@ import (
 	"pear/internal/referee"
 	"pear/internal/report"
 	"pear/internal/testrun"
-	"pear/internal/text"
 	"pear/internal/workspace"
 )
 
@@ -31,6 +30,7 @@ func newReferee(r *Run, commands []string) *Referee {
 	options.Progress, options.Source = r.Busy, r.Work.testSource
 	options.Start = func() workspace.Tree { return r.Work.Pinned(Origin) }
 	options.Turns, options.Databases = r.Turns, &r.Work.databases
+	options.OneRun = true
 	return &Referee{r, experiment.New(r.Workspace, options), commands}
 }
 
@@ -59,70 +59,39 @@ func (f *Referee) Commands(ctx context.Context) (commands []string, err error) {
 // Measure runs the tests on a tree, or remembers how they went.
 func (f *Referee) Measure(ctx context.Context, tree workspace.Tree) (testrun.Report, error) {
 	defer f.run.Busy("")
+	if err := f.awaitBaseline(ctx); err != nil {
+		return testrun.Report{}, err
+	}
 	return f.lab.Report(ctx, f.knownAs(ctx, tree))
 }
 
 // Recall is Measure for a tree that a step has just been judged on, of which only some tests may have run.
 func (f *Referee) Recall(ctx context.Context, tree workspace.Tree) (testrun.Report, error) {
 	defer f.run.Busy("")
+	if err := f.awaitBaseline(ctx); err != nil {
+		return testrun.Report{}, err
+	}
 	return f.lab.Recall(ctx, f.knownAs(ctx, tree))
 }
 
-// Baseline runs the tests before any work, and says what fails already. A
-// missing runner so stops the run before it spends anything.
-func (f *Referee) Baseline(ctx context.Context) error {
-	r, tree := f.run, f.run.Work.Tree()
-	if err := r.warnOfServers(ctx, tree); err != nil {
+// Carry spares Recall a whole run of a tree that differs from a tested one only in some tests.
+func (f *Referee) Carry(ctx context.Context, from, to workspace.Tree) error {
+	defer f.run.Busy("")
+	if err := f.awaitBaseline(ctx); err != nil {
 		return err
 	}
-	suites, err := f.lab.Suites(ctx, tree)
-	if err != nil {
-		return err
-	}
-	measured, err := f.lab.Measure(ctx, tree)
-	if err != nil {
-		return err
-	}
-	if err := measured.Obstacle(); err != nil {
-		return err
-	}
-	r.warnOfServices(measured.Gaps)
-	r.state.Judged = tree
-	var runners []string
-	for _, suite := range suites {
-		if !slices.Contains(runners, suite.Runner) {
-			runners = append(runners, suite.Runner)
-		}
-	}
-	if len(runners) == 0 {
-		r.Say("Tests: this project has none yet.")
-	} else {
-		r.Say("Tests: %s, run with %s.", text.Count(len(measured.Report.Tests), "test"), strings.Join(runners, ", "))
-	}
-	if len(measured.Report.Tests) == 0 && slices.ContainsFunc(measured.Report.Runs, testrun.Run.Opaque) {
-		r.Warn("Pear does not know this project's test runner, and so cannot see a test fail and then pass. Use --no-red, or see docs/runners.md.")
-	}
-	if failing := failingNames(measured.Report); len(failing) > 0 {
-		r.Warn("Failing before the run began: %s. They use up no attempts, but must pass by the end.", text.Some(failing))
-	}
-	for _, run := range measured.Report.Runs {
-		if run.Problem != "" {
-			r.Warn("Before the run began, `%s`: %s", run.Command, run.Problem)
-		}
-	}
-	for _, check := range measured.FailingCommands {
-		if check.Dir == "" {
-			r.Warn("`%s` failed before the run began. It uses up no attempts, but must pass by the end.", check)
-		} else {
-			r.Warn("`%s`, one of the project's own checks, failed before the run began. It holds no work back until it has passed once.", check)
-		}
-	}
-	return nil
+	return f.lab.Carry(ctx, f.knownAs(ctx, from), f.knownAs(ctx, to))
 }
+
+// ForgetRuns is for the end of a step whose work stays. Its agent may have changed what git ignores, so even a known tree is tested again.
+func (f *Referee) ForgetRuns() { f.lab.ForgetRuns() }
 
 // Judge has a claim judged. Rule then puts the outcome on record.
 func (f *Referee) Judge(ctx context.Context, claim referee.Claim) (referee.Judgement, error) {
 	defer f.run.Busy("")
+	if err := f.awaitBaseline(ctx); err != nil {
+		return referee.Judgement{}, err
+	}
 	claim.Base, claim.Head, claim.Documents = f.knownAs(ctx, claim.Base), f.knownAs(ctx, claim.Head), f.run.state.Written
 	claim.RedOn = f.knownAs(ctx, claim.RedOn)
 	j, err := f.lab.Judge(ctx, claim)

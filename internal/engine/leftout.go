@@ -51,7 +51,7 @@ func (w *Work) checkoutPaths(ctx context.Context, base workspace.Tree, changes [
 		file := filepath.Join(w.checkout.Dir, change.Path)
 		var contents []byte
 		if change.New.Regular() {
-			contents, _ = os.ReadFile(file) // What cannot be read names nothing.
+			contents, _ = text.ReadBytes(file) // What cannot be read, or is too large to, names nothing.
 		} else if change.New.Exists() {
 			contents, _ = w.ws.Read(ctx, w.Tree(), change.Path) // The checkout turns links to the user's tree.
 		}
@@ -59,7 +59,7 @@ func (w *Work) checkoutPaths(ctx context.Context, base workspace.Tree, changes [
 		if mentions == 0 {
 			continue
 		}
-		if old, _ := w.ws.Read(ctx, base, change.Path); mentions > checkout.Mentions(old) { // A new file had none.
+		if old, _ := w.ws.ReadStart(ctx, base, change.Path, text.MaxFile); mentions > checkout.Mentions(old) { // A new file had none.
 			findings = append(findings, referee.Finding{
 				Check: "commit", Path: change.Path, Message: "this names the temporary folder that you work in, which neither the user nor a clone has",
 				Fix: "Use a path that is relative to the file, or to the project's root.",

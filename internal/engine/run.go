@@ -64,6 +64,7 @@ type shared struct {
 	warned   sync.Map
 	backedUp time.Time
 
+	baseline  *baseline // nil if this process has begun none
 	jobs      sync.WaitGroup
 	endJobs   []context.CancelFunc
 	untracked []string   // by jobs, as runState.Untracked; packages guards it

@@ -48,6 +48,9 @@ type runState struct {
 	Lacking   []string                  `json:"lacking,omitempty"`   // uncommitted files without which the latest commit does not hold
 	Guidance  []string                  `json:"guidance,omitempty"`  // a person's words for the next step
 
+	// BaselineDue says that the baseline was begun, and is not known to have ended well.
+	BaselineDue bool `json:"baseline_due,omitempty"`
+
 	// What the current phase has done or is doing, should it have to run again.
 	Replies     []Reply        `json:"replies,omitempty"`
 	Showing     workspace.Tree `json:"showing,omitempty"` // is being written to the user's tree

@@ -13,8 +13,8 @@ import (
 type action func(*bench, context.Context, referee.Experiment) (referee.Result, error)
 
 var actions = map[referee.Action]action{
-	referee.RunTests:       undisturbed((*bench).runTests),
-	referee.RunCommand:     undisturbed((*bench).runCommand),
+	referee.RunTests:       once(switched(undisturbed((*bench).runTests))),
+	referee.RunCommand:     once(undisturbed((*bench).runCommand)),
 	referee.RunProgram:     undisturbed((*bench).runProgram),
 	referee.FindGaps:       (*bench).findGaps,
 	referee.Install:        (*bench).install,
@@ -22,6 +22,7 @@ var actions = map[referee.Action]action{
 	referee.Search:         (*bench).search,
 	referee.Locate:         (*bench).locate,
 	referee.FindAffected:   (*bench).findAffected,
+	referee.FindLooseCode:  (*bench).findLooseCode,
 	referee.FindSpecs:      (*bench).findSpecs,
 	referee.FindSuites:     (*bench).findSuites,
 	referee.FindSkips:      (*bench).findSkips,
@@ -61,7 +62,7 @@ func (b *bench) run(ctx context.Context, x referee.Experiment) (referee.Result, 
 	if limited.Err() != nil {
 		result, err = referee.Result{OutOfTime: true}, nil
 	}
-	result.Took = time.Since(began)
+	result.Took = max(result.Took, time.Since(began)) // An earlier run keeps its time.
 	return result, err
 }
 

@@ -13,12 +13,14 @@ import (
 	"pear/internal/process"
 	"pear/internal/referee"
 	"pear/internal/referee/locked"
+	"pear/internal/text"
 	"pear/internal/workspace"
 )
 
 // bench is a checkout, in which the experiments on one claim are made in turn.
 type bench struct {
 	*Lab
+	options Options // the lab's, unless it works beside an agent
 	claim   referee.Claim
 	source  checkout.Source
 	outside string // a fingerprint of what tests depend on outside git
@@ -42,6 +44,8 @@ type bench struct {
 	versions  map[referee.TestsOf]workspace.Tree
 	functions *functions
 	surveys   map[string]*survey // by the key of the suite
+	boards    map[referee.TestsOf]*switchboard
+	binary    string // see testrun.Job, for the run in hand
 
 	passedWithTests []string // the keys of checks; see notePassedChecks
 }
@@ -64,6 +68,7 @@ func (l *Lab) openBench(ctx context.Context, claim referee.Claim) (*bench, error
 	}
 	return &bench{
 		Lab:         l,
+		options:     l.options,
 		claim:       claim,
 		source:      source,
 		outside:     fingerprint(source),
@@ -73,10 +78,12 @@ func (l *Lab) openBench(ctx context.Context, claim referee.Claim) (*bench, error
 		plans:       map[workspace.Tree]*packages.Plan{},
 		deadlines:   map[referee.Budget]time.Time{},
 		surveys:     map[string]*survey{},
+		boards:      map[referee.TestsOf]*switchboard{},
 	}, nil
 }
 
 func (b *bench) close() {
+	b.removeBinaries()
 	b.environment.Close()
 	b.checkout.Release()
 }
@@ -183,13 +190,18 @@ func (b *bench) file(name string) ([]byte, error) {
 }
 
 // files returns those of some files that a version has, as tests see them, which is how patches count offsets.
+// It leaves out those that are too large to parse.
 func (b *bench) files(ctx context.Context, v referee.Version, names []string) (map[string][]byte, error) {
 	if err := b.fill(ctx, v, false); err != nil {
 		return nil, err
 	}
 	found := map[string][]byte{}
 	for _, name := range names {
-		if content, err := b.file(name); err == nil { // A link may lead nowhere.
+		info, err := os.Stat(filepath.Join(b.checkout.Dir, name))
+		if err != nil || info.Size() > text.MaxCode { // A link may lead nowhere.
+			continue
+		}
+		if content, err := b.file(name); err == nil {
 			found[name] = content
 		}
 	}

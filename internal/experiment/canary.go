@@ -23,6 +23,10 @@ func (b *bench) makeCanaries(job testrun.Job, places referee.Canaries) (canaries
 		if len(canaries) == mostCanaries || i >= places.Near && len(canaries) >= fewestCanaries {
 			break
 		}
+		// A package has one canary, and to make it takes reading all its tests.
+		if slices.ContainsFunc(canaries, func(c referee.Canary) bool { return referee.RunsWith([]string{c.Path}, file) }) {
+			continue
+		}
 		canary, ok := testrun.NewCanary(b.checkout.Dir, job.Suite, b.held.authored(file), b.mark)
 		if ok && !slices.ContainsFunc(canaries, func(other referee.Canary) bool { return other.Path == canary.Path }) {
 			canaries = append(canaries, referee.Canary{Canary: canary})

@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"bytes"
 	"context"
 	"slices"
 	"strings"
@@ -81,16 +82,16 @@ func (b *bench) runProgram(ctx context.Context, x referee.Experiment) (result re
 			continue
 		}
 		b.progress("Running " + text.Line(line, 80))
-		stdout := firstBytes{limit: referee.MostPrinted + 1}
+		var stdout bytes.Buffer
 		var stderr process.Output
 		command := b.site()
 		command.Args, command.Timeout = process.Shell(line), b.options.Tests.Timeout.Duration
-		command.Stdout, command.Stderr = &stdout, &stderr
+		command.Stdout, command.Stderr = &process.FirstBytes{Buffer: &stdout, Limit: referee.MostPrinted + 1}, &stderr
 		ended, err := process.Run(ctx, command)
 		if err != nil {
 			return result, err
 		}
-		result.Output = string(stdout.kept)
+		result.Output = stdout.String()
 		if !ended.OK() {
 			result.Problem = "`" + line + "` " + ended.Ending(command.Timeout)
 			result.Output = text.Clip(text.Clean(result.Output+stderr.String()), 2000)
@@ -98,15 +99,4 @@ func (b *bench) runProgram(ctx context.Context, x referee.Experiment) (result re
 		}
 	}
 	return result, nil
-}
-
-// firstBytes keeps the start of what is written to it.
-type firstBytes struct {
-	limit int
-	kept  []byte
-}
-
-func (w *firstBytes) Write(data []byte) (int, error) {
-	w.kept = append(w.kept, data[:min(len(data), w.limit-len(w.kept))]...)
-	return len(data), nil
 }

@@ -13,15 +13,18 @@ import (
 // Where the referee puts a failure down to the machine, the error is a fault.Environment.
 func (l *Lab) Judge(ctx context.Context, claim referee.Claim) (referee.Judgement, error) {
 	if len(referee.Next(claim, nil)) == 0 {
-		return l.decide(claim, nil), nil
+		return l.conclude(referee.Decide(claim, nil), claim, nil), nil
 	}
 	b, err := l.openBench(ctx, claim)
 	if err != nil {
 		return referee.Judgement{}, err
 	}
 	defer b.close()
-	evidence, err := b.gather(ctx)
-	j := l.decide(claim, evidence)
+	j, evidence, err := b.gather(ctx)
+	if err != nil {
+		j = referee.Decide(claim, evidence)
+	}
+	j = l.conclude(j, claim, evidence)
 	if err != nil && (j.Verdict != referee.Rejected || ctx.Err() != nil) {
 		return referee.Judgement{}, err
 	}
@@ -29,6 +32,7 @@ func (l *Lab) Judge(ctx context.Context, claim referee.Claim) (referee.Judgement
 	for _, s := range j.Suites {
 		if s.Suspect {
 			b.cache.drop(b.reportKey(claim.Base, s.Suite))
+			l.ForgetRuns()
 		} else if j.Verdict != referee.Undecided {
 			b.remember(claim.Head, s.Suite, s.Report, s.Carried)
 		}
@@ -40,25 +44,25 @@ func (l *Lab) Judge(ctx context.Context, claim referee.Claim) (referee.Judgement
 }
 
 // gather returns the evidence that it has, with an error too.
-func (b *bench) gather(ctx context.Context) (evidence referee.Evidence, err error) {
+func (b *bench) gather(ctx context.Context) (_ referee.Judgement, evidence referee.Evidence, _ error) {
+	hearing := referee.NewHearing(b.claim)
 	for {
-		experiments := referee.Next(b.claim, evidence)
+		j, experiments := hearing.Weigh(evidence)
 		if len(experiments) == 0 {
-			return evidence, nil
+			return j, evidence, nil
 		}
 		for _, x := range experiments {
 			result, err := b.run(ctx, x)
 			if err != nil {
-				return evidence, err
+				return j, evidence, err
 			}
 			evidence = evidence.With(x, result)
 		}
 	}
 }
 
-// decide takes secrets out of the findings, which may quote any file.
-func (l *Lab) decide(claim referee.Claim, evidence referee.Evidence) referee.Judgement {
-	j := referee.Decide(claim, evidence)
+// conclude adds a judgement's record, and takes secrets out of its findings, which may quote any file.
+func (l *Lab) conclude(j referee.Judgement, claim referee.Claim, evidence referee.Evidence) referee.Judgement {
 	j.Record = &referee.Record{Claim: claim, Evidence: evidence}
 	secrets := l.ws.Secrets()
 	for _, findings := range [][]referee.Finding{j.Findings, j.Warnings, j.Survivors} {

@@ -35,6 +35,8 @@ type Options struct {
 	Databases *environment.Databases
 	// Turns is shared with whatever runs beside this lab. It may be nil.
 	Turns *environment.Turns
+	// OneRun says that the lab is told of each agent's step, and so need not test a tree twice. See ForgetRuns.
+	OneRun bool
 	// Start returns the tree that the work began with. If it is nil, that is each claim's base.
 	Start func() workspace.Tree
 	// Source returns where the tests get their packages and ignored files. If it is nil, that is the work tree.
@@ -68,8 +70,9 @@ type Lab struct {
 	manifests    sync.Map     // the files that detection has read, by blob
 
 	mu       sync.Mutex
-	listings []*listing     // of the trees seen last
-	latest   workspace.Tree // the tree whose tests ran last
+	listings []*listing         // of the trees seen last
+	latest   workspace.Tree     // the tree whose tests ran last
+	made     map[string]madeRun // see once
 }
 
 // New returns a lab. It does no work until it is asked something.
@@ -84,6 +87,7 @@ func New(ws *workspace.Workspace, o Options) *Lab {
 		ws:        ws,
 		options:   o,
 		cache:     newCache(ws.StateDir()),
+		made:      map[string]madeRun{},
 		catalog:   packages.NewCatalog(ws),
 		mark:      "t" + strings.ToLower(rand.Text()[:9]),
 		sandboxed: sync.OnceValues(func() (bool, error) { return process.Sandboxed(context.Background(), o.Sandbox) }),
@@ -167,26 +171,34 @@ func (l *Lab) measure(ctx context.Context, tree workspace.Tree, commands []testr
 		return Measurement{}, err
 	}
 	defer b.close()
-	var m Measurement
+	return b.measure(ctx, baselines(tree, listed.suites, commands, reuse), (*bench).run)
+}
+
+func baselines(tree workspace.Tree, suites []config.Suite, commands []testrun.Check, reuse referee.Reuse) (experiments []referee.Experiment) {
+	for _, suite := range suites {
+		experiments = append(experiments, referee.Baseline(tree, suite, reuse))
+	}
+	for _, command := range commands {
+		experiments = append(experiments, referee.Command(referee.Version{Code: tree}, command, reuse))
+	}
+	return experiments
+}
+
+func (b *bench) measure(ctx context.Context, experiments []referee.Experiment, run action) (m Measurement, _ error) {
 	var reports []testrun.Report
-	for _, suite := range listed.suites {
-		result, err := b.run(ctx, referee.Baseline(tree, suite, reuse))
+	for _, x := range experiments {
+		result, err := run(b, ctx, x)
 		if err != nil {
 			return Measurement{}, err
 		}
-		l.noteSpecs(result.Report)
-		reports = append(reports, result.Report)
-		m.Gaps, m.Wants = append(m.Gaps, result.Gaps...), append(m.Wants, result.Wants...)
+		if x.Action == referee.RunTests {
+			b.noteSpecs(result.Report)
+			reports = append(reports, result.Report)
+			m.Gaps, m.Wants = append(m.Gaps, result.Gaps...), append(m.Wants, result.Wants...)
+		} else if result.Problem != "" {
+			m.FailingCommands = append(m.FailingCommands, x.Command)
+		}
 	}
 	m.Report = testrun.Merge(reports...)
-	for _, command := range commands {
-		result, err := b.run(ctx, referee.Command(referee.Version{Code: tree}, command, reuse))
-		if err != nil {
-			return Measurement{}, err
-		}
-		if result.Problem != "" {
-			m.FailingCommands = append(m.FailingCommands, command)
-		}
-	}
 	return m, nil
 }

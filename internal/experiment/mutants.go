@@ -23,6 +23,9 @@ func (b *bench) findMutants(ctx context.Context, x referee.Experiment) (result r
 	}
 	var byTurn [][]faults.Fault
 	for _, path := range x.Files {
+		if sources[path] == nil || syntax.LanguageOf(path) == "" {
+			continue
+		}
 		if project.IsMigration(path) { // The database is built before a mutant is made.
 			continue
 		}
@@ -71,7 +74,7 @@ func (b *bench) findWildcards(ctx context.Context, x referee.Experiment) (result
 		return result, err
 	}
 	for _, path := range suspects {
-		before, _ := b.ws.Read(ctx, b.claim.Base, path) // The file may be new.
+		before, _ := b.ws.ReadCode(ctx, b.claim.Base, path) // The file may be new.
 		if patches := faults.Disarm(path, sources[path]); len(patches) > len(faults.Disarm(path, before)) {
 			result.Patches = append(result.Patches, patches...)
 		}

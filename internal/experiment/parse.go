@@ -38,16 +38,19 @@ func (b *bench) parse(ctx context.Context, x referee.Experiment) (result referee
 		if !known || !head.layout.IsOwn(name) {
 			continue
 		}
-		source, err := b.ws.Read(ctx, b.claim.Head, name)
+		source, err := b.ws.ReadCode(ctx, b.claim.Head, name)
 		if err != nil {
 			return result, err
+		}
+		if syntax.TooLarge(source) {
+			continue
 		}
 		problem := b.syntaxError(ctx, head.suites, name, source)
 		if problem == nil || bytes.Contains(source, []byte("@flow")) {
 			continue
 		}
-		before, absent := b.ws.Read(ctx, b.claim.Base, name)
-		if absent != nil || b.syntaxError(ctx, head.suites, name, before) == nil {
+		before, absent := b.ws.ReadCode(ctx, b.claim.Base, name)
+		if absent != nil || syntax.TooLarge(before) || b.syntaxError(ctx, head.suites, name, before) == nil {
 			result.Unparsed[name] = problem.Error()
 		}
 	}
@@ -86,4 +89,23 @@ func (b *bench) syntaxError(ctx context.Context, suites []config.Suite, name str
 		return nil
 	}
 	return errors.New(strings.TrimSpace(output))
+}
+
+// findLooseCode lists the files in which the change alters more than functions.
+func (b *bench) findLooseCode(ctx context.Context, x referee.Experiment) (result referee.Result, err error) {
+	for _, name := range x.Files {
+		source, err := b.ws.ReadCode(ctx, b.claim.Head, name)
+		if err != nil {
+			return result, err
+		}
+		before, absent := b.ws.ReadCode(ctx, b.claim.Base, name)
+		old := syntax.Parse(name, before)
+		if absent != nil {
+			old = &syntax.File{Root: &syntax.Node{}}
+		}
+		if !syntax.Parse(name, source).SameOutsideFunctions(old) {
+			result.Files = append(result.Files, name)
+		}
+	}
+	return result, nil
 }

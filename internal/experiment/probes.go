@@ -162,7 +162,7 @@ func (b *bench) functionsBefore(ctx context.Context, start workspace.Tree, files
 		if !file.Old.Regular() {
 			continue
 		}
-		source, err := b.ws.Read(ctx, start, file.Path)
+		source, err := b.ws.ReadCode(ctx, start, file.Path)
 		if err != nil {
 			return nil, nil, err
 		}

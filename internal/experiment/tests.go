@@ -110,7 +110,7 @@ func (b *bench) execute(ctx context.Context, overlay checkout.Overlay, job testr
 	if usual := b.options.Tests.Timeout.Duration; job.Timeout == 0 || usual > 0 && usual < job.Timeout {
 		job.Timeout = usual
 	}
-	job.Suite = b.ready.Suite
+	job.Suite, job.Binary = b.ready.Suite, b.binary
 	if testrun.InBrowser(job.Suite) {
 		job.Artifacts = ArtifactsOf(b.ws).latest()
 		defer ArtifactsOf(b.ws).trim()

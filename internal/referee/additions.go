@@ -66,7 +66,7 @@ func (q *inquiry) runWithoutAdditions() tests {
 	var reports []testrun.Report
 	for _, suite := range q.run(Experiment{Action: FindSuites, Why: "Finding the suites without what was added", Version: version}).Suites {
 		var report testrun.Report
-		if head := q.runs().atHead(suite); head != nil && !q.reachesInto(change.Additions, suite) {
+		if head := q.runs().atHead(suite); head != nil && q.needsNoAdditions(head, version) {
 			report = head.Report
 		} else {
 			report, _ = q.runTwiceIfWorse("Running "+Describe(suite)+" without what was added to them", version, suite)

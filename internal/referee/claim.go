@@ -49,6 +49,8 @@ type Claim struct {
 
 	// MadeAlready says that a person or the test author may have made the change, so that the step need make none.
 	MadeAlready bool `json:"made_already,omitempty"`
+	// Last says that the whole run is judged next, on the same tree if all goes well. No verdict depends on it.
+	Last bool `json:"last,omitempty"`
 	// Interim says that the work goes on after the verdict, as in a conversation. Only the browser tests that it touches run.
 	Interim bool `json:"interim,omitempty"`
 	// Waived says that a person goes on although the tests leave no readable report.

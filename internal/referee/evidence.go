@@ -116,6 +116,7 @@ type Reading struct {
 	Originals []workspace.Change `json:"originals,omitempty"`
 	Additions []workspace.Change `json:"additions,omitempty"`
 	Tests     []workspace.Change `json:"tests,omitempty"`
+	Intrusive bool               `json:"intrusive,omitempty"`
 
 	Base Layout `json:"base"`
 	Head Layout `json:"head"`

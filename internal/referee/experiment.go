@@ -31,6 +31,7 @@ const (
 	Search         Action = "search"     // Files for Pattern
 	Locate         Action = "locate"     // which of Before and After are the cases of each edit
 	FindAffected   Action = "affected"   // what in Suite a change to Files can affect
+	FindLooseCode  Action = "loose"      // which of Files the change alters outside their functions
 	FindSpecs      Action = "specs"      // of browser suites, and those that Files touch or Names name
 	FindSuites     Action = "suites"     // of Version
 	FindSkips      Action = "skips"      // which of After the change itself skips
@@ -52,7 +53,9 @@ type Experiment struct {
 
 	Version Version        `json:"version,omitzero"`
 	Patches []faults.Patch `json:"patches,omitempty"` // made in it
-	HeldOut HeldOut        `json:"held_out,omitempty"`
+	// Batch holds Patches among the faults that may be asked for next, so that one build can serve them all.
+	Batch   [][]faults.Patch `json:"batch,omitempty"`
+	HeldOut HeldOut          `json:"held_out,omitempty"`
 	// OwnCodeOnly leaves out the code that git ignores.
 	OwnCodeOnly bool `json:"own_code_only,omitempty"`
 
@@ -88,7 +91,7 @@ func (x Experiment) key() string {
 
 // withoutBulk leaves out the fields that are large, and follow from earlier evidence.
 func (x Experiment) withoutBulk() Experiment {
-	x.Targets, x.Before, x.After = nil, nil, nil
+	x.Targets, x.Before, x.After, x.Batch = nil, nil, nil, nil
 	return x
 }
 

@@ -20,27 +20,36 @@ type inquiry struct {
 	demands demands
 	results map[string]*Result // by the key of the experiment
 
-	// Each fact is derived when it is first asked for, by the method of its name.
-	known struct {
-		change   *change
-		runs     *runs
-		edits    *edits
-		census   *census
-		names    *testrun.Names
-		strength map[*edit]strength
-		proof    *proof
-		heldOut  *heldOut
-		mutation *mutation
-		program  *programRun
-	}
+	taken int // how much of the evidence that holds
+	known facts
+}
+
+// facts are each derived when they are first asked for, by the method of their name.
+type facts struct {
+	change   *change
+	runs     *runs
+	edits    *edits
+	census   *census
+	names    *testrun.Names
+	strength map[*edit]strength
+	proof    *proof
+	heldOut  *heldOut
+	mutation *mutation
+	program  *programRun
 }
 
 func newInquiry(claim Claim, evidence Evidence) *inquiry {
 	q := &inquiry{Claim: claim, demands: kinds[claim.Kind], results: map[string]*Result{}}
-	for i, trial := range evidence {
-		q.results[trial.Experiment.key()] = &evidence[i].Result
-	}
+	q.take(evidence)
 	return q
+}
+
+// take adds the trials that are new.
+func (q *inquiry) take(evidence Evidence) {
+	for ; q.taken < len(evidence); q.taken++ {
+		trial := &evidence[q.taken]
+		q.results[trial.Experiment.key()] = &trial.Result
+	}
 }
 
 // needed ends an inquiry that lacks the results of some experiments. No panic with it leaves the package.

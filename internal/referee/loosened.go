@@ -78,11 +78,12 @@ func (c *comparison) confirmDropped(t *comparedTest, checks []rewrite.Span) {
 func (c *comparison) compareAlike(statements []rewritten) {
 	statements = filter(statements, func(s rewritten) bool { return s.test.weaker == "" })
 	for _, s := range statements[:min(len(statements), examplesTried)] {
+		batch := wrongValues(s.Operands)
 		for _, operand := range s.Operands {
 			if c.altered >= mostAltered || c.outOfTime {
 				return
 			}
-			c.alter(s.test, operand)
+			c.alter(s.test, operand, batch)
 			if weaker := s.test.weaker; weaker != "" {
 				for _, other := range statements {
 					other.test.weaker = weaker
@@ -94,8 +95,8 @@ func (c *comparison) compareAlike(statements []rewritten) {
 }
 
 // alter gives an expression wrong values, in the old statement and in the new one, until the new one misses one.
-func (c *comparison) alter(t *comparedTest, operand rewrite.Operand) {
-	if !every(slices.Concat(operand.Old, operand.New), func(s rewrite.Span) bool { return s.Found }) {
+func (c *comparison) alter(t *comparedTest, operand rewrite.Operand, batch batch) {
+	if !isFound(operand) {
 		return
 	}
 	at := operand.New[0]
@@ -103,7 +104,7 @@ func (c *comparison) alter(t *comparedTest, operand rewrite.Operand) {
 	for _, ways := range syntax.WrongValues(at.Path) {
 		for _, way := range ways {
 			c.altered++
-			now := c.plant(planted{old: respell(operand.Old, way), now: respell(operand.New, way), description: description}, []*comparedTest{t})
+			now := c.plant(planted{old: respell(operand.Old, way), now: respell(operand.New, way), description: description, batch: batch}, []*comparedTest{t})
 			if t.weaker != "" {
 				return
 			}
@@ -112,6 +113,20 @@ func (c *comparison) alter(t *comparedTest, operand rewrite.Operand) {
 			}
 		}
 	}
+}
+
+func isFound(operand rewrite.Operand) bool {
+	return every(slices.Concat(operand.Old, operand.New), func(s rewrite.Span) bool { return s.Found })
+}
+
+// wrongValues lists all the faults that alter may plant in some operands.
+func wrongValues(operands []rewrite.Operand) (all batch) {
+	for _, operand := range filter(operands, isFound) {
+		for _, way := range slices.Concat(syntax.WrongValues(operand.New[0].Path)...) {
+			all.add(respell(operand.Old, way), respell(operand.New, way))
+		}
+	}
+	return all
 }
 
 // respell writes some code another way, in which VALUE stands for the code that was there.

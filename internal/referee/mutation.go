@@ -69,11 +69,27 @@ func (q *inquiry) scopes(s *suiteRun) [][]string {
 	return [][]string{nil}
 }
 
+// scopesOf keeps a mutant to the files whose tests were seen to run its function, where that is known.
+func (q *inquiry) scopesOf(mutant faults.Fault, s *suiteRun, usual [][]string) [][]string {
+	seen := q.runs().reach
+	if seen == nil || !q.mayRunPart(s.Suite) {
+		return usual
+	}
+	around := filter(seen.functions, func(f watchedFunction) bool {
+		return f.Path == mutant.Patch.Path && f.First < mutant.Line && mutant.Line <= f.Last // Its first line may run as it is declared.
+	})
+	reaching, known := q.reaching(around, s.Report.Tests)
+	if !known || len(reaching) == 0 {
+		return usual
+	}
+	return [][]string{filesOf(reaching)}
+}
+
 // tryMutant returns the last run of a mutant. One that does not compile, or never ends, has been noticed too.
 func (q *inquiry) tryMutant(mutant faults.Fault, scopes map[*suiteRun][][]string, why string) (last *Result, noticed bool) {
 	newlyFails := func(test testrun.Test) bool { return failed(test) && q.runs().head.status(test.ID) != testrun.Failed }
 	for _, s := range filter(q.runs().suites, func(s *suiteRun) bool { return s.tests(mutant.Patch.Path) }) {
-		for _, files := range scopes[s] {
+		for _, files := range q.scopesOf(mutant, s, scopes[s]) {
 			last = q.run(Experiment{
 				Action: RunTests, Why: why, Fault: mutant.String(), Version: Version{Code: q.Head}, Patches: []faults.Patch{mutant.Patch},
 				Suite: s.Suite, Files: files, Timeout: 3*s.took + 5*time.Second, Budget: Mutating,

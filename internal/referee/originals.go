@@ -16,6 +16,10 @@ func (q *inquiry) runOriginals(all *edits, open []*edit) {
 		if !slices.ContainsFunc(open, concerns) {
 			continue
 		}
+		if report, ok := q.passingOriginals(s, all, filter(open, concerns)); ok {
+			reports = append(reports, report)
+			continue
+		}
 		report, written := q.runTwiceIfWorse("Running "+Describe(s.Suite)+" as the base has them", Version{Code: q.Head, Tests: BaseTests}, s.Suite)
 		q.dropOutputs(all, s.Suite, written)
 		reports = append(reports, report)
@@ -35,6 +39,27 @@ func (q *inquiry) runOriginals(all *edits, open []*edit) {
 		}
 		e.effect = q.effectByOriginal(e)
 	}
+}
+
+// passingOriginals spares the whole suite a run, if the base's versions of some edited tests pass alone. Any test may rely on a helper or on data.
+func (q *inquiry) passingOriginals(s *suiteRun, all *edits, open []*edit) (testrun.Report, bool) {
+	if slices.ContainsFunc(all.list, func(e *edit) bool { return e.shared }) || q.runs().atBase(s.Suite) == nil {
+		return testrun.Report{}, false
+	}
+	if q.restoresBase(q.change().Originals) && s.base.Green() {
+		return s.base, true
+	}
+	var old []testrun.Test
+	own := index(s.base)
+	for _, e := range open {
+		old = append(old, filter(e.old, func(test testrun.Test) bool { return own.has(test.ID) })...)
+	}
+	if len(old) == 0 || !every(old, passed) || !q.mayRunPart(s.Suite) {
+		return testrun.Report{}, false
+	}
+	x := onlyTests(Experiment{Action: RunTests, Why: "Running the edited tests as the base has them", Version: Version{Code: q.Head, Tests: BaseTests}, Suite: s.Suite}, old)
+	report := q.run(x).Report
+	return report, allPass(old, report)
 }
 
 // failureOf returns a failure of the base's tests on the new code that an edit accounts for, or nil.

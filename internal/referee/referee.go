@@ -37,8 +37,24 @@ var rounds = [][]check{
 
 // Next returns the experiments to run next, or none once the evidence is enough for a verdict.
 func Next(claim Claim, evidence Evidence) []Experiment {
-	q := newInquiry(claim, evidence)
-	return q.attempt(func() { q.judge() })
+	_, next := NewHearing(claim).Weigh(evidence)
+	return next
+}
+
+// Hearing gives the answers of Next and Decide for evidence that only grows. It keeps
+// the facts that are derived from every test of a report, as a large suite makes them slow.
+type Hearing struct{ q *inquiry }
+
+// NewHearing begins with no evidence.
+func NewHearing(claim Claim) Hearing { return Hearing{newInquiry(claim, nil)} }
+
+// Weigh returns the experiments to run next, or if there are none, the judgement.
+func (h Hearing) Weigh(evidence Evidence) (j Judgement, next []Experiment) {
+	q := h.q
+	q.take(evidence)
+	q.known = facts{change: q.known.change, runs: q.known.runs, edits: q.known.edits, census: q.known.census}
+	next = q.attempt(func() { j = q.judge() })
+	return j, next
 }
 
 // Decide gives the verdict on a claim. Without all the evidence that Next asks for, that is at best Undecided.

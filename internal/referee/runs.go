@@ -130,6 +130,9 @@ func (q *inquiry) runSuite(r *runs, suite config.Suite) *suiteRun {
 		return s
 	}
 	selected := q.selectTests(suite, s.base)
+	if selected != nil && every(filesOf(s.base.Tests), func(file string) bool { return RunsWith(selected, file) }) {
+		selected = nil // A whole run costs the same, and can serve a later claim.
+	}
 	x := Experiment{
 		Action: RunTests, Why: "Running " + Describe(suite), Version: Version{Code: q.Head}, Suite: suite, Files: selected,
 		Canaries: q.canaryPlaces(suite, s.base), Sources: q.sources(), Writes: !q.demands.authors,
@@ -161,7 +164,7 @@ func (q *inquiry) runSuite(r *runs, suite config.Suite) *suiteRun {
 		s.atBaseNow = q.rerunBase(s)
 	}
 	if selected != nil {
-		s.Report, s.Carried = withUnselected(s.Report, s.base, selected), true
+		s.Report, s.Carried = WithUnselected(s.Report, s.base, selected), true
 	}
 	s.Suspect = slices.ContainsFunc(s.canaries, canaryResult.accuses) || s.baseHasAged()
 	return s

@@ -61,8 +61,8 @@ func RunsWith(files []string, file string) bool {
 	})
 }
 
-// withUnselected completes the report of some files with what the base's says of the rest.
-func withUnselected(report, base testrun.Report, files []string) testrun.Report {
+// WithUnselected completes the report of some files with what the base's says of the rest.
+func WithUnselected(report, base testrun.Report, files []string) testrun.Report {
 	ran := index(report)
 	rest := filter(base.Tests, func(test testrun.Test) bool { return !ran.has(test.ID) && !RunsWith(files, test.File) })
 	report.Tests, report.Runs = slices.Concat(report.Tests, rest), slices.Clone(report.Runs)

@@ -89,6 +89,7 @@ type comparison struct {
 	whole   bool             // the edited tests fail without the others, so every run is of the whole suite
 	places  map[int][]string // from which each probe fired
 	faults  []faults.Fault
+	likely  batch          // those of them that most comparisons end within
 	catches map[string]int // by part of an edit
 	altered int            // how many single checks have had a fault
 
@@ -133,14 +134,19 @@ func (c *comparison) compare(edits []*edit) (all []*comparedTest) {
 	return all
 }
 
+// probing is the run that shows which statements the old versions of some tests reach.
+func (c *comparison) probing(tests []*comparedTest) Experiment {
+	x := c.experiment(c.original(), tests, oldCases)
+	x.Probes, x.Timeout = InStatements, 0 // Everything is compiled anew.
+	for _, t := range tests {
+		x.Targets = append(x.Targets, faults.Target{Edit: t.number})
+	}
+	return x
+}
+
 // plan finds the faults for each test. Probes say what its old version runs where they work, and names where they do not.
 func (c *comparison) plan(tests []*comparedTest) {
-	var targets []faults.Target
-	for _, t := range tests {
-		targets = append(targets, faults.Target{Edit: t.number})
-	}
-	x := c.experiment(c.original(), tests, oldCases)
-	x.Probes, x.Targets, x.Timeout = InStatements, targets, 0 // Everything is compiled anew.
+	x := c.probing(tests)
 	watched := c.run(x)
 	if c.outOfTime {
 		return
@@ -151,14 +157,20 @@ func (c *comparison) plan(tests []*comparedTest) {
 			c.places = watched.Reached
 		}
 	}
-	targets = slices.Clone(targets)
+	targets := slices.Clone(x.Targets)
 	for i, t := range tests {
 		targets[i].Reached = c.reachedBy(t.edit)
 	}
 	plan := c.q.run(Experiment{Action: FindFaults, Why: "Finding faults for the edited tests to catch", Suite: c.suite, Targets: targets, After: c.q.runs().head.Tests}).Plan
 	c.faults = plan.Faults
+	var likely []int
 	for i, t := range tests {
 		t.queue, t.direct, t.endless, t.planned = slices.Clone(plan.Queues[i].All), plan.Queues[i].Direct, plan.Queues[i].More, true
+		likely = append(likely, t.queue[:min(len(t.queue), 2*ample)]...)
+	}
+	slices.Sort(likely)
+	for _, number := range slices.Compact(likely) {
+		c.likely.add([]faults.Patch{c.faults[number].InOriginal}, []faults.Patch{c.faults[number].Patch})
 	}
 }
 
@@ -233,7 +245,7 @@ func (c *comparison) isCrash(fault int) bool { return c.faults[fault].Crash }
 func (c *comparison) try(number int, tests []*comparedTest) {
 	fault := c.faults[number]
 	concerned := filter(tests, func(t *comparedTest) bool { return slices.Contains(t.queue, number) })
-	now := c.plant(planted{old: []faults.Patch{fault.InOriginal}, now: []faults.Patch{fault.Patch}, probe: fault.Probe, description: fault.String()}, concerned)
+	now := c.plant(planted{old: []faults.Patch{fault.InOriginal}, now: []faults.Patch{fault.Patch}, probe: fault.Probe, description: fault.String(), batch: c.likely}, concerned)
 	if c.outOfTime {
 		return
 	}

@@ -18,7 +18,13 @@ type planted struct {
 	old, now    []faults.Patch
 	probe       int // of the statement that it lies in; 0 if none
 	description string
+	batch       batch
 }
+
+// batch is the faults that are planted one after another, for each version of the tests.
+type batch struct{ old, now [][]faults.Patch }
+
+func (b *batch) add(old, now []faults.Patch) { b.old, b.now = append(b.old, old), append(b.now, now) }
 
 // cases picks the tests of one version of an edit.
 type cases func(*comparedTest) []testrun.Test
@@ -39,6 +45,11 @@ func (c *comparison) experiment(version Version, tests []*comparedTest, of cases
 	for _, t := range tests {
 		picked = append(picked, of(t)...)
 	}
+	return onlyTests(x, picked)
+}
+
+// onlyTests narrows a run to some tests.
+func onlyTests(x Experiment, picked []testrun.Test) Experiment {
 	for _, test := range picked {
 		x.Names = append(x.Names, outermost(test))
 	}
@@ -60,15 +71,18 @@ func (c *comparison) run(x Experiment) *Result {
 // passAlone reports whether both versions of the edited tests pass in a run of only them.
 // Otherwise any fault would seem to be caught, or none.
 func (c *comparison) passAlone(tests []*comparedTest) bool {
-	pass := func(version Version, of cases) bool {
-		x := c.experiment(version, tests, of)
+	pass := func(x Experiment, of cases) bool {
 		x.Timeout = 0 // A part of the suite may be compiled anew.
 		alone := index(c.run(x).Report)
 		return every(tests, func(t *comparedTest) bool {
 			return every(filter(of(t), passed), func(test testrun.Test) bool { return alone.status(test.ID) == testrun.Passed })
 		})
 	}
-	return pass(c.original(), oldCases) && pass(c.edited(), newCases)
+	// The run with probes is needed anyway, but the probes may be in a test's way.
+	if !pass(c.probing(tests), oldCases) && !pass(c.experiment(c.original(), tests, oldCases), oldCases) {
+		return false
+	}
+	return pass(c.experiment(c.edited(), tests, newCases), newCases)
 }
 
 // plant runs some tests with a fault, and marks those that miss it. It returns the run of their new versions.
@@ -86,12 +100,12 @@ func (c *comparison) plant(f planted, edited []*comparedTest) tests {
 // runBoth runs the new versions of some tests with a fault, and where one passes, its old version.
 // It returns those whose old version alone fails.
 func (c *comparison) runBoth(f planted, edited []*comparedTest, try int) (now tests, missing []*comparedTest) {
-	run := func(version Version, patches []faults.Patch, some []*comparedTest, of cases) tests {
+	run := func(version Version, patches []faults.Patch, batch [][]faults.Patch, some []*comparedTest, of cases) tests {
 		x := c.experiment(version, some, c.reaching(f, of))
-		x.Patches, x.Fault, x.Try = patches, f.description, try
+		x.Patches, x.Batch, x.Fault, x.Try = patches, batch, f.description, try
 		return index(c.run(x).Report)
 	}
-	now = run(c.edited(), f.now, edited, newCases)
+	now = run(c.edited(), f.now, f.batch.now, edited, newCases)
 	noticed, broke := c.caughtIn(now), len(realBreaks(now.Breaks())) > 0
 	passes := func(test testrun.Test) bool { return now.status(test.ID) == testrun.Passed }
 	doubted := filter(edited, func(t *comparedTest) bool {
@@ -103,7 +117,7 @@ func (c *comparison) runBoth(f planted, edited []*comparedTest, try int) (now te
 	if len(doubted) == 0 {
 		return now, nil
 	}
-	caught := c.caughtIn(run(c.original(), f.old, doubted, oldCases))
+	caught := c.caughtIn(run(c.original(), f.old, f.batch.old, doubted, oldCases))
 	return now, filter(doubted, func(t *comparedTest) bool {
 		unnoticed := !slices.ContainsFunc(t.now, noticed)
 		return slices.ContainsFunc(t.old, func(test testrun.Test) bool { return caught(test) && (unnoticed || passes(test)) })

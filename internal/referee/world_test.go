@@ -65,7 +65,9 @@ func (w world) judge(t *testing.T) Judgement {
 	claim := w.claim
 	claim.Kind, claim.Base, claim.Head = cmp.Or(claim.Kind, Whole), "base", "head"
 	var evidence Evidence
-	for next := Next(claim, nil); len(next) > 0; next = Next(claim, evidence) {
+	hearing := NewHearing(claim)
+	j, next := hearing.Weigh(nil)
+	for ; len(next) > 0; j, next = hearing.Weigh(evidence) {
 		for _, x := range next {
 			result := w.find(x)
 			if w.answer != nil {
@@ -74,7 +76,6 @@ func (w world) judge(t *testing.T) Judgement {
 			evidence = evidence.With(x, result)
 		}
 	}
-	j := Decide(claim, evidence)
 	j.Record = &Record{Claim: claim, Evidence: evidence}
 
 	var stored Record

@@ -167,6 +167,7 @@ func take(ctx context.Context, r *engine.Run, s Step) (reply engine.Reply, err e
 	if s.Apart {
 		reply.Left, record.After, record.Dropped = reply.After, record.Before, record.After
 	} else if stopped == nil && !s.ReadOnly {
+		r.Referee.ForgetRuns()
 		return reply, r.Record(ctx, record, &reply)
 	}
 	reply.After = reply.Before

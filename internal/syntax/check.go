@@ -12,9 +12,11 @@ import (
 )
 
 // Check returns the first syntax error in a Go, JavaScript, TypeScript or JSON
-// file. Other languages pass, as only their own compiler can call them wrong.
+// file. Other languages pass, as only their own compiler can call them wrong. So does a file that is TooLarge.
 func Check(name string, src []byte) error {
 	switch check := LanguageOf(name).definition().check; {
+	case TooLarge(src):
+		return nil
 	case check != nil:
 		return check(name, src)
 	case path.Ext(name) == ".json":

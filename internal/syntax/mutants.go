@@ -30,11 +30,6 @@ type Mutant struct {
 // Replacement returns the offsets of the code that the fault replaces, and what takes its place.
 func (m Mutant) Replacement() (start, end int, with string) { return m.start, m.end, m.text }
 
-// Apply returns a copy of the source that the mutant was found in, with the fault made.
-func (m Mutant) Apply(src []byte) []byte {
-	return slices.Concat(src[:m.start], []byte(m.text), src[m.end:])
-}
-
 // Mutants lists the faults that could be made in some lines of a file, in the order
 // of the source. Each leaves the code well formed, though it may no longer type-check.
 func Mutants(name string, src []byte, lines func(int) bool) []Mutant {

@@ -69,7 +69,7 @@ func TestMutants(t *testing.T) {
 	} {
 		var got []string
 		for _, mutant := range Mutants(name, []byte(c.src), func(line int) bool { return line == 3 }) {
-			mutated := mutant.Apply([]byte(c.src))
+			mutated := withFault(c.src, mutant)
 			if Parse(name, mutated).Broken {
 				t.Errorf("%s: %s broke the syntax", name, mutant.Description)
 			}
@@ -92,7 +92,7 @@ func TestSlightFaultsAlterEachResult(t *testing.T) {
 		slight, crashes := 0, 0
 		mutants, _ := Parse(name, []byte(src)).Mutants([]byte(src))
 		for _, mutant := range mutants {
-			if Parse(name, mutant.Apply([]byte(src))).Broken || len(mutant.Around) == 0 {
+			if Parse(name, withFault(src, mutant)).Broken || len(mutant.Around) == 0 {
 				t.Errorf("%s: %s broke the syntax, or lies in no function", name, mutant.Description)
 			}
 			if mutant.Slight {
@@ -117,10 +117,15 @@ func FuzzMutants(f *testing.F) {
 	f.Fuzz(func(t *testing.T, src string) {
 		for _, name := range []string{"a.go", "a.ts", "a.py"} {
 			for _, mutant := range Mutants(name, []byte(src), func(int) bool { return true }) {
-				if string(mutant.Apply([]byte(src))) == src {
+				if string(withFault(src, mutant)) == src {
 					t.Errorf("%s: %s changed nothing", name, mutant.Description)
 				}
 			}
 		}
 	})
+}
+
+func withFault(src string, mutant Mutant) []byte {
+	start, end, text := mutant.Replacement()
+	return []byte(src[:start] + text + src[end:])
 }

@@ -55,7 +55,7 @@ type Call struct{ Callee, Argument string }
 // OutlineOf returns a file's outline, or nil if its language has none.
 func OutlineOf(name string, src []byte) *Outline {
 	read := LanguageOf(name).definition().outline
-	if read == nil {
+	if read == nil || TooLarge(src) {
 		return nil
 	}
 	outline := &Outline{}

@@ -4,6 +4,8 @@ import (
 	"unsafe"
 
 	sitter "github.com/tree-sitter/go-tree-sitter"
+
+	"pear/internal/text"
 )
 
 // File is a parsed file. It is plain Go memory and needs no closing.
@@ -16,11 +18,33 @@ type File struct {
 	Broken bool
 }
 
-// Parse reads src in the language that name implies, or returns nil if there is none.
+// A tree takes some hundred bytes for each token, so a generated or minified file could take all the memory there is.
+// mostMarks bounds a file's punctuation, of which minified code has several times as much as code that a person wrote.
+const mostMarks = 100_000
+
+// TooLarge reports source that this package does not read.
+func TooLarge[Source string | []byte](src Source) bool {
+	if len(src) > text.MaxCode {
+		return true
+	}
+	marks := 0
+	for i := range len(src) {
+		switch src[i] {
+		case ',', ';', '(', '[', '{', '.', ':', '=', '+':
+			marks++
+		}
+	}
+	return marks > mostMarks
+}
+
+// Parse reads src in the language that name implies, or returns nil if there is none. A file that is TooLarge is Broken, and its tree is empty.
 func Parse(name string, src []byte) *File {
 	language := LanguageOf(name)
 	if language == "" {
 		return nil
+	}
+	if TooLarge(src) {
+		return &File{Language: language, Root: &Node{Named: true, Line: 1}, Broken: true}
 	}
 	root, broken := language.definition().parse(src)
 	return &File{Language: language, Root: root, Broken: broken}

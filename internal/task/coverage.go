@@ -105,7 +105,7 @@ func onlyInlineTests(ctx context.Context, r *engine.Run, base workspace.Tree, fi
 		return false
 	}
 	code := func(tree workspace.Tree) []byte {
-		source, _ := r.Workspace.Read(ctx, tree, file) // A file that is missing has no code.
+		source, _ := r.Workspace.ReadCode(ctx, tree, file) // A file that is missing has no code.
 		code, _, _ := bytes.Cut(source, []byte("#[cfg(test)]"))
 		return bytes.TrimSpace(code)
 	}

@@ -133,7 +133,7 @@ func (t *Task) greenClaim(ctx context.Context, r *engine.Run, b Brief, reply eng
 		Unlock: t.implementersUnlock(b), Failing: referee.MayFail, Waived: b.Waived,
 		MustPass: t.Targets, SeenRed: t.Targets, RedOn: t.RedOn, Criteria: t.claimed(b),
 		Hidden: t.HeldOut, Holdout: t.Holdout, Assertions: b.Assertions, Mutate: r.Config.Checks.Mutate,
-		MadeAlready: helped || byAuthor || b.Also != nil,
+		MadeAlready: helped || byAuthor || b.Also != nil, Last: b.Last,
 	}
 	if len(t.Passing) > 0 {
 		code, err := changedBesideTests(ctx, r, lockedPin)

@@ -58,7 +58,7 @@ var goDeclaration = regexp.MustCompile(`(?m)^(?:func|var|const|type) (\w+)`)
 // usedByOthers reports whether another of the author's files imports a file, or in Go, uses a name that it declares.
 func usedByOthers(ctx context.Context, r *engine.Run, file string, changes []workspace.Change) bool {
 	read := func(name string) []byte {
-		source, _ := r.Workspace.Read(ctx, r.Work.Tree(), name) // A file that is gone uses nothing.
+		source, _ := r.Workspace.ReadCode(ctx, r.Work.Tree(), name) // A file that is gone uses nothing.
 		return source
 	}
 	uses := []string{`(import|from|require)\b.*\b` + regexp.QuoteMeta(strings.TrimSuffix(path.Base(file), path.Ext(file))) + `\b`}

@@ -104,7 +104,7 @@ const (
 	land    engine.Phase = "land"
 )
 
-// Prepare finds the agents for the queue's roles, and takes the baseline.
+// Prepare finds the agents for the queue's roles, and begins the baseline.
 func (q *Queue) Prepare(ctx context.Context, r *engine.Run) error {
 	roles := []string{step.Implementer}
 	if !q.NoRed {
@@ -116,12 +116,15 @@ func (q *Queue) Prepare(ctx context.Context, r *engine.Run) error {
 	if err := step.Prepare(ctx, r, roles...); err != nil {
 		return err
 	}
-	return r.Referee.Baseline(ctx)
+	return r.Referee.BeginBaseline(ctx)
 }
 
 // Advance runs one phase, and reports whether no task can go on. Shortfall then
 // says whether all are done. Advancing again takes up tasks added since.
 func (q *Queue) Advance(ctx context.Context, r *engine.Run, w List) (ended bool, err error) {
+	if err := r.Referee.ResumeBaseline(ctx); err != nil {
+		return false, err
+	}
 	q.list = w
 	if q.Begun == nil {
 		q.Begun = map[string]*Task{}

@@ -169,7 +169,7 @@ func disputeBrief(reason string) string {
 func (t *Task) redClaim(ctx context.Context, r *engine.Run, b Brief, reply engine.Reply) (referee.Claim, error) {
 	claim := referee.Claim{
 		Kind: t.authorsClaim(), Base: r.Work.Pinned(Start), Head: reply.After, Unlock: t.Unlock, Failing: referee.MayFail,
-		SeenRed: t.Targets, Criteria: append(t.claimed(b), b.Tied...),
+		SeenRed: t.Targets, Criteria: append(t.claimed(b), b.Tied...), Last: b.Last,
 	}
 	against := r.Work.Pinned(t.Against)
 	if against == "" {

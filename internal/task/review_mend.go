@@ -43,6 +43,9 @@ func rewriteTests(ctx context.Context, r *engine.Run, change func(workspace.Tree
 	if err != nil {
 		return err
 	}
+	if err := r.Referee.Carry(ctx, r.Work.Pinned(lockedPin), tests); err != nil {
+		return err
+	}
 	r.Work.Pin(lockedPin, tests)
 	return r.Work.Set(ctx, tree)
 }

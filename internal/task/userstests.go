@@ -36,7 +36,7 @@ func (t *Task) withUsersTests(ctx context.Context, r *engine.Run, b Brief, claim
 	for _, test := range j.Report.Failing() {
 		candidate := usersTest{Test: test, wholeFileFails: wholeFileFails(j.Report, test.File)}
 		if s.last && candidate.wholeFileFails {
-			source, _ := r.Workspace.Read(ctx, r.Work.Tree(), test.File) // Some runners name no file.
+			source, _ := r.Workspace.ReadCode(ctx, r.Work.Tree(), test.File) // Some runners name no file.
 			candidate.source = string(source)
 		}
 		if s.owns(candidate) {
@@ -148,7 +148,7 @@ func changedNames(ctx context.Context, r *engine.Run) (names []string, err error
 }
 
 func functionsIn(ctx context.Context, r *engine.Run, tree workspace.Tree, file string) []syntax.Callable {
-	source, _ := r.Workspace.Read(ctx, tree, file) // A file that is missing has none.
+	source, _ := r.Workspace.ReadCode(ctx, tree, file) // A file that is missing has none.
 	functions, _ := syntax.Parse(file, source).Functions()
 	return functions
 }

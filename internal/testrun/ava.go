@@ -1,6 +1,7 @@
 package testrun
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"maps"
@@ -71,15 +72,15 @@ func runAVA(ctx context.Context, s *session) error {
 }
 
 // avaSources reads the files that import AVA.
-func (s *session) avaSources() map[string]string {
-	sources := map[string]string{}
+func (s *session) avaSources() map[string]*literals {
+	sources := map[string]*literals{}
 	_ = filepath.WalkDir(s.dir, func(name string, entry fs.DirEntry, err error) error { // What cannot be listed holds no test.
 		file := s.rel(name)
 		if err == nil && entry.IsDir() && (entry.Name() == "node_modules" || entry.Name() == ".git") {
 			return fs.SkipDir
 		} else if syntax.LanguageOf(file).Script() && (s.Files == nil || slices.Contains(s.Files, file)) {
 			if source := s.read(file); strings.Contains(source, "'ava'") || strings.Contains(source, `"ava"`) {
-				sources[file] = source
+				sources[file] = &literals{source: source}
 			}
 		}
 		return nil
@@ -88,12 +89,12 @@ func (s *session) avaSources() map[string]string {
 }
 
 // addAVATest finds a result's file. Of several files, AVA puts parts of the path before the title.
-func (s *session) addAVATest(e event, sources map[string]string) {
+func (s *session) addAVATest(e event, sources map[string]*literals) {
 	title, prefix := e.Titles[len(e.Titles)-1], e.Titles[:len(e.Titles)-1]
 	best, most := s.Suite.Dir, 0
 	for _, file := range slices.Sorted(maps.Keys(sources)) {
 		points := 1
-		if _, literal := locate(sources[file], []string{title}); literal {
+		if _, literal := sources[file].locate([]string{title}); literal {
 			points++
 		}
 		stem, _, _ := strings.Cut(strings.TrimPrefix(path.Base(file), "test-"), ".")
@@ -108,7 +109,7 @@ func (s *session) addAVATest(e event, sources map[string]string) {
 		}
 	}
 	e.Titles = []string{title}
-	s.tests = append(s.tests, e.test(identify(best, title), best, sources[best], 0))
+	s.tests = append(s.tests, e.test(identify(best, title), best, cmp.Or(sources[best], &literals{}), 0))
 }
 
 func avaCanaryIn(c *Canary, _ Job, source string) {

@@ -3,7 +3,6 @@ package testrun
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"path"
@@ -15,6 +14,7 @@ import (
 	"pear/internal/testrun/setting"
 	"pear/internal/testrun/watch"
 
+	"github.com/tidwall/gjson"
 	"golang.org/x/mod/modfile"
 )
 
@@ -23,6 +23,8 @@ type goEvent struct {
 	Action, Package, Test, Output string
 	ImportPath, FailedBuild       string
 }
+
+var goStatuses = map[string]Status{"pass": Passed, "fail": Failed, "skip": Skipped}
 
 // goPackage is what one run of one test binary said.
 type goPackage struct {
@@ -33,6 +35,8 @@ type goPackage struct {
 	build     string   // the build that failed
 	concluded bool     // the binary printed its closing PASS or FAIL
 }
+
+func newGoPackage() *goPackage { return &goPackage{results: map[string]Status{}, outputs: outputs{}} }
 
 // goStream reads the output of one `go test -json`.
 type goStream struct {
@@ -58,6 +62,7 @@ func runGo(ctx context.Context, s *session) error {
 	if len(packages) == 0 {
 		return nil // The command leaves out the files of interest.
 	}
+	s.prebuilt = s.keepsBinary(packages) && exists(s.Binary)
 	stream, err := s.goTest(ctx, packages)
 	if err == nil && s.result.ExitCode != 0 && strings.Contains(fmt.Sprint(s.output, stream.builds), "listed in go.work") {
 		s.env = append(s.env, "GOWORK=off") // The module is no part of the workspace around it.
@@ -107,10 +112,16 @@ func (s *session) goPatterns() (patterns []string) {
 }
 
 func (s *session) goTest(ctx context.Context, packages []string, more ...string) (*goStream, error) {
+	if s.prebuilt {
+		return s.goBinary(ctx, more)
+	}
 	stream := &goStream{packages: map[string]*goPackage{}, builds: outputs{}}
 	flags := []string{"-json", "-count=1", "-failfast=false", "-timeout=" + (2 * s.Timeout).String()}
 	if s.Names != nil {
 		flags = append(flags, "-vet=off", "-run="+strings.Join(s.Names, "|")) // The whole run has been vetted.
+	}
+	if s.keepsBinary(packages) {
+		flags = append(flags, "-o="+s.Binary, "-gcflags=-e") // The compiler then names every error, and not just ten.
 	}
 	command := readGoCommand(s.command())
 	// The packages come before any flag of the tests' own, after which go takes none.
@@ -125,8 +136,8 @@ func (s *session) goTest(ctx context.Context, packages []string, more ...string)
 }
 
 func (g *goStream) read(line string) bool {
-	var e goEvent
-	if json.Unmarshal([]byte(line), &e) != nil || e.Action == "" {
+	e := readGoEvent(line)
+	if e.Action == "" {
 		return false
 	}
 	if e.Package == "" {
@@ -135,19 +146,44 @@ func (g *goStream) read(line string) bool {
 	}
 	p := g.packages[e.Package]
 	if p == nil {
-		p = &goPackage{results: map[string]Status{}, outputs: outputs{}}
+		p = newGoPackage()
 		g.packages[e.Package] = p
 	}
 	p.apply(e)
 	return true
 }
 
+// readGoEvent returns the zero event for any other line. A test takes four lines, which encoding/json reads several times as slowly.
+func readGoEvent(line string) (e goEvent) {
+	if !strings.HasPrefix(line, "{") || !gjson.Valid(line) {
+		return e
+	}
+	gjson.Parse(line).ForEach(func(key, value gjson.Result) bool {
+		switch key.Str {
+		case "Action":
+			e.Action = value.Str
+		case "Package":
+			e.Package = value.Str
+		case "Test":
+			e.Test = value.Str
+		case "Output":
+			e.Output = value.Str
+		case "ImportPath":
+			e.ImportPath = value.Str
+		case "FailedBuild":
+			e.FailedBuild = value.Str
+		}
+		return true
+	})
+	return e
+}
+
 func (p *goPackage) apply(e goEvent) {
-	status, ended := map[string]Status{"pass": Passed, "fail": Failed, "skip": Skipped}[e.Action]
+	status, ended := goStatuses[e.Action]
 	switch {
 	case e.Action == "output":
 		p.concluded = p.concluded || e.Test == "" && (e.Output == "PASS\n" || e.Output == "FAIL\n")
-		if line := strings.TrimSpace(e.Output); !strings.HasPrefix(line, "=== ") && !strings.HasPrefix(line, "--- FAIL: ") {
+		if line := strings.TrimSpace(e.Output); !strings.HasPrefix(line, "=== ") && !strings.HasPrefix(line, "--- FAIL: ") && !strings.HasPrefix(line, "--- PASS: ") {
 			p.outputs.add(e.Test, e.Output)
 		}
 	case e.Test == "":

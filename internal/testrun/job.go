@@ -26,6 +26,8 @@ type Job struct {
 	Names   []string         // the tests of interest, if not all, by a part of their names; a runner may run more
 	Sources []string         // changed files that are not tests, to watch where the runner allows
 
+	// Binary is where Go may keep the test binary of a job with one package. If the file is there, it runs in place of the code.
+	Binary    string
 	Artifacts string // the folder in which to keep screenshots and traces, if any
 }
 

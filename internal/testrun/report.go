@@ -145,6 +145,9 @@ func (r Report) ByID() map[string]Test {
 // Merge joins the reports of several suites. A test that two of them ran
 // appears once, and as failed if it failed in either.
 func Merge(reports ...Report) Report {
+	if len(reports) == 1 { // It has each ID once already.
+		return Report{Tests: slices.Clone(reports[0].Tests), Runs: slices.Clone(reports[0].Runs)}
+	}
 	var merged Report
 	index := map[string]int{}
 	for _, report := range reports {
@@ -176,8 +179,13 @@ func order(tests []Test) {
 }
 
 // Failing lists the tests that failed.
-func (r Report) Failing() []Test {
-	return slices.DeleteFunc(slices.Clone(r.Tests), func(t Test) bool { return t.Status != Failed })
+func (r Report) Failing() (failing []Test) {
+	for _, test := range r.Tests {
+		if test.Status == Failed {
+			failing = append(failing, test)
+		}
+	}
+	return failing
 }
 
 // Unreadable returns the raw output of the runs that left no report.

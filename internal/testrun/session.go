@@ -32,6 +32,8 @@ type session struct {
 	began time.Time
 	call  *watch.Call // where the project's own command was about to start the runner, or nil
 
+	prebuilt bool // Binary runs in place of the go command
+
 	tests  []Test
 	run    Run
 	result process.Result // of the latest command

@@ -55,7 +55,7 @@ func (s *session) readEvents() (complete bool, running []string) {
 		return false, nil
 	}
 	defer file.Close()
-	sources, classes := map[string]string{}, sync.OnceValue(s.classFiles)
+	sources, classes := map[string]*literals{}, sync.OnceValue(s.classFiles)
 	namesakes := map[string]int{}
 	lines := &lineWriter{rest: io.Discard, read: func(line string) bool {
 		var e event
@@ -76,7 +76,7 @@ func (s *session) readEvents() (complete bool, running []string) {
 				break
 			}
 			if _, known := sources[file]; !known {
-				sources[file] = s.read(file)
+				sources[file] = &literals{source: s.read(file)}
 			}
 			s.tests = append(s.tests, e.test(id, file, sources[file], namesakes[id]))
 			namesakes[id]++
@@ -97,7 +97,7 @@ func (s *session) readEvents() (complete bool, running []string) {
 }
 
 // test makes a result of an event, which follows so many others with its name.
-func (e event) test(id, file, source string, namesakes int) Test {
+func (e event) test(id, file string, source *literals, namesakes int) Test {
 	test := Test{
 		ID: id, Name: strings.Join(e.Titles, " > "), File: file, Line: e.Line, Status: Failed,
 		Unreached: e.Unreached, Wildcard: e.Wildcard, SkippedBy: e.SkippedBy,
@@ -115,34 +115,12 @@ func (e event) test(id, file, source string, namesakes int) Test {
 		}
 		return test
 	}
-	line, literal := locate(source, e.Titles)
+	line, literal := source.locate(e.Titles)
 	if literal && e.Line == 0 && namesakes > 0 {
-		line, _ = locate(source, append(e.Titles, slices.Repeat(e.Titles[len(e.Titles)-1:], namesakes)...))
+		line, _ = source.locate(append(e.Titles, slices.Repeat(e.Titles[len(e.Titles)-1:], namesakes)...))
 	}
 	if test.Line = max(test.Line, line); !literal {
 		test.Family = file
 	}
 	return test
-}
-
-// locate finds the line of the innermost title that the source spells out, and
-// reports whether it spells out all of them.
-func locate(source string, titles []string) (line int, literal bool) {
-	literal = true
-	at := 0
-	for _, title := range titles {
-		found := -1
-		for _, quote := range []string{`"`, `'`, "`"} {
-			if i := strings.Index(source[at:], quote+strings.ReplaceAll(title, quote, `\`+quote)+quote); i >= 0 && (found < 0 || i < found) {
-				found = i
-			}
-		}
-		if found < 0 {
-			literal = false
-			continue
-		}
-		at += found + 1
-		line = strings.Count(source[:at], "\n") + 1
-	}
-	return line, literal
 }

@@ -12,6 +12,9 @@ import (
 // MaxFile is the size limit of a plan, brief, configuration or assertion file.
 const MaxFile = 16 << 20
 
+// MaxCode is the size of the largest file that is parsed, or shown in a diff.
+const MaxCode = 1 << 20
+
 // ReadFile returns the text of a file that a person supplied, up to MaxFile.
 func ReadFile(path string) (string, error) {
 	data, err := ReadBytes(path)
@@ -39,12 +42,19 @@ func ReadBytes(path string) ([]byte, error) {
 		return nil, fault.New(fault.Input, "%w", err).Hint("Check the file's permissions.")
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, MaxFile+1))
+	if info, err := file.Stat(); err == nil && info.Size() > MaxFile {
+		return nil, tooLarge(path)
+	}
+	data, err := io.ReadAll(io.LimitReader(file, MaxFile+1)) // A pipe has no size.
 	if err != nil {
 		return nil, fault.New(fault.Input, "%w", err).Hint("Name a readable file.")
 	}
 	if len(data) > MaxFile {
-		return nil, fault.New(fault.Input, "%s is larger than the limit of %d MiB", path, MaxFile>>20).Hint("Split it into smaller files.")
+		return nil, tooLarge(path)
 	}
 	return data, nil
+}
+
+func tooLarge(path string) error {
+	return fault.New(fault.Input, "%s is larger than the limit of %d MiB", path, MaxFile>>20).Hint("Split it into smaller files.")
 }

@@ -21,6 +21,8 @@ type call struct {
 	index string // an index file to use in place of the user's
 	input string
 	env   []string
+	// most is how many bytes of its output to keep, if not all.
+	most int
 	// slow marks a call that waits on hooks or the network, which an
 	// interruption ends with SIGTERM. Git removes its lock files on that.
 	slow bool
@@ -54,6 +56,9 @@ func (c call) once(ctx context.Context, args []string) (string, error) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if c.most > 0 {
+		cmd.Stdout = &process.FirstBytes{Buffer: &stdout, Limit: c.most}
+	}
 	err := cmd.Run()
 	stray := process.Interrupted(ctx, cmd.ProcessState)
 	switch {

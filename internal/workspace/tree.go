@@ -167,7 +167,19 @@ func (w *Workspace) Versions(ctx context.Context, trees []Tree, paths []string) 
 
 // Read returns one file of a tree. The error is fs.ErrNotExist if it has none.
 func (w *Workspace) Read(ctx context.Context, tree Tree, path string) ([]byte, error) {
-	out, err := w.git().run(ctx, "cat-file", "blob", string(tree)+":"+path)
+	return w.ReadStart(ctx, tree, path, 0)
+}
+
+// ReadCode is Read for a file that is to be parsed. Of one that is syntax.TooLarge, it returns only enough to show that.
+func (w *Workspace) ReadCode(ctx context.Context, tree Tree, path string) ([]byte, error) {
+	return w.ReadStart(ctx, tree, path, text.MaxCode+1)
+}
+
+// ReadStart is Read for so many bytes at most. Zero is all.
+func (w *Workspace) ReadStart(ctx context.Context, tree Tree, path string, most int) ([]byte, error) {
+	git := w.git()
+	git.most = most
+	out, err := git.run(ctx, "cat-file", "blob", string(tree)+":"+path)
 	if exitCode(err) > 0 {
 		return nil, fmt.Errorf("%s in tree %s: %w", path, tree.Short(), fs.ErrNotExist)
 	}
@@ -219,7 +231,7 @@ func entry(mode, blob string) Entry {
 	return Entry{mode, blob}
 }
 
-// Diff returns the unified diff between two trees, of all paths or only some.
+// Diff returns the unified diff between two trees, of all paths or only some. A file past text.MaxCode is only named, as a binary one is.
 func (w *Workspace) Diff(ctx context.Context, from, to Tree, paths ...string) (string, error) {
 	const gitsOwn = 3
 	return w.DiffWithContext(ctx, from, to, gitsOwn, paths...)
@@ -227,6 +239,6 @@ func (w *Workspace) Diff(ctx context.Context, from, to Tree, paths ...string) (s
 
 // DiffWithContext is Diff with a number of unchanged lines around each change.
 func (w *Workspace) DiffWithContext(ctx context.Context, from, to Tree, lines int, paths ...string) (string, error) {
-	args := []string{"--literal-pathspecs", "-c", "core.quotePath=false", "diff-tree", "-p", fmt.Sprint("-U", lines), "-M", "--no-color", "--no-ext-diff", string(from), string(to), "--"}
+	args := []string{"--literal-pathspecs", "-c", "core.quotePath=false", "-c", fmt.Sprint("core.bigFileThreshold=", text.MaxCode), "diff-tree", "-p", fmt.Sprint("-U", lines), "-M", "--no-color", "--no-ext-diff", string(from), string(to), "--"}
 	return w.git().run(ctx, append(args, paths...)...)
 }

@@ -36,7 +36,7 @@ func (c *comparison) compareTests() {
 	c.renames = sync.OnceValue(func() rename.Renames {
 		var sources []rename.File
 		for _, f := range c.files {
-			if (family(f.Path) != "" || path.Base(f.Path) == "go.mod") && !project.IsTest(f.Path) && !project.IsInstalled(f.Path) && support[f.Path] != wholeFile {
+			if (family(f.Path) != "" || path.Base(f.Path) == "go.mod") && !project.IsTest(f.Path) && !project.IsInstalled(f.Path) && support[f.Path] != wholeFile && !c.tooLarge(f) {
 				sources = append(sources, rename.File{Path: f.Path, Old: withoutTests(f.Path, c.base.text(f.Path)), New: withoutTests(f.Path, c.head.text(f.Path))})
 			}
 		}
@@ -45,14 +45,18 @@ func (c *comparison) compareTests() {
 	var data []*file
 	for _, f := range c.files {
 		whole := project.IsTest(f.Path) || support[f.Path] == wholeFile
+		inline := support[f.Path] == partOfFile || family(f.Path) == syntax.Rust
+		isCode := whole && family(f.Path) != "" && !project.InDataFolder(f.Path) || !whole && inline
 		switch {
 		case whole && f.Old.Exists() && f.New.Exists() && (!f.Old.Regular() || !f.New.Regular()):
 			f.note(Governs, 0, "the file points to something else now")
-		case whole && family(f.Path) != "" && !project.InDataFolder(f.Path):
+		case isCode && c.tooLarge(f):
+			c.compareUnparsed(f, whole)
+		case whole && isCode:
 			c.codes = append(c.codes, c.code(f, false))
 		case whole:
 			data = append(data, f)
-		case support[f.Path] == partOfFile || family(f.Path) == syntax.Rust:
+		case inline:
 			c.codes = append(c.codes, c.code(f, true))
 		}
 	}
@@ -67,6 +71,22 @@ func (c *comparison) compareTests() {
 	c.undoAfterMoves(data)
 	c.compareExamples()
 	c.findStandIns()
+}
+
+// compareUnparsed takes any change to code that is too large to parse for a change to the tests in it.
+func (c *comparison) compareUnparsed(f *file, onlyTests bool) {
+	switch {
+	case !onlyTests:
+		if len(c.base.grep(`#\[(cfg\()?test|import\.meta\.vitest`, literal(f.Path))) > 0 {
+			f.note(Governs, 0, "the file holds tests, and is too large to see whether they changed")
+		}
+		return
+	case !f.New.Exists():
+		f.note(Gone, 0, "the file was removed")
+	case f.Old.Exists():
+		f.note(Differs, 0, "the file was changed, and is too large to compare test by test")
+	}
+	f.undo, f.redo = &f.Old, &f.New
 }
 
 // code returns both versions of a file's tests. Where they differ, the old one follows the source's renames.

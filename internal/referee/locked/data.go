@@ -17,9 +17,6 @@ import (
 // expectation matches data that is one expected result, in which a new line is not a new case.
 var expectation = lazy(`(?i)golden|expect|want|snap|\.(out|stdout|stderr)$`)
 
-// maxParsed bounds the bytes of data that are compared by structure rather than by line.
-const maxParsed = 2 << 20
-
 // compareData lets test data gain rows. An expected result may gain them only
 // when the tests grew too.
 func (c *comparison) compareData(f *file, grown bool) {
@@ -41,7 +38,7 @@ func (c *comparison) compareData(f *file, grown bool) {
 		f.undo, f.redo = nil, nil
 	case isBinary(old) || isBinary(now):
 		f.note(Differs, 0, "the test data was changed")
-	case len(old)+len(now) > maxParsed:
+	case c.tooLarge(f):
 		f.compareLines(old, now, open)
 	case strings.HasPrefix(path.Ext(f.Path), ".snap") && strings.Contains(old, "exports[`"):
 		for _, d := range embed(shape.Of("snapshot.js", old), shape.Of("snapshot.js", now)) {

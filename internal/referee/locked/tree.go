@@ -45,11 +45,28 @@ func (r *repository) tree(name workspace.Tree) *tree {
 	return &tree{repository: r, name: name, texts: map[string]string{}}
 }
 
-// bytes returns a file as git holds it. A missing file is empty.
+// mostRead bounds the bytes of a file that is compared by its contents.
+const mostRead = 8 << 20
+
+// bytes returns a file as git holds it. A missing file is empty. A huge one reads
+// as binary data that is just its name in git, which still tells two versions apart.
 func (t *tree) bytes(path string) []byte {
-	data, err := t.ws.Read(t.ctx, t.name, path)
+	data, err := t.ws.ReadStart(t.ctx, t.name, path, mostRead+1)
 	t.note(err)
-	return data
+	if len(data) <= mostRead {
+		return data
+	}
+	file, err := t.ws.File(t.ctx, t.name, path)
+	t.note(err)
+	return []byte(hugeFile + file.Blob)
+}
+
+const hugeFile = "\x00huge "
+
+// tooLarge reports code of which either version cannot be parsed for its size.
+func (c *comparison) tooLarge(f *file) bool {
+	large := func(src string) bool { return strings.HasPrefix(src, hugeFile) || syntax.TooLarge(src) }
+	return large(c.base.text(f.Path)) || large(c.head.text(f.Path))
 }
 
 // text returns a file's text, with plain line endings unless it is binary.

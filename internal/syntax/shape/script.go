@@ -162,6 +162,9 @@ func (r reducer) bindings(from, clause, specifier *syntax.Node) []*Node {
 // withoutTypes reads a script that is too new for its grammar, by having esbuild
 // write it as plain JavaScript. It returns nil if esbuild cannot read it either.
 func withoutTypes(name, src string) *Node {
+	if syntax.TooLarge(src) {
+		return nil
+	}
 	loader := api.LoaderTSX
 	if syntax.LanguageOf(name) == syntax.TypeScript {
 		loader = api.LoaderTS

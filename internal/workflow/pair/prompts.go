@@ -46,7 +46,7 @@ func (p *Pair) types(ctx context.Context, r *engine.Run) (prompt.Section, error)
 	section := prompt.Section{Title: "The types", Rank: prompt.Important}
 	paths, err := p.sourceFiles(ctx, r)
 	for _, path := range paths {
-		source, err := r.Workspace.Read(ctx, r.Work.Tree(), path)
+		source, err := r.Workspace.ReadCode(ctx, r.Work.Tree(), path)
 		if err != nil {
 			return section, err
 		}

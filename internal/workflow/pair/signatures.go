@@ -33,7 +33,7 @@ func (p *Pair) sourceFiles(ctx context.Context, r *engine.Run) ([]string, error)
 func signatures(ctx context.Context, r *engine.Run, tree workspace.Tree, paths []string) map[string]string {
 	all := map[string]string{}
 	for _, path := range paths {
-		if source, err := r.Workspace.Read(ctx, tree, path); err == nil && !project.IsTest(path) { // It may be in the other tree only.
+		if source, err := r.Workspace.ReadCode(ctx, tree, path); err == nil && !project.IsTest(path) { // It may be in the other tree only.
 			for name, signature := range syntax.Signatures(path, source) {
 				all[name] = strings.TrimPrefix(all[name]+"\n"+signature, "\n")
 			}
