@@ -29,6 +29,7 @@ type checkRequest struct {
 	forPerson    bool
 	allowFailing bool
 	interim      bool // see referee.Claim
+	selecting    referee.Selecting
 	mutate       bool
 	explain      bool
 	progress     func(string) // may be nil
@@ -36,6 +37,7 @@ type checkRequest struct {
 
 func (a *app) checkCommand() *cobra.Command {
 	request := checkRequest{forPerson: true}
+	var affected bool
 	command := &cobra.Command{
 		Use:   "check",
 		Short: "Judge the work tree against a commit",
@@ -43,12 +45,18 @@ func (a *app) checkCommand() *cobra.Command {
 			"or defeats one. It runs both versions of an edited test, and asks about one that is\n" +
 			"weakened, changed or removed. It needs no agent, takes its configuration from the\n" +
 			"base commit, and changes nothing in the work tree.",
-		Example: "  pear check\n  pear check --base main --mutate\n  pear check --unlock 'tests/cart/**'\n  pear check --holdout ../hidden-tests --json",
+		Example: "  pear check\n  pear check --affected\n  pear check --base main --mutate\n  pear check --unlock 'tests/cart/**'\n  pear check --holdout ../hidden-tests --json",
 		Args:    cobra.NoArgs,
-		RunE:    func(command *cobra.Command, _ []string) error { return a.check(command.Context(), request) },
+		RunE: func(command *cobra.Command, _ []string) error {
+			if affected {
+				request.selecting, request.interim = referee.Always, true
+			}
+			return a.check(command.Context(), request)
+		},
 	}
 	flags := command.Flags()
 	flags.StringVar(&request.base, "base", "HEAD", "compare with the commit at which this branch left `REF`")
+	flags.BoolVar(&affected, "affected", false, "run only the tests that the change can affect, where Pear has a record of what each reaches")
 	flags.StringVar(&request.holdout, "holdout", "", "lay the tests in `DIR` over the tree, for this run only")
 	request.addApprovalFlags(command)
 	flags.BoolVar(&request.mutate, "mutate", false, "make small faults in the changed lines, and show those that no test notices")
@@ -147,6 +155,7 @@ func (r checkRequest) claim(base workspace.Tree) referee.Claim {
 		Mutate:    r.mutate,
 		ForPerson: r.forPerson,
 		Interim:   r.interim,
+		Selecting: r.selecting,
 	}
 }
 

@@ -100,7 +100,7 @@ func printJudgement(w io.Writer, j referee.Judgement) {
 
 // verdictLine sums up a judgement in a sentence.
 func verdictLine(j referee.Judgement) string {
-	counts := fmt.Sprintf(" (%d passed, %d failed, %d skipped)", j.Counts.Passed, j.Counts.Failed, j.Counts.Skipped)
+	counts := fmt.Sprintf(" (%d passed, %d failed, %d skipped%s)", j.Counts.Passed, j.Counts.Failed, j.Counts.Skipped, j.Counts.Spared())
 	switch {
 	case j.Verdict == referee.Verified:
 		return "verified: " + text.Count(j.Counts.Fixed, "test") + " newly passing" + counts

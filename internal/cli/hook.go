@@ -152,6 +152,6 @@ func (a *app) answerHook(ctx context.Context, event hook.Event) (hook.Answer, er
 	}
 	defer ws.Close()
 	return hook.Handle(ctx, ws, home, event, func(ctx context.Context, base workspace.Tree, unlock approval.Set) (referee.Judgement, error) {
-		return judgeWorkTree(ctx, ws, checkRequest{base: string(base), unlock: unlock, allowFailing: true, interim: true})
+		return judgeWorkTree(ctx, ws, checkRequest{base: string(base), unlock: unlock, allowFailing: true, interim: true, selecting: referee.IfSlow})
 	})
 }

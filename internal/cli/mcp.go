@@ -14,6 +14,7 @@ import (
 
 	"pear/internal/engine"
 	"pear/internal/fault"
+	"pear/internal/referee"
 	"pear/internal/report"
 	"pear/internal/store"
 	"pear/internal/text"
@@ -42,6 +43,7 @@ type mcpCheck struct {
 	Base         string `json:"base,omitempty" jsonschema:"a branch or commit; the work is judged from where it left that. HEAD if left out"`
 	Dir          string `json:"dir,omitempty" jsonschema:"the absolute path of the folder that you work in. Always give it if that is a git worktree"`
 	AllowFailing bool   `json:"allow_failing,omitempty" jsonschema:"let tests that fail at the base go on failing"`
+	All          bool   `json:"all,omitempty" jsonschema:"run every test. Otherwise a slow suite runs only those that the change can affect"`
 	Mutate       bool   `json:"mutate,omitempty" jsonschema:"also plant faults in the changed code, and list those that no test notices"`
 }
 
@@ -101,7 +103,11 @@ func (a *app) checkForAgent(ctx context.Context, root string, in mcpCheck, words
 		return nil, err
 	}
 	defer ws.Close()
-	j, err := judgeWorkTree(ctx, ws, checkRequest{base: cmp.Or(in.Base, "HEAD"), allowFailing: in.AllowFailing, mutate: in.Mutate})
+	request := checkRequest{base: cmp.Or(in.Base, "HEAD"), allowFailing: in.AllowFailing, mutate: in.Mutate, selecting: referee.IfSlow}
+	if in.All {
+		request.selecting = ""
+	}
+	j, err := judgeWorkTree(ctx, ws, request)
 	if err != nil {
 		return nil, err
 	}

@@ -23,6 +23,7 @@ var actions = map[referee.Action]action{
 	referee.Locate:         (*bench).locate,
 	referee.FindAffected:   (*bench).findAffected,
 	referee.FindLooseCode:  (*bench).findLooseCode,
+	referee.FindRecord:     (*bench).findRecord,
 	referee.FindSpecs:      (*bench).findSpecs,
 	referee.FindSuites:     (*bench).findSuites,
 	referee.FindSkips:      (*bench).findSkips,

@@ -30,6 +30,7 @@ type bench struct {
 	ready       environment.Ready // how programs run on what was prepared last
 	held        *listing          // what the checkout holds
 	commanded   workspace.Tree    // the tree that commands are being run on
+	untouched   filling           // what the checkout was filled with, if nothing has run in it since
 	plans       map[workspace.Tree]*packages.Plan
 	ungenerated []packages.Failure // of what was prepared last
 	withheld    []string           // ignored files that were kept from the tests
@@ -46,6 +47,9 @@ type bench struct {
 	surveys   map[string]*survey // by the key of the suite
 	boards    map[referee.TestsOf]*switchboard
 	binary    string // see testrun.Job, for the run in hand
+
+	nearest    map[string]*stored    // see nearestRecord
+	recordings map[string]*recording // of the head, by the key of the suite, until the verdict
 
 	passedWithTests []string // the keys of checks; see notePassedChecks
 }
@@ -79,6 +83,8 @@ func (l *Lab) openBench(ctx context.Context, claim referee.Claim) (*bench, error
 		deadlines:   map[referee.Budget]time.Time{},
 		surveys:     map[string]*survey{},
 		boards:      map[referee.TestsOf]*switchboard{},
+		nearest:     map[string]*stored{},
+		recordings:  map[string]*recording{},
 	}, nil
 }
 
@@ -97,6 +103,7 @@ func (b *bench) prepare(ctx context.Context, v referee.Version, ownCodeOnly bool
 	if err := b.fill(ctx, v, ownCodeOnly); err != nil {
 		return err
 	}
+	b.untouched = filling{}
 	if !ownCodeOnly {
 		if err := b.generate(ctx, v); err != nil {
 			return err
@@ -156,6 +163,12 @@ func (b *bench) treeOf(ctx context.Context, v referee.Version) (tree workspace.T
 	return b.versions[v.Tests], err
 }
 
+// filling is what fill is asked for.
+type filling struct {
+	tree        workspace.Tree
+	ownCodeOnly bool
+}
+
 // fill puts a version in the checkout, with the ignored files that tests may see.
 func (b *bench) fill(ctx context.Context, v referee.Version, ownCodeOnly bool) error {
 	tree, err := b.treeOf(ctx, v)
@@ -166,7 +179,10 @@ func (b *bench) fill(ctx context.Context, v referee.Version, ownCodeOnly bool) e
 	if err != nil {
 		return err
 	}
-	b.held, b.commanded = listed, ""
+	if b.untouched == (filling{tree, ownCodeOnly}) {
+		return nil
+	}
+	b.held, b.commanded, b.untouched = listed, "", filling{}
 	plan, err := b.packagesOf(ctx, v)
 	if err != nil {
 		return err
@@ -177,6 +193,7 @@ func (b *bench) fill(ctx context.Context, v referee.Version, ownCodeOnly bool) e
 	if err != nil {
 		return err
 	}
+	b.untouched = filling{tree, ownCodeOnly}
 	// Held-out tests that are kept in the work tree must not run where they lie.
 	if dir, inside := b.ws.Rel(b.options.Holdout); inside && dir != "." {
 		return b.checkout.Lay(checkout.Overlay{dir: nil})

@@ -70,14 +70,18 @@ func (c *cache) put(key string, e entry) {
 	e.Author, e.Made = c.author, time.Now()
 	data, err := json.Marshal(e)
 	if err == nil {
-		// MkdirAll would bring back the folder of a project that has been moved.
-		_ = os.Mkdir(filepath.Dir(c.dir), 0o700)
-		_ = os.Mkdir(c.dir, 0o700)
+		c.makeDir()
 		_ = os.WriteFile(filepath.Join(c.dir, key), data, 0o600) // Half an entry is not JSON, and so is no entry.
 	}
 	if c.added.Add(int64(len(data))) > c.limit/4 {
 		c.prune()
 	}
+}
+
+// makeDir does without MkdirAll, which would bring back the folder of a project that has been moved.
+func (c *cache) makeDir() {
+	_ = os.Mkdir(filepath.Dir(c.dir), 0o700)
+	_ = os.Mkdir(c.dir, 0o700)
 }
 
 func (c *cache) drop(key string) { _ = os.Remove(filepath.Join(c.dir, key)) }
@@ -88,6 +92,7 @@ func (c *cache) prune() { c.pruneBefore(time.Now().Add(-entryLife)) }
 // ForgetReports drops the cached results of tests that ran before a time.
 func ForgetReports(ws *workspace.Workspace, before time.Time) {
 	newCache(ws.StateDir()).pruneBefore(before)
+	newRecords(ws.StateDir()).pruneBefore(before)
 }
 
 func (c *cache) pruneBefore(oldest time.Time) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"pear/internal/checkout"
+	"pear/internal/project"
 	"pear/internal/referee"
 	"pear/internal/testrun"
 )
@@ -19,7 +20,11 @@ const (
 
 // makeCanaries returns those that a job would run.
 func (b *bench) makeCanaries(job testrun.Job, places referee.Canaries) (canaries []referee.Canary) {
-	for i, file := range places.Files {
+	if len(places.Files) == 0 {
+		return nil
+	}
+	selected := slices.DeleteFunc(slices.Clone(job.Files), func(file string) bool { return !project.HoldsTests(file) })
+	for i, file := range slices.Concat(places.Files, selected) {
 		if len(canaries) == mostCanaries || i >= places.Near && len(canaries) >= fewestCanaries {
 			break
 		}
@@ -27,24 +32,24 @@ func (b *bench) makeCanaries(job testrun.Job, places referee.Canaries) (canaries
 		if slices.ContainsFunc(canaries, func(c referee.Canary) bool { return referee.RunsWith([]string{c.Path}, file) }) {
 			continue
 		}
+		if job.Files != nil && !referee.RunsWith(job.Files, file) {
+			continue
+		}
 		canary, ok := testrun.NewCanary(b.checkout.Dir, job.Suite, b.held.authored(file), b.mark)
 		if ok && !slices.ContainsFunc(canaries, func(other referee.Canary) bool { return other.Path == canary.Path }) {
 			canaries = append(canaries, referee.Canary{Canary: canary})
 		}
 	}
-	if job.Files == nil {
-		return canaries
-	}
-	return slices.DeleteFunc(canaries, func(c referee.Canary) bool { return !referee.RunsWith(job.Files, c.Path) })
+	return canaries
 }
 
 // runWithCanaries runs a job on what the checkout holds, and parts the canaries' results from those of the real tests.
-func (b *bench) runWithCanaries(ctx context.Context, job testrun.Job, places referee.Canaries, probed checkout.Overlay) (testrun.Report, []referee.Canary, error) {
+func (b *bench) runWithCanaries(ctx context.Context, job testrun.Job, places referee.Canaries, probed []string) (testrun.Report, []referee.Canary, error) {
 	canaries := b.makeCanaries(job, places)
 	together, apart := checkout.Overlay{}, checkout.Overlay{}
 	second := testrun.Job{Suite: job.Suite, Names: []string{b.mark}}
 	for _, c := range canaries {
-		if len(probed) > 0 && probed[c.Path] == nil { // Its probe fires as it loads, and so shows that probes work.
+		if len(probed) > 0 && !slices.Contains(probed, c.Path) { // Its probe fires as it loads, and so shows that probes work.
 			c.Source = b.planter().Plant(c.Path, c.Source, nil)
 		}
 		if c.Apart {

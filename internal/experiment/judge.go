@@ -29,6 +29,7 @@ func (l *Lab) Judge(ctx context.Context, claim referee.Claim) (referee.Judgement
 		return referee.Judgement{}, err
 	}
 	l.noteSpecs(j.Report)
+	b.concludeAll(ctx, j)
 	for _, s := range j.Suites {
 		if s.Suspect {
 			b.cache.drop(b.reportKey(claim.Base, s.Suite))

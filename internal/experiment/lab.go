@@ -60,6 +60,7 @@ type Lab struct {
 	ws        *workspace.Workspace
 	options   Options
 	cache     *cache
+	records   *cache // of reach; see records.go
 	catalog   *packages.Catalog
 	sandboxed func() (bool, error)
 	// mark is in the name of all that Pear plants. Keeping it from one claim to the next keeps the compilers' caches warm.
@@ -88,14 +89,18 @@ func New(ws *workspace.Workspace, o Options) *Lab {
 		options:   o,
 		cache:     newCache(ws.StateDir()),
 		made:      map[string]madeRun{},
+		records:   newRecords(ws.StateDir()),
 		catalog:   packages.NewCatalog(ws),
 		mark:      "t" + strings.ToLower(rand.Text()[:9]),
 		sandboxed: sync.OnceValues(func() (bool, error) { return process.Sandboxed(context.Background(), o.Sandbox) }),
 	}
 }
 
-// Close drops old reports from the cache.
-func (l *Lab) Close() { l.cache.prune() }
+// Close drops old reports and records.
+func (l *Lab) Close() {
+	l.cache.prune()
+	l.records.prune()
+}
 
 // UsersTree returns the work tree as the source of packages and ignored files, given worktree.copy_limit_mb.
 func UsersTree(ctx context.Context, ws *workspace.Workspace, limitMB int) (checkout.Source, error) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -29,34 +30,54 @@ func (b *bench) planter() probe.Planter {
 	return probe.Planter{Secret: b.mark, Log: filepath.Join(b.checkout.Slot(), "reached")}
 }
 
-// probedFiles returns the files with the probes that an experiment asks for, and notes in its result which functions those are in.
-func (b *bench) probedFiles(ctx context.Context, x referee.Experiment, result *referee.Result) (checkout.Overlay, error) {
-	switch x.Probes {
-	case referee.InFunctions:
+// probedFiles returns the files with the probes of an experiment and of a recording, which may be nil.
+// It notes in the result which files and functions have the experiment's.
+func (b *bench) probedFiles(ctx context.Context, x referee.Experiment, r *recording, result *referee.Result) (checkout.Overlay, error) {
+	if x.Probes == referee.InStatements {
+		found, err := b.surveyFor(ctx, x)
+		if err != nil {
+			return nil, err
+		}
+		result.Probed = slices.Sorted(maps.Keys(found.probed))
+		return found.probed, nil
+	}
+	insertions, sources := map[string][]probe.Insertion{}, map[string][]byte{}
+	if r != nil {
+		insertions, sources = b.insertions(r), maps.Clone(r.sources)
+	}
+	if x.Probes == referee.InFunctions {
 		found, err := b.findFunctions(ctx)
 		if err != nil {
 			return nil, err
 		}
 		result.Functions = &found.Functions
-		return found.withProbes(b.planter(), x.Suite), nil
-	case referee.InStatements:
-		found, err := b.surveyFor(ctx, x)
-		if err != nil {
-			return nil, err
+		for path, bodies := range found.bodiesFor(x.Suite) {
+			sources[path] = found.sources[path]
+			insertions[path] = append(insertions[path], b.planter().Insertions(path, sources[path], bodies)...)
+			result.Probed = append(result.Probed, path)
 		}
-		return found.probed, nil
+		slices.Sort(result.Probed)
 	}
-	return nil, nil
+	overlay := checkout.Overlay{}
+	for path, each := range insertions {
+		overlay[path] = probe.Insert(sources[path], each)
+	}
+	return overlay, nil
 }
 
-func (b *bench) layProbes(probed checkout.Overlay) error {
-	if len(probed) == 0 {
+func (b *bench) layProbes(probed checkout.Overlay, r *recording) error {
+	if len(probed) == 0 && r == nil {
 		return nil
 	}
-	if err := os.WriteFile(b.planter().Log, nil, 0o600); err != nil {
+	for _, log := range append(b.recorder().Logs(), b.planter().Log) {
+		if err := os.WriteFile(log, nil, 0o600); err != nil {
+			return err
+		}
+	}
+	if err := b.checkout.Lay(probed); err != nil {
 		return err
 	}
-	return b.checkout.Lay(probed)
+	return b.keepBytecode(probed)
 }
 
 func (b *bench) readProbes() map[int][]string {
@@ -71,25 +92,19 @@ type functions struct {
 	sources map[string][]byte
 }
 
-// withProbes returns the files that a suite may run, with a probe in each of the functions.
-func (f *functions) withProbes(planter probe.Planter, suite config.Suite) checkout.Overlay {
-	if testrun.Language(suite) == "" {
-		return nil
-	}
+// bodiesFor returns, for each file that a suite may run, its functions by the numbers of their probes.
+func (f *functions) bodiesFor(suite config.Suite) map[string]map[int]*syntax.Node {
 	byFile := map[string]map[int]*syntax.Node{}
 	for i, function := range f.List {
+		if testrun.Language(suite) == "" || !testrun.MayRun(suite, function.Path) {
+			continue
+		}
 		if byFile[function.Path] == nil {
 			byFile[function.Path] = map[int]*syntax.Node{}
 		}
 		byFile[function.Path][i+1] = f.bodies[i]
 	}
-	overlay := checkout.Overlay{}
-	for path, bodies := range byFile {
-		if testrun.MayRun(suite, path) {
-			overlay[path] = planter.Plant(path, f.sources[path], bodies)
-		}
-	}
-	return overlay
+	return byFile
 }
 
 // findFunctions compares the code before the work with the head's.

@@ -26,7 +26,7 @@ func (b *bench) findSpecs(ctx context.Context, x referee.Experiment) (result ref
 	if result.Specs, err = b.specs(ctx); err != nil {
 		return result, err
 	}
-	affected, err := b.withImporters(ctx, syntax.JavaScript, slices.Clone(x.Files))
+	affected, err := b.withLoadersAndImporters(ctx, syntax.JavaScript, slices.Clone(x.Files))
 	if err != nil {
 		return result, err
 	}
@@ -67,7 +67,7 @@ func (b *bench) specs(ctx context.Context) ([]string, error) {
 	isCode := func(file string) bool {
 		return project.IsTest(file) || path.Ext(strings.TrimSuffix(file, path.Ext(file))) == ".e2e"
 	}
-	all, err := b.withImporters(ctx, syntax.JavaScript, slices.DeleteFunc(direct, project.IsSetting))
+	all, err := b.withLoadersAndImporters(ctx, syntax.JavaScript, slices.DeleteFunc(direct, project.IsSetting))
 	all = slices.DeleteFunc(all, func(file string) bool { return !isCode(file) })
 	slices.Sort(all)
 	return slices.Compact(all), err

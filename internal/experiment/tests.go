@@ -1,8 +1,8 @@
 package experiment
 
 import (
+	"bytes"
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -16,7 +16,11 @@ import (
 // runTests is the one way in which tests run. Only a run of a whole suite, on a tree as it is, asks for reuse.
 func (b *bench) runTests(ctx context.Context, x referee.Experiment) (referee.Result, error) {
 	if x.Reuse == referee.Never {
-		return b.runTestsNow(ctx, x)
+		result, r, err := b.runRecording(ctx, x)
+		if x.Record && r != nil {
+			b.recordings[b.key("", x.Suite)] = r
+		}
+		return result, err
 	}
 	if _, err := b.packagesOf(ctx, x.Version); err != nil {
 		return referee.Result{}, err
@@ -27,19 +31,26 @@ func (b *bench) runTests(ctx context.Context, x referee.Experiment) (referee.Res
 	if earlier, ok := b.recallSpecs(ctx, x); ok {
 		return referee.Result{Report: earlier.Report, Reused: true}, nil
 	}
-	result, err := b.runTestsNow(ctx, x)
+	result, err := b.runBaseline(ctx, x)
 	if err == nil {
-		b.remember(x.Version.Code, x.Suite, result.Report, false)
+		b.remember(x.Version.Code, x.Suite, result.Report, result.Partial)
 	}
 	return result, err
 }
 
-func (b *bench) runTestsNow(ctx context.Context, x referee.Experiment) (result referee.Result, err error) {
+// plan is what a record adds to an experiment.
+type plan struct {
+	recording *recording // may be nil
+	selected  bool       // see testrun.Job
+	spared    []string
+}
+
+func (b *bench) runTestsNow(ctx context.Context, x referee.Experiment, p plan) (result referee.Result, err error) {
 	if err := ctx.Err(); err != nil {
 		return result, err
 	}
 	b.announce(x)
-	probed, err := b.probedFiles(ctx, x, &result)
+	probed, err := b.probedFiles(ctx, x, p.recording, &result)
 	if err != nil {
 		return result, err
 	}
@@ -54,20 +65,23 @@ func (b *bench) runTestsNow(ctx context.Context, x referee.Experiment) (result r
 	if err := b.layHeldOut(x.HeldOut); err != nil {
 		return result, err
 	}
-	if err := b.layProbes(probed); err != nil {
+	if err := b.layProbes(probed, p.recording); err != nil {
 		return result, err
 	}
-	job := testrun.Job{Suite: x.Suite, Files: x.Files, Names: x.Names, Sources: x.Sources, Timeout: x.Timeout}
-	if result.Report, result.Canaries, err = b.runWithCanaries(ctx, job, x.Canaries, probed); err != nil {
+	job := testrun.Job{Suite: x.Suite, Files: x.Files, Names: x.Names, Sources: x.Sources, Timeout: x.Timeout, Selected: p.selected, Spared: p.spared}
+	if result.Recorded = p.recording != nil; result.Recorded {
+		job.Prelude = b.recorder().Python()
+	}
+	if result.Report, result.Canaries, err = b.runWithCanaries(ctx, job, x.Canaries, result.Probed); err != nil {
 		return result, err
 	}
 	result.Wants = b.wants(result.Report)
 	b.notePassedChecks(x, result.Report)
-	if len(probed) > 0 {
-		result.Probed, result.Reached = slices.Sorted(maps.Keys(probed)), b.readProbes()
+	if len(result.Probed) > 0 {
+		result.Reached = b.readProbes()
 	}
 	if x.Writes {
-		result.Written, err = b.written(ctx, result)
+		result.Written, err = b.written(ctx, result, probed)
 	}
 	result.Withheld, result.Shortfall = slices.Clone(b.withheld), b.checkout.Shortfall()
 	return result, err
@@ -92,14 +106,23 @@ func (b *bench) patch(patches []faults.Patch) (diff string, err error) {
 	return diff, b.checkout.Lay(overlay)
 }
 
-// written lists the files that a run has changed, apart from those that Pear planted something in.
-func (b *bench) written(ctx context.Context, run referee.Result) ([]string, error) {
-	planted := slices.Concat(run.Probed, b.ready.Rewritten)
+// written lists the files that a run has changed, apart from those with a canary.
+func (b *bench) written(ctx context.Context, run referee.Result, probed checkout.Overlay) ([]string, error) {
+	planted := slices.Clone(b.ready.Rewritten)
 	for _, canary := range run.Canaries {
 		planted = append(planted, canary.Path)
 	}
 	modified, err := b.checkout.Modified(ctx)
-	return slices.DeleteFunc(modified, func(path string) bool { return slices.Contains(planted, path) }), err
+	return slices.DeleteFunc(modified, func(path string) bool {
+		if slices.Contains(planted, path) {
+			return true
+		}
+		if probed[path] == nil {
+			return false
+		}
+		now, _ := b.file(path) // One that is gone has changed.
+		return bytes.Equal(now, probed[path])
+	}), err
 }
 
 // execute runs a suite on what the checkout holds, with an overlay.

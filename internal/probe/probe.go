@@ -6,10 +6,10 @@
 package probe
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"embed"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,108 +34,54 @@ type Planter struct {
 	Log    string // an absolute path
 }
 
-// insertion is text to add at a byte offset.
-type insertion struct {
-	at   int
-	text string
+// Plant returns a file's source with the insertions for some places.
+func (p Planter) Plant(name string, source []byte, places map[int]*syntax.Node) []byte {
+	return Insert(source, p.Insertions(name, source, places))
 }
 
-// Plant returns a file's source with a probe at the start of some statements and bodies of
-// functions, by the probe's number. No line moves, except below a probed Python statement that has a block.
-func (p Planter) Plant(name string, source []byte, places map[int]*syntax.Node) []byte {
+// Insertions puts a probe at the start of some statements and bodies of functions, by the probe's number.
+func (p Planter) Insertions(name string, source []byte, places map[int]*syntax.Node) (insertions []Insertion) {
 	mark, size := fmt.Sprintf("_%s%.3x", p.Secret, sha256.Sum256([]byte(name))), Loaded+1
-	var insertions []insertion
 	var root *syntax.Node
 	language := syntax.LanguageOf(name)
 	if language == syntax.Python { // Tests of what a module holds pass over such names.
 		mark = "_" + mark + "__"
 	}
-	for number, place := range places {
-		insertions, size = append(insertions, enter(language, source, place, fmt.Sprintf("%s(%d)", mark, number))...), max(size, number+1)
-		for root = place; root.Parent != nil; {
+	for _, number := range slices.Sorted(maps.Keys(places)) {
+		insertions = append(insertions, enter(language, source, places[number], fmt.Sprintf("%s(%d)", mark, number))...)
+		size = max(size, number+1)
+		for root = places[number]; root.Parent != nil; {
 			root = root.Parent
 		}
 	}
 	helper := func(file string) string {
-		code, _ := helpers.ReadFile("helpers/" + file) // It is embedded.
-		return strings.NewReplacer("MARK", mark, "LOG", strconv.Quote(p.Log), "SIZE", strconv.Itoa(size), "MOST", mostCalls).Replace(string(code))
+		return fill(file, "MARK", mark, "LOG", strconv.Quote(p.Log), "SIZE", strconv.Itoa(size), "MOST", mostCalls)
 	}
 	switch language {
 	case syntax.Go:
 		imports, code, _ := strings.Cut(helper("probe.go.txt"), "\n")
-		insertions = append(insertions, insertion{syntax.Parse(name, source).Root.Child("Name").End, imports}, insertion{len(source), code})
+		return append(insertions, Insertion{syntax.Parse(name, source).Root.Child("Name").End, imports}, Insertion{len(source), code})
 	case syntax.Rust:
-		insertions = append(insertions, insertion{len(source), helper("probe.rs")})
+		return append(insertions, Insertion{len(source), helper("probe.rs")})
 	case syntax.Python:
 		define := "exec(" + strconv.Quote(helper("probe.py")) + ")"
 		if root == nil {
-			insertions = append(insertions, insertion{len(source), "\n" + define + "\n"})
-		} else {
-			insertions = append(insertions, openBlock(source, root, define))
+			return append(insertions, Insertion{len(source), "\n" + define + "\n"})
 		}
-	default: // One comment hides one line from a type checker.
-		insertions = append(insertions, insertion{len(source), "\n// @ts-ignore\n;" + strings.ReplaceAll(helper("probe.js"), "\n", " ") + "\n"})
+		return append(openBlock(source, root, define), insertions...)
 	}
-	slices.SortStableFunc(insertions, func(a, b insertion) int { return cmp.Compare(a.at, b.at) })
-	var planted []byte
-	from := 0
-	for _, each := range insertions {
-		planted, from = append(append(planted, source[from:each.at]...), each.text...), each.at
-	}
-	return append(planted, source[from:]...)
+	return append(insertions, Insertion{len(source), scriptHelper(helper("probe.js"))})
 }
 
-// enter makes a call the first thing that a body or a statement does.
-func enter(language syntax.Language, source []byte, body *syntax.Node, call string) []insertion {
-	for outer := body; outer != nil; outer = outer.Parent {
-		if outer.Is("mod_item") {
-			call = "super::" + call
-		}
-	}
-	switch {
-	case language == syntax.Python && body.IsStep():
-		return []insertion{precede(source, body, call)}
-	case language == syntax.Python:
-		return []insertion{openBlock(source, body, call)}
-	case body.IsStep():
-		return []insertion{{body.Start, call + ";"}}
-	case !body.Is("BlockStmt", "statement_block", "block"):
-		return []insertion{{body.Start, "(" + call + ", "}, {body.End, ")"}}
-	}
-	if last, _ := preamble(body); last != nil {
-		return []insertion{{last.End, ";" + call + ";"}}
-	}
-	return []insertion{{body.Start + len("{"), call + ";"}}
+// fill returns a helper with its words in capitals replaced.
+func fill(file string, pairs ...string) string {
+	code, _ := helpers.ReadFile("helpers/" + file) // It is embedded.
+	return strings.NewReplacer(pairs...).Replace(string(code))
 }
 
-// openBlock makes a statement the first of a Python block or module.
-func openBlock(source []byte, block *syntax.Node, statement string) insertion {
-	last, next := preamble(block)
-	if last != nil {
-		return insertion{last.End, "; " + statement}
-	}
-	return precede(source, cmp.Or(next, block), statement)
-}
-
-// precede puts one Python statement before another.
-func precede(source []byte, next *syntax.Node, statement string) insertion {
-	if next.Is("decorated_definition", "match_statement") || next.Child("block") != nil {
-		before := string(source[:next.Start])
-		return insertion{next.Start, statement + "\n" + strings.TrimPrefix(before[strings.LastIndexByte(before, '\n')+1:], "\ufeff")}
-	}
-	return insertion{next.Start, statement + "; "}
-}
-
-// preamble returns the last of the statements that must stay first in a block, and the one after those.
-func preamble(block *syntax.Node) (last, next *syntax.Node) {
-	for _, statement := range block.Children {
-		if statement.IsBareString() || statement.Is("future_import_statement") {
-			last = statement
-		} else if statement.Named && !statement.Is("comment") {
-			return last, statement
-		}
-	}
-	return last, nil
+// scriptHelper puts JavaScript on one line, which one comment then hides from a type checker.
+func scriptHelper(code string) string {
+	return "\n// @ts-ignore\n;" + strings.ReplaceAll(code, "\n", " ") + "\n"
 }
 
 // Read returns the places from which each probe in a log fired. A place is the

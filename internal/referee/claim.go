@@ -53,12 +53,23 @@ type Claim struct {
 	Last bool `json:"last,omitempty"`
 	// Interim says that the work goes on after the verdict, as in a conversation. Only the browser tests that it touches run.
 	Interim bool `json:"interim,omitempty"`
+	// Selecting lets a claim that would run every test run only those that the change can affect.
+	Selecting Selecting `json:"selecting,omitempty"`
 	// Waived says that a person goes on although the tests leave no readable report.
 	Waived bool `json:"waived,omitempty"`
 	// ForPerson words the findings for a person rather than an agent, and finds out about
 	// every edit of a test even when the claim is rejected already, or the edit approved.
 	ForPerson bool `json:"for_person,omitempty"`
 }
+
+// Selecting says when a record of reach may spare tests.
+type Selecting string
+
+// The choices. A workflow's step always has the first.
+const (
+	IfSlow Selecting = "if-slow" // in a suite that takes as long as tests.select_after
+	Always Selecting = "always"
+)
 
 // Doubt adds a reason for which the work is at best unproven, if it holds.
 func (c *Claim) Doubt(holds bool, reason string) {

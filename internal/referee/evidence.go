@@ -77,6 +77,12 @@ type Result struct {
 	Written   []string         `json:"written,omitempty"`   // see Experiment.Writes
 	Withheld  []string         `json:"withheld,omitempty"`  // ignored files that would change how tests run
 	Shortfall string           `json:"shortfall,omitempty"` // says what was too large to copy
+	// Recorded says that the run had probes in every function, or for FindRecord, that there is a record.
+	Recorded bool     `json:"recorded,omitempty"`
+	Unsure   []string `json:"unsure,omitempty"` // test files that are known to go otherwise beside those probes
+	// Partial says that only tests in Files ran, and that the report has LeftOut others from a record.
+	Partial bool `json:"partial,omitempty"`
+	LeftOut int  `json:"left_out,omitempty"`
 	// Failures are the installs that could not be done, or the generators that failed before a run of the tests.
 	Failures []packages.Failure `json:"failures,omitempty"`
 	// Gaps are what the checkout lacked when the project's code ran.

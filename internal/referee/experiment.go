@@ -32,6 +32,7 @@ const (
 	Locate         Action = "locate"     // which of Before and After are the cases of each edit
 	FindAffected   Action = "affected"   // what in Suite a change to Files can affect
 	FindLooseCode  Action = "loose"      // which of Files the change alters outside their functions
+	FindRecord     Action = "record"     // of which tests of Suite reach which functions
 	FindSpecs      Action = "specs"      // of browser suites, and those that Files touch or Names name
 	FindSuites     Action = "suites"     // of Version
 	FindSkips      Action = "skips"      // which of After the change itself skips
@@ -68,6 +69,11 @@ type Experiment struct {
 	Probes   Probes   `json:"probes,omitempty"`
 	Sources  []string `json:"sources,omitempty"` // to watch for skips and lenient equality, where the runner allows
 	Writes   bool     `json:"writes,omitempty"`  // say which of the tree's files the run changed
+
+	// Record asks for probes in every function, where the suite can have a record of reach.
+	Record bool `json:"record,omitempty"`
+	// Affected runs only the tests that can go otherwise than a record says, and takes the rest from it.
+	Affected bool `json:"affected,omitempty"`
 
 	Reuse   Reuse         `json:"reuse,omitempty"`
 	Timeout time.Duration `json:"timeout_ns,omitempty"` // if less than the usual

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"pear/internal/probe"
 	"pear/internal/testrun"
 )
 
@@ -11,10 +12,13 @@ import (
 // more, without canaries and probes: a test may be flaky, or what Pear planted may have been in its way.
 func (q *inquiry) secondChance(s *suiteRun, asked Experiment, first *Result) {
 	s.Report = first.Report
-	probed := len(first.Probed) > 0
+	probed := len(first.Probed) > 0 || first.Recorded
 	doubtful := q.doubtfulFailure(index(s.base), probed)
 	suspects := filter(first.Report.Tests, doubtful)
 	breaks := newBreaks(s.base, first.Report)
+	if first.Partial && len(first.Files) == 0 {
+		return
+	}
 	if first.Report.Hung() || len(suspects)+len(breaks) == 0 || slices.ContainsFunc(breaks, q.isCertain) {
 		return
 	}
@@ -23,6 +27,9 @@ func (q *inquiry) secondChance(s *suiteRun, asked Experiment, first *Result) {
 	if len(breaks) > 0 { // This run then stands for the first.
 		x.Sources = asked.Sources
 		s.Report = q.run(x).Report
+		if first.Partial {
+			s.Report = WithUnselected(s.Report, first.Report, first.Files)
+		}
 		for _, b := range newBreaks(s.Report, first.Report) {
 			s.unplantable = append(s.unplantable, b.Path)
 		}
@@ -32,6 +39,7 @@ func (q *inquiry) secondChance(s *suiteRun, asked Experiment, first *Result) {
 		x.Files = filesOf(suspects)
 	}
 	s.takeSecondResults(index(q.run(x).Report), doubtful, probed)
+	s.flaky = filter(s.flaky, func(test testrun.Test) bool { return !slices.Contains(first.Unsure, test.File) })
 }
 
 // doubtfulFailure picks the failures that get a second run. After a run with probes, that is every failure that counts.
@@ -59,7 +67,8 @@ func (q *inquiry) meantToFail(test testrun.Test) bool {
 
 // isCertain reports a break that is neither chance, nor the doing of what Pear planted.
 func (q *inquiry) isCertain(b testrun.Break) bool {
-	return b.Problem == testrun.DidNotCompile && !strings.Contains(b.Output, q.change().Mark)
+	planted := strings.Contains(b.Output, q.change().Mark) || strings.Contains(b.Output, probe.RecordMark)
+	return b.Problem == testrun.DidNotCompile && !planted
 }
 
 func (s *suiteRun) takeSecondResults(second tests, doubtful func(testrun.Test) bool, probed bool) {

@@ -2,6 +2,7 @@ package referee
 
 import (
 	"slices"
+	"strconv"
 
 	"pear/internal/config"
 	"pear/internal/testrun"
@@ -26,6 +27,16 @@ type Counts struct {
 	Failed  int `json:"failed"`
 	Skipped int `json:"skipped"`
 	Fixed   int `json:"fixed"`
+	// LeftOut is how many of them did not run, as the change cannot affect them, and count as they went last.
+	LeftOut int `json:"left_out,omitempty"`
+}
+
+// Spared says how many tests were left out, as the end of a list of counts. It is empty if all ran.
+func (c Counts) Spared() string {
+	if c.LeftOut == 0 {
+		return ""
+	}
+	return "; " + strconv.Itoa(c.LeftOut) + " of them left out, as the change cannot affect them"
 }
 
 // Judgement is a verdict with its reasons.
@@ -164,7 +175,10 @@ func (q *inquiry) addFacts(j *Judgement) {
 	if known.program != nil {
 		j.Printed, j.Numbers = known.program.printed, known.program.numbers
 	}
-	j.Counts = Counts{j.Report.Count(testrun.Passed), j.Report.Count(testrun.Failed), j.Report.Count(testrun.Skipped), len(j.Fixed)}
+	j.Counts = Counts{Passed: j.Report.Count(testrun.Passed), Failed: j.Report.Count(testrun.Failed), Skipped: j.Report.Count(testrun.Skipped), Fixed: len(j.Fixed)}
+	if known.runs != nil {
+		j.Counts.LeftOut = known.runs.leftOut
+	}
 }
 
 // CheckoutCheck names the warning that tests had no copy of some ignored files.

@@ -21,6 +21,7 @@ type runs struct {
 	reach       *reach      // nil if no run had probes
 	withheld    []string    // see Result
 	shortfall   string
+	leftOut     int       // see Counts
 	ungenerated []Finding // generators that failed
 }
 
@@ -78,7 +79,7 @@ func (q *inquiry) waived() bool { return q.Waived && q.runs().head.Unreadable() 
 
 func (q *inquiry) runBase() (runs []baseRun) {
 	reuse := CarriedOver
-	if q.demands.everything {
+	if q.demands.everything && q.Selecting == "" {
 		reuse = AnyFailures
 	}
 	suites := q.change().Base.Suites
@@ -129,16 +130,22 @@ func (q *inquiry) runSuite(r *runs, suite config.Suite) *suiteRun {
 		s.Report, s.Carried = s.base, true
 		return s
 	}
-	selected := q.selectTests(suite, s.base)
-	if selected != nil && every(filesOf(s.base.Tests), func(file string) bool { return RunsWith(selected, file) }) {
-		selected = nil // A whole run costs the same, and can serve a later claim.
-	}
 	x := Experiment{
-		Action: RunTests, Why: "Running " + Describe(suite), Version: Version{Code: q.Head}, Suite: suite, Files: selected,
+		Action: RunTests, Why: "Running " + Describe(suite), Version: Version{Code: q.Head}, Suite: suite,
 		Canaries: q.canaryPlaces(suite, s.base), Sources: q.sources(), Writes: !q.demands.authors,
+		Record: q.records(suite, s.base), Affected: q.selectsByRecord(suite, s.base),
 	}
+	if !x.Affected {
+		x.Files = q.selectByImports(suite, s.base)
+	}
+	if x.Files != nil && every(filesOf(s.base.Tests), func(file string) bool { return RunsWith(x.Files, file) }) {
+		x.Files = nil // A whole run costs the same, and can serve a later claim.
+	}
+	selected := x.Files
 	if selected != nil {
-		x.Why += " that the change can affect: " + text.Count(len(selected), "file")
+		spared := count(s.base.Tests, func(test testrun.Test) bool { return !RunsWith(selected, test.File) })
+		x.Why += " that the change can affect: " + text.Count(len(selected), "file") + ", leaving out " + text.Count(spared, "test")
+		x.Record, r.leftOut = false, r.leftOut+spared
 	}
 	if !q.demands.authors || q.Kind == Coverage {
 		x.Probes = InFunctions
@@ -155,6 +162,9 @@ func (q *inquiry) runSuite(r *runs, suite config.Suite) *suiteRun {
 		if f := fromFailure(failure); !slices.Contains(r.ungenerated, f) {
 			r.ungenerated = append(r.ungenerated, f)
 		}
+	}
+	if first.Partial {
+		x.Files, s.Carried, r.leftOut = first.Files, true, r.leftOut+first.LeftOut
 	}
 	q.secondChance(s, x, first)
 	// A test that did not get to its end beside the probes may reach more than they saw.
@@ -188,6 +198,9 @@ func (r *runs) conclusions() (reports []SuiteReport) {
 // passed on the head counts as passed if it does so in either run.
 func (q *inquiry) runTwiceIfWorse(why string, version Version, suite config.Suite) (report testrun.Report, written []string) {
 	x := Experiment{Action: RunTests, Why: why, Version: version, Suite: suite, Writes: true}
+	if head := q.runs().atHead(suite); head != nil {
+		x.Affected = q.selectsByRecord(suite, head.base)
+	}
 	first := q.run(x)
 	worse := func(test testrun.Test) bool {
 		return ranAndFailed(test) && q.runs().head.status(test.ID) != testrun.Failed

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"pear/internal/config"
 	"pear/internal/project"
@@ -13,9 +14,43 @@ import (
 	"pear/internal/testrun"
 )
 
-// selectTests returns the test files that a step has to run of a slow suite, or nil for all of them.
+// IsSlow reports whether a suite is worth running in part, given tests.select_after.
+func IsSlow(report testrun.Report, selectAfter time.Duration) bool {
+	return selectAfter > 0 && len(report.Runs) == 1 && report.Runs[0].Took >= selectAfter
+}
+
+// mayRecord leaves out a test author's step, whose failures should read as they do without probes.
+func (q *inquiry) mayRecord(suite config.Suite) bool {
+	return !q.demands.authors && testrun.Records(suite)
+}
+
+func (q *inquiry) hasRecord(suite config.Suite) bool {
+	return q.run(Experiment{Action: FindRecord, Why: "Looking for a record of what the tests reach", Version: Version{Code: q.Head}, Suite: suite}).Recorded
+}
+
+// records reports whether the head's run notes which tests reach which functions. A quick
+// suite does so only at a person's first check, so that one with --affected can follow.
+func (q *inquiry) records(suite config.Suite, base testrun.Report) bool {
+	switch {
+	case !q.mayRecord(suite):
+		return false
+	case q.Selecting == Always, IsSlow(base, q.change().SelectAfter):
+		return true
+	}
+	return q.ForPerson && q.change().SelectAfter > 0 && !q.hasRecord(suite)
+}
+
+// selectsByRecord reports whether a record says which of a suite's tests have to run.
+func (q *inquiry) selectsByRecord(suite config.Suite, base testrun.Report) bool {
+	if !q.mayRecord(suite) || q.demands.everything && q.Selecting == "" {
+		return false
+	}
+	return (q.Selecting == Always || IsSlow(base, q.change().SelectAfter)) && q.hasRecord(suite)
+}
+
+// selectByImports returns the test files that a step has to run of a slow suite that has no record, or nil for all.
 // A test author's step runs those that it touched, and any other those that import what it changed.
-func (q *inquiry) selectTests(suite config.Suite, base testrun.Report) []string {
+func (q *inquiry) selectByImports(suite config.Suite, base testrun.Report) []string {
 	if q.demands.everything || testrun.InBrowser(suite) || !q.worthSelecting(suite, base) {
 		return nil
 	}
@@ -46,11 +81,7 @@ func (q *inquiry) selectTests(suite config.Suite, base testrun.Report) []string 
 }
 
 func (q *inquiry) worthSelecting(suite config.Suite, base testrun.Report) bool {
-	limit := q.change().SelectAfter
-	if limit == 0 || len(base.Runs) != 1 || len(base.Breaks()) > 0 {
-		return false
-	}
-	return base.Runs[0].Took >= limit && testrun.Selects(suite)
+	return IsSlow(base, q.change().SelectAfter) && len(base.Breaks()) == 0 && testrun.Selects(suite)
 }
 
 // RunsWith reports whether a file is among some, or in Go, in the package of one.

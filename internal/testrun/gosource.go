@@ -1,6 +1,7 @@
 package testrun
 
 import (
+	"errors"
 	"go/ast"
 	"go/build"
 	"go/doc"
@@ -15,6 +16,13 @@ import (
 	"pear/internal/config"
 	"pear/internal/process"
 )
+
+// goBuilds reports whether a folder has any file for this platform and these tags. A pattern passes over one that has none.
+func (s *session) goBuilds(dir string) bool {
+	_, err := s.goContext().ImportDir(filepath.Join(s.Root, dir), 0)
+	_, none := errors.AsType[*build.NoGoError](err)
+	return !none && !strings.Contains("/"+dir, "/_") && !strings.Contains("/"+dir+"/", "/testdata/")
+}
 
 // goDeclared lists the tests in a package's source, by name. They give each
 // result its place, and tell which tests a failed build or a crash kept back.

@@ -44,9 +44,12 @@ type goStream struct {
 	builds   outputs
 }
 
+// AnyGoFile, in a folder, names that package among a job's files. The package is built even if it has no test.
+const AnyGoFile = "*_test.go"
+
 func goRunner() runner {
 	return runner{
-		name: "go", detect: detectGo, run: runGo, language: syntax.Go, isolated: true, filters: true, usual: "go test ./...", narrow: "-run NAME",
+		name: "go", detect: detectGo, run: runGo, language: syntax.Go, isolated: true, filters: true, records: true, usual: "go test ./...", narrow: "-run NAME",
 		starts: startsGo, programs: []string{"go"},
 		settings: []settingsFile{{`go\.(mod|work)`, setting.GoMod}},
 		canary: func(c *Canary, job Job, source string) {
@@ -104,6 +107,9 @@ func (s *session) goPatterns() (patterns []string) {
 	for _, file := range files {
 		dir := path.Dir(file)
 		word := watch.Quote(filepath.Join(s.Root, dir))
+		if path.Base(file) == AnyGoFile && !s.goBuilds(dir) {
+			continue
+		}
 		if !slices.Contains(patterns, word) && slices.ContainsFunc(own, func(pattern string) bool { return s.goSelects(pattern, dir) }) {
 			patterns = append(patterns, word)
 		}

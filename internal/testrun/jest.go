@@ -11,7 +11,7 @@ import (
 
 func jestRunner() runner {
 	return runner{
-		name: "jest", run: runJest, canary: scriptCanaryIn, language: syntax.JavaScript, isolated: true, filters: true, usual: "jest", narrow: "FILE",
+		name: "jest", run: runJest, canary: scriptCanaryIn, language: syntax.JavaScript, isolated: true, filters: true, records: true, usual: "jest", narrow: "FILE",
 		settings: []settingsFile{{`jest\.config\.json`, setting.RunnerJSON}, {`jest(\.\w+)?\.config\.[cm]?[jt]s`, setting.RunnerScript}},
 		starts: func(program string, rest []string) bool {
 			return program == "jest" || (program == "react-scripts" || program == "craco") && slices.Contains(rest, "test")

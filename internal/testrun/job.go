@@ -27,7 +27,13 @@ type Job struct {
 	Sources []string         // changed files that are not tests, to watch where the runner allows
 
 	// Binary is where Go may keep the test binary of a job with one package. If the file is there, it runs in place of the code.
-	Binary    string
+	Binary string
+	// Selected says that Files are all that a record's selection holds, whatever their names.
+	Selected bool
+	Spared   []string // the IDs of tests in those files that need not run
+	// Prelude is Python that defines the built-in _pear_reach, which is then told where each test begins. See probe.Recorder.
+	Prelude string
+
 	Artifacts string // the folder in which to keep screenshots and traces, if any
 }
 

@@ -13,7 +13,7 @@ import (
 
 func nodeRunner() runner {
 	return runner{
-		name: "node", run: runNode, canary: scriptCanaryIn, language: syntax.JavaScript, selects: true, usual: "node --test", narrow: "FILE",
+		name: "node", run: runNode, canary: scriptCanaryIn, language: syntax.JavaScript, selects: true, records: true, usual: "node --test", narrow: "FILE",
 		settings: []settingsFile{
 			// These govern every runner that a package's script starts.
 			{`package\.json`, setting.Package},

@@ -98,6 +98,9 @@ func (o *ownRun) filesFor(r runner, call *watch.Call) (files []string, concerned
 	if len(files) == 0 || r.filters {
 		return files, len(files) > 0
 	}
+	if o.Selected && r.language == syntax.Python { // Its reporter leaves out the others.
+		return files, true
+	}
 	// This runner loads whatever file it is given, though that may be another runner's, or one that the command leaves out.
 	namesFiles := slices.ContainsFunc(call.Rest, func(word string) bool { return word != "test" && !strings.HasPrefix(word, "-") })
 	if namesFiles || slices.ContainsFunc(files, func(file string) bool { return o.partOf(file).Runner != r.name }) {

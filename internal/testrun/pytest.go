@@ -21,7 +21,7 @@ const pytestFoundNothing = 5 // an exit code
 
 func pytestRunner() runner {
 	return runner{
-		name: "pytest", detect: detectPytest, run: runPytest, installed: pytestInstalled, language: syntax.Python, selects: true, filters: true, usual: "python3 -m pytest", narrow: "FILE",
+		name: "pytest", detect: detectPytest, run: runPytest, installed: pytestInstalled, language: syntax.Python, selects: true, filters: true, records: true, usual: "python3 -m pytest", narrow: "FILE",
 		settings: []settingsFile{{`(pyproject|\.?pytest)\.toml`, setting.Pyproject}, {`\.?pytest\.ini|tox\.ini|setup\.cfg`, setting.PytestINI}},
 		starts: func(program string, rest []string) bool {
 			return program == "pytest" || program == "py.test" || program == "coverage" && beginsWith(rest, "run") && slices.Contains(rest, "pytest")
@@ -43,14 +43,13 @@ func runPytest(ctx context.Context, s *session) error {
 	}
 	files := slices.DeleteFunc(s.wanted(), func(file string) bool { return !namedForPytest(file) && !namedForUnittest(file) })
 	var only []string
-	if s.call != nil { // As arguments they would add to those that the command names.
+	switch { // As arguments, files would add to those that the command or the settings name.
+	case s.Selected:
+		only, files = s.wanted(), nil
+	case s.call != nil:
 		only, files = files, nil
 	}
-	job, err := json.Marshal(map[string]any{"root": s.Root, "sources": s.Sources, "names": s.Names, "only": only})
-	if err != nil {
-		return err
-	}
-	if err := os.WriteFile(filepath.Join(s.temp, "job.json"), job, 0o600); err != nil {
+	if err := s.describeJob(only); err != nil {
 		return err
 	}
 	line := s.Suite.Command
@@ -80,6 +79,15 @@ func runPytest(ctx context.Context, s *session) error {
 	}
 	s.conclude(s.readEvents())
 	return nil
+}
+
+// describeJob writes what the reporters for Python read. If only names any files, no others run.
+func (s *session) describeJob(only []string) error {
+	job, err := json.Marshal(map[string]any{"root": s.Root, "sources": s.Sources, "names": s.Names, "only": only, "spared": s.Spared, "prelude": s.Prelude})
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(s.temp, "job.json"), job, 0o600)
 }
 
 // activate puts the job's virtual environment first on PATH, and reports whether it has one.

@@ -36,6 +36,7 @@ type runner struct {
 	isolated bool   // no test file can disturb another's tests
 	selects  bool   // with its usual command, it runs only the files that a job names; an isolated one always does
 	filters  bool   // the files that a job names only narrow what its command would run
+	records  bool   // probes can tell its test files apart, and it runs only those that a Selected job names
 	usual    string // its command, where a suite gives none
 	narrow   string // what an agent adds to that to run only some tests
 }
@@ -88,6 +89,11 @@ func Selects(suite config.Suite) bool {
 		return r.language != ""
 	}
 	return r.isolated || r.selects && cmp.Or(suite.Command, r.usual) == r.usual
+}
+
+// Records reports whether a suite can have a record of which tests reach which functions.
+func Records(suite config.Suite) bool {
+	return !slices.ContainsFunc(partsOf(suite), func(part config.Suite) bool { return !runnerOf(part).records })
 }
 
 // Dependents asks a suite's runner for the folders of the packages that hold some files,

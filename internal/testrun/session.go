@@ -77,7 +77,7 @@ func (s *session) environ() []string {
 			return false // The project's command has set it.
 		}
 		// These are set when a test has started Pear, or would pick among the tests.
-		return slices.Contains([]string{"NODE_TEST_CONTEXT", "PYTEST_CURRENT_TEST", "PYTEST_ADDOPTS", "RUST_TEST_NOCAPTURE", "FORCE_COLOR"}, name)
+		return slices.Contains([]string{"NODE_TEST_CONTEXT", "PEAR_PLACE", "PYTEST_CURRENT_TEST", "PYTEST_ADDOPTS", "RUST_TEST_NOCAPTURE", "FORCE_COLOR"}, name)
 	})
 	environ = append(environ, "PWD="+s.dir)
 	for name, value := range s.Suite.Env {

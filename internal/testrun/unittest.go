@@ -18,7 +18,7 @@ import (
 // unittestRunner is never detected by its name: pytest runs such tests under the same IDs, and hands over if it is not installed.
 func unittestRunner() runner {
 	return runner{
-		name: "unittest", run: runUnittest, canary: unittestCanaryIn, language: syntax.Python, usual: "python3 -m unittest", narrow: "FILE",
+		name: "unittest", run: runUnittest, canary: unittestCanaryIn, language: syntax.Python, records: true, usual: "python3 -m unittest", narrow: "FILE",
 		starts: func(program string, rest []string) bool {
 			return program == "unittest" || program == "coverage" && beginsWith(rest, "run") && slices.Contains(rest, "unittest")
 		},
@@ -27,7 +27,7 @@ func unittestRunner() runner {
 
 func djangoRunner() runner {
 	return runner{
-		name: "django", detect: detectDjango, run: runDjango, canary: unittestCanaryIn, language: syntax.Python, usual: "python3 manage.py test", narrow: "APP",
+		name: "django", detect: detectDjango, run: runDjango, canary: unittestCanaryIn, language: syntax.Python, records: true, usual: "python3 manage.py test", narrow: "APP",
 		starts: startsDjango,
 	}
 }
@@ -81,6 +81,13 @@ func runUnittest(ctx context.Context, s *session) error {
 // runWithUnittestReporter runs a command that starts unittest, with the reporter loaded.
 func (s *session) runWithUnittestReporter(ctx context.Context, line string, args ...string) error {
 	if _, err := s.install("sitecustomize.py"); err != nil {
+		return err
+	}
+	var only []string
+	if s.Selected {
+		only = s.wanted()
+	}
+	if err := s.describeJob(only); err != nil {
 		return err
 	}
 	s.activate(ctx)

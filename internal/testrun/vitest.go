@@ -9,7 +9,7 @@ import (
 
 func vitestRunner() runner {
 	return runner{
-		name: "vitest", detect: detectPackages, run: runVitest, canary: scriptCanaryIn, language: syntax.JavaScript, isolated: true, filters: true, usual: "vitest run", narrow: "FILE",
+		name: "vitest", detect: detectPackages, run: runVitest, canary: scriptCanaryIn, language: syntax.JavaScript, isolated: true, filters: true, records: true, usual: "vitest run", narrow: "FILE",
 		settings: []settingsFile{
 			{`vitest\.(workspace|projects)\.json`, setting.RunnerJSON},
 			{`vitest((\.\w+)?\.config|\.workspace|\.projects)\.[cm]?[jt]s`, setting.RunnerScript},

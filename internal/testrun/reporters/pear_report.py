@@ -1,7 +1,9 @@
 """Reports a pytest run to Pear, one event a line; see stream.go."""
+import builtins
 import functools
 import json
 import os
+import pathlib
 import re
 import sys
 import time
@@ -80,16 +82,21 @@ class Watch:
             self.stop()
 
 
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
+    if JOB["spared"]:
+        spared = {ROOT + test for test in JOB["spared"]}
+        items[:] = [item for item in items if os.path.normpath(os.path.join(str(config.rootdir), item.nodeid.partition("::")[0])) + "::" + item.nodeid.partition("::")[2] not in spared]
     if JOB["names"]:
         items[:] = [item for item in items if any(name in item.nodeid for name in JOB["names"])]
 
 
 if JOB["only"] and int(pytest.__version__.split(".")[0]) >= 7:
+    ONLY = {*JOB["only"], *(str(folder) for file in JOB["only"] for folder in pathlib.Path(file).parents)}
 
     def pytest_ignore_collect(collection_path):
-        unwanted = collection_path.suffix == ".py" and collection_path.name != "__init__.py" and str(collection_path) not in JOB["only"]
-        return unwanted or None
+        if str(collection_path) in ONLY or collection_path.name == "__init__.py":
+            return None
+        return collection_path.suffix == ".py" or collection_path.is_dir() or None
 
 
 def skipped_by(excinfo):
@@ -144,6 +151,55 @@ class Observer:
             emit("break", file=file, output=output)
 
 
+class Places:
+    """Tells the probes for whose sake code runs; see package reach."""
+
+    def __init__(self, config):
+        self.root = str(config.rootdir)
+
+    def file(self, node):
+        return os.path.normpath(os.path.join(self.root, node.nodeid.partition("::")[0]))
+
+    def pytest_collectstart(self, collector):
+        REACH.enter(self.file(collector) if isinstance(collector, (pytest.Module, pytest.Class)) else "")
+
+    def pytest_collectreport(self):
+        REACH.enter("")
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_protocol(self, item):
+        """Tests that share a fixture may pass state through it, so they count as one."""
+        fixtures = getattr(getattr(item, "_fixtureinfo", None), "name2fixturedefs", {})
+        scopes = {each.scope for overloads in fixtures.values() for each in overloads}
+        names = item.nodeid.partition("::")[2].partition("[")[0].split("::")
+        if "module" in scopes or not names[0]:
+            names = []
+        elif "class" in scopes:
+            names = names[:1]
+        REACH.enter("::".join([self.file(item), *names]))
+        yield
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_fixture_setup(self, fixturedef):
+        place = REACH.place
+        if fixturedef.scope in ("session", "package"):
+            REACH.enter("")
+        elif fixturedef.scope == "module":
+            REACH.enter(place.partition("::")[0])
+        yield
+        REACH.enter(place)
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionfinish(self):
+        REACH.enter("")
+
+
+if JOB["prelude"]:
+    exec(JOB["prelude"], {})
+    REACH = builtins._pear_reach
+    REACH.enter("")
+
+
 class Reporter:
     def __init__(self, config):
         self.root, self.results, self.finished = str(config.rootdir), {}, 0
@@ -191,5 +247,7 @@ class Reporter:
 
 def pytest_configure(config):
     config.pluginmanager.register(Observer())
+    if JOB["prelude"]:
+        config.pluginmanager.register(Places(config))
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(Reporter(config))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import builtins
 import inspect
 import json
 import os
@@ -12,6 +14,14 @@ from typing import Any
 
 _EVENTS = os.path.join(os.path.dirname(__file__), "events.jsonl")
 _run = unittest.TextTestRunner.run
+with open(os.path.join(os.path.dirname(__file__), "job.json"), encoding="utf-8") as _file:
+    _JOB = json.load(_file)
+_REACH: Any = None
+if _JOB["prelude"] and os.environ.get("PEAR_UNITTEST"):
+    exec(_JOB["prelude"], {})
+    _REACH = getattr(builtins, "_pear_reach")
+    _REACH.enter("")
+    atexit.register(_REACH.enter, "")  # This process may be a helper, which runs no test.
 
 
 def _write(**event: Any) -> None:
@@ -72,10 +82,47 @@ def _watch(result: Any) -> None:
     result.startTest, result.stopTest = started, stopped
 
 
+def _narrow(suite: Any, job: dict[str, Any]) -> None:
+    """Takes out the tests that a job does not want."""
+    only, spared = set(job["only"]), {os.path.join(job["root"], test) for test in job["spared"] or ()}
+
+    def wanted(test: Any) -> bool:
+        if isinstance(test, unittest.TestSuite):
+            test._tests[:] = filter(wanted, test._tests)
+            return True
+        place = _place(test)
+        return type(test).__name__ == "_FailedTest" or place["file"] in only and "::".join([place["file"], *place["titles"]]) not in spared
+
+    wanted(suite)
+
+
+def _tell_places(reach: Any) -> None:
+    """Tells the probes for whose sake code runs. The tests of a class share its set-up, and so count as one."""
+
+    def before(name: str, whole_file: bool) -> None:
+        original = getattr(unittest.TestSuite, name)
+
+        def wrapper(self: Any, test: Any, result: Any) -> Any:
+            place = _place(test)
+            own = [] if whole_file or "::" not in place["titles"][0] else [type(test).__name__]
+            if not whole_file or type(test).__module__ != getattr(result._previousTestClass, "__module__", None):
+                reach.enter("::".join([place["file"], *own]))
+            return original(self, test, result)
+
+        setattr(unittest.TestSuite, name, wrapper)
+
+    before("_handleModuleFixture", True)
+    before("_handleClassSetUp", False)
+
+
 def _reporting_run(self: Any, suite: Any) -> Any:
     if not os.environ.pop("PEAR_UNITTEST", ""):  # A test may start unittest again.
         return _run(self, suite)
     make = self._makeResult
+    if _JOB["only"]:
+        _narrow(suite, _JOB)
+    if _REACH:
+        _tell_places(_REACH)
 
     def make_watched() -> Any:
         result = make()
@@ -84,6 +131,8 @@ def _reporting_run(self: Any, suite: Any) -> Any:
 
     self._makeResult, self.failfast = make_watched, False
     result = _run(self, suite)
+    if _REACH:
+        _REACH.enter("")
     _write(event="end")
     return result
 

@@ -1,0 +1,179 @@
+package reach
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"pear/internal/config"
+	"pear/internal/project"
+	"pear/internal/syntax"
+	"pear/internal/testrun"
+	"pear/internal/workspace"
+)
+
+// This file says what each kind of changed file can affect. When in doubt, that is everything.
+
+// Change is the way from a record's tree to another.
+type Change struct {
+	Suite  config.Suite
+	Others []config.Suite // the tree's other suites
+	Files  []workspace.Change
+	// Next has the other tree's outlines.
+	Next map[string]*File
+	// Before and After read a file of each tree.
+	Before, After func(name string) []byte
+	// Search lists the suite's code files in which a line matches an extended regular expression.
+	Search func(pattern string) []string
+	// Importers adds to some files those that import them, directly or not.
+	Importers func(files []string) []string
+}
+
+// anyGoFile stands for a package that may have no file left to name it by.
+const anyGoFile = testrun.AnyGoFile
+
+// Select returns the tests that a change can affect, with those that have to run in any case.
+func (r *Record) Select(c Change) *Selection {
+	s := &selector{Change: c, Selection: &Selection{record: r, places: map[string]bool{}, files: map[string]bool{}}, homes: r.testHomes()}
+	s.addUnsettled()
+	for _, file := range c.Files {
+		if !s.All() {
+			s.follow(file)
+		}
+	}
+	for _, step := range []func(){s.followImports, s.followMentions, s.followNames, s.loadEach} {
+		if !s.All() {
+			step()
+		}
+	}
+	if len(c.Files) > 0 {
+		s.addUnseen()
+	}
+	return s.Selection
+}
+
+// selector gathers what to search for, so that each search is made once.
+type selector struct {
+	Change
+	*Selection
+	homes map[string]bool
+
+	imported []string // files whose importers are affected
+	mentions []string // patterns for code that may read a changed file as text
+	names    []string // of new definitions
+	finders  []string // patterns for code that may find a new file by itself
+	edited   []string // files with changed functions
+}
+
+func (s *selector) follow(file workspace.Change) {
+	name := file.Path
+	ours := syntax.LanguageOf(name) != "" && testrun.MayRun(s.Suite, name)
+	if s.homes[name] { // It may be a source file with examples.
+		s.addFile(name)
+	}
+	switch {
+	case file.Old.Exists() && !file.Old.Regular(), file.New.Exists() && !file.New.Regular():
+		s.everything(name + " is a link or a submodule")
+	case ours && TakesProbes(name):
+		s.followCode(file)
+	case project.IsMigration(name):
+		s.everything(name + " is a migration")
+	case ours && (project.HoldsTests(name) || strings.HasSuffix(name, "_test.go")):
+		s.followTests(name)
+	case path.Base(path.Dir(name)) == "__snapshots__" && s.homes[testOfSnapshot(name)]:
+		s.addFile(testOfSnapshot(name))
+	case s.belongsToAnother(name):
+		s.mentions = append(s.mentions, quoted(strings.Split(name, "/")[0]), quoted(path.Base(name)))
+	case isProse(name):
+		s.mentions = append(s.mentions, quoted(path.Base(name)), `["'`+"`"+`*]`+regexp.QuoteMeta(path.Ext(name))+`["'`+"`"+`]`, `go:embed.*`+regexp.QuoteMeta(path.Ext(name)))
+	case testrun.Language(s.Suite) == syntax.Go && s.homes[packageOfData(name)]:
+		s.addFile(path.Join(packageOfData(name), anyGoFile))
+		s.mentions = append(s.mentions, `\.\..*testdata|[a-z]/testdata`)
+	default:
+		s.everything("any test may depend on " + name)
+	}
+}
+
+func testOfSnapshot(name string) string {
+	return path.Join(path.Dir(path.Dir(name)), strings.TrimSuffix(path.Base(name), ".snap"))
+}
+
+// packageOfData returns the folder around a file's testdata folder, or "" if there is none.
+func packageOfData(name string) string {
+	if dir, _, found := strings.Cut("./"+name, "/testdata/"); found {
+		return path.Clean(dir)
+	}
+	return ""
+}
+
+// quoted matches a name as the last or first part of a path in a string.
+func quoted(name string) string {
+	const edge = `["'` + "`" + `/]`
+	return edge + regexp.QuoteMeta(name) + edge
+}
+
+// belongsToAnother reports a file in the folder of a suite that lies apart from this one, and is in another language.
+func (s *selector) belongsToAnother(name string) bool {
+	return !testrun.Within(s.Suite.Dir, name) && slices.ContainsFunc(s.Others, func(other config.Suite) bool {
+		apart := !testrun.Within(other.Dir, s.Suite.Dir) && testrun.Language(other) != testrun.Language(s.Suite)
+		return apart && testrun.Within(other.Dir, name)
+	})
+}
+
+var prose = regexp.MustCompile(`(?i)\.(md|rst|adoc)$|(^|/)(licen[cs]e|notice|authors|codeowners|\.gitignore|\.mailmap)(\.txt)?$|^\.(github|circleci|vscode)/|^docs?/.*\.(png|jpe?g|gif|svg|txt)$`)
+
+// isProse reports a file that is written for people or for a forge, unless it lies among templates, content or tests.
+func isProse(name string) bool {
+	return prose.MatchString(name) && !project.IsTest(name) && !rendered.MatchString(name)
+}
+
+var rendered = regexp.MustCompile(`(^|/)(templates?|content|prompts?|locales?|assets|static|data)/`)
+
+// followTests selects a file of tests, and the files that build on it.
+func (s *selector) followTests(name string) {
+	if strings.HasSuffix(name, ".go") {
+		s.addFile(path.Join(path.Dir(name), anyGoFile))
+		return
+	}
+	s.imported = append(s.imported, name)
+}
+
+func (s *selector) followImports() {
+	if len(s.imported) == 0 {
+		return
+	}
+	for _, name := range s.Importers(s.imported) {
+		switch {
+		case strings.HasSuffix(name, ".go"): // It must still compile.
+			s.addFile(path.Join(path.Dir(name), anyGoFile))
+		case slices.Contains(s.imported, name) && TakesProbes(name):
+		default:
+			s.touch(name)
+		}
+	}
+}
+
+func (s *selector) followMentions() {
+	if len(s.mentions) == 0 {
+		return
+	}
+	slices.Sort(s.mentions)
+	for _, name := range s.Search(strings.Join(slices.Compact(s.mentions), "|")) {
+		if !project.IsSetting(name) { // A manifest names its README.
+			s.touch(name)
+		}
+	}
+}
+
+// touch selects all that a file can affect in whatever way.
+func (s *selector) touch(name string) {
+	switch file := s.record.Files[name]; {
+	case file != nil:
+		s.add(file.Loaded, name)
+	case project.HoldsTests(name), s.homes[homeOf(name)]:
+		s.addFile(name)
+	case project.IsSetting(name), project.LoadsByItself(name):
+		s.everything("any test may depend on " + name)
+	}
+}
