@@ -35,7 +35,7 @@ func (b *bench) runRecording(ctx context.Context, x referee.Experiment) (referee
 		if err != nil || why == "" {
 			return result, r, err
 		}
-		x.Why += ", all of them, as " + why
+		b.say("Every test has to run, as " + why)
 		r.Record, r.partial = r.Blank(), false
 	}
 	if r == nil || !x.Record {

@@ -59,6 +59,11 @@ func (b *bench) probedFiles(ctx context.Context, x referee.Experiment, r *record
 		slices.Sort(result.Probed)
 	}
 	overlay := checkout.Overlay{}
+	if r != nil {
+		for dir := range r.modules {
+			overlay[filepath.Join(dir, probe.GoHelper)] = b.recorder().Go()
+		}
+	}
 	for path, each := range insertions {
 		overlay[path] = probe.Insert(sources[path], each)
 	}

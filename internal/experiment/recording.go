@@ -6,19 +6,23 @@ import (
 	"encoding/binary"
 	"errors"
 	"os"
+	"path"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 	"time"
 
+	"golang.org/x/mod/modfile"
 	"golang.org/x/sync/errgroup"
 
 	"pear/internal/checkout"
 	"pear/internal/config"
 	"pear/internal/probe"
+	"pear/internal/project"
 	"pear/internal/reach"
 	"pear/internal/referee"
+	"pear/internal/syntax"
 	"pear/internal/testrun"
 	"pear/internal/workspace"
 )
@@ -33,6 +37,7 @@ type recording struct {
 	*reach.Record
 	suite   config.Suite
 	sources map[string][]byte // of the files that take probes
+	modules map[string]string // the paths of the Go modules, by folder
 	earlier *stored           // may be nil
 	partial bool              // it has inherited from the earlier one
 }
@@ -71,8 +76,30 @@ func (b *bench) startRecording(ctx context.Context, x referee.Experiment) (*reco
 	if r.sources, err = b.files(ctx, x.Version, names); err != nil {
 		return nil, err
 	}
+	r.modules = b.goModules(listed, x.Suite)
+	names = slices.DeleteFunc(names, func(name string) bool { return path.Ext(name) == ".go" && r.moduleOf(name) == "" })
 	r.Record = reach.New(tree, r.outline(names, blobs))
 	return r, nil
+}
+
+// goModules reads the manifests in the checkout, if the suite is one of Go.
+func (b *bench) goModules(listed *listing, suite config.Suite) map[string]string {
+	modules := map[string]string{}
+	for _, file := range listed.files {
+		if path.Base(file.Path) == "go.mod" && project.IsSetting(file.Path) && testrun.Language(suite) == syntax.Go {
+			manifest, _ := b.file(file.Path) // One that cannot be read names no module.
+			modules[path.Dir(file.Path)] = modfile.ModulePath(manifest)
+		}
+	}
+	return modules
+}
+
+func (r *recording) moduleOf(name string) string {
+	for dir := path.Dir(name); ; dir = path.Dir(dir) {
+		if module, found := r.modules[dir]; found || dir == "." {
+			return module
+		}
+	}
 }
 
 // outline parses only the files that the earlier record does not have as they are.
@@ -105,7 +132,7 @@ func (r *recording) outline(names []string, blobs map[string]string) map[string]
 func (b *bench) insertions(r *recording) map[string][]probe.Insertion {
 	all := map[string][]probe.Insertion{}
 	for name, file := range r.Files {
-		all[name] = b.recorder().Insertions(name, len(r.sources[name]), len(file.Functions), file.Sites)
+		all[name] = b.recorder().Insertions(name, r.moduleOf(name), len(r.sources[name]), len(file.Functions), file.Sites)
 	}
 	return all
 }

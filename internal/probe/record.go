@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
+	"path"
 	"strconv"
 	"strings"
 
@@ -36,11 +37,7 @@ const helperSlot = "\x00"
 func SitesOf(name string, source []byte, file *syntax.File, bodies []syntax.Body) (sites []Insertion) {
 	id := FileID(name)
 	for i, body := range bodies {
-		call := fmt.Sprintf("%s(%d)", recordName(file.Language, id), i+1)
-		if file.Language == syntax.Python {
-			call = fmt.Sprintf("(%s%s[%d] and _pear_reach.hit(%q, %d, %d))", RecordMark, id, i+1, id, i+1, body.Keeps)
-		}
-		sites = append(sites, enter(file.Language, source, body.Node, call)...)
+		sites = append(sites, enter(file.Language, source, body.Node, recordCall(name, i+1, body))...)
 	}
 	switch file.Language {
 	case syntax.Go:
@@ -52,6 +49,41 @@ func SitesOf(name string, source []byte, file *syntax.File, bodies []syntax.Body
 	return sites
 }
 
+// recordCall returns the code of one probe.
+func recordCall(name string, number int, body syntax.Body) string {
+	language, id := syntax.LanguageOf(name), FileID(name)
+	helper := recordName(language, id)
+	switch language {
+	case syntax.Python:
+		return fmt.Sprintf("(%s[%d] and _pear_reach.hit(%q, %d, %d))", helper, number, id, number, body.Keeps)
+	case syntax.Go:
+		return goTestCall(name, helper, body) + goCall(helper, id, number, body.Keeps)
+	}
+	return fmt.Sprintf("%s(%d)", helper, number)
+}
+
+func goCall(helper, id string, number int, keeps syntax.Keeping) string {
+	return fmt.Sprintf(`%s.At(&%s_[%d], "%s:%d", %d)`, helper, helper, number, id, number, keeps)
+}
+
+// goTestCall returns the statement by which a test says that it begins, or "" for any other function.
+func goTestCall(name, helper string, body syntax.Body) string {
+	switch test, parameter := body.GoTest(); {
+	case test == "" || !strings.HasSuffix(name, "_test.go"):
+		return ""
+	case parameter == "":
+		return fmt.Sprintf("defer %s.Enter(%q)();", helper, test)
+	default:
+		return fmt.Sprintf("%s.Test(%q, %s);", helper, test, parameter)
+	}
+}
+
+// GoHelper is where in each module the probes' package goes. Patterns such as ./... pass over its folder.
+const GoHelper = RecordMark + "reach/reach.go"
+
+// Go returns the source of that package.
+func (r Recorder) Go() []byte { return []byte(fill("reach.go.txt", "LOG", strconv.Quote(r.Log))) }
+
 // recordName names a file's helper. Jest lets a mock's factory use only names that begin with "mock".
 func recordName(language syntax.Language, id string) string {
 	if language.Script() {
@@ -60,20 +92,19 @@ func recordName(language syntax.Language, id string) string {
 	return RecordMark + id
 }
 
-// Insertions completes the sites of a file that has so many bytes and functions.
-func (r Recorder) Insertions(name string, size, functions int, sites []Insertion) (all []Insertion) {
+// Insertions completes the sites of a file that has so many bytes and functions, and in Go lies in a module.
+func (r Recorder) Insertions(name, module string, size, functions int, sites []Insertion) (all []Insertion) {
 	language, id := syntax.LanguageOf(name), FileID(name)
-	helper := func(file string) string {
-		return fill(file, "MARK", recordName(language, id), "FILE", id, "SIZE", strconv.Itoa(functions+1), "LOG", strconv.Quote(r.Log))
-	}
+	helper := recordName(language, id)
 	var slot, end string
 	switch language {
 	case syntax.Go:
-		slot, end, _ = strings.Cut(helper("reach.go.txt"), "\n")
+		slot = fmt.Sprintf("; import %s %q", helper, path.Dir(path.Join(module, GoHelper)))
+		end = fmt.Sprintf("\n\nvar %s_ [%d]uint32\n\nfunc init() { %s }\n", helper, functions+1, goCall(helper, id, Loaded, syntax.KeepsNothing))
 	case syntax.Python:
 		slot = strconv.Quote(r.Python())
 	default:
-		end = scriptHelper(helper("reach.js"))
+		end = scriptHelper(fill("reach.js", "MARK", helper, "FILE", id, "SIZE", strconv.Itoa(functions+1), "LOG", strconv.Quote(r.Log)))
 	}
 	for _, site := range sites {
 		all = append(all, Insertion{site.At, strings.Replace(site.Text, helperSlot, slot, 1)})
@@ -85,8 +116,8 @@ func (r Recorder) Insertions(name string, size, functions int, sites []Insertion
 func (r Recorder) Python() string { return fill("reach.py", "LOG", strconv.Quote(r.Log)) }
 
 // ReadRecord returns the probes that fired from each place, as a FileID, a colon and a number.
-// A place is the absolute path of a test file or a Go package, in Python perhaps with "::" and the
-// name of a class or a test. Any other place, the empty one included, stands for every test.
+// A place is the absolute path of a test file or a Go package, perhaps with "::" and the name of
+// a test or a class. Any other place, the empty one included, stands for every test.
 func ReadRecord(log io.Reader) (map[string]map[string]bool, error) {
 	fired := map[string]map[string]bool{}
 	lines := bufio.NewScanner(log)

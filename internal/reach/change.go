@@ -79,8 +79,8 @@ func (s *selector) follow(file workspace.Change) {
 		s.followCode(file)
 	case project.IsMigration(name):
 		s.everything(name + " is a migration")
-	case ours && (project.HoldsTests(name) || strings.HasSuffix(name, "_test.go")):
-		s.followTests(name)
+	case ours && project.HoldsTests(name): // Other files may build on it.
+		s.imported = append(s.imported, name)
 	case path.Base(path.Dir(name)) == "__snapshots__" && s.homes[testOfSnapshot(name)]:
 		s.addFile(testOfSnapshot(name))
 	case s.belongsToAnother(name):
@@ -130,22 +130,13 @@ func isProse(name string) bool {
 
 var rendered = regexp.MustCompile(`(^|/)(templates?|content|prompts?|locales?|assets|static|data)/`)
 
-// followTests selects a file of tests, and the files that build on it.
-func (s *selector) followTests(name string) {
-	if strings.HasSuffix(name, ".go") {
-		s.addFile(path.Join(path.Dir(name), anyGoFile))
-		return
-	}
-	s.imported = append(s.imported, name)
-}
-
 func (s *selector) followImports() {
 	if len(s.imported) == 0 {
 		return
 	}
 	for _, name := range s.Importers(s.imported) {
 		switch {
-		case strings.HasSuffix(name, ".go"): // It must still compile.
+		case isGo(name): // It must still compile.
 			s.addFile(path.Join(path.Dir(name), anyGoFile))
 		case slices.Contains(s.imported, name) && TakesProbes(name):
 		default:

@@ -18,14 +18,13 @@ import (
 func (s *selector) followCode(change workspace.Change) {
 	name := change.Path
 	was, is := s.record.Files[name], s.Next[name]
-	isGo := syntax.LanguageOf(name) == syntax.Go
-	if isGo {
+	if isGo(name) {
 		s.edited = append(s.edited, name)
 	}
 	switch {
 	case change.Old.Exists() && was == nil, change.New.Exists() && is == nil:
 		s.everything(name + " is too large or too unusual to follow")
-	case was == nil && isGo:
+	case was == nil && isGo(name):
 		s.followDefinitions(name, nil)
 	case was == nil:
 		s.followNewFile(name)
@@ -52,8 +51,11 @@ func (s *selector) followFunctions(name string, was, is *File) {
 
 // followWhole selects all that load a file. In Go, those are all that load its package.
 func (s *selector) followWhole(name string) {
-	if syntax.LanguageOf(name) == syntax.Go {
+	if isGo(name) {
 		s.imported = append(s.imported, name)
+	}
+	if strings.HasSuffix(name, "_test.go") {
+		return
 	}
 	s.add(s.loaders(name), name)
 }
@@ -148,7 +150,7 @@ func (s *selector) followNames() {
 		}
 		patterns = append(patterns, `(^|[^_[:alnum:]])(`+strings.Join(s.names, "|")+`)([^_[:alnum:]]|$)`)
 		for _, name := range s.Search(listsNames) {
-			if project.HoldsTests(name) {
+			if project.HoldsTests(name) && !isGo(name) {
 				s.addFile(name)
 			}
 		}
@@ -160,7 +162,8 @@ func (s *selector) followNames() {
 	for _, name := range s.Search(strings.Join(patterns, "|")) {
 		switch {
 		case slices.Contains(changed, name):
-		case project.HoldsTests(name):
+		case isGo(name) && !slices.ContainsFunc(changed, func(other string) bool { return homeOf(other) == homeOf(name) }): // It has to say the package.
+		case project.HoldsTests(name) && !isGo(name):
 			s.addFile(name)
 		default:
 			s.addAllFunctions(name)
@@ -179,8 +182,8 @@ func (s *selector) addAllFunctions(name string) {
 // loadEach sees to it that each edited file is compiled, even if no test reaches the edit.
 func (s *selector) loadEach() {
 	for _, name := range s.edited {
-		if syntax.LanguageOf(name) == syntax.Go {
-			s.addFile(path.Join(path.Dir(name), anyGoFile))
+		if isGo(name) {
+			s.files[path.Join(path.Dir(name), anyGoFile)] = true
 			continue
 		}
 		file := s.record.Files[name]
@@ -190,7 +193,7 @@ func (s *selector) loadEach() {
 		}
 		users = slices.DeleteFunc(users, func(each place) bool { return each == everywhere })
 		if len(users) > 0 && !slices.ContainsFunc(users, func(each place) bool { return s.places[s.record.Places[each]] }) {
-			s.add(users[:1], name)
+			s.add([]place{slices.Min(users)}, name)
 		}
 	}
 }

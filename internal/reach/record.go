@@ -1,11 +1,12 @@
 // Package reach keeps the record of which tests reach which functions, and
 // says from it which tests a change can affect. It does no I/O.
 //
-// A place is what runs alone as it does among the others: a test file, a Go
-// package's folder, or in Python also a class or a test, as the start of their IDs.
+// A place is what runs alone as it does among the others: a test file or a Go package's
+// folder, and in Python and Go also a class or a test in it, after "::".
 package reach
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strconv"
@@ -60,12 +61,13 @@ func New(tree workspace.Tree, files map[string]*File) *Record {
 	return &Record{Tree: tree, Files: files, Places: []string{""}}
 }
 
-// TakesProbes reports whether a file is code that tests run, rather than a test or something that tools read.
+// TakesProbes reports whether a file is code that tests run, rather than a test or something that
+// tools read. In Go a test takes them too, as no runner says where it begins.
 func TakesProbes(name string) bool {
 	switch {
-	case !syntax.LanguageOf(name).Traits().Probed, strings.HasSuffix(name, ".pyi"), strings.HasSuffix(name, "_test.go"):
+	case !syntax.LanguageOf(name).Traits().Probed, strings.HasSuffix(name, ".pyi"):
 		return false
-	case project.HoldsTests(name), project.IsSetting(name), project.IsMigration(name), project.IsIncidental(name):
+	case project.HoldsTests(name) && !isGo(name), project.IsSetting(name), project.IsMigration(name), project.IsIncidental(name):
 		return false
 	}
 	return project.IsOwn(name) && !project.InDataFolder(name)
@@ -171,9 +173,9 @@ func (r *Record) Add(fired map[string]map[string]bool, root string) (loaded map[
 	}
 	known := r.testHomes()
 	loaded, touched := map[string]bool{}, map[*[]place]bool{}
-	for logged, probes := range fired {
+	for _, logged := range slices.Sorted(maps.Keys(fired)) {
 		from := r.numberOf(placeIn(root, logged, known))
-		for each := range probes {
+		for each := range fired[logged] {
 			id, digits, _ := strings.Cut(each, ":")
 			number, _ := strconv.Atoi(digits) // Only a probe has a file.
 			file := r.Files[names[id]]
@@ -206,16 +208,20 @@ func (r *Record) testHomes() map[string]bool {
 
 // homeOf returns the widest place that holds a file's tests.
 func homeOf(file string) string {
-	if strings.HasSuffix(file, ".go") {
+	if isGo(file) {
 		return path.Dir(file)
 	}
 	return file
 }
 
+func isGo(file string) bool { return strings.HasSuffix(file, ".go") }
+
 // placeIn makes a logged place relative, or returns "" if it is none of the suite's.
 func placeIn(root, logged string, known map[string]bool) string {
 	place, inside := strings.CutPrefix(logged, root+"/")
-	if logged == root {
+	if test, atRoot := strings.CutPrefix(logged, root+"::"); atRoot {
+		place, inside = ".::"+test, true
+	} else if logged == root {
 		place, inside = ".", true
 	}
 	file, _, _ := strings.Cut(place, "::")

@@ -18,7 +18,7 @@ type Selection struct {
 
 	record *Record
 	places map[string]bool
-	files  map[string]bool // to run whole, and to name to the runner
+	files  map[string]bool // to name to the runner, which may have tests that the record lacks
 }
 
 // All reports whether every test has to run.
@@ -65,6 +65,10 @@ func (r *Record) placeNames() map[string]place {
 
 // placesAround lists the places in which a test may lie, the narrowest first.
 func placesAround(test testrun.Test) (places []string) {
+	if isGo(test.File) {
+		outermost, _, _ := strings.Cut(test.Name, "/")
+		places = append(places, homeOf(test.File)+"::"+outermost)
+	}
 	if strings.HasSuffix(test.File, ".py") {
 		id, _, _ := strings.Cut(test.ID, "[")
 		for ; len(id) > len(test.File); id = id[:max(strings.LastIndex(id, "::"), 0)] {
@@ -90,8 +94,12 @@ func (s *Selection) Job(exists func(name string) bool) (files, spared []string) 
 			wanted[test.File] = true
 		}
 	}
+	homes := map[string]bool{}
+	for name := range wanted {
+		homes[homeOf(name)] = true
+	}
 	for _, test := range s.record.Report.Tests {
-		if wanted[test.File] && !s.Has(test) {
+		if homes[homeOf(test.File)] && !s.Has(test) {
 			spared = append(spared, test.ID)
 		}
 	}

@@ -34,6 +34,8 @@ func (q *inquiry) records(suite config.Suite, base testrun.Report) bool {
 	switch {
 	case !q.mayRecord(suite):
 		return false
+	case q.demands.everything && q.Selecting == "" && !q.ForPerson: // A run's last verdict is on the code as it is.
+		return false
 	case q.Selecting == Always, IsSlow(base, q.change().SelectAfter):
 		return true
 	}

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// Keeping says whether what a Python function computes can outlast the call, and so serve a later
-// test that never runs the code behind it. In other languages, each test file or package starts afresh.
+// Keeping says whether what a Go or Python function computes can outlast the call, and so serve a later
+// test that never runs the code behind it. In JavaScript, each test file starts afresh.
 type Keeping int
 
 // The ways to keep.
@@ -55,6 +55,9 @@ func boundIn(scope *Node) map[string]bool {
 }
 
 func keeping(function *Node, globals map[string]bool) Keeping {
+	if function.Is("FuncDecl", "FuncLit") {
+		return goKeeping(function)
+	}
 	if !function.Is("function_definition") {
 		return KeepsNothing
 	}
@@ -76,6 +79,7 @@ func keeping(function *Node, globals map[string]bool) Keeping {
 		case owner == "cls", globals[owner] && !locals[owner]:
 			return KeepsForAll
 		case locals[owner] && owner != "self":
+		case store != n.Child("left") && !returnsValue(function): // It fills a container, and is no getter.
 		case isLookedAtFirst(function, store):
 			keeps = KeepsForCallers
 		}
@@ -99,15 +103,25 @@ func storedIn(n *Node) *Node {
 
 // ownerOf returns the name with which a chain of attributes and subscripts begins.
 func ownerOf(n *Node) string {
-	for n.Is("attribute", "subscript") {
+	for n.Is("attribute", "subscript", "SelectorExpr", "IndexExpr", "StarExpr", "ParenExpr") {
 		n = n.firstPart()
 	}
 	return n.Source()
 }
 
+func returnsValue(function *Node) bool {
+	for n := range function.own() {
+		if n.Is("return_statement") && len(n.parts()) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // isLookedAtFirst reports whether a function asks what a store holds, as it would to compute that only once.
 func isLookedAtFirst(function, store *Node) bool {
 	name := store.Text[strings.LastIndexByte(store.Text, '.')+1:]
+	names := regexp.MustCompile(`\b` + regexp.QuoteMeta(name) + `\b`)
 	for n := range function.own() {
 		asking := n.Child("condition")
 		if n.Is("try_statement") {
@@ -116,7 +130,7 @@ func isLookedAtFirst(function, store *Node) bool {
 		if n.Is("call") && n.Child("function").Source() == store.Text+".get" {
 			return true
 		}
-		if asking != nil && asking.End <= store.Start && strings.Contains(asking.Text, name) {
+		if asking != nil && asking.End <= store.Start && names.MatchString(asking.Text) {
 			return true
 		}
 	}

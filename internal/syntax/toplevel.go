@@ -21,7 +21,7 @@ type Definition struct {
 }
 
 // implicit matches the names that a language or its runners call without a word in the source.
-var implicit = regexp.MustCompile(`^(__.*|_|init|main|default|constructor|then|valueOf|to[A-Z].*|(pytest|setup|teardown)_.*|(setUp|tearDown).*|load_tests)$`)
+var implicit = regexp.MustCompile(`^(__.*|_|init|main|TestMain|default|constructor|then|valueOf|to[A-Z].*|(pytest|setup|teardown)_.*|(setUp|tearDown).*|load_tests)$`)
 
 // Definitions lists the pieces of a Go, JavaScript, TypeScript or Python file, in order.
 func (f *File) Definitions() (all []Definition) {

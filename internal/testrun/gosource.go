@@ -11,11 +11,47 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"pear/internal/config"
 	"pear/internal/process"
 )
+
+// goNarrow lists the names of the tests that are not spared. One pattern serves all
+// the packages, so a spared test still runs if another package needs one of its name.
+func (s *session) goNarrow() {
+	const mostNames = 1000 // More would not fit in one argument.
+	if len(s.Spared) == 0 || regexp.MustCompile(`-(test\.)?run\b`).MatchString(s.command()) {
+		return
+	}
+	spared, seen := map[string]bool{}, map[string]bool{}
+	for _, id := range s.Spared {
+		spared[id] = true
+	}
+	needed := []string{}
+	for _, file := range s.Files {
+		dir := path.Dir(file)
+		if seen[dir] {
+			continue
+		}
+		seen[dir] = true
+		for name, test := range s.goDeclared(dir) {
+			if !spared[test.ID] {
+				needed = append(needed, name)
+			}
+		}
+	}
+	slices.Sort(needed)
+	if len(needed) <= mostNames {
+		s.goNeeded = slices.Compact(needed)
+	}
+}
+
+func (s *session) goSpares(name string) bool {
+	_, needed := slices.BinarySearch(s.goNeeded, name)
+	return s.goNeeded != nil && !needed
+}
 
 // goBuilds reports whether a folder has any file for this platform and these tags. A pattern passes over one that has none.
 func (s *session) goBuilds(dir string) bool {
@@ -48,7 +84,7 @@ func (s *session) goDeclared(dir string) map[string]Test {
 		}
 		for _, decl := range file.Decls {
 			f, ok := decl.(*ast.FuncDecl)
-			if !ok || f.Recv != nil || f.Name.Name == "TestMain" || !wanted.MatchString(f.Name.Name) {
+			if !ok || f.Recv != nil || f.Name.Name == "TestMain" || !wanted.MatchString(f.Name.Name) || s.goSpares(f.Name.Name) {
 				continue
 			}
 			if isTest.MatchString(f.Name.Name) || examples[f.Name.Name] {

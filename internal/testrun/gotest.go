@@ -66,6 +66,7 @@ func runGo(ctx context.Context, s *session) error {
 		return nil // The command leaves out the files of interest.
 	}
 	s.prebuilt = s.keepsBinary(packages) && exists(s.Binary)
+	s.goNarrow()
 	stream, err := s.goTest(ctx, packages)
 	if err == nil && s.result.ExitCode != 0 && strings.Contains(fmt.Sprint(s.output, stream.builds), "listed in go.work") {
 		s.env = append(s.env, "GOWORK=off") // The module is no part of the workspace around it.
@@ -128,6 +129,9 @@ func (s *session) goTest(ctx context.Context, packages []string, more ...string)
 	}
 	if s.keepsBinary(packages) {
 		flags = append(flags, "-o="+s.Binary, "-gcflags=-e") // The compiler then names every error, and not just ten.
+	}
+	if s.goNeeded != nil {
+		flags = append(flags, "-run=^("+strings.Join(s.goNeeded, "|")+")$")
 	}
 	command := readGoCommand(s.command())
 	// The packages come before any flag of the tests' own, after which go takes none.

@@ -32,7 +32,8 @@ type session struct {
 	began time.Time
 	call  *watch.Call // where the project's own command was about to start the runner, or nil
 
-	prebuilt bool // Binary runs in place of the go command
+	prebuilt bool     // Binary runs in place of the go command
+	goNeeded []string // see goNarrow
 
 	tests  []Test
 	run    Run
