@@ -47,26 +47,29 @@ linters:
         environment:
           files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,experiment,referee,agent,environment}/**", "!$test"]
           deny: [{ pkg: pear/internal/environment }]
+        reach:
+          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,experiment,reach}/**", "!$test"]
+          deny: [{ pkg: pear/internal/reach }]
         testrun:
-          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,experiment,referee,agent,environment,testrun,inspect,probe}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,experiment,referee,agent,environment,testrun,inspect,probe,reach}/**", "!$test"]
           deny: [{ pkg: pear/internal/testrun }, { pkg: pear/internal/inspect }, { pkg: pear/internal/probe }]
         plan:
-          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,experiment,referee,agent,environment,testrun,inspect,probe,plan}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,experiment,referee,agent,environment,testrun,inspect,probe,reach,plan}/**", "!$test"]
           deny: [{ pkg: pear/internal/plan }]
         project:
-          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,experiment,referee,agent,environment,testrun,inspect,probe,plan,project}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,experiment,referee,agent,environment,testrun,inspect,probe,reach,plan,project}/**", "!$test"]
           deny: [{ pkg: pear/internal/project }]
         syntax:
-          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,experiment,referee,agent,environment,testrun,inspect,probe,project,syntax,plan,prompt}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,experiment,referee,agent,environment,testrun,inspect,probe,reach,project,syntax,plan,prompt}/**", "!$test"]
           deny: [{ pkg: pear/internal/syntax }, { pkg: pear/internal/prompt }]
         checkout:
-          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,experiment,referee,agent,environment,testrun,inspect,probe,project,syntax,plan,prompt,checkout}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,experiment,referee,agent,environment,testrun,inspect,probe,reach,project,syntax,plan,prompt,checkout}/**", "!$test"]
           deny: [{ pkg: pear/internal/checkout }]
         workspace:
-          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,experiment,referee,agent,environment,testrun,inspect,probe,project,syntax,plan,prompt,checkout,forge,workspace}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,experiment,referee,agent,environment,testrun,inspect,probe,reach,project,syntax,plan,prompt,checkout,forge,workspace}/**", "!$test"]
           deny: [{ pkg: pear/internal/workspace }]
         store:
-          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,experiment,referee,agent,environment,testrun,inspect,probe,project,syntax,plan,prompt,checkout,forge,workspace,store,process,config}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{cli,term,web,demo,eval,hook,workflow,task,step,engine,report,experiment,referee,agent,environment,testrun,inspect,probe,reach,project,syntax,plan,prompt,checkout,forge,workspace,store,process,config}/**", "!$test"]
           deny: [{ pkg: pear/internal/store }, { pkg: pear/internal/process }, { pkg: pear/internal/config }]
         workflows-stand-apart:
           files: ["**/internal/workflow/**", "!$test"]

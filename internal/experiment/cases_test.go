@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -151,14 +152,18 @@ func (p *fixture) installPackages(own bool) {
 	entries, err := os.ReadDir(pinned)
 	p.must(err)
 	p.must(os.Mkdir(p.ws.Abs("node_modules"), 0o755))
-	if own {
-		// Patching replaces a file, so it never reaches through a hard link.
-		p.shell(`cp -al "$1"/. node_modules || cp -Rf "$1"/. node_modules`, pinned)
-		return
-	}
 	for _, entry := range entries {
-		if entry.Name() == ".bin" || !strings.HasPrefix(entry.Name(), ".") {
-			p.must(os.Symlink(filepath.Join(pinned, entry.Name()), p.ws.Abs("node_modules/"+entry.Name())))
+		from, to := filepath.Join(pinned, entry.Name()), p.ws.Abs("node_modules/"+entry.Name())
+		switch {
+		case entry.Name() != ".bin" && strings.HasPrefix(entry.Name(), "."):
+		case !own:
+			p.must(os.Symlink(from, to))
+		case !programs.MatchString(entry.Name()):
+			// Patching replaces a file, so it never reaches through a hard link.
+			p.shell(`cp -al "$1" "$2" || cp -Rf "$1"/. "$2"`, from, to)
 		}
 	}
 }
+
+// programs matches the pinned packages that no case needs, and of which each checkout would get two gigabytes.
+var programs = regexp.MustCompile(`^(@(openai|anthropic-ai|google|oven|angular.*|turbo|nx)|opencode.*|bun)$`)
