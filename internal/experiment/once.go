@@ -60,7 +60,7 @@ func once(act action) action {
 		if made, err = b.makeRun(ctx, act, x, wanted); err != nil {
 			return made.result, err
 		}
-		if !dependsOnTheMoment(made.result) {
+		if !made.result.Partial && !dependsOnTheMoment(made.result) {
 			b.mu.Lock()
 			b.made[key] = made
 			b.mu.Unlock()
