@@ -9,6 +9,7 @@ import (
 	"pear/internal/experiment"
 	"pear/internal/testrun"
 	"pear/internal/text"
+	"pear/internal/workspace"
 )
 
 // baseline is the first run of the tests, which may go on beside the first steps.
@@ -29,10 +30,11 @@ func (f *Referee) Baseline(ctx context.Context) error {
 // BeginBaseline is Baseline, but returns once the runner has been seen to start.
 // Whatever needs the referee then waits for the rest, and gets its error.
 func (f *Referee) BeginBaseline(ctx context.Context) error {
-	r, lab, tree := f.run, f.lab, f.run.Work.Tree()
-	if r.state.BaselineDue {
-		tree = r.Work.Pinned(Origin)
-	}
+	return f.beginBaselineOf(ctx, f.run.Work.Tree())
+}
+
+func (f *Referee) beginBaselineOf(ctx context.Context, tree workspace.Tree) error {
+	r, lab := f.run, f.lab
 	if err := r.warnOfServers(ctx, tree); err != nil {
 		return err
 	}
@@ -67,7 +69,7 @@ func (f *Referee) ResumeBaseline(ctx context.Context) error {
 	if !f.run.state.BaselineDue || f.run.baseline != nil {
 		return nil
 	}
-	return f.BeginBaseline(ctx)
+	return f.beginBaselineOf(ctx, f.run.Work.Pinned(Origin))
 }
 
 func (f *Referee) awaitBaseline(ctx context.Context) error {

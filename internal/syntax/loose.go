@@ -49,6 +49,7 @@ func (f frame) add(block *Node, owner string) {
 	for _, n := range block.Children {
 		switch {
 		case !n.Named, n.Is("comment"), n.IsBareString(), strings.HasPrefix(n.Text, "__all__"):
+		case n.Is("Ident"): // It names a Go package.
 		case n.Is("Comment") && !strings.HasPrefix(n.Text, "//go:"):
 		case n.Is("import_statement", "import_from_statement"), n.Is("GenDecl") && n.Child("import") != nil:
 			for word := range n.All() {

@@ -55,3 +55,9 @@ func TestMinifiedCodeIsNotParsed(t *testing.T) {
 		}
 	}
 }
+
+func TestANewFileOfFunctionsDoesNothingAsItLoads(t *testing.T) {
+	if !Parse("a.go", []byte("package a\n\nfunc F() {}\n")).SameOutsideFunctions(&File{Root: &Node{}}) {
+		t.Error("its package clause counts as code")
+	}
+}

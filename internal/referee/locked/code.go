@@ -46,7 +46,10 @@ func (c *comparison) compareTests() {
 	for _, f := range c.files {
 		whole := project.IsTest(f.Path) || support[f.Path] == wholeFile
 		inline := support[f.Path] == partOfFile || family(f.Path) == syntax.Rust
-		isCode := whole && family(f.Path) != "" && !project.InDataFolder(f.Path) || !whole && inline
+		isCode := inline
+		if whole {
+			isCode = family(f.Path) != "" && !project.InDataFolder(f.Path)
+		}
 		switch {
 		case whole && f.Old.Exists() && f.New.Exists() && (!f.Old.Regular() || !f.New.Regular()):
 			f.note(Governs, 0, "the file points to something else now")
