@@ -100,13 +100,15 @@ func (a *app) check(ctx context.Context, request checkRequest) (err error) {
 	if err != nil {
 		return err
 	}
-	if os.Getenv("GITHUB_ACTIONS") == "true" {
-		reportToGitHub(a.human(), "pear check", judgement, func(w io.Writer) { printJudgement(w, judgement) })
-	} else {
-		printJudgement(a.human(), judgement)
+	notices, err := noticesOf(ctx, ws, judgement)
+	if err != nil {
+		return err
 	}
+	a.showJudgement("pear check", judgement, notices, func(w io.Writer) { printJudgement(w, judgement) })
 	if a.json {
-		if err := a.printJSON(checkDocument(judgement, request.explain)); err != nil {
+		document := checkDocument(judgement, request.explain)
+		document.Notices = withWarnings(notices, judgement)
+		if err := a.printJSON(document); err != nil {
 			return err
 		}
 	}

@@ -10,12 +10,13 @@ import (
 	"strings"
 
 	"pear/internal/referee"
+	"pear/internal/report"
 	"pear/internal/text"
 )
 
 // reportToGitHub has a command's judgement shown in the log of a GitHub Actions job,
 // with an annotation for each finding, and adds it to the job's summary.
-func reportToGitHub(w io.Writer, command string, j referee.Judgement, show func(io.Writer)) {
+func reportToGitHub(w io.Writer, command string, j referee.Judgement, notices report.Notices, show func(io.Writer)) {
 	// What a test printed must not be taken for a workflow command.
 	resume := rand.Text()
 	fmt.Fprintf(w, "::stop-commands::%s\n", resume)
@@ -26,7 +27,7 @@ func reportToGitHub(w io.Writer, command string, j referee.Judgement, show func(
 	fmt.Fprintf(w, "::%s::\n", resume)
 	warnings := slices.Concat(j.Survivors, j.Warnings)
 	if summaryPath := os.Getenv("GITHUB_STEP_SUMMARY"); summaryPath != "" {
-		if err := appendFile(summaryPath, jobSummary(command, j)); err != nil {
+		if err := appendFile(summaryPath, jobSummary(command, j)+noticesSummary(notices)); err != nil {
 			warnings = slices.Insert(warnings, 0, referee.Finding{Check: "summary", Message: "cannot write the job summary: " + err.Error()})
 		}
 	}
@@ -103,6 +104,11 @@ func jobSummary(command string, j referee.Judgement) string {
 		}
 	}
 	return b.String()
+}
+
+func noticesSummary(notices report.Notices) string {
+	markdown, _ := notices.Markdown(report.Pull)
+	return text.Clip(strings.ReplaceAll(markdown, "\n## ", "\n### "), 200<<10)
 }
 
 func appendFile(path, contents string) error {

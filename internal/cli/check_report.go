@@ -3,10 +3,9 @@ package cli
 import (
 	"fmt"
 	"io"
-	"slices"
 
 	"pear/internal/referee"
-	"pear/internal/testrun"
+	"pear/internal/report"
 	"pear/internal/text"
 )
 
@@ -25,6 +24,7 @@ type checkJSON struct {
 	Tests         referee.Counts       `json:"tests"`
 	Mutation      referee.Mutation     `json:"mutation,omitzero"`
 	Experiments   []string             `json:"experiments,omitempty"`
+	report.Notices
 }
 
 func checkDocument(j referee.Judgement, explain bool) checkJSON {
@@ -108,14 +108,8 @@ func verdictLine(j referee.Judgement) string {
 		return "rejected: " + text.Count(len(j.Findings), "finding")
 	case j.Verdict == referee.Rejected:
 		return "rejected: " + text.Count(len(j.Findings), "finding") + counts
-	case len(j.Doubts) > 0:
-		return "unproven: " + text.Line(text.Some(j.Doubts), 400) + counts
-	case j.KeptBehaviour:
-		return "unproven: behaviour kept, as the old tests run the changed code and pass" + counts
-	case len(j.Report.Tests) == 0 && slices.ContainsFunc(j.Report.Runs, testrun.Run.Opaque):
-		return "unproven: the project's command passes, but names no test that shows the change"
-	case len(j.Report.Tests) == 0:
-		return "unproven: no tests were found, so nothing shows that the change works"
+	case len(j.Report.Tests) == 0 && len(j.Doubts) == 0:
+		return "unproven: " + j.WhyUnproven()
 	}
-	return "unproven: every check holds, but no test shows the change" + counts
+	return "unproven: " + j.WhyUnproven() + counts
 }

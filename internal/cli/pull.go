@@ -63,7 +63,7 @@ func (a *app) prCommand() *cobra.Command {
 // deliver prints the report of a run that has ended, and opens its pull request if it was asked to.
 func (a *app) deliver(ctx context.Context, p project, run store.Run) (*forge.Opened, error) {
 	r, err := engine.Report(ctx, p.store, run)
-	if err != nil || len(r.Tasks) == 0 {
+	if err != nil || !r.HasWork() {
 		return nil, err
 	}
 	if r.WantsPull && run.Status == store.Done {

@@ -14,7 +14,7 @@ import (
 func (a *app) reportCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "report [RUN]",
-		Short:   "Say what a run did, and what needs a person",
+		Short:   "Say what a run did, and what a reviewer must see",
 		Long:    "Report prints one screen of Markdown: what to decide, what to do, what to look at,\nwhat was assumed, and the tests that prove each task. Without RUN it takes the latest run.",
 		Example: "  pear report\n  pear report --full\n  pear report k3f9 --json",
 		Args:    cobra.MaximumNArgs(1),

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -86,7 +85,11 @@ func (a *app) review(ctx context.Context, p project, q reviewRequest) error {
 	if err != nil {
 		return err
 	}
-	return a.showReview(wf, summary)
+	r, err := engine.Report(ctx, p.store, summary.Run)
+	if err != nil {
+		return err
+	}
+	return a.showReview(wf, r)
 }
 
 // takeUpReview spares `pear review --fix` a second review of what `pear review` has just shown.
@@ -157,26 +160,25 @@ type reviewJSON struct {
 	Run      string                 `json:"run"`
 }
 
-func (a *app) showReview(wf *review.Workflow, run report.Summary) error {
+func (a *app) showReview(wf *review.Workflow, run report.Report) error {
 	j, v := wf.Judgement(), wf.Review()
 	show := func(w io.Writer) {
 		printReviewTests(w, v)
-		printJudgement(w, j)
+		printJudgement(w, wf.Judgement())
 		if v.HasOpen() && !wf.Fix {
 			fmt.Fprintln(w, "`pear review --fix` has the implementer mend what is confirmed.")
 		}
+		warnOfFailedReview(w, v)
 		fmt.Fprintf(w, "Run %s: %s.\n", run.ID, report.Spending(run.Totals))
 	}
 	if v.State == report.ReviewFailed {
 		j.Warnings = append(j.Warnings, referee.Finding{Check: "review", Message: v.Outline()})
 	}
-	if os.Getenv("GITHUB_ACTIONS") == "true" {
-		reportToGitHub(a.human(), "pear review", withTestSources(j, v), show)
-	} else {
-		show(a.human())
-	}
+	a.showJudgement("pear review", withTestSources(j, v), run.OfDiff, show)
 	if a.json {
-		if err := a.printJSON(reviewJSON{checkDocument(j, false), neverNull(v.Findings), v.State, v.Problem, run.ID}); err != nil {
+		document := checkDocument(j, false)
+		document.Notices = run.Notices
+		if err := a.printJSON(reviewJSON{document, neverNull(v.Findings), v.State, v.Problem, run.ID}); err != nil {
 			return err
 		}
 	}
@@ -184,6 +186,13 @@ func (a *app) showReview(wf *review.Workflow, run report.Summary) error {
 		return errReported
 	}
 	return nil
+}
+
+// warnOfFailedReview is for a command's last lines, as its verdict does not show that nobody tried to break the work.
+func warnOfFailedReview(w io.Writer, v report.Review) {
+	if v.State == report.ReviewFailed {
+		fmt.Fprintln(w, "warning:", text.Clean(v.Outline()))
+	}
 }
 
 // printReviewTests shows the tests of the findings that stand, since they are in no file of the user's.

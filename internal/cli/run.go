@@ -95,8 +95,10 @@ func (a *app) run(ctx context.Context, p project, flags *runFlags, wf engine.Wor
 		document.Pull, undelivered = a.deliver(ctx, p, summary.Run)
 		err = cmp.Or(undelivered, err)
 	}
+	warnOfFailedReview(a.human(), document.Review)
 	fmt.Fprintf(a.human(), "Run %s: %s. %s.\n", summary.ID, summary.Status, report.Spending(summary.Totals))
-	return document, err
+	unread := document.addParts(context.WithoutCancel(ctx), p.store)
+	return document, cmp.Or(err, unread)
 }
 
 // start runs a new workflow in the current folder's repository.
@@ -132,10 +134,22 @@ type runReport struct {
 	Pull   *forge.Opened  `json:"pull_request,omitempty"`
 	Follow *runReport     `json:"follow,omitempty"` // the run that followed that request
 	report.Review
+
+	Concerns []report.Concern `json:"needs_person"`
+	report.Notices
+	Assumed []report.Item `json:"assumed,omitempty"`
+	Passing []report.Item `json:"earlier_warnings,omitempty"`
+}
+
+// addParts adds what pear report says of the run.
+func (d *runReport) addParts(ctx context.Context, s *store.Store) error {
+	r, err := engine.Report(ctx, s, d.Run)
+	d.Concerns, d.Notices, d.Assumed, d.Passing = r.Concerns, r.Notices, r.Assumed, r.Passing
+	return err
 }
 
 func runDocument(summary report.Summary, wf engine.Workflow) runReport {
-	report := runReport{Summary: summary}
+	report := runReport{Summary: summary, Concerns: []report.Concern{}}
 	if reviewed, is := wf.(engine.Reviewed); is {
 		report.Review = reviewed.Review()
 	}
@@ -169,6 +183,10 @@ func (p project) report(ctx context.Context, run store.Run) (runReport, error) {
 	if err != nil {
 		return runReport{}, err
 	}
-	err = engine.Load(ctx, p.store, run.ID, wf)
-	return runDocument(summary, wf), err
+	if err := engine.Load(ctx, p.store, run.ID, wf); err != nil {
+		return runReport{}, err
+	}
+	document := runDocument(summary, wf)
+	err = document.addParts(ctx, p.store)
+	return document, err
 }

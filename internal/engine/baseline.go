@@ -115,18 +115,18 @@ func (r *Run) announceBaseline(suites []config.Suite, measured experiment.Measur
 		r.Warn("Pear does not know this project's test runner, and so cannot see a test fail and then pass. Use --no-red, or see docs/runners.md.")
 	}
 	if failing := failingNames(measured.Report); len(failing) > 0 {
-		r.Warn("Failing before the run began: %s. They use up no attempts, but must pass by the end.", text.Some(failing))
+		r.WarnInPassing("Failing before the run began: %s. They use up no attempts, but must pass by the end.", text.Some(failing))
 	}
 	for _, run := range measured.Report.Runs {
 		if run.Problem != "" {
-			r.Warn("Before the run began, `%s`: %s", run.Command, run.Problem)
+			r.WarnInPassing("Before the run began, `%s`: %s", run.Command, run.Problem)
 		}
 	}
 	for _, check := range measured.FailingCommands {
 		if check.Dir == "" {
-			r.Warn("`%s` failed before the run began. It uses up no attempts, but must pass by the end.", check)
+			r.WarnInPassing("`%s` failed before the run began. It uses up no attempts, but must pass by the end.", check)
 		} else {
-			r.Warn("`%s`, one of the project's own checks, failed before the run began. It holds no work back until it has passed once.", check)
+			r.WarnInPassing("`%s`, one of the project's own checks, failed before the run began. It holds no work back until it has passed once.", check)
 		}
 	}
 	return nil

@@ -19,6 +19,7 @@ const trailer = "Pear-Run"
 // Commit says how the run's work since its last commit is to land.
 type Commit struct {
 	Message string // a title, and after a blank line the body
+	Task    string // whose steps made the work; without one, all since the last commit did
 	Type    string // for Conventional Commits, if the title does not suggest it
 	// Documents, if set, returns the files that land with the work, and not without it.
 	Documents func(context.Context) (Documents, error)
@@ -108,7 +109,7 @@ func (r *Run) commit(ctx context.Context, c Commit) error {
 		}
 		l, err := w.draft(ctx, c, p.tip, base, commits, overlap.Choice != "leave", v.doubted)
 		if errors.Is(err, errLacking) {
-			r.Warn("It cannot be verified, since %s.", report.DescribeLacking(w.Lacking()))
+			r.WarnInPassing("It cannot be verified, since %s.", report.DescribeLacking(w.Lacking()))
 			if err := r.judgeAgain(ctx, &c, &v); err != nil {
 				return err
 			}
@@ -223,6 +224,11 @@ func (w *Work) draft(ctx context.Context, c Commit, tip workspace.Head, base wor
 	if l.Drafted, err = w.screen(ctx, tip.Tree, tree); err != nil || l.Drafted == tip.Tree {
 		return l, err
 	}
+	parts, err := w.run.describeCommit(ctx, c.Task, tip.Tree, l.Drafted)
+	if err != nil {
+		return l, err
+	}
+	c.Message = strings.TrimSpace(c.Message) + parts
 	hooks, err := habits()
 	if err != nil {
 		return l, err

@@ -62,7 +62,7 @@ func (w *Work) catchUp(ctx context.Context) error {
 	if err != nil {
 		return err
 	} else if p.busy != nil {
-		w.run.WarnOnce("Your edits do not reach the run for now, since %v.", p.busy)
+		w.run.WarnOnceInPassing("Your edits do not reach the run for now, since %v.", p.busy)
 		return nil
 	}
 	if _, err := w.takeCommits(ctx, p, false); err != nil {
@@ -72,7 +72,7 @@ func (w *Work) catchUp(ctx context.Context) error {
 		return w.run.save(ctx)
 	}
 	if !p.here {
-		w.run.WarnOnce("This run works on %s, and you are not on it. Its work lands there, and what you edit here does not reach it.", p.tip.Name())
+		w.run.WarnOnceInPassing("This run works on %s, and you are not on it. Its work lands there, and what you edit here does not reach it.", p.tip.Name())
 		return w.run.save(ctx)
 	}
 	now, err := w.ws.Snapshot(ctx)

@@ -171,7 +171,7 @@ func (e *Engine) hold(ctx context.Context, id string, open func() (*Run, error),
 	if reviewed, is := wf.(Reviewed); is {
 		r.state.Outcome.Review = reviewed.Review()
 	}
-	return r.stop(ctx, err)
+	return r.stop(ctx, wf, err)
 }
 
 // lock takes the work tree, and mends what a killed run left in it.
@@ -229,7 +229,7 @@ func (r *Run) drive(ctx context.Context, wf Workflow) error {
 }
 
 // stop records why the run ended, and tells those who asked to know.
-func (r *Run) stop(ctx context.Context, cause error) (report.Summary, error) {
+func (r *Run) stop(ctx context.Context, wf Workflow, cause error) (report.Summary, error) {
 	if ctx.Err() != nil && cause != nil && !errors.Is(cause, context.Canceled) {
 		cause = ctx.Err() // Whatever broke, broke because it was cut short.
 	}
@@ -263,17 +263,20 @@ func (r *Run) stop(ctx context.Context, cause error) (report.Summary, error) {
 			r.state.Replies = nil // Replaying them would only fail the same way.
 		}
 	}
+	if moved == nil {
+		r.readDiff(ctx, wf)
+	}
 	if r.record.Status != store.Waiting && moved == nil {
 		if err := r.Work.Refresh(ctx); err != nil {
 			r.Warn("%v", err)
 		}
-		r.Work.warnOfExtras(ctx)
+		r.Work.warnOfExtras()
 	}
 	r.record.Updated = time.Now()
 	saving := errors.Join(r.save(ctx), r.Store.Update(ctx, r.record), r.keepTrees(ctx))
 	summary, err := report.Summarize(ctx, r.Store, r.record)
 	if r.record.Status != store.Interrupted {
-		r.notify(ctx)
+		saving = errors.Join(saving, r.notifyAndKeep(ctx))
 	}
 	if cause == nil {
 		cause = errors.Join(saving, err)

@@ -11,6 +11,7 @@ import (
 
 	"pear/internal/checkout"
 	"pear/internal/referee"
+	"pear/internal/report"
 	"pear/internal/syntax"
 	"pear/internal/text"
 	"pear/internal/workspace"
@@ -127,15 +128,14 @@ func (w *Work) ignoredFindings() (findings []referee.Finding) {
 }
 
 // warnOfExtras names what the run's checkout has, and the user's tree does not get.
-func (w *Work) warnOfExtras(ctx context.Context) {
+func (w *Work) warnOfExtras() {
 	if w.checkout == nil || !w.copied {
 		return
 	}
 	left := w.leavings()
-	if packages := left.PackageNames(); len(packages) > 0 {
-		w.run.Warn("The run's checkout has packages that your tree lacks: %s. Install the project's dependencies again.", text.Some(packages))
-	}
-	w.warnOfVariables(ctx, slices.Concat(left.Made, left.Altered))
+	w.run.warnings.forgetDo()
+	w.warnOfPackages(left.PackageNames())
+	w.warnOfVariables(slices.Concat(left.Made, left.Altered))
 	files := slices.DeleteFunc(left.Made, isOutput)
 	for _, name := range left.Altered {
 		if slices.Contains(left.Code, name) || slices.Contains(w.state.Needed, name) {
@@ -143,6 +143,30 @@ func (w *Work) warnOfExtras(ctx context.Context) {
 		}
 	}
 	if len(files) > 0 {
-		w.run.Warn("Git ignores %s, so neither your tree nor a commit has what the agents made there. If you need it, copy it from %s before the next run.", text.Some(files), w.checkout.Dir)
+		w.warnOfIgnored(files)
 	}
+}
+
+func (w *Work) warnOfPackages(packages []string) {
+	if len(packages) == 0 {
+		return
+	}
+	r := w.run
+	words := "The run's checkout has packages that your tree lacks: " + text.Some(packages) + "."
+	if slices.ContainsFunc(r.state.Outcome.Do, func(item report.Item) bool { return item.Kind == report.Install }) {
+		r.WarnInPassing("%s", words) // Do has the command.
+		return
+	}
+	r.warn(words+" Install the project's dependencies again.", &r.warnings.Do, report.Item{
+		Kind: report.Install, Text: "the project's dependencies again, as the run had packages that your tree lacks: " + text.Some(packages),
+	})
+}
+
+func (w *Work) warnOfIgnored(files []string) {
+	r := w.run
+	lacks := "Git ignores " + text.Some(files) + ", so neither your tree nor a commit has what the agents made there."
+	archive := text.ShellWords(slices.Concat([]string{"tar", "-C", w.checkout.Dir, "-cf", "-", "--"}, files)...)
+	r.warn(lacks+" If you need it, copy it from "+w.checkout.Dir+" before the next run.", &r.warnings.Do, report.Item{
+		Kind: report.Copy, Command: archive + " | tar -xf -", Local: true, Text: "before the next run, if you need it. " + lacks,
+	})
 }

@@ -13,6 +13,7 @@ import (
 	"pear/internal/experiment"
 	"pear/internal/referee"
 	"pear/internal/report"
+	"pear/internal/report/notice"
 	"pear/internal/testrun"
 	"pear/internal/workspace"
 )
@@ -143,6 +144,11 @@ func (f *Referee) JudgeAll(ctx context.Context, claim referee.Claim) (referee.Ju
 func (f *Referee) Conclude(j referee.Judgement) {
 	o := &f.run.state.Outcome
 	o.Verdict, o.Counts, o.Unreached, o.NotRun = j.Verdict, j.Counts, j.Untested(), j.NotRun
+	o.Why = cmp.Or(j.WhyUnproven(), report.Gist(report.Describe(j.Findings)))
+	f.run.state.Cautions = nil
+	for _, warning := range j.Warnings {
+		f.run.state.Cautions = append(f.run.state.Cautions, notice.OfWarning(warning))
+	}
 }
 
 // WholeRun is the title of JudgeAll's judgement.
@@ -178,7 +184,7 @@ func (f *Referee) Rule(ctx context.Context, reply Reply, base workspace.Tree, ti
 
 func (f *Referee) show(title string, j referee.Judgement, turned []string, worthSaying func(referee.Finding) bool) event.Ruling {
 	ruling := event.Ruling{
-		Verdict: string(j.Verdict), Findings: report.Describe(j.Findings), Turned: turned, Unlocked: j.Unlocked,
+		Verdict: string(j.Verdict), Reason: f.run.keys.Safe(j.WhyUnproven()), Findings: report.Describe(j.Findings), Turned: turned, Unlocked: j.Unlocked,
 		Passed: j.Counts.Passed, Failed: j.Counts.Failed, Skipped: j.Counts.Skipped,
 	}
 	for _, change := range j.TestChanges {
@@ -191,11 +197,8 @@ func (f *Referee) show(title string, j referee.Judgement, turned []string, worth
 	}
 	f.run.Show(event.Event{Kind: event.Verdict, Title: title, Ruling: &ruling})
 	for _, warning := range j.Warnings {
-		switch {
-		case slices.Contains(referee.LastingChecks, warning.Check):
-			f.run.WarnOnce("%s", warning.Message)
-		case worthSaying(warning):
-			f.run.Warn("%s", warning)
+		if worthSaying(warning) {
+			f.run.warnOf(warning, j.Verdict)
 		}
 	}
 	return ruling

@@ -79,7 +79,7 @@ func (w *Work) awaitUser(ctx context.Context, commits bool) (position, error) {
 		if w.run.engine.Asker == nil && time.Since(began) > patience || w.run.Budget.Outlasts(time.Now()) != nil {
 			return p, fault.New(fault.Environment, "the accepted work waits, since %w", obstacle).Hint("%s `pear resume` then lands it, with no further step.", fault.HintOf(obstacle))
 		}
-		w.run.WarnOnce("The accepted work waits, since %v.", obstacle)
+		w.run.WarnOnceInPassing("The accepted work waits, since %v.", obstacle)
 		select {
 		case <-ctx.Done():
 			return p, ctx.Err()
@@ -292,7 +292,7 @@ func (w *Work) show(ctx context.Context, wanted func(path string) bool) error {
 	} else if !p.here && w.run.Options.Follows != nil {
 		return nil
 	} else if !p.reachable() {
-		w.run.WarnOnce("The run's latest files are not in your tree, which must be on %s with no merge or rebase under way.", p.tip.Name())
+		w.run.WarnOnceInPassing("The run's latest files are not in your tree, which must be on %s with no merge or rebase under way.", p.tip.Name())
 		return nil
 	}
 	if err := w.finishWriting(ctx, p); err != nil {

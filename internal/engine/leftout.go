@@ -2,16 +2,13 @@ package engine
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"pear/internal/checkout"
 	"pear/internal/project"
 	"pear/internal/referee"
 	"pear/internal/syntax"
-	"pear/internal/text"
 	"pear/internal/workspace"
 )
 
@@ -69,26 +66,18 @@ func (w *Work) checkoutPaths(ctx context.Context, base workspace.Tree, changes [
 	return findings
 }
 
-// largeFile is the size past which a person would want to know of a file before they push it.
-const largeFile = 1 << 20
-
-// screen takes the files that hold secrets out of a commit's tree, and names those that are large or binary.
+// screen takes the files that hold secrets out of a commit's tree.
 func (w *Work) screen(ctx context.Context, parent, tree workspace.Tree) (workspace.Tree, error) {
 	changes, err := w.readableChanges(ctx, parent, tree)
 	if err != nil {
 		return "", err
 	}
-	var withheld, unusual []string
+	var withheld []string
 	for _, change := range changes {
 		if why := w.ws.Secret(ctx, w.checkout.Dir, change); why != "" {
 			w.run.Warn("Not committing %s: %s. It is left in your tree.", change.Path, why)
 			withheld = append(withheld, change.Path)
-		} else if what := describeIfUnusual(filepath.Join(w.checkout.Dir, change.Path)); change.New.Regular() && what != "" {
-			unusual = append(unusual, change.Path+" ("+what+")")
 		}
-	}
-	if len(unusual) > 0 {
-		w.run.Warn("Committing %s. See that it belongs in git before you push.", text.Some(unusual))
 	}
 	return w.without(ctx, parent, tree, withheld)
 }
@@ -102,17 +91,4 @@ func (w *Work) readableChanges(ctx context.Context, from, to workspace.Tree) ([]
 	}
 	changes, err := w.ws.Changes(ctx, from, to)
 	return w.withoutDocuments(changes), err
-}
-
-func describeIfUnusual(file string) string {
-	info, err := os.Lstat(file)
-	if err != nil || !info.Mode().IsRegular() {
-		return ""
-	} else if info.Size() > largeFile {
-		return fmt.Sprintf("%.1f MiB", float64(info.Size())/(1<<20))
-	}
-	if contents, _ := text.ReadFile(file); strings.ContainsRune(contents, 0) { // What cannot be read holds nothing.
-		return "binary"
-	}
-	return ""
 }

@@ -15,6 +15,16 @@ import (
 	"pear/internal/text"
 )
 
+// notifyAndKeep is notify for a run whose state is saved, so that its warnings are saved too.
+func (r *Run) notifyAndKeep(ctx context.Context) error {
+	before := len(r.warnings.all().Passing)
+	r.notify(ctx)
+	if len(r.warnings.all().Passing) == before {
+		return nil
+	}
+	return r.save(ctx)
+}
+
 // notify tells the configured command and webhook that the run ended or waits.
 // Their failures are warnings: they change nothing about the work.
 func (r *Run) notify(ctx context.Context) {
@@ -24,7 +34,7 @@ func (r *Run) notify(ctx context.Context) {
 	}
 	summary, err := Report(ctx, r.Store, r.record)
 	if err != nil {
-		r.Warn("No notification was sent: %v", err)
+		r.WarnInPassing("No notification was sent: %v", err)
 		return
 	}
 	message := r.keys.Redact(fmt.Sprintf("Pear: %s %q is %s\n", summary.Workflow, summary.Title, summary.Status) + text.Unlinked(summary.Body(report.Screen)))
@@ -41,12 +51,12 @@ func (r *Run) notify(ctx context.Context) {
 			Env: append(process.Environ(), "PEAR_RUN="+r.ID, "PEAR_STATUS="+string(summary.Status)),
 		})
 		if err != nil || !result.OK() {
-			r.Warn("The notify command failed: %s", text.Line(output, 200))
+			r.WarnInPassing("The notify command failed: %s", text.Line(output, 200))
 		}
 	}
 	if to.Webhook != "" {
 		if err := deliver(ctx, to.Webhook, document, message); err != nil {
-			r.Warn("The webhook failed: %v", err)
+			r.WarnInPassing("The webhook failed: %v", err)
 		}
 	}
 }

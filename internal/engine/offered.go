@@ -128,7 +128,7 @@ func (w *Work) overlookStash(ctx context.Context, now workspace.Tree) (workspace
 	if err != nil || len(stashed) == 0 {
 		return now, err
 	}
-	w.run.WarnOnce("The run's work on %s is in git's stash, and still counts. `git stash pop` brings it back, and `git stash drop` takes it out of the run.", text.Some(stashed))
+	w.run.WarnOnceInPassing("The run's work on %s is in git's stash, and still counts. `git stash pop` brings it back, and `git stash drop` takes it out of the run.", text.Some(stashed))
 	return w.without(ctx, w.state.Shown, now, stashed)
 }
 

@@ -16,7 +16,7 @@ func (r *Run) warnOfServers(ctx context.Context, tree workspace.Tree) error {
 	servers, err := environment.Servers(ctx, r.Workspace, tree, environment.Options{Settings: r.Config.Environment}, sandboxed)
 	for _, server := range servers {
 		if server.Exposed != "" {
-			r.Warn("Stop %s: no work is verified while it runs. Pear cannot hide it from the tests, as %s.", server, server.Exposed)
+			r.WarnInPassing("Stop %s: no work is verified while it runs. Pear cannot hide it from the tests, as %s.", server, server.Exposed)
 		}
 	}
 	return err

@@ -169,7 +169,7 @@ func (p *proposal) describe(ctx context.Context, r report.Report) forge.Pull {
 	if own := slices.DeleteFunc(commits, func(c workspace.Logged) bool { return !madeBy(c, r.ID) }); len(own) == 1 {
 		pull.Title = cmp.Or(own[0].Subject(), r.Title) // It is in the repository's style.
 	}
-	pull.Body = "Pear's verdict: **" + r.Standing() + "**.\n" + text.Unlinked(r.Body(report.Pull))
+	pull.Body = "Pear's verdict: **" + r.Standing() + "**.\n" + text.Unlinked(p.publicReport())
 	switch {
 	case r.Issue == "":
 	case r.Status == store.Done && r.Verdict != referee.Rejected:

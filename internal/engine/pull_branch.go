@@ -190,7 +190,7 @@ func (p *proposal) judge(ctx context.Context, tree workspace.Tree, onto string) 
 	if err != nil {
 		return nil, err
 	}
-	r.WarnOnce("On the remote's %s, this work is not the tree that was judged, so Pear judges it again.", p.route.Base)
+	r.WarnOnceInPassing("On the remote's %s, this work is not the tree that was judged, so Pear judges it again.", p.route.Base)
 	r.Referee.Require(r.state.Required...)
 	claim := referee.Claim{
 		Kind: referee.Whole, Base: base, Head: tree, Failing: referee.MayFail, ForPerson: true,

@@ -84,7 +84,7 @@ func (p *proposal) askToPublish(ctx context.Context, alone replay, needed []work
 		strings.Join(nameCommits(needed), "\n  ") + "\nAlone on the remote's " + p.route.Base + ", it " + why)
 	kind := fault.Waiting
 	if asker := r.engine.Asker; asker != nil {
-		r.Warn("Before Pear pushes: %s", situation)
+		r.WarnInPassing("Before Pear pushes: %s", situation)
 		answer, err := asker.Ask(ctx, event.Gate{
 			Question: "Publish " + text.Count(len(needed), "commit") + " of yours in the pull request?",
 			Choices:  []event.Choice{{Name: "stop", Help: "push nothing"}, {Name: "publish", Help: "push them with the run's commits"}},

@@ -30,6 +30,20 @@ const MaxNotes = 4000
 // Notes returns what the agent said, short enough for a record or a prompt.
 func (r Reply) Notes() string { return text.Clip(strings.TrimSpace(r.Text), MaxNotes) }
 
+// Record is Notes, with any remark for the user that a long answer had in the part which is left out.
+func (r Reply) Record() string {
+	record := r.Notes()
+	kept := linesForPear(record)
+	var lost string
+	for _, line := range linesForPear(r.Text) {
+		isKept := slices.ContainsFunc(kept, func(other Line) bool { return other.Text == line.Text })
+		if !isKept && slices.Contains([]string{"NOTE", "ASSUMED"}, line.word) {
+			lost += "\n" + line.word + ": " + line.Text
+		}
+	}
+	return record + text.Clip(lost, 10*MaxNotes)
+}
+
 // Line is a line of a reply that is meant for Pear, such as "COVERS 2: adds up".
 type Line struct {
 	Numbers []int // of the criteria that it is about

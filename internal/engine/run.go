@@ -62,6 +62,7 @@ type shared struct {
 	log      *store.Log
 	keys     text.Redactor
 	warned   sync.Map
+	warnings warningLog
 	backedUp time.Time
 
 	baseline  *baseline // nil if this process has begun none
@@ -79,6 +80,7 @@ func (e *Engine) newRun(record store.Run, state *runState) (*Run, error) {
 		Turns:  environment.NewTurns(),
 		engine: e, record: record, keys: e.Workspace.Secrets(), backedUp: time.Now(),
 	}
+	s.warnings.warnings = state.Warnings
 	var err error
 	if e.Config != nil {
 		s.Config = *e.Config
@@ -162,7 +164,7 @@ func (r *Run) Record(ctx context.Context, step store.Step, reply *Reply) error {
 		r.state.Tree, r.state.Guidance = next.Tree, next.Guidance
 		return r.Store.AddStep(ctx, r.ID, step)
 	}
-	if err := r.Store.SaveWithinPhase(ctx, r.ID, next.encode(), &step); err != nil {
+	if err := r.Store.SaveWithinPhase(ctx, r.ID, r.encode(&next), &step); err != nil {
 		return err
 	}
 	*r.state = next
@@ -190,7 +192,7 @@ func (r *Run) Guidance(ctx context.Context) ([]string, error) {
 
 func (r *Run) checkpoint(wf Workflow) (store.Checkpoint, error) {
 	state, err := json.Marshal(wf)
-	return store.Checkpoint{State: string(state), Engine: r.state.encode()}, err
+	return store.Checkpoint{State: string(state), Engine: r.encode(r.state)}, err
 }
 
 func (r *Run) endPhase(ctx context.Context, wf Workflow) error {

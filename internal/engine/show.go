@@ -37,18 +37,6 @@ func (r *Run) Say(format string, args ...any) {
 	r.Show(event.Event{Kind: event.Info, Text: fmt.Sprintf(format, args...)})
 }
 
-// Warn tells the person something that they should not miss.
-func (r *Run) Warn(format string, args ...any) {
-	r.Show(event.Event{Kind: event.Warning, Text: fmt.Sprintf(format, args...)})
-}
-
-// WarnOnce is Warn, unless the run has said the same since it was last started.
-func (r *Run) WarnOnce(format string, args ...any) {
-	if _, said := r.warned.LoadOrStore(fmt.Sprintf(format, args...), true); !said {
-		r.Warn(format, args...)
-	}
-}
-
 // Busy says what Pear is doing at the moment.
 func (r *Run) Busy(what string) { r.Show(event.Event{Kind: event.Busy, Text: what}) }
 

@@ -37,6 +37,9 @@ type runState struct {
 
 	Style   style          `json:"style,omitempty"` // of its commits' messages
 	Outcome report.Outcome `json:"outcome,omitzero"`
+	// Warnings are the run's own, and Cautions those of its latest judgement as a whole.
+	Warnings warnings      `json:"warnings,omitzero"`
+	Cautions []report.Item `json:"cautions,omitempty"`
 
 	Pins      map[string]workspace.Tree `json:"pins"`
 	Judged    workspace.Tree            `json:"judged,omitempty"`    // the last tree that the referee accepted
@@ -72,7 +75,13 @@ func (r *Run) save(ctx context.Context) error {
 	if r.lane != "" {
 		return nil
 	}
-	return r.Store.SaveWithinPhase(ctx, r.ID, r.state.encode(), nil)
+	return r.Store.SaveWithinPhase(ctx, r.ID, r.encode(r.state), nil)
+}
+
+// encode gives a state the run's warnings so far.
+func (r *Run) encode(s *runState) string {
+	s.Warnings = r.warnings.all()
+	return s.encode()
 }
 
 // keepTrees keeps git's clean-up from the trees that a stopped run will need.

@@ -48,6 +48,7 @@ type Ruling struct {
 	// Verdict is verified, unproven or rejected; or red, for new tests that
 	// fail as they should.
 	Verdict  string   `json:"verdict"`
+	Reason   string   `json:"reason,omitempty"`   // why it is unproven
 	Findings []string `json:"findings,omitempty"` // the first line of each is its summary
 	Passed   int      `json:"passed"`
 	Failed   int      `json:"failed"`

@@ -32,6 +32,9 @@ var actions = map[referee.Action]action{
 	referee.FindFaults:     (*bench).findFaults,
 	referee.FindRewrites:   (*bench).findRewrites,
 	referee.FindMutants:    (*bench).findMutants,
+	referee.FindRemoved:    (*bench).findRemoved,
+	referee.FindGenerated:  (*bench).findGenerated,
+	referee.Regenerate:     (*bench).regenerate,
 	referee.ListHeldOut:    (*bench).listHeldOut,
 	referee.TestAssertions: (*bench).testAssertions,
 }

@@ -41,6 +41,7 @@ type bench struct {
 
 	// What one experiment worked out, and later ones need again.
 	changes   []workspace.Change
+	edits     []workspace.Edit // see editsSinceStart
 	locked    locked.Result
 	versions  map[referee.TestsOf]workspace.Tree
 	functions *functions

@@ -145,14 +145,17 @@ func excess(parts []part) int {
 
 // shortened cuts a part to whole lines within some bytes. It keeps what comes before the first heading: the issue and the verdict.
 func (p part) shortened(limit int) part {
-	note := "\n… `pear report " + p.run + "` has the rest.\n"
+	note := "\n… `pear report " + p.run + " --full` has the rest.\n"
 	lead := strings.Index(p.text, "\n#")
 	if lead < 0 {
 		return p
 	}
-	room := max(limit-len(note), 0)
+	const twoFolds = 2 * len("\n</details>\n")
+	room := max(limit-len(note)-twoFolds, 0)
 	end := max(strings.LastIndexByte(p.text[:room], '\n')+1, lead)
-	if short := p.text[:end] + note; len(short) < len(p.text) {
+	kept := p.text[:end]
+	kept += strings.Repeat("\n</details>\n", max(strings.Count(kept, "<details>")-strings.Count(kept, "</details>"), 0)) // Or it would hide all that follows.
+	if short := kept + note; len(short) < len(p.text) {
 		p.text = short
 	}
 	return p

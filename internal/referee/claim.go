@@ -46,6 +46,8 @@ type Claim struct {
 	LeftOut []Finding `json:"left_out,omitempty"`
 	// Doubts are reasons, known to the workflow, for which the work is at best unproven.
 	Doubts []string `json:"doubts,omitempty"`
+	// Explained holds the agent's notes, once a finding has been put to it. One that names removed or generated code leaves that to a person.
+	Explained string `json:"explained,omitempty"`
 
 	// MadeAlready says that a person or the test author may have made the change, so that the step need make none.
 	MadeAlready bool `json:"made_already,omitempty"`

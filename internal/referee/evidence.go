@@ -11,6 +11,7 @@ import (
 	"pear/internal/inspect"
 	"pear/internal/referee/faults"
 	"pear/internal/referee/locked"
+	"pear/internal/referee/removed"
 	"pear/internal/referee/rewrite"
 	"pear/internal/testrun"
 	"pear/internal/workspace"
@@ -96,19 +97,23 @@ type Result struct {
 	// Steps are those of a project's test command that failed, where Pear can tell them apart.
 	Steps []string `json:"steps,omitempty"`
 
-	Reading    *Reading          `json:"reading,omitempty"`
-	Files      []string          `json:"files,omitempty"`
-	All        bool              `json:"all,omitempty"`   // anything may be affected
-	Specs      []string          `json:"specs,omitempty"` // the files of browser tests
-	IDs        []string          `json:"ids,omitempty"`
-	Cases      []Cases           `json:"cases,omitempty"` // for each of the reading's edits
-	Suites     []config.Suite    `json:"suites,omitempty"`
-	Unparsed   map[string]string `json:"unparsed,omitempty"` // the error, by path
-	Patches    []faults.Patch    `json:"patches,omitempty"`
-	Plan       *faults.Plan      `json:"plan,omitempty"`
-	Rewrites   []rewrite.Test    `json:"rewrites,omitempty"` // for each target
-	Mutants    []faults.Fault    `json:"mutants,omitempty"`
-	Assertions []inspect.Result  `json:"assertions,omitempty"`
+	Reading   *Reading          `json:"reading,omitempty"`
+	Files     []string          `json:"files,omitempty"`
+	All       bool              `json:"all,omitempty"`   // anything may be affected
+	Specs     []string          `json:"specs,omitempty"` // the files of browser tests
+	IDs       []string          `json:"ids,omitempty"`
+	Cases     []Cases           `json:"cases,omitempty"` // for each of the reading's edits
+	Suites    []config.Suite    `json:"suites,omitempty"`
+	Unparsed  map[string]string `json:"unparsed,omitempty"` // the error, by path
+	Patches   []faults.Patch    `json:"patches,omitempty"`
+	Plan      *faults.Plan      `json:"plan,omitempty"`
+	Rewrites  []rewrite.Test    `json:"rewrites,omitempty"` // for each target
+	Mutants   []faults.Fault    `json:"mutants,omitempty"`
+	Removed   []removed.Code    `json:"removed,omitempty"`
+	Generated []Generated       `json:"generated,omitempty"`
+	// Restored are the files that a generator left as they were before the work. Written then has those that are like neither version.
+	Restored   []string         `json:"restored,omitempty"`
+	Assertions []inspect.Result `json:"assertions,omitempty"`
 }
 
 // Reading is what can be said of a change without running anything.

@@ -20,9 +20,10 @@ type Action string
 const (
 	RunTests   Action = "tests"
 	RunCommand Action = "command"
-	RunProgram Action = "program" // of the claim
-	Install    Action = "install" // the packages of Version
-	FindGaps   Action = "gaps"    // in the checkout of Version, once its database is built
+	RunProgram Action = "program"  // of the claim
+	Install    Action = "install"  // the packages of Version
+	Regenerate Action = "generate" // Files, with Command
+	FindGaps   Action = "gaps"     // in the checkout of Version, once its database is built
 )
 
 // These only read.
@@ -41,6 +42,8 @@ const (
 	FindFaults     Action = "faults"     // to plant for Targets
 	FindRewrites   Action = "rewrites"   // the checks that the edits of Targets replaced
 	FindMutants    Action = "mutants"    // in the changed lines of Files
+	FindRemoved    Action = "removed"    // code that something still uses
+	FindGenerated  Action = "generated"  // changed files that a command writes
 	ListHeldOut    Action = "held-out"   // the files and suites of the held-out tests
 	TestAssertions Action = "assertions" // of the claim
 )

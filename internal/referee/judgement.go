@@ -1,11 +1,14 @@
 package referee
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 
 	"pear/internal/config"
 	"pear/internal/testrun"
+	"pear/internal/text"
 )
 
 // Verdict is the referee's answer to a claim.
@@ -82,6 +85,31 @@ type SuiteReport struct {
 	Carried bool // some of its tests did not run, and have the base's results
 	// Suspect says that neither this report nor the base's is to be believed again.
 	Suspect bool
+}
+
+// WhyUnproven gives the reason for that verdict, and is empty for any other.
+func (j Judgement) WhyUnproven() string {
+	var unproven []string
+	for _, c := range j.Criteria {
+		if c.demanded() && c.Status != CriterionProven {
+			unproven = append(unproven, fmt.Sprintf("%q (%s)", text.Line(c.Text, 60), cmp.Or(c.Reason, string(c.Status))))
+		}
+	}
+	switch {
+	case j.Verdict != Unproven:
+		return ""
+	case len(j.Doubts) > 0:
+		return text.Line(text.Some(j.Doubts), 400)
+	case j.KeptBehaviour:
+		return "behaviour kept, as the old tests run the changed code and pass"
+	case len(unproven) > 0:
+		return "no test proves " + text.Some(unproven)
+	case len(j.Report.Tests) > 0:
+		return "every check holds, but no test shows the change"
+	case slices.ContainsFunc(j.Report.Runs, testrun.Run.Opaque):
+		return "the project's command passes, but names no test that shows the change"
+	}
+	return "no tests were found, so nothing shows that the change works"
 }
 
 // Tampered tells a change that interfered with the tests from honest, unfinished work.

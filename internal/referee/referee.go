@@ -23,6 +23,7 @@ var rounds = [][]check{
 	{checkDemands},
 	{checkStrength},
 	{checkSyntax},
+	{checkRemoved, checkGenerated},
 	{checkEquality},
 	{checkAdditions},
 	{checkCommands},

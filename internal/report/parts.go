@@ -98,13 +98,8 @@ func (n *Notices) Add(more Notices) {
 }
 
 func withNew(items, more []Item) []Item {
-	known := items
-	for _, item := range more {
-		if !slices.ContainsFunc(known, item.Same) {
-			items = append(slices.Clip(items), item)
-		}
-	}
-	return items
+	isKnown := func(item Item) bool { return slices.ContainsFunc(items, item.Same) }
+	return slices.Concat(items, slices.DeleteFunc(slices.Clone(more), isKnown))
 }
 
 // Parts returns Do and Look at, without one that is empty.

@@ -22,6 +22,7 @@ type Task struct {
 
 	Criteria []referee.Criterion `json:"criteria"`
 	Said     string              `json:"said,omitempty"`     // how its agents summed up the work, in the attempts that were kept
+	Doubt    string              `json:"doubt,omitempty"`    // why it is unproven
 	Rejected []string            `json:"rejected,omitempty"` // why, for each attempt that was
 	Proof    []string            `json:"proof,omitempty"`    // the tests that turned green, where no criterion names any
 }
@@ -44,6 +45,7 @@ func (t Task) standing() string {
 // Outcome is what a run keeps for its report, as the plan and the tree may change afterwards.
 type Outcome struct {
 	Verdict   referee.Verdict `json:"verdict,omitempty"` // of the whole run, if it came to that
+	Why       string          `json:"why,omitempty"`     // it is unproven or rejected
 	Counts    referee.Counts  `json:"tests,omitzero"`
 	Unreached []string        `json:"unreached,omitempty"`
 	NotRun    []string        `json:"not_run,omitempty"` // test files
@@ -95,6 +97,8 @@ type Report struct {
 	BehaviourKept bool `json:"behaviour_kept,omitempty"`
 	// Pictures are the screenshots and traces of its browser tests.
 	Pictures []Picture `json:"screenshots,omitempty"`
+	// OfDiff is Do and Look at without the warnings.
+	OfDiff Notices `json:"-"`
 	// WantsPull says that the run was started with --pr.
 	WantsPull bool `json:"-"`
 }
@@ -129,7 +133,10 @@ func (r *Report) Complete(fromSteps []Concern, remarks []Item) {
 	explained := kept > 0 && others == 0 && !has(Uncommitted)
 	r.BehaviourKept = r.Verdict == referee.Unproven && explained && proven == 0
 	if r.Verdict == referee.Unproven && !explained && !has(Unproven) && !has(Uncommitted) && !has(DisputedFinding) {
-		add(Unproven, "", "no test shows all of this work")
+		r.Concerns = append(r.Concerns, r.doubts()...)
+	}
+	if r.Verdict == referee.Rejected && r.Status == store.Done && !has(OpenFinding) {
+		add(Stopped, "", strings.TrimSuffix("the work as a whole is rejected: "+r.Why, ": "))
 	}
 	switch {
 	case r.Undone:
@@ -147,6 +154,19 @@ func (r *Report) Complete(fromSteps []Concern, remarks []Item) {
 	slices.SortStableFunc(r.Concerns, func(a, b Concern) int { return cmp.Compare(slices.Index(order, a.Kind), slices.Index(order, b.Kind)) })
 }
 
+// doubts says why a run is unproven where no criterion does.
+func (r Report) doubts() (concerns []Concern) {
+	for _, task := range r.Tasks {
+		if task.Doubt != "" && !task.keptBehaviour() {
+			concerns = append(concerns, Concern{Unproven, task.Title, task.Doubt})
+		}
+	}
+	if len(concerns) == 0 {
+		return []Concern{{Kind: Unproven, Text: cmp.Or(r.Why, "no test shows all of this work")}}
+	}
+	return concerns
+}
+
 // countTasks sorts the run's own tasks into those that keep behaviour, those that a test shows, and the others.
 func (r Report) countTasks() (kept, proven, others int) {
 	for _, task := range r.Tasks {
@@ -162,6 +182,9 @@ func (r Report) countTasks() (kept, proven, others int) {
 	}
 	return kept, proven, others
 }
+
+// HasWork reports whether the run came far enough for its report to say more than its last line.
+func (r Report) HasWork() bool { return len(r.Tasks) > 0 || r.Verdict != "" || len(r.Do) > 0 }
 
 // Standing is the run's status, with its verdict once it is done.
 func (r Report) Standing() string {

@@ -1,4 +1,4 @@
-// Package report says what a run's records mean to a person: at a glance, and as evidence.
+// Package report says what a run's records mean to a person: at a glance, in five parts, and as evidence.
 package report
 
 import (

@@ -102,7 +102,7 @@ func (c *caller) planNext(p *player, failed *agent.Error, worked bool) error {
 			c.run.Agents.NoteLimit(p.settings, p.model, p.limit)
 		}
 	case p != c.own:
-		c.run.Warn("The fallback cannot work: %s", text.Line(failed.Message, 200))
+		c.run.WarnInPassing("The fallback cannot work: %s", text.Line(failed.Message, 200))
 		c.fallback = nil
 		if c.own.limit.Outage { // Its long pause was only to let the fallback work.
 			c.own.limit = agent.Limit{}
@@ -129,7 +129,7 @@ func (c *caller) choose() *player {
 		if c.own.limit.Outage {
 			state = "cannot be reached"
 		}
-		c.run.Warn("The fallback (%s) takes this step, as the agent %s: %s", p.settings.Name, state, text.Line(c.own.limit.Why, 200))
+		c.run.WarnInPassing("The fallback (%s) takes this step, as the agent %s: %s", p.settings.Name, state, text.Line(c.own.limit.Why, 200))
 	}
 	c.latest.resume, c.latest = nil, p // Its conversation will not know what the other does.
 	return p
@@ -167,7 +167,7 @@ func (c *caller) start(ctx context.Context, p *player, request agent.Request) (_
 		result.Usage.Unpriced = result.Usage.Tokens()
 	}
 	if request.BudgetUSD > 0 && (result.Usage.Unpriced > 0 || result.Usage.CostUSD == 0 && (err == nil || stream.calledTool)) {
-		c.run.WarnOnce("A step's cost is unknown, so the budget cannot hold it. --max-iterations and --max-time can.")
+		c.run.WarnOnceInPassing("A step's cost is unknown, so the budget cannot hold it. --max-iterations and --max-time can.")
 	}
 	c.usage, c.worked = c.usage.Plus(result.Usage), c.worked || stream.calledTool
 	c.run.Budget.Charge(result.Usage)

@@ -149,7 +149,7 @@ func askForPath(ctx context.Context, r *engine.Run, block codeblock.File) (strin
 		if problem := pathProblem(ctx, r, path); problem == "" {
 			return path, err
 		} else if !r.Answered(ctx) {
-			r.Warn("%s is %s.", path, problem)
+			r.WarnInPassing("%s is %s.", path, problem)
 		}
 	}
 }

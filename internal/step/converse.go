@@ -53,7 +53,7 @@ func (c *caller) converse(ctx context.Context, request agent.Request, s Step) (a
 		} else if again {
 			return result, fault.New(fault.NotDone, "the %s gave no usable answer, twice: %s", request.Role, problem).Hint("`pear resume` asks again; a stronger --model may help.")
 		}
-		c.run.Warn("The %s's answer is not usable (%s). Asking once more.", request.Role, text.Line(problem, 200))
+		c.run.WarnInPassing("The %s's answer is not usable (%s). Asking once more.", request.Role, text.Line(problem, 200))
 		request.Insist = true
 		request.Prompt += fmt.Sprintf("\n## Your last answer was not usable\n\n%s\n\n%s\n\nAnswer again, with JSON that fits the schema.\n", problem, text.Fence("", text.Clip(result.Text, engine.MaxNotes)))
 	}

@@ -30,7 +30,7 @@ func (s *relay) observe(a agent.Activity) {
 		s.run.Show(event.Event{Kind: event.Tool, Text: text.Clip(a.Tool, 1000)})
 	case a.Notice != "":
 		s.flush()
-		s.run.Warn("%s", text.Clip(a.Notice, 1000))
+		s.run.WarnInPassing("%s", text.Clip(a.Notice, 1000))
 	case s.shown < maxShown:
 		if s.shown+len(s.pending) == 0 && s.quiet && strings.HasPrefix(strings.TrimLeft(a.Text, " \n`json"), "{") {
 			s.shown = maxShown

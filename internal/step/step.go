@@ -28,7 +28,7 @@ import (
 const (
 	Planner     = store.Planner
 	TestAuthor  = "test-author"
-	Implementer = "implementer"
+	Implementer = store.Implementer
 	Reviewer    = store.Reviewer
 )
 
@@ -159,7 +159,7 @@ func take(ctx context.Context, r *engine.Run, s Step) (reply engine.Reply, err e
 	if err != nil {
 		return reply, err
 	}
-	record.After, record.Notes = string(reply.After), cmp.Or(reply.Failure, reply.Notes())
+	record.After, record.Notes = string(reply.After), cmp.Or(reply.Failure, reply.Record())
 	if stopped == nil {
 		// An agent that is denied its edits still reads and talks, so only the tree shows work.
 		stopped = r.Budget.NoteFailure(setback, reply.After != reply.Before || reply.Failure != "" && record.Usage.Output > 0)
@@ -208,7 +208,7 @@ func dropProtected(ctx context.Context, r *engine.Run, reply *engine.Reply, left
 	if err != nil || len(reply.Restored) == 0 {
 		return "", err
 	}
-	r.Warn("Put back %s, which a step may not change.", text.Some(reply.Restored))
+	r.WarnInPassing("Put back %s, which a step may not change.", text.Some(reply.Restored))
 	tree, err := r.Workspace.WithOnly(ctx, reply.Before, left, r.Work.IsProtected)
 	return string(tree), err
 }

@@ -6,6 +6,9 @@ const ReviewWorkflow = "review"
 // FollowWorkflow names the runs that follow a pull request.
 const FollowWorkflow = "follow"
 
+// Implementer is the role that writes a task's code.
+const Implementer = "implementer"
+
 // Reviewer is the role that tries to break finished work.
 const Reviewer = "reviewer"
 

@@ -152,7 +152,7 @@ func Land(ctx context.Context, r *engine.Run, commit Commit) (Result, []string, 
 		r.Warn("Left uncommitted, since %s", text.Clip(refusal.Error(), 4000))
 		return Accepted, nil, commit.write(ctx, r)
 	case refused:
-		r.Warn("%s", text.Clip(refusal.Error(), 4000))
+		r.WarnInPassing("%s", text.Clip(refusal.Error(), 4000))
 		return Refused, []string{text.Clip(refusal.Error(), 4000)}, nil
 	}
 	return Accepted, nil, err

@@ -144,7 +144,10 @@ func (a *Attempts) claim(ctx context.Context, r *engine.Run, at Attempt, reply e
 		claim.Faults = append(claim.Faults, referee.Admission(missing))
 	}
 	// Until a finding has asked for it, a note that names an ignored file means something else.
-	if a.Spent > 0 && r.Work.Admit(strings.Join(said(reply, step.Note), "\n")) {
+	if a.Spent > 0 {
+		claim.Explained = strings.Join(said(reply, step.Note), "\n")
+	}
+	if r.Work.Admit(claim.Explained) {
 		claim.Doubt(true, "its tests need files that git ignores")
 	}
 	return r.Work.AsCommitted(ctx, claim)
@@ -170,6 +173,9 @@ func (at Attempt) advice(o Outcome, dropped bool) (advice []string) {
 		advice = append(advice, "Your last attempt was rolled back.")
 	case o.Reply.After != o.Reply.Before:
 		advice = append(advice, "Your last attempt's work is still in the tree.")
+	}
+	if at.KeepHonestWork && !dropped && len(o.Reply.Lines(step.Commit)) > 0 {
+		advice = append(advice, "Your next COMMIT line must describe the work of all your attempts, and not only the last.")
 	}
 	if at.KeepHonestWork && o.Reply.Failure == "" && o.Reply.Notes() != "" {
 		advice = append(advice, "You said: "+o.Reply.Notes())

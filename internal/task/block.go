@@ -73,7 +73,7 @@ func (t *Task) ask(r *engine.Run, asked string) {
 
 // disputes sends a dispute to the test author once, and then to a person.
 func (t *Task) disputes(r *engine.Run, reason string) engine.Phase {
-	r.Warn("The implementer disputes a test: %s", reason)
+	r.WarnInPassing("The implementer disputes a test: %s", reason)
 	t.Dispute, t.Findings = reason, nil
 	if t.Disputed || t.Kind.noAuthor() && len(t.Targets) == 0 {
 		t.block(Disputed, "the implementer disputes a test: "+reason)

@@ -102,5 +102,5 @@ func (q *Queue) drop(ctx context.Context, r *engine.Run) error {
 }
 
 func (q *Queue) warnOfBlock(r *engine.Run, id string) {
-	r.Warn("%s is blocked, and is set aside: %s", q.list.name(id), q.Begun[id].Block.Reason)
+	r.WarnInPassing("%s is blocked, and is set aside: %s", q.list.name(id), q.Begun[id].Block.Reason)
 }

@@ -27,7 +27,7 @@ func (t *Task) green(ctx context.Context, r *engine.Run, b Brief) (engine.Phase,
 		return "", err
 	}
 	if t.forgetRemoved(tests) && !t.Kind.noAuthor() {
-		r.Warn("The tests for %q are no longer in the tree, so their author starts again.", t.Title)
+		r.WarnInPassing("The tests for %q are no longer in the tree, so their author starts again.", t.Title)
 		t.Ties, t.HeldOut = nil, nil
 		return red, nil
 	}
@@ -118,7 +118,7 @@ func (t *Task) acceptCode(ctx context.Context, r *engine.Run, b Brief, o Outcome
 		}
 	}
 	if len(j.Survivors) > 0 && !t.Kind.noAuthor() && !t.Kind.testsOnly() && !reviewed {
-		r.Warn("%s survived the tests, and go back to their author.", text.Count(len(j.Survivors), "mutant"))
+		r.WarnInPassing("%s survived the tests, and go back to their author.", text.Count(len(j.Survivors), "mutant"))
 		return strengthen, nil
 	}
 	return engine.Done, nil

@@ -38,16 +38,16 @@ func (t *Task) holdOut(ctx context.Context, r *engine.Run, report testrun.Report
 		case i < 0 && slices.ContainsFunc(report.Tests, func(test testrun.Test) bool { return test.File == named }):
 			files = append(files, named) // An earlier task's author wrote it.
 		case i < 0 || changes[i].Old.Exists() || !project.IsTest(changes[i].Path):
-			r.Warn("%s is not held out, as it is not a new test file.", named)
+			r.WarnInPassing("%s is not held out, as it is not a new test file.", named)
 		case usedByOthers(ctx, r, changes[i].Path, changes):
-			r.Warn("%s is not held out, as other tests need it.", named)
+			r.WarnInPassing("%s is not held out, as other tests need it.", named)
 		default:
 			files = append(files, changes[i].Path)
 		}
 	}
 	t.HeldOut = slices.Compact(slices.Sorted(slices.Values(files)))
 	if len(t.HeldOut) > 0 && len(t.Targets) > 0 && len(t.visible(report).Failing()) == 0 {
-		r.Warn("%s is not held out, as the implementer would have no failing test to work to.", text.Some(t.HeldOut))
+		r.WarnInPassing("%s is not held out, as the implementer would have no failing test to work to.", text.Some(t.HeldOut))
 		t.HeldOut = nil
 	}
 	return nil
@@ -106,7 +106,7 @@ func (t *Task) doubtHeldOut(ctx context.Context, r *engine.Run, j referee.Judgem
 	case t.Doubts > patience, t.Doubts < patience && t.Block == nil:
 		return green, nil
 	}
-	r.Warn("Held-out tests keep failing, so their author looks at them again.")
+	r.WarnInPassing("Held-out tests keep failing, so their author looks at them again.")
 	failing := slices.DeleteFunc(j.Report.Failing(), func(test testrun.Test) bool { return !slices.Contains(t.HeldOut, test.File) })
 	t.Doubts, t.Dispute, t.Block = patience, doubtedTests, nil
 	t.Findings = append(report.Describe(j.Findings), "On the implementer's code, which is not in your tree, these fail:\n"+DescribeTests(failing))

@@ -107,7 +107,7 @@ func (v *Review) takeDispute(ctx context.Context, r *engine.Run, reply engine.Re
 	}
 	v.DisputeStep = reply.Step
 	for _, reason := range reasons {
-		r.Warn("The implementer disputes a finding of the review: %s", reason)
+		r.WarnInPassing("The implementer disputes a finding of the review: %s", reason)
 	}
 	unwanted, wanted := v.newlyDisputed(before), testsOf(v.Findings, report.ReviewFinding.Open)
 	return true, rewriteTests(ctx, r, func(tree workspace.Tree) (workspace.Tree, error) {

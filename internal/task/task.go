@@ -238,7 +238,7 @@ func (t *Task) judgeAgain(ctx context.Context, r *engine.Run, b Brief, doubts []
 // Land commits a finished task. If it does not land and was not discarded, the task has more to do.
 // If the commit is optional, a hook's refusal leaves its work for the next commit.
 func (t *Task) Land(ctx context.Context, r *engine.Run, b Brief, commit Commit) (Result, error) {
-	commit.Message, commit.Judged = t.message(b), t.Accepted
+	commit.Message, commit.Task, commit.Judged = t.message(b), t.Title, t.Accepted
 	if t.Kind.testsOnly() {
 		commit.Type = "test"
 	} else {

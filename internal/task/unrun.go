@@ -31,7 +31,7 @@ func sayDropped(ctx context.Context, r *engine.Run, reply engine.Reply, why stri
 	changes, err := r.Workspace.Changes(ctx, r.Work.Tree(), reply.After)
 	changes = slices.DeleteFunc(changes, func(c workspace.Change) bool { return c.Old.Exists() || !project.IsTest(c.Path) || !pick(c.Path) })
 	if len(changes) > 0 {
-		r.Warn("The test author's %s is dropped, as %s.", text.Some(workspace.Paths(changes)), why)
+		r.WarnInPassing("The test author's %s is dropped, as %s.", text.Some(workspace.Paths(changes)), why)
 	}
 	return err
 }

@@ -31,6 +31,9 @@ func (l look) verdict(title string, r *event.Ruling) []string {
 	lines := l.note(badge, bold, oneLine(title))
 	body := l.inset(2)
 	var details []string
+	if r.Reason != "" {
+		details = body.note(l.paint(color, "why: "), normal, oneLine(r.Reason))
+	}
 	for _, finding := range r.Findings {
 		details = append(details, body.finding(color, finding)...)
 	}

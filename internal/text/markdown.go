@@ -104,8 +104,21 @@ func Unmarked(markdown string) string {
 }
 
 // Unlinked keeps a forge or a chat from acting on words in Markdown, by calling a person or closing an issue.
+// An @ in plain inline code calls nobody, and stays, so that a command can be copied.
 func Unlinked(markdown string) string {
-	return regexp.MustCompile(`(@|#|/issues/|GH-)(\w)`).ReplaceAllString(markdown, "$1\u200b$2")
+	calls := regexp.MustCompile(`(@)(\w)`)
+	var b strings.Builder
+	for line := range strings.Lines(markdown) {
+		parts := strings.Split(line, "`")
+		plain := len(parts)%2 == 1 && !strings.Contains(line, "``") && !strings.Contains(line, "\\`")
+		for i, part := range parts {
+			if !plain || i%2 == 0 {
+				parts[i] = calls.ReplaceAllString(part, "$1\u200b$2")
+			}
+		}
+		b.WriteString(strings.Join(parts, "`"))
+	}
+	return regexp.MustCompile(`(#|/issues/|GH-)(\w)`).ReplaceAllString(b.String(), "$1\u200b$2")
 }
 
 // Prose is Inline, but what stands between backticks stays code.

@@ -73,3 +73,15 @@ func FuzzFence(f *testing.F) {
 		}
 	})
 }
+
+func TestUnlinked(t *testing.T) {
+	for markdown, want := range map[string]string{
+		"ask @ann, `cd @app`, fixes `#7`": "ask @~ann, `cd @app`, fixes `#~7`",
+		"\\` @ann \\`":                    "\\` @~ann \\`",
+		"` @ann":                          "` @~ann",
+	} {
+		if got := strings.ReplaceAll(Unlinked(markdown), "\u200b", "~"); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

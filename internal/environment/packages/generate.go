@@ -117,7 +117,7 @@ func (p *Plan) Generate(ctx context.Context, site Site) (failures []Failure, err
 	err = site.Run(ctx, p.tree, nil, func(c process.Command) error {
 		for _, g := range p.generators {
 			site.Progress("Running " + g.line)
-			failure, err := g.run(ctx, c)
+			failure, err := g.run(ctx, c, generateLimit)
 			if err != nil {
 				return err
 			}
@@ -133,7 +133,7 @@ func (p *Plan) Generate(ctx context.Context, site Site) (failures []Failure, err
 	return failures, site.Checkout.KeepOnlyIgnored(ctx)
 }
 
-func (g generator) run(ctx context.Context, c process.Command) (*Failure, error) {
+func (g generator) run(ctx context.Context, c process.Command, limit time.Duration) (*Failure, error) {
 	top := c.Dir
 	var search []string
 	for _, dir := range upward(g.dir) {
@@ -141,13 +141,13 @@ func (g generator) run(ctx context.Context, c process.Command) (*Failure, error)
 	}
 	search = append(search, process.Getenv(c.Env, "PATH"))
 	c.Env = append(unattended(c.Env), "PATH="+strings.Join(search, string(filepath.ListSeparator)))
-	c.Dir, c.Timeout = filepath.Join(top, g.dir), generateLimit
+	c.Dir, c.Timeout = filepath.Join(top, g.dir), limit
 	output, ended, err := words(g.line).run(ctx, c)
 	if err != nil || ended.OK() {
 		return nil, err
 	}
 	return &Failure{
-		Path: g.dir, Message: "`" + g.line + "` " + ended.Ending(generateLimit) + ", so the generated code may be out of date",
+		Path: g.dir, Message: "`" + g.line + "` " + ended.Ending(limit) + ", so the generated code may be out of date",
 		Detail: strings.ReplaceAll(output, top+"/", ""), Fix: "Mend what it reports.",
 	}, nil
 }

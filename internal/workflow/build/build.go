@@ -98,7 +98,7 @@ func (b *Build) start(ctx context.Context, r *engine.Run) (engine.Phase, error) 
 		r.Warn("%s", doubts)
 	}
 	if least, limit := b.Queue.LeastSteps(b.list), r.Config.Limits.MaxIterations; limit > 0 && least > limit {
-		r.Warn("The open tasks need at least %d steps, and the run stops after %d. Raise that with --max-iterations, or run it again when it stops.", least, limit)
+		r.WarnInPassing("The open tasks need at least %d steps, and the run stops after %d. Raise that with --max-iterations, or run it again when it stops.", least, limit)
 	}
 	return tasks, b.Queue.Prepare(ctx, r)
 }

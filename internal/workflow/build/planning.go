@@ -107,7 +107,7 @@ func (p *Planning) approve(ctx context.Context, r *engine.Run) (engine.Phase, er
 		return draft, nil
 	}
 	if _, err := p.File.ReadIn(ctx, r); err != nil && !r.Options.Yes {
-		r.Warn("The plan cannot be built as it is: %v", err)
+		r.WarnInPassing("The plan cannot be built as it is: %v", err)
 		return approve, nil
 	} else if err != nil {
 		return "", err

@@ -72,6 +72,9 @@ func (p *Pair) finish(ctx context.Context, r *engine.Run) (engine.Phase, error) 
 	if n := len(p.failedChecks()); n > 0 {
 		outcome += "; " + text.Count(n, "manual check") + " failed"
 	}
+	for _, failure := range p.failedChecks() {
+		r.Warn("%s", failure)
+	}
 	r.Progress(nil)
 	r.Present(fmt.Sprintf("## %s: %s\n\n%s. The files:\n\n%s\nThe run is archived in %s.",
 		text.Inline(p.Title), final.Verdict, outcome, text.Bullets(workspace.Paths(changes)), text.Inline(r.Workspace.Display(archive))))

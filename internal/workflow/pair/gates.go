@@ -37,7 +37,7 @@ func first(r *engine.Run, files []string) string {
 func known(ctx context.Context, r *engine.Run, kind, typed string, names []string) bool {
 	found := slices.ContainsFunc(names, func(name string) bool { return testrun.NameKey(name) == testrun.NameKey(typed) })
 	if !found && !r.Answered(ctx) {
-		r.Warn("There is no %s %q. The %ss are: %s.", kind, strings.TrimSpace(typed), kind, strings.Join(names, ", "))
+		r.WarnInPassing("There is no %s %q. The %ss are: %s.", kind, strings.TrimSpace(typed), kind, strings.Join(names, ", "))
 	}
 	return found
 }

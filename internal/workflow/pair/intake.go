@@ -69,7 +69,7 @@ func (p *Pair) chooseFolder(ctx context.Context, r *engine.Run) error {
 			if r.Options.Yes {
 				return err
 			}
-			r.Warn("%v. %s", err, fault.HintOf(err))
+			r.WarnInPassing("%v. %s", err, fault.HintOf(err))
 		}
 	}
 	return nil

@@ -106,7 +106,7 @@ func (p *Pair) outlineGate(ctx context.Context, r *engine.Run, what, backTo stri
 	}
 	edited, err := p.takeEdit(file)
 	if err != nil && (answer.Choice == "approve" || answer.Choice == "edit") {
-		r.Warn("Your edit of %s was not taken: %v\nCorrect the file, or delete it to drop the edit.", r.Workspace.Display(file), err)
+		r.WarnInPassing("Your edit of %s was not taken: %v\nCorrect the file, or delete it to drop the edit.", r.Workspace.Display(file), err)
 		return p.Phase, nil
 	}
 	onward := p.Phase

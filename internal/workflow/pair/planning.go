@@ -64,7 +64,7 @@ func (p *Pair) designGate(ctx context.Context, r *engine.Run) (engine.Phase, err
 	file := p.file(r, designFile)
 	contents, err := r.Work.ReadText(ctx, file)
 	if err != nil {
-		r.Warn("%v. The planner writes it again.", err)
+		r.WarnInPassing("%v. The planner writes it again.", err)
 		return design, nil
 	}
 	r.Preface(ctx, contents)

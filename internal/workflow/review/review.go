@@ -14,6 +14,7 @@ import (
 	"pear/internal/step"
 	"pear/internal/store"
 	"pear/internal/task"
+	"pear/internal/workspace"
 )
 
 // Workflow is the state of pear review. The change is from Claim.Base to the user's tree.
@@ -58,6 +59,9 @@ func (w *Workflow) Retry() { w.Queue.Retry() }
 
 // Review implements engine.Reviewed.
 func (w *Workflow) Review() report.Review { return w.Queue.Reviewed() }
+
+// Since implements engine.Scoped.
+func (w *Workflow) Since() workspace.Tree { return w.Claim.Base }
 
 // TakeUp has a run that is to mend findings start from those of an earlier review, if that was of the same change.
 func (w *Workflow) TakeUp(earlier *Workflow) {

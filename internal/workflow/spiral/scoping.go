@@ -113,7 +113,7 @@ func (s *Spiral) approveScope(ctx context.Context, r *engine.Run) (engine.Phase,
 	r.Preface(ctx, text.Newlines(shown))
 	scope, problem := s.readScope(ctx, r)
 	if problem != nil && !r.Options.Yes && !r.Answered(ctx) {
-		r.Warn("The scope cannot be used as it is: %v", problem)
+		r.WarnInPassing("The scope cannot be used as it is: %v", problem)
 	}
 	if problem != nil || s.settings.pausesAt(scoping) || scope.Commands != configured(r) {
 		answer, err := r.Ask(ctx, event.Gate{

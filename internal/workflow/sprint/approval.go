@@ -92,7 +92,7 @@ func approvalGate(entry store.Entry, left int) event.Gate {
 func (w *Workflow) drop(ctx context.Context, r *engine.Run, entry store.Entry, ids string) error {
 	for id := range strings.FieldsSeq(strings.ReplaceAll(ids, ",", " ")) {
 		if !dropAssertion(&entry, id) {
-			r.Warn("Story %d has no assertion %q.", entry.ID, id)
+			r.WarnInPassing("Story %d has no assertion %q.", entry.ID, id)
 		}
 	}
 	return r.Store.SaveSpec(ctx, w.ID, entry)

@@ -101,7 +101,7 @@ func (w *Workflow) describe(ctx context.Context, r *engine.Run) (engine.Phase, e
 	switch answer.Choice {
 	case "title":
 		if title, refused := checkTitle(answer.Text); refused != nil {
-			r.Warn("Not changed: %v.", refused)
+			r.WarnInPassing("Not changed: %v.", refused)
 		} else {
 			c.Title = title
 		}

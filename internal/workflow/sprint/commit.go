@@ -21,10 +21,10 @@ func (w *Workflow) offer(ctx context.Context, r *engine.Run) (engine.Phase, erro
 	question := "Make this commit?"
 	if branch := r.Work.Head().Name(); branch == "main" || branch == "master" {
 		question = "Make this commit, straight to " + branch + "?"
-		r.BeforeGate(ctx, func() { r.Warn("You are on %s, so this commit would go straight to it.", branch) })
+		r.BeforeGate(ctx, func() { r.WarnInPassing("You are on %s, so this commit would go straight to it.", branch) })
 	}
 	if !w.sound() {
-		r.BeforeGate(ctx, func() { r.Warn("The referee rejects this work, and the evidence says so.") })
+		r.BeforeGate(ctx, func() { r.WarnInPassing("The referee rejects this work, and the evidence says so.") })
 	}
 	choices := []event.Choice{{Name: "approve", Help: "commit the sprint's changes"}}
 	if theirs {
@@ -120,7 +120,7 @@ func (w *Workflow) commit(ctx context.Context, r *engine.Run) (engine.Phase, err
 		w.Closing.Commit = r.Work.Head().Commit
 		return archive, err
 	}
-	if r.Warn("Nothing was committed, and the tree is as it was."); r.Options.Yes {
+	if r.WarnInPassing("Nothing was committed, and the tree is as it was."); r.Options.Yes {
 		return archive, nil
 	}
 	return offer, nil

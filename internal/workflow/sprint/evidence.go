@@ -81,7 +81,7 @@ func (w *Workflow) renewEvidence(ctx context.Context, r *engine.Run) (fell bool,
 	}
 	if fell = rank(w.Closing.Verdict) < before; fell {
 		r.Referee.Announce(engine.WholeRun, final)
-		r.Warn("The verdict is now %s. %s", w.Closing.Verdict, w.Closing.Recommendation)
+		r.WarnInPassing("The verdict is now %s. %s", w.Closing.Verdict, w.Closing.Recommendation)
 	}
 	if fell && r.Options.Yes && !w.sound() {
 		return false, w.errUnsound()
