@@ -21,7 +21,7 @@ func (a *app) prCommand() *cobra.Command {
 		Short: "Push a run's work, and open a pull request",
 		Long: "Pr pushes a topic branch as it is. From a long-lived branch, such as main or develop,\n" +
 			"it pushes pear/RUN, which holds only the run's commits. Then gh opens a pull request\n" +
-			"with the report, as a draft if anything needs a person. Running it again updates\n" +
+			"with the report, as a draft if there is anything to decide. Running it again updates\n" +
 			"the run's part of the description, and leaves the rest alone.\n\n" +
 			"With --follow it then watches the request. Each failed check, and each open review\n" +
 			"comment by someone with write access, becomes a task that is pushed and answered.\n" +

@@ -39,6 +39,7 @@ func (s Step) AppliesSchema(name string) bool {
 
 // otherTools are those with which Pear builds no database. Each is known by a word in a file, at or above the migrations.
 var otherTools = []struct{ file, word, command string }{
+	{"bin/rails", "", "bin/rails db:migrate"}, // Its database.yml is often not in git.
 	{"artisan", "", "php artisan migrate"},
 	{"composer.json", "doctrine-migrations-bundle", "php bin/console doctrine:migrations:migrate"},
 	{"mix.exs", "ecto", "mix ecto.migrate"},

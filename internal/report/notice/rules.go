@@ -137,11 +137,11 @@ func oldMigration(f *file) (string, int) {
 	case f.isNew(), !isMigration(f.Path):
 		return "", 0
 	case f.isGone():
-		return "is deleted, though a database may have run it", 0
+		return "is deleted", 0
 	case len(f.added)+len(f.dropped) == 0:
 		return "", 0
 	}
-	return "is edited, but a database that has run it will not run it again", f.firstAdded()
+	return "is edited", f.firstAdded()
 }
 
 func (f *file) firstAdded() int {
