@@ -136,14 +136,15 @@ func (w *Work) warnOfExtras() {
 	w.run.warnings.forgetDo()
 	w.warnOfPackages(left.PackageNames())
 	w.warnOfVariables(slices.Concat(left.Made, left.Altered))
-	files := slices.DeleteFunc(left.Made, isOutput)
-	for _, name := range left.Altered {
-		if slices.Contains(left.Code, name) || slices.Contains(w.state.Needed, name) {
-			files = append(files, name)
-		}
+	if made := slices.DeleteFunc(left.Made, isOutput); len(made) > 0 {
+		archive := text.ShellWords(slices.Concat([]string{"tar", "-C", w.checkout.Dir, "-cf", "-", "--"}, made)...)
+		w.warnOfIgnored(made, archive+" | tar -xkf -", "if you need it")
 	}
-	if len(files) > 0 {
-		w.warnOfIgnored(files)
+	for _, name := range left.Altered {
+		isUsed := slices.Contains(left.Code, name) || slices.Contains(w.state.Needed, name)
+		if isUsed && len(w.addedVariables(name)) == 0 { // The person has a version of their own, which no command may replace.
+			w.warnOfIgnored([]string{name}, text.ShellWords("diff", "-ru", "--", name, filepath.Join(w.checkout.Dir, name)), "to see what you need")
+		}
 	}
 }
 
@@ -162,11 +163,10 @@ func (w *Work) warnOfPackages(packages []string) {
 	})
 }
 
-func (w *Work) warnOfIgnored(files []string) {
+func (w *Work) warnOfIgnored(files []string, command, purpose string) {
 	r := w.run
 	lacks := "Git ignores " + text.Some(files) + ", so neither your tree nor a commit has what the agents made there."
-	archive := text.ShellWords(slices.Concat([]string{"tar", "-C", w.checkout.Dir, "-cf", "-", "--"}, files)...)
 	r.warn(lacks+" If you need it, copy it from "+w.checkout.Dir+" before the next run.", &r.warnings.Do, report.Item{
-		Kind: report.Copy, Command: archive + " | tar -xf -", Local: true, Text: "before the next run, if you need it. " + lacks,
+		Kind: report.Copy, Command: command, Local: true, Text: "before the next run, " + purpose + ". " + lacks,
 	})
 }

@@ -2,13 +2,13 @@ package engine
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 
 	"pear/internal/checkout"
 	"pear/internal/project"
 	"pear/internal/referee"
 	"pear/internal/syntax"
+	"pear/internal/text"
 	"pear/internal/workspace"
 )
 
