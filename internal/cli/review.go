@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -72,7 +73,8 @@ func (a *app) review(ctx context.Context, p project, q reviewRequest) error {
 	if err := p.takeUpReview(ctx, wf); err != nil {
 		return err
 	}
-	title := "Review: " + cmp.Or(text.Line(request, 70), "the change since "+q.base)
+	opening, _, _ := strings.Cut(request, "\n")
+	title := "Review: " + cmp.Or(text.Line(opening, 70), "the change since "+q.base)
 	summary, err := a.runInTerminal(ctx, p, q.runFlags, func(ctx context.Context, e *engine.Engine) (report.Summary, error) {
 		if err := q.configure(ctx, e, base); err != nil {
 			return report.Summary{}, err

@@ -17,7 +17,7 @@ type marks struct {
 
 // untested is a function that no test runs.
 type untested struct {
-	path string
+	path        string
 	first, last int
 }
 

@@ -13,9 +13,9 @@ import (
 
 // How many bytes of code a page paints. A lexer reads about half a megabyte a second.
 const (
-	paintedInPassing = 32 << 10 // of one diff among many
-	paintedAtOnce    = 64 << 10 // before a page opens
-	paintedAlone     = 1 << 20  // of a file that is asked for by itself
+	paintedAtOnce = 32 << 10 // of one diff among many, or where the script fetches the rest
+	paintedInStep = 128 << 10
+	paintedAlone  = 1 << 20 // of a file that is asked for by itself
 )
 
 // slowestLexer bounds the time for one version of a file, whose other lines then stay plain.

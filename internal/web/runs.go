@@ -149,10 +149,10 @@ func (b *Board) stepPage(r *http.Request) (p page, err error) {
 	padded := slices.Concat([]store.Step{{}}, steps, []store.Step{{}})
 	data.Previous, data.Step, data.Next = padded[i].N, steps[i], padded[i+2].N
 	diff, err := b.ws.Diff(r.Context(), workspace.Tree(data.Before), workspace.Tree(data.After))
-	data.Files, data.Lost = b.showDiff(diff, paintedAtOnce), err != nil
+	data.Files, data.Lost = b.showDiff(diff, paintedInStep), err != nil
 	if data.Dropped != "" {
 		diff, err = b.ws.Diff(r.Context(), workspace.Tree(data.Before), workspace.Tree(data.Dropped))
-		data.DroppedFiles, data.Lost = b.showDiff(diff, paintedAtOnce), data.Lost || err != nil
+		data.DroppedFiles, data.Lost = b.showDiff(diff, paintedInStep), data.Lost || err != nil
 	}
 	return page{Template: "step", Section: "runs", Title: fmt.Sprintf("Step %d of %s", data.N, data.Run.Title), Data: data, Still: !data.Run.Live}, nil
 }

@@ -146,13 +146,13 @@ func (b *Board) readVersions(ctx context.Context, key versionsKey, read editsByS
 		}
 	}
 	diff, err := b.ws.Diff(ctx, base, head, key.Path)
-	return versions{Files: b.showDiff(diff, paintedInPassing)}, err
+	return versions{Files: b.showDiff(diff, paintedAtOnce)}, err
 }
 
 // sideBySide compares two versions of a test, whatever their indentation, and marks the lines and words that differ.
 func (b *Board) sideBySide(file, before, after string) (v versions) {
 	split := func(code string) (lines, trimmed []string) {
-		for line := range strings.Lines(dedent(text.Clip(b.withoutSecrets(text.Clean(code)), paintedInPassing))) {
+		for line := range strings.Lines(dedent(text.Clip(b.withoutSecrets(text.Clean(code)), paintedAtOnce))) {
 			lines, trimmed = append(lines, strings.TrimSuffix(line, "\n")), append(trimmed, strings.TrimSpace(line))
 		}
 		return lines, trimmed

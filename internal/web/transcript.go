@@ -75,7 +75,7 @@ func (b *Board) transcript(run string) ([]entry, error) {
 	for i := range t.entries {
 		switch e := &t.entries[i]; {
 		case e.Kind == event.Diff && e.Files == nil:
-			e.Files = b.showDiff(e.Text, paintedInPassing)
+			e.Files = b.showDiff(e.Text, paintedAtOnce)
 		case (e.Kind == event.Step || e.Kind == event.Markdown) && e.HTML == "":
 			e.HTML = b.markdown.render(e.Text)
 		}
