@@ -13,6 +13,9 @@ import (
 // protocolLine is a line with which an agent ties its tests to criteria, or gives Pear a detail.
 var protocolLine = regexp.MustCompile("(?m)^[\\s>*_`-]*(COVERS|KEEPS|CONTEXT|HOLDOUT|BREAKS|MISSES|COMMIT)\\b[\\d ,&–-]*[*_`]*(:.*)?$\n?")
 
+// fromReferee knows a finding by the name of its check, which ends its first line.
+var fromReferee = regexp.MustCompile(`^.* \[[a-z-]+\]\n`)
+
 // forPerson returns entries without the instructions in the referee's findings, and without an agent's answers to Pear.
 func (b *Board) forPerson(entries []entry) (kept []entry) {
 	for _, e := range entries {
@@ -23,6 +26,9 @@ func (b *Board) forPerson(entries []entry) (kept []entry) {
 				ruling.Findings[i] = withoutInstructions(finding)
 			}
 			e.Ruling = &ruling
+		}
+		if e.Kind == event.Warning && fromReferee.MatchString(e.Text) {
+			e.Text = withoutInstructions(e.Text)
 		}
 		if e.Kind == event.Step && isData(e.Text) {
 			e.Text, e.HTML = "", ""

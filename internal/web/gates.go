@@ -101,8 +101,8 @@ func (b *Board) openGate(ctx context.Context, run store.Run) (*openGate, error) 
 	if err != nil {
 		return nil, err
 	}
-	gate.Context, gate.Warnings = withoutWarnings(latest(entries, lastAnswer))
-	gate.Context = news(b.forPerson(gate.Context))
+	gate.Context, gate.Warnings = withoutWarnings(b.forPerson(latest(entries, lastAnswer)))
+	gate.Context = news(gate.Context)
 	if gate.File != "" {
 		gate.Document = b.readDocument(gate.File)
 	}

@@ -226,7 +226,10 @@ func TestACriterionOpensToItsTestAndItsFailureBefore(t *testing.T) {
 	}
 	outcome.Tasks[tasksAtOnce].Criteria = []referee.Criterion{{Text: "It is 8%", Status: referee.CriterionProven, Tests: []string{"test_tax"}}}
 	s.finished(start, outcome)
-	check(s.store.AddStep(ctx, "k3f9", store.Step{N: 1, Task: outcome.Tasks[tasksAtOnce].Title, After: string(tree), Ruling: &event.Ruling{Verdict: "red"}}))
+	screenshot := filepath.Join(t.TempDir(), "tax.png")
+	check(os.WriteFile(screenshot, nil, 0o600))
+	ruling := &event.Ruling{Verdict: "red", Pictures: []event.Picture{{Test: "test_tax", After: screenshot}}}
+	check(s.store.AddStep(ctx, "k3f9", store.Step{N: 1, Task: outcome.Tasks[tasksAtOnce].Title, After: string(tree), Ruling: ruling}))
 	s.logs("k3f9")
 	check(s.store.KeepEvidence("k3f9", 1, referee.Record{Claim: referee.Claim{Head: tree}, Evidence: referee.Evidence{{
 		Experiment: referee.Experiment{Action: referee.RunTests, Version: referee.Version{Code: tree}},
@@ -236,8 +239,8 @@ func TestACriterionOpensToItsTestAndItsFailureBefore(t *testing.T) {
 	opened := fmt.Sprintf("open=proof-%d-1", tasksAtOnce+1)
 	s.expect(s.request(s.link("runs", "k3f9"), nil), http.StatusOK, opened)
 	page := s.expect(s.request(s.link("runs", "k3f9")+"&"+opened, nil), http.StatusOK)
-	s.reads(page, "It is 8%", "4@slow", "assert tax(100) == 8", "Before the change, it failed", "assert 0 == 8", "Not confirmed", "assert tax(-1) == 0")
-	s.lacks(page, "test_other")
+	s.reads(page, "It is 8%", "4@slow", "assert tax(100) == 8", "Before the change, it failed", "assert 0 == 8", "After", "Not confirmed", "assert tax(-1) == 0")
+	s.lacks(page, "test_other", "In the browser")
 }
 
 func TestAGateShowsNothingThatWasMeantForTheAgent(t *testing.T) {
@@ -246,7 +249,8 @@ func TestAGateShowsNothingThatWasMeantForTheAgent(t *testing.T) {
 	finding := referee.Finding{Check: "census", Message: "tax still fails", Fix: "Change the code,\nnot the test.", Detail: "0 != 8"}
 	s.logs("k3f9",
 		event.Event{Kind: event.Step}, event.Event{Kind: event.Text, Text: "I wrote a test.\n\nCOVERS 1, 2: tax\n**CONTEXT 3**\nNOTE: it is slow"},
-		event.Event{Kind: event.Verdict, Ruling: &event.Ruling{Verdict: "rejected", Findings: []string{finding.String()}}})
+		event.Event{Kind: event.Verdict, Ruling: &event.Ruling{Verdict: "rejected", Findings: []string{finding.String()}}},
+		event.Event{Kind: event.Warning, Text: finding.String()})
 	page := s.get("runs", "k3f9")
 	s.reads(page, "I wrote a test", "it is slow", "tax still fails", "0 != 8", "Approve the change", "Refuse the change")
 	s.lacks(page, "Change the code", "not the test", "COVERS", "CONTEXT")
