@@ -7,6 +7,7 @@ import (
 
 	"pear/internal/engine"
 	"pear/internal/event"
+	"pear/internal/report"
 	"pear/internal/text"
 )
 
@@ -87,8 +88,8 @@ func (q *Queue) recall(ctx context.Context, r *engine.Run, task *Task) error {
 	}
 	r.BeforeGate(ctx, func() {
 		r.Heading("%s, set aside: %s", q.list.name(q.Current), text.Line(task.Title, 200))
-		if len(task.Findings) > 0 {
-			r.Present("What came of its last attempt:\n\n" + text.Fence("", strings.Join(task.Findings, "\n")))
+		if findings := report.ForPerson(task.Findings); len(findings) > 0 {
+			r.Present("What came of its last attempt:\n\n" + text.Fence("", strings.Join(findings, "\n")))
 		}
 	})
 	return r.Work.ShowBetween(ctx, "Its work so far", task.Aside.Start, task.Aside.Head)

@@ -6,15 +6,13 @@ import (
 	"strings"
 
 	"pear/internal/event"
+	"pear/internal/report"
 )
 
 // What passes between Pear and an agent is no help to a person who must decide. Activity and a step's page still have it.
 
 // protocolLine is a line with which an agent ties its tests to criteria, or gives Pear a detail.
 var protocolLine = regexp.MustCompile("(?m)^[\\s>*_`-]*(COVERS|KEEPS|CONTEXT|HOLDOUT|BREAKS|MISSES|COMMIT)\\b[\\d ,&–-]*[*_`]*(:.*)?$\n?")
-
-// fromReferee knows a finding by the name of its check, which ends its first line.
-var fromReferee = regexp.MustCompile(`^.* \[[a-z-]+\]\n`)
 
 // forPerson returns entries without the instructions in the referee's findings, and without an agent's answers to Pear.
 func (b *Board) forPerson(entries []entry) (kept []entry) {
@@ -23,12 +21,12 @@ func (b *Board) forPerson(entries []entry) (kept []entry) {
 			ruling := *e.Ruling
 			ruling.Findings = slices.Clone(ruling.Findings)
 			for i, finding := range ruling.Findings {
-				ruling.Findings[i] = withoutInstructions(finding)
+				ruling.Findings[i] = report.WithoutInstructions(finding)
 			}
 			e.Ruling = &ruling
 		}
-		if e.Kind == event.Warning && fromReferee.MatchString(e.Text) {
-			e.Text = withoutInstructions(e.Text)
+		if e.Kind == event.Warning {
+			e.Text = report.WithoutInstructions(e.Text)
 		}
 		if e.Kind == event.Step && isData(e.Text) {
 			e.Text, e.HTML = "", ""
@@ -40,16 +38,4 @@ func (b *Board) forPerson(entries []entry) (kept []entry) {
 		kept = append(kept, e)
 	}
 	return kept
-}
-
-// withoutInstructions keeps what a finding says is wrong, and what was printed. See referee.Finding.String.
-func withoutInstructions(finding string) string {
-	lines := strings.Split(finding, "\n")
-	kept := []string{lines[0]}
-	for _, line := range lines[1:] {
-		if word, _, _ := strings.Cut(strings.TrimPrefix(line, "  "), " "); slices.Contains([]string{"|", "Screenshot:", "Trace:"}, word) {
-			kept = append(kept, line)
-		}
-	}
-	return strings.Join(kept, "\n")
 }
