@@ -84,7 +84,7 @@ func TestOnlyAVerifiedRunIsGreen(t *testing.T) {
 	for verdict, want := range map[referee.Verdict]string{referee.Verified: "good", referee.Unproven: "warn", "": "plain"} {
 		s := newSite(t)
 		s.taxRun(report.Outcome{Verdict: verdict})
-		s.logs("k3f9", event.Event{Kind: event.Progress, Items: []event.Item{{Title: "Tax", Status: event.Done}}})
+		s.logs(event.Event{Kind: event.Progress, Items: []event.Item{{Title: "Tax", Status: event.Done}}})
 		for _, page := range []string{s.get("runs"), s.get("runs", "k3f9")} {
 			if !strings.Contains(page, `<span class="badge `+want+`">Done`) {
 				t.Errorf("a run that is %q is not %s:\n%s", verdict, want, page)
@@ -230,7 +230,7 @@ func TestACriterionOpensToItsTestAndItsFailureBefore(t *testing.T) {
 	check(os.WriteFile(screenshot, nil, 0o600))
 	ruling := &event.Ruling{Verdict: "red", Pictures: []event.Picture{{Test: "test_tax", After: screenshot}}}
 	check(s.store.AddStep(ctx, "k3f9", store.Step{N: 1, Task: outcome.Tasks[tasksAtOnce].Title, After: string(tree), Ruling: ruling}))
-	s.logs("k3f9")
+	s.logs()
 	check(s.store.KeepEvidence("k3f9", 1, referee.Record{Claim: referee.Claim{Head: tree}, Evidence: referee.Evidence{{
 		Experiment: referee.Experiment{Action: referee.RunTests, Version: referee.Version{Code: tree}},
 		Result:     referee.Result{Report: testrun.Report{Tests: []testrun.Test{test}}},
@@ -247,7 +247,7 @@ func TestAGateShowsNothingThatWasMeantForTheAgent(t *testing.T) {
 	s := newSite(t)
 	s.stoppedAt(event.Gate{Question: "What now?", Choices: []event.Choice{{Name: "guide", Asks: "Guidance"}, {Name: event.Unlock}}})
 	finding := referee.Finding{Check: "census", Message: "tax still fails", Fix: "Change the code,\nnot the test.", Detail: "0 != 8"}
-	s.logs("k3f9",
+	s.logs(
 		event.Event{Kind: event.Step}, event.Event{Kind: event.Text, Text: "I wrote a test.\n\nCOVERS 1, 2: tax\n**CONTEXT 3**\nNOTE: it is slow"},
 		event.Event{Kind: event.Verdict, Ruling: &event.Ruling{Verdict: "rejected", Findings: []string{finding.String()}}},
 		event.Event{Kind: event.Warning, Text: finding.String()})

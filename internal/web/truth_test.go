@@ -33,8 +33,8 @@ func (s site) stopped(run store.Run, state string) {
 	time.Sleep(2 * time.Millisecond)
 }
 
-func (s site) logs(run string, events ...event.Event) {
-	log := must(s.store.Log(run))
+func (s site) logs(events ...event.Event) {
+	log := must(s.store.Log("k3f9"))
 	defer log.Close()
 	for _, e := range events {
 		e.Time = time.Now()
@@ -87,7 +87,7 @@ func TestAGateIsApprovedOnlyForTheTextThatWasShown(t *testing.T) {
 	s := newSite(t)
 	file, asked := s.ws.Abs("PLAN.md"), event.FileVersion([]byte("Old words"))
 	link := s.stoppedAt(event.Gate{Question: "Approve?", File: file, Version: asked, Choices: []event.Choice{{Name: "approve"}}})
-	s.logs("k3f9", event.Event{Kind: event.Markdown, Text: "Old words"})
+	s.logs(event.Event{Kind: event.Markdown, Text: "Old words"})
 	check(os.WriteFile(file, []byte("New words"), 0o600))
 	s.expect(s.request(link, url.Values{"choice": {"approve"}, "version": {asked}}), http.StatusBadRequest, "has changed since")
 	s.lacks(s.expect(s.request(s.link(), nil), http.StatusOK, "New words", event.FileVersion([]byte("New words"))), "Old words")
@@ -97,7 +97,7 @@ func TestAGateSaysWhyItIsBackEvenTheSecondTime(t *testing.T) {
 	s := newSite(t)
 	s.stoppedAt(event.Gate{Question: "Approve?", Choices: []event.Choice{{Name: "approve"}}})
 	refusal := event.Event{Kind: event.Warning, Text: "the tolerance is abc"}
-	s.logs("k3f9", event.Event{Kind: event.Markdown, Text: "first"}, refusal, event.Event{Kind: event.Markdown, Text: "second"}, refusal)
+	s.logs(event.Event{Kind: event.Markdown, Text: "first"}, refusal, event.Event{Kind: event.Markdown, Text: "second"}, refusal)
 	s.expect(s.request(s.link(), nil), http.StatusOK, `aria-label="Warnings"><p>the tolerance is abc`)
 }
 
