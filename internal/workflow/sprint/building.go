@@ -217,11 +217,14 @@ func (w *Workflow) advanceQueue(ctx context.Context, r *engine.Run) (ended bool,
 		return ended, w.start(ctx, r, next)
 	case t == nil: // It is taken up again.
 		return ended, r.Store.SaveResults(ctx, w.ID, next)
-	case nextTask.Block != nil && nextTask.Aside == nil: // The person must see which assertions block it.
+	case hasResults(nextTask) && nextTask.Aside == nil:
 		return ended, w.saveResults(ctx, r, next)
 	}
 	return ended, nil
 }
+
+// hasResults reports whether a story's assertions are worth evaluating before it lands: they may be why it does not.
+func hasResults(t *task.Task) bool { return t.Block != nil || len(t.Findings) > 0 }
 
 // start looks again at which assertions hold already, since earlier stories have landed.
 func (w *Workflow) start(ctx context.Context, r *engine.Run, entry store.Entry) error {

@@ -183,14 +183,17 @@ func (w *Workflow) addProgress(p *store.Sprint) {
 			continue
 		}
 		id := taskID(e.ID)
-		if !w.outdated(*e) {
+		t := w.Queue.Begun[id]
+		if w.outdated(*e) {
+			t = nil
+		} else {
 			e.InHand, e.Skipped = id == inHand, w.Queue.Skips(id)
-			if t := w.Queue.Begun[id]; t != nil && t.Block != nil {
-				e.Blocked = t.Block.Reason
-			}
 		}
-		if e.Blocked == "" { // Any results are of work that has moved on since.
+		switch {
+		case t == nil || !hasResults(t): // Any results are of work that has gone, or has moved on.
 			e.Assertions = unevaluated(e.Assertions)
+		case t.Block != nil:
+			e.Blocked = t.Block.Reason
 		}
 	}
 }
