@@ -130,7 +130,7 @@ func TestTheUsersRenameOfCaseIsSeen(t *testing.T) {
 
 func TestNamesInTwoCasesAreNobodysChange(t *testing.T) {
 	f := newCaseFixture(t)
-	tree := f.tree("Docs/a README docs/b readme")
+	tree := f.tree("BUILD Docs/a OUT/y README build/x docs/b out readme")
 	f.git("commit", "--message", "Start")
 	f.git("reset", "--hard")
 	if got, err := f.ws.Snapshot(t.Context()); got != tree {

@@ -65,6 +65,9 @@ func (f Folder) Scan(ctx context.Context, skip func(path string) bool) (s Scan, 
 	if written, err = f.WithoutShadowed(ctx, written); err != nil {
 		return s, err
 	}
+	if removed, err = f.WithoutShadowed(ctx, removed); err != nil {
+		return s, err
+	}
 	if err := f.git.update(ctx, removed, "--force-remove"); err != nil {
 		return s, err
 	}

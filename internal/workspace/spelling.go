@@ -50,31 +50,38 @@ func Respell(root string, files []File) error {
 	if !ignoresCase(root) {
 		return nil
 	}
-	disk := newSpeller(root)
+	disk, clashing := newSpeller(root), clashesIn(files)
 	for _, dir := range foldersOf(files) {
-		if path.Base(disk.spell(dir)) == path.Base(dir) {
+		actual := disk.spell(dir)
+		if path.Base(actual) == path.Base(dir) || clashing(dir) {
 			continue
 		}
 		// Not os.Rename, which refuses to replace a folder, even with itself.
-		if err := syscall.Rename(filepath.Join(root, disk.spell(dir)), filepath.Join(root, dir)); err != nil {
+		if err := syscall.Rename(filepath.Join(root, actual), filepath.Join(root, dir)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// WithoutShadowed drops from some paths the tracked files whose place on disk another tracked file
-// has taken. To git such a file looks edited, as it reads the other's contents.
+// WithoutShadowed drops from some paths the tracked files whose place on disk another tracked file or
+// folder has taken, as build/ may take that of BUILD. To git such a file looks edited or removed.
 func (f Folder) WithoutShadowed(ctx context.Context, paths []string) ([]string, error) {
 	if len(paths) == 0 || !ignoresCase(f.git.dir) {
 		return paths, nil
 	}
 	tracked, err := f.git.staged(ctx)
-	disk := newSpeller(f.git.dir)
+	isFile := func(name string) bool {
+		_, found := Find(tracked, name)
+		return found
+	}
+	disk, dirs := newSpeller(f.git.dir), foldersOf(tracked)
 	return slices.DeleteFunc(paths, func(name string) bool {
 		actual := disk.spell(name)
-		_, taken := Find(tracked, actual)
-		return taken && actual != name
+		if actual == name {
+			return false
+		}
+		return slices.Contains(dirs, actual) || slices.ContainsFunc(append(folders(actual), actual), isFile)
 	}), err
 }
 
@@ -111,22 +118,28 @@ func (f Folder) followCaseRenames(ctx context.Context) error {
 // caseRenames finds the new paths of some tracked files. Where the tree
 // itself has a name in two cases, the disk can show only one, and that is no rename.
 func caseRenames(tracked []File, disk *speller) map[File]string {
-	spellings := map[string]int{}
-	for _, dir := range foldersOf(tracked) {
-		spellings[strings.ToLower(dir)]++
-	}
-	for _, file := range tracked {
-		spellings[strings.ToLower(file.Path)]++
-	}
-	ambiguous := func(name string) bool { return spellings[strings.ToLower(name)] > 1 }
+	clashing := clashesIn(tracked)
 	renames := map[File]string{}
 	for _, file := range tracked {
-		actual := disk.spell(file.Path)
-		if actual != file.Path && !slices.ContainsFunc(append(folders(actual), actual), ambiguous) {
+		if actual := disk.spell(file.Path); actual != file.Path && !clashing(actual) {
 			renames[file] = actual
 		}
 	}
 	return renames
+}
+
+// clashesIn returns a test of whether a tree has a path, or a folder around it, in more than one case.
+func clashesIn(files []File) func(name string) bool {
+	spellings := map[string]int{}
+	for _, dir := range foldersOf(files) {
+		spellings[strings.ToLower(dir)]++
+	}
+	for _, file := range files {
+		spellings[strings.ToLower(file.Path)]++
+	}
+	return func(name string) bool {
+		return slices.ContainsFunc(append(folders(name), name), func(part string) bool { return spellings[strings.ToLower(part)] > 1 })
+	}
 }
 
 // foldersOf lists the folders that hold some files, the outer ones first.
