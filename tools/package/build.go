@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -38,7 +39,7 @@ func (r release) build() (p parts, err error) {
 		return p, err
 	}
 	generated, err := readFiles(work, "man", "completions")
-	p.manual = append(written, generated...)
+	p.manual = slices.Concat(written, generated)
 	return p, err
 }
 

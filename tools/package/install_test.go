@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -89,7 +90,7 @@ func newSample(t *testing.T, dist string) sample {
 
 func (p sample) command(line string, env ...string) *exec.Cmd {
 	cmd := exec.CommandContext(p.Context(), "/bin/sh", "-ec", line)
-	cmd.Dir, cmd.Env = p.dir, append(env, p.env...)
+	cmd.Dir, cmd.Env = p.dir, slices.Concat(p.env, env)
 	return cmd
 }
 
