@@ -137,8 +137,9 @@ func trace(criteria []Criterion, links []link, tests []testrun.Test, files []str
 
 // outcome is the worst result among the tests of a name.
 func outcome(name string, tests []testrun.Test) string {
+	named := testrun.Report{Tests: tests}.Named(name)
 	for _, status := range []testrun.Status{testrun.Failed, testrun.Skipped, testrun.Passed} {
-		if slices.ContainsFunc(tests, func(test testrun.Test) bool { return test.Name == name && test.Status == status }) {
+		if slices.ContainsFunc(named, func(test testrun.Test) bool { return test.Status == status }) {
 			return string(status)
 		}
 	}
