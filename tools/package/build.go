@@ -50,7 +50,7 @@ func (r release) compile(to string) ([]byte, error) {
 	link := "-s -w -X pear/internal/cli.release=v" + r.version
 	env := []string{"CGO_ENABLED=1", "GOOS=" + r.os, "GOARCH=" + r.arch}
 	if r.os == "linux" {
-		tags = []string{"static", "osusergo"} // With these, Go and not glibc looks up hosts and users.
+		tags = []string{"static", "osusergo"}                  // With these, Go and not glibc looks up hosts and users.
 		link += " -linkmode external -extldflags '-static -s'" // Zig strips only if it is told to itself.
 	} else {
 		env = append(env, "MACOSX_DEPLOYMENT_TARGET="+oldestMacOS)
