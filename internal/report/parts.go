@@ -134,7 +134,7 @@ func (r Report) proof() (items []Item) {
 		}
 	}
 	if r.State != "" {
-		items = append(items, r.Review.item())
+		items = append(items, r.reviewItem())
 	}
 	if len(r.Passing) > 0 {
 		items = append(items, Item{Kind: OfPassing, Text: text.Count(len(r.Passing), "warning") + " on the way", Items: r.Passing})

@@ -69,7 +69,7 @@ func essence(remark string) string {
 	for _, word := range wordOrSign.FindAllString(strings.ToLower(strings.TrimRight(remark, ". ")), -1) {
 		switch {
 		case filler.MatchString(word):
-		case strings.Contains(".;:(—", word):
+		case strings.ContainsAny(word, ";:(—"), word == ".":
 			words = append(words, ",")
 		default:
 			words = append(words, word)

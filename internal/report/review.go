@@ -81,8 +81,8 @@ func (r Review) Outline() string {
 	return fmt.Sprintf("The reviewer made %s, and Pear confirmed %d.", text.Count(len(r.Findings), "finding"), len(r.Confirmed()))
 }
 
-// item says what the review tried, with the confirmed findings first.
-func (r Review) item() Item {
+// reviewItem says what the review tried, with the confirmed findings first.
+func (r Review) reviewItem() Item {
 	item := Item{Kind: OfReview, Text: r.Outline(), Status: string(r.State)}
 	refuted := slices.DeleteFunc(slices.Clone(r.Findings), func(f ReviewFinding) bool { return f.Confirmed })
 	for _, f := range append(r.Confirmed(), refuted...) {
@@ -94,7 +94,7 @@ func (r Review) item() Item {
 // ReviewSection writes the review up in Markdown, for the evidence.
 func (r Review) ReviewSection(most int) string {
 	w := writer{Limits: Page}
-	item := r.item()
+	item := r.reviewItem()
 	lines := []string{w.prose(item.Text), ""}
 	for _, line := range w.nested(w.first(item.Items, most)) {
 		lines = append(lines, strings.TrimSpace(line))
