@@ -289,9 +289,11 @@ func (w *Work) show(ctx context.Context, wanted func(path string) bool) error {
 	p, err := w.locate(ctx)
 	if err != nil {
 		return err
-	} else if !p.here && w.run.Options.Follows != nil {
+	}
+	if !p.here && w.run.Options.Follows != nil {
 		return nil
-	} else if !p.reachable() {
+	}
+	if !p.reachable() {
 		w.run.WarnOnceInPassing("The run's latest files are not in your tree, which must be on %s with no merge or rebase under way.", p.tip.Name())
 		return nil
 	}
