@@ -1,6 +1,7 @@
 package reach
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -75,6 +76,8 @@ func (s *selector) follow(file workspace.Change) {
 	switch {
 	case file.Old.Exists() && !file.Old.Regular(), file.New.Exists() && !file.New.Regular():
 		s.everything(name + " is a link or a submodule")
+	case s.liesAside(name):
+		s.mentions = append(s.mentions, quotedFolder(name))
 	case ours && TakesProbes(name):
 		s.followCode(file)
 	case project.IsMigration(name):
@@ -84,15 +87,21 @@ func (s *selector) follow(file workspace.Change) {
 	case path.Base(path.Dir(name)) == "__snapshots__" && s.homes[testOfSnapshot(name)]:
 		s.addFile(testOfSnapshot(name))
 	case s.belongsToAnother(name):
-		s.mentions = append(s.mentions, quoted(strings.Split(name, "/")[0]), quoted(path.Base(name)))
+		s.mentions = append(s.mentions, quotedFolder(name), quoted(path.Base(name)))
 	case isProse(name):
-		s.mentions = append(s.mentions, quoted(path.Base(name)), `["'`+"`"+`*]`+regexp.QuoteMeta(path.Ext(name))+`["'`+"`"+`]`, `go:embed.*`+regexp.QuoteMeta(path.Ext(name)))
+		s.mentions = append(s.mentions, quoted(path.Base(name)), ofItsKind(name))
 	case testrun.Language(s.Suite) == syntax.Go && s.homes[packageOfData(name)]:
 		s.addFile(path.Join(packageOfData(name), anyGoFile))
 		s.mentions = append(s.mentions, `\.\..*testdata|[a-z]/testdata`)
 	default:
 		s.everything("any test may depend on " + name)
 	}
+}
+
+// ofItsKind matches code that may pick files by the ending of a name, or embeds one such.
+func ofItsKind(name string) string {
+	ending := regexp.QuoteMeta(cmp.Or(path.Ext(name), path.Base(name)))
+	return `[*` + quotes + `]` + ending + `[` + quotes + `]|go:embed.*` + ending
 }
 
 func testOfSnapshot(name string) string {
@@ -107,10 +116,42 @@ func packageOfData(name string) string {
 	return ""
 }
 
-// quoted matches a name as the last or first part of a path in a string.
+const quotes = `"'` + "`"
+
+// quoted matches a string that ends in a file's name.
 func quoted(name string) string {
-	const edge = `["'` + "`" + `/]`
-	return edge + regexp.QuoteMeta(name) + edge
+	return `[/` + quotes + `]` + regexp.QuoteMeta(name) + `[` + quotes + `]`
+}
+
+// quotedFolder matches a string that leads into a file's outermost folder.
+func quotedFolder(name string) string {
+	folder, _, _ := strings.Cut(name, "/")
+	return `[` + quotes + `](\.\.?/)*` + regexp.QuoteMeta(folder) + `[/` + quotes + `]`
+}
+
+var aside = regexp.MustCompile(`^(docs?|examples?|bench(marks?)?|website)/`)
+
+// liesAside reports a file among the project's documents, examples or benchmarks, if no test lies there or loads any of them.
+func (s *selector) liesAside(name string) bool {
+	folder := aside.FindString(name)
+	if folder == "" || isGo(name) || project.HoldsTests(name) || testrun.Within(folder[:len(folder)-1], s.Suite.Dir) {
+		return false
+	}
+	for home := range s.homes {
+		if strings.HasPrefix(home+"/", folder) {
+			return false
+		}
+	}
+	return !s.loadsAny(func(other string) bool { return strings.HasPrefix(other, folder) })
+}
+
+func (s *selector) loadsAny(among func(name string) bool) bool {
+	for name, file := range s.record.Files {
+		if len(file.Loaded) > 0 && among(name) {
+			return true
+		}
+	}
+	return false
 }
 
 // belongsToAnother reports a file in the folder of a suite that lies apart from this one, and is in another language.
@@ -121,7 +162,7 @@ func (s *selector) belongsToAnother(name string) bool {
 	})
 }
 
-var prose = regexp.MustCompile(`(?i)\.(md|rst|adoc)$|(^|/)(licen[cs]e|notice|authors|codeowners|\.gitignore|\.mailmap)(\.txt)?$|^\.(github|circleci|vscode)/|^docs?/.*\.(png|jpe?g|gif|svg|txt)$`)
+var prose = regexp.MustCompile(`(?i)\.(md|rst|adoc)$|(^|/)(licen[cs]e|notice|authors|codeowners|\.gitignore|\.mailmap)(\.txt)?$|^\.(github|circleci|vscode)/`)
 
 // isProse reports a file that is written for people or for a forge, unless it lies among templates, content or tests.
 func isProse(name string) bool {

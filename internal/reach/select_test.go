@@ -97,6 +97,7 @@ func TestSelect(t *testing.T) {
 		"tests, and those built on them": {python, []edit{{"tests/test_cart.py", "\n", "\n\n"}}, "test_total[1] test_total[2] test_floor test_add"},
 		"a document":                     {python, []edit{{"README.md", "Shop", "Store"}}, ""},
 		"a document that code reads":     {python, []edit{{"GUIDE.md", "Guide", "Help"}}, all},
+		"the manual's own build":         {python, []edit{{"docs/conf.py", "", "import shop\n"}, {"docs/a.mdx", "", "x"}}, ""},
 		"data":                           {python, []edit{{"rates.csv", "", "1\n"}}, all},
 		"settings":                       {python, []edit{{"pytest.ini", "", "[pytest]\n"}}, all},
 
