@@ -69,10 +69,14 @@ func (a *app) request(ctx context.Context, argument string) (request string, iss
 		}
 		argument = issue.Request()
 	case fileName.MatchString(strings.ReplaceAll(argument, " ", "")):
-		if file, err := os.Open(a.path(argument)); err == nil {
+		file, err := os.Open(a.path(argument))
+		if err == nil {
 			defer file.Close()
 			request, err = readRequest(file)
 			return request, issue, err
+		}
+		if !strings.ContainsAny(argument, " :") { // Otherwise it may be a sentence or an address.
+			return "", issue, fault.New(fault.Input, "cannot read the ticket: %w", err).Hint("Correct the path, or give the request's text.")
 		}
 	}
 	request, err = vetRequest(argument)

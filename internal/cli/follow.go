@@ -9,6 +9,7 @@ import (
 	"pear/internal/forge"
 	"pear/internal/report"
 	"pear/internal/store"
+	"pear/internal/workflow/build"
 	"pear/internal/workflow/follow"
 )
 
@@ -70,6 +71,10 @@ func (a *app) follow(ctx context.Context, p project, flags *runFlags, f followin
 	local, err := engine.BranchOf(ctx, p.store, f.origin.ID)
 	if err != nil {
 		return runReport{}, err
+	}
+	var origin build.Build
+	if engine.Load(ctx, p.store, f.origin.ID, &origin) == nil { // Other workflows have no such flag.
+		wf.NoRed = origin.Queue.NoRed
 	}
 	options := past.Options
 	flags.apply(&options)

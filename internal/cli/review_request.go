@@ -65,7 +65,7 @@ func likelyBase(ctx context.Context, ws *workspace.Workspace, ofPull string) str
 }
 
 // fileName is how a path to a ticket looks, and no sentence does.
-var fileName = regexp.MustCompile(`^\S+\.(md|markdown|txt|rst)$`)
+var fileName = regexp.MustCompile(`(?i)^\S+\.(md|markdown|txt|rst)$`)
 
 // givenRequest reads --request.
 func (a *app) givenRequest(ctx context.Context, given string) (string, error) {

@@ -177,6 +177,16 @@ func (p *proposal) describe(ctx context.Context, r report.Report) forge.Pull {
 	default:
 		pull.Body = "Part of " + r.Issue + "\n\n" + pull.Body
 	}
+	pull.Summary = p.run.keys.Safe(overviewOf(r))
 	pull.Title, pull.Body = p.run.keys.Safe(pull.Title), p.run.keys.Safe(pull.Body)
 	return pull
+}
+
+// overviewOf says what a run's work does: by its title and, if it is one job, in its agents' words.
+func overviewOf(r report.Report) string {
+	summary := text.Prose(r.Title)
+	if len(r.Tasks) == 1 && r.Tasks[0].Said != "" {
+		summary += "\n\nThe agent says: " + text.Prose(text.Line(r.Tasks[0].Said, 700))
+	}
+	return text.Unlinked(summary)
 }

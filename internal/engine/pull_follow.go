@@ -131,5 +131,7 @@ func (w *Work) DropBranch(ctx context.Context) {
 
 // describeFollowed is OpenPull for a run that has pushed its work itself.
 func (p *proposal) describeFollowed(ctx context.Context) (forge.Opened, error) {
-	return forge.Follow(ctx, p.ws, *p.run.Options.Follows, p.run.engine.Wait).Describe(ctx, p.describe(ctx, p.report))
+	pull := p.describe(ctx, p.report)
+	pull.Body = "---\n\n**Later work, on this request's checks and comments.** " + pull.Body
+	return forge.Follow(ctx, p.ws, *p.run.Options.Follows, p.run.engine.Wait).Describe(ctx, pull)
 }

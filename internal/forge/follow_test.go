@@ -84,3 +84,9 @@ func TestADescriptionFollowsItsTemplate(t *testing.T) {
 		}
 	}
 }
+
+func TestPagesOfGlabAreOneList(t *testing.T) {
+	if items := itemsOf(`[{"id":1},{"id":2}][{"id":3}]` + "\n[]\n"); len(items) != 3 || items[2].Get("id").Int() != 3 {
+		t.Errorf("got %v", items)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -76,7 +77,7 @@ func (f *Followed) Look(ctx context.Context) (s Standing, err error) {
 		return Standing{Ended: "closed"}, nil
 	}
 	r := f.route
-	if err := r.listBranches(ctx); err != nil {
+	if err := f.listBranches(ctx); err != nil {
 		return s, err
 	}
 	r.Base = cmp.Or(pull.Get("base.ref").Str, r.target.branches.Default)
@@ -91,6 +92,19 @@ func (f *Followed) Look(ctx context.Context) (s Standing, err error) {
 		return s, fault.New(fault.Environment, "the remote lacks %s or %s, the branches of %s", r.Branch, r.Base, f.url).Hint("Put the branch back, or close the request.")
 	}
 	return s, nil
+}
+
+// listBranches tries a few times, since a run that waits for an hour will meet a fault of the network.
+func (f *Followed) listBranches(ctx context.Context) error {
+	for pause := time.Second; ; pause *= 3 {
+		err := f.route.listBranches(ctx)
+		if err == nil || pause > 10*time.Second {
+			return err
+		}
+		if err := f.wait(ctx, pause, "Git cannot read the remote"); err != nil {
+			return err
+		}
+	}
 }
 
 // Push moves the request's branch forward to a commit. Look must have been called.

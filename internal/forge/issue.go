@@ -3,6 +3,7 @@ package forge
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"net/url"
 	"regexp"
@@ -107,7 +108,7 @@ func (i *Issue) addNotes(ctx context.Context, dir string, issue gjson.Result) er
 		return err
 	}
 	levels := map[string]int64{}
-	for _, note := range gjson.Get(pages, "..@flatten").Array() {
+	for _, note := range itemsOf(pages) {
 		if note.Get("system").Bool() || note.Get("internal").Bool() { // An internal note must not reach a public commit.
 			continue
 		}
@@ -123,6 +124,17 @@ func (i *Issue) addNotes(ctx context.Context, dir string, issue gjson.Result) er
 		i.Comments = append(i.Comments, Comment{Author: words(note, "author.username"), Body: words(note, "body")})
 	}
 	return nil
+}
+
+// itemsOf reads lists of JSON that follow one another, as glab prints pages.
+func itemsOf(pages string) (items []gjson.Result) {
+	for decoder := json.NewDecoder(strings.NewReader(pages)); ; {
+		var page json.RawMessage
+		if decoder.Decode(&page) != nil {
+			return items
+		}
+		items = append(items, gjson.ParseBytes(page).Array()...)
+	}
 }
 
 // Refusal says why no work should start from an issue, or is nil.

@@ -18,6 +18,7 @@ import (
 type Pull struct {
 	Run         string
 	Title, Body string // the title is used only for a new request
+	Summary     string // for a template that asks what the change does
 	Draft       bool   // something needs a person
 }
 

@@ -141,10 +141,25 @@ func spread(description string, p Pull) (string, Pull) {
 			rest, proof = p.Body, ""
 		}
 		fill(p.Run+proofPart, cmp.Or(proof, "Pear's report has the tests."))
-		p.Body = rest
+		line := issueLine.FindString(rest)
+		p.Body = line + strings.TrimSpace(p.Summary+"\n\n"+rest[len(line):])
+	}
+	if !has(p.Run) {
+		description = besideMainParts(description, p.Run)
 	}
 	p.Body = nested(p.Body, levelAbove(description, p.Run))
 	return description, p
+}
+
+// besideMainParts makes a place for a later run's part, after those of the earlier runs and not among their tests.
+func besideMainParts(description, run string) string {
+	parts := split(description)
+	for i, p := range slices.Backward(parts) {
+		if p.run != "" && !strings.HasSuffix(p.run, issuePart) && !strings.HasSuffix(p.run, proofPart) {
+			return join(slices.Insert(parts, i+1, part{text: "\n\n"}, part{run: run}))
+		}
+	}
+	return description
 }
 
 func withoutRun(description, run string) string {

@@ -117,6 +117,9 @@ func byThread(comments []posted) (threads [][]posted) {
 	return threads
 }
 
+// courtesy matches a comment that is nothing but thanks or praise, and so not worth an agent's step.
+var courtesy = regexp.MustCompile(`(?i)^(?:[\s.,!\x{FE0F}👍🙏🎉🚀✅❤]|:\+1:|\b(?:thanks|thank you|thx|lgtm|looks? good(?: to me| now)?|nice|great|perfect|good catch|ok|okay|done|fixed|resolved)\b)*$`)
+
 // threadOf leaves out other people's comments, except for one that opens the thread, to which a writer then replied.
 func threadOf(comments []posted) Thread {
 	first := comments[0]
@@ -129,7 +132,7 @@ func threadOf(comments []posted) Thread {
 		switch {
 		case p.answers != "", i == 0 && !p.writes:
 			t.Before = append(t.Before, p.Comment)
-		case !p.writes:
+		case !p.writes, courtesy.MatchString(p.Body):
 		case isAnswered(comments, key):
 			t.Before, t.Asks = slices.Concat(t.Before, t.Asks, []Comment{p.Comment}), nil
 		default:
@@ -144,7 +147,7 @@ const threadsQuery = `query ReviewThreads($owner: String!, $name: String!, $numb
   repository(owner: $owner, name: $name) {
     pullRequest(number: $number) {
       reviewThreads(first: 100, after: $endCursor) {
-        nodes { isResolved comments(first: 1) { nodes { databaseId } } }
+        nodes { isResolved comments(first: 1) { nodes { databaseId url } } }
         pageInfo { hasNextPage endCursor }
       }
     }
@@ -163,7 +166,7 @@ func (f *Followed) resolved(ctx context.Context) (roots []int64, err error) {
 		threads := data.Get("repository.pullRequest.reviewThreads")
 		for _, thread := range threads.Get("nodes").Array() {
 			if thread.Get("isResolved").Bool() {
-				roots = append(roots, thread.Get("comments.nodes.0.databaseId").Int())
+				roots = append(roots, idOf(thread.Get("comments.nodes.0")))
 			}
 		}
 		cursor := threads.Get("pageInfo.endCursor").Str
@@ -172,6 +175,13 @@ func (f *Followed) resolved(ctx context.Context) (roots []int64, err error) {
 		}
 		variables["endCursor"] = cursor
 	}
+}
+
+// idOf returns the id that the REST API gives a comment. GraphQL's field may be empty past 32 bits, but the address has it too.
+func idOf(comment gjson.Result) int64 {
+	_, anchor, _ := strings.Cut(comment.Get("url").Str, "#discussion_r")
+	id, _ := strconv.ParseInt(anchor, 10, 64)
+	return cmp.Or(comment.Get("databaseId").Int(), id)
 }
 
 // requestedChanges lists the reviews that request changes in words of their own, until their authors approve or are dismissed.
@@ -196,7 +206,7 @@ func (f *Followed) requestedChanges(ctx context.Context, author string) (open []
 	remarks, err := f.remarks(ctx, author)
 	for _, review := range reviews {
 		key := "review-" + review.Get("id").String()
-		if review.writes && review.Body != "" && !isAnswered(remarks, key) {
+		if review.writes && !courtesy.MatchString(review.Body) && !isAnswered(remarks, key) {
 			open = append(open, Thread{Key: key, URL: words(review.Result, "html_url"), Asks: []Comment{review.Comment}})
 		}
 	}

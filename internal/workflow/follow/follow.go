@@ -8,6 +8,7 @@ package follow
 import (
 	"context"
 	"slices"
+	"time"
 
 	"pear/internal/engine"
 	"pear/internal/fault"
@@ -23,7 +24,8 @@ const mostRounds = 3
 
 // Follow is the state of pear pr --follow.
 type Follow struct {
-	Earlier task.Earlier `json:"earlier"` // the work that the request holds
+	Earlier task.Earlier `json:"earlier"`          // the work that the request holds
+	NoRed   bool         `json:"no_red,omitempty"` // as that work was done
 
 	Phase   engine.Phase `json:"phase,omitempty"`
 	Watch   watching     `json:"watch,omitzero"`
@@ -58,6 +60,7 @@ func (*Follow) Name() string { return store.FollowWorkflow }
 func (f *Follow) Advance(ctx context.Context, r *engine.Run) (bool, error) {
 	if f.request == nil {
 		f.request = forge.Follow(ctx, r.Workspace, *r.Options.Follows, r.Wait)
+		f.Watch.Since = time.Time{} // The time for which the run was stopped is no waiting.
 		if ended, err := f.endedMeanwhile(ctx, r); ended || err != nil {
 			return ended, err
 		}

@@ -214,6 +214,10 @@ func (f *Follow) reply(ctx context.Context, r *engine.Run, s forge.Standing) err
 	var replies []forge.Reply
 	for i, outcome := range rd.Queue.Report(f.list().Tasks)[:len(rd.Items)] {
 		it := &rd.Items[i]
+		if said, declined := rd.declined(*it); declined {
+			it.Replied = true
+			replies = append(replies, it.replyUnchanged(said))
+		}
 		if !it.awaitsReply() {
 			continue
 		}
@@ -225,6 +229,16 @@ func (f *Follow) reply(ctx context.Context, r *engine.Run, s forge.Standing) err
 		r.Say("Replying to %s.", it.About)
 	}
 	return f.request.Answer(ctx, s, replies)
+}
+
+// declined returns the implementer's words on a comment for which it changed nothing, such as a question.
+// The reviewer gets them, but they prove nothing, so the task is still left to a person.
+func (rd *round) declined(it item) (said string, is bool) {
+	t := rd.Queue.Begun[it.Task.ID]
+	if !rd.Ended || it.IsCheck || t == nil || t.Block == nil {
+		return "", false
+	}
+	return engine.Reply{Text: t.Notes}.Prose(), t.Block.Kind == task.Unchanged
 }
 
 // endRound keeps what the report needs of the round.

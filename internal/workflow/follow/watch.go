@@ -135,7 +135,7 @@ func (f *Follow) openItems(ctx context.Context, r *engine.Run, s forge.Standing,
 	for _, thread := range threads {
 		items = append(items, threadItem(thread))
 	}
-	f.Left = slices.DeleteFunc(f.Left, func(left item) bool { return !slices.ContainsFunc(items, left.is) })
+	f.Left = slices.DeleteFunc(f.Left, func(left item) bool { return !left.Replied && !slices.ContainsFunc(items, left.is) })
 	return slices.DeleteFunc(items, func(it item) bool { return slices.ContainsFunc(f.Left, it.is) }), err
 }
 
@@ -154,6 +154,7 @@ func (f *Follow) beginRound(r *engine.Run, s forge.Standing, conflicts bool, ite
 	f.said = ""
 	r.Heading("Round %d of %d: %s", f.Rounds, mostRounds, text.Some(open))
 	f.Round = &round{}
+	f.Round.Queue.NoRed = f.NoRed
 	for _, it := range items {
 		f.add(it)
 	}
