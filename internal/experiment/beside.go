@@ -13,7 +13,8 @@ import (
 	"pear/internal/workspace"
 )
 
-// This file takes a baseline while an agent works.
+// This file takes a baseline while an agent works. The baseline has its own checkout and databases, but may
+// still clash with the agent over a port, so a failure counts only once confirm has seen it again.
 
 // startsWithin is how long a runner must keep going to show that it starts. One that is missing, or cannot read its settings, ends at once.
 const startsWithin = 2 * time.Second

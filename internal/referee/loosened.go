@@ -27,7 +27,9 @@ type rewritten struct {
 	test *comparedTest
 }
 
-// compareChecks marks the tests in which a check was dropped, or misses a fault.
+// compareChecks marks the tests in which a check was dropped, or misses a fault. Where an old statement and a new
+// one share an expression, it gives that a wrong value in just those two: one more, one less, another text, object
+// or error. A dropped check needs no fault, unless a new check has its names or says something new of its own.
 func (c *comparison) compareChecks(tests []*comparedTest) {
 	if c.outOfTime {
 		return

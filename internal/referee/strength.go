@@ -12,6 +12,14 @@ import (
 	"pear/internal/text"
 )
 
+// This file compares an edited test with the base's version by mutation testing. It plants one fault at a time in
+// the code that the base's version runs. Wherever the new version passes with a fault, the base's must pass too.
+//
+// Missing no fault is not enough, since the faults may all lie where the test does not look. The new version must
+// also catch some: see isEnough. A test is well tried once it has run with ample faults, or with all that lie in
+// the functions it calls itself. Tests with the same edit pool their catches, so one edit made to fifty tests costs
+// little more than one. The pool also vouches for that edit in a test that is skipped here, or fails in both versions.
+
 // A comparison is bounded by these counts and not by time, so that a slow machine gives the same verdict.
 const (
 	// enoughCatches is how many planted faults the new version of a test must catch. Tests that lost
