@@ -16,9 +16,11 @@ import (
 
 func (a *app) answerCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:     "answer [RUN] CHOICE [TEXT]",
-		Short:   "Answer a run's open gate, and go on",
-		Long:    "Answer settles the gate at which a run waits, and goes on with the run. If the run\nis waiting in another terminal, it goes on there. `pear status` shows the choices.",
+		Use:   "answer [RUN] CHOICE [TEXT]",
+		Short: "Answer the question that a run is waiting on",
+		Long: "Answer a run's question, and continue the run. A point where a run waits for\n" +
+			"your answer is called a gate. `pear status` shows the question and its choices.\n\n" +
+			"If the run is still open in another terminal, it continues in that terminal.",
 		Example: "  pear answer approve\n  pear answer k3f9 modify \"Round half up\"",
 		Args:    cobra.RangeArgs(1, 3),
 	}

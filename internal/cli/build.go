@@ -37,11 +37,13 @@ func (a *app) buildCommand() *cobra.Command {
 	var b buildRequest
 	command := &cobra.Command{
 		Use:   "build PLAN",
-		Short: "Work through a task list unattended",
-		Long: "Build takes each open task from red to green in fresh contexts: a test author\n" +
-			"adds failing tests, an implementer makes them pass, and the referee judges. Only\n" +
-			"then does Pear commit the task and tick it. At the end a reviewer tries to break\n" +
-			"the work. Run it again to go on where it stopped.",
+		Short: "Have an agent work through a task list, with one commit for each task",
+		Long: "Get tested, committed code for each open task in the file PLAN. For each task,\n" +
+			"one agent writes failing tests, and a second agent makes them pass. Pear runs\n" +
+			"the tests itself, and only then commits the task and ticks it in PLAN. At the\n" +
+			"end, a third agent reviews the work for bugs.\n\n" +
+			"You need an agent and a task list. `pear plan` can write the list. If the run\n" +
+			"stops, run the same command again to continue.",
 		Example: "  pear build PLAN.md\n  pear build PLAN.md --yes --jobs 4 --budget 20\n  pear build prd.json --dry-run",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -59,16 +61,16 @@ func (a *app) buildCommand() *cobra.Command {
 func (b *buildRequest) addFlags(command *cobra.Command) {
 	b.runFlags = addRunFlags(command)
 	flags := command.Flags()
-	flags.BoolVar(&b.Queue.Once, "once", false, "make one attempt at one task")
-	flags.BoolVar(&b.dryRun, "dry-run", false, "list the tasks in order, and change nothing")
+	flags.BoolVar(&b.Queue.Once, "once", false, "stop after one attempt at one task")
+	flags.BoolVar(&b.dryRun, "dry-run", false, "only list the tasks, in the order that they would run")
 	addNoRed(command, &b.Queue.NoRed)
-	flags.BoolVar(&b.Queue.Blind, "blind", false, "show the test author signatures, but no code")
-	flags.StringVar(&b.holdout, "holdout", "", "also demand the tests in `DIR`, which no agent sees")
+	flags.BoolVar(&b.Queue.Blind, "blind", false, "hide function bodies from the agent that writes the tests")
+	flags.StringVar(&b.holdout, "holdout", "", "also require the tests in `DIR` to pass; no agent sees them")
 	addUnlock(command, &b.Queue.Unlock)
 	addAllowFailing(command, &b.AllowFailing)
 	b.addReview(command)
-	flags.IntVar(&b.Queue.Jobs, "jobs", 1, "work on up to `N` independent tasks at once, each in its own checkout")
-	flags.BoolVar(&b.worktree, "worktree", false, "work on a branch in a worktree, and leave this checkout alone")
+	flags.IntVar(&b.Queue.Jobs, "jobs", 1, "work on up to `N` independent tasks in parallel, each in its own copy of the project")
+	flags.BoolVar(&b.worktree, "worktree", false, "put the work on a separate branch and git worktree, not in this folder")
 	flags.BoolVar(&b.pullRequest, "pr", false, "push the work and open a pull request when the run ends")
 	b.addFollow()
 }

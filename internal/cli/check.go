@@ -40,11 +40,17 @@ func (a *app) checkCommand() *cobra.Command {
 	var affected bool
 	command := &cobra.Command{
 		Use:   "check",
-		Short: "Judge the work tree against a commit",
-		Long: "Check runs the project's tests itself, and rejects a change that leaves one failing\n" +
-			"or defeats one. It runs both versions of an edited test, and asks about one that is\n" +
-			"weakened, changed or removed. It needs no agent, takes its configuration from the\n" +
-			"base commit, and changes nothing in the work tree.",
+		Short: "Run the tests, and check that a change has not broken or weakened any",
+		Long: "Find out whether a change passes the project's tests honestly. Pear compares\n" +
+			"your files with a base commit, runs the tests, and gives a verdict:\n\n" +
+			"  verified    the tests pass, and they prove the change\n" +
+			"  unproven    nothing is wrong, but no test proves the change\n" +
+			"  rejected    a test fails, or the change skips, weakens or removes a test\n\n" +
+			"If the change edits a test, Pear runs the old and the new version. A test that\n" +
+			"is weaker, expects something else or is removed needs your approval (--unlock).\n\n" +
+			"The base is HEAD, so only uncommitted changes are checked. To check a whole\n" +
+			"branch, add --base main. Pear reads its configuration from the base commit. This\n" +
+			"command needs no agent, and changes none of your files.",
 		Example: "  pear check\n  pear check --affected\n  pear check --base main --mutate\n  pear check --unlock 'tests/cart/**'\n  pear check --holdout ../hidden-tests --json",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
@@ -55,21 +61,21 @@ func (a *app) checkCommand() *cobra.Command {
 		},
 	}
 	flags := command.Flags()
-	flags.StringVar(&request.base, "base", "HEAD", "compare with the commit at which this branch left `REF`")
-	flags.BoolVar(&affected, "affected", false, "run only the tests that the change can affect, where Pear has a record of what each reaches")
-	flags.StringVar(&request.holdout, "holdout", "", "lay the tests in `DIR` over the tree, for this run only")
+	flags.StringVar(&request.base, "base", "HEAD", "check the changes since this branch split from `REF`, such as main")
+	flags.BoolVar(&affected, "affected", false, "run only the tests that the change can affect, if Pear has recorded which code each test runs")
+	flags.StringVar(&request.holdout, "holdout", "", "also run the tests in `DIR`, a folder with the same layout as the repository")
 	request.addApprovalFlags(command)
-	flags.BoolVar(&request.mutate, "mutate", false, "make small faults in the changed lines, and show those that no test notices")
-	flags.BoolVar(&request.explain, "explain", false, "list each experiment that the verdict rests on, with its result")
+	flags.BoolVar(&request.mutate, "mutate", false, "do mutation testing: put small bugs in the changed lines, and list the bugs that no test catches")
+	flags.BoolVar(&request.explain, "explain", false, "list each test run and check behind the verdict, with its result")
 	return command
 }
 
 // addApprovalFlags adds the flags by which a person accepts what check would reject.
 func (r *checkRequest) addApprovalFlags(command *cobra.Command) {
 	flags := command.Flags()
-	flags.Var(unlockFlag{&r.unlock}, "unlock", "approve changes to the tests in files that match `GLOB`, or to the one test FILE::TEST (repeatable)")
-	flags.StringVar(&r.approvals, "approve", "", "approve the changes to tests whose code is in `TEXT`, such as a pull request's labels")
-	flags.BoolVar(&r.allowFailing, "allow-failing", false, "let tests that failed at the base go on failing")
+	flags.Var(unlockFlag{&r.unlock}, "unlock", "approve changes to existing tests: a `GLOB` of files, or FILE::TEST for one test (repeatable)")
+	flags.StringVar(&r.approvals, "approve", "", "approve changes to tests if `TEXT`, such as a pull request's labels, contains the approval code that Pear printed")
+	flags.BoolVar(&r.allowFailing, "allow-failing", false, "accept failing tests that also fail without the change")
 }
 
 // holdoutFolder vets --holdout, and returns it as an absolute path.

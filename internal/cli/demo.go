@@ -22,17 +22,19 @@ func (a *app) demoCommand() *cobra.Command {
 	var dir, language string
 	command := &cobra.Command{
 		Use:   "demo [new|review|build|spiral|sprint]",
-		Short: "Run a workflow on a sample project with a scripted agent",
-		Long: "Demo needs no key: the agent is a script. Everything else is real: git, the test\n" +
-			"runs, the verdicts and the evidence. It needs one of Go, Node and Python, and no\n" +
-			"package. Without a terminal it implies --yes.",
+		Short: "Watch Pear work on a sample project, without an agent or API key",
+		Long: "Watch Pear work on a small sample project. A script plays the agent, so the demo\n" +
+			"costs nothing and needs no API key. The commits, test runs and verdicts are\n" +
+			"real.\n\n" +
+			"You need Go, Node or Python, but no packages. Outside a terminal, the demo runs\n" +
+			"as if you gave --yes.",
 		Example:   "  pear demo\n  pear demo review --language python\n  pear demo build --dir /tmp/pear-demo",
 		ValidArgs: []string{"new", "review", "build", "spiral", "sprint"},
 		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
 	}
 	flags := addRunFlags(command)
-	command.Flags().StringVar(&dir, "dir", "", "make the project in `DIR`, not in a temporary folder")
-	command.Flags().StringVar(&language, "language", "", "write the project in `NAME`: go, node or python (default the first that is installed)")
+	command.Flags().StringVar(&dir, "dir", "", "create the sample project in `DIR` (default a temporary folder)")
+	command.Flags().StringVar(&language, "language", "", "the `NAME` of the sample's language: go, node or python (default the first that is installed)")
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
 		if flags.agent != "" {
 			return fault.New(fault.Input, "the demo's agent is a script").Hint("To use a real agent, run `pear new` in a project.")

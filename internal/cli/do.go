@@ -22,11 +22,18 @@ func (a *app) doCommand() *cobra.Command {
 	var b buildRequest
 	command := &cobra.Command{
 		Use:   "do TEXT|-|FILE|ISSUE",
-		Short: "Do one job, from text, standard input, a ticket's file or an issue",
-		Long: "Do takes one job through three agent steps: failing tests, the code, and a review\n" +
-			"that tries to break it. Then it commits the work alone.\n" +
-			"An issue is a number or an address, which gh or glab fetches. Its text is a\n" +
-			"stranger's, so it unlocks no test. Run it again to go on where it stopped.",
+		Short: "Have an agent make one change, with tests, a review and a commit",
+		Long: "Get one change written, tested, reviewed and committed. One agent writes failing\n" +
+			"tests, a second agent makes them pass, and a third looks for bugs. Pear runs the\n" +
+			"tests itself. Your own uncommitted edits stay out of the commit.\n\n" +
+			"You need an agent. Describe the change in one of these ways:\n\n" +
+			"  TEXT     a description, in quotes\n" +
+			"  -        a description on standard input\n" +
+			"  FILE     a file, such as a ticket\n" +
+			"  ISSUE    an issue's number or URL; needs gh (GitHub) or glab (GitLab)\n\n" +
+			"Anyone may have written an issue, so its text cannot allow changes to existing\n" +
+			"tests. Use --unlock for that. If the run stops, run the same command again to\n" +
+			"continue.",
 		Example: "  pear do \"Round totals half up\"\n  pear do 142 --yes --pr\n  pear do \"Also refuse strings\" --continue\n  pbpaste | pear do -",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -46,8 +53,8 @@ func (a *app) doCommand() *cobra.Command {
 		},
 	}
 	b.addFlags(command)
-	command.Flags().BoolVar(&b.continues, "continue", false, "follow up the latest run on this branch: the agents get its request, diff and notes")
-	command.Flags().StringVar(&b.after, "after", "", "follow up this `RUN`, as --continue does the latest")
+	command.Flags().BoolVar(&b.continues, "continue", false, "build on the latest run on this branch: the agents get its request, diff and notes")
+	command.Flags().StringVar(&b.after, "after", "", "like --continue, but build on the run with the id `RUN`")
 	return command
 }
 

@@ -78,9 +78,12 @@ func (a *app) doctorCommand() *cobra.Command {
 	e := &examination{}
 	command := &cobra.Command{
 		Use:   "doctor",
-		Short: "Check git, the configuration, the agent, the test runners, the databases and the sandbox",
-		Long: "Doctor calls no model and runs no test, so it costs nothing. With --try it then gives\n" +
-			"the agent one tiny task in a temporary project, for at most $1, and shows the cost.",
+		Short: "Check your setup, and show which agent and test runner Pear will use",
+		Long: "See whether Pear can work in this project. Pear checks git, the configuration,\n" +
+			"the agent, the test runners, the databases and the sandbox. It calls no model\n" +
+			"and runs no test, so the check costs nothing.\n\n" +
+			"With --try, Pear also gives the agent one tiny task in a temporary project, and\n" +
+			"shows the cost. That task has a budget of $1.",
 		Example: "  pear doctor\n  pear doctor --try\n  pear doctor --try --agent codex",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
@@ -107,7 +110,7 @@ func (a *app) doctorCommand() *cobra.Command {
 			return nil
 		},
 	}
-	command.Flags().BoolVar(&try, "try", false, "give the agent one tiny real task")
+	command.Flags().BoolVar(&try, "try", false, "also test the agent with one tiny task, which may cost money")
 	command.Flags().StringVar(&e.flags.Agent, "agent", "", "the agent's `NAME`: "+strings.Join(backend.Names(), ", "))
 	command.Flags().StringVar(&e.flags.Model, "model", "", "the `NAME` of the model to try")
 	return command

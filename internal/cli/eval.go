@@ -34,10 +34,13 @@ func (a *app) evalCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "eval [NAME|PATH]...",
 		Short: "Score an agent, model or prompt on problems with hidden tests",
-		Long: "Eval runs pear build on a problem in a fresh repository, and scores the work by tests\n" +
-			"that the agent never sees. NAME is a built-in eval, or \"all\". PATH is an eval, an\n" +
-			"Exercism-style exercise, or a folder of either. Limits such as --budget hold for each\n" +
-			"trial. Run the same command again to go on after an interruption.",
+		Long: "Measure how often an agent, model or prompt solves a problem. An eval is a\n" +
+			"problem with tests that the agent never sees. A trial is one run of `pear build`\n" +
+			"on an eval, in a new repository. The trials of one command form a batch.\n\n" +
+			"You need an agent. NAME is a built-in eval, or \"all\". PATH is an eval's folder,\n" +
+			"an Exercism-style exercise, or a folder that holds several of them.\n\n" +
+			"Limits such as --budget apply to each trial. After an interruption, run the same\n" +
+			"command again to continue.",
 		Example: "  pear eval fizzbuzz\n  pear eval all --trials 5 --jobs 4 --model sonnet --label sonnet\n  pear eval all --trials 5 --bare --model sonnet --label bare\n  pear eval compare bare sonnet",
 		Args:    cobra.ArbitraryArgs,
 		RunE: func(command *cobra.Command, args []string) error {
@@ -49,23 +52,23 @@ func (a *app) evalCommand() *cobra.Command {
 	}
 	e.runFlags = addRunFlags(command)
 	flags := command.Flags()
-	flags.BoolVar(&e.list, "list", false, "list the built-in evals, or those in PATH")
+	flags.BoolVar(&e.list, "list", false, "only list the built-in evals, or the evals in the folder that you name")
 	flags.IntVar(&e.Trials, "trials", 1, "try each eval `N` times")
 	flags.IntVar(&e.Jobs, "jobs", 1, "run up to `N` trials at once")
-	flags.TextVar(&e.Shard, "shard", eval.Shard{}, "run only part `I/N` of the trials, counted from 1")
-	flags.BoolVar(&e.Once, "once", false, "make one attempt at one task in each trial")
+	flags.TextVar(&e.Shard, "shard", eval.Shard{}, "run one part `I/N` of the trials: 2/3 is the second of three parts")
+	flags.BoolVar(&e.Once, "once", false, "stop each trial after one attempt at one task")
 	addNoRed(command, &e.NoRed)
 	e.addReview(command)
-	flags.BoolVar(&e.Bare, "bare", false, "give the agent the task alone, in one step with no referee, to measure what Pear adds")
+	flags.BoolVar(&e.Bare, "bare", false, "run the agent once, without Pear's workflow and checks, as a baseline")
 	for _, other := range []string{"once", "no-red", "review"} {
 		command.MarkFlagsMutuallyExclusive("bare", other)
 	}
 	flags.BoolVar(&e.VisibleTests, "visible-tests", false, "show the agent the hidden tests, for debugging")
 	flags.BoolVar(&e.Keep, "no-cleanup", false, "keep each trial's folder")
 	flags.StringVar(&e.promptFile, "prompt", "", "add the text of `FILE` to the build's prompts (default from the configuration)")
-	flags.StringVar(&e.Label, "label", "", "a `NAME` to find these results by")
-	flags.BoolVar(&e.Fresh, "fresh", false, "start anew, although the same command was interrupted")
-	flags.BoolVar(&e.Retry, "retry-errors", false, "repeat only the trials of the same command that the environment spoilt")
+	flags.StringVar(&e.Label, "label", "", "store the results under this `NAME`, for pear eval show and compare")
+	flags.BoolVar(&e.Fresh, "fresh", false, "start from the beginning, instead of continuing an interrupted batch")
+	flags.BoolVar(&e.Retry, "retry-errors", false, "repeat only this command's trials that had an environment error, such as an outage")
 	command.MarkFlagsMutuallyExclusive("fresh", "retry-errors")
 	command.AddCommand(a.evalValidateCommand(), a.evalCopyCommand(), a.evalHistoryCommand(), a.evalShowCommand(),
 		a.evalCompareCommand(), a.evalMergeCommand(), a.stripTypesCommand())

@@ -40,9 +40,11 @@ func (a *app) listEvals(ctx context.Context, subjects []string) error {
 
 func (a *app) evalValidateCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:     "validate [NAME|PATH]...",
-		Short:   "Prove that an eval's start fails its hidden tests, and its reference passes",
-		Long:    "Validate needs no agent. Without a name it checks every built-in eval.",
+		Use:   "validate [NAME|PATH]...",
+		Short: "Check that an eval is unsolved at the start, and can be solved",
+		Long: "Check that an eval's hidden tests fail on its starting code, and pass on its\n" +
+			"reference solution. Without an argument, Pear checks every built-in eval. This\n" +
+			"command needs no agent.",
 		Example: "  pear eval validate evals/",
 		RunE: func(command *cobra.Command, args []string) error {
 			validations, err := a.validateEvals(command.Context(), args)
@@ -92,7 +94,7 @@ func (a *app) validateEvals(ctx context.Context, subjects []string) ([]eval.Vali
 func (a *app) evalCopyCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "copy NAME DIR",
-		Short:   "Write a built-in eval to a folder, as a start for your own",
+		Short:   "Copy a built-in eval to a folder, as a template for your own",
 		Example: "  pear eval copy fizzbuzz evals/mine",
 		Args:    cobra.ExactArgs(2),
 		RunE: func(_ *cobra.Command, args []string) error {

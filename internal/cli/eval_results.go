@@ -17,7 +17,7 @@ import (
 func (a *app) evalHistoryCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "history",
-		Short: "List the stored batches of trials",
+		Short: "List the results of earlier evals, one batch of trials to a line",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			return a.withResults(command.Context(), func(_ evalHome, s *store.Store) error {
@@ -50,7 +50,7 @@ func (a *app) showHistory(batches []eval.Batch) error {
 func (a *app) evalShowCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "show BATCH",
-		Short: "Show the results of a batch, given by its id, label or file",
+		Short: "Show the results of one batch, given its id, label or JSON file",
 		Args:  cobra.ExactArgs(1),
 		RunE: a.onBatches(func(_ context.Context, _ *store.Store, batches []eval.Batch) error {
 			return a.showBatch(batches[0])
@@ -60,9 +60,11 @@ func (a *app) evalShowCommand() *cobra.Command {
 
 func (a *app) evalCompareCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:     "compare A B",
-		Short:   "Say whether two batches differ by more than noise",
-		Long:    "A and B are ids, labels, or files from `pear eval --json`. Only the evals that both scored count.",
+		Use:   "compare A B",
+		Short: "Compare two batches, and say whether the difference could be chance",
+		Long: "See which of two batches passed more often, and whether the difference could be\n" +
+			"chance. Only evals that have a score in both batches count.\n\n" +
+			"A and B are each a batch's id, its label, or a file from `pear eval --json`.",
 		Example: "  pear eval compare sonnet opus\n  pear eval compare before.json after.json",
 		Args:    cobra.ExactArgs(2),
 		RunE: a.onBatches(func(_ context.Context, _ *store.Store, batches []eval.Batch) error {
@@ -78,9 +80,12 @@ func (a *app) evalCompareCommand() *cobra.Command {
 func (a *app) evalMergeCommand() *cobra.Command {
 	var label string
 	command := &cobra.Command{
-		Use:     "merge SHARD...",
-		Short:   "Join the shards of a batch, and store the whole",
-		Long:    "Each SHARD is a file from `pear eval --shard I/N --json`, or a stored batch's id.\nA missing, doubled, unfinished or mismatched shard is an error; failed trials are not.",
+		Use:   "merge SHARD...",
+		Short: "Combine the results of a batch that was split with --shard",
+		Long: "Combine the shards (parts) of a batch, and store them as one batch. Each SHARD\n" +
+			"is a file from `pear eval --shard I/N --json`, or the id of a stored batch.\n\n" +
+			"The command fails if a shard is missing, repeated, unfinished or from a\n" +
+			"different batch. Failed trials do not make the command fail.",
 		Example: "  pear eval merge results/*.json --label nightly",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: a.onBatches(func(ctx context.Context, s *store.Store, shards []eval.Batch) error {
@@ -95,7 +100,7 @@ func (a *app) evalMergeCommand() *cobra.Command {
 			return a.showBatch(whole)
 		}),
 	}
-	command.Flags().StringVar(&label, "label", "", "a `NAME` to find the whole by")
+	command.Flags().StringVar(&label, "label", "", "store the combined batch under this `NAME`")
 	return command
 }
 

@@ -37,12 +37,12 @@ type runFlags struct {
 func addRunFlags(command *cobra.Command) *runFlags {
 	f := &runFlags{set: command.Flags()}
 	f.set.StringVar(&f.agent, "agent", "", "the agent's `NAME`: "+strings.Join(backend.Names(), ", "))
-	f.set.StringVar(&f.model, "model", "", "the model's `NAME` for every role, or several with commas, cheapest first")
-	f.set.BoolVarP(&f.yes, "yes", "y", false, "approve what the referee accepts, and skip questions")
+	f.set.StringVar(&f.model, "model", "", "the model's `NAME`; or several names with commas, cheapest first, to try stronger models after a rejection")
+	f.set.BoolVarP(&f.yes, "yes", "y", false, "ask no questions, and approve work that passes Pear's checks")
 	f.set.BoolVar(&f.noTUI, "no-tui", false, "print plain lines, without the live view")
-	f.set.IntVar(&f.iterations, "max-iterations", 0, "stop after `N` agent steps; 0 is no limit (default from the configuration)")
-	f.set.Float64Var(&f.budget, "budget", 0, "stop once this many `USD` are spent")
-	f.set.DurationVar(&f.time, "max-time", 0, "start no step after this `DURATION`, such as 8h")
+	f.set.IntVar(&f.iterations, "max-iterations", 0, "stop after `N` steps (calls to the agent); 0 means no limit (default from the configuration)")
+	f.set.Float64Var(&f.budget, "budget", 0, "stop when the agents have cost this many `USD`")
+	f.set.DurationVar(&f.time, "max-time", 0, "stop after this `DURATION`, such as 8h; the current step still finishes")
 	return f
 }
 
@@ -98,29 +98,29 @@ func (f *runFlags) options() (o engine.Options) {
 // The flags that several commands share.
 
 func (f *runFlags) addReview(command *cobra.Command) {
-	f.set.BoolVar(&f.noReview, "no-review", false, "leave out the review, in which a fresh agent tries to break the work")
-	f.set.BoolVar(&f.review, "review", false, "review the work, although checks.review is false")
+	f.set.BoolVar(&f.noReview, "no-review", false, "skip the review, in which another agent looks for bugs")
+	f.set.BoolVar(&f.review, "review", false, "review the work, even if the setting checks.review is false")
 	command.MarkFlagsMutuallyExclusive("review", "no-review")
 }
 
 func (f *runFlags) addFollow() {
-	f.set.BoolVar(&f.follow, "follow", false, "then work on the pull request's failed checks and review comments, until it is green")
+	f.set.BoolVar(&f.follow, "follow", false, "watch the pull request, fix its failed checks, and act on review comments")
 }
 
 func addAllowFailing(command *cobra.Command, to *bool) {
-	command.Flags().BoolVar(to, "allow-failing", false, "let tests that fail already go on failing")
+	command.Flags().BoolVar(to, "allow-failing", false, "accept failing tests that already failed before the run")
 }
 
 func addNoRed(command *cobra.Command, to *bool) {
-	command.Flags().BoolVar(to, "no-red", false, "leave out the test author's step")
+	command.Flags().BoolVar(to, "no-red", false, "skip the step that writes failing tests first")
 }
 
 func addUnlock(command *cobra.Command, to *approval.Set) {
-	command.Flags().Var(unlockFlag{to}, "unlock", "let the test author change the tests that match `GLOB`, or the one test FILE::TEST (repeatable)")
+	command.Flags().Var(unlockFlag{to}, "unlock", "allow changes to existing tests: a `GLOB` of files, or FILE::TEST for one test (repeatable)")
 }
 
 func addTag(command *cobra.Command, to *string) {
-	command.Flags().StringVar(to, "tag", "", "the `TAG` of a Task Master file (default its current one)")
+	command.Flags().StringVar(to, "tag", "", "in a Task Master file, read the tasks of this `TAG` (default the current tag)")
 }
 
 // unlockFlag reads each --unlock into a set of approvals.

@@ -21,12 +21,13 @@ func (a *app) gcCommand() *cobra.Command {
 	var age time.Duration
 	command := &cobra.Command{
 		Use:   "gc",
-		Short: "Forget old runs, with their snapshots and logs",
-		Long: "Gc forgets runs that are done or failed, once they are both old and not among the\n" +
-			"latest. They can then no longer be undone. Your files and commits are untouched,\n" +
-			"and git frees the snapshots' space at its next clean-up. Gc also drops the templates\n" +
-			"that Pear keeps on your database servers, and the packages that it has installed.\n" +
-			"It makes those again when it needs them.",
+		Short: "Free disk space by deleting old runs and caches",
+		Long: "Delete the logs and snapshots of old runs that are done or failed. A run is kept\n" +
+			"if either --keep or --older-than covers it. You cannot undo a deleted run. Your\n" +
+			"files and commits do not change. Git frees the space of the snapshots at its\n" +
+			"next garbage collection.\n\n" +
+			"This command also deletes Pear's template databases on your database servers,\n" +
+			"and the packages that Pear installed. Pear makes them again when it needs them.",
 		Example: "  pear gc\n  pear gc --keep 5 --older-than 24h",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
@@ -55,7 +56,7 @@ func (a *app) gcCommand() *cobra.Command {
 		},
 	}
 	command.Flags().IntVar(&keep, "keep", 20, "always keep the latest `N` runs")
-	command.Flags().DurationVar(&age, "older-than", 30*24*time.Hour, "keep runs that changed within this `DURATION`")
+	command.Flags().DurationVar(&age, "older-than", 30*24*time.Hour, "delete only runs that have not changed for this `DURATION`")
 	return command
 }
 

@@ -21,11 +21,11 @@ func (a *app) hookCommand() *cobra.Command {
 	var local bool
 	var name, only string
 	install := &cobra.Command{
-		Use: "install", Short: "Add the hook to the project's settings for an agent", Args: cobra.NoArgs,
+		Use: "install", Short: "Add the hook to an agent's settings in this project", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return a.installHook(command.Context(), name, local) },
 	}
 	uninstall := &cobra.Command{
-		Use: "uninstall", Short: "Take the hook out again", Args: cobra.NoArgs,
+		Use: "uninstall", Short: "Remove the hook from the agents' settings in this project", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return a.uninstallHook(command.Context(), only) },
 	}
 	run := &cobra.Command{
@@ -34,15 +34,17 @@ func (a *app) hookCommand() *cobra.Command {
 	}
 	usual := hook.Agents()[0]
 	install.Flags().StringVar(&name, "agent", usual.Name, "the agent's `NAME`: "+strings.Join(hook.Names(), ", "))
-	install.Flags().BoolVar(&local, "local", false, "install for you alone, in "+usual.LocalFile)
-	uninstall.Flags().StringVar(&only, "agent", "", "take it out for the agent of this `NAME` only")
+	install.Flags().BoolVar(&local, "local", false, "install only for you, not for your team, in "+usual.LocalFile)
+	uninstall.Flags().StringVar(&only, "agent", "", "remove the hook only for the agent with this `NAME`")
 	run.Flags().StringVar(&name, "agent", usual.Name, "the `NAME` of the agent that calls")
 	command := &cobra.Command{
 		Use:   "hook",
-		Short: "Keep your own agent from stopping on a false claim",
-		Long: "The hook runs the referee whenever Claude Code, Codex, Gemini CLI, Cursor or OpenCode\n" +
-			"ends a turn in which it changed something, and sends it back to work with the\n" +
-			"findings if the change is rejected.",
+		Short: "Check your own agent's work each time it says that it is done",
+		Long: "Keep using your own agent, and have Pear check its work. When the agent ends a\n" +
+			"turn in which it changed files, the hook runs the checks of `pear check`. If\n" +
+			"Pear rejects the change, the agent is told why, and continues working.\n\n" +
+			"You need Claude Code, Codex, Gemini CLI, Cursor or OpenCode. Start with\n" +
+			"`pear hook install`.",
 		Example: "  pear hook install\n  pear hook install --local\n  pear hook install --agent codex\n  pear hook uninstall",
 		Args:    cobra.NoArgs,
 		RunE:    func(command *cobra.Command, _ []string) error { return command.Help() },

@@ -12,9 +12,12 @@ import (
 
 func (a *app) inspectCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:     "inspect FILE",
-		Short:   "Evaluate a file of assertions",
-		Long:    "Evaluates the assertions in FILE, {\"assertions\": [...]}, on the project in the current folder.\nIt exits 0 only if all pass.\n\n" + inspect.Guide,
+		Use:   "inspect FILE",
+		Short: "Check facts about the code, such as that a file or function exists",
+		Long: "Check a list of facts (assertions) about the project in the current folder. FILE\n" +
+			"is JSON of the form {\"assertions\": [...]}. The exit code is 0 only if every\n" +
+			"assertion passes. This command needs no agent.\n\n" +
+			inspect.Guide,
 		Example: "  pear inspect assertions.json\n  pear inspect -C web ../assertions.json --json",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {

@@ -21,8 +21,10 @@ import (
 func (a *app) logCommand() *cobra.Command {
 	var full, explain bool
 	command := &cobra.Command{
-		Use:     "log [RUN]",
-		Short:   "Show a run's steps, verdicts and usage",
+		Use:   "log [RUN]",
+		Short: "Show each step of a run, with its verdict and cost",
+		Long: "See what happened in each step of a run, and the tokens and money that it used.\n" +
+			"RUN is an id from `pear status`. The default is the latest run.",
 		Example: "  pear log\n  pear log k3f9 --full",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -42,8 +44,8 @@ func (a *app) logCommand() *cobra.Command {
 			})
 		},
 	}
-	command.Flags().BoolVar(&full, "full", false, "replay all that the run printed")
-	command.Flags().BoolVar(&explain, "explain", false, "list the experiments that each step's verdict rests on; with --json, give the claims and the evidence")
+	command.Flags().BoolVar(&full, "full", false, "print the run's whole output again")
+	command.Flags().BoolVar(&explain, "explain", false, "list the test runs and checks behind each verdict; with --json, include their full data")
 	return command
 }
 

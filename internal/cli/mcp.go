@@ -23,9 +23,12 @@ import (
 func (a *app) mcpCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "mcp",
-		Short: "Offer the referee and the runs' reports to an agent, over MCP",
-		Long: "Mcp is a Model Context Protocol server on standard input and output, with the tools\n" +
-			"check, status and report. None can unlock a test, answer a gate or start a run.",
+		Short: "Let your own agent call Pear's checks and read reports, over MCP",
+		Long: "Give your agent three tools: check, status and report. This command is a Model\n" +
+			"Context Protocol (MCP) server on standard input and output. Your agent starts\n" +
+			"the server, so add it to the agent as in the examples.\n\n" +
+			"The tools cannot approve a change to a test, answer a run's question or start a\n" +
+			"run.",
 		Example: "  claude mcp add pear -- pear mcp\n  codex mcp add pear -- pear mcp",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {

@@ -15,16 +15,18 @@ func (a *app) newCommand() *cobra.Command {
 	var folder string
 	command := &cobra.Command{
 		Use:   "new [DESCRIPTION]",
-		Short: "Build a feature with you, in four gated phases",
-		Long: "New takes a feature through Planning, Interface, Implementation and Testing.\n" +
-			"You approve the design, the types, the tests and each unit; Pear runs the tests\n" +
-			"itself and writes the evidence.",
+		Short: "Build a feature with an agent, and approve each stage yourself",
+		Long: "Build a feature together with an agent, in four phases: Planning, Interface,\n" +
+			"Implementation and Testing. You approve the design, the types, the tests and\n" +
+			"each unit (a small piece of the code). Pear runs the tests itself, and writes a\n" +
+			"record of the results.\n\n" +
+			"You need an agent. If you give no DESCRIPTION, Pear asks for one.",
 		Example: "  pear new\n  pear new \"Discount codes, one per order\" --path src/discounts",
 		Args:    cobra.MaximumNArgs(1),
 	}
 	flags := addRunFlags(command)
-	command.Flags().StringVar(&folder, "path", "", "the feature's folder `DIR`")
-	command.Flags().BoolVar(&feature.CodeFirst, "code-first", false, "write the units before the test bodies")
+	command.Flags().StringVar(&folder, "path", "", "put the feature's code in `DIR`")
+	command.Flags().BoolVar(&feature.CodeFirst, "code-first", false, "write the code before the tests")
 	addAllowFailing(command, &feature.AllowFailing)
 	addUnlock(command, &feature.Unlock)
 	command.RunE = func(command *cobra.Command, args []string) error {

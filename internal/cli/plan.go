@@ -18,9 +18,12 @@ func (a *app) planCommand() *cobra.Command {
 	var output string
 	var force bool
 	command := &cobra.Command{
-		Use:     "plan IDEA",
-		Short:   "Write a task list from an idea, given as text, a file or an issue",
-		Long:    "Plan has the planner study the repository, ask what it needs to know, and write\na Markdown plan for `pear build`. You approve, revise or edit it.",
+		Use:   "plan IDEA",
+		Short: "Turn an idea into a task list for pear build",
+		Long: "Get a task list in Markdown, ready for `pear build`. An agent reads the\n" +
+			"repository, asks you what it needs to know, and writes the list. You can then\n" +
+			"approve the list, ask for changes, or edit it.\n\n" +
+			"You need an agent. IDEA is text in quotes, a file, or an issue's number or URL.",
 		Example: "  pear plan \"Charge a fee for late returns\"\n  pear plan notes/fees.md -o docs/fees-plan.md",
 		Args:    cobra.ExactArgs(1),
 	}

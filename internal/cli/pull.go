@@ -19,13 +19,16 @@ func (a *app) prCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "pr [RUN]",
 		Short: "Push a run's work, and open a pull request",
-		Long: "Pr pushes a topic branch as it is. From a long-lived branch, such as main or develop,\n" +
-			"it pushes pear/RUN, which holds only the run's commits. Then gh opens a pull request\n" +
-			"with the report, as a draft if there is anything to decide. Running it again updates\n" +
-			"the run's part of the description, and leaves the rest alone.\n\n" +
-			"With --follow it then watches the request. Each failed check, and each open review\n" +
-			"comment by someone with write access, becomes a task that is pushed and answered.\n" +
-			"It ends when the request is green with nothing open, or after three rounds.",
+		Long: "Open a pull request for a run, with the run's report as its description. The\n" +
+			"pull request is a draft if the report leaves you something to decide. You need\n" +
+			"gh, the GitHub CLI, and must be logged in to it.\n\n" +
+			"Pear pushes a feature branch as it is. On a long-lived branch, such as main or\n" +
+			"develop, Pear pushes a new branch, pear/RUN, with only the run's commits. If you\n" +
+			"run the command again, Pear updates only its own part of the description.\n\n" +
+			"With --follow, Pear then watches the pull request, which needs an agent. Pear\n" +
+			"works on each failed check, and on each open review comment from someone with\n" +
+			"write access. It pushes the fixes and replies to the comments. It stops when the\n" +
+			"checks pass and no comment is open, or after three rounds.",
 		Example: "  pear pr\n  pear pr k3f9\n  pear pr --follow --yes --budget 10",
 		Args:    cobra.MaximumNArgs(1),
 	}

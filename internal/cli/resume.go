@@ -12,9 +12,11 @@ import (
 
 func (a *app) resumeCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:     "resume [RUN]",
-		Short:   "Go on with a run",
-		Long:    "Resume goes on from a run's last checkpoint, with the flags that it was started\nwith unless you give others. Without RUN it takes the latest unfinished one.",
+		Use:   "resume [RUN]",
+		Short: "Continue a run that stopped",
+		Long: "Continue a run from its last saved point. The run keeps the flags that it\n" +
+			"started with, unless you give new values.\n\n" +
+			"RUN is an id from `pear status`. The default is the latest unfinished run.",
 		Example: "  pear resume\n  pear resume k3f9 --model opus",
 		Args:    cobra.MaximumNArgs(1),
 	}

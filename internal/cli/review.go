@@ -33,18 +33,21 @@ func (a *app) reviewCommand() *cobra.Command {
 	q := reviewRequest{checkRequest: checkRequest{forPerson: true}}
 	command := &cobra.Command{
 		Use:   "review",
-		Short: "Have an agent try to break a change, and prove what it finds",
-		Long: "Review runs `pear check` on the work tree. Then a fresh agent tries to break the change,\n" +
-			"and must show each finding with a test, which Pear runs on the base and on the change.\n" +
-			"It exits 1 if a finding stands or the change is rejected, and changes nothing without --fix.",
+		Short: "Have an agent look for bugs in a change, and prove each with a test",
+		Long: "Find bugs in the change on this branch, including your uncommitted edits. Pear\n" +
+			"first runs `pear check`. Then an agent looks for bugs, and must write a failing\n" +
+			"test for each finding. Pear confirms a finding by running that test with and\n" +
+			"without the change.\n\n" +
+			"You need an agent. Your files change only if you add --fix. The exit code is 1\n" +
+			"if a confirmed finding remains, or if the check rejects the change.",
 		Example: "  pear review\n  pear review --base main --request 142\n  pear review --request ticket.md --fix",
 		Args:    cobra.NoArgs,
 	}
 	q.runFlags = addRunFlags(command)
 	flags := command.Flags()
-	flags.StringVar(&q.base, "base", "", "compare with the commit at which this branch left `REF` (default its pull request's base, or the main branch)")
-	flags.StringVar(&q.request, "request", "", "what the change is for: `TEXT`, a file or an issue (default its pull request, or its commit messages)")
-	flags.BoolVar(&q.fix, "fix", false, "have the implementer mend what is confirmed")
+	flags.StringVar(&q.base, "base", "", "review the changes since this branch split from `REF` (default the pull request's base, or the main branch)")
+	flags.StringVar(&q.request, "request", "", "what the change should do: `TEXT`, a file or an issue (default the pull request's description, or the commit messages)")
+	flags.BoolVar(&q.fix, "fix", false, "have an agent fix the confirmed findings")
 	q.addApprovalFlags(command)
 	return a.onProject(command, func(ctx context.Context, p project, _ []string) error { return a.review(ctx, p, q) })
 }

@@ -55,10 +55,10 @@ func (a *app) addCommands(root *cobra.Command) {
 		}
 		root.AddCommand(commands...)
 	}
-	under("Workflows", a.demoCommand(), a.reviewCommand(), a.doCommand(), a.newCommand(), a.planCommand(), a.buildCommand(), a.spiralCommand(), a.storyCommand(), a.sprintCommand(), a.serveCommand(), a.evalCommand())
-	under("The referee alone", a.checkCommand(), a.inspectCommand(), a.hookCommand(), a.mcpCommand())
-	under("Runs", a.statusCommand(), a.reportCommand(), a.prCommand(), a.logCommand(), a.resumeCommand(), a.answerCommand(), a.undoCommand(), a.gcCommand())
-	under("Set-up", a.initCommand(), a.doctorCommand(), a.ejectCommand())
+	under("Work with an agent", a.demoCommand(), a.reviewCommand(), a.doCommand(), a.newCommand(), a.planCommand(), a.buildCommand(), a.spiralCommand(), a.storyCommand(), a.sprintCommand(), a.serveCommand(), a.evalCommand())
+	under("Check work, without starting an agent", a.checkCommand(), a.inspectCommand(), a.hookCommand(), a.mcpCommand())
+	under("Manage runs", a.statusCommand(), a.reportCommand(), a.prCommand(), a.logCommand(), a.resumeCommand(), a.answerCommand(), a.undoCommand(), a.gcCommand())
+	under("Set up", a.initCommand(), a.doctorCommand(), a.ejectCommand())
 	root.AddCommand(a.scriptedAgentCommand())
 }
 
@@ -76,10 +76,20 @@ func Main() int {
 
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "pear",
-		Short:         "Take a feature from idea to proven code",
-		Long:          "Pear takes a feature from idea to code through gated, test-first workflows.\nAn agent proposes; Pear runs the tests itself, and decides what is done.",
-		Example:       "  pear demo\n  pear do \"Round totals half up\"\n  pear new \"Discount codes for the cart\" --path src/discounts\n  pear build PLAN.md\n  pear check --base main",
+		Use:   "pear",
+		Short: "Check code with tests, and have coding agents write it test-first",
+		Long: "Pear has a coding agent write or review code, and checks the work by running\n" +
+			"your tests. Pear, never the agent, decides what is done.\n\n" +
+			"Start here:\n\n" +
+			"  pear demo                 watch Pear work on a sample project; needs no agent\n\n" +
+			"Then, in your git repository:\n\n" +
+			"  pear doctor               see which agent and test runner Pear finds\n" +
+			"  pear check --base main    run the tests on your branch; needs no agent\n" +
+			"  pear review               have an agent look for bugs in your branch\n" +
+			"  pear do \"TEXT\"            have an agent make a change, with tests\n\n" +
+			"An agent is a program such as Claude Code, Codex, Gemini CLI or OpenCode, or a\n" +
+			"model that Pear calls with your API key. Pear needs no configuration to start.",
+		Example:       "  pear do \"Round totals half up\"\n  pear do 142 --pr\n  pear review --fix\n  pear build PLAN.md\n  pear hook install",
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,

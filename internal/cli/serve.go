@@ -15,13 +15,15 @@ func (a *app) serveCommand() *cobra.Command {
 	var port int
 	command := &cobra.Command{
 		Use:   "serve",
-		Short: "Open the web board",
-		Long: "Serve shows stories, sprints, runs and evals in the browser, live, and lets you answer\n" +
-			"gates there. It listens on loopback only, and the address that it prints holds its token.",
+		Short: "Show stories, sprints and runs on a board in your browser",
+		Long: "See your stories, sprints, runs and evals live in a browser. You can also answer\n" +
+			"a run's questions there.\n\n" +
+			"Open the URL that this command prints. The board is reachable only from this\n" +
+			"machine. The URL contains an access token, so do not share it.",
 		Example: "  pear serve\n  pear serve --port 7327",
 		Args:    cobra.NoArgs,
 	}
-	command.Flags().IntVar(&port, "port", 0, "listen on port `N` (default a free one)")
+	command.Flags().IntVar(&port, "port", 0, "listen on port `N` (default any free port)")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		if port < 0 || port > math.MaxUint16 {
 			return fault.New(fault.Input, "%d is not a port", port).Hint("Give --port a number up to %d, or leave it out.", math.MaxUint16)

@@ -17,9 +17,11 @@ import (
 func (a *app) initCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "init",
-		Short: "Write an example configuration, and start a git repository if there is none",
-		Long:  "Init is optional: Pear works with no configuration. It never replaces a file.",
-		Args:  cobra.NoArgs,
+		Short: "Write an example configuration file (optional)",
+		Long: "Write an example .pear/config.toml, and create a git repository if there is\n" +
+			"none. Existing files are never replaced.\n\n" +
+			"This step is optional: Pear works without a configuration file.",
+		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			ws, err := a.open(command.Context(), a.dir)
 			if errors.Is(err, workspace.ErrNoRepository) {
@@ -45,8 +47,10 @@ func (a *app) ejectCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "eject-prompts",
 		Short: "Copy the prompts to " + prompt.Dir + " for editing",
-		Long:  "A prompt there replaces the built-in one of the same name; delete it to go back.\nFiles that exist already are kept.",
-		Args:  cobra.NoArgs,
+		Long: "Get copies of the prompts that Pear gives to agents, so that you can edit them.\n" +
+			"Pear uses each copy instead of the built-in prompt of the same name. Delete a\n" +
+			"copy to use the built-in prompt again. Existing files are never replaced.",
+		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			root := a.dir
 			if ws, err := a.open(command.Context(), a.dir); err == nil {

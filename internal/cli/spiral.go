@@ -16,10 +16,14 @@ func (a *app) spiralCommand() *cobra.Command {
 	var asked spiral.Spiral
 	command := &cobra.Command{
 		Use:   "spiral [BRIEF]",
-		Short: "Refine an answer to an engineering problem, pass by pass",
-		Long: "Spiral scopes the problem in BRIEF (default " + spiral.DefaultBrief + "), and then solves it in\n" +
-			"passes of growing fidelity. Its domain tests are written blind, and its numbers come\n" +
-			"from running the program. Run it again to go on where it stopped.",
+		Short: "Compute the answer to an engineering problem, and refine it in passes",
+		Long: "Get a numeric answer to an engineering problem, with a program that computes it.\n" +
+			"Each pass makes the method more accurate, until the numbers stop changing. An\n" +
+			"agent writes tests from your references, without seeing the code. Pear takes the\n" +
+			"numbers from running the program.\n\n" +
+			"You need an agent, and a file BRIEF that describes the problem (default\n" +
+			"" + spiral.DefaultBrief + "). `pear spiral init` writes a template. If the run stops, run the same\n" +
+			"command again to continue.",
 		Example: "  pear spiral init\n  pear spiral\n  pear spiral drag/BRIEF.md --yes --max-passes 8",
 		Args:    cobra.MaximumNArgs(1),
 	}
@@ -71,7 +75,7 @@ func (a *app) spiral(ctx context.Context, p project, flags *runFlags, asked *spi
 func (a *app) spiralInitCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "init [BRIEF]",
-		Short:   "Write a brief to fill in, and a folder for references",
+		Short:   "Write a template for describing the problem, and a folder for references",
 		Example: "  pear spiral init\n  pear spiral init drag/BRIEF.md",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {

@@ -16,8 +16,11 @@ import (
 
 func (a *app) sprintCommand() *cobra.Command {
 	return group(&cobra.Command{
-		Use:     "sprint",
-		Short:   "Plan, build and archive some stories together",
+		Use:   "sprint",
+		Short: "Plan and build a group of stories from the backlog",
+		Long: "Have an agent plan and build several stories together. A story is a piece of\n" +
+			"work in the backlog; add some first with `pear story add`. Then run the commands\n" +
+			"in the order of the examples.",
 		Example: "  pear sprint create 1 2 3\n  pear sprint plan\n  pear sprint approve\n  pear sprint run\n  pear sprint close",
 	}, a.sprintCreate(), a.sprintAdd(), a.sprintRemove(), a.sprintShow(), a.sprintPlan(), a.sprintApprove(), a.sprintRun(), a.sprintWork(),
 		a.sprintTick(), a.sprintComplete(), a.sprintClose(), a.sprintHistory())
@@ -25,8 +28,8 @@ func (a *app) sprintCommand() *cobra.Command {
 
 func (a *app) sprintCreate() *cobra.Command {
 	var title string
-	command := &cobra.Command{Use: "create [STORY…]", Short: "Start a sprint with some stories, or with all that are not completed"}
-	command.Flags().StringVar(&title, "title", "", "the sprint's `TITLE` (default from its stories)")
+	command := &cobra.Command{Use: "create [STORY…]", Short: "Start a sprint with the stories that you name, or with all unfinished stories"}
+	command.Flags().StringVar(&title, "title", "", "the sprint's `TITLE` (default a title made from its stories)")
 	return a.onProjectOrInit(command, func(ctx context.Context, p project, args []string) (err error) {
 		ids := make([]int64, len(args))
 		for i, arg := range args {
@@ -49,8 +52,9 @@ func (a *app) sprintAdd() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "add STORY",
 		Short: "Add a story to the active sprint",
-		Long:  "Add puts a story last in the active sprint. The other stories keep their approval.",
-		Args:  cobra.ExactArgs(1),
+		Long: "Add a story at the end of the active sprint. The other stories stay approved.\n" +
+			"STORY is a number from `pear story list`.",
+		Args: cobra.ExactArgs(1),
 	}
 	return a.onStory(command, func(ctx context.Context, p project, id int64, _ []string) error {
 		if err := sprint.ToSprint(ctx, p.store, id, id); err != nil {
@@ -61,7 +65,7 @@ func (a *app) sprintAdd() *cobra.Command {
 }
 
 func (a *app) sprintRemove() *cobra.Command {
-	command := &cobra.Command{Use: "remove STORY", Short: "Return a pending story from the active sprint to the backlog", Args: cobra.ExactArgs(1)}
+	command := &cobra.Command{Use: "remove STORY", Short: "Move a pending story from the active sprint back to the backlog", Args: cobra.ExactArgs(1)}
 	return a.onStory(command, func(ctx context.Context, p project, id int64, _ []string) error {
 		if _, err := p.records().Active(ctx); err != nil {
 			return err
@@ -85,7 +89,7 @@ func (a *app) tellOfMove(ctx context.Context, p project, format string, story in
 func (p project) records() *sprint.Records { return sprint.NewRecords(p.store, p.ws) }
 
 func (a *app) sprintShow() *cobra.Command {
-	command := &cobra.Command{Use: "show [SPRINT]", Short: "Show the active sprint, or a past one", Args: cobra.MaximumNArgs(1)}
+	command := &cobra.Command{Use: "show [SPRINT]", Short: "Show the active sprint, or a past sprint", Args: cobra.MaximumNArgs(1)}
 	return a.onProject(command, func(ctx context.Context, p project, args []string) error {
 		shown, err := p.findSprint(ctx, args)
 		if err != nil {
@@ -113,8 +117,8 @@ func (p project) findSprint(ctx context.Context, args []string) (store.Sprint, e
 
 func (a *app) sprintTick() *cobra.Command {
 	var undo bool
-	command := &cobra.Command{Use: "tick STORY N", Short: "Tick a story's Nth criterion, in your name", Args: cobra.ExactArgs(2)}
-	command.Flags().BoolVar(&undo, "undo", false, "take the tick back")
+	command := &cobra.Command{Use: "tick STORY N", Short: "Mark a story's acceptance criterion number N as checked by you", Args: cobra.ExactArgs(2)}
+	command.Flags().BoolVar(&undo, "undo", false, "remove the mark")
 	return a.onStory(command, func(ctx context.Context, p project, id int64, rest []string) error {
 		n, err := strconv.Atoi(rest[0])
 		if err != nil {
@@ -138,9 +142,11 @@ func (a *app) sprintTick() *cobra.Command {
 func (a *app) sprintComplete() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "complete STORY",
-		Short: "Complete a story by hand",
-		Long:  "Complete records a story as completed by you, not by the referee. Its assertions\nare still evaluated, and one that fails shows again when the sprint closes.",
-		Args:  cobra.ExactArgs(1),
+		Short: "Mark a story as completed by hand",
+		Long: "Record that you completed a story yourself, without a verdict from Pear. Pear\n" +
+			"still checks the story's assertions. A failed assertion is shown again when you\n" +
+			"close the sprint.",
+		Args: cobra.ExactArgs(1),
 	}
 	return a.onStory(command, func(ctx context.Context, p project, id int64, _ []string) error {
 		entry, err := sprint.Complete(ctx, p.store, p.ws.Root, id, p.ws.Who(ctx))

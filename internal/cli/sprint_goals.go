@@ -12,26 +12,37 @@ import (
 func (a *app) sprintPlan() *cobra.Command {
 	return a.onGoal(&sprint.Request{Goal: sprint.Plan}, &cobra.Command{
 		Use:   "plan",
-		Short: "Settle the sprint's ambiguities, and plan its stories",
-		Long:  "Plan asks about whatever the stories leave open, and then drafts a plan that your\nfeedback refines. Run it again to change the plan of the stories that remain.",
-		Args:  cobra.NoArgs,
+		Short: "Have an agent plan the sprint's stories",
+		Long: "Get a plan for the sprint. An agent asks you about anything unclear in the\n" +
+			"stories, writes a plan, and revises it with your feedback. Run the command again\n" +
+			"to change the plan for the remaining stories.\n\n" +
+			"You need an agent, and a sprint from `pear sprint create`.",
+		Args: cobra.NoArgs,
 	})
 }
 
 func (a *app) sprintApprove() *cobra.Command {
 	return a.onGoal(&sprint.Request{Goal: sprint.Approve}, &cobra.Command{
 		Use:   "approve",
-		Short: "Give each story a specification and assertions, and approve them",
-		Long:  "Approve has each planned story specified, and shows it to you. It asks only about\nthe stories that are not approved. Once all are, run it again to change a\nspecification or drop an assertion.",
-		Args:  cobra.NoArgs,
+		Short: "Read and approve a specification for each story",
+		Long: "Decide what each story must achieve before it is built. An agent writes a\n" +
+			"specification and assertions for each story. An assertion is a fact that Pear\n" +
+			"can check, such as that a function exists.\n\n" +
+			"You need a plan from `pear sprint plan`. Pear asks only about stories that are\n" +
+			"not approved yet. When all are approved, run the command again to change a\n" +
+			"specification or remove an assertion.",
+		Args: cobra.NoArgs,
 	})
 }
 
 func (a *app) sprintRun() *cobra.Command {
 	return a.onBuildGoal(sprint.Run, &cobra.Command{
-		Use:     "run [STORY]",
-		Short:   "Build one story, or all of them in plan order",
-		Long:    "Run takes each story from red to green, as `pear build` does a task. A story is\ncompleted only when the referee accepts it, assertions included.",
+		Use:   "run [STORY]",
+		Short: "Have an agent build one story, or all stories in the order of the plan",
+		Long: "Get tested code for the sprint's stories. As in `pear build`, one agent writes\n" +
+			"failing tests, and a second agent makes them pass. A story is completed only\n" +
+			"when Pear accepts the work and the story's assertions pass.\n\n" +
+			"Approve the stories first, with `pear sprint approve`.",
 		Example: "  pear sprint run --yes\n  pear sprint run 3",
 		Args:    cobra.MaximumNArgs(1),
 	})
@@ -40,7 +51,7 @@ func (a *app) sprintRun() *cobra.Command {
 func (a *app) sprintWork() *cobra.Command {
 	return a.onBuildGoal(sprint.Work, &cobra.Command{
 		Use:   "work STORY",
-		Short: "Build one story, guiding each step yourself",
+		Short: "Build one story with an agent, and guide each step yourself",
 		Args:  cobra.ExactArgs(1),
 	})
 }
@@ -56,12 +67,15 @@ func (a *app) sprintClose() *cobra.Command {
 	request := &sprint.Request{Goal: sprint.Close}
 	command := &cobra.Command{
 		Use:   "close",
-		Short: "Judge the whole sprint, write its evidence, and archive it",
-		Long:  "Close evaluates the assertions again, runs every test, and recommends what to do.\nIt has the work reviewed, unless `pear sprint run` did, and offers a commit.\nUnfinished stories go back to pending.",
-		Args:  cobra.NoArgs,
+		Short: "Check the sprint's work, record the results, and archive the sprint",
+		Long: "Finish the sprint. Pear checks the assertions again, runs every test, and\n" +
+			"recommends what to do. An agent reviews the work, unless `pear sprint run` has\n" +
+			"already done that. Pear then offers to commit.\n\n" +
+			"Unfinished stories go back to the backlog as pending.",
+		Args: cobra.NoArgs,
 	}
 	addAllowFailing(command, &request.AllowFailing)
-	command.Flags().BoolVar(&request.Abandon, "abandon", false, "archive the sprint at once, without a verdict, evidence or a commit")
+	command.Flags().BoolVar(&request.Abandon, "abandon", false, "archive the sprint without checking, recording or committing its work")
 	a.onGoal(request, command).MarkFlagsMutuallyExclusive("abandon", "review")
 	return command
 }

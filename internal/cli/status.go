@@ -21,8 +21,10 @@ func (a *app) statusCommand() *cobra.Command {
 	var all bool
 	command := &cobra.Command{
 		Use:   "status",
-		Short: "List runs, newest first, with the gates that they wait at",
-		Args:  cobra.NoArgs,
+		Short: "List runs, newest first, with any question that waits for you",
+		Long: "See each run's id and state, and any question that waits for your answer. A run\n" +
+			"is one use of a command such as `pear do`, `pear build` or `pear review`.",
+		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			return a.withProject(command.Context(), a.dir, func(p project) error { return a.status(command.Context(), p, all) })
 		},

@@ -18,8 +18,10 @@ import (
 
 func (a *app) storyCommand() *cobra.Command {
 	return group(&cobra.Command{
-		Use:     "story",
-		Short:   "Keep a backlog of stories",
+		Use:   "story",
+		Short: "Keep a backlog of work for sprints",
+		Long: "Keep a list of work to do. Each item is a story, with a title, a description and\n" +
+			"acceptance criteria. `pear sprint` plans and builds the stories.",
 		Example: "  pear story add \"Discount codes\" --criterion \"SAVE10 takes 10% off\"\n  pear story import PLAN.md\n  pear story list",
 	}, a.storyAdd(), a.storyList(), a.storyShow(), a.storyEdit(), a.storyRemove(), a.storyImport())
 }
@@ -36,8 +38,8 @@ func (a *app) onStory(command *cobra.Command, action func(ctx context.Context, p
 }
 
 func addDraftFlags(command *cobra.Command, d *sprint.Draft) {
-	command.Flags().StringVarP(&d.Description, "description", "d", "", "what is wanted and why, as `TEXT`")
-	command.Flags().StringArrayVarP(&d.Criteria, "criterion", "c", nil, "`TEXT` that must hold when the story is done (repeatable)")
+	command.Flags().StringVarP(&d.Description, "description", "d", "", "`TEXT` that says what you want, and why")
+	command.Flags().StringArrayVarP(&d.Criteria, "criterion", "c", nil, "an acceptance criterion: `TEXT` that must be true when the story is done (repeatable)")
 }
 
 func (a *app) storyAdd() *cobra.Command {
@@ -56,8 +58,8 @@ func (a *app) storyAdd() *cobra.Command {
 
 func (a *app) storyList() *cobra.Command {
 	var only string
-	command := &cobra.Command{Use: "list", Short: "List the stories", Args: cobra.NoArgs}
-	command.Flags().StringVar(&only, "status", "", "list only those with this `STATUS`: pending, in-progress or completed")
+	command := &cobra.Command{Use: "list", Short: "List the stories, with their numbers", Args: cobra.NoArgs}
+	command.Flags().StringVar(&only, "status", "", "list only stories with this `STATUS`: pending, in-progress or completed")
 	return a.onProject(command, func(ctx context.Context, p project, _ []string) error {
 		stories, err := p.records().Stories(ctx)
 		if err != nil {
@@ -99,7 +101,7 @@ func listedStatus(story store.Entry) string {
 }
 
 func (a *app) storyShow() *cobra.Command {
-	command := &cobra.Command{Use: "show STORY", Short: "Show a story, with its specification and its proof", Args: cobra.ExactArgs(1)}
+	command := &cobra.Command{Use: "show STORY", Short: "Show a story, its specification and the tests that prove it", Args: cobra.ExactArgs(1)}
 	return a.onStory(command, func(ctx context.Context, p project, id int64, _ []string) error {
 		entry, err := p.records().Story(ctx, id)
 		if err != nil {
@@ -112,9 +114,12 @@ func (a *app) storyShow() *cobra.Command {
 func (a *app) storyEdit() *cobra.Command {
 	var given sprint.Draft
 	command := &cobra.Command{
-		Use:     "edit STORY",
-		Short:   "Change a story",
-		Long:    "Edit changes what the flags name, and keeps the rest. --criterion replaces all\nof the criteria. Rewording a story of the active sprint undoes its approval, and no other\nstory's.",
+		Use:   "edit STORY",
+		Short: "Change a story's title, description, criteria or status",
+		Long: "Change the fields that you give flags for. The other fields stay the same.\n" +
+			"--criterion replaces all of the story's criteria.\n\n" +
+			"If you reword a story in the active sprint, you must approve that story again.\n" +
+			"The other stories stay approved.",
 		Example: "  pear story edit 3 --title \"Gift cards\"\n  pear story edit 3 --status pending",
 		Args:    cobra.ExactArgs(1),
 	}
@@ -148,7 +153,7 @@ func (a *app) storyEdit() *cobra.Command {
 }
 
 func (a *app) storyRemove() *cobra.Command {
-	command := &cobra.Command{Use: "remove STORY", Short: "Take a story out of the backlog", Args: cobra.ExactArgs(1)}
+	command := &cobra.Command{Use: "remove STORY", Short: "Remove a story from the backlog", Args: cobra.ExactArgs(1)}
 	return a.onStory(command, func(ctx context.Context, p project, id int64, _ []string) error {
 		story, err := sprint.Remove(ctx, p.store, id)
 		if err != nil {
@@ -162,9 +167,13 @@ func (a *app) storyImport() *cobra.Command {
 	var tag string
 	command := &cobra.Command{
 		Use:   "import PLAN",
-		Short: "Add a story for each task of a plan",
-		Long:  "Import reads any format that `pear build` does. A task that was imported before,\neven if you have removed it since, or that an open story repeats word for word,\nis skipped and named.",
-		Args:  cobra.ExactArgs(1),
+		Short: "Add a story for each task in a task list",
+		Long: "Add a story for each task in the file PLAN. The file can have any format that\n" +
+			"`pear build` reads.\n\n" +
+			"Pear skips, and lists, each task that has the same text as an open story. It\n" +
+			"also skips tasks that you imported before, even if you have removed their\n" +
+			"stories.",
+		Args: cobra.ExactArgs(1),
 	}
 	addTag(command, &tag)
 	return a.onProjectOrInit(command, func(ctx context.Context, p project, args []string) error {

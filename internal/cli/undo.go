@@ -25,18 +25,21 @@ func (a *app) undoCommand() *cobra.Command {
 	var pass int
 	command := &cobra.Command{
 		Use:   "undo [RUN]",
-		Short: "Put the tree back to before a run or one of its steps",
-		Long: "Undo takes a run's work out of the tree, and its commits off the branch unless\n" +
-			"others follow them. It reverts commits that were pushed. Your own edits stay, or\n" +
-			"it stops and names them. The tree as it was is kept under refs/pear/. Only a\n" +
-			"spiral that goes back to a pass can be resumed afterwards. Undo warns before it\n" +
-			"removes a migration, and in a terminal it asks.",
+		Short: "Undo a run, or go back to before one of its steps",
+		Long: "Remove a run's changes from your files, and its commits from the branch. If\n" +
+			"other commits follow the run's commits, only the files change. If the run's\n" +
+			"commits were pushed, Pear reverts them.\n\n" +
+			"Your own edits stay. If they conflict with the undo, Pear stops and names the\n" +
+			"files. A backup of your files is kept in git, under refs/pear/. Pear warns you\n" +
+			"before it removes a database migration, and in a terminal it asks first.\n\n" +
+			"You cannot resume a run after an undo, except a spiral that you undo with\n" +
+			"--pass.",
 		Example: "  pear undo\n  pear undo k3f9 --step 7\n  pear undo --pass 2",
 		Args:    cobra.MaximumNArgs(1),
 	}
-	command.Flags().IntVar(&to.Step, "step", 0, "go back to before step `N`, as pear log numbers them")
+	command.Flags().IntVar(&to.Step, "step", 0, "go back to before step `N`; pear log shows the step numbers")
 	command.Flags().IntVar(&pass, "pass", 0, "go back to the end of a spiral's pass `N`")
-	command.Flags().BoolVar(&to.Force, "force", false, "also undo files whose same lines were edited since, and keep a copy")
+	command.Flags().BoolVar(&to.Force, "force", false, "undo even where later edits conflict, and keep a backup of those edits")
 	command.MarkFlagsMutuallyExclusive("step", "pass")
 	return a.onProject(command, func(ctx context.Context, p project, args []string) error {
 		if command.Flags().Changed("pass") {
