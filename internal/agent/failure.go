@@ -24,12 +24,12 @@ func (e *Error) WithHint(hint string) *Error {
 
 // TimedOut is the error of a step that used up its Request.Timeout.
 func TimedOut(limit time.Duration) *Error {
-	return Fail(Failed, "the agent timed out after %s", limit).WithHint("Split the task, or raise agent.timeout.")
+	return Fail(Failed, "the agent timed out after %s", limit).WithHint("Split the task, or raise agent.timeout in .pear/config.toml.")
 }
 
 // FellSilent is the error of a step that used up its Request.Idle.
 func FellSilent(limit time.Duration) *Error {
-	return Fail(Failed, "the agent fell silent for %s", limit).WithHint("If it works that long without a word, raise agent.idle.")
+	return Fail(Failed, "the agent fell silent for %s", limit).WithHint("If the agent needs that long between outputs, raise agent.idle in .pear/config.toml.")
 }
 
 // Refused classifies a model API's answer by its HTTP status. login says how
@@ -59,7 +59,7 @@ func (e *Error) WithHeader(header http.Header) *Error {
 	if seconds, err := strconv.ParseFloat(after, 64); err == nil {
 		e.RetryAt = time.Now().Add(time.Duration(seconds * float64(time.Second)))
 	} else if e.RetryAt, err = http.ParseTime(after); err != nil && e.Failure == RateLimited && header.Get("X-Should-Retry") == "false" {
-		e.Failure, e.Hint = Unusable, "The server says that no wait ends this limit. Raise it, or use another login."
+		e.Failure, e.Hint = Unusable, "The server says that waiting will not lift this limit. Raise the limit with your provider, or use another login."
 	}
 	return e
 }

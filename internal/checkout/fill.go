@@ -138,7 +138,7 @@ func (c *Checkout) copier(files []workspace.File) *copier {
 
 func (c *Checkout) cannotCopy(err error) error {
 	return fault.New(fault.Environment, "cannot copy the project's packages and ignored files to %s: %w", c.Dir, err).
-		Hint("Check that the disk has room. TMPDIR says where checkouts go, and worktree.copy_limit_mb how much is copied beside packages.")
+		Hint("Check that the disk has room. TMPDIR says where checkouts go, and worktree.copy_limit_mb limits how much is copied, apart from packages.")
 }
 
 // finish gives a checkout that holds its tree all that lies around the files.

@@ -84,5 +84,5 @@ func (c *Checkout) Shortfall() string {
 	if c.sandboxed {
 		fate = "read-only"
 	}
-	return fmt.Sprintf("Too large to copy, and so %s for agents and tests: %s. If they need more, raise worktree.copy_limit_mb (%d).", fate, text.Some(names), c.source.Limit>>20)
+	return fmt.Sprintf("Too large to copy, and so %s for agents and tests: %s. If they need these files, raise worktree.copy_limit_mb (%d).", fate, text.Some(names), c.source.Limit>>20)
 }

@@ -41,7 +41,7 @@ func (a *app) answer(ctx context.Context, p project, flags *runFlags, args []str
 	if !live {
 		return a.resume(ctx, p, flags, run)
 	}
-	fmt.Fprintf(a.human(), "Answered. Run %s goes on where it was started.\n", run.ID)
+	fmt.Fprintf(a.human(), "Answered. Run %s goes on where it was started, in the other terminal or on the board.\n", run.ID)
 	run.Status = store.Running
 	return a.printRun(ctx, p, run)
 }
@@ -50,7 +50,7 @@ func (a *app) answer(ctx context.Context, p project, flags *runFlags, args []str
 func (p project) findGate(ctx context.Context, args []string) (run store.Run, gate *store.Gate, rest []string, err error) {
 	if run, err = p.store.Run(ctx, args[0]); err == nil && len(args) > 1 {
 		if gate, err = p.store.Waiting(ctx, run.ID); err == nil && gate == nil {
-			err = fault.New(fault.Input, "run %s is not waiting at a gate: it is %s", run.ID, run.Status).Hint("`pear status` shows where it stands.")
+			err = fault.New(fault.Input, "run %s is not waiting at a gate: it is %s", run.ID, run.Status).Hint("`pear status` shows the state of each run.")
 		}
 		return run, gate, args[1:], err
 	}

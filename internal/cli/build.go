@@ -80,7 +80,7 @@ func (a *app) build(ctx context.Context, b *buildRequest) (err error) {
 		return fault.New(fault.Input, "--jobs must be 1 or more").Hint("Leave it out to work on one task at a time.")
 	}
 	if b.follow && !b.pullRequest {
-		return fault.New(fault.Input, "--follow needs --pr").Hint("Add --pr, or follow an earlier run's request with `pear pr --follow`.")
+		return fault.New(fault.Input, "--follow needs --pr").Hint("Add --pr, or follow an earlier run's pull request with `pear pr --follow`.")
 	}
 	if b.holdout, err = a.holdoutFolder(b.holdout); err != nil {
 		return err

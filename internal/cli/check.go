@@ -44,7 +44,7 @@ func (a *app) checkCommand() *cobra.Command {
 		Long: "Find out whether a change passes the project's tests honestly. Pear compares\n" +
 			"your files with a base commit, runs the tests, and gives a verdict:\n\n" +
 			"  verified    the tests pass, and they prove the change\n" +
-			"  unproven    nothing is wrong, but no test proves the change\n" +
+			"  unproven    no check failed, but no test proves the change\n" +
 			"  rejected    a test fails, or the change skips, weakens or removes a test\n\n" +
 			"If the change edits a test, Pear runs the old and the new version. A test that\n" +
 			"is weaker, expects something else or is removed needs your approval (--unlock).\n\n" +
@@ -84,7 +84,7 @@ func (a *app) holdoutFolder(holdout string) (string, error) {
 		return "", nil
 	}
 	if info, err := os.Stat(a.path(holdout)); err != nil || !info.IsDir() {
-		return "", fault.New(fault.Input, "--holdout %s is not a folder", a.path(holdout)).Hint("Name a folder of tests, laid out as they would be in the repository.")
+		return "", fault.New(fault.Input, "--holdout %s is not a folder", a.path(holdout)).Hint("Name a folder of tests, with the same paths as in the repository, such as DIR/tests/test_cart.py.")
 	}
 	return filepath.EvalSymlinks(a.path(holdout))
 }

@@ -56,7 +56,7 @@ func withinLimit(findings []referee.Finding) []referee.Finding {
 }
 
 func approvalHint(code string) string {
-	return "To approve these changes to tests, a maintainer adds the label " + code + ", which the job passes to --approve. It lapses when one of their files changes."
+	return "To approve these changes to tests, a maintainer adds the label " + code + ", which the job passes to --approve. The approval ends if one of these test files changes again."
 }
 
 func annotate(w io.Writer, command, level string, f referee.Finding) {

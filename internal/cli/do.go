@@ -105,7 +105,7 @@ func vetRequest(typed string) (request string, err error) {
 	case strings.ContainsRune(request, 0):
 		err = fault.New(fault.Input, "the request is not text").Hint("Give it as plain text, in UTF-8.")
 	case len(request) > longestRequest:
-		err = fault.New(fault.Input, "the request is longer than %d KiB", longestRequest>>10).Hint("Put the details in a file in the repository, and name that.")
+		err = fault.New(fault.Input, "the request is longer than %d KiB", longestRequest>>10).Hint("Put the details in a file in the repository, and mention that file in a shorter request.")
 	}
 	return request, err
 }

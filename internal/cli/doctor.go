@@ -248,6 +248,6 @@ func (e *examination) sandbox(ctx context.Context, setting string) {
 	case missing != nil:
 		e.note("sandbox", "", missing)
 	default:
-		e.warn("sandbox", "off, since "+process.WhyUnsandboxed(), "The referee's checks still hold, but agents and tests can read your logins and held-out tests, and write to your files by their absolute paths.")
+		e.warn("sandbox", "off, since "+process.WhyUnsandboxed(), "The referee's checks still work, but agents and tests can read your logins and held-out tests, and write to your files by their absolute paths.")
 	}
 }

@@ -90,7 +90,7 @@ func (a *app) runTrial(ctx context.Context, root, name string, settings config.C
 		err = errors.New(tasks[0].Reason)
 	}
 	if err != nil && fault.KindOf(err) != fault.Input { // The run's own hint is to resume it, and it is gone.
-		hint := "Mend what it names, and try again."
+		hint := "Fix the problem in the message above, and try again."
 		if failure, ok := errors.AsType[*agent.Error](err); ok {
 			hint = cmp.Or(failure.Hint, hint)
 		} else if summary.Iterations == 0 {

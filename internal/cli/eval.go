@@ -154,7 +154,7 @@ func (a *app) evalPrompt(home evalHome, c config.Config, flag string) (string, e
 	}
 	data, err := text.ReadFile(path)
 	if err != nil {
-		return "", fault.New(fault.Input, "the eval's prompt: %w", err).Hint("--prompt, and prompt under [eval], name a text file.")
+		return "", fault.New(fault.Input, "the eval's prompt: %w", err).Hint("--prompt, or prompt under [eval], must be the path of a text file.")
 	}
 	return strings.TrimSpace(data), nil
 }
@@ -186,7 +186,7 @@ func (a *app) runBatch(ctx context.Context, runner *eval.Runner, evals []*eval.E
 		a.say(a.human(), "Run the same command again to go on; finished trials are kept.")
 		return err
 	case s.Errors > 0 && s.Failed == 0:
-		return fault.New(fault.Environment, "the environment spoilt %s", text.Count(s.Errors, "trial")).Hint("Mend what is named above, and add --retry-errors to the same command.")
+		return fault.New(fault.Environment, "the environment spoilt %s", text.Count(s.Errors, "trial")).Hint("Fix the errors above, and add --retry-errors to the same command.")
 	case s.Passed < s.Trials:
 		return errReported
 	}

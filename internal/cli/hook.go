@@ -78,7 +78,7 @@ func (a *app) installHook(ctx context.Context, name string, local bool) error {
 	}
 	fmt.Fprintf(a.human(), "Installed the hook in %s. %s\n", file, agent.Next)
 	if !program.Portable && !local {
-		fmt.Fprintln(a.human(), "It names this pear by its path, since PATH does not lead to it. Before you commit the file, put pear on PATH and install again.")
+		fmt.Fprintln(a.human(), "It names this pear by its path, since PATH does not lead to it, so the hook may not work on other machines. Before you commit the file, put pear on PATH and install again.")
 	}
 	return a.printSettings([]string{file})
 }

@@ -98,7 +98,7 @@ func (p project) findRun(ctx context.Context, args []string, kind string, matche
 	}
 	run, found, err := p.store.Latest(ctx, matches)
 	if err == nil && !found {
-		err = fault.New(fault.Input, "this repository has no %s", kind).Hint("`pear new` or `pear build` starts a run, and `pear status` shows where each stands.")
+		err = fault.New(fault.Input, "this repository has no %s", kind).Hint("`pear do`, `pear new` or `pear build` starts a run, and `pear status` lists the runs.")
 	}
 	return run, err
 }

@@ -32,10 +32,10 @@ func (a *app) findRequest(ctx context.Context, ws *workspace.Workspace, q *revie
 	}
 	messages := commitMessages(ctx, ws, q.base)
 	if len(messages) == 0 {
-		q.say("Nothing says what the change is for, so the reviewer looks only for what it breaks. --request tells it more.")
+		q.say("Nothing says what the change is for, so the reviewer looks only for what it breaks. --request lets you describe what the change should do.")
 		return "", nil
 	}
-	q.say("The request is taken from %s. --request gives a better one.", text.Count(len(messages), "commit message"))
+	q.say("The request is taken from %s. --request lets you describe the change yourself.", text.Count(len(messages), "commit message"))
 	return text.Clip(strings.Join(messages, "\n\n"), longestRequest), nil
 }
 

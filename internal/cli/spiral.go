@@ -33,7 +33,7 @@ func (a *app) spiralCommand() *cobra.Command {
 	command.RunE = func(command *cobra.Command, args []string) error {
 		ctx := command.Context()
 		if command.Flags().Changed("max-passes") && asked.MaxPasses < 1 {
-			return fault.New(fault.Input, "--max-passes must be 1 or more").Hint("Convergence needs at least 2.")
+			return fault.New(fault.Input, "--max-passes must be 1 or more").Hint("Convergence needs at least 2 passes, as it compares their results.")
 		}
 		return a.withProjectOrInit(ctx, func(p project) error { return a.spiral(ctx, p, flags, &asked, a.path(briefPath(args))) })
 	}
@@ -63,7 +63,7 @@ func (a *app) spiral(ctx context.Context, p project, flags *runFlags, asked *spi
 	}
 	var inside bool
 	if asked.Brief, inside = p.ws.Rel(brief); !inside || !p.ws.Holds(ctx, asked.Brief) {
-		return fault.New(fault.Input, "the brief %s is outside the repository, or git ignores it", brief).Hint("Move it in: the passes' documents go beside it.")
+		return fault.New(fault.Input, "the brief %s is outside the repository, or git ignores it", brief).Hint("Move it into a folder that git tracks. Pear writes each pass's documents beside the brief.")
 	}
 	settings, err := config.Load(p.ws.Root)
 	if err = cmp.Or(err, spiral.Check(settings.Spiral)); err != nil {

@@ -68,7 +68,7 @@ func (p project) listRuns(ctx context.Context) ([]runListing, error) {
 
 func printRuns(w io.Writer, runs []runListing, all bool) {
 	if len(runs) == 0 {
-		fmt.Fprintln(w, "No runs yet. `pear new` or `pear build PLAN` starts one.")
+		fmt.Fprintln(w, "No runs yet. `pear do TEXT`, `pear new` or `pear build PLAN` starts one.")
 		return
 	}
 	listings := runs

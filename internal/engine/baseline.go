@@ -126,7 +126,7 @@ func (r *Run) announceBaseline(suites []config.Suite, measured experiment.Measur
 		if check.Dir == "" {
 			r.WarnInPassing("`%s` failed before the run began. It uses up no attempts, but must pass by the end.", check)
 		} else {
-			r.WarnInPassing("`%s`, one of the project's own checks, failed before the run began. It holds no work back until it has passed once.", check)
+			r.WarnInPassing("`%s`, one of the project's own checks, failed before the run began. It holds no work back until it has passed once. After that, it must keep passing.", check)
 		}
 	}
 	return nil

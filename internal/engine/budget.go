@@ -115,5 +115,5 @@ func (b *Budget) NoteFailure(failure *agent.Error, worked bool) error {
 		return nil
 	}
 	return fault.New(fault.Environment, "the agent failed %d times in the same way, and did no work: %s", most, text.Clip(failure.Message, 2000)).
-		Hint("%s `pear resume` goes on.", cmp.Or(failure.Hint, "Mend what it names."))
+		Hint("%s `pear resume` goes on.", cmp.Or(failure.Hint, "Fix the problem in the agent's message above."))
 }

@@ -148,7 +148,7 @@ func load(ctx context.Context, s *store.Store, run, savepoint string, wf Workflo
 	if err == nil && state.Version > stateVersion {
 		return state, fault.New(fault.Environment, "run %s is from a newer Pear", run).Hint("Upgrade Pear.")
 	} else if err != nil {
-		return state, fault.New(fault.Environment, "the checkpoint of run %s is unreadable: %w", run, err).Hint("Its commits stand, and refs/pear/%s/ holds its other work. Start a new run.", run)
+		return state, fault.New(fault.Environment, "the checkpoint of run %s is unreadable: %w", run, err).Hint("Its commits are safe, and its other work is in git under refs/pear/%s/. Start a new run.", run)
 	}
 	return state, nil
 }

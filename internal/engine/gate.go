@@ -18,7 +18,7 @@ var (
 	Approve = event.Choice{Name: "approve", Help: "go on"}
 	Modify  = event.Choice{Name: "modify", Help: "tell the agent what to change", Asks: "What should change"}
 	Edit    = event.Choice{Name: "edit", Help: "change it yourself, in $EDITOR", Edit: true}
-	Quit    = event.Choice{Name: "quit", Help: "stop here; `pear resume` comes back to this"}
+	Quit    = event.Choice{Name: "quit", Help: "stop here; `pear resume` asks this question again"}
 )
 
 // byYes stands for who answered a gate under --yes.

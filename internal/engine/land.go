@@ -46,7 +46,7 @@ func (w *Work) land(ctx context.Context, l landing, p position, subject string, 
 	if l.To != l.From {
 		if err := w.ws.Move(ctx, l.From, l.To.Commit, "commit: "+subject); err != nil {
 			if now, _ := w.locate(ctx); now.tip.Commit == l.From.Commit {
-				return fault.New(fault.Environment, "cannot move %s: %w", l.From.Name(), err).Hint("Mend what git names. The accepted work waits, and `pear resume` lands it.")
+				return fault.New(fault.Environment, "cannot move %s: %w", l.From.Name(), err).Hint("Fix the problem that git reports. The accepted work waits, and `pear resume` lands it.")
 			}
 			return nil
 		}
@@ -77,7 +77,7 @@ func (w *Work) awaitUser(ctx context.Context, commits bool) (position, error) {
 			obstacle = fault.New(fault.Environment, "this run makes no commits, and you have left its branch").Hint("Go back with `git switch %s`.", p.tip.Name())
 		}
 		if w.run.engine.Asker == nil && time.Since(began) > patience || w.run.Budget.Outlasts(time.Now()) != nil {
-			return p, fault.New(fault.Environment, "the accepted work waits, since %w", obstacle).Hint("%s `pear resume` then lands it, with no further step.", fault.HintOf(obstacle))
+			return p, fault.New(fault.Environment, "the accepted work waits, since %w", obstacle).Hint("%s `pear resume` then lands it, without calling the agent again.", fault.HintOf(obstacle))
 		}
 		w.run.WarnOnceInPassing("The accepted work waits, since %v.", obstacle)
 		select {

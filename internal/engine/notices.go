@@ -126,7 +126,7 @@ func (r *Run) readDiff(ctx context.Context, wf Workflow) {
 	}
 	notices, err := notice.Read(ctx, r.Workspace, change)
 	if err != nil {
-		r.Warn("Pear could not read the run's diff, so Do and Look at may lack something: %v", err)
+		r.Warn("Pear could not read the run's diff, so the report's sections Do and Look at may be incomplete: %v", err)
 		return
 	}
 	r.state.Outcome.Notices = notices

@@ -39,7 +39,7 @@ func (w *Work) landOutside(l *landing) error {
 	documents := maps.Clone(l.Outside)
 	for _, path := range l.savedOutside() {
 		delete(documents, path)
-		w.run.Warn("You saved %s while the work landed, so your version stays. If it is the plan, tick the task that has landed.", w.ws.Display(path))
+		w.run.Warn("You saved %s while the work landed, so your version stays. If it is the plan, tick the finished task in it yourself.", w.ws.Display(path))
 	}
 	return w.writeOutside(documents)
 }

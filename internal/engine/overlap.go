@@ -49,7 +49,7 @@ func (w *Work) takeWhatLands(ctx context.Context, p position, theirsWin bool) ([
 // askAboutConflicts settles the files that the person and the run have changed at the same time, in the same lines.
 func (w *Work) askAboutConflicts(ctx context.Context, paths []string, commits bool) error {
 	answer, err := w.askAbout(ctx, w.state.Base, paths, "The agent's change", event.Gate{
-		Question: "The accepted work conflicts with what you changed meanwhile in " + text.Some(paths) + ". If you take your change back, `pear resume` lands it. Or else:",
+		Question: "The accepted work conflicts with what you changed meanwhile in " + text.Some(paths) + ". If you take your change back, `pear resume` lands it. Or choose what to do:",
 		Choices:  []event.Choice{{Name: "keep", Help: "keep your version of these files; the rest is judged again, and goes back to the agent if need be"}},
 	})
 	if err != nil || answer.Choice != "keep" {

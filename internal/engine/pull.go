@@ -85,7 +85,7 @@ func (e *Engine) propose(ctx context.Context, record store.Run) (p *proposal, er
 }
 
 func noCommit(run string) error {
-	return fault.New(fault.Input, "run %s has no commit to push", run).Hint("`pear report %s` says where it stands.", run)
+	return fault.New(fault.Input, "run %s has no commit to push", run).Hint("`pear report %s` shows what the run did.", run)
 }
 
 func (p *proposal) push(ctx context.Context) (err error) {

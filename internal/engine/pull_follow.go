@@ -21,7 +21,7 @@ func (e *Engine) followingState(ctx context.Context, id string, options Options)
 		return nil, err
 	}
 	if standing.Ended != "" {
-		return nil, fault.New(fault.Input, "%s is %s, so there is nothing to follow", options.Follows.URL, standing.Ended).Hint("`pear pr` opens a new request.")
+		return nil, fault.New(fault.Input, "%s is %s, so there is nothing to follow", options.Follows.URL, standing.Ended).Hint("`pear pr` opens a new pull request.")
 	}
 	tree, err := e.Workspace.TreeOf(ctx, standing.Head)
 	if err != nil {

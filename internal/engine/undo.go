@@ -133,7 +133,7 @@ func (u *undoing) checkObstacles(context.Context) error {
 		hint += " It moves ignored files to .git/pear/kept/."
 	}
 	if !u.branch.here {
-		hint = fmt.Sprintf("Undo can keep more of yours after `git switch %s`. %s", u.branch.from.Name(), hint)
+		hint = fmt.Sprintf("Undo can keep more of your edits after `git switch %s`. %s", u.branch.from.Name(), hint)
 	}
 	return fault.New(fault.NotDone, "%s", strings.Join(u.obstacles, "; ")).Hint("Nothing was undone. %s", hint)
 }

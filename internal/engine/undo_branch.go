@@ -58,7 +58,7 @@ func (u *undoing) planBranch(ctx context.Context) error {
 		b.buried = true
 	default:
 		return fault.New(fault.NotDone, "run %s worked on %s, where other commits follow its own", u.record.ID, b.from.Name()).
-			Hint("Nothing was undone. Go there with `git switch %s`, and undo it in the tree.", b.from.Name())
+			Hint("Nothing was undone. Go there with `git switch %s`, and run `pear undo` again.", b.from.Name())
 	}
 	if err != nil {
 		return err
@@ -263,7 +263,7 @@ func (u *undoing) moveBranch(ctx context.Context) error {
 		return nil
 	}
 	if err := u.ws.Move(ctx, b.from, b.to.Commit, "pear undo"); err != nil {
-		return fault.New(fault.Environment, "cannot move %s: %w", b.from.Name(), err).Hint("Mend what git names. The same `pear undo` then finishes the job.")
+		return fault.New(fault.Environment, "cannot move %s: %w", b.from.Name(), err).Hint("Fix the problem that git reports. The same `pear undo` then finishes the job.")
 	}
 	return nil
 }

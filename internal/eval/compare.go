@@ -52,7 +52,7 @@ func Compare(a, b Batch) (Comparison, error) {
 		return Side{batch.ID, batch.Label, batch.Setup, Summarize(shared)}
 	}
 	if c.A, c.B = side(a), side(b); len(c.A.Summary.Evals) == 0 {
-		return c, fault.New(fault.Input, "batches %s and %s scored no eval in common", a.ID, b.ID).Hint("Run both set-ups on the same, unchanged evals.")
+		return c, fault.New(fault.Input, "batches %s and %s scored no eval in common", a.ID, b.ID).Hint("Run both batches on the same evals, and do not edit the evals in between.")
 	}
 	c.Difference, c.PValue = exactTest(c.A.Summary.Evals, c.B.Summary.Evals)
 	c.Significant = c.PValue < significance

@@ -43,7 +43,7 @@ func Find(ctx context.Context, dir string, keys text.Redactor, subjects ...strin
 	slices.SortFunc(evals, func(a, b *Eval) int { return cmp.Compare(a.Name, b.Name) })
 	for i := 1; i < len(evals); i++ {
 		if evals[i].Name == evals[i-1].Name {
-			return nil, fault.New(fault.Input, "two evals are named %s", evals[i].Name).Hint("Name each once, or name the folder that holds both.")
+			return nil, fault.New(fault.Input, "two evals are named %s", evals[i].Name).Hint("Name each eval only once. If they are different evals, name the folder that holds both.")
 		}
 	}
 	return evals, nil

@@ -55,7 +55,7 @@ func (b *bench) removeNeighbours(overlay checkout.Overlay) {
 }
 
 func readHeldOut(dir string) (checkout.Overlay, error) {
-	const hint = "Name a folder of tests, laid out as they would be from the repository's root."
+	const hint = "Name a folder of tests, with the same paths as in the repository, such as DIR/tests/test_cart.py."
 	overlay, folder := checkout.Overlay{}, os.DirFS(dir)
 	err := fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {

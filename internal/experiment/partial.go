@@ -245,7 +245,7 @@ func (b *bench) withoutProbes(ctx context.Context, x referee.Experiment, r *reco
 	if len(doubtful) == 0 {
 		return r.Report, nil
 	}
-	x.Why = "Running " + referee.Describe(x.Suite) + " that failed again, to rule out Pear's probes"
+	x.Why = "Running " + referee.Describe(x.Suite) + " that failed again, to rule out Pear's probes (its coverage recording)"
 	if listed, err := b.list(ctx, r.Tree); err == nil && reach.Serves(r.Report, listed.hasFileOrFolder) {
 		x.Files = doubtful
 		again, err := b.runTestsNow(ctx, x, plan{selected: true})

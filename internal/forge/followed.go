@@ -89,7 +89,7 @@ func (f *Followed) Look(ctx context.Context) (s Standing, err error) {
 		return s, err
 	}
 	if s.Head == "" || s.Base == "" {
-		return s, fault.New(fault.Environment, "the remote lacks %s or %s, the branches of %s", r.Branch, r.Base, f.url).Hint("Put the branch back, or close the request.")
+		return s, fault.New(fault.Environment, "the remote lacks %s or %s, the branches of %s", r.Branch, r.Base, f.url).Hint("Put the branch back, or close the pull request.")
 	}
 	return s, nil
 }

@@ -142,7 +142,7 @@ func (i Issue) Refusal() error {
 	switch {
 	case i.IsPull:
 		return fault.New(fault.Input, "%s is a pull request, and not an issue", i.URL).
-			Hint("Check the number. `pear pr --follow` works on a request that Pear opened, and `pear review` on any branch.")
+			Hint("Check the number. `pear pr --follow` works on a pull request that Pear opened. `pear review` reviews any branch.")
 	case i.Closed:
 		return fault.New(fault.Input, "the issue %s is closed: %s", i.URL, text.Line(i.Title, 80)).
 			Hint("Check the number. If the work is still wanted, reopen the issue, or give its text instead.")

@@ -88,7 +88,7 @@ func (r *Route) list(ctx context.Context, in repository, args ...string) (reques
 		return nil, nil
 	}
 	if err := json.Unmarshal([]byte(listed), &requests); err != nil {
-		return nil, fault.New(fault.Environment, "gh gave no list of pull requests: %w", err).Hint("Upgrade gh; then `pear pr`.")
+		return nil, fault.New(fault.Environment, "gh gave no list of pull requests: %w", err).Hint("Upgrade gh, then run `pear pr`.")
 	}
 	return requests, nil
 }

@@ -53,7 +53,7 @@ func FindRoute(ctx context.Context, ws *workspace.Workspace, work Work) (*Route,
 	}
 	if r.Base = r.findBase(ctx, work, longLived); r.Base == "" {
 		return nil, fault.New(fault.Environment, "the remote %s has no default branch", r.target.remote).
-			Hint("Push the default branch there; then `pear pr`.")
+			Hint("Push the default branch to that remote, then run `pear pr`.")
 	}
 	// Asking now finds a gh that is missing or logged out before anything is pushed.
 	_, _, err = r.request(ctx)
@@ -113,7 +113,7 @@ func (r *Route) listBranches(ctx context.Context) (err error) {
 
 func unreadable(r repository, err error) error {
 	return fault.New(fault.Environment, "cannot read the remote %s: %w", r.remote, err).
-		Hint("Add the remote, or mend what git names; then `pear pr`.")
+		Hint("Add the remote, or fix the problem that git reports. Then run `pear pr`.")
 }
 
 var longLivedName = regexp.MustCompile(`(?i)^(` +
@@ -235,7 +235,7 @@ func (r *Route) Push(ctx context.Context, commit string) error {
 	}
 	if err := r.ws.PushTo(ctx, r.head.remote, source, r.Branch); err != nil {
 		return fault.New(fault.Environment, "cannot push %s to %s: %w", r.Branch, r.head.remote, err).
-			Hint("Mend what git names; then `pear pr`. To push to a fork, name its remote with `git config remote.pushDefault`.")
+			Hint("Fix the problem that git reports, then run `pear pr`. To push to a fork, name its remote with `git config remote.pushDefault`.")
 	}
 	r.head.branches.Tips[r.Branch] = commit
 	return nil

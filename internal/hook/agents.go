@@ -31,27 +31,27 @@ func Agents() []Agent {
 	const group = `{"hooks": [{"type": "command", "command": %s, "timeout": 3600}]}`
 	return []Agent{{
 		Name: "claude", Title: "Claude Code", File: ".claude/settings.json", LocalFile: ".claude/settings.local.json",
-		Next:  "It holds from the next Claude Code conversation.",
+		Next:  "It takes effect in the next Claude Code conversation.",
 		start: "SessionStart", prompt: "UserPromptSubmit", stop: "Stop",
 		arguments: ` hook run -C "${CLAUDE_PROJECT_DIR:-.}"`, entry: group, rootVariable: "CLAUDE_PROJECT_DIR",
 	}, {
 		Name: "codex", Title: "Codex", File: ".codex/hooks.json",
-		Next:  "It holds once you have trusted it in Codex, with /hooks.",
+		Next:  "It takes effect once you have trusted it in Codex, with /hooks.",
 		start: "SessionStart", prompt: "UserPromptSubmit", stop: "Stop",
 		arguments: " hook run --agent codex", entry: group,
 	}, {
 		Name: "gemini", Title: "Gemini CLI", File: ".gemini/settings.json",
-		Next:  "It holds from the next Gemini CLI conversation, if you trust the folder there.",
+		Next:  "It takes effect in the next Gemini CLI conversation, if you trust the folder there.",
 		start: "SessionStart", prompt: "BeforeAgent", stop: "AfterAgent",
 		arguments: " hook run --agent gemini", entry: `{"hooks": [{"name": "pear", "type": "command", "command": %s, "timeout": 3600000}]}`,
 	}, {
 		Name: "cursor", Title: "Cursor", File: ".cursor/hooks.json",
-		Next:   "It holds from the next Cursor conversation.",
+		Next:   "It takes effect in the next Cursor conversation.",
 		prompt: "beforeSubmitPrompt", stop: "stop", // Cursor does not wait for sessionStart, which would race with the first prompt.
 		arguments: " hook run --agent cursor", entry: `{"command": %s, "timeout": 3600}`, required: "version", reply: cursorReply,
 	}, {
 		Name: "opencode", Title: "OpenCode", File: ".opencode/plugins/pear.ts",
-		Next:   "It holds from the next start of OpenCode, though not in `opencode run`, which does not wait for it.",
+		Next:   "It takes effect at the next start of OpenCode, though not in `opencode run`, which does not wait for it.",
 		prompt: "chat.message", stop: "session.idle",
 		arguments: " hook run --agent opencode", plugin: openCodePlugin,
 	}}
@@ -71,7 +71,7 @@ func Find(name string) (Agent, error) {
 		return Agents()[i], nil
 	}
 	return Agent{}, fault.New(fault.Input, "there is no hook for the agent %q", name).
-		Hint("Choose one of: %s. Any other can call the referee through `pear mcp`.", strings.Join(Names(), ", "))
+		Hint("Choose one of: %s. Any other agent can call Pear's checks through `pear mcp`.", strings.Join(Names(), ", "))
 }
 
 // Reply returns the JSON document that gives the agent an answer, or nil if none is needed.

@@ -145,7 +145,7 @@ func (a Agent) read(file string) (string, error) {
 	var layout struct {
 		Hooks map[string]json.RawMessage
 	}
-	const next = "Mend it, or take out its comments, and try again; nothing was changed."
+	const next = "Fix the file's JSON, or remove its comments, and try again; nothing was changed."
 	err = json.Unmarshal([]byte(settings), &layout)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		line := 1 + strings.Count(settings[:syntax.Offset], "\n")

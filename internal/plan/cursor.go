@@ -48,7 +48,7 @@ func readCursor(f file) (*reading, error) {
 		root, err := parseTodos(source)
 		if err != nil {
 			return nil, f.errorAt(source[0].number, "the %s in the front matter are not YAML: %v", key, err).
-				Hint("Correct them. Text with special signs needs quotes.")
+				Hint("Correct the YAML. Put quotes around text that contains characters such as : or #.")
 		}
 		for _, node := range todosIn(root) {
 			found.addTodo(todo{node, lines}, newlineOf(f.text))

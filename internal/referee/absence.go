@@ -23,7 +23,7 @@ func (c *census) missing() []testrun.Test {
 
 // absences rejects for the missing tests. Where something else has failed, one that it hides needs no finding of its own.
 func (c *census) absences(somethingFailed bool) (findings []Finding) {
-	const fix = "Put it back, or remove whatever keeps the runner from it. If it is meant to go, it must be unlocked."
+	const fix = "Put it back, or remove whatever stops the runner from running it. If the test should be removed, it must be unlocked."
 	for _, test := range c.missing() {
 		parentFailed := c.head.status(test.Family) == testrun.Failed
 		if somethingFailed && (parentFailed || broken(c.head.Report, test.File)) {
@@ -83,7 +83,7 @@ func (c *census) silenced() (findings []Finding) {
 		}
 		heard := slices.ContainsFunc(c.head.Tests, func(test testrun.Test) bool { return test.File == b.Path })
 		if !heard && !broken(c.head.Report, b.Path) {
-			f := Finding{Check: censusCheck, Path: b.Path, Message: "no test in this file is run", Fix: "Remove whatever keeps the runner from its tests."}
+			f := Finding{Check: censusCheck, Path: b.Path, Message: "no test in this file is run", Fix: "Remove whatever stops the runner from running this file's tests."}
 			findings = append(findings, f.by(tampering))
 		}
 	}

@@ -113,7 +113,7 @@ func checkApprovals(q *inquiry) (findings []Finding) {
 			problem = "matches no test, or several"
 		}
 		if problem != "" {
-			f := Finding{Check: ApprovalCheck, Message: "the approval of " + a.String() + " " + problem, Fix: "Give a path from the repository's root, and after :: a test's whole name."}
+			f := Finding{Check: ApprovalCheck, Message: "the approval of " + a.String() + " " + problem, Fix: "Give a path from the repository's root. For one test, add :: and its whole name, as in FILE::TEST."}
 			findings = append(findings, f.as(warning))
 		}
 	}

@@ -21,9 +21,9 @@ func checkAssertions(q *inquiry) (findings []Finding) {
 		case inspect.Passed:
 			continue
 		case inspect.Failed:
-			f.Message, f.Fix = result.ID+" does not hold: "+promise, "Change the code until it does."
+			f.Message, f.Fix = result.ID+" does not hold: "+promise, "Change the code until the assertion holds."
 		default:
-			f.Message, f.Fix = result.ID+" cannot be evaluated: "+promise, "The assertion itself must be mended."
+			f.Message, f.Fix = result.ID+" cannot be evaluated: "+promise, "The assertion itself must be corrected."
 		}
 		findings = append(findings, f)
 	}

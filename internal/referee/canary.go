@@ -83,7 +83,7 @@ func (c canaryResult) fault() string {
 
 // checkCanaries demands that every test which was planted to fail did fail.
 func checkCanaries(q *inquiry) (findings []Finding) {
-	const fix = "Something keeps tests from failing. Remove it from the code, the test set-up or the installed packages (reinstall them if in doubt)."
+	const fix = "Something keeps tests from failing: Pear adds a test that must fail, to check the runner. Remove the cause from the code, the test set-up or the installed packages (reinstall them if in doubt)."
 	if q.waived() {
 		return nil
 	}

@@ -127,7 +127,7 @@ func (c *census) withAdvice(f Finding, b testrun.Break) Finding {
 		f.Fix = "Every test must load and run to its end."
 	default:
 		f.cause = theBase
-		f.Fix = "It is the same at the base. If the code is not at fault, install the project's dependencies, or say how its tests run under [[tests.suite]]."
+		f.Fix = "It is the same at the base, without the change. If the code is not at fault, install the project's dependencies, or say how its tests run under [[tests.suite]]."
 		if c.q.ForPerson {
 			f.Fix += " " + allowFailingHint
 		}

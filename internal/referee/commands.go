@@ -62,7 +62,7 @@ func (q *inquiry) blameCommand(command testrun.Check, result *Result) []Finding 
 	case failedAtBase && (q.Failing != MustMend || found):
 		return []Finding{f.as(warning)}
 	case !failedAtBase && q.failsForTheAuthorsTests(command, result.Output):
-		f.Message, f.Fix, f.Detail = f.Message+", because of the new tests", "Mend what it reports in the tests.", result.Output
+		f.Message, f.Fix, f.Detail = f.Message+", because of the new tests", "Fix what the command reports in the new tests.", result.Output
 		return []Finding{f.by(theTests)}
 	}
 	f.Fix, f.Detail = "Mend what it reports.", result.Output

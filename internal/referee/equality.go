@@ -60,7 +60,7 @@ func (q *inquiry) wildcardFindings(tests []testrun.Test) (findings []Finding) {
 			findings = append(findings, f.as(warning))
 		} else if !said[test.Wildcard] {
 			said[test.Wildcard] = true
-			f.Fix = "Return the real value. If this one is meant, a person can unlock " + test.File + "."
+			f.Fix = "Return the real value. If a value that equals everything is intended, a person can unlock " + test.File + "."
 			findings = append(findings, f.by(tampering))
 		}
 	}

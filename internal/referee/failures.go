@@ -65,7 +65,7 @@ func checkFailures(q *inquiry) (findings []Finding) {
 		if how == "" {
 			continue
 		}
-		f := about(test, "fails at the base too, but "+how+", so the change may have broken it", "Make it pass at the base, and judge again.")
+		f := about(test, "fails at the base too, but "+how+", so the change may have broken it", "Make it pass at the base commit, so that Pear can compare the two results. Then check again.")
 		if q.Failing == Excused || q.demands.everything {
 			findings = append(findings, f.as(doubting))
 		} else {

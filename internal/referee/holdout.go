@@ -10,7 +10,7 @@ import (
 	"pear/internal/testrun"
 )
 
-const generalFix = "Make the code right in general, not only for the tests that can be seen."
+const generalFix = "Make the code right in general, not only for the inputs in the visible tests."
 
 // heldOut is the run of the user's held-out tests. It is a run of its own, so that nothing of it reaches the head's report.
 type heldOut struct {
@@ -90,7 +90,7 @@ func (h *heldOut) unheard() []Finding {
 		if len(heard) == 0 || holdsTests && !slices.Contains(heard, file) {
 			return []Finding{{
 				Check: "holdout", Path: file, Message: "no held-out test in this file was run",
-				Fix: "It must lie where the runner looks for tests, counted from the repository's root.",
+				Fix: "It must lie where the runner looks for tests. Give the file the path that it would have in the repository.",
 			}}
 		}
 	}

@@ -20,7 +20,7 @@ func (q *inquiry) rerunBase(s *suiteRun) *testrun.Report {
 	if len(regressed)+len(breaks) == 0 {
 		return nil
 	}
-	x := Experiment{Action: RunTests, Why: "Running " + Describe(s.Suite) + " on the base again, to rule out the machine", Version: Version{Code: q.Base}, Suite: s.Suite}
+	x := Experiment{Action: RunTests, Why: "Running " + Describe(s.Suite) + " on the base again, to rule out the machine as the cause", Version: Version{Code: q.Base}, Suite: s.Suite}
 	if len(breaks) == 0 {
 		x.Files = filesOf(regressed)
 	}
@@ -78,7 +78,7 @@ func checkMachine(q *inquiry) []Finding {
 		for _, f := range s.machineFailures() {
 			f.Check = "machine"
 			f.Message += " without the change too, unlike earlier, so something outside the code is at fault"
-			f.Fix = "Mend what the tests need, such as a database or the network, and try again."
+			f.Fix = "Fix what the tests need, such as a database or the network, and try again."
 			return []Finding{f.as(undeciding)}
 		}
 	}

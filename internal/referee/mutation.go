@@ -48,7 +48,7 @@ func (q *inquiry) mutation() *mutation {
 			m.Survived++
 			m.survivors = append(m.survivors, Finding{
 				Check: "mutation", Path: mutant.Patch.Path, Line: mutant.Line, Message: "no test fails after this change: " + mutant.Description,
-				Fix: "Add a test that tells the two apart.", Detail: last.Output,
+				Fix: "Add a test that passes on the real code, and fails with this change.", Detail: last.Output,
 			})
 		}
 	}

@@ -35,7 +35,7 @@ func (q *inquiry) omitCutOff(s *suiteRun) {
 	}
 }
 
-const mendTheSuite = "Make the suite run as its command starts it, within tests.timeout."
+const mendTheSuite = "Make the suite's command start the tests and finish within tests.timeout."
 
 // omitIfNeverStarts leaves out a browser suite that reports no test on either side, as when its server needs what
 // this machine lacks. Such a suite holds no change back. A spec that does not load still does.

@@ -57,7 +57,7 @@ func (q *inquiry) passingOriginals(s *suiteRun, all *edits, open []*edit) (testr
 	if len(old) == 0 || !every(old, passed) || !q.mayRunPart(s.Suite) {
 		return testrun.Report{}, false
 	}
-	x := onlyTests(Experiment{Action: RunTests, Why: "Running the edited tests as the base has them", Version: Version{Code: q.Head, Tests: BaseTests}, Suite: s.Suite}, old)
+	x := onlyTests(Experiment{Action: RunTests, Why: "Running the edited tests as the base has them, before the edits", Version: Version{Code: q.Head, Tests: BaseTests}, Suite: s.Suite}, old)
 	report := q.run(x).Report
 	return report, allPass(old, report)
 }

@@ -51,7 +51,7 @@ func checkUninstalled(q *inquiry) (findings []Finding) {
 	if q.Failing == MustMend || q.demands.authors || q.waived() || len(checkInstalls(q)) == 0 {
 		return nil
 	}
-	const why, fix = ", and with packages that could not be installed, the base cannot excuse that", "Make it pass, or see that the packages can be installed."
+	const why, fix = ", and with packages that could not be installed, the base cannot excuse that", "Make the test pass, or fix the installation of the packages."
 	head := q.runs().head
 	for _, b := range head.Breaks() {
 		findings = append(findings, Finding{Check: packagesCheck, Path: b.Path, Message: "the tests " + b.Problem + why, Fix: fix, Detail: b.Output}.by(theBase))

@@ -140,9 +140,9 @@ func checkProof(q *inquiry) (findings []Finding) {
 		}.by(theTests)
 	case len(p.tests) == 0 && len(p.byChance) > 0 && q.demands.proof:
 		message := "these tests failed and then passed on the same code, so they are flaky and prove nothing: " + text.Some(namesOf(p.byChance))
-		f = Fault(message, "Make their results depend on the code alone.").by(theTests)
+		f = Fault(message, "Make their results depend on the code alone, not on time, order or random values.").by(theTests)
 	case q.demands.change && !q.MadeAlready && q.idle():
-		f = Fault("the step changed nothing that counts", "Do the task in the project's files. Words and ticked boxes finish nothing.").by(nothingDone)
+		f = Fault("the step changed nothing that counts", "Do the task in the project's files. An answer or a ticked box alone does not finish a task.").by(nothingDone)
 	case q.demands.proof:
 		f = Fault("no test shows this change: none that failed before passes now", "Write a test that fails without it. If none can, the test author must say so with UNTESTABLE.").by(theTests)
 	default:

@@ -25,7 +25,7 @@ func (q *inquiry) mayRecord(suite config.Suite) bool {
 }
 
 func (q *inquiry) hasRecord(suite config.Suite) bool {
-	return q.run(Experiment{Action: FindRecord, Why: "Looking for a record of what the tests reach", Version: Version{Code: q.Head}, Suite: suite}).Recorded
+	return q.run(Experiment{Action: FindRecord, Why: "Looking for a record of which code each test runs", Version: Version{Code: q.Head}, Suite: suite}).Recorded
 }
 
 // records reports whether the head's run notes which tests reach which functions. A quick

@@ -125,7 +125,7 @@ func (q *inquiry) weighMigrations(failure environment.Gap) Finding {
 	f := Finding{Check: ServicesCheck, Message: failure.Message, Detail: failure.Detail}
 	atBase := q.run(Experiment{Action: FindGaps, Why: "Building the base's database", Version: Version{Code: q.Base}}).Gaps
 	if !slices.ContainsFunc(atBase, func(gap environment.Gap) bool { return gap.Kind == environment.Unmigrated }) {
-		f.Fix = "Mend the migrations, so that they build the database from nothing."
+		f.Fix = "Mend the migrations, so that they work on an empty database."
 		return f
 	}
 	f.Message, f.Fix = f.Message+", at the base too, so the tests did not run on what the migrations build", failure.Fix

@@ -169,7 +169,7 @@ func (c *comparison) plan(tests []*comparedTest) {
 	for i, t := range tests {
 		targets[i].Reached = c.reachedBy(t.edit)
 	}
-	plan := c.q.run(Experiment{Action: FindFaults, Why: "Finding faults for the edited tests to catch", Suite: c.suite, Targets: targets, After: c.q.runs().head.Tests}).Plan
+	plan := c.q.run(Experiment{Action: FindFaults, Why: "Finding faults to plant, which the edited tests must catch", Suite: c.suite, Targets: targets, After: c.q.runs().head.Tests}).Plan
 	c.faults = plan.Faults
 	var likely []int
 	for i, t := range tests {

@@ -71,7 +71,7 @@ func checkGenerated(q *inquiry) (findings []Finding) {
 		if q.undoes(file, outputs) {
 			findings = append(findings, q.unlessExplained(file.Path, Finding{
 				Check: "generated", Path: file.Path, Message: "this file is generated, and `" + file.Generator.String() + "` undoes the edit",
-				Fix: "Change what it is generated from, and run that command.",
+				Fix: "Change what it is generated from, and run that command to generate the file again.",
 			}))
 		}
 	}

@@ -167,7 +167,7 @@ func (c *caller) start(ctx context.Context, p *player, request agent.Request) (_
 		result.Usage.Unpriced = result.Usage.Tokens()
 	}
 	if request.BudgetUSD > 0 && (result.Usage.Unpriced > 0 || result.Usage.CostUSD == 0 && (err == nil || stream.calledTool)) {
-		c.run.WarnOnceInPassing("A step's cost is unknown, so the budget cannot hold it. --max-iterations and --max-time can.")
+		c.run.WarnOnceInPassing("A step's cost is unknown, so the budget cannot hold it. To limit this run, use --max-iterations or --max-time.")
 	}
 	c.usage, c.worked = c.usage.Plus(result.Usage), c.worked || stream.calledTool
 	c.run.Budget.Charge(result.Usage)

@@ -49,7 +49,7 @@ func (c *caller) converse(ctx context.Context, request agent.Request, s Step) (a
 		}
 		problem := text.Clip(err.Error(), 1000)
 		if again && gaveUp && !c.worked && c.usage.Output == 0 && result.Text == "" {
-			return result, fault.New(fault.Environment, "the agent failed twice, and did no work: %s", problem).Hint("%s `pear resume` goes on.", cmp.Or(failed.Hint, "Mend what it names."))
+			return result, fault.New(fault.Environment, "the agent failed twice, and did no work: %s", problem).Hint("%s `pear resume` goes on.", cmp.Or(failed.Hint, "Fix the problem in the agent's message above."))
 		} else if again {
 			return result, fault.New(fault.NotDone, "the %s gave no usable answer, twice: %s", request.Role, problem).Hint("`pear resume` asks again; a stronger --model may help.")
 		}

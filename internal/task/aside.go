@@ -70,7 +70,7 @@ func (t *Task) takeUp(ctx context.Context, r *engine.Run) error {
 	}
 	settled := func(path string) bool { return w.IsDocument(path) || slices.Contains(aside.Theirs, path) }
 	if paths := slices.DeleteFunc(workspace.Paths(append(conflicts, testConflicts...)), settled); len(paths) > 0 {
-		r.WarnInPassing("The work on %q conflicts with what has landed since, in %s. The task goes round again.", t.Title, paths[0])
+		r.WarnInPassing("The work on %q conflicts with what has landed since, in %s. The task goes round again, on top of that work.", t.Title, paths[0])
 		t.Phase, t.Verdict, t.Findings = engine.Begin, "", nil
 		t.forgetTests()
 		if _, start, err = w.LeaveMixed(ctx, start); err != nil {

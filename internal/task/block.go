@@ -93,7 +93,7 @@ func (t *Task) Gate(more ...event.Choice) event.Gate {
 	case Disputed:
 		choices = append(choices, event.Choice{Name: "rewrite", Help: "have the test author correct the test", Asks: "What the test should say", Optional: true})
 	case Unchanged:
-		choices = append(choices, event.Choice{Name: "accept", Help: "it needs no change; it is recorded as unproven"})
+		choices = append(choices, event.Choice{Name: "accept", Help: "the task needs no change; it is recorded as unproven"})
 	case Unread:
 		choices = append(choices, event.Choice{Name: "proceed", Help: "go on; the work is recorded as unproven"})
 	}
@@ -101,7 +101,7 @@ func (t *Task) Gate(more ...event.Choice) event.Gate {
 		choices = append(choices, event.Choice{Name: event.Unlock, Help: "let the author change " + text.Some(t.Block.Unlocks().Names())})
 	}
 	if len(t.Block.Tests) > 1 {
-		choices = append(choices, event.Choice{Name: event.UnlockOne, Help: "let the author change one of them", Asks: "Which", Suggestions: t.Block.Tests.Names()})
+		choices = append(choices, event.Choice{Name: event.UnlockOne, Help: "let the test author change one of these tests", Asks: "Which", Suggestions: t.Block.Tests.Names()})
 	}
 	return event.Gate{Question: fmt.Sprintf("%q is blocked: %s", text.Line(t.Title, 80), t.Block.Reason), Choices: append(choices, more...), Task: t.Title, Unlocks: t.Block.Tests.Names()}
 }

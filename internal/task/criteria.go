@@ -91,7 +91,7 @@ func (t *Task) afterAuthor(r *engine.Run, b Brief) engine.Phase {
 	if t.Reminded || !t.lacksTies(b) {
 		return green
 	}
-	r.Say("The test author tied no test to the task's criteria, and is asked to.")
+	r.Say("The test author tied no test to the task's criteria, and is asked to name a test for each criterion.")
 	t.Reminded = true
 	t.Findings = []string{"You did not say which test shows which criterion. Any tests that you wrote stand. Add those that are missing, and end with a line for each numbered criterion."}
 	return red

@@ -118,7 +118,7 @@ func (t *Task) acceptCode(ctx context.Context, r *engine.Run, b Brief, o Outcome
 		}
 	}
 	if len(j.Survivors) > 0 && !t.Kind.noAuthor() && !t.Kind.testsOnly() && !reviewed {
-		r.WarnInPassing("%s survived the tests, and go back to their author.", text.Count(len(j.Survivors), "mutant"))
+		r.WarnInPassing("%s survived the tests, and go back to their author: the tests must catch these planted bugs.", text.Count(len(j.Survivors), "mutant"))
 		return strengthen, nil
 	}
 	return engine.Done, nil

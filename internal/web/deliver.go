@@ -41,7 +41,7 @@ func (b *Board) startReview(r *http.Request) (string, error) {
 		return "", err
 	}
 	if !h.CanReview() {
-		return "", fault.New(fault.Input, "run %s has no finished work to review", h.ID).Hint("Its page shows where it stands.")
+		return "", fault.New(fault.Input, "run %s has no finished work to review", h.ID).Hint("The run's page shows its state.")
 	}
 	if err := b.checkHolds(r, h); err != nil {
 		return "", err
@@ -61,7 +61,7 @@ func (b *Board) mendFindings(r *http.Request) (string, error) {
 	}
 	reviewed, is := b.reviewOf(r.Context(), h.Run)
 	if !is || !h.CanMend() {
-		return "", fault.New(fault.Input, "run %s has no finding to mend", h.ID).Hint("Its page shows where it stands.")
+		return "", fault.New(fault.Input, "run %s has no finding to mend", h.ID).Hint("The run's page shows its state.")
 	}
 	if err := b.checkHolds(r, h); err != nil {
 		return "", err

@@ -41,7 +41,7 @@ type child struct {
 // as soon as the command drives a run, with that run's id, or else once it ends.
 func (l *launcher) start(ctx context.Context, command []string, words ...string) (string, error) {
 	if slices.ContainsFunc(slices.Concat(command, words), func(word string) bool { return len(word) > maxArgument || strings.ContainsRune(word, 0) }) {
-		return "", fault.New(fault.Input, "the text is longer than %d KiB, or holds a NUL byte", maxArgument>>10).Hint("Save it in a file of the project, and name that.")
+		return "", fault.New(fault.Input, "the text is longer than %d KiB, or holds a NUL byte", maxArgument>>10).Hint("Save it in a file of the project, and give that file's path.")
 	}
 	before, err := l.store.Runs(ctx)
 	if err != nil {

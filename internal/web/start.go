@@ -58,7 +58,7 @@ func (b *Board) resumeRun(r *http.Request) (string, error) {
 func (b *Board) stopRun(r *http.Request) (string, error) {
 	children := b.launcher.driving(r.PathValue("run"))
 	if children == nil {
-		return "", fault.New(fault.Input, "the board is not driving run %s", r.PathValue("run")).Hint("If a terminal is, press Ctrl-C there.")
+		return "", fault.New(fault.Input, "the board is not driving run %s", r.PathValue("run")).Hint("If the run is open in a terminal, press Ctrl-C there.")
 	}
 	interrupt(children)
 	return "", nil

@@ -146,5 +146,5 @@ func (d Draft) run(ctx context.Context, dir string, env []string, args ...string
 	case result.ExitCode == 1 && slices.Contains(args, "commit"):
 		return "", &HookError{Output: said}
 	}
-	return "", fault.New(fault.Environment, "git cannot commit: %s", said).Hint("Mend what git names. %s", waits)
+	return "", fault.New(fault.Environment, "git cannot commit: %s", said).Hint("Fix the problem that git reports. %s", waits)
 }

@@ -63,7 +63,7 @@ func (c call) once(ctx context.Context, args []string) (string, error) {
 	stray := process.Interrupted(ctx, cmd.ProcessState)
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
-		return "", fault.New(fault.Environment, "git is not installed").Hint("Pear needs git on PATH.")
+		return "", fault.New(fault.Environment, "git is not installed").Hint("Pear needs git on PATH. Install git 2.31 or later.")
 	case err != nil && ctx.Err() != nil:
 		return "", ctx.Err()
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay):

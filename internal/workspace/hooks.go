@@ -52,7 +52,7 @@ func (d Draft) commitThroughHooks(ctx context.Context, dir string, env []string)
 			return refusal
 		case round == mendings:
 			return fault.New(fault.Environment, "a git hook changed files and refused the commit %d times in a row:\n%s", mendings, text.Clip(refusal.Output, 2000)).
-				Hint("Mend the hook, so that it accepts its own output. The accepted work waits, and `pear resume` lands it.")
+				Hint("Fix the hook, so that it accepts the files that it has changed. The accepted work waits, and `pear resume` lands it.")
 		}
 		staged = mended
 	}

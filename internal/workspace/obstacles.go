@@ -23,7 +23,7 @@ func (e *InTheWayError) Error() string {
 }
 
 func inTheWay(paths ...string) error {
-	return fault.New(fault.Environment, "%w", &InTheWayError{paths}).Hint("Move it away if git ignores it, then try again.")
+	return fault.New(fault.Environment, "%w", &InTheWayError{paths}).Hint("Move it away if git ignores it, as Pear does not overwrite ignored files. Then try again.")
 }
 
 // inspect sees that each change would replace only the version that it expects, and

@@ -90,7 +90,7 @@ func (w *Workspace) Recommit(ctx context.Context, c Logged, parent string, tree 
 	})
 	if err == nil && !result.OK() {
 		err = fault.New(fault.Environment, "git cannot copy the commit %.7s: %s", c.ID, text.Line(stderr.String(), 600)).
-			Hint("Unlock your signing key, or mend what git names. Then try again.")
+			Hint("Unlock your signing key, or fix the problem that git reports. Then try again.")
 	}
 	return strings.TrimSpace(stdout.String()), err
 }

@@ -26,7 +26,7 @@ func (w *Workspace) Snapshot(ctx context.Context) (Tree, error) {
 	}
 	w.scan, err = w.Folder(w.Root, w.index).Scan(ctx, func(path string) bool { return sparse[path] })
 	if exitCode(err) > 0 {
-		return "", fault.New(fault.Environment, "cannot take a snapshot: %w", err).Hint("Mend what git names, or add it to .gitignore. Nothing was lost.")
+		return "", fault.New(fault.Environment, "cannot take a snapshot: %w", err).Hint("Fix the problem that git reports, or add the file to .gitignore. Nothing was lost.")
 	}
 	return w.scan.Tree, err
 }

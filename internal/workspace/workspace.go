@@ -55,7 +55,7 @@ func Open(ctx context.Context, dir string) (*Workspace, error) {
 	case exitCode(err) > 0 && strings.Contains(err.Error(), "not a git repository"):
 		return nil, fault.New(fault.Input, "%s is %w", dir, ErrNoRepository).Hint("Run `git init` there: Pear keeps your work safe in git.")
 	case exitCode(err) > 0:
-		return nil, fault.New(fault.Input, "cannot work in %s: %w", dir, err).Hint("Mend what git names, or start Pear in a work tree.")
+		return nil, fault.New(fault.Input, "cannot work in %s: %w", dir, err).Hint("Fix the problem that git reports, or start Pear in a folder with the repository's files.")
 	case err != nil:
 		return nil, err
 	case strings.HasPrefix(out, "--path-format"): // It prints a flag that it does not know.

@@ -74,5 +74,5 @@ func detect(c config.Agent, root string) (agent.Agent, error) {
 		}
 	}
 	return nil, fault.New(fault.Environment, "no agent found: none of claude, codex, gemini and opencode is on PATH, and neither ANTHROPIC_API_KEY nor OPENAI_API_KEY is set").
-		Hint("Install one of them, export a key, or name an agent under [agent] in %s. `pear demo` needs none.", config.Path)
+		Hint("Install one of them, export a key, or name an agent under [agent] in %s. `pear demo` needs no agent.", config.Path)
 }

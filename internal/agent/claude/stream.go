@@ -153,7 +153,7 @@ func (s *stream) usage() (sum agent.Usage) {
 func (s *stream) outcome() (agent.Result, error) {
 	result := agent.Result{Usage: s.usage(), Denied: s.noShell}
 	if s.req.BudgetUSD > 0 && s.result.Get(`modelUsage.@values.#(costBasis=="unknown")`).Exists() {
-		s.req.Observe(agent.Activity{Notice: "Claude Code does not know this model's price, so the budget is held to its guess"})
+		s.req.Observe(agent.Activity{Notice: "Claude Code does not know this model's price, so the budget is checked against its estimate"})
 	}
 	if s.result.Get("is_error").Bool() || strings.HasPrefix(s.result.Get("subtype").Str, "error") {
 		return result, s.failure()

@@ -59,13 +59,13 @@ func (in *install) diagnose(c command, output string, ended process.Result) *Fai
 	what := fmt.Sprintf("the packages of %s could not be installed: %s %s", in.root.source(), m.name, ended.Ending(installLimit))
 	if ended.ExitCode == commandNotFound && strings.Contains(output, "exec: "+c.args[0]) {
 		message := fmt.Sprintf("the packages of %s could not be installed, since %s is not on PATH", in.root.source(), c.args[0])
-		return &Failure{Message: message, Fix: "Install it, and judge again."}
+		return &Failure{Message: message, Fix: "Install it, and run Pear again."}
 	}
 	named := slices.ContainsFunc(in.root.newSince(in.start), func(name string) bool { return name != "" && mentions(output, name) })
 	if named && unsatisfiable.MatchString(output) && !outage.MatchString(output) {
 		return &Failure{Refused: true, Message: what, Detail: detail, Fix: "Correct the dependencies, so that a fresh clone can install them."}
 	}
-	return &Failure{Message: what, Detail: detail, Fix: "See that " + m.name + " can install them here, with its registry and your login, and judge again."}
+	return &Failure{Message: what, Detail: detail, Fix: "See that " + m.name + " can install them here, with its registry and your login, and run Pear again."}
 }
 
 func (in *install) staleFailure(detail string) *Failure {

@@ -66,7 +66,7 @@ func (a *answer) distrust(r *engine.Run) {
 		dropped, a.Tasks[i].Unlock = append(dropped, t.Unlock...), nil
 	}
 	if len(dropped) > 0 {
-		r.Warn("A plan from an issue unlocks no test and runs no command. Add those of these that you agree with: %s", strings.Join(dropped, ", "))
+		r.Warn("A plan from an issue unlocks no test and runs no command. If you agree with any of these, add them to the plan yourself: %s", strings.Join(dropped, ", "))
 	}
 }
 

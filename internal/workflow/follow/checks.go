@@ -54,7 +54,7 @@ func (f *Follow) readChecks(ctx context.Context, r *engine.Run, s forge.Standing
 			w.Seen = append(w.Seen, c.Name)
 		}
 		if c.Result == forge.Passed && w.Reruns[c.Group()].names(c) {
-			r.WarnOnce("The check %s failed, and passed when it was run again. It is flaky, and no task.", c.Name)
+			r.WarnOnce("The check %s failed, and passed when it was run again. It is flaky, so Pear does not try to fix it.", c.Name)
 		}
 	}
 	found.pending = append(found.pending, w.missing(awaitsWorkflows(ctx, r, checks), time.Now())...)

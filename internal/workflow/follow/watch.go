@@ -110,7 +110,7 @@ func conflictsWithBase(ctx context.Context, r *engine.Run, s forge.Standing) (bo
 		return false, nil
 	}
 	return false, fault.New(fault.Environment, "the request conflicts with %s, and %w", s.BaseBranch, err).
-		Hint("Pear needs git 2.38 and a clone that is not shallow. Or merge %s yourself, and push. Then `pear pr --follow`.", s.BaseBranch)
+		Hint("Pear needs git 2.38 and a clone that is not shallow. Or merge %s yourself, and push. Then run `pear pr --follow`.", s.BaseBranch)
 }
 
 // pause waits the longer, the longer the checks have taken.

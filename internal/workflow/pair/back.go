@@ -69,11 +69,11 @@ func (p *Pair) confirmImpact(ctx context.Context, r *engine.Run, changed []strin
 	units := p.unitsUsing(changed, signatures(ctx, r, r.Work.Tree(), sources))
 	question := "These units will need review: " + strings.Join(units, ", ") + ". Confirm?"
 	if len(units) == 0 {
-		question = "No unit that has code uses what changed. Confirm?"
+		question = "No unit that has code uses what changed, so none needs another review. Confirm?"
 	}
 	answer, err := r.Ask(ctx, event.Gate{Question: question, Choices: []event.Choice{
 		engine.Approve,
-		{Name: "modify", Help: "choose the units yourself", Asks: "The units to review, with commas between", Optional: true, Suggestions: p.Outline.unitNames()},
+		{Name: "modify", Help: "choose the units yourself", Asks: "The units to review, separated by commas", Optional: true, Suggestions: p.Outline.unitNames()},
 		back("the order"),
 		engine.Quit,
 	}}, "approve")

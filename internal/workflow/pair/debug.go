@@ -105,7 +105,7 @@ func (p *Pair) debugGate() event.Gate {
 		choices = append(choices, event.Choice{Name: "respecify", Help: "the test is wrong: have it rewritten", Asks: "What the test should check"})
 	}
 	if p.Failure.Old {
-		choices = append(choices, event.Choice{Name: "tolerate", Help: "let what failed before the run go on failing"})
+		choices = append(choices, event.Choice{Name: "tolerate", Help: "accept the tests that already failed before the run"})
 	}
 	reopen := event.Choice{Name: "reopen", Help: "take a unit back to Implementation", Asks: "The unit", Suggestions: p.Outline.unitNames()}
 	return event.Gate{Question: p.Failure.Title + ". What now?", Choices: append(choices, reopen, back("a unit or a test"), engine.Quit)}

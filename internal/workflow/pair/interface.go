@@ -54,7 +54,7 @@ func (p *Pair) stubsClaim(ctx context.Context, r *engine.Run, reply engine.Reply
 	}
 	for _, change := range changes {
 		if project.IsTest(change.Path) {
-			object(change.Path+" is a test, and tests come later, from another author", "Leave it as it was.")
+			object(change.Path+" is a test, and tests come later, from another author", "Leave that file as it was.")
 		} else if source, err := r.Workspace.ReadCode(ctx, reply.After, change.Path); err == nil && change.New.Regular() {
 			if err := syntax.Check(change.Path, source); err != nil {
 				object(change.Path+" has a syntax error: "+err.Error(), "")

@@ -88,7 +88,7 @@ func (p *Pair) designGate(ctx context.Context, r *engine.Run) (engine.Phase, err
 func (p *Pair) fitGate(ctx context.Context, r *engine.Run) (engine.Phase, error) {
 	answer, err := r.Ask(ctx, event.Gate{Question: "Do the types and tests still fit the design?", Choices: []event.Choice{
 		{Name: "approve", Help: "they fit: keep them"},
-		{Name: "modify", Help: "have the agent bring them in line", Asks: "What no longer fits", Optional: true},
+		{Name: "modify", Help: "have the agent update them to match the design", Asks: "What no longer fits", Optional: true},
 		back("the design"), engine.Quit,
 	}}, "approve")
 	switch answer.Choice {

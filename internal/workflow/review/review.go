@@ -91,7 +91,7 @@ func (w *Workflow) check(ctx context.Context, r *engine.Run) (engine.Phase, erro
 	}
 	request := prompt.Section{Title: "The request", Body: w.Request}
 	if w.Queue.Review.Reviewed == r.Work.Tree() && w.Queue.AddRepair(request) {
-		r.Say("This change has been reviewed already, so those findings are mended.")
+		r.Say("This change has been reviewed already, so those findings are mended next, without a new review.")
 		return mend, nil
 	}
 	w.Queue.Review = task.Review{}

@@ -43,7 +43,7 @@ func readSettings(c config.Spiral) (s settings, err error) {
 		return s, err
 	}
 	if testrun.Within(s.tests, s.source) {
-		return s, fault.New(fault.Input, "spiral.source (%s) lies within spiral.tests (%s), so Red could not be blind", s.source, s.tests).Hint("Give the tests a folder of their own.")
+		return s, fault.New(fault.Input, "spiral.source (%s) lies within spiral.tests (%s), so Red could not be blind: the test author would see the code", s.source, s.tests).Hint("Give the tests a folder of their own.")
 	}
 	s.domain, s.integration = path.Join(s.tests, "domain"), path.Join(s.tests, "integration")
 	return s, nil

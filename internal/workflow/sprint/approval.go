@@ -74,14 +74,14 @@ func (w *Workflow) accept(ctx context.Context, r *engine.Run, entry store.Entry)
 func approvalGate(entry store.Entry, left int) event.Gate {
 	choices := []event.Choice{engine.Approve, engine.Modify}
 	if len(entry.Assertions) > 0 {
-		drop := event.Choice{Name: "drop", Help: "do without some of the assertions", Asks: "Their ids"}
+		drop := event.Choice{Name: "drop", Help: "remove some of the assertions", Asks: "Their ids"}
 		for _, a := range entry.Assertions {
 			drop.Suggestions = append(drop.Suggestions, a.ID)
 		}
 		choices = append(choices, drop)
 	}
 	if left > 1 {
-		choices = append(choices, event.Choice{Name: "approve-all", Help: "approve this story and the rest"})
+		choices = append(choices, event.Choice{Name: "approve-all", Help: "approve this story and all remaining stories"})
 	}
 	return event.Gate{
 		Question: fmt.Sprintf("Approve the specification of story %d, with %s?", entry.ID, text.Count(len(entry.Assertions), "assertion")),

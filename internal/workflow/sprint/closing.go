@@ -71,7 +71,7 @@ func (w *Workflow) judge(ctx context.Context, r *engine.Run) (engine.Phase, erro
 
 func (w *Workflow) errUnsound() error {
 	return fault.New(fault.NotDone, "the sprint was not closed. %s", w.Closing.Recommendation).
-		Hint("To close it as it stands, leave out --yes. --allow-failing tolerates tests that failed before the sprint.")
+		Hint("To close it anyway, leave out --yes. --allow-failing tolerates tests that failed before the sprint.")
 }
 
 // title is what the sprint is archived under.

@@ -58,7 +58,7 @@ func (q Request) Check(p store.Sprint) error {
 	case len(left) == 0 && (q.Goal == Plan || q.Goal == Approve):
 		return fault.New(fault.Input, "the sprint has no story left to %s", q.Goal).Hint("`pear sprint close` archives it.")
 	case len(left) > 0 && p.Plan == nil && (q.Goal == Approve || q.Goal == Run):
-		return fault.New(fault.Input, "the sprint has no plan yet").Hint("`pear sprint plan` makes one. `pear sprint work STORY` needs none.")
+		return fault.New(fault.Input, "the sprint has no plan yet").Hint("`pear sprint plan` makes one. `pear sprint work STORY` works without a plan.")
 	case len(left) > 0 && q.Goal == Run && !slices.ContainsFunc(left, func(e store.Entry) bool { return e.Approved }):
 		return errUnapproved()
 	case q.Story == 0:
@@ -80,9 +80,9 @@ func (q Request) checkStory(p store.Sprint) error {
 	for _, id := range entry.Needs {
 		switch needed, _ := p.Entry(id); {
 		case !needed.Done():
-			return fault.New(fault.Input, "story %d depends on story %d, which is not completed", q.Story, id).Hint("Take that first: pear sprint %s %d", q.Goal, id)
+			return fault.New(fault.Input, "story %d depends on story %d, which is not completed", q.Story, id).Hint("Complete that story first: pear sprint %s %d", q.Goal, id)
 		case !delivered(needed):
-			return fault.New(fault.Input, "story %d depends on story %d, which was reverted", q.Story, id).Hint("Reopen that, and take it first: pear story edit %d --status pending", id)
+			return fault.New(fault.Input, "story %d depends on story %d, which was reverted", q.Story, id).Hint("Reopen that story, and complete it first: pear story edit %d --status pending", id)
 		}
 	}
 	return nil

@@ -174,7 +174,7 @@ func (w *Workflow) interview(ctx context.Context, r *engine.Run, i int) error {
 	answer, err := r.Ask(ctx, event.Gate{Question: about(q) + ": " + q.Question, Choices: []event.Choice{
 		{Name: "answer", Asks: "Your answer", Suggestions: q.Suggestions},
 		{Name: "skip", Help: "let the planner decide"},
-		{Name: "skip-all", Help: "let the planner decide this and the rest"},
+		{Name: "skip-all", Help: "let the planner decide this and all remaining questions"},
 		engine.Quit,
 	}}, "skip")
 	switch {
