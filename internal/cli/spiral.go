@@ -22,8 +22,8 @@ func (a *app) spiralCommand() *cobra.Command {
 			"agent writes tests from your references, without seeing the code. Pear takes the\n" +
 			"numbers from running the program.\n\n" +
 			"You need an agent, and a file BRIEF that describes the problem (default\n" +
-			"" + spiral.DefaultBrief + "). `pear spiral init` writes a template. If the run stops, run the same\n" +
-			"command again to continue.",
+			spiral.DefaultBrief + "). `pear spiral init` writes a template. If the run stops, run\n" +
+			"the same command again to continue.",
 		Example: "  pear spiral init\n  pear spiral\n  pear spiral drag/BRIEF.md --yes --max-passes 8",
 		Args:    cobra.MaximumNArgs(1),
 	}
