@@ -13,6 +13,22 @@ import (
 // github [FORK] gives the repository a remote, acme/calc in $WORK/remote.git, and the real gh a server on
 // loopback. With FORK, such as me/calc, origin is that fork, in $WORK/fork.git, and acme/calc is upstream.
 func github(ts *testscript.TestScript, _ bool, args []string) {
+	serveGitHub(ts)
+	host := func(remote, name, folder string) {
+		hostAs(ts, name, folder)
+		ts.Check(ts.Exec("git", "clone", "-q", "--bare", ".", ts.Getenv("WORK")+"/"+folder))
+		ts.Check(ts.Exec("git", "remote", "add", "-f", remote, "git@github.localhost:"+name+".git"))
+	}
+	if len(args) == 0 {
+		host("origin", "acme/calc", "remote.git")
+		return
+	}
+	host("origin", args[0], "fork.git")
+	host("upstream", "acme/calc", "remote.git")
+}
+
+// serveGitHub leads gh to a server on loopback, and git's SSH addresses to the folders that hostAs names.
+func serveGitHub(ts *testscript.TestScript) {
 	need(ts, false, []string{"gh"})
 	work := ts.Getenv("WORK")
 	server := httptest.NewServer(githubtest.New(work))
@@ -25,17 +41,12 @@ func github(ts *testscript.TestScript, _ bool, args []string) {
 	} {
 		ts.Setenv(name, value)
 	}
-	host := func(remote, name, folder string) {
-		owner, _, _ := strings.Cut(name, "/")
-		ts.Check(os.MkdirAll(work+"/hosted/"+owner, 0o755))
-		ts.Check(os.Symlink(work+"/"+folder, work+"/hosted/"+name+".git"))
-		ts.Check(ts.Exec("git", "clone", "-q", "--bare", ".", work+"/"+folder))
-		ts.Check(ts.Exec("git", "remote", "add", "-f", remote, "git@github.localhost:"+name+".git"))
-	}
-	if len(args) == 0 {
-		host("origin", "acme/calc", "remote.git")
-		return
-	}
-	host("origin", args[0], "fork.git")
-	host("upstream", "acme/calc", "remote.git")
+}
+
+// hostAs serves a bare repository in $WORK under a name such as acme/calc.
+func hostAs(ts *testscript.TestScript, name, folder string) {
+	work := ts.Getenv("WORK")
+	owner, _, _ := strings.Cut(name, "/")
+	ts.Check(os.MkdirAll(work+"/hosted/"+owner, 0o755))
+	ts.Check(os.Symlink(work+"/"+folder, work+"/hosted/"+name+".git"))
 }

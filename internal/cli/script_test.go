@@ -54,6 +54,7 @@ func runScripts(t *testing.T, tier string) {
 				Cmds: map[string]func(*testscript.TestScript, bool, []string){
 					"exits": exits, "json": jsonField, "repo": repo, "need": need, "pinned": pinned,
 					"project": project, "await": await, "gone": gone, "github": github, "server": server, "sql": query,
+					"tutorial": tutorial,
 				},
 			})
 		})

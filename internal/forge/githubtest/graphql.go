@@ -3,6 +3,8 @@ package githubtest
 import (
 	"cmp"
 	"fmt"
+	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -25,6 +27,9 @@ func (g *Server) graphQL(query string, variables gjson.Result) object {
 	input := variables.Get("input")
 	switch operation := operationName.FindStringSubmatch(query)[1]; operation {
 	case "RepositoryInfo":
+	case "RepositoryCreate":
+		created := object{"id": "R", "name": "calc", "owner": repository["owner"], "url": page}
+		return object{"createRepository": object{"repository": created}}
 	case "RepositoryNetwork":
 		return object{"repo_000": repository, "viewer": object{"login": "acme"}}
 	case "IssueByNumber":
@@ -41,6 +46,8 @@ func (g *Server) graphQL(query string, variables gjson.Result) object {
 	case "PullRequestCreate":
 		pull := g.create(input, input.Get("headRefName").Str, input.Get("baseRefName").Str)
 		return object{"createPullRequest": object{"pullRequest": pull}}
+	case "PullRequestMerge":
+		return g.merge(g.pull(input.Get("pullRequestId").Str))
 	case "PullRequestReadyForReview", "ConvertPullRequestToDraft":
 		g.pull(input.Get("pullRequestId").Str)["isDraft"] = operation == "ConvertPullRequestToDraft"
 		return object{}
@@ -89,6 +96,19 @@ func (g *Server) create(input gjson.Result, head, base string) object {
 	}
 	g.pulls = append(g.pulls, pull)
 	return pull
+}
+
+// merge can only fast-forward the base. Like GitHub, it refuses a draft.
+func (g *Server) merge(pull object) object {
+	if pull["isDraft"] == true {
+		return nil
+	}
+	refspec := fmt.Sprintf("%s:%s", pull["headRefName"], pull["baseRefName"])
+	if exec.Command("git", "-C", filepath.Join(g.dir, "remote.git"), "fetch", ".", refspec).Run() != nil {
+		return nil
+	}
+	pull["state"] = "MERGED"
+	return object{"mergePullRequest": object{"clientMutationId": ""}}
 }
 
 func (g *Server) issue(number int64) object {
