@@ -22,6 +22,7 @@ func (p project) plantFaults(ctx context.Context, count int, whole cost) error {
 		return err
 	}
 	var costs []cost
+	var shares []float64
 	caught, missed := 0, 0
 	for _, commit := range strings.Fields(listed) {
 		fault, err := p.plantFault(ctx, commit)
@@ -37,6 +38,8 @@ func (p project) plantFaults(ctx context.Context, count int, whole cost) error {
 			return fmt.Errorf("pear check gave no verdict: %s", o.progress)
 		}
 		costs = append(costs, o.cost)
+		counts := document.Tests
+		shares = append(shares, 1-float64(counts.LeftOut)/float64(max(1, counts.Passed+counts.Failed+counts.Skipped)))
 		result := "caught"
 		switch {
 		case slices.ContainsFunc(document.Findings, func(f referee.Finding) bool { return f.Check == "census" }):
@@ -54,6 +57,8 @@ func (p project) plantFaults(ctx context.Context, count int, whole cost) error {
 		}
 	}
 	fmt.Printf("%d faults caught and %d missed; a check at the median, against the bare suite: %s\n", caught, missed, median(costs).against(whole))
+	slices.Sort(shares)
+	fmt.Printf("tests selected, at the median: %.1f%%\n", 100*shares[len(shares)/2])
 	_, err = p.git(ctx, "reset", "-q", "--hard", strings.Fields(listed)[len(costs)-1])
 	return err
 }

@@ -25,6 +25,9 @@ func disposable(root, name string) bool {
 	case "target":
 		return exists(root, name, "../Cargo.toml") || exists(root, name, "../pom.xml")
 	}
+	if path.Base(path.Dir(name)) == "__pycache__" { // Git may ignore *.pyc, and not their folder.
+		return true
+	}
 	link, _ := os.ReadFile(filepath.Join(root, name, ".git"))
 	if bytes.Contains(link, []byte("/worktrees/")) && !bytes.Contains(link, []byte("/modules/")) {
 		return true

@@ -35,7 +35,8 @@ func (q *inquiry) secondChance(s *suiteRun, asked Experiment, first *Result) {
 		}
 		return
 	}
-	if testrun.Isolated(s.Suite) { // Otherwise, a test that another one disturbs would pass alone, and seem flaky.
+	// In a whole run that is not isolated, a test that another one disturbs would pass alone, and seem flaky.
+	if testrun.Isolated(s.Suite) || first.Partial {
 		x.Files = filesOf(suspects)
 	}
 	s.takeSecondResults(index(q.run(x).Report), doubtful, probed)

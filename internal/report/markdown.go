@@ -287,7 +287,7 @@ func (w *writer) nested(items []Item) (lines []string) {
 		var line string
 		switch item.Kind {
 		case OfCriterion:
-			line = w.prose(item.Text) + ": " + w.prose(item.Status) + w.by(item.Tests)
+			line = w.prose(strings.TrimSuffix(item.Text, ".")) + ": " + w.prose(item.Status) + w.by(item.Tests)
 		case OfFinding:
 			line = "**" + item.Status + "**: " + text.Span(text.Line(item.Tests[0], w.width)) + " " + w.prose(item.Text)
 		case OfSummary, OfRejection:

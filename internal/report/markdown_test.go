@@ -23,7 +23,7 @@ func TestNothingIsCutForGood(t *testing.T) {
 	r.Complete(nil, nil)
 
 	screen := r.Body(Screen)
-	for _, want := range []string{"criteria proven: 124 of 125", "the end of 100.: unproven", "the end of 0.: proven", "`a.go:3`; and 122 more", "`pear report k3f9 --full`"} {
+	for _, want := range []string{"criteria proven: 124 of 125", "the end of 100: unproven", "the end of 0: proven", "`a.go:3`; and 122 more", "`pear report k3f9 --full`"} {
 		if !strings.Contains(screen, want) || strings.Count(screen, "\n") > 30 {
 			t.Errorf("the screen is long, or lacks %q:\n%s", want, screen)
 		}
