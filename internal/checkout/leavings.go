@@ -31,9 +31,11 @@ func (p *Private) Leavings(isCode func(name string) bool) *Leavings {
 			continue
 		}
 		newer, code := p.newerFiles(name, isCode)
-		if !exists(p.ws.Root, name) {
+		switch {
+		case strings.HasSuffix(name, "/") && !newer: // A new folder may be empty.
+		case !exists(p.ws.Root, name):
 			l.Made = append(l.Made, name)
-		} else if newer {
+		case newer:
 			l.Altered = append(l.Altered, name)
 		}
 		if code {

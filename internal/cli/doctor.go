@@ -19,6 +19,7 @@ import (
 	"pear/internal/environment/service"
 	"pear/internal/experiment"
 	"pear/internal/fault"
+	"pear/internal/hook"
 	"pear/internal/process"
 	"pear/internal/prompt"
 	"pear/internal/referee"
@@ -128,7 +129,18 @@ func (e *examination) project(ctx context.Context, p project) {
 		name, err := p.ws.Identity(ctx)
 		e.note("commits", "as "+name, err)
 	}
+	e.hooks(p.ws)
 	e.tests(ctx, p.ws, settings)
+}
+
+func (e *examination) hooks(ws *workspace.Workspace) {
+	for _, program := range hook.Agents() {
+		for _, file := range []string{program.File, program.LocalFile} {
+			if file != "" && program.IsIn(ws.Abs(file)) {
+				e.note("hook", "for "+program.Title+", in "+file, nil)
+			}
+		}
+	}
 }
 
 func (e *examination) tests(ctx context.Context, ws *workspace.Workspace, settings config.Config) {

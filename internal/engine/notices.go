@@ -130,6 +130,7 @@ func (r *Run) readDiff(ctx context.Context, wf Workflow) {
 		return
 	}
 	r.state.Outcome.Notices = notices
+	r.state.Outcome.ToMerge = strings.HasPrefix(r.state.Branch, "refs/heads/pear/") && len(r.Workspace.Remotes(ctx)) == 0
 }
 
 // describeCommit returns the parts of the report that are about one commit, and keeps its notices in case the run is killed.

@@ -56,12 +56,21 @@ func (a Agent) Install(file, program string) error {
 	return err
 }
 
+// IsIn reports whether one of the agent's files has the hook.
+func (a Agent) IsIn(file string) bool {
+	data, _ := text.ReadFile(file) // A file that cannot be read runs no hook.
+	if a.plugin != "" {
+		return strings.HasPrefix(data, pluginMark)
+	}
+	return strings.Contains(data, " hook run ")
+}
+
 // Uninstall takes the hook out of one of the agent's files, and reports whether it was there.
 func (a Agent) Uninstall(file string) (bool, error) {
 	if a.plugin != "" {
 		return uninstallPlugin(file)
 	}
-	if data, _ := text.ReadFile(file); !strings.Contains(data, " hook run ") { // However it is laid out, it is not Pear's concern.
+	if !a.IsIn(file) { // However it is laid out, it is not Pear's concern.
 		return false, nil
 	}
 	return a.edit(file, a.withoutPear)

@@ -49,7 +49,9 @@ type Outcome struct {
 	Counts    referee.Counts  `json:"tests,omitzero"`
 	Unreached []string        `json:"unreached,omitempty"`
 	NotRun    []string        `json:"not_run,omitempty"` // test files
-	Tasks     []Task          `json:"tasks"`
+	// ToMerge says that the work is on a branch that Pear made, in a repository with no remote to propose it to.
+	ToMerge bool   `json:"to_merge,omitempty"`
+	Tasks   []Task `json:"tasks"`
 	Review
 	Notices
 }
@@ -147,6 +149,8 @@ func (r *Report) Complete(fromSteps []Concern, remarks []Item) {
 	case r.Status != store.Done:
 		add(Stopped, "", Gist([]string{cmp.Or(r.Error, "it is "+string(r.Status))}))
 		r.Next = "pear resume " + r.ID
+	case r.Commit != r.Start && r.ToMerge:
+		r.Next = "git merge " + text.ShellWords(r.Branch)
 	case r.Commit != r.Start && r.Workflow != "plan":
 		r.Next = "pear pr " + r.ID
 	}

@@ -46,7 +46,7 @@ func (s *Store) Lock(ctx context.Context, root string) (*Lock, error) {
 		return nil, err
 	}
 	return nil, fault.New(fault.Environment, "run %s (process %d) is working in this tree", last.Run, last.PID).
-		Hint("Wait for it, stop it, or use `pear build --worktree`. `pear status` shows the state of each run.")
+		Hint("Wait for it, stop it, or give `pear do` or `pear build` the flag --worktree. `pear status` shows the state of each run.")
 }
 
 // Claim names the lock's holder.

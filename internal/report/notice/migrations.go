@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"pear/internal/environment/migration"
+	"pear/internal/project"
 	"pear/internal/report"
 	"pear/internal/text"
 )
@@ -22,19 +23,23 @@ func migrations(d *diff) (items []report.Item) {
 	if len(files) == 0 {
 		return nil
 	}
-	project := migration.Project{Files: d.after.Files(), Read: d.after.Read}
-	steps := migration.Detect(project)
+	tree := migration.Project{Files: d.after.Files(), Read: d.after.Read}
+	steps := migration.Detect(tree)
 	var names [][]string
+	var unmigrated []report.Item
 	for _, f := range files {
 		step, detected := stepFor(steps, f.Path)
 		var command string
 		switch {
+		case !isNewMigration(f) && f.isEdited() && isPlainSchema(f.Path) && !slices.ContainsFunc(d.files, isNewMigration):
+			unmigrated = append(unmigrated, report.Item{Kind: report.Migrate, Path: f.Path, Text: "has changed, and no migration comes with it. Make the same change in your database"})
+			continue
 		case !isNewMigration(f) && !step.AppliesSchema(f.Path):
 			continue
 		case detected:
 			command = inFolder(step.Dir, step.ByHand(d.after.RunnerIn))
 		default:
-			command = d.ownMigrator(project, f.Path)
+			command = d.ownMigrator(tree, f.Path)
 		}
 		i := slices.IndexFunc(items, func(item report.Item) bool { return item.Command == command })
 		if i < 0 {
@@ -51,8 +56,10 @@ func migrations(d *diff) (items []report.Item) {
 			items[i].Text += ", with " + text.Some(names[i][1:])
 		}
 	}
-	return items
+	return append(items, unmigrated...)
 }
+
+func isPlainSchema(name string) bool { return path.Ext(name) == ".sql" && !project.IsTest(name) }
 
 func isNewMigration(f *file) bool { return f.isNew() && isMigration(f.Path) && !rollsBack(f.Path) }
 
@@ -71,10 +78,10 @@ func stepFor(steps []migration.Step, name string) (nearest migration.Step, found
 }
 
 // ownMigrator is for a project whose tool Pear does not run itself.
-func (d *diff) ownMigrator(project migration.Project, name string) string {
+func (d *diff) ownMigrator(tree migration.Project, name string) string {
 	dir, command := d.after.Script(path.Dir(name), func(script, _ string) bool { return migratingScript(script) })
 	if command == "" {
-		dir, command = migration.OtherTool(project, name)
+		dir, command = migration.OtherTool(tree, name)
 	}
 	return inFolder(dir, command)
 }

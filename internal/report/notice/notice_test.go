@@ -139,6 +139,7 @@ func TestDo(t *testing.T) {
 		"Prisma's push": {files{"prisma/schema.prisma": "a"}, files{"prisma/schema.prisma": "b"}, "Migrate: `npx prisma db push && npx prisma generate` to apply prisma/schema.prisma"},
 		"its own":       {files{"package.json": `{"scripts": {"db:migrate": "node m.js"}}`}, files{"migrations/2.sql": ""}, "Migrate: `npm run db:migrate` to apply migrations/2.sql"},
 		"no tool":       {nil, files{"migrations/2.sql": ""}, "Migrate: migrations/2.sql is a new migration, which you must apply to your database"},
+		"only a schema": {files{"app/schema.sql": "a"}, files{"app/schema.sql": "b"}, "Migrate: app/schema.sql has changed, and no migration comes with it. Make the same change in your database"},
 		"variables": {
 			files{".env.example": "OLD=\n"},
 			files{".env.example": "OLD=\nREGION=\n", "a.js": "f(process.env.OLD, process.env.RATE, process.env.PORT || 80)\n", "a.py": "os.environ['HOST'], os.getenv('LEVEL', 1)\n"},
