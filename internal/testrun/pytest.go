@@ -83,7 +83,7 @@ func runPytest(ctx context.Context, s *session) error {
 
 // describeJob writes what the reporters for Python read. If only names any files, no others run.
 func (s *session) describeJob(only []string) error {
-	job, err := json.Marshal(map[string]any{"root": s.Root, "sources": s.Sources, "names": s.Names, "only": only, "spared": s.Spared, "prelude": s.Prelude})
+	job, err := json.Marshal(map[string]any{"root": s.Root, "sources": s.Sources, "names": s.Names, "only": only, "selected": s.Selected, "spared": s.Spared, "prelude": s.Prelude})
 	if err != nil {
 		return err
 	}

@@ -82,6 +82,15 @@ class Watch:
             self.stop()
 
 
+@pytest.hookimpl(hookwrapper=True)
+def pytest_load_initial_conftests(early_config, args):
+    """The coverage of a selection says nothing, and its report takes longer than its tests."""
+    if JOB["selected"] and hasattr(early_config.known_args_namespace, "no_cov"):
+        early_config.known_args_namespace.no_cov = True
+        args.append("--no-cov")
+    yield
+
+
 def pytest_collection_modifyitems(config, items):
     if JOB["spared"]:
         spared = {ROOT + test for test in JOB["spared"]}
