@@ -7,6 +7,7 @@ import (
 
 	"pear/internal/referee"
 	"pear/internal/store"
+	"pear/internal/text"
 )
 
 // Task is where one task stands.
