@@ -44,7 +44,7 @@ type goStream struct {
 	builds   outputs
 }
 
-// AnyGoFile, in a folder, names that package among a job's files. The package is built even if it has no test.
+// AnyGoFile names the package of its folder among a job's files. The package is built even if it has no test.
 const AnyGoFile = "*_test.go"
 
 func goRunner() runner {
