@@ -64,6 +64,10 @@ func (s *session) runScript(ctx context.Context, line string, args ...string) er
 	if !complete && s.Suite.Runner == "mocha" && strings.HasPrefix(strings.TrimSpace(s.output), "Error: No test files found") {
 		return nil
 	}
+	// Before version 3, Vitest tells its reporter nothing when it has no file to run.
+	if !complete && s.Suite.Runner == "vitest" && s.result.OK() && strings.Contains(s.output, "No test files found, exiting with code 0") {
+		return nil
+	}
 	s.conclude(complete, running)
 	return nil
 }
