@@ -180,6 +180,10 @@ func (m *mutator) operators(n *Node) {
 		if child.Named || !ok || m.typed && child.Kind == "+" && strings.ContainsAny(n.Text, "\"`") {
 			continue
 		}
+		if child.Is("in") && n.Is("binary_expression") { // JavaScript has no "not in".
+			m.replace(n.Start, n.End, spelled(m.not, n))
+			continue
+		}
 		start, end := child.Start, child.End
 		if n.Is("BinaryExpr", "AssignStmt", "IncDecStmt") { // go/ast says which operator it is, and it lies after the operand
 			start = n.Children[i-1].End

@@ -129,3 +129,14 @@ func withFault(src string, mutant Mutant) []byte {
 	start, end, text := mutant.Replacement()
 	return []byte(src[:start] + text + src[end:])
 }
+
+func TestAScriptsInIsNegatedAsAWhole(t *testing.T) {
+	var replacements []string
+	for _, mutant := range Mutants("a.js", []byte("const has = 'a' in b\n"), func(int) bool { return true }) {
+		_, _, with := mutant.Replacement()
+		replacements = append(replacements, with)
+	}
+	if len(replacements) != 1 || replacements[0] != "!('a' in b)" {
+		t.Errorf("the mutants are %q", replacements)
+	}
+}
