@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -14,89 +15,127 @@ import (
 	"pear/internal/syntax"
 )
 
-// plantFaults goes through the latest commits, the oldest first, and judges each with a fault in
-// it. The whole suite runs only where the selection caught nothing, to see whether that was a miss.
+// fault is a commit, with a bug in a file that it edits.
+type fault struct {
+	commit, file string
+	mutant       syntax.Mutant
+	source       []byte // of the file, with the bug
+}
+
+// trial is how a check of a fault went.
+type trial struct {
+	cost
+	selected float64 // a share of the tests
+	result   string
+}
+
+const (
+	caught    = "caught"
+	missed    = "MISSED"
+	unnoticed = "no test notices"
+)
+
+// plantFaults goes through the latest commits that edit code, the oldest first, and judges each with a fault in it.
 func (p project) plantFaults(ctx context.Context, count int, whole cost) error {
-	listed, err := p.git(ctx, "rev-list", "--first-parent", "--reverse", fmt.Sprint("--max-count=", count), "HEAD")
+	head, err := p.git(ctx, "rev-parse", "HEAD")
+	if err != nil {
+		return err
+	}
+	faults, err := p.pickFaults(ctx, count)
 	if err != nil {
 		return err
 	}
 	var costs []cost
 	var shares []float64
-	caught, missed := 0, 0
-	for _, commit := range strings.Fields(listed) {
-		fault, err := p.plantFault(ctx, commit)
+	results := map[string]int{}
+	for _, f := range slices.Backward(faults) {
+		t, err := p.try(ctx, f)
 		if err != nil {
 			return err
 		}
-		o := p.run(exec.CommandContext(ctx, p.pear, "check", "--affected", "--allow-failing", "--unlock", "**", "--json"))
-		var document struct {
-			Tests    referee.Counts
-			Findings []referee.Finding
-		}
-		if err := json.Unmarshal([]byte(o.output), &document); err != nil {
-			return fmt.Errorf("pear check gave no verdict: %s", o.progress)
-		}
-		costs = append(costs, o.cost)
-		counts := document.Tests
-		shares = append(shares, 1-float64(counts.LeftOut)/float64(max(1, counts.Passed+counts.Failed+counts.Skipped)))
-		result := "caught"
-		switch {
-		case slices.ContainsFunc(document.Findings, func(f referee.Finding) bool { return f.Check == "census" }):
-			caught++
-		case document.Tests.LeftOut > 0 && p.shell(ctx, p.bare, "").failed:
-			missed, result = missed+1, "MISSED"
-		default:
-			result = "no test notices"
-		}
-		fmt.Printf("%.8s %s: %s, %d left out, %s\n", commit, fault, result, document.Tests.LeftOut, o.cost)
-		for line := range strings.Lines(o.progress) {
-			if strings.HasPrefix(line, "Every test") {
-				fmt.Print("  ", line)
-			}
-		}
+		costs, shares = append(costs, t.cost), append(shares, t.selected)
+		results[t.result]++
 	}
-	fmt.Printf("%d faults caught and %d missed; a check at the median, against the bare suite: %s\n", caught, missed, median(costs).against(whole))
+	fmt.Printf("of %d faults, %d were caught and %d missed; no test notices %d\n", len(faults), results[caught], results[missed], results[unnoticed])
+	fmt.Println("a check at the median, against the bare suite:", median(costs).against(whole))
 	slices.Sort(shares)
 	fmt.Printf("tests selected, at the median: %.1f%%\n", 100*shares[len(shares)/2])
-	_, err = p.git(ctx, "reset", "-q", "--hard", strings.Fields(listed)[len(costs)-1])
+	_, err = p.git(ctx, "checkout", "-qf", "--detach", head)
 	return err
 }
 
-// plantFault leaves a commit's change uncommitted, with a fault in a file that it edits, or else in any.
-func (p project) plantFault(ctx context.Context, commit string) (string, error) {
-	for _, step := range [][]string{{"checkout", "-qf", "--detach", commit}, {"reset", "-q", "--soft", "HEAD^"}} {
-		if _, err := p.git(ctx, step...); err != nil {
-			return "", err
-		}
+// pickFaults returns one for each of the latest commits that edit code, the newest first.
+func (p project) pickFaults(ctx context.Context, count int) (faults []fault, _ error) {
+	commits, err := p.git(ctx, "rev-list", "--first-parent", "--min-parents=1", "HEAD", "--", p.under)
+	if err != nil {
+		return nil, err
 	}
-	for _, listing := range [][]string{{"diff", "--cached", "--name-only", "--diff-filter=d", "--", p.under}, {"ls-files", p.under}} {
-		listed, err := p.git(ctx, listing...)
+	for commit := range strings.FieldsSeq(commits) {
+		edited, err := p.git(ctx, "diff", "--name-only", "--diff-filter=M", commit+"^", commit, "--", p.under)
 		if err != nil {
-			return "", err
+			return nil, err
 		}
-		files := p.sources(listed)
+		files := p.sources(edited)
 		for _, i := range p.random.Perm(len(files)) {
-			if fault, err := p.plantIn(files[i]); fault != "" || err != nil {
-				return fault, err
+			if f, found := p.faultIn(ctx, commit, files[i]); found {
+				faults = append(faults, f)
+				break
 			}
 		}
+		if len(faults) == count {
+			return faults, nil
+		}
 	}
-	return "", fmt.Errorf("%s has no code", p.under)
+	return nil, fmt.Errorf("only %d commits edit code in %s", len(faults), p.under)
 }
 
-func (p project) plantIn(name string) (string, error) {
-	source, err := os.ReadFile(filepath.Join(p.dir, name))
-	if err != nil {
-		return "", err
-	}
-	mutants := syntax.Mutants(name, source, func(int) bool { return true })
+func (p project) faultIn(ctx context.Context, commit, file string) (_ fault, found bool) {
+	source := []byte(p.run(exec.CommandContext(ctx, "git", "cat-file", "--filters", commit+":"+file)).output)
+	mutants := syntax.Mutants(file, source, func(int) bool { return true })
 	mutants = slices.DeleteFunc(mutants, func(m syntax.Mutant) bool { return m.Step == nil })
 	if len(mutants) == 0 {
-		return "", nil
+		return fault{}, false
 	}
 	mutant := mutants[p.random.IntN(len(mutants))]
 	start, end, with := mutant.Replacement()
-	faulty := slices.Concat(source[:start], []byte(with), source[end:])
-	return fmt.Sprintf("%s:%d, %s", name, mutant.Line, mutant.Description), os.WriteFile(filepath.Join(p.dir, name), faulty, 0o600)
+	return fault{commit, file, mutant, slices.Concat(source[:start], []byte(with), source[end:])}, true
+}
+
+// try checks the commit before a fault's, as its author would have, and then times the check of the fault.
+// The whole suite runs only if the selection caught nothing, to see whether that was a miss.
+func (p project) try(ctx context.Context, f fault) (trial, error) {
+	if _, err := p.git(ctx, "checkout", "-qf", "--detach", f.commit+"^"); err != nil {
+		return trial{}, err
+	}
+	before := p.check(ctx)
+	_, err := p.git(ctx, "read-tree", "--reset", "-u", f.commit)
+	if err = errors.Join(err, os.WriteFile(filepath.Join(p.dir, f.file), f.source, 0o600)); err != nil {
+		return trial{}, err
+	}
+	o := p.check(ctx)
+	var document struct {
+		Tests    referee.Counts
+		Findings []referee.Finding
+	}
+	if err := json.Unmarshal([]byte(o.output), &document); err != nil {
+		return trial{}, fmt.Errorf("pear check gave no verdict: %s", o.progress)
+	}
+	counts := document.Tests
+	t := trial{o.cost, 1 - float64(counts.LeftOut)/float64(max(1, counts.Passed+counts.Failed+counts.Skipped)), unnoticed}
+	if slices.ContainsFunc(document.Findings, func(f referee.Finding) bool { return f.Check == "census" }) {
+		t.result = caught
+	} else if counts.LeftOut > 0 && p.shell(ctx, p.bare, "").failed {
+		t.result = missed
+	}
+	fmt.Printf("%.8s %s:%d, %s: %s, %d left out, %s, after %s for its parent\n", f.commit, f.file, f.mutant.Line, f.mutant.Description, t.result, counts.LeftOut, o.cost, before.cost)
+	for line := range strings.Lines(o.progress) {
+		if strings.HasPrefix(line, "Running") || strings.HasPrefix(line, "Every test") {
+			fmt.Print("  ", line)
+		}
+	}
+	return t, nil
+}
+
+func (p project) check(ctx context.Context) outcome {
+	return p.run(exec.CommandContext(ctx, p.pear, "check", "--affected", "--allow-failing", "--unlock", "**", "--json"))
 }

@@ -33,7 +33,7 @@ func main() {
 	pflag.StringVar(&p.peer, "peer", "", "the `COMMAND` of another tool that selects tests; $FILE is the edited file")
 	pflag.StringVar(&p.under, "under", ".", "edit only the code in this `FOLDER`")
 	turns := pflag.Int("turns", 0, "time the hook over `N` turns that each edit one function")
-	commits := pflag.Int("commits", 0, "plant a fault in each of the last `N` commits")
+	commits := pflag.Int("commits", 0, "plant a fault in each of the last `N` commits that edit code")
 	pflag.Parse()
 	if p.pear == "" || p.dir == "" || p.bare == "" {
 		fmt.Fprintln(os.Stderr, "reach needs --pear, --in and --bare.")
