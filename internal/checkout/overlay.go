@@ -1,6 +1,7 @@
 package checkout
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"maps"
@@ -22,18 +23,49 @@ func (c *Checkout) Lay(overlay Overlay) error {
 	}
 	defer root.Close()
 	c.laid = slices.AppendSeq(c.laid, maps.Keys(overlay))
+	byFolder := map[string]Overlay{} // A record's probes are in every file, and to find a folder costs as much as to write in it.
 	for name, data := range overlay {
-		mode := fs.FileMode(0o644)
-		if strings.HasPrefix(string(data[:min(len(data), 2)]), "#!") {
-			mode = 0o755
+		dir := path.Dir(name)
+		if byFolder[dir] == nil {
+			byFolder[dir] = Overlay{}
 		}
-		if err := root.RemoveAll(name); err != nil {
+		byFolder[dir][path.Base(name)] = data
+	}
+	for _, dir := range slices.Sorted(maps.Keys(byFolder)) {
+		if err := layIn(root, dir, byFolder[dir]); err != nil {
 			return err
 		}
-		if data != nil {
-			if err := errors.Join(root.MkdirAll(path.Dir(name), 0o755), root.WriteFile(name, data, mode)); err != nil {
-				return err
-			}
+	}
+	return nil
+}
+
+// layIn is Lay for the files of one folder, by their base names.
+func layIn(root *os.Root, dir string, overlay Overlay) error {
+	if slices.ContainsFunc(slices.Collect(maps.Values(overlay)), func(data []byte) bool { return data != nil }) {
+		if err := root.MkdirAll(dir, 0o755); err != nil {
+			return err
+		}
+	}
+	folder, err := root.OpenRoot(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil // There is nothing to remove.
+	} else if err != nil {
+		return err
+	}
+	defer folder.Close()
+	for name, data := range overlay {
+		if err := folder.RemoveAll(name); err != nil {
+			return err
+		}
+		if data == nil {
+			continue
+		}
+		mode := fs.FileMode(0o644)
+		if bytes.HasPrefix(data, []byte("#!")) {
+			mode = 0o755
+		}
+		if err := folder.WriteFile(name, data, mode); err != nil {
+			return err
 		}
 	}
 	return nil
