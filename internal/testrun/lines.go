@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"io"
 	"regexp"
+	"time"
 
 	"pear/internal/process"
 	"pear/internal/syntax"
@@ -12,6 +13,9 @@ import (
 
 // lineLimit is how much of one line is read. No report's line comes near it.
 const lineLimit = 256 << 10
+
+// smallWrite is far less than a pipe holds.
+const smallWrite = 8 << 10
 
 // lineWriter hands a stream to a reader line by line, in bounded memory.
 // Lines that the reader declines go to rest.
@@ -28,6 +32,10 @@ func (w *lineWriter) Write(p []byte) (int, error) {
 		if whole {
 			w.deliver()
 		}
+	}
+	// Some runners write each line by itself. To wake for each would cost more than to read it.
+	if len(p) < smallWrite {
+		time.Sleep(time.Millisecond)
 	}
 	return len(p), nil
 }
