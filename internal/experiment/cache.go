@@ -1,8 +1,9 @@
 package experiment
 
 import (
+	"bytes"
 	"crypto/rand"
-	"encoding/json"
+	"encoding/gob"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -29,7 +30,7 @@ const (
 type entry struct {
 	Report  testrun.Report
 	Problem string   // of a command
-	Steps   []string `json:",omitempty"` // that failed in it
+	Steps   []string // that failed in it
 	Failed  bool
 	Carried bool
 	Author  string
@@ -54,7 +55,7 @@ func (c *cache) get(key string, reuse referee.Reuse) (entry, bool) {
 	var e entry
 	data, err := os.ReadFile(filepath.Join(c.dir, key))
 	switch {
-	case err != nil, json.Unmarshal(data, &e) != nil:
+	case err != nil, gob.NewDecoder(bytes.NewReader(data)).Decode(&e) != nil:
 		return entry{}, false
 	case e.Carried && reuse < referee.CarriedOver:
 		return entry{}, false
@@ -68,12 +69,16 @@ func (c *cache) get(key string, reuse referee.Reuse) (entry, bool) {
 
 func (c *cache) put(key string, e entry) {
 	e.Author, e.Made = c.author, time.Now()
-	data, err := json.Marshal(e)
-	if err == nil {
-		c.makeDir()
-		_ = os.WriteFile(filepath.Join(c.dir, key), data, 0o600) // Half an entry is not JSON, and so is no entry.
+	e.Report.Runs = slices.Clone(e.Report.Runs)
+	for i := range e.Report.Runs {
+		e.Report.Runs[i].RestPassed = false // It holds only for the run in hand.
 	}
-	if c.added.Add(int64(len(data))) > c.limit/4 {
+	var data bytes.Buffer
+	if gob.NewEncoder(&data).Encode(e) == nil {
+		c.makeDir()
+		_ = os.WriteFile(filepath.Join(c.dir, key), data.Bytes(), 0o600) // Half an entry cannot be decoded, and so is no entry.
+	}
+	if c.added.Add(int64(data.Len())) > c.limit/4 {
 		c.prune()
 	}
 }

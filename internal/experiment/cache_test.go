@@ -16,7 +16,7 @@ func TestTheCacheKeepsItsLatestEntries(t *testing.T) {
 	c := newCache(t.TempDir())
 	const puts, room = 100, 20
 	large := entry{Report: testrun.Report{Tests: []testrun.Test{{Output: strings.Repeat("x", 10_000)}}}}
-	c.limit = room * 10_000
+	c.limit = room * 11_000 // with what an entry has beside the output
 	for n := range puts {
 		c.put(fmt.Sprint(n), large)
 		made := time.Now().Add(time.Duration(n-puts) * time.Minute)

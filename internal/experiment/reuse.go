@@ -57,7 +57,7 @@ func fingerprint(source checkout.Source) string {
 // key names the result of a suite or a command on a tree.
 func (b *bench) key(tree workspace.Tree, what any) string {
 	terms := []any{b.options.Tests.Timeout, b.options.Tests.Credentials, b.options.Sandbox, b.options.Environment, b.source.Limit, b.environment.ExposedPorts()}
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "4 %s %#v %v %s", tree, what, terms, b.outside)))
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "5 %s %#v %v %s", tree, what, terms, b.outside)))
 }
 
 // reportKey names the report of a suite on a tree, with the packages that the tree has here.
