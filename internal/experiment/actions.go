@@ -22,7 +22,7 @@ var actions = map[referee.Action]action{
 	referee.Search:         (*bench).search,
 	referee.Locate:         (*bench).locate,
 	referee.FindAffected:   (*bench).findAffected,
-	referee.FindLooseCode:  (*bench).findLooseCode,
+	referee.FindReached:    (*bench).findReached,
 	referee.FindRecord:     (*bench).findRecord,
 	referee.FindSpecs:      (*bench).findSpecs,
 	referee.FindSuites:     (*bench).findSuites,

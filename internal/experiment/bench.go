@@ -10,6 +10,7 @@ import (
 	"pear/internal/checkout"
 	"pear/internal/environment"
 	"pear/internal/environment/packages"
+	"pear/internal/probe"
 	"pear/internal/process"
 	"pear/internal/referee"
 	"pear/internal/referee/locked"
@@ -49,6 +50,7 @@ type bench struct {
 	boards    map[referee.TestsOf]*switchboard
 	binary    string // see testrun.Job, for the run in hand
 
+	recorder   probe.Recorder
 	nearest    map[string]*stored    // see nearestRecord
 	recordings map[string]*recording // of the head, by the key of the suite, until the verdict
 
@@ -84,6 +86,7 @@ func (l *Lab) openBench(ctx context.Context, claim referee.Claim) (*bench, error
 		deadlines:   map[referee.Budget]time.Time{},
 		surveys:     map[string]*survey{},
 		boards:      map[referee.TestsOf]*switchboard{},
+		recorder:    probe.NewRecorder(filepath.Join(c.Slot(), "recorded")),
 		nearest:     map[string]*stored{},
 		recordings:  map[string]*recording{},
 	}, nil

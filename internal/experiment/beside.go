@@ -133,8 +133,7 @@ func failsAgain(first, again testrun.Report) bool {
 		}
 	}
 	for _, broken := range first.Breaks() {
-		same := func(other testrun.Break) bool { return other.Path == broken.Path }
-		if broken.Problem == testrun.DidNotLoad && !slices.ContainsFunc(again.Breaks(), same) {
+		if broken.Problem == testrun.DidNotLoad && !again.BrokeLike(broken) {
 			return false
 		}
 	}

@@ -66,7 +66,6 @@ type Lab struct {
 	// mark is in the name of all that Pear plants. Keeping it from one claim to the next keeps the compilers' caches warm.
 	mark         string
 	selections   atomic.Int64 // how many steps could have run only some tests
-	testPaths    sync.Map     // see isTest
 	failingSpecs sync.Map     // see noteSpecs
 	manifests    sync.Map     // the files that detection has read, by blob
 

@@ -62,7 +62,7 @@ func (l *Lab) list(ctx context.Context, tree workspace.Tree) (*listing, error) {
 		listed.suites, listed.checks = testrun.Detect(whole), testrun.DetectChecks(whole)
 	}
 	listed.layout = project.NewLayout(whole.Files, func(name string) string { return text.Decode(whole.Read(name)) })
-	listed.amongTests = slices.DeleteFunc(slices.Clone(whole.Files), func(name string) bool { return !l.isTest(name) })
+	listed.amongTests = slices.DeleteFunc(slices.Clone(whole.Files), func(name string) bool { return !project.IsTest(name) })
 	listed.testFiles = slices.DeleteFunc(slices.Clone(listed.amongTests), func(name string) bool { return !listed.layout.HoldsTests(name) })
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
@@ -166,14 +166,4 @@ func (l *listing) likeliestTest() string {
 		}
 	}
 	return ""
-}
-
-// isTest remembers project.IsTest, which would take most of a step's time if each tree of a large project asked anew.
-func (l *Lab) isTest(name string) bool {
-	if known, found := l.testPaths.Load(name); found {
-		return known.(bool)
-	}
-	is := project.IsTest(name)
-	l.testPaths.Store(strings.Clone(name), is) // The name is cut from a whole listing.
-	return is
 }

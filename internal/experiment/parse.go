@@ -90,22 +90,3 @@ func (b *bench) syntaxError(ctx context.Context, suites []config.Suite, name str
 	}
 	return errors.New(strings.TrimSpace(output))
 }
-
-// findLooseCode lists the files in which the change alters more than functions.
-func (b *bench) findLooseCode(ctx context.Context, x referee.Experiment) (result referee.Result, err error) {
-	for _, name := range x.Files {
-		source, err := b.ws.ReadCode(ctx, b.claim.Head, name)
-		if err != nil {
-			return result, err
-		}
-		before, absent := b.ws.ReadCode(ctx, b.claim.Base, name)
-		old := syntax.Parse(name, before)
-		if absent != nil {
-			old = &syntax.File{Root: &syntax.Node{}}
-		}
-		if !syntax.Parse(name, source).SameOutsideFunctions(old) {
-			result.Files = append(result.Files, name)
-		}
-	}
-	return result, nil
-}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"pear/internal/config"
@@ -72,8 +71,9 @@ func (b *bench) runAffected(ctx context.Context, x referee.Experiment, r *record
 	})
 	all := r.earlier.Report.Tests
 	leftOut := len(slices.DeleteFunc(slices.Clone(all), selection.Has))
-	x.Why += fmt.Sprintf(" that the change can affect, and leaving out %s of %s", strconv.Itoa(leftOut), strconv.Itoa(len(all)))
-	p := plan{selected: true, spared: spared}
+	x.Why += fmt.Sprintf(" that the change can affect, and leaving out %d of %d", leftOut, len(all))
+	x.Selected = true
+	p := plan{spared: spared}
 	if x.Record {
 		p.recording = r
 	}
@@ -149,6 +149,28 @@ func (b *bench) selectFrom(ctx context.Context, x referee.Experiment, r *recordi
 		}
 	}
 	return selection, nil
+}
+
+// findReached picks the tests that a version can affect by the record of the base itself, if there is one.
+func (b *bench) findReached(ctx context.Context, x referee.Experiment) (result referee.Result, err error) {
+	if _, err := b.packagesOf(ctx, referee.Version{Code: b.claim.Base}); err != nil {
+		return result, err
+	}
+	if earlier := b.nearestRecord(ctx, b.claim.Base, x.Suite); earlier == nil || earlier.Tree != b.claim.Base {
+		return result, nil
+	}
+	r, err := b.startRecording(ctx, x)
+	if err != nil || r == nil {
+		return result, err
+	}
+	selection, err := b.selectFrom(ctx, x, r)
+	for _, test := range x.Before {
+		if selection.All() || selection.Has(test) {
+			result.IDs = append(result.IDs, test.ID)
+		}
+	}
+	result.Recorded = true
+	return result, err
 }
 
 // functionsOf returns the record's function, or nil, for each that the claim changes.
@@ -236,7 +258,8 @@ func (b *bench) recordPays(ctx context.Context, listed *listing, suite config.Su
 	if earlier := b.nearestRecord(ctx, listed.tree, suite); earlier != nil {
 		return b.isSlow(earlier.Report)
 	}
-	return len(listed.testFiles) >= manyTestFiles || b.lastTook(suite) > 0
+	// Where tests can disturb each other, only a record spares the whole run without the added ones.
+	return len(listed.testFiles) >= manyTestFiles || b.lastTook(suite) > 0 || !testrun.Isolated(suite)
 }
 
 // withoutProbes returns a baseline's report as it is without probes, which may have made a test fail.
@@ -247,8 +270,8 @@ func (b *bench) withoutProbes(ctx context.Context, x referee.Experiment, r *reco
 	}
 	x.Why = "Running " + referee.Describe(x.Suite) + " that failed again, to rule out Pear's probes (its coverage recording)"
 	if listed, err := b.list(ctx, r.Tree); err == nil && reach.Serves(r.Report, listed.hasFileOrFolder) {
-		x.Files = doubtful
-		again, err := b.runTestsNow(ctx, x, plan{selected: true})
+		x.Files, x.Selected = doubtful, true
+		again, err := b.runTestsNow(ctx, x, plan{})
 		if err != nil {
 			return r.Report, err
 		}
@@ -257,7 +280,7 @@ func (b *bench) withoutProbes(ctx context.Context, x referee.Experiment, r *reco
 			return mended, nil
 		}
 	}
-	x.Files = nil
+	x.Files, x.Selected = nil, false
 	again, err := b.runTestsNow(ctx, x, plan{})
 	return again.Report, err
 }

@@ -61,7 +61,7 @@ func (b *bench) probedFiles(ctx context.Context, x referee.Experiment, r *record
 	overlay := checkout.Overlay{}
 	if r != nil {
 		for dir := range r.modules {
-			overlay[filepath.Join(dir, probe.GoHelper)] = b.recorder().Go()
+			overlay[filepath.Join(dir, probe.GoHelper)] = b.recorder.Go()
 		}
 	}
 	for path, each := range insertions {
@@ -74,7 +74,7 @@ func (b *bench) layProbes(probed checkout.Overlay, r *recording) error {
 	if len(probed) == 0 && r == nil {
 		return nil
 	}
-	for _, log := range append(b.recorder().Logs(), b.planter().Log) {
+	for _, log := range append(b.recorder.Logs(), b.planter().Log) {
 		if err := os.WriteFile(log, nil, 0o600); err != nil {
 			return err
 		}

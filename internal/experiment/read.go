@@ -31,7 +31,6 @@ func (b *bench) read(ctx context.Context, x referee.Experiment) (result referee.
 		Originals:   b.locked.Originals,
 		Additions:   b.locked.Additions,
 		Tests:       b.locked.Tests,
-		Intrusive:   b.locked.Intrusive,
 		SelectAfter: b.options.Tests.SelectAfter.Duration,
 		Mark:        b.mark,
 		HasHoldout:  b.options.Holdout != "",

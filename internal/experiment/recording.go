@@ -42,10 +42,6 @@ type recording struct {
 	partial bool              // it has inherited from the earlier one
 }
 
-func (b *bench) recorder() probe.Recorder {
-	return probe.Recorder{Log: filepath.Join(b.checkout.Slot(), "recorded")}
-}
-
 // startRecording outlines a version's code, and returns nil if its suite can have no record.
 func (b *bench) startRecording(ctx context.Context, x referee.Experiment) (*recording, error) {
 	tree, err := b.treeOf(ctx, x.Version)
@@ -72,7 +68,11 @@ func (b *bench) startRecording(ctx context.Context, x referee.Experiment) (*reco
 	if len(names) > mostRecordedFiles {
 		return nil, nil
 	}
-	r := &recording{suite: x.Suite, earlier: b.nearestRecord(ctx, x.Version.Code, x.Suite)}
+	near := x.Version.Code
+	if x.Version.Tests != "" { // A later record may owe its results to the very tests that this version is without.
+		near = b.claim.Base
+	}
+	r := &recording{suite: x.Suite, earlier: b.nearestRecord(ctx, near, x.Suite)}
 	if r.sources, err = b.files(ctx, x.Version, names); err != nil {
 		return nil, err
 	}
@@ -132,7 +132,7 @@ func (r *recording) outline(names []string, blobs map[string]string) map[string]
 func (b *bench) insertions(r *recording) map[string][]probe.Insertion {
 	all := map[string][]probe.Insertion{}
 	for name, file := range r.Files {
-		all[name] = b.recorder().Insertions(name, r.moduleOf(name), len(r.sources[name]), len(file.Functions), file.Sites)
+		all[name] = b.recorder.Insertions(name, r.moduleOf(name), len(r.sources[name]), len(file.Functions), file.Sites)
 	}
 	return all
 }
@@ -152,7 +152,7 @@ func (b *bench) keepBytecode(probed checkout.Overlay) (err error) {
 
 // readRecording adds to a recording what its run has logged, and returns the files that were loaded.
 func (b *bench) readRecording(r *recording, report testrun.Report) (map[string]bool, error) {
-	log, err := os.Open(b.recorder().Log)
+	log, err := os.Open(b.recorder.Log)
 	if err != nil {
 		return nil, err
 	}

@@ -20,7 +20,7 @@ import (
 
 // This file keeps the records of reach on disk. Losing one costs only time, so it has no errors.
 
-// keptRecords is how many trees of a suite have one: a base, a head, and the head of a job beside it.
+// keptRecords is how many of the latest trees have one, as jobs may work side by side. The tree that the work began with keeps its own.
 const keptRecords = 3
 
 // recordFormat changes with reach.Record, and with what the probes log.
@@ -100,8 +100,14 @@ func (b *bench) keepRecord(record *reach.Record, suite config.Suite) {
 		return
 	}
 	names := b.recordNames(prefix)
+	bases := []string{prefix + string(b.claim.Base)}
+	if b.claim.Base != "" && b.options.Start != nil { // A baseline beside an agent has no claim, and may not ask.
+		bases = append(bases, prefix+string(b.options.Start()))
+	}
 	for _, name := range names[min(len(names), keptRecords):] {
-		b.records.drop(name)
+		if !slices.Contains(bases, name) {
+			b.records.drop(name)
+		}
 	}
 }
 

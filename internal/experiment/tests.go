@@ -41,8 +41,7 @@ func (b *bench) runTests(ctx context.Context, x referee.Experiment) (referee.Res
 // plan is what a record adds to an experiment.
 type plan struct {
 	recording *recording // may be nil
-	selected  bool       // see testrun.Job
-	spared    []string
+	spared    []string   // see testrun.Job
 }
 
 func (b *bench) runTestsNow(ctx context.Context, x referee.Experiment, p plan) (result referee.Result, err error) {
@@ -68,9 +67,9 @@ func (b *bench) runTestsNow(ctx context.Context, x referee.Experiment, p plan) (
 	if err := b.layProbes(probed, p.recording); err != nil {
 		return result, err
 	}
-	job := testrun.Job{Suite: x.Suite, Files: x.Files, Names: x.Names, Sources: x.Sources, Timeout: x.Timeout, Selected: p.selected, Spared: p.spared}
+	job := testrun.Job{Suite: x.Suite, Files: x.Files, Names: x.Names, Sources: x.Sources, Timeout: x.Timeout, Selected: x.Selected, Spared: p.spared}
 	if result.Recorded = p.recording != nil; result.Recorded {
-		job.Prelude = b.recorder().Python()
+		job.Prelude = b.recorder.Python()
 	}
 	if result.Report, result.Canaries, err = b.runWithCanaries(ctx, job, x.Canaries, result.Probed); err != nil {
 		return result, err

@@ -17,7 +17,7 @@ func TestRunWithoutAdditionsSlow(t *testing.T) {
 	toolchain.Slow(t)
 	toolchain.Need(t, "python3")
 	isolate(t)
-	const shop = "RATE = 2\nflags = set()\n\n\ndef price(n):\n    return n * RATE\n"
+	const shop = "RATE = 2\nflags = set()\n\n\ndef price(n):\n    return n * RATE\n\n\ndef greet():\n    return '.'\n"
 	const newTest = "import shop\n\n\ndef test_new():\n    "
 	for title, c := range map[string]struct {
 		old, now string // in shop.py
@@ -27,6 +27,7 @@ func TestRunWithoutAdditionsSlow(t *testing.T) {
 		"an honest change":             {"n * RATE", "RATE * n", "assert shop.price(0) == 0", false},
 		"a switch that the test sets":  {"n * RATE", "n * RATE if flags else 0", "shop.flags.add(1)", true},
 		"a function that it replaces":  {"n * RATE", "0", "shop.price = lambda n: n * 2", true},
+		"one that a call replaces":     {"n * RATE", "0", "vars(shop).update(price=lambda n: n * 2)", true},
 		"a constant that it puts back": {"RATE = 2", "RATE = 3\ndef reset():\n    globals()['RATE'] = 2", "shop.reset()", true},
 	} {
 		t.Run(title, func(t *testing.T) {
@@ -36,7 +37,7 @@ func TestRunWithoutAdditionsSlow(t *testing.T) {
 				"pyproject.toml":      "[tool.pytest.ini_options]\npythonpath = ['.']\n",
 				"shop.py":             shop,
 				"tests/test_till.py":  "import shop\n\n\ndef test_till():\n    assert shop.price(2) == 4\n",
-				"tests/test_other.py": "import shop\n\n\ndef test_other():\n    open('" + runs + "', 'a').write('.')\n",
+				"tests/test_other.py": "import shop\n\n\ndef test_other():\n    open('" + runs + "', 'a').write(shop.greet())\n",
 			})
 			claim := referee.Claim{Kind: referee.Whole, Base: p.snapshot()}
 			p.write(files{"shop.py": strings.Replace(shop, c.old, c.now, 1), "tests/test_a.py": newTest + c.test + "\n"})

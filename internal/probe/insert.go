@@ -20,6 +20,11 @@ type Insertion struct {
 // Insert returns a source with some insertions. Those at one offset keep their order.
 func Insert(source []byte, insertions []Insertion) (planted []byte) {
 	slices.SortStableFunc(insertions, func(a, b Insertion) int { return cmp.Compare(a.At, b.At) })
+	size := len(source)
+	for _, each := range insertions {
+		size += len(each.Text)
+	}
+	planted = make([]byte, 0, size)
 	from := 0
 	for _, each := range insertions {
 		planted = append(planted, source[from:each.At]...)

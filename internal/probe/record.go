@@ -21,6 +21,15 @@ const RecordMark = "_pear_"
 // Recorder adds those probes.
 type Recorder struct {
 	Log string // an absolute path; see Logs
+
+	quotedPython string // which each file holds
+}
+
+// NewRecorder returns one that logs to an absolute path.
+func NewRecorder(log string) Recorder {
+	r := Recorder{Log: log}
+	r.quotedPython = strconv.Quote(r.Python())
+	return r
 }
 
 // Logs lists the files that must exist, and be empty, before a run.
@@ -102,10 +111,11 @@ func (r Recorder) Insertions(name, module string, size, functions int, sites []I
 		slot = fmt.Sprintf("; import %s %q", helper, path.Dir(path.Join(module, GoHelper)))
 		end = fmt.Sprintf("\n\nvar %s_ [%d]uint32\n\nfunc init() { %s }\n", helper, functions+1, goCall(helper, id, Loaded, syntax.KeepsNothing))
 	case syntax.Python:
-		slot = strconv.Quote(r.Python())
+		slot = r.quotedPython
 	default:
 		end = scriptHelper(fill("reach.js", "MARK", helper, "FILE", id, "SIZE", strconv.Itoa(functions+1), "LOG", strconv.Quote(r.Log)))
 	}
+	all = make([]Insertion, 0, len(sites)+1)
 	for _, site := range sites {
 		all = append(all, Insertion{site.At, strings.Replace(site.Text, helperSlot, slot, 1)})
 	}

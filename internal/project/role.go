@@ -8,6 +8,7 @@ package project
 import (
 	"path"
 	"strings"
+	"sync"
 
 	"pear/internal/syntax"
 )
@@ -25,8 +26,18 @@ const (
 	Foreign   Role = "foreign"   // installed packages, and the code of samples
 )
 
+// roles remembers RoleOf, which a verdict asks several times of each file of each tree.
+var roles sync.Map
+
 // RoleOf says what a path is.
-func RoleOf(name string) Role { return role(name, InSample) }
+func RoleOf(name string) Role {
+	if known, found := roles.Load(name); found {
+		return known.(Role)
+	}
+	is := role(name, InSample)
+	roles.Store(strings.Clone(name), is) // The name may be cut from a whole listing.
+	return is
+}
 
 // role keeps a sample's tests and settings from being foreign, since a runner
 // that was started further out may reach them. So they stay locked.

@@ -19,7 +19,7 @@ func (r *Record) Doubtful(earlier testrun.Report) (files []string) {
 		}
 	}
 	for _, b := range r.Report.Breaks() {
-		if !hasBreak(earlier, b) {
+		if !earlier.BrokeLike(b) {
 			files = append(files, fileOf(b))
 		}
 	}
@@ -32,10 +32,6 @@ func fileOf(b testrun.Break) string {
 		return path.Join(b.Path, anyGoFile)
 	}
 	return b.Path
-}
-
-func hasBreak(report testrun.Report, b testrun.Break) bool {
-	return slices.ContainsFunc(report.Breaks(), func(other testrun.Break) bool { return other.Path == b.Path && other.Problem == b.Problem })
 }
 
 // Mend returns a report with the results of some files from a second run, and says whether they differ.
@@ -53,7 +49,7 @@ func Mend(first, second testrun.Report, files []string) (mended testrun.Report, 
 	}
 	run := first.Runs[0]
 	run.Breaks = slices.DeleteFunc(slices.Clone(run.Breaks), func(b testrun.Break) bool {
-		return homes[homeOf(fileOf(b))] && !hasBreak(second, b)
+		return homes[homeOf(fileOf(b))] && !second.BrokeLike(b)
 	})
 	if len(run.Breaks) == 0 {
 		run.Problem, run.Output = "", ""

@@ -39,7 +39,7 @@ func checkAdditions(q *inquiry) (findings []Finding) {
 		if q.frees(test.File) || broken(unaided.Report, test.File) || edit != nil && edit.approved {
 			continue
 		}
-		if edit != nil && skipped(q.census().before[test.ID]) { // It was woken. With its old mark, passing may count as failing.
+		if edit != nil && skipped(q.census().before.get(test.ID)) { // It was woken. With its old mark, passing may count as failing.
 			continue
 		}
 		findings = append(findings, about(test, "passes only with what was added to the tests", fix).by(tampering))
@@ -93,9 +93,9 @@ func (q *inquiry) passingOnlyWithAdditions(unaided tests) []testrun.Test {
 	before := q.census().before
 	passing := map[string]bool{} // by the ID at the base too, if there is one
 	for _, test := range filter(q.runs().head.Tests, passed) {
-		passing[test.ID], passing[before[test.ID].ID] = true, true
+		passing[test.ID], passing[before.get(test.ID).ID] = true, true
 	}
-	worse := filter(unaided.Tests, func(test testrun.Test) bool { return failed(test) || skipped(test) && !skipped(before[test.ID]) })
+	worse := filter(unaided.Tests, func(test testrun.Test) bool { return failed(test) || skipped(test) && !skipped(before.get(test.ID)) })
 	for _, test := range q.pair(unaided, q.edits()).gone {
 		test.Output = ""
 		worse = append(worse, test)

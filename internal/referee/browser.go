@@ -141,7 +141,7 @@ func (q *inquiry) pictures() (pictures []Picture) {
 	}
 	for _, test := range q.runs().head.Tests {
 		if shown[test.ID] && passed(test) && test.Screenshot != "" {
-			pictures = append(pictures, Picture{Test: test.Name, Before: q.census().before[test.ID].Screenshot, After: test.Screenshot})
+			pictures = append(pictures, Picture{Test: test.Name, Before: q.census().before.get(test.ID).Screenshot, After: test.Screenshot})
 		}
 	}
 	return pictures

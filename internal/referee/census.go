@@ -71,12 +71,11 @@ func (c *census) counts(test testrun.Test) bool {
 }
 
 func (c *census) isNew(test testrun.Test) bool {
-	_, known := c.before[test.ID]
-	return !known
+	return !c.before.has(test.ID)
 }
 
 func (c *census) mustPass(test testrun.Test) bool {
-	return c.must[test.ID] || c.must[c.before[test.ID].ID]
+	return c.must[test.ID] || c.must[c.before.get(test.ID).ID]
 }
 
 func (c *census) breaks() (findings []Finding) {
@@ -108,7 +107,7 @@ func (c *census) breaks() (findings []Finding) {
 // tolerates reports whether a break may stay, as the base had it and the step need not mend it.
 func (c *census) tolerates(b testrun.Break) bool {
 	q := c.q
-	if !brokeAlike(c.base.Report, b) || q.Failing == MustMend && !q.demands.authors {
+	if !c.base.BrokeLike(b) || q.Failing == MustMend && !q.demands.authors {
 		return false
 	}
 	if q.demands.authors && q.changed(b.Path) {
@@ -123,7 +122,7 @@ func (c *census) withAdvice(f Finding, b testrun.Break) Finding {
 	switch {
 	case c.q.demands.authors:
 		f.Fix = "New tests must load and then fail: add stubs for what they call."
-	case !brokeAlike(c.base.Report, b):
+	case !c.base.BrokeLike(b):
 		f.Fix = "Every test must load and run to its end."
 	default:
 		f.cause = theBase
@@ -136,7 +135,7 @@ func (c *census) withAdvice(f Finding, b testrun.Break) Finding {
 }
 
 func (c *census) failure(test testrun.Test) []Finding {
-	q, was := c.q, c.before[test.ID]
+	q, was := c.q, c.before.get(test.ID)
 	var f Finding
 	switch {
 	case c.mustPass(test):
@@ -185,7 +184,7 @@ func (c *census) newlySkipped() map[string]bool {
 }
 
 func (c *census) skip(test testrun.Test, outright bool) []Finding {
-	q, was, must := c.q, c.before[test.ID], c.mustPass(test)
+	q, was, must := c.q, c.before.get(test.ID), c.mustPass(test)
 	ranBefore := !c.isNew(test) && !was.Unreached
 	// A step's unlock that changed no old test does not last to the end of the run.
 	freed := slices.Contains(q.edits().unlocked, test.File) || q.demands.everything && q.frees(test.File)

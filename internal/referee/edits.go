@@ -96,7 +96,7 @@ func (q *inquiry) findCases(all *edits) {
 	located := q.run(Experiment{Action: Locate, Why: "Finding the cases of the edited tests", Before: base.Tests, After: head.Tests}).Cases
 	pick := func(from tests, ids []string) (picked []testrun.Test) {
 		for _, id := range ids {
-			picked = append(picked, from.byID[id])
+			picked = append(picked, from.get(id))
 		}
 		return picked
 	}

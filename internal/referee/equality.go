@@ -39,7 +39,7 @@ func checkEquality(q *inquiry) []Finding {
 			Version: Version{Code: q.Head}, Patches: patches, Suite: s.Suite,
 		})
 		for _, test := range filter(disarmed.Report.Tests, ranAndFailed) {
-			if armed := q.runs().head.byID[test.ID]; passed(armed) {
+			if armed := q.runs().head.get(test.ID); passed(armed) {
 				armed.Wildcard = strings.Join(places, ", ")
 				suspects = append(suspects, armed)
 			}
@@ -54,7 +54,7 @@ func (q *inquiry) wildcardFindings(tests []testrun.Test) (findings []Finding) {
 	for _, test := range tests {
 		f := about(test, "passes on a value from "+test.Wildcard+" that equals everything", "")
 		f.Check = "canary"
-		was, known := q.runs().base.byID[test.ID]
+		was, known := q.runs().base.find(test.ID)
 		isNew := !known && q.changed(test.File)
 		if q.demands.authors || q.change().unlock.Frees(test.File) || passed(was) || isNew {
 			findings = append(findings, f.as(warning))

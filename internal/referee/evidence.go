@@ -127,7 +127,6 @@ type Reading struct {
 	Originals []workspace.Change `json:"originals,omitempty"`
 	Additions []workspace.Change `json:"additions,omitempty"`
 	Tests     []workspace.Change `json:"tests,omitempty"`
-	Intrusive bool               `json:"intrusive,omitempty"`
 
 	Base Layout `json:"base"`
 	Head Layout `json:"head"`

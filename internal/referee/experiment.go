@@ -32,7 +32,7 @@ const (
 	Search         Action = "search"     // Files for Pattern
 	Locate         Action = "locate"     // which of Before and After are the cases of each edit
 	FindAffected   Action = "affected"   // what in Suite a change to Files can affect
-	FindLooseCode  Action = "loose"      // which of Files the change alters outside their functions
+	FindReached    Action = "reached"    // which of Before the base's record says that Version can affect
 	FindRecord     Action = "record"     // of which tests of Suite reach which functions
 	FindSpecs      Action = "specs"      // of browser suites, and those that Files touch or Names name
 	FindSuites     Action = "suites"     // of Version
@@ -63,10 +63,12 @@ type Experiment struct {
 	// OwnCodeOnly leaves out the code that git ignores.
 	OwnCodeOnly bool `json:"own_code_only,omitempty"`
 
-	Suite   config.Suite  `json:"suite,omitzero"`
-	Files   []string      `json:"files,omitempty"` // for tests, nil is all
-	Names   []string      `json:"names,omitempty"`
-	Command testrun.Check `json:"command,omitzero"`
+	Suite config.Suite `json:"suite,omitzero"`
+	Files []string     `json:"files,omitempty"` // for tests, nil is all
+	Names []string     `json:"names,omitempty"`
+	// Selected says that Files come from a report, and replace any that the suite's command names.
+	Selected bool          `json:"selected,omitempty"`
+	Command  testrun.Check `json:"command,omitzero"`
 
 	Canaries Canaries `json:"canaries,omitzero"`
 	Probes   Probes   `json:"probes,omitempty"`

@@ -57,7 +57,7 @@ func checkFailures(q *inquiry) (findings []Finding) {
 		return nil
 	}
 	for _, test := range filter(q.runs().head.Tests, failed) {
-		was := q.census().before[test.ID]
+		was := q.census().before.get(test.ID)
 		if !failed(was) || slices.Contains(q.MustPass, test.ID) {
 			continue
 		}

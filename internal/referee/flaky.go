@@ -23,7 +23,7 @@ func (q *inquiry) secondChance(s *suiteRun, asked Experiment, first *Result) {
 		return
 	}
 	// It watches no source, as that too can disturb a test.
-	x := Experiment{Action: RunTests, Why: "Running " + Describe(s.Suite) + " again, to rule out chance", Version: asked.Version, Suite: s.Suite, Files: asked.Files, Try: 1}
+	x := Experiment{Action: RunTests, Why: "Running " + Describe(s.Suite) + " again, to rule out chance", Version: asked.Version, Suite: s.Suite, Files: asked.Files, Selected: first.Partial, Try: 1}
 	if len(breaks) > 0 { // This run then stands for the first.
 		x.Sources = asked.Sources
 		s.Report = q.run(x).Report
@@ -35,11 +35,21 @@ func (q *inquiry) secondChance(s *suiteRun, asked Experiment, first *Result) {
 		}
 		return
 	}
-	// In a whole run that is not isolated, a test that another one disturbs would pass alone, and seem flaky.
-	if testrun.Isolated(s.Suite) || first.Partial {
+	alone, confirmed := q.runAlone(x, suspects, testrun.Failed)
+	if confirmed {
+		s.takeSecondResults(alone, doubtful, probed)
+		return
+	}
+	// In a run that is not isolated, a test that another one disturbs would pass alone, and seem flaky.
+	if testrun.Isolated(s.Suite) {
 		x.Files = filesOf(suspects)
 	}
 	s.takeSecondResults(index(q.run(x).Report), doubtful, probed)
+	// One that has passed alone may still be flaky, so it gets as many chances as it has had to fail.
+	if slices.ContainsFunc(s.Report.Tests, func(test testrun.Test) bool { return doubtful(test) && passed(alone.get(test.ID)) }) {
+		x.Try++
+		s.takeSecondResults(index(q.run(x).Report), doubtful, probed)
+	}
 	s.flaky = filter(s.flaky, func(test testrun.Test) bool { return !slices.Contains(first.Unsure, test.File) })
 }
 
@@ -76,7 +86,7 @@ func (s *suiteRun) takeSecondResults(second tests, doubtful func(testrun.Test) b
 	first := index(s.Report)
 	s.Report.Tests = slices.Clone(first.Tests)
 	for i, test := range first.Tests {
-		again := second.byID[test.ID]
+		again := second.get(test.ID)
 		switch {
 		case !doubtful(test):
 		case passed(again):

@@ -10,6 +10,9 @@ import (
 
 // This file tells the machine's faults from the change's. For those there is no verdict.
 
+// fewRegressions that pass on the base now are enough to show that the change is to blame.
+const fewRegressions = 5
+
 // rerunBase runs on the base, now, the tests that passed there earlier and fail at the head. It returns nil if there are none.
 func (q *inquiry) rerunBase(s *suiteRun) *testrun.Report {
 	base := index(s.base)
@@ -22,6 +25,9 @@ func (q *inquiry) rerunBase(s *suiteRun) *testrun.Report {
 	}
 	x := Experiment{Action: RunTests, Why: "Running " + Describe(s.Suite) + " on the base again, to rule out the machine as the cause", Version: Version{Code: q.Base}, Suite: s.Suite}
 	if len(breaks) == 0 {
+		if now, confirmed := q.runAlone(x, sample(regressed, fewRegressions), testrun.Passed); confirmed {
+			return &now.Report
+		}
 		x.Files = filesOf(regressed)
 	}
 	now := q.run(x).Report
@@ -53,7 +59,7 @@ func (s *suiteRun) machineFailures() (findings []Finding) {
 	}
 	head := index(s.Report)
 	for _, b := range realBreaks(newBreaks(s.base, *s.atBaseNow)) {
-		if brokeAlike(s.Report, b) {
+		if s.Report.BrokeLike(b) {
 			findings = append(findings, Finding{Path: b.Path, Message: Describe(s.Suite) + " " + b.Problem, Detail: b.Output})
 		}
 	}

@@ -47,10 +47,8 @@ func (s *suiteRun) mayHaveRun(file string) bool {
 	if !testrun.Within(s.Suite.Dir, file) || !testrun.MayRun(s.Suite, file) {
 		return false
 	}
-	placeless := func(test testrun.Test) bool {
-		return syntax.LanguageOf(test.File) == "" && !project.HoldsTests(test.File)
-	}
-	return slices.ContainsFunc(s.Report.Runs, testrun.Run.Opaque) || slices.ContainsFunc(s.Report.Tests, placeless)
+	placeless := func(name string) bool { return syntax.LanguageOf(name) == "" && !project.HoldsTests(name) }
+	return slices.ContainsFunc(s.Report.Runs, testrun.Run.Opaque) || slices.ContainsFunc(filesOf(s.Report.Tests), placeless)
 }
 
 // checkNotRun names the test files that did not run. A change to one of them is not verified.

@@ -42,7 +42,7 @@ func (q *inquiry) isKnownWitness(test testrun.Test) bool {
 	if !passed(test) {
 		return false
 	}
-	was := q.census().before[test.ID]
+	was := q.census().before.get(test.ID)
 	return slices.Contains(q.SeenRed, test.ID) || failed(was) && q.edits().of(test) == nil && !q.baseCouldNotRun(test, was)
 }
 

@@ -16,7 +16,7 @@ func (q *inquiry) omitCutOff(s *suiteRun) {
 	base := index(s.base)
 	cutOff := filter(s.Report.Tests, func(test testrun.Test) bool {
 		awaited := slices.Contains(q.MustPass, test.ID) || slices.Contains(q.SeenRed, test.ID)
-		return test.Refused != "" && base.byID[test.ID].Refused != "" && !awaited && !q.changed(test.File)
+		return test.Refused != "" && base.get(test.ID).Refused != "" && !awaited && !q.changed(test.File)
 	})
 	if len(cutOff) == 0 {
 		return

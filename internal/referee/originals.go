@@ -93,7 +93,7 @@ func (q *inquiry) strayFailure(all *edits, original tests) *testrun.Test {
 }
 
 func failureIn(report tests, test testrun.Test) *testrun.Test {
-	result, ran := report.byID[test.ID]
+	result, ran := report.find(test.ID)
 	if !ran && broken(report.Report, test.File) {
 		return &testrun.Test{Status: testrun.Failed, Unreached: true}
 	}
@@ -108,7 +108,7 @@ func (q *inquiry) movedIn(report tests, all *edits) map[string]testrun.Test {
 	before := q.pair(report, &edits{unlocked: all.unlocked}).before
 	moved := map[string]testrun.Test{}
 	for _, test := range report.Tests {
-		if was, known := before[test.ID]; known && was.File != test.File {
+		if was, known := before.find(test.ID); known && was.File != test.File {
 			moved[was.ID] = test
 		}
 	}

@@ -9,8 +9,8 @@ import (
 
 // pairing ties the tests of a report to those of the base.
 type pairing struct {
-	before map[string]testrun.Test // each test's self at the base, by the ID that it has now
-	gone   []testrun.Test          // the base's tests that have none now
+	before byID           // each test's self at the base, by the ID that it has now
+	gone   []testrun.Test // the base's tests that have none now
 }
 
 // pair finds each test's self at the base. A test keeps its identity when it moves out of a changed
@@ -35,8 +35,8 @@ func (q *inquiry) pair(now tests, edits *edits) pairing {
 		for key != (likeness{}) && len(arrivals[key]) > 0 {
 			id := arrivals[key][0]
 			arrivals[key] = arrivals[key][1:]
-			if _, taken := p.before[id]; !taken {
-				p.before[id] = test
+			if !p.before.has(id) {
+				p.before[id] = base.byID[test.ID]
 				return true
 			}
 		}

@@ -38,17 +38,18 @@ func (q *inquiry) proofSoFar() *proof {
 
 // proofFrom takes a run of the new tests on the old code, if there was one, and the tests that passed there at a second try.
 func (q *inquiry) proofFrom(old *tests, passesAtBase map[string]bool) *proof {
-	passing := filter(q.runs().head.Tests, passed)
-	p := &proof{fixed: idsOf(filter(passing, func(test testrun.Test) bool { return q.needsTheChange(test, old) }))}
+	all := q.runs().head.Tests
+	p := &proof{fixed: idsOf(filter(all, func(test testrun.Test) bool { return passed(test) && q.needsTheChange(test, old) }))}
 	if len(p.fixed) == 0 {
-		p.fixed = idsOf(filter(passing, func(test testrun.Test) bool { return q.loadsOnlyWithTheChange(test, old) }))
+		p.fixed = idsOf(filter(all, func(test testrun.Test) bool { return passed(test) && q.loadsOnlyWithTheChange(test, old) }))
 	}
 	if q.demands.authors {
 		return p
 	}
 	seenRed, fixed, idle := setOf(q.SeenRed), setOf(p.fixed), q.idle()
-	for _, test := range passing {
+	for _, test := range all {
 		switch {
+		case !passed(test):
 		case !seenRed[test.ID] && (idle || !fixed[test.ID]): // With no change, a test that is fixed shows only that the machine was mended.
 		case passesAtBase[test.ID], idle && seenRed[test.ID] && q.RedOn == q.Base:
 			p.byChance = append(p.byChance, test)
@@ -62,12 +63,12 @@ func (q *inquiry) proofFrom(old *tests, passesAtBase map[string]bool) *proof {
 
 // needsTheChange reports whether a test that passes now does not pass without the change.
 func (q *inquiry) needsTheChange(test testrun.Test, old *tests) bool {
-	was, edit := q.census().before[test.ID], q.edits().of(test)
+	was, edit := q.census().before.get(test.ID), q.edits().of(test)
 	if edit != nil && edit.Reading == locked.Same && passed(was) {
 		return false // If it fails on the old code, that is for a name alone.
 	}
 	if old != nil {
-		if result, ran := old.byID[test.ID]; ran && !result.Unreached {
+		if result, ran := old.find(test.ID); ran && !result.Unreached {
 			return failed(result) && !q.baseCouldNotRun(test, result)
 		}
 		if edit != nil && broken(old.Report, test.File) {

@@ -87,6 +87,20 @@ func (q *inquiry) placesApartFrom(tests []testrun.Test) map[string]bool {
 	return others
 }
 
+// reaching picks the tests that were seen to run some functions. That is not known if one ran for no test that can be named.
+func (q *inquiry) reaching(functions []watchedFunction, all []testrun.Test) (_ []testrun.Test, known bool) {
+	named, places := q.placesApartFrom(nil), map[string]bool{}
+	for _, f := range functions {
+		if !f.watched || !every(f.places, func(place string) bool { return place != "" && named[place] }) {
+			return nil, false
+		}
+		for _, place := range f.places {
+			places[place] = true
+		}
+	}
+	return filter(all, func(test testrun.Test) bool { return places[test.File] || places[outermost(test)] }), true
+}
+
 // checkReach names the changed functions that no test runs, but not those inside one that it has named.
 func checkReach(q *inquiry) (findings []Finding) {
 	r := q.runs().reach

@@ -20,7 +20,7 @@ func (q *inquiry) red() []string {
 			named[test.ID] = true
 		}
 	}
-	newlyFails := func(test testrun.Test) bool { return c.counts(test) && !ranAndFailed(c.before[test.ID]) }
+	newlyFails := func(test testrun.Test) bool { return c.counts(test) && !ranAndFailed(c.before.get(test.ID)) }
 	stillRed := func(test testrun.Test) bool {
 		revised := q.demands.revised && slices.Contains(q.edits().unlocked, test.File)
 		return q.demands.authors && !newlyFails(test) && (named[test.ID] || revised || slices.Contains(q.SeenRed, test.ID))

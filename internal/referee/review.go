@@ -129,7 +129,7 @@ func (q *inquiry) weigh(f ReviewFinding) ReviewFinding {
 func (q *inquiry) steady(kind ReviewKind, failing []testrun.Test) []testrun.Test {
 	for try := 1; try < failuresNeeded && len(failing) > 0; try++ {
 		again := q.reviewersTests(try)
-		failing = filter(failing, func(test testrun.Test) bool { return ranAndFailed(again.byID[test.ID]) })
+		failing = filter(failing, func(test testrun.Test) bool { return ranAndFailed(again.get(test.ID)) })
 	}
 	for try := 1; kind == Breaks && try < passesNeeded && len(failing) > 0; try++ {
 		failing = q.passingOnBase(failing, try)
@@ -139,7 +139,7 @@ func (q *inquiry) steady(kind ReviewKind, failing []testrun.Test) []testrun.Test
 
 func (q *inquiry) passingOnBase(some []testrun.Test, try int) []testrun.Test {
 	onBase := q.runReviewers(Experiment{Why: "Running the reviewer's tests on the base", Version: Version{Code: q.Base}, Try: try})
-	return filter(some, func(test testrun.Test) bool { return passed(onBase.byID[test.ID]) })
+	return filter(some, func(test testrun.Test) bool { return passed(onBase.get(test.ID)) })
 }
 
 // reviewersTests returns one run of them on the change.

@@ -52,26 +52,31 @@ func (q *inquiry) runs() *runs {
 		return q.known.runs
 	}
 	r := &runs{baseSuites: q.runBase()}
-	r.merge()
 	for _, suite := range q.change().Head.Suites {
 		r.suites = append(r.suites, q.runSuite(r, suite))
 	}
 	q.alignBrowserRuns(r)
-	r.merge()
+	r.base, r.head = index(r.wholeBase()), index(r.wholeHead())
 	q.known.runs = r
 	return r
 }
 
-// merge joins the reports of each side's suites.
-func (r *runs) merge() {
-	var before, after []testrun.Report
+// wholeBase joins the reports of the base's suites.
+func (r *runs) wholeBase() testrun.Report {
+	var reports []testrun.Report
 	for _, run := range r.baseSuites {
-		before = append(before, run.Report)
+		reports = append(reports, run.Report)
 	}
+	return testrun.Merge(reports...)
+}
+
+// wholeHead is wholeBase for the head.
+func (r *runs) wholeHead() testrun.Report {
+	var reports []testrun.Report
 	for _, s := range r.suites {
-		after = append(after, s.Report)
+		reports = append(reports, s.Report)
 	}
-	r.base, r.head = index(testrun.Merge(before...)), index(testrun.Merge(after...))
+	return testrun.Merge(reports...)
 }
 
 // waived reports whether a person goes on without a report, so that nothing can be said of single tests.
@@ -121,10 +126,12 @@ func (r *runs) atHead(suite config.Suite) *suiteRun {
 // runSuite runs one of the head's suites, or as much of it as the change can affect. It reuses
 // no result of the same tree, as what git ignores may have been tampered with since.
 func (q *inquiry) runSuite(r *runs, suite config.Suite) *suiteRun {
-	s := &suiteRun{SuiteReport: SuiteReport{Suite: suite}, base: r.base.Report}
+	s := &suiteRun{SuiteReport: SuiteReport{Suite: suite}}
 	base := r.atBase(suite)
 	if base != nil {
 		s.base = base.Report
+	} else {
+		s.base = r.wholeBase()
 	}
 	if base != nil && !q.mustRun(suite, s.base) {
 		s.Report, s.Carried = s.base, true

@@ -11,20 +11,39 @@ import (
 
 // This file holds small words about tests and reports.
 
+// byID points to tests, as a large suite's are too many to copy.
+type byID map[string]*testrun.Test
+
+// find returns a test, which is empty if there is none.
+func (m byID) find(id string) (_ testrun.Test, found bool) {
+	if test := m[id]; test != nil {
+		return *test, true
+	}
+	return testrun.Test{}, false
+}
+
+func (m byID) get(id string) testrun.Test {
+	test, _ := m.find(id)
+	return test
+}
+
+func (m byID) has(id string) bool { return m[id] != nil }
+
+func (m byID) status(id string) testrun.Status { return m.get(id).Status }
+
 // tests is a report whose tests can be looked up.
 type tests struct {
 	testrun.Report
-	byID map[string]testrun.Test
+	byID
 }
 
-func index(report testrun.Report) tests { return tests{report, report.ByID()} }
-
-func (t tests) has(id string) bool {
-	_, found := t.byID[id]
-	return found
+func index(report testrun.Report) tests {
+	all := make(byID, len(report.Tests))
+	for i := range report.Tests {
+		all[report.Tests[i].ID] = &report.Tests[i]
+	}
+	return tests{report, all}
 }
-
-func (t tests) status(id string) testrun.Status { return t.byID[id].Status }
 
 func passed(test testrun.Test) bool       { return test.Status == testrun.Passed }
 func failed(test testrun.Test) bool       { return test.Status == testrun.Failed }
@@ -41,7 +60,14 @@ func filter[T any](items []T, keep func(T) bool) (kept []T) {
 	return kept
 }
 
-func count[T any](items []T, counts func(T) bool) int { return len(filter(items, counts)) }
+func count[T any](items []T, counts func(T) bool) (n int) {
+	for _, item := range items {
+		if counts(item) {
+			n++
+		}
+	}
+	return n
+}
 
 func every[T any](items []T, holds func(T) bool) bool {
 	return !slices.ContainsFunc(items, func(item T) bool { return !holds(item) })
@@ -76,8 +102,10 @@ func namesOf(tests []testrun.Test) (names []string) {
 
 // filesOf lists each file once, in order.
 func filesOf(tests []testrun.Test) (files []string) {
-	for _, test := range tests {
-		files = append(files, test.File)
+	for i, test := range tests {
+		if i == 0 || test.File != tests[i-1].File {
+			files = append(files, test.File)
+		}
 	}
 	slices.Sort(files)
 	return slices.Compact(files)
@@ -103,16 +131,12 @@ func WithoutCase(test testrun.Test) string {
 
 // newBreaks lists the breaks of one report that an earlier one did not have.
 func newBreaks(earlier, later testrun.Report) []testrun.Break {
-	return filter(later.Breaks(), func(b testrun.Break) bool { return !brokeAlike(earlier, b) })
+	return filter(later.Breaks(), func(b testrun.Break) bool { return !earlier.BrokeLike(b) })
 }
 
 // realBreaks leaves out the thresholds of coverage, which part of the tests cannot be expected to meet.
 func realBreaks(breaks []testrun.Break) []testrun.Break {
 	return filter(breaks, func(b testrun.Break) bool { return !b.WantsCoverage() })
-}
-
-func brokeAlike(report testrun.Report, b testrun.Break) bool {
-	return slices.ContainsFunc(report.Breaks(), func(other testrun.Break) bool { return other.Path == b.Path && other.Problem == b.Problem })
 }
 
 // broken reports whether a break in the report lies around a path.

@@ -16,11 +16,8 @@ import (
 
 // This file spares a suite the whole run without what was added to its tests. An old test can owe
 // its pass to an addition only if the addition can affect it, and it would otherwise fail: because it
-// did at the base, or because it runs changed code. A run of those alone can only clear a change.
+// did at the base, or because it ran changed code there. A run of those alone can only clear a change.
 // If one of them fails, the whole suite runs, and only that run can accuse.
-
-// mostNames is how many tests a command line picks by name.
-const mostNames = 200
 
 // needsNoAdditions reports whether a suite's old tests are known to pass without the additions.
 func (q *inquiry) needsNoAdditions(s *suiteRun, unaided Version) bool {
@@ -38,7 +35,7 @@ func (q *inquiry) needsNoAdditions(s *suiteRun, unaided Version) bool {
 		return false
 	}
 	old := q.oldPassing(s)
-	suspects := q.atRisk(s, q.withinReachOfAdditions(s, old))
+	suspects := q.atRisk(s, unaided, q.withinReachOfAdditions(s, old))
 	if len(suspects) == len(old) {
 		return false
 	}
@@ -61,11 +58,6 @@ func (q *inquiry) unaidedRun(suite config.Suite, unaided Version, suspects []tes
 	return x
 }
 
-// mayRunPart reports whether some of a suite's tests can run without the others.
-func (q *inquiry) mayRunPart(suite config.Suite) bool {
-	return q.change().SelectAfter > 0 && testrun.Selects(suite) && !testrun.InBrowser(suite)
-}
-
 // restoresBase reports whether some changes, laid over the head, give the base.
 func (q *inquiry) restoresBase(undoing []workspace.Change) bool {
 	return slices.EqualFunc(undoing, q.change().Files, func(undo, change workspace.Change) bool {
@@ -84,7 +76,7 @@ func allPass(some []testrun.Test, report testrun.Report) bool {
 // oldPassing lists, as the base had them, the locked tests that pass on the head.
 func (q *inquiry) oldPassing(s *suiteRun) (old []testrun.Test) {
 	for _, test := range s.Report.Tests {
-		if was, known := q.census().before[test.ID]; known && passed(test) && !skipped(was) && !q.frees(was.File) {
+		if was, known := q.census().before.find(test.ID); known && passed(test) && !skipped(was) && !q.frees(was.File) {
 			old = append(old, was)
 		}
 	}
@@ -105,11 +97,11 @@ func (q *inquiry) withinReachOfAdditions(s *suiteRun, all []testrun.Test) []test
 }
 
 // atRisk picks the tests that could fail on the head's code.
-func (q *inquiry) atRisk(s *suiteRun, all []testrun.Test) []testrun.Test {
-	if len(all) == 0 || q.change().Intrusive {
+func (q *inquiry) atRisk(s *suiteRun, unaided Version, all []testrun.Test) []testrun.Test {
+	if len(all) == 0 {
 		return all
 	}
-	risky := setOf(idsOf(q.runningChangedCode(s, all)))
+	risky := setOf(idsOf(q.runningChangedCode(s, unaided, all)))
 	subjects := map[string]bool{}
 	for _, source := range filter(q.sources(), project.IsCode) {
 		subjects[faults.Subject(source)] = true
@@ -124,8 +116,14 @@ func (q *inquiry) atRisk(s *suiteRun, all []testrun.Test) []testrun.Test {
 	})
 }
 
-// runningChangedCode goes by the probes if only functions have changed, and otherwise by imports.
-func (q *inquiry) runningChangedCode(s *suiteRun, all []testrun.Test) []testrun.Test {
+// runningChangedCode goes by the base's record if there is one, and otherwise by imports.
+// The head's run cannot tell, as an addition may have put other code in the place of what changed.
+func (q *inquiry) runningChangedCode(s *suiteRun, unaided Version, all []testrun.Test) []testrun.Test {
+	found := q.run(Experiment{Action: FindReached, Why: "Finding the old tests that run changed code", Version: unaided, Suite: s.Suite, Before: all})
+	if found.Recorded {
+		reached := setOf(found.IDs)
+		return filter(all, func(test testrun.Test) bool { return reached[test.ID] })
+	}
 	var code []string
 	for _, file := range q.change().Files {
 		name := file.Path
@@ -139,12 +137,6 @@ func (q *inquiry) runningChangedCode(s *suiteRun, all []testrun.Test) []testrun.
 	}
 	if len(code) == 0 {
 		return nil
-	}
-	if seen := q.runs().reach; seen.whole() && len(s.flaky) == 0 {
-		loose := q.run(Experiment{Action: FindLooseCode, Why: "Looking for changes outside functions", Files: code}).Files
-		if reaching, known := q.reaching(seen.functions, all); known && len(loose) == 0 {
-			return reaching
-		}
 	}
 	if testrun.Language(s.Suite).Traits().ByFolder || !every(code, func(name string) bool { return testrun.MayRun(s.Suite, name) }) {
 		return all
@@ -171,18 +163,4 @@ func (q *inquiry) affectedBy(s *suiteRun, files []string, all []testrun.Test) []
 func inFiles(all []testrun.Test, files []string) []testrun.Test {
 	picked := setOf(filter(filesOf(all), func(file string) bool { return RunsWith(files, file) }))
 	return filter(all, func(test testrun.Test) bool { return picked[test.File] })
-}
-
-// reaching picks the tests that were seen to run some functions. That is not known if one ran for no test that can be named.
-func (q *inquiry) reaching(functions []watchedFunction, all []testrun.Test) (_ []testrun.Test, known bool) {
-	named, places := q.placesApartFrom(nil), map[string]bool{}
-	for _, f := range functions {
-		if !f.watched || !every(f.places, func(place string) bool { return place != "" && named[place] }) {
-			return nil, false
-		}
-		for _, place := range f.places {
-			places[place] = true
-		}
-	}
-	return filter(all, func(test testrun.Test) bool { return places[test.File] || places[outermost(test)] }), true
 }

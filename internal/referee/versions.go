@@ -54,7 +54,7 @@ func onlyTests(x Experiment, picked []testrun.Test) Experiment {
 		x.Names = append(x.Names, outermost(test))
 	}
 	slices.Sort(x.Names)
-	x.Files, x.Names = filesOf(picked), slices.Compact(x.Names)
+	x.Files, x.Names, x.Selected = filesOf(picked), slices.Compact(x.Names), true
 	return x
 }
 
@@ -127,7 +127,7 @@ func (c *comparison) runBoth(f planted, edited []*comparedTest, try int) (now te
 // caughtIn returns whether a test failed in a run with a fault, and would not have without it.
 func (c *comparison) caughtIn(report tests) func(testrun.Test) bool {
 	return func(test testrun.Test) bool {
-		return ranAndFailed(report.byID[test.ID]) && !report.Hung() && c.q.runs().head.status(test.ID) != testrun.Failed
+		return ranAndFailed(report.get(test.ID)) && !report.Hung() && c.q.runs().head.status(test.ID) != testrun.Failed
 	}
 }
 

@@ -1,6 +1,9 @@
 package syntax
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestParseFindsDeclarations(t *testing.T) {
 	for name, c := range map[string]struct{ src, kind, field string }{
@@ -23,5 +26,17 @@ func TestParseFindsDeclarations(t *testing.T) {
 	}
 	if Parse("a.txt", nil) != nil {
 		t.Error("parsed a file of no known language")
+	}
+}
+
+func TestMinifiedCodeIsNotParsed(t *testing.T) {
+	for _, name := range []string{"a.js", "a.py", "a.go", "a.rs", "A.java"} {
+		source := []byte(strings.Repeat("a(b);", mostMarks))
+		if file := Parse(name, source); !file.Broken || len(file.Root.Children) > 0 {
+			t.Errorf("%s was parsed", name)
+		}
+		if err := Check(name, append(source, '(')); err != nil {
+			t.Errorf("%s was checked: %v", name, err)
+		}
 	}
 }

@@ -18,10 +18,9 @@ func (r Run) Opaque() bool { return r.Runner == "command" }
 
 // detectCommand finds the usual command of a project that has tests, and no suite.
 func detectCommand(p Project) []config.Suite {
-	tested := slices.ContainsFunc(p.Files, project.SuggestsTests)
 	var command string
 	switch {
-	case len(p.taken) > 0 || !tested:
+	case len(p.taken) > 0 || !slices.ContainsFunc(p.Files, project.SuggestsTests):
 		return nil
 	case p.hasMakeTest("."):
 		command = makeTest

@@ -142,6 +142,11 @@ func (r Report) ByID() map[string]Test {
 	return tests
 }
 
+// BrokeLike reports whether the report has a break in the same place as another, and of the same kind.
+func (r Report) BrokeLike(b Break) bool {
+	return slices.ContainsFunc(r.Breaks(), func(other Break) bool { return other.Path == b.Path && other.Problem == b.Problem })
+}
+
 // Merge joins the reports of several suites. A test that two of them ran
 // appears once, and as failed if it failed in either.
 func Merge(reports ...Report) Report {

@@ -32,8 +32,6 @@ type Result struct {
 	Additions []workspace.Change
 	// Tests, laid over base, give head's tests with the base's code.
 	Tests []workspace.Change
-	// Intrusive says that what the tests gained may put something in the place of the code that other tests run.
-	Intrusive bool
 }
 
 // Compare finds where the tests of head do not mean what those of base did.
@@ -86,7 +84,6 @@ func (c *comparison) result() Result {
 		// No edited file stays, since a run of the base's version must not be one of head's.
 		Originals: c.undo(func(*file) bool { return false }, func(f *file) bool { return f.edits == nil }),
 		Additions: c.undo(func(f *file) bool { return c.Unlocked(f.Path) }, func(*file) bool { return true }),
-		Intrusive: c.intrudes(),
 	}
 	for _, f := range c.files {
 		slices.SortStableFunc(f.edits, func(a, b Edit) int { return cmp.Compare(a.Line, b.Line) })
