@@ -200,30 +200,3 @@ func (r *runs) conclusions() (reports []SuiteReport) {
 	}
 	return reports
 }
-
-// runTwiceIfWorse runs a whole suite of another version, and allows for flaky tests: one that
-// passed on the head counts as passed if it does so in either run.
-func (q *inquiry) runTwiceIfWorse(why string, version Version, suite config.Suite) (report testrun.Report, written []string) {
-	x := Experiment{Action: RunTests, Why: why, Version: version, Suite: suite, Writes: true}
-	if head := q.runs().atHead(suite); head != nil {
-		x.Affected = q.selectsByRecord(suite, head.base)
-	}
-	first := q.run(x)
-	worse := func(test testrun.Test) bool {
-		return ranAndFailed(test) && q.runs().head.status(test.ID) != testrun.Failed
-	}
-	if first.Report.Hung() || !slices.ContainsFunc(first.Report.Tests, worse) {
-		return first.Report, first.Written
-	}
-	x.Try++
-	second := q.run(x)
-	earlier := first.Report.ByID()
-	report = second.Report
-	report.Tests = slices.Clone(report.Tests)
-	for i, test := range report.Tests {
-		if passed(earlier[test.ID]) {
-			report.Tests[i] = earlier[test.ID]
-		}
-	}
-	return report, second.Written
-}
