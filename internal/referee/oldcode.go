@@ -29,7 +29,8 @@ func (q *inquiry) runOnOldCode() *tests {
 			reports = append(reports, q.run(Experiment{
 				Action: RunTests, Why: "Running the new and changed tests on the old code",
 				Version: Version{Code: q.Base, Tests: HeadTests}, Suite: s.Suite, Files: filesOf(fresh),
-				Timeout: 10*s.took + time.Minute, // The test for a deadlock or an endless loop never ends there.
+				Affected: len(fresh) == 0 && q.selectsByRecord(s.Suite, s.base), // A helper or some data may matter to any test.
+				Timeout:  10*s.took + time.Minute,                               // The test for a deadlock or an endless loop never ends there.
 			}).Report)
 		}
 	}

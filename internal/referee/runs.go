@@ -35,7 +35,7 @@ type baseRun struct {
 type suiteRun struct {
 	SuiteReport
 	base        testrun.Report // of the same suite, or of all if the base lacks it
-	took        time.Duration  // zero if it did not run
+	took        time.Duration  // bounds the time of later runs, which may have tests that this one left out; zero if it did not run
 	canaries    []canaryResult
 	flaky       []testrun.Test // failed, and then passed
 	heldBack    []testrun.Test // of the base, and the machine keeps them from running now
@@ -172,6 +172,7 @@ func (q *inquiry) runSuite(r *runs, suite config.Suite) *suiteRun {
 	}
 	if first.Partial {
 		x.Files, s.Carried, r.leftOut = first.Files, true, r.leftOut+first.LeftOut
+		s.took = max(s.took, first.Report.Runs[0].Took)
 	}
 	q.secondChance(s, x, first)
 	// A test that did not get to its end beside the probes may reach more than they saw.
