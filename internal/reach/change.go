@@ -43,7 +43,7 @@ func (r *Record) Select(c Change) *Selection {
 			s.follow(file)
 		}
 	}
-	for _, step := range []func(){s.followImports, s.followMentions, s.followNames, s.loadEach} {
+	for _, step := range []func(){s.followImports, s.followMentions, s.followNames, s.followReplaced, s.loadEach} {
 		if !s.All() {
 			step()
 		}
@@ -65,6 +65,7 @@ type selector struct {
 	names    []string // of new definitions
 	finders  []string // patterns for code that may find a new file by itself
 	edited   []string // files with changed functions
+	replaced []replacement
 }
 
 func (s *selector) follow(file workspace.Change) {

@@ -13,7 +13,8 @@ import (
 
 // This file says what a change to a file of code can affect. An edit inside a function
 // affects the tests that reach it. A new function, import or constant affects only what
-// names it. Any other edit affects every test that loads the file, which in Python is all.
+// names it, as does a plain Python function's signature. Any other edit affects every
+// test that loads the file, which in Python is all.
 
 func (s *selector) followCode(change workspace.Change) {
 	name := change.Path
@@ -92,14 +93,16 @@ func (s *selector) followDefinitions(name string, old *syntax.File) {
 		s.everything(name + " cannot be read")
 		return
 	}
-	added, ok := additions(old, now)
+	replaced := replacements(old, now)
+	added, ok := additions(old, now, replaced)
 	if !ok {
 		s.followWhole(name)
 		return
 	}
-	if len(added) == 0 {
+	if len(added)+len(replaced) == 0 {
 		return
 	}
+	s.replaced = append(s.replaced, replaced...)
 	s.names = append(s.names, added...)
 	s.edited = append(s.edited, name)
 	if old != nil && now.Language != syntax.Go {
@@ -110,15 +113,19 @@ func (s *selector) followDefinitions(name string, old *syntax.File) {
 	}
 }
 
-// additions returns the names of the new functions, classes and exports, if nothing but harmless additions lies between two versions.
-func additions(old, now *syntax.File) (names []string, ok bool) {
+// additions returns the names of the new functions, classes and exports, if nothing
+// but harmless additions and some replaced functions lie between two versions.
+func additions(old, now *syntax.File, replaced []replacement) (names []string, ok bool) {
+	isReplaced := func(d syntax.Definition) bool {
+		return slices.ContainsFunc(replaced, func(r replacement) bool { return r.name == d.Name })
+	}
 	var before []syntax.Definition
 	var oldWords map[string]int
 	if old != nil {
-		before, oldWords = old.Definitions(), old.Words()
+		before, oldWords = slices.DeleteFunc(old.Definitions(), isReplaced), old.Words()
 	}
 	words := now.Words()
-	for _, d := range now.Definitions() {
+	for _, d := range slices.DeleteFunc(now.Definitions(), isReplaced) {
 		switch {
 		case len(before) > 0 && before[0].Code == d.Code:
 			before = before[1:]
@@ -145,10 +152,9 @@ const listsNames = `__all__|getmembers\(|[^._[:alnum:]]dir\(|import \* as |Objec
 func (s *selector) followNames() {
 	patterns := s.finders
 	if len(s.names) > 0 {
-		for i, name := range s.names {
-			s.names[i] = regexp.QuoteMeta(name)
-		}
-		patterns = append(patterns, `(^|[^_[:alnum:]])(`+strings.Join(s.names, "|")+`)([^_[:alnum:]]|$)`)
+		patterns = append(patterns, anyWord(s.names))
+	}
+	if len(s.names)+len(s.replaced) > 0 {
 		for _, name := range s.Search(listsNames) {
 			if project.HoldsTests(name) && !isGo(name) {
 				s.addFile(name)
@@ -169,6 +175,15 @@ func (s *selector) followNames() {
 			s.addAllFunctions(name)
 		}
 	}
+}
+
+// anyWord matches any of some names, in git's syntax and in Go's.
+func anyWord(names []string) string {
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = regexp.QuoteMeta(name)
+	}
+	return `(^|[^_[:alnum:]])(` + strings.Join(quoted, "|") + `)([^_[:alnum:]]|$)`
 }
 
 func (s *selector) addAllFunctions(name string) {

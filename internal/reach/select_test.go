@@ -40,7 +40,7 @@ var python = project{
 	},
 	tests: []string{"tests/test_apart.py::test_help", "tests/test_cart.py::test_total[1]", "tests/test_cart.py::test_total[2]", "tests/test_cart.py::test_floor", "tests/test_more.py::TestCart::test_add"},
 	ran: map[string]string{
-		"":                               "shop/cart.py:0 shop/cart.py:4 shop/help.py:0",
+		"":                               "shop/cart.py:0 shop/cart.py:4 shop/help.py:0 conftest.py:0",
 		"tests/test_apart.py::test_help": "shop/help.py:1",
 		"tests/test_cart.py::test_total": "shop/cart.py:1",
 		"tests/test_cart.py::test_floor": "shop/cart.py:2",
@@ -67,6 +67,13 @@ var script = project{
 	},
 }
 
+// with returns the project with some more text at the end of a file.
+func (p project) with(file, text string) project {
+	p.files = maps.Clone(p.files)
+	p.files[file] += text
+	return p
+}
+
 // edit replaces some text in a file, or makes the file.
 type edit struct{ file, old, now string }
 
@@ -82,7 +89,6 @@ func TestSelect(t *testing.T) {
 		"a method, by its class":         {python, []edit{{"shop/cart.py", "return 1", "return 2"}}, "test_add"},
 		"a function that runs on import": {python, []edit{{"shop/cart.py", "return 3", "return 4"}}, all},
 		"a constant":                     {python, []edit{{"shop/cart.py", "RATE = 2", "RATE = 3"}}, all},
-		"a signature":                    {python, []edit{{"shop/cart.py", "total(n)", "total(n, m)"}}, all},
 		"a comment between functions":    {python, []edit{{"shop/cart.py", "RATE = 2", "RATE = 2  # per item"}}, ""},
 		"a new function":                 {python, []edit{{"shop/cart.py", "def floor", "def twice(n):\n    return 2 * n\n\n\ndef floor"}}, "test_floor"},
 		"one that hides a built-in":      {python, []edit{{"shop/cart.py", "def floor", "def max(a, b):\n    return a\n\n\ndef floor"}}, all},
@@ -100,6 +106,19 @@ func TestSelect(t *testing.T) {
 		"the manual's own build":         {python, []edit{{"docs/conf.py", "", "import shop\n"}, {"docs/a.mdx", "", "x"}}, ""},
 		"data":                           {python, []edit{{"rates.csv", "", "1\n"}}, all},
 		"settings":                       {python, []edit{{"pytest.ini", "", "[pytest]\n"}}, all},
+
+		"a signature":                   {python, []edit{{"shop/cart.py", "total(n)", "total(n, m)"}}, "test_total[1] test_total[2]"},
+		"a function that is gone":       {python, []edit{{"shop/cart.py", "def total(n):\n    return n * RATE\n", ""}}, "test_total[1] test_total[2]"},
+		"one that is still imported":    {python.with("shop/help.py", "from .cart import total\n"), []edit{{"shop/cart.py", "def total", "def amount"}}, all},
+		"one that became a method":      {python.with("shop/help.py", "from .cart import total\n"), []edit{{"shop/cart.py", "def total", "def amount"}, {"shop/cart.py", "def add", "def total"}}, all},
+		"one that is still exported":    {python.with("shop/cart.py", "__all__ = ['total']\n"), []edit{{"shop/cart.py", "def total", "def amount"}}, all},
+		"a signature that is imported":  {python.with("shop/help.py", "from .cart import total\n"), []edit{{"shop/cart.py", "total(n)", "total(m)"}}, "test_total[1] test_total[2]"},
+		"one under another name":        {python.with("shop/help.py", "from .cart import total as t\n"), []edit{{"shop/cart.py", "total(n)", "total(m)"}}, all},
+		"one that is read on import":    {python.with("shop/help.py", "route('/', cart.total)\n"), []edit{{"shop/cart.py", "total(n)", "total(m)"}}, all},
+		"one that a function may read":  {python.with("shop/help.py", "    usage(cart.total)\n"), []edit{{"shop/cart.py", "total(n)", "total(m)"}}, "test_help test_total[1] test_total[2]"},
+		"one that a test may misuse":    {python.with("tests/test_apart.py", "raises(TypeError, total)\n"), []edit{{"shop/cart.py", "total(n)", "total()"}}, "test_help test_total[1] test_total[2]"},
+		"one that a fixture names":      {python.with("conftest.py", "overrides[total] = None\n"), []edit{{"shop/cart.py", "total(n)", "total(m)"}}, all},
+		"one that a decorator may read": {python.with("shop/help.py", "@route\ndef page(n):\n    pass\n"), []edit{{"shop/help.py", "page(n)", "page(m)"}}, all},
 
 		"a script's function":    {script, []edit{{"src/cart.ts", "n * rate", "rate * n"}}, "blind total"},
 		"a script's constant":    {script, []edit{{"src/cart.ts", "= 2", "= 3"}}, "blind floor total"},

@@ -12,12 +12,16 @@ import (
 
 // Definition is a piece of a file that lies outside the bodies of its functions, and so runs or counts when the file is loaded.
 type Definition struct {
-	// Code is the same for two that differ only in layout, comments, docstrings and the bodies of functions.
+	// Code is the same for two that differ only in layout, comments, docstrings and the bodies of functions. Its names are words in it.
 	Code string
 	// Name is set where adding the piece does nothing but bind that name.
 	Name string
+	// Scope is the Code of what lies around it, such as the head of its class.
+	Scope string
 	// Passive marks an import or a constant. If nothing in its file uses one, it is there for some other reader.
 	Passive bool
+	// Replaceable marks a Python function without a decorator. Only what runs it or names it can tell its signature.
+	Replaceable bool
 }
 
 // implicit matches the names that a language or its runners call without a word in the source.
@@ -30,7 +34,7 @@ func (f *File) Definitions() (all []Definition) {
 	}
 	for i, d := range all {
 		if implicit.MatchString(d.Name) {
-			all[i].Name = ""
+			all[i].Name, all[i].Replaceable = "", false
 		}
 	}
 	return all
@@ -51,7 +55,7 @@ func definitionsOf(n *Node) []Definition {
 			whole.Name = name
 		}
 	case n.Is("function_definition", "method_definition", "function_declaration", "generator_function_declaration"):
-		whole.Name = functionName(n)
+		whole.Name, whole.Replaceable = functionName(n), n.Is("function_definition")
 	case n.Is("interface_declaration", "type_alias_declaration"):
 		whole.Name = n.Child("name").Source()
 	case n.Is("class_definition", "class_declaration"):
@@ -81,7 +85,7 @@ func declared(n *Node, without ...*Node) string {
 		}
 		code.WriteString("(" + n.Kind)
 		if len(n.Children) == 0 || n.Is("string_content", "template_string") {
-			code.WriteString(n.Text)
+			code.WriteString(" " + n.Text)
 		}
 		for _, child := range n.Children {
 			write(child)
@@ -95,6 +99,7 @@ func declared(n *Node, without ...*Node) string {
 func within(scope string, definitions []Definition) []Definition {
 	for i := range definitions {
 		definitions[i].Code = scope + definitions[i].Code
+		definitions[i].Scope = scope + definitions[i].Scope
 	}
 	return definitions
 }
