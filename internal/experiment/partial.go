@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"pear/internal/config"
 	"pear/internal/probe"
 	"pear/internal/reach"
 	"pear/internal/referee"
@@ -15,9 +14,6 @@ import (
 )
 
 // This file runs only the tests that can go otherwise than a record says, and completes their report from it.
-
-// manyTestFiles make it likely that a suite which has never run is slow, so that its first run records.
-const manyTestFiles = 20
 
 // runRecording is runTestsNow for an experiment that may make or use a record.
 func (b *bench) runRecording(ctx context.Context, x referee.Experiment) (referee.Result, *recording, error) {
@@ -90,19 +86,29 @@ func (b *bench) runAffected(ctx context.Context, x referee.Experiment, r *record
 	result.Files, result.Partial, result.LeftOut, result.Unsure = x.Files, true, len(carried), r.Unsure
 	forgetWatches(result.Report.Tests, x.Sources)
 	r.Report = result.Report
-	if x.Record && len(x.Files) > 0 {
-		loaded, err := b.readRecording(r, result.Report)
-		if err != nil {
-			return result, "", err
+	if x.Record {
+		if why, err := b.recordPart(r, selection, x.Files); err != nil || why != "" {
+			return result, why, err
 		}
-		if at := slices.IndexFunc(selection.MustLoad, func(name string) bool { return !loaded[name] }); at >= 0 && result.Report.Green() {
-			return result, "none of the affected ones loads " + selection.MustLoad[at], nil
-		}
-	} else if len(selection.MustLoad) > 0 && x.Record {
-		return result, "no affected test loads " + selection.MustLoad[0], nil
 	}
 	b.witness(r, &result, carried)
 	return result, "", nil
+}
+
+// recordPart adds what a run of some files saw to a recording, and says why all the tests have to run after all, if they do.
+func (b *bench) recordPart(r *recording, selection *reach.Selection, files []string) (why string, err error) {
+	var loaded map[string]bool
+	if len(files) > 0 {
+		if loaded, err = b.readRecording(r, r.Report); err != nil || !r.Report.Green() {
+			return "", err
+		}
+	}
+	for _, name := range selection.MustLoad {
+		if !loaded[name] {
+			return "no affected test loads " + name, nil
+		}
+	}
+	return "", nil
 }
 
 // selectFrom has a recording inherit from the earlier record, and picks the tests that have to bring it up to date.
@@ -222,73 +228,4 @@ func forgetWatches(tests []testrun.Test, sources []string) {
 			}
 		}
 	}
-}
-
-// runBaseline runs a tree's suite as it is. That makes a record where one is likely to pay.
-func (b *bench) runBaseline(ctx context.Context, x referee.Experiment) (referee.Result, error) {
-	listed, err := b.list(ctx, x.Version.Code)
-	if err != nil {
-		return referee.Result{}, err
-	}
-	x.Record = b.recordPays(ctx, listed, x.Suite)
-	x.Affected = x.Record && x.Reuse == referee.CarriedOver
-	result, r, err := b.runRecording(ctx, x)
-	if err != nil || r == nil {
-		return result, err
-	}
-	if result.Report, err = b.withoutProbes(ctx, x, r); err != nil {
-		return result, err
-	}
-	if !b.lackedServices(result.Report) {
-		b.conclude(ctx, r, result.Report)
-	}
-	result.Reused = result.Partial // Its passes may be old ones.
-	return result, nil
-}
-
-func (b *bench) recordPays(ctx context.Context, listed *listing, suite config.Suite) bool {
-	switch {
-	case !testrun.Records(suite):
-		return false
-	case b.claim.Selecting == referee.Always:
-		return true
-	case b.options.Tests.SelectAfter.Duration == 0:
-		return false
-	}
-	if earlier := b.nearestRecord(ctx, listed.tree, suite); earlier != nil {
-		return b.isSlow(earlier.Report)
-	}
-	// Where tests can disturb each other, only a record spares the whole run without the added ones.
-	return len(listed.testFiles) >= manyTestFiles || b.lastTook(suite) > 0 || !testrun.Isolated(suite)
-}
-
-// withoutProbes returns a baseline's report as it is without probes, which may have made a test fail.
-func (b *bench) withoutProbes(ctx context.Context, x referee.Experiment, r *recording) (testrun.Report, error) {
-	doubtful := r.Doubtful(r.earlierReport())
-	if len(doubtful) == 0 {
-		return r.Report, nil
-	}
-	x.Why = "Running " + referee.Describe(x.Suite) + " that failed again, to rule out Pear's probes (its coverage recording)"
-	if listed, err := b.list(ctx, r.Tree); err == nil && reach.Serves(r.Report, listed.hasFileOrFolder) {
-		x.Files, x.Selected = doubtful, true
-		again, err := b.runTestsNow(ctx, x, plan{})
-		if err != nil {
-			return r.Report, err
-		}
-		// A test that another one disturbs would pass alone.
-		if mended, differs := reach.Mend(r.Report, again.Report, doubtful); !differs || testrun.Isolated(x.Suite) {
-			return mended, nil
-		}
-	}
-	x.Files, x.Selected = nil, false
-	again, err := b.runTestsNow(ctx, x, plan{})
-	return again.Report, err
-}
-
-// earlierReport has the failures that are known to be no doing of the probes.
-func (r *recording) earlierReport() testrun.Report {
-	if r.earlier == nil {
-		return testrun.Report{}
-	}
-	return r.earlier.Report
 }

@@ -89,7 +89,7 @@ func (s *selector) follow(file workspace.Change) {
 		s.addFile(testOfSnapshot(name))
 	case s.belongsToAnother(name):
 		s.mentions = append(s.mentions, quotedFolder(name), quoted(path.Base(name)))
-	case isProse(name):
+	case project.IsProse(name):
 		s.mentions = append(s.mentions, quoted(path.Base(name)), ofItsKind(name))
 	case testrun.Language(s.Suite) == syntax.Go && s.homes[packageOfData(name)]:
 		s.addFile(path.Join(packageOfData(name), anyGoFile))
@@ -162,15 +162,6 @@ func (s *selector) belongsToAnother(name string) bool {
 		return apart && testrun.Within(other.Dir, name)
 	})
 }
-
-var prose = regexp.MustCompile(`(?i)\.(md|rst|adoc)$|(^|/)(licen[cs]e|notice|authors|codeowners|\.gitignore|\.mailmap)(\.txt)?$|^\.(github|circleci|vscode)/`)
-
-// isProse reports a file that is written for people or for a forge, unless it lies among templates, content or tests.
-func isProse(name string) bool {
-	return prose.MatchString(name) && !project.IsTest(name) && !rendered.MatchString(name)
-}
-
-var rendered = regexp.MustCompile(`(^|/)(templates?|content|prompts?|locales?|assets|static|data)/`)
 
 func (s *selector) followImports() {
 	if len(s.imported) == 0 {

@@ -3,7 +3,6 @@ package referee
 import (
 	"path"
 	"slices"
-	"strings"
 
 	"pear/internal/config"
 	"pear/internal/project"
@@ -128,7 +127,7 @@ func (q *inquiry) runningChangedCode(s *suiteRun, unaided Version, all []testrun
 	for _, file := range q.change().Files {
 		name := file.Path
 		switch {
-		case slices.Contains(q.Documents, name), project.IsTest(name), isProse(name):
+		case slices.Contains(q.Documents, name), project.IsTest(name), project.IsProse(name):
 		case !file.New.Regular(), syntax.LanguageOf(name) == "", project.IsSetting(name), project.IsMigration(name):
 			return all
 		default:
@@ -142,10 +141,6 @@ func (q *inquiry) runningChangedCode(s *suiteRun, unaided Version, all []testrun
 		return all
 	}
 	return q.affectedBy(s, code, all)
-}
-
-func isProse(name string) bool {
-	return strings.HasSuffix(name, ".md") || strings.HasSuffix(name, ".rst")
 }
 
 // affectedBy picks the tests that import some files, directly or not.
