@@ -67,7 +67,7 @@ func (b *bench) runAffected(ctx context.Context, x referee.Experiment, r *record
 	})
 	all := r.earlier.Report.Tests
 	leftOut := len(slices.DeleteFunc(slices.Clone(all), selection.Has))
-	x.Why += fmt.Sprintf(" that the change can affect, and leaving out %d of %d", leftOut, len(all))
+	x.Why += fmt.Sprintf(", leaving out %d of %d that the change cannot affect", leftOut, len(all))
 	x.Selected = true
 	p := plan{spared: spared}
 	if x.Record {
