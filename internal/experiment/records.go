@@ -24,7 +24,7 @@ import (
 const keptRecords = 3
 
 // recordFormat changes with reach.Record, and with what the probes log.
-const recordFormat = "reach 1"
+const recordFormat = "reach 2"
 
 func newRecords(stateDir string) *cache {
 	return &cache{dir: filepath.Join(stateDir, "reach"), limit: 4 * cacheBytes}

@@ -118,6 +118,8 @@ func TestSelect(t *testing.T) {
 		"one that a function may read":  {python.with("shop/help.py", "    usage(cart.total)\n"), []edit{{"shop/cart.py", "total(n)", "total(m)"}}, "test_help test_total[1] test_total[2]"},
 		"one that a test may misuse":    {python.with("tests/test_apart.py", "raises(TypeError, total)\n"), []edit{{"shop/cart.py", "total(n)", "total()"}}, "test_help test_total[1] test_total[2]"},
 		"one that a fixture names":      {python.with("conftest.py", "overrides[total] = None\n"), []edit{{"shop/cart.py", "total(n)", "total(m)"}}, all},
+		"a cache for a function":        {python, []edit{{"shop/cart.py", "def total", "@functools.lru_cache(maxsize=1)\ndef total"}}, "test_total[1] test_total[2]"},
+		"a new property":                {python, []edit{{"shop/cart.py", "    def add", "    @property\n    def size(self):\n        return 0\n\n    def add"}}, "test_floor"},
 		"one that a decorator may read": {python.with("shop/help.py", "@route\ndef page(n):\n    pass\n"), []edit{{"shop/help.py", "page(n)", "page(m)"}}, all},
 
 		"a script's function":    {script, []edit{{"src/cart.ts", "n * rate", "rate * n"}}, "blind total"},

@@ -52,8 +52,11 @@ func runBody(n *Node) *Node {
 	return body
 }
 
-// writeOwnText writes a function as it is written, without the bodies of the functions inside it.
+// writeOwnText writes a function as it is written, with its decorators and without the bodies of the functions inside it.
 func writeOwnText(sum hash.Hash, function *Node) {
+	if decorated := function.Parent; decorated.Is("decorated_definition") {
+		_, _ = io.WriteString(sum, decorated.Text[:function.Start-decorated.Start])
+	}
 	from := function.Start
 	for n := range function.own() {
 		body := runBody(n)

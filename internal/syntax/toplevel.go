@@ -20,7 +20,7 @@ type Definition struct {
 	Scope string
 	// Passive marks an import or a constant. If nothing in its file uses one, it is there for some other reader.
 	Passive bool
-	// Replaceable marks a Python function without a decorator. Only what runs it or names it can tell its signature.
+	// Replaceable marks a Python function that no decorator registers. Only what runs it or names it can tell its signature.
 	Replaceable bool
 }
 
@@ -56,6 +56,8 @@ func definitionsOf(n *Node) []Definition {
 		}
 	case n.Is("function_definition", "method_definition", "function_declaration", "generator_function_declaration"):
 		whole.Name, whole.Replaceable = functionName(n), n.Is("function_definition")
+	case n.Is("decorated_definition") && isOnlyWrapped(n):
+		whole.Name, whole.Replaceable = functionName(n.Child("definition")), true
 	case n.Is("interface_declaration", "type_alias_declaration"):
 		whole.Name = n.Child("name").Source()
 	case n.Is("class_definition", "class_declaration"):
@@ -70,6 +72,14 @@ func definitionsOf(n *Node) []Definition {
 		return assigned(n, n.firstPart())
 	}
 	return []Definition{whole}
+}
+
+// wrapper matches the decorators of Python's own that do nothing but wrap a function. Any other may register it somewhere.
+var wrapper = regexp.MustCompile(`^@(functools\.|contextlib\.)?(property|staticmethod|classmethod|cache|cached_property|lru_cache|(async)?contextmanager)(\(|\s|$)`)
+
+func isOnlyWrapped(decorated *Node) bool {
+	mayRegister := func(n *Node) bool { return n.Is("decorator") && !wrapper.MatchString(n.Text) }
+	return decorated.Child("definition").Is("function_definition") && !slices.ContainsFunc(decorated.Children, mayRegister)
 }
 
 // declared writes out a piece of code, without comments, docstrings and the bodies of functions.
