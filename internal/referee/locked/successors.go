@@ -17,9 +17,11 @@ import (
 func (c *comparison) pair(e *Edit, disturbed bool) (kept bool) {
 	u, candidates := e.old, c.candidates(e.old)
 	namesake := u.closest(candidates, func(now *unit) bool { return now.code == u.code && now.fullName() == u.fullName() })
-	if i := slices.IndexFunc(candidates, func(now *unit) bool { return !disturbed && c.isKeptAs(u, now) }); i >= 0 && (namesake < 0 || namesake == i || candidates[i].isFresh()) {
-		e.successors = candidates[i : i+1]
-		return true
+	if !disturbed {
+		if i := c.keptAs(u, candidates); i >= 0 && (namesake < 0 || namesake == i || candidates[i].isFresh()) {
+			e.successors = candidates[i : i+1]
+			return true
+		}
 	}
 	if namesake < 0 {
 		namesake = u.closest(candidates, func(now *unit) bool { return now.isFresh() && (now.name() == u.name() || now.Digest() == u.Digest()) })
@@ -64,10 +66,22 @@ func (u *unit) splitInto(namesake *unit, candidates []*unit) []*unit {
 	return parts
 }
 
-// isKeptAs reports whether two units are one test, with the same things around it, whatever it is called and wherever it stands.
-func (c *comparison) isKeptAs(u, now *unit) bool {
-	others := c.inPackage(now)
-	return u.differences(now, others, false) == nil || u.differences(now, others, true) == nil
+// keptAs returns the place of the first candidate that is the same test, with the same things
+// around it, whatever it is called and wherever it stands. It is -1 if there is none.
+func (c *comparison) keptAs(u *unit, candidates []*unit) int {
+	mayWake := u.isSkipped()
+	return slices.IndexFunc(candidates, func(now *unit) bool {
+		others := c.inPackage(now)
+		return u.differences(now, others, false) == nil || mayWake && u.differences(now, others, true) == nil
+	})
+}
+
+// isSkipped reports whether a test, or a suite around it, has a skip to lose.
+func (u *unit) isSkipped() bool {
+	digest := func(awake bool) shape.Digest {
+		return shape.Group(append(u.headers(awake), u.untitled(awake))...).Digest()
+	}
+	return digest(true) != digest(false)
 }
 
 // candidates lists the head's tests that an old one may have become: its namesake first, then new ones.
@@ -102,9 +116,9 @@ func (c *comparison) inPackage(u *unit) (items []*shape.Node) {
 // that is gone, if together they have four in five of its inputs and expected values. With
 // half of those, and most of its title, they are a guess.
 func (u *unit) resembling(candidates []*unit) (successors []*unit, guessed bool) {
-	old, kept := leavesOf(untitled(u.Node, false)), map[string]int{}
+	old, kept := leavesOf(u.untitled(false)), map[string]int{}
 	for _, now := range candidates {
-		own := leavesOf(untitled(now.Node, false))
+		own := leavesOf(now.untitled(false))
 		shared := len(old) - len(absent(old, own))
 		if 2*shared >= min(len(old), len(own)) && !slices.ContainsFunc(now.code.oldUnits, func(was *unit) bool { return was.Digest() == now.Digest() }) {
 			successors = append(successors, now)

@@ -18,6 +18,8 @@ type unit struct {
 	tests   []*shape.Node // in it
 	signs   []sign        // of those
 	context []*shape.Node // see needs
+
+	copies map[bool]*shape.Node // see untitled
 }
 
 // suite is a class, module or call that holds units in its block.
@@ -100,6 +102,17 @@ func (u *unit) headers(awake bool) (headers []*shape.Node) {
 	return headers
 }
 
+// untitled keeps the unit's copies, as each edited test is compared with every test of the changed files.
+func (u *unit) untitled(awake bool) *shape.Node {
+	if u.copies == nil {
+		u.copies = map[bool]*shape.Node{}
+	}
+	if u.copies[awake] == nil {
+		u.copies[awake] = untitled(u.Node, awake)
+	}
+	return u.copies[awake]
+}
+
 // untitled copies code without the titles of its tests and suites. If it is to be awake, it loses its skips too.
 func untitled(n *shape.Node, awake bool) *shape.Node {
 	n = n.Renamed(nil)
@@ -143,7 +156,7 @@ func onlySkips(n *shape.Node) bool {
 // differences compares two units and what is around them, apart from titles.
 // The others are declarations that the new one can see from other files.
 func (u *unit) differences(now *unit, others []*shape.Node, awake bool) []difference {
-	if own := embed(untitled(u.Node, awake), untitled(now.Node, false)); own != nil {
+	if own := embed(u.untitled(awake), now.untitled(false)); own != nil {
 		return own
 	}
 	headers, nowHeaders := u.headers(awake), now.headers(false)
@@ -159,7 +172,7 @@ func (u *unit) differences(now *unit, others []*shape.Node, awake bool) []differ
 
 // leaves counts the words and values in a unit and in what it needs.
 func (u *unit) leaves() map[string]int {
-	return leavesOf(slices.Concat(u.needs(), u.headers(false), []*shape.Node{untitled(u.Node, false)})...)
+	return leavesOf(slices.Concat(u.needs(), u.headers(false), []*shape.Node{u.untitled(false)})...)
 }
 
 // leavesOf spells a value with a leading quote, to tell it from a word.
