@@ -19,7 +19,11 @@ import (
 func (p project) timeTurns(ctx context.Context, turns int) error {
 	var hook, peer []cost
 	if p.peer != "" {
-		peer = append(peer, p.shell(ctx, p.peer, "").cost)
+		first := p.shell(ctx, p.peer, "")
+		if first.failed {
+			return fmt.Errorf("the peer fails:\n%s%s", first.output, first.progress)
+		}
+		peer = append(peer, first.cost)
 	}
 	p.tell(ctx, "SessionStart")
 	for turn := range turns + 1 {

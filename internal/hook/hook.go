@@ -179,7 +179,12 @@ func (c *conversation) stop(ctx context.Context, p place, judge Judge) (Answer, 
 		return Answer{notDone: true, Message: fmt.Sprintf("Pear: NOT DONE. The change is still rejected after %d more tries.\n%s"+
 			"To let a test change, write `Unlock: FILE::TEST` or `Unlock: FILE` on a line of your next message.", maxRefusals, list(judgement.Findings))}, nil
 	}
-	message := fmt.Sprintf("Pear: %s (%d passed, %d failed%s)", judgement.Verdict, judgement.Counts.Passed, judgement.Counts.Failed, judgement.Counts.Spared())
+	counts := judgement.Counts
+	message := fmt.Sprintf("Pear: %s (%d passed, %d failed", judgement.Verdict, counts.Passed, counts.Failed)
+	if counts.Skipped > 0 && counts.LeftOut > 0 { // They are among those left out.
+		message += fmt.Sprintf(", %d skipped", counts.Skipped)
+	}
+	message += counts.Spared() + ")"
 	var touched []string
 	for _, change := range judgement.TestChanges {
 		touched = append(touched, text.Line(change.String(), 200))
