@@ -10,6 +10,7 @@ import (
 
 	"pear/internal/engine"
 	"pear/internal/event"
+	"pear/internal/fault"
 	"pear/internal/prompt"
 	"pear/internal/step"
 	"pear/internal/task"
@@ -105,6 +106,10 @@ func (p *Pair) outlineGate(ctx context.Context, r *engine.Run, what, backTo stri
 		return "", err
 	}
 	edited, err := p.takeEdit(file)
+	if err != nil && r.Options.Yes { // To ask again would only get the same answer.
+		return "", fault.New(fault.Input, "your edit of %s was not taken: %w", r.Workspace.Display(file), err).
+			Hint("Correct the file, or delete it to drop the edit, then `pear resume`.")
+	}
 	if err != nil && (answer.Choice == "approve" || answer.Choice == "edit") {
 		r.WarnInPassing("Your edit of %s was not taken: %v\nCorrect the file, or delete it to drop the edit.", r.Workspace.Display(file), err)
 		return p.Phase, nil

@@ -4,8 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"os"
 	"path/filepath"
+
+	"github.com/google/renameio/v2"
 
 	"pear/internal/engine"
 	"pear/internal/report"
@@ -22,10 +23,16 @@ func privatePath(r *engine.Run, name string) string {
 
 func writePrivate(r *engine.Run, name string, contents []byte) error {
 	dir := r.Workspace.Abs(privateDir)
+	if err := r.Workspace.MakeDirs(dir, 0o755); err != nil {
+		return err
+	}
+	// A file that a kill left half written would pass for the person's edit.
+	write := func(path, contents string) error {
+		return renameio.WriteFile(path, []byte(contents), 0o644, renameio.WithTempDir(r.Workspace.TempDirFor(path)))
+	}
 	return errors.Join(
-		r.Workspace.MakeDirs(dir, 0o755),
-		os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o644),
-		os.WriteFile(privatePath(r, name), []byte(r.Workspace.Secrets().Safe(string(contents))), 0o644),
+		write(filepath.Join(dir, ".gitignore"), "*\n"),
+		write(privatePath(r, name), r.Workspace.Secrets().Safe(string(contents))),
 	)
 }
 
