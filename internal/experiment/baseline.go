@@ -46,8 +46,7 @@ func (b *bench) recordPays(ctx context.Context, listed *listing, suite config.Su
 	if earlier := b.nearestRecord(ctx, listed.tree, suite); earlier != nil {
 		return b.isSlow(earlier.Report)
 	}
-	// Where tests can disturb each other, only a record spares the whole run without the added ones.
-	return len(listed.testFiles) >= manyTestFiles || b.lastTook(suite) > 0 || !testrun.Isolated(suite)
+	return len(listed.testFiles) >= manyTestFiles || b.lastTook(suite) > 0
 }
 
 // withoutProbes returns a baseline's report as it is without probes, which may have made a test fail.

@@ -43,10 +43,15 @@ func TestRunWithoutAdditionsSlow(t *testing.T) {
 			p.write(files{"shop.py": strings.Replace(shop, c.old, c.now, 1), "tests/test_a.py": newTest + c.test + "\n"})
 			claim.Head = p.snapshot()
 			aided := func(f referee.Finding) bool { return strings.Contains(f.Message, "passes only with what was added") }
-			want(t, "rejected for its addition", slices.ContainsFunc(p.judge(claim).Findings, aided), c.rejected)
+			claim.Selecting = referee.Always // The base gets a record.
+			want(t, "rejected after a selection", slices.ContainsFunc(p.judge(claim).Findings, aided), c.rejected)
+			claim.Selecting = ""
+			want(t, "rejected after a whole run", slices.ContainsFunc(p.judge(claim).Findings, aided), c.rejected)
 			if counted, _ := os.ReadFile(runs); !c.rejected {
-				want(t, "runs of a test that the change cannot affect", len(counted), 2)
+				want(t, "runs of a test that the change cannot affect, at the base and in that whole run", len(counted), 2)
 			}
+			p.must(os.RemoveAll(filepath.Join(p.ws.Root, ".git/pear/reach")))
+			want(t, "rejected without a record", slices.ContainsFunc(p.judge(claim).Findings, aided), c.rejected)
 		})
 	}
 }
