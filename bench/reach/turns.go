@@ -92,7 +92,8 @@ func (p project) editFunction(ctx context.Context) (string, error) {
 		if len(returns) == 0 {
 			continue
 		}
-		idle := map[syntax.Language]string{syntax.Go: "_ = 0; ", syntax.Python: "pass; ", syntax.JavaScript: "void 0; "}[syntax.LanguageOf(name).Family()]
+		// Go's cache goes by the compiled code, so the statement must leave a trace there.
+		idle := map[syntax.Language]string{syntax.Go: `print(""); `, syntax.Python: "pass; ", syntax.JavaScript: "void 0; "}[syntax.LanguageOf(name).Family()]
 		edited := probe.Insert(source, []probe.Insertion{{At: returns[p.random.IntN(len(returns))].Start, Text: idle}})
 		return name, os.WriteFile(filepath.Join(p.dir, name), edited, 0o600)
 	}
