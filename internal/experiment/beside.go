@@ -133,7 +133,8 @@ func failsAgain(first, again testrun.Report) bool {
 		}
 	}
 	for _, broken := range first.Breaks() {
-		if broken.Problem == testrun.DidNotLoad && !again.BrokeLike(broken) {
+		same := func(other testrun.Break) bool { return other.Path == broken.Path }
+		if broken.Problem == testrun.DidNotLoad && !slices.ContainsFunc(again.Breaks(), same) {
 			return false
 		}
 	}

@@ -127,7 +127,7 @@ func (q *inquiry) runningChangedCode(s *suiteRun, unaided Version, all []testrun
 	for _, file := range q.change().Files {
 		name := file.Path
 		switch {
-		case slices.Contains(q.Documents, name), project.IsTest(name), project.IsProse(name):
+		case slices.Contains(q.Documents, name), project.IsTest(name), isDocument(name):
 		case !file.New.Regular(), syntax.LanguageOf(name) == "", project.IsSetting(name), project.IsMigration(name):
 			return all
 		default:
@@ -141,6 +141,11 @@ func (q *inquiry) runningChangedCode(s *suiteRun, unaided Version, all []testrun
 		return all
 	}
 	return q.affectedBy(s, code, all)
+}
+
+// isDocument is narrower than project.IsProse, as nothing here looks for code that reads the file.
+func isDocument(name string) bool {
+	return path.Ext(name) == ".md" || path.Ext(name) == ".rst"
 }
 
 // affectedBy picks the tests that import some files, directly or not.
