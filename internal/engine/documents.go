@@ -5,8 +5,6 @@ import (
 	"maps"
 	"path/filepath"
 
-	"github.com/google/renameio/v2"
-
 	"pear/internal/fault"
 	"pear/internal/text"
 	"pear/internal/workspace"
@@ -107,7 +105,7 @@ func (w *Work) writeOutside(documents Documents) error {
 	for path, contents := range documents {
 		err := w.ws.MakeDirs(filepath.Dir(path), 0o755)
 		if err == nil {
-			err = renameio.WriteFile(path, contents, 0o644, renameio.WithTempDir(w.ws.TempDirFor(path)))
+			err = w.ws.ReplaceFile(path, contents)
 		}
 		if err != nil {
 			return fault.New(fault.Environment, "cannot write %s: %w", path, err).Hint("Check that the disk has room and the folder is writable, then `pear resume`.")

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"strings"
 
-	"github.com/google/renameio/v2"
-
 	"pear/internal/event"
 	"pear/internal/fault"
 	"pear/internal/text"
@@ -50,5 +48,5 @@ func (b *Board) saveEdit(path, shown, contents string) error {
 	case !editable(old):
 		return fault.New(fault.Input, "%s is too large, is not UTF-8, or mixes line ends, so saving it here would damage it", b.ws.Display(path)).Hint("Nothing was saved. Change it in your editor, then answer.")
 	}
-	return renameio.WriteFile(path, encodeLike(old, contents), 0o644, renameio.WithTempDir(b.ws.TempDirFor(path)))
+	return b.ws.ReplaceFile(path, encodeLike(old, contents))
 }

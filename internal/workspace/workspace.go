@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/google/renameio/v2"
 	"golang.org/x/sys/unix"
 
 	"pear/internal/fault"
@@ -99,6 +100,11 @@ func (w *Workspace) Abs(path string) string { return filepath.Join(w.Root, filep
 func (w *Workspace) Rel(path string) (string, bool) {
 	rel, err := filepath.Rel(w.Root, path)
 	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
+}
+
+// ReplaceFile writes a file in the user's tree whole or not at all, given its absolute path.
+func (w *Workspace) ReplaceFile(path string, contents []byte) error {
+	return renameio.WriteFile(path, contents, 0o644, renameio.WithTempDir(w.TempDirFor(path)))
 }
 
 // TempDirFor returns a folder from which a file can be renamed to path, and

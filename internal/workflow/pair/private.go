@@ -6,8 +6,6 @@ import (
 	"errors"
 	"path/filepath"
 
-	"github.com/google/renameio/v2"
-
 	"pear/internal/engine"
 	"pear/internal/report"
 	"pear/internal/store"
@@ -27,12 +25,9 @@ func writePrivate(r *engine.Run, name string, contents []byte) error {
 		return err
 	}
 	// A file that a kill left half written would pass for the person's edit.
-	write := func(path, contents string) error {
-		return renameio.WriteFile(path, []byte(contents), 0o644, renameio.WithTempDir(r.Workspace.TempDirFor(path)))
-	}
 	return errors.Join(
-		write(filepath.Join(dir, ".gitignore"), "*\n"),
-		write(privatePath(r, name), r.Workspace.Secrets().Safe(string(contents))),
+		r.Workspace.ReplaceFile(filepath.Join(dir, ".gitignore"), []byte("*\n")),
+		r.Workspace.ReplaceFile(privatePath(r, name), []byte(r.Workspace.Secrets().Safe(string(contents)))),
 	)
 }
 
